@@ -1,0 +1,1 @@
+"""A declarative neural-network simulator for teaching and study."""

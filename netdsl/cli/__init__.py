@@ -1,0 +1,1 @@
+"""The netdsl command: arguments in, tables out."""

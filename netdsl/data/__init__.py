@@ -1,0 +1,1 @@
+"""Pattern sets: tables, built-ins, splits and scaling."""

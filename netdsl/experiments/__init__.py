@@ -1,0 +1,1 @@
+"""Questions asked of a network: comparisons, lesions, separability and logic."""

@@ -1,0 +1,1 @@
+"""The engine's arithmetic, written out as one would work it by hand."""

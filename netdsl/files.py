@@ -1,0 +1,71 @@
+"""Reading files, and writing them whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from netdsl.errors import FileError, Place, nearest
+from netdsl.limits import Limit
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def reported(action: str, path: PathLike, place: Place | None = None) -> Iterator[None]:
+    """Turn the system's refusal to `read` or `write` a path into a FileError."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        message = f"cannot {action} {os.fspath(path)}: {cause.lower()}"
+        raise FileError(message, place, _way_out(action, Path(path), error)) from None
+
+
+def _way_out(action: str, path: Path, error: Exception) -> str:
+    if not isinstance(error, FileNotFoundError):
+        if action == "write":
+            return "choose a place that you may write to and that has room; nothing was changed"
+        return "name a file that you may read"
+    if not path.parent.is_dir():
+        return f"there is no folder {path.parent}"
+    with suppress(OSError):
+        if match := nearest(path.name, (entry.name for entry in path.parent.iterdir())):
+            return f"did you mean {path.with_name(match)}?"
+    return f"check the name; it was looked for in {path.parent.resolve()}"
+
+
+def read_bytes(path: PathLike, limit: Limit, place: Place | None = None) -> bytes:
+    """The file's content. `place` is the statement that named it."""
+    with reported("read", path, place), Path(path).open("rb") as file:
+        size = os.fstat(file.fileno()).st_size
+        limit.check(size, place or Place(os.fspath(path)))
+        content = file.read(size or limit.most + 1)  # a pipe has no size, and may have no end
+    limit.check(len(content), place or Place(os.fspath(path)))
+    return content
+
+
+def write_file(path: PathLike, content: str | bytes) -> None:
+    """Replace the file in one move, so that a fault leaves the earlier one whole. Text is UTF-8."""
+    with reported("write", path):
+        data = content.encode() if isinstance(content, str) else content
+        target = Path(path)
+        if target.exists() and not target.is_file():  # a device or a pipe must not be replaced
+            target.write_bytes(data)
+            return
+        target = target.resolve()
+        draft = target.with_name(f".netdsl-{os.urandom(6).hex()}.tmp")
+        try:
+            with draft.open("xb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                target.open("ab").close()  # a rename would get round the file's write protection
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)

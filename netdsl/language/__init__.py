@@ -1,0 +1,1 @@
+"""The .net language: reading, checking and writing."""

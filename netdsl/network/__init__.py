@@ -1,0 +1,1 @@
+"""The network as a networkx graph: neuron kinds, groups, layers and checks."""

@@ -1,0 +1,108 @@
+"""What the graph holds, and plain questions about it.
+
+Nodes are named as in the file (`x1`, `h[2]`, `px[2,3]`) and stand in the order declared. Every
+attribute is a scalar, and what is unset or false is absent.
+
+    graph   title
+    node    role              "input", "hidden" or "output"
+            kind              a key of KINDS; inputs have none
+            statement         a number shared by the neurons of one statement: softmax and winner
+                              neurons compete within it, and `scale length` spans it
+            threshold         θ
+            as_bias           θ was written as `bias` −θ, and is shown that way
+            slope, width, by ("distance" or "dot"), winners, fixed_threshold, fixed_width
+            label, caption
+            scale             "standard" (with mean, sd once fitted), "range" (min, max) or "length"
+            class             the class that an output stands for when it is high
+            low_class         and, for a single output, when it is low
+    edge    weight, fixed, veto (which has no weight)
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+
+from netdsl.network.kinds import KINDS
+
+ROLES = ("input", "hidden", "output")
+_MEMBER = re.compile(r"(.+)\[([0-9]{1,9}(?:,[0-9]{1,9})?)\]")
+
+
+@dataclass(frozen=True)
+class Group:
+    """`h[5]` has shape (5,), `px[8, 8]` has (8, 8), and a single neuron has ()."""
+
+    name: str
+    shape: tuple[int, ...]
+    members: tuple[str, ...]
+
+
+def member_name(group: str, index: Sequence[int]) -> str:
+    return f"{group}[{','.join(map(str, index))}]" if index else group
+
+
+def split_name(name: str) -> tuple[str, tuple[int, ...]]:
+    """`px[2,3]` is ("px", (2, 3)), and `x1` is ("x1", ())."""
+    match = _MEMBER.fullmatch(name)
+    return (match[1], tuple(map(int, match[2].split(",")))) if match else (name, ())
+
+
+def groups(names: Iterable[str]) -> dict[str, Group]:
+    """The groups that these neurons (or a whole graph's) form, in the order declared."""
+    members: dict[str, list[str]] = {}
+    for name in names:
+        members.setdefault(split_name(name)[0], []).append(name)
+    return {group: Group(group, split_name(ones[-1])[1], tuple(ones)) for group, ones in members.items()}
+
+
+def with_role(graph: nx.DiGraph, role: str) -> list[str]:
+    return [name for name, own in graph.nodes(data="role") if own == role]
+
+
+def layer_of(graph: nx.DiGraph) -> dict[str, int]:
+    """Each neuron's longest distance from an input, vetoes included.
+
+    A neuron that has lost all its links counts as one step from the inputs, never as one of them.
+    """
+    layer: dict[str, int] = {}
+    roles = dict(graph.nodes(data="role"))
+    for name in nx.topological_sort(graph):
+        sources = map(layer.__getitem__, graph.pred[name])
+        layer[name] = 0 if roles[name] == "input" else 1 + max(sources, default=0)
+    return layer
+
+
+def layers(graph: nx.DiGraph) -> list[list[str]]:
+    """The neurons layer by layer, each layer in the order declared."""
+    layer = layer_of(graph)
+    result: list[list[str]] = [[] for _ in range(max(layer.values(), default=-1) + 1)]
+    for name in graph:
+        result[layer[name]].append(name)
+    return result
+
+
+def classes(graph: nx.DiGraph) -> tuple[str, ...]:
+    """The outputs' classes, if they have any: one each, or low and high for a single output."""
+    outputs = [graph.nodes[name] for name in with_role(graph, "output")]
+    return tuple(node[key] for node in outputs for key in ("low_class", "class") if key in node)
+
+
+def set_classes(graph: nx.DiGraph, names: Sequence[str]) -> None:
+    outputs = [graph.nodes[name] for name in with_role(graph, "output")]
+    if len(outputs) == 1:
+        outputs[0]["low_class"], outputs[0]["class"] = names
+    else:
+        for node, name in zip(outputs, names, strict=True):
+            node["class"] = name
+
+
+def settle_thresholds(graph: nx.DiGraph) -> None:
+    """An unwritten threshold is 0 if it is fixed or every incoming weight is written."""
+    for name, node in graph.nodes(data=True):
+        kind = KINDS.get(node.get("kind"))
+        if kind and kind.has_threshold and node["kind"] != "mcp" and "threshold" not in node:
+            links = graph.pred[name].values()
+            if node.get("fixed_threshold") or all("weight" in link or link.get("veto") for link in links):
+                node["threshold"] = 0.0

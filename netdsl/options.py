@@ -1,0 +1,53 @@
+"""Options are declared once, as dataclass fields; checking, hints and the reference follow from them.
+
+The field's type says what may be written after the option's word:
+
+    bool                         nothing: `backtrack`
+    int, float, str              one value: `epochs 50`, `on test`
+    Literal["given", "shuffled"] one of those words
+    tuple[float, ...]            one or more values: `split 60 20 20`
+    Neurons                      names, groups and parts of groups: `only h y[1]`
+    a union                      any of its members; with `bool` the value may be left out
+
+None stands for "not written".
+"""
+
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, NewType
+
+Neurons = NewType("Neurons", tuple[str, ...])  # single neurons, as the graph names them
+
+
+@dataclass(frozen=True)
+class About:
+    """What an option means, and the numbers it admits."""
+
+    meaning: str
+    least: float | None = None
+    above: float | None = None
+    most: float | None = None
+    below: float | None = None
+
+
+def option(default: Any, meaning: str, **bounds: float) -> Any:
+    """Declare an option. `bounds` are those of `About`."""
+    return field(default=default, metadata={"about": About(meaning, **bounds)})
+
+
+def declared(owner: Any) -> dict[str, Field[Any]]:
+    """The options of a dataclass or of its instance, by word."""
+    return {item.name: item for item in fields(owner) if "about" in item.metadata}
+
+
+def spelled(owner: Any, defaults: bool = False) -> str:
+    """An instance's options as a file would write them; with `defaults`, the unwritten ones too."""
+    written = []
+    for word, item in declared(owner).items():
+        value = getattr(owner, word)
+        if value is None or value is False or (value == item.default and not defaults):
+            continue
+        values = () if value is True else value if isinstance(value, tuple) else (value,)
+        written.append(
+            " ".join([word, *(str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values)])
+        )
+    return ", ".join(written)

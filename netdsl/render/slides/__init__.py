@@ -1,0 +1,1 @@
+"""Sequences of frames, and the files that hold them."""

@@ -1,0 +1,17 @@
+"""One seed, many independent streams: a change to one choice leaves the others as they were."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from netdsl.errors import UsageError
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+def stream(seed: int, purpose: str) -> "Generator":
+    """The random numbers that `seed` gives for one purpose, such as `"split"`."""
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise UsageError(f"the seed is {seed!r}", fix="a seed is a whole number, 0 or more")
+    return np.random.default_rng([*purpose.encode(), int(seed)])

@@ -1,0 +1,30 @@
+"""What a model file says: a network, its data, the steps that train it, and a seed."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import networkx as nx
+
+from netdsl.data.source import DataSource
+from netdsl.learning.start import Init
+from netdsl.learning.step import Step
+from netdsl.network.thinning import Thinning, redrawn
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    graph: nx.DiGraph
+    data: tuple[DataSource, ...] = ()
+    steps: tuple[Step, ...] = ()
+    seed: int = 0
+    init: Init = field(default_factory=Init)
+    thinnings: tuple[Thinning, ...] = ()
+    done: tuple[Step, ...] = ()  # the steps that trained it, which a saved file keeps as comments
+    path: Path | None = None
+
+    def reseeded(self, seed: int | None) -> "Study":
+        """The study as it would be with `seed N` in its file."""
+        if seed is None or seed == self.seed:
+            return self
+        graph = redrawn(self.graph, self.thinnings, self.seed, seed) if self.thinnings else self.graph
+        return replace(self, graph=graph, seed=seed)
