@@ -1,0 +1,84 @@
+"""The DejaVu fonts that matplotlib carries: where they are, and how wide text is in them."""
+
+import importlib.util
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from netdsl.errors import PictureError
+from netdsl.render.scene import SMALLEST_TEXT, Face, Line, Run
+
+FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
+FILES = {"sans": "DejaVuSans.ttf", "serif": "DejaVuSerif.ttf", "italic": "DejaVuSerif-Italic.ttf"}
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_EM = 2048
+_PIXEL = 0.75  # Graphviz rounds each letter's width to a pixel at 96 dpi
+
+
+@cache
+def folder() -> Path:
+    """Found without importing matplotlib, which takes longer than a whole diagram."""
+    spec = importlib.util.find_spec("matplotlib")
+    found = Path(spec.origin).parent / "mpl-data" / "fonts" / "ttf" if spec and spec.origin else None
+    if found is None or not all((found / file).is_file() for file in FILES.values()):
+        raise PictureError(
+            "pictures need the DejaVu fonts that come with matplotlib, and they are missing",
+            fix="pip install --force-reinstall matplotlib",
+        )
+    return found
+
+
+def subscript(run: Run) -> str:
+    """A name's index in subscript digits, which stay text in every format."""
+    return run.index.translate(_SUBSCRIPTS)
+
+
+def lowered(run: Run) -> Line:
+    """The names in a symbol's subscript, parted by commas unless each is one letter."""
+    if all(len(part.text) == 1 for part in run.of):
+        return run.of
+    return tuple(piece for part in run.of for piece in (Run("formula", ","), part))[1:]
+
+
+def lowered_size(size: float) -> float:
+    return max(SMALLEST_TEXT, round(0.7 * size))
+
+
+@lru_cache(maxsize=4096)
+def width(line: Line, size: float, face: Face = "sans") -> float:
+    total = 0.0
+    for run in line:
+        total += _span(run.text, size, "italic" if run.kind == "name" else face)
+        total += _span(subscript(run), size, face)
+        if run.of:
+            total += width(lowered(run), lowered_size(size), face)
+    return total
+
+
+def _span(text: str, size: float, font: str) -> float:
+    return _PIXEL * sum(round(_advance(character, font) * size / _PIXEL) for character in text)
+
+
+@cache
+def _advance(character: str, font: str) -> float:
+    """In font sizes. What DejaVu lacks comes from an unknown font, so it is given ample room."""
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0.0
+    if unicodedata.east_asian_width(character) in "WF":
+        return 1.25 if unicodedata.category(character) == "So" else 1.0
+    for candidate in (font, "sans"):
+        if character.isascii() or _has(character, candidate):
+            return _font(candidate).getlength(character) / _EM
+    return 0.9
+
+
+def _has(character: str, font: str) -> bool:
+    return _font(font).getbbox(character) != _font(font).getbbox("\U0010ffff")
+
+
+@cache
+def _font(font: str) -> Any:
+    from PIL import ImageFont
+
+    return ImageFont.truetype(folder() / FILES[font], _EM, layout_engine=ImageFont.Layout.BASIC)

@@ -1,0 +1,99 @@
+"""Names, words and numbers as lines of a Scene. Lines join with `+`."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from netdsl.errors import PictureError
+from netdsl.network.graph import split_name
+from netdsl.render.scene import Line, Run
+
+_NUMBERED = re.compile(r"(.*?[^0-9_])_?([0-9]+)")
+
+
+def plain(text: str) -> Line:
+    """A user's words."""
+    return (Run("text", _paintable(text)),) if text else ()
+
+
+def formula(text: str) -> Line:
+    """Numbers, operators and upright words."""
+    return (Run("formula", _paintable(text)),) if text else ()
+
+
+def name(neuron: str) -> Line:
+    """A name as the blackboard has it: `x1` and `x[1]` are x₁."""
+    stem, index = split_name(_paintable(neuron))
+    if not index and (match := _NUMBERED.fullmatch(stem)):
+        return (Run("name", match[1], match[2]),)
+    return (Run("name", stem, ",".join(map(str, index))),)
+
+
+def symbol(letter: str, *neurons: str) -> Line:
+    """A letter with neurons for its subscript: `symbol("w", "y", "x1")` is the weight from x₁ to y."""
+    return (Run("name", letter, of=tuple(run for neuron in neurons for run in name(neuron))),)
+
+
+def marked(text: str | Line) -> Line:
+    """A formula with names between backticks: "`net` = 0.5 · `x1`". "`w y x1`" is a `symbol`."""
+    if not isinstance(text, str):
+        return text
+    line: Line = ()
+    for position, part in enumerate(text.split("`")):
+        words = part.split()
+        if position % 2 == 0 or not words:
+            line += formula(part)
+        else:
+            line += symbol(*words) if len(words) > 1 else name(words[0])
+    return line
+
+
+def _paintable(text: str) -> str:
+    text = re.sub(r"[\t-\r\x85\u2028\u2029]", " ", text)
+    for character in text:
+        if unicodedata.category(character) in ("Cc", "Cs") or character in "\ufffe\uffff":
+            raise PictureError(
+                f"the text {text!r} holds the control character U+{ord(character):04X}",
+                fix="remove that character from the name, label, caption or title",
+            )
+    return text
+
+
+@dataclass(frozen=True)
+class Digits:
+    """How numbers that stand side by side are written."""
+
+    least: int = 0
+    most: int = 2
+
+    @classmethod
+    def suiting(cls, numbers: Iterable[float], most: int | None = None) -> "Digits":
+        """Short numbers appear in full and alike; others get two decimals, or more if all are tiny."""
+        values = [value for value in numbers if math.isfinite(value)]
+        for decimals in range(4 if most is None else min(most, 2) + 1):
+            if all(abs(value - round(value, decimals)) <= 1e-9 * abs(value) for value in values):
+                return cls(decimals, decimals)
+        if most is not None:
+            return cls(min(most, 2), most)
+        largest = max(map(abs, values))
+        decimals = 2 if largest >= 0.1 else 3 if largest >= 0.01 else 4
+        return cls(decimals, decimals)
+
+    def __call__(self, value: float, signed: bool = False) -> str:
+        size = abs(value)
+        if not math.isfinite(value):
+            text = "∞" if math.isinf(value) else "NaN"
+        elif size >= 1e6:
+            text = f"{size:.1e}".replace("e+0", "e").replace("e+", "e")
+        else:
+            text = f"{size:.{self.most}f}"
+            shortest = len(f"{size:.{self.least if size < 100 else 0}f}")
+            if size >= 100 and self.least == self.most and round(size, self.most) != size:
+                text = f"{size:.0f}"
+            elif "." in text:
+                text = (text[:shortest] + text[shortest:].rstrip("0")).rstrip(".")
+        if not text.strip("0."):
+            return text
+        return "−" + text if value < 0 else "+" + text if signed else text

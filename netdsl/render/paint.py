@@ -1,0 +1,107 @@
+"""Painting a Scene with the Graphviz that pygraphviz carries."""
+
+import os
+import sys
+import tempfile
+import threading
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from netdsl.errors import PictureError
+from netdsl.limits import Limit
+from netdsl.render.dot import dot_source
+from netdsl.render.font_setup import fonts_offered
+from netdsl.render.scene import Run, Scene, Text
+from netdsl.render.svg import portable
+from netdsl.render.theme import DEFAULT_DPI
+
+PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
+PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
+_PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
+_LOCK = threading.Lock()  # Graphviz has global state, and so has standard error
+
+
+def paint(scene: Scene, format: str, dpi: float = DEFAULT_DPI) -> bytes:
+    """The scene as `svg`, `pdf`, `png` or Graphviz's `json`."""
+    if format == "png":
+        width, height = (round(side * scene.scale * dpi / 72) for side in (scene.width, scene.height))
+        PIXELS.check(width * height)
+        PIXELS_A_SIDE.check(max(width, height))
+    with _LOCK:
+        if format in ("png", "pdf"):
+            _require_glyphs(scene)
+        painted = _draw(_graphviz(), dot_source(scene, dpi if format == "png" else 72), format)
+    return portable(painted.decode(), scene).encode() if format == "svg" else painted
+
+
+@cache
+def _graphviz() -> Any:
+    with fonts_offered():
+        try:
+            import pygraphviz
+        except ImportError as error:
+            fix = "pip install --force-reinstall pygraphviz"
+            if sys.platform == "linux" and not isinstance(error, ModuleNotFoundError):
+                fix = f"on Debian or Ubuntu: sudo apt install {_PACKAGES}"
+            raise PictureError(f"Graphviz cannot be loaded to paint pictures: {error}", fix=fix) from None
+        _draw(pygraphviz, dot_source(_sample("x")), "svg")
+    return pygraphviz
+
+
+def _draw(pygraphviz: Any, source: str, format: str) -> bytes:
+    with _complaints_raised():
+        graph = pygraphviz.AGraph(string=source)
+        try:
+            return graph.draw(format=format, prog="nop2")
+        finally:
+            graph.close()  # under the lock, not whenever it is collected
+
+
+@contextmanager
+def _complaints_raised() -> Iterator[None]:
+    """Graphviz reports faults only on file descriptor 2, and paints on regardless."""
+    with tempfile.TemporaryFile() as capture:
+        saved = os.dup(2)
+        os.dup2(capture.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)
+        capture.seek(0)
+        lines = capture.readlines()
+    if faults := [line for line in lines if line.startswith((b"Error:", b"Warning:"))]:
+        raise PictureError(
+            f"Graphviz could not paint this picture: {faults[0].decode(errors='replace').strip()}"
+        )
+    for line in lines:  # what other threads wrote meanwhile
+        if line.strip() and not any(source in line for source in (b"Fontconfig", b"Pango")):
+            os.write(2, line)
+
+
+def _sample(text: str) -> Scene:
+    return Scene(72, 72, (Text((36, 36), (Run("text", text),), 16, "#000000"),), None)
+
+
+def _require_glyphs(scene: Scene) -> None:
+    runs = [run for item in scene.items if isinstance(item, Text) for run in item.line]
+    used = {character for run in runs for part in (run, *run.of) for character in part.text}
+    for character in sorted(used):
+        if not character.isascii() and not _paintable(character):
+            described = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+            raise PictureError(
+                f"no font on this computer has the character {character} ({described})",
+                fix="install one that has (the Noto fonts cover most scripts), or write .svg, "
+                "which leaves fonts to the viewer",
+            )
+
+
+@cache
+def _paintable(character: str) -> bool:
+    """Cairo fills a letter, but strokes the box that stands in for a missing one."""
+    if sys.platform == "darwin":  # no cairo, but the system has fonts for every living script
+        return True
+    return b"stroke-width" not in _draw(_graphviz(), dot_source(_sample(character)), "svg:cairo")

@@ -1,0 +1,39 @@
+"""From a Scene to the content of a file."""
+
+import os
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from netdsl.errors import UsageError
+from netdsl.files import PathLike
+from netdsl.render.dot import dot_source
+from netdsl.render.paint import paint
+from netdsl.render.scene import Scene
+from netdsl.render.theme import Look
+
+FORMATS = ("svg", "pdf", "png", "dot", "tex")
+
+
+def format_of(path: PathLike, formats: Sequence[str] = FORMATS) -> str:
+    """The format that a file's name asks for."""
+    format = PurePath(path).suffix.lower().removeprefix(".")
+    if format not in formats:
+        cause = f".{format} is not a format that can be written here" if format else "it has no extension"
+        raise UsageError(f"cannot tell how to write {os.fspath(path)}: {cause}", fix=_choices(formats))
+    return format
+
+
+def picture(scene: Scene, format: str, look: Look | None = None) -> bytes:
+    if format not in FORMATS:
+        raise UsageError(f"there is no picture format `{format}`", fix=_choices(FORMATS))
+    if format == "dot":
+        return dot_source(scene).encode()
+    if format == "tex":
+        from netdsl.render.tikz import tikz_picture
+
+        return tikz_picture(scene).encode()
+    return paint(scene, format, (look or Look()).resolution)
+
+
+def _choices(formats: Sequence[str]) -> str:
+    return "end the name with one of " + ", ".join(f".{format}" for format in formats)
