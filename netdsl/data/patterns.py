@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +15,14 @@ class PatternSet:
 
     def __len__(self) -> int:
         return len(self.inputs)
+
+    def take(self, rows: Ints) -> "PatternSet":
+        """A copy of these patterns, counted from 0."""
+        return PatternSet(
+            self.inputs[rows],
+            None if self.targets is None else self.targets[rows],
+            None if self.classes is None else tuple(map(self.classes.__getitem__, rows.tolist())),
+        )
 
 
 @dataclass(frozen=True, eq=False)

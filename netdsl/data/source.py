@@ -1,12 +1,18 @@
 """A data statement, as written. Nothing is read until the patterns are needed."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from netdsl.errors import Place
-from netdsl.options import option
+from netdsl.data.builtin import BUILT_INS
+from netdsl.errors import DataError, Place, listed, offer
+from netdsl.limits import PATTERNS
+from netdsl.options import declared, option
 
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
+
+_FOR_ANY = ("split", "bipolar", "autoassociate")
+_FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding")
 
 
 @dataclass(frozen=True)
@@ -23,6 +29,9 @@ class DataSource:
     origin: tuple[Row, ...] | str | Path  # a block, a built-in's name, or a file (absolute)
     name: str = "train"
     place: Place | None = field(default=None, compare=False)
+    like: "DataSource | None" = (
+        None  # the table that a network learned from, whose layout this file may share
+    )
 
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
     inputs: Columns | None = option(None, "the input columns, by header or number")
@@ -34,3 +43,62 @@ class DataSource:
     autoassociate: bool = option(False, "the inputs are also the targets")
     skip_incomplete: bool = option(False, "leave out rows with an empty cell, and say which")
     encoding: str | None = option(None, "the encoding of a text table that is not UTF-8")
+
+    def __post_init__(self) -> None:
+        self._check_fit()
+        if self.split is not None:
+            self._check_split(self.split)
+        if self.count is not None:
+            PATTERNS.check(self.count)
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except (LookupError, ValueError):
+                fix = 'the usual ones are "utf-8", "cp1252", "utf-16" and "mac_roman"'
+                raise DataError(f'there is no text encoding "{self.encoding}"', fix=fix) from None
+        for column in (*(self.inputs or ()), *(self.targets or ())):
+            if isinstance(column, range) and not column:
+                raise DataError("this range of columns runs backwards", fix="write the smaller number first")
+            if not isinstance(column, str) and (column.start if isinstance(column, range) else column) < 1:
+                raise DataError("columns are counted from 1", fix="the first column is `1`")
+
+    @property
+    def title(self) -> str:
+        """What a message calls it."""
+        if isinstance(self.origin, Path):
+            return self.origin.name
+        return f"`{self.origin}`" if isinstance(self.origin, str) else "the data block"
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        """The names of the sets that it makes."""
+        if self.split is None:
+            return (self.name,)
+        return ("train", "test") if len(self.split) == 2 else ("train", "validation", "test")
+
+    def _check_fit(self) -> None:
+        own: tuple[str, ...] = _FOR_FILES if isinstance(self.origin, Path) else ("classes",)
+        if isinstance(self.origin, str):
+            if self.origin not in BUILT_INS:
+                fix = f"{offer(self.origin, BUILT_INS)} (a file's name goes in quotes)"
+                raise DataError(f"there is no built-in data called `{self.origin}`", fix=fix)
+            own = BUILT_INS[self.origin].options
+        for word, item in declared(self).items():
+            if getattr(self, word) is not item.default and word not in (*own, *_FOR_ANY):
+                fix = f"leave it out; the options here are {listed((*own, *_FOR_ANY), most=10)}"
+                raise DataError(f"`{word}` does not apply to {self.title}", fix=fix)
+        if self.autoassociate and self.targets is not None:
+            fix = "keep one of them; `inputs` chooses the columns for `autoassociate`"
+            raise DataError("`autoassociate` and `targets` both say what the targets are", fix=fix)
+
+    def _check_split(self, shares: tuple[float, ...]) -> None:
+        fix = "write `split 80 20` for train and test, or `split 60 20 20` for train, validation and test"
+        if len(shares) not in (2, 3) or min(shares) <= 0:
+            raise DataError("`split` takes two or three shares, each above 0", fix=fix)
+        if not any(math.isclose(sum(shares), whole, rel_tol=0.011) for whole in (1, 100)):  # 33 33 33 will do
+            raise DataError(f"the shares of `split` add up to {sum(shares):g}, not to 100", fix=fix)
+        if self.name != "train":
+            raise DataError(
+                f"`split` makes the sets {listed(self.parts)}, so this data cannot be called `{self.name}`",
+                fix="leave out the name, or the split",
+            )

@@ -1,0 +1,111 @@
+"""The data that needs no file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.data.raw import Ends, Labels, Raw, check_size
+from netdsl.errors import DataError
+from netdsl.seeds import stream
+
+if TYPE_CHECKING:
+    from netdsl.data.source import DataSource
+
+Maker = Callable[["DataSource", Ends, int], Raw]
+
+
+@dataclass(frozen=True)
+class BuiltIn:
+    meaning: str
+    make: Maker  # from the statement, the network and the seed
+    options: tuple[str, ...] = ()  # its own, beyond those of every source
+    seeded: bool = False
+
+
+def truth_table(n_inputs: int) -> Floats:
+    """Every pattern of 0 and 1, counting up in binary with the last input fastest."""
+    check_size(2**n_inputs, n_inputs)
+    table = np.zeros((2**n_inputs, n_inputs))
+    for column in range(n_inputs):
+        table.reshape(2**column, 2, -1, n_inputs)[:, 1, :, column] = 1
+    return table
+
+
+def _two_classes(inputs: Floats, answer: Mask, ends: Ends) -> Raw:
+    """One output says yes or no; several have one each."""
+    if ends.numbers_are_classes():
+        if len(ends.outputs) == 2 and ends.classes and set(ends.classes) != {"0", "1"}:
+            return Raw(inputs, np.column_stack([~answer, answer]).astype(np.float64), truth=True)
+        return Raw(inputs, labels=Labels.of(answer.astype(np.float64).tolist()))
+    return Raw(inputs, answer[:, None].astype(np.float64), truth=True)
+
+
+def _gate(rule: Callable[[Floats], Mask]) -> Maker:
+    def make(source: "DataSource", ends: Ends, seed: int) -> Raw:
+        table = truth_table(len(ends.inputs))
+        return _two_classes(table, rule(table), ends)
+
+    return make
+
+
+def _identity(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    size = len(ends.inputs)
+    check_size(size, 2 * size)
+    return Raw(np.eye(size), np.eye(size), truth=True)
+
+
+def _spirals(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    i = np.arange(97)
+    angle, radius = i * np.pi / 16, 6.5 * (104 - i) / 104
+    arm = np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
+    return _two_classes(np.stack([arm, -arm], axis=1).reshape(-1, 2) + 0.0, np.arange(194) % 2 == 0, ends)
+
+
+def _uniform(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    shape = (source.count or 500, len(ends.inputs))
+    check_size(*shape)
+    return Raw(stream(seed, f"data {source.name}").random(shape))
+
+
+def _sine(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    x = np.linspace(0, 1, source.count or 20)[:, None]
+    noise = stream(seed, f"data {source.name}").normal(0, source.noise or 0, x.shape)
+    return Raw(x, np.sin(2 * np.pi * x) + noise)
+
+
+def _bundled(name: str) -> Path:
+    """A table of scikit-learn's, found without the second that importing it takes."""
+    package = find_spec("sklearn")
+    path = Path(package.origin).parent / "datasets" / "data" / name if package and package.origin else None
+    if path is None or not path.is_file():
+        raise DataError(f"scikit-learn's {name} is missing", fix="pip install --force-reinstall scikit-learn")
+    return path
+
+
+def _digits(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    table = np.loadtxt(_bundled("digits.csv.gz"), delimiter=",")
+    return Raw(table[:, :-1] / 16, labels=Labels.of(table[:, -1].tolist()))
+
+
+def _iris(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    table = np.loadtxt(_bundled("iris.csv"), delimiter=",", skiprows=1)
+    labels = Labels(("setosa", "versicolor", "virginica"), table[:, -1].astype(np.int64))
+    return Raw(table[:, :-1].copy(), labels=labels)
+
+
+BUILT_INS = {
+    "and": BuiltIn("1 where every input is 1", _gate(lambda table: np.all(table, axis=1))),
+    "or": BuiltIn("1 where any input is 1", _gate(lambda table: np.any(table, axis=1))),
+    "xor": BuiltIn("1 where an odd number of inputs is 1", _gate(lambda table: table.sum(axis=1) % 2 == 1)),
+    "identity": BuiltIn("one input on at a time, and the same as target", _identity),
+    "spirals": BuiltIn("194 points on two intertwined spirals", _spirals),
+    "uniform": BuiltIn("random points in the unit cube, unlabelled", _uniform, ("count",), seeded=True),
+    "sine": BuiltIn("evenly spaced points of sin 2πx on 0…1", _sine, ("count", "noise"), seeded=True),
+    "digits": BuiltIn("1,797 handwritten digits of 8 × 8 pixels, from 0 to 1", _digits, ("classes",)),
+    "iris": BuiltIn("four measurements of 150 flowers of three species", _iris, ("classes",)),
+}

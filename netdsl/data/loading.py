@@ -1,0 +1,136 @@
+"""From data statements to pattern sets."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from netdsl.data.block import read_block
+from netdsl.data.builtin import BUILT_INS
+from netdsl.data.cells import class_name
+from netdsl.data.classes import class_targets, resolve_classes
+from netdsl.data.given import input_rows, read_arrays
+from netdsl.data.patterns import Data, PatternSet
+from netdsl.data.raw import Ends, Raw
+from netdsl.data.recoding import recoded
+from netdsl.data.source import DataSource
+from netdsl.data.splitting import Split
+from netdsl.errors import DataError, NetError, Place, counted, listed
+from netdsl.files import PathLike
+
+__all__ = ["DataLoader", "from_arrays", "input_rows", "load_data", "source_like"]
+
+
+class DataLoader:
+    """Reads once, then gives the sets for any seed, from any thread. Seeds share what they do not change."""
+
+    def __init__(self, sources: Sequence[DataSource], graph: nx.DiGraph) -> None:
+        _refuse_clashes(sources)
+        self._ends = ends = Ends.of(graph)
+        raws = [_read(source, ends, 0) for source in sources]
+        chosen = [name for source in sources for name in source.classes or ()]
+        with _at(next((s.place for s, raw in zip(sources, raws, strict=True) if raw.labels), None)):
+            self._classes = resolve_classes(raws, ends, chosen)
+        self._notes = tuple(
+            f"{source.title}: {note}" for source, raw in zip(sources, raws, strict=True) for note in raw.notes
+        )
+        self._wholes: list[tuple[DataSource, PatternSet, Split | None]] = []
+        for source, raw in zip(sources, raws, strict=True):
+            with _at(source.place):
+                split = Split(raw, source.split, source.parts) if source.split else None
+                self._wholes.append((source, _patterns(raw, self._classes, ends), split))
+
+    def load(self, seed: int) -> Data:
+        sets: dict[str, PatternSet] = {}
+        for source, whole, split in self._wholes:
+            if seed != 0 and isinstance(source.origin, str) and BUILT_INS[source.origin].seeded:
+                whole = _patterns(_read(source, self._ends, seed), self._classes, self._ends)
+            if split:
+                sets.update((name, whole.take(rows)) for name, rows in split.rows(seed).items())
+            else:
+                sets[source.name] = whole
+        return Data(sets, self._classes, self._notes)
+
+
+def load_data(sources: Sequence[DataSource], graph: nx.DiGraph, seed: int) -> Data:
+    """All the sets, in the user's units."""
+    return DataLoader(sources, graph).load(seed)
+
+
+def from_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Data:
+    """The set `train`, from lists or arrays. `targets` holds numbers or classes, or is None."""
+    ends = Ends.of(graph)
+    raw = recoded(read_arrays(inputs, targets, graph), DataSource(origin=()), ends, "the data")
+    classes = resolve_classes([raw], ends)
+    return Data({"train": _patterns(raw, classes, ends)}, classes)
+
+
+def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
+    """A new file for a network that learned from `sources`, to be read and recoded as they were."""
+    origin = Path(path).absolute()
+    if not sources:
+        return DataSource(origin=origin)
+    model = min(sources, key=lambda source: (source.origin != origin, source.name != "train"))
+    return replace(
+        model, origin=origin, like=model, name="train", place=None, split=None, count=None, noise=None
+    )
+
+
+def _read(source: DataSource, ends: Ends, seed: int) -> Raw:
+    with _at(source.place):
+        if isinstance(source.origin, Path):
+            from netdsl.data.formats import read_file  # small jobs need none of the readers
+
+            raw = read_file(source.origin, source, ends)
+        elif isinstance(source.origin, str):
+            raw = BUILT_INS[source.origin].make(source, ends, seed)
+        else:
+            raw = read_block(source.origin, ends)
+        raw = recoded(raw, source, ends, source.title)
+    if raw.labels and raw.targets is None and ends.competing:
+        note = (
+            f"{counted(len(raw.labels.names), 'class', 'classes')} only as labels: {listed(raw.labels.names)}"
+        )
+        return replace(raw, notes=(*raw.notes, note))
+    return raw
+
+
+def _patterns(raw: Raw, classes: Sequence[str], ends: Ends) -> PatternSet:
+    if raw.labels is None:
+        return PatternSet(raw.inputs, raw.targets)
+    targets = raw.targets
+    names = list(raw.labels.names)
+    if targets is None and not ends.competing:
+        targets = class_targets(raw.labels, classes, ends)
+        as_written = {class_name(name): name for name in classes}
+        names = [as_written[name] for name in names]
+    return PatternSet(raw.inputs, targets, tuple(np.array(names, object)[raw.labels.codes]))
+
+
+def _refuse_clashes(sources: Sequence[DataSource]) -> None:
+    makers: dict[str, DataSource] = {}
+    for source in sources:
+        for name in source.parts:
+            if earlier := makers.get(name):
+                line = f" (the first on line {earlier.place.line})" if earlier.place else ""
+                fix = "give one of them another name, as in `data test from …`"
+                if name != "train" and (earlier.split or source.split):
+                    fix = (
+                        f"`split` already makes a set `{name}`: leave out the split, or rename the other set"
+                    )
+                raise DataError(f"there are two sets called `{name}`{line}", source.place, fix)
+            makers[name] = source
+
+
+@contextmanager
+def _at(place: Place | None) -> Iterator[None]:
+    """A fault with no place of its own lies in the data statement."""
+    try:
+        yield
+    except NetError as error:
+        error.place = error.place or place
+        raise

@@ -1,0 +1,93 @@
+"""What every reader gives: patterns whose classes are still names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.data.cells import class_name, number
+from netdsl.errors import Place
+from netdsl.limits import CELLS, PATTERNS
+from netdsl.network.graph import classes, with_role
+from netdsl.network.kinds import KINDS
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    """What data needs to know of a network."""
+
+    inputs: list[str]
+    outputs: list[str]
+    low: Floats  # each output's target for "no"
+    least: Floats  # the least that each output can give
+    classes: tuple[str, ...]
+    competing: bool  # the outputs are all `winner` neurons, which need no targets
+
+    @classmethod
+    def of(cls, graph: nx.DiGraph) -> "Ends":
+        outputs = with_role(graph, "output")
+        kinds = [KINDS[graph.nodes[name]["kind"]] for name in outputs]
+        return cls(
+            with_role(graph, "input"),
+            outputs,
+            np.array([kind.low for kind in kinds]),
+            np.array([kind.reach[0] for kind in kinds]),
+            classes(graph),
+            all(kind is KINDS["winner"] for kind in kinds),
+        )
+
+    def numbers_are_classes(self) -> bool:
+        """Whether a lone number as a pattern's target names a class."""
+        numbered = any(number(name) is not None for name in self.classes)
+        return len(self.outputs) != 1 or self.competing or numbered
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A class for each pattern, as an index into `names`, all of which occur."""
+
+    names: tuple[str, ...]
+    codes: Ints
+
+    @classmethod
+    def of(cls, written: Sequence[str] | Sequence[float]) -> "Labels":
+        names: dict[str, int] = {}
+        code = {label: names.setdefault(class_name(label), len(names)) for label in dict.fromkeys(written)}
+        return cls(tuple(names), np.fromiter(map(code.__getitem__, written), np.int64, len(written)))
+
+    def kept(self, keep: Mask) -> "Labels":
+        present, codes = np.unique(self.codes[keep], return_inverse=True)
+        return Labels(tuple(self.names[code] for code in present), codes)
+
+    def first(self, name: str) -> int:
+        """The first pattern of a class."""
+        return int(np.argmax(self.codes == self.names.index(name)))
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    inputs: Floats
+    targets: Floats | None = None
+    labels: Labels | None = None
+    truth: bool = False  # the targets' 0 means "no", whatever value that is for the outputs
+    notes: tuple[str, ...] = ()
+    hint: str | None = None  # a likely cause, should the classes not suit the outputs
+    place: Callable[[int], Place | None] = field(default=lambda _: None)  # of a pattern's target
+
+    def kept(self, keep: Mask) -> "Raw":
+        rows = np.flatnonzero(keep)
+        place = self.place
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            targets=None if self.targets is None else self.targets[rows],
+            labels=self.labels and self.labels.kept(keep),
+            place=lambda index: place(int(rows[index])),
+        )
+
+
+def check_size(patterns: int, width: int, place: Place | None = None) -> None:
+    PATTERNS.check(patterns, place)
+    CELLS.check(patterns * width, place)

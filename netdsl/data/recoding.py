@@ -1,0 +1,74 @@
+"""Fits what was read to the network, and applies `classes`, `bipolar` and `autoassociate`."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.data.cells import class_name, quoted
+from netdsl.data.raw import Ends, Labels, Raw
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError, counted, listed, offer
+
+
+def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
+    """`title` is what messages call the data."""
+    width = raw.inputs.shape[1]
+    if width != len(ends.inputs):
+        raise DataError(
+            f"{title} has {counted(width, 'input')}, but the network has {len(ends.inputs):,}",
+            fix=f"declare as many, such as `input x[{width}]`",
+        )
+    lone = raw.targets is not None and raw.targets.shape[1] == 1 and not isinstance(source.origin, str)
+    if raw.targets is not None and lone and (ends.numbers_are_classes() or source.classes):
+        raw = replace(raw, targets=None, labels=Labels.of(raw.targets[:, 0].tolist()))
+    if source.classes:
+        raw = _only(raw, source, title)
+    if source.bipolar:
+        raw = replace(raw, inputs=_bipolar(raw.inputs, title))
+    if source.autoassociate:
+        raw = replace(raw, targets=raw.inputs, truth=False)
+    if raw.targets is None:
+        return raw
+    if raw.targets.shape[1] != len(ends.outputs):
+        if ends.competing:
+            return replace(raw, targets=None)
+        width = raw.targets.shape[1]
+        raise DataError(
+            f"{title} has {counted(width, 'target')} for each pattern, "
+            f"but the network has {counted(len(ends.outputs), 'output')}",
+            fix=f"declare as many, such as `output {f'y[{width}]' if width > 1 else 'y'}: …`",
+        )
+    if raw.truth or (source.bipolar and not source.autoassociate and np.isin(raw.targets, (0, 1)).all()):
+        low = np.where(ends.least < 0, -1.0, 0.0) if source.bipolar else ends.low
+        return replace(raw, targets=np.where(raw.targets == 1, 1.0, low))
+    return raw
+
+
+def _only(raw: Raw, source: DataSource, title: str) -> Raw:
+    if raw.labels is None:
+        if source.like:
+            return raw
+        raise DataError(f"{title} has no classes to choose from", fix="leave out `classes`")
+    names = raw.labels.names
+    wanted = set(map(class_name, source.classes or ()))
+    unknown = sorted(wanted.difference(names))
+    if unknown and (not source.like or len(unknown) == len(wanted)):
+        raise DataError(f"{title} has no class {quoted(unknown[0])}", fix=offer(unknown[0], names))
+    keep = np.array([name in wanted for name in names])[raw.labels.codes]
+    note = f"kept the {keep.sum():,} of {len(keep):,} patterns in the classes {listed(sorted(wanted))}"
+    return replace(raw.kept(keep), notes=(*raw.notes, note))
+
+
+def _bipolar(inputs: Floats, title: str) -> Floats:
+    least, most = inputs.min(initial=0), inputs.max(initial=0)
+    if least >= 0 and most <= 1:
+        result = inputs * 2
+        result -= 1
+        return result
+    if np.isin(inputs, (-1, 1)).all():
+        return inputs
+    raise DataError(
+        f"`bipolar` recodes 0 and 1, but {title} has the input {most if most > 1 else least:g}",
+        fix="leave out `bipolar`; `scale standard` on the inputs centres any numbers",
+    )

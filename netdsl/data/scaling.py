@@ -1,0 +1,143 @@
+"""Between the user's units and the network's."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats, Ints
+from netdsl.data.patterns import PatternSet
+from netdsl.errors import DataError, ModelError
+from netdsl.network.graph import with_role
+
+Fitted = dict[str, dict[str, float]]
+_KEYS = {"standard": ("mean", "sd"), "range": ("min", "max")}
+_BLOCK = 1 << 18  # numbers handled at a time, so that no temporary is as large as the data
+
+
+def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
+    """The attributes to add to each neuron whose `scale` is not fitted yet."""
+    fitted: Fitted = {}
+    for role, values in (("input", train.inputs), ("output", train.targets)):
+        names = with_role(graph, role)
+        waiting = [(i, name) for i, name in enumerate(names) if _unfitted(graph.nodes[name])]
+        if not waiting:
+            continue
+        if values is None:
+            message = f"`{waiting[0][1]}` has a `scale`, but the training set has no targets to fit it on"
+            raise DataError(message, fix="give the patterns targets, or leave out `scale` on the outputs")
+        figures = _figures(values)
+        for i, name in waiting:
+            fitted[name] = {key: float(figures[key][i]) for key in _KEYS[graph.nodes[name]["scale"]]}
+            if not np.isfinite([figures["max"][i], figures["spread"][i], *fitted[name].values()]).all():
+                raise DataError(f"the values of `{name}` are too large to scale", fix="use a larger unit")
+    return fitted
+
+
+def _unfitted(node: Mapping[str, Any]) -> bool:
+    return any(key not in node for key in _KEYS.get(node.get("scale", ""), ()))
+
+
+def _figures(values: Floats) -> dict[str, Floats]:
+    least, most = values.min(axis=0), values.max(axis=0)
+    with np.errstate(over="ignore", invalid="ignore"):
+        spread = most - least
+        mean = np.where(
+            spread == 0, least, values.mean(axis=0)
+        )  # rounding must not give a constant a deviation
+        unit = np.where(spread == 0, 1, np.ldexp(1.0, np.frexp(spread)[1] - 1))  # keeps the squares in range
+        blocks = np.array_split(values, 1 + values.size // _BLOCK)
+        squares = sum(np.square((block - mean) / unit).sum(axis=0) for block in blocks)
+        sd = unit * np.sqrt(squares / len(values))
+    return {"min": least, "max": most, "spread": spread, "mean": mean, "sd": sd}
+
+
+@dataclass(frozen=True, eq=False)
+class _Linear:
+    """scaled = (value − offset) / spread, column by column."""
+
+    offset: Floats
+    spread: Floats  # 0 for a constant column
+
+    @classmethod
+    def of(cls, nodes: Mapping[str, Mapping[str, Any]]) -> "_Linear | None":
+        if not any(node.get("scale") in _KEYS for node in nodes.values()):
+            return None
+        offset, spread = np.zeros(len(nodes)), np.ones(len(nodes))
+        for i, (name, node) in enumerate(nodes.items()):
+            if _unfitted(node):
+                first, second = _KEYS[node["scale"]]
+                raise ModelError(
+                    f"the `scale` of `{name}` has not been fitted to any data yet",
+                    fix=f"train first (`netdsl train MODEL -o trained.net`), or write `{first}` and `{second}`",
+                )
+            if node.get("scale") == "standard":
+                offset[i], spread[i] = node["mean"], node["sd"]
+            elif node.get("scale") == "range":
+                offset[i], spread[i] = node["min"], node["max"] - node["min"]
+        return cls(offset, spread)
+
+    def forward(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+            result = values - self.offset
+            result /= self.spread
+        result[..., self.spread == 0] = 0
+        return result
+
+    def back(self, values: Floats) -> Floats:
+        with np.errstate(over="ignore", invalid="ignore"):
+            result = values * self.spread
+            result += self.offset
+        return result
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Each method takes a row per pattern, and returns the very same array if it has nothing to scale."""
+
+    _inputs: _Linear | None = None
+    _outputs: _Linear | None = None
+    _lengths: tuple[Ints, ...] = ()  # the input columns of each statement with `scale length`
+
+    @classmethod
+    def of(cls, graph: nx.DiGraph, fitted: Fitted | None = None) -> "Scaling":
+        """`fitted`, from `fit_scaling`, is laid over the graph's own attributes."""
+        inputs, outputs = (
+            {name: graph.nodes[name] | (fitted or {}).get(name, {}) for name in with_role(graph, role)}
+            for role in ("input", "output")
+        )
+        spans: dict[int | None, list[int]] = {}
+        for i, node in enumerate(inputs.values()):
+            if node.get("scale") == "length":
+                spans.setdefault(node.get("statement"), []).append(i)
+        return cls(_Linear.of(inputs), _Linear.of(outputs), tuple(map(np.array, spans.values())))
+
+    def inputs(self, values: Floats) -> Floats:
+        """From the user's units to the network's."""
+        result = self._inputs.forward(values) if self._inputs else values
+        if self._lengths and result is values:
+            result = values.astype(np.float64)
+        for columns in self._lengths:
+            for block in np.array_split(np.atleast_2d(result), 1 + result.size // _BLOCK):
+                block[:, columns] = _unit_length(block[:, columns])
+        return result
+
+    def targets(self, values: Floats) -> Floats:
+        """From the user's units to the network's."""
+        return self._outputs.forward(values) if self._outputs else values
+
+    def outputs(self, values: Floats) -> Floats:
+        """From the network's units to the user's."""
+        return self._outputs.back(values) if self._outputs else values
+
+    def raw_inputs(self, values: Floats) -> Floats:
+        """From the network's units to the user's. A pattern's length cannot be restored."""
+        return self._inputs.back(values) if self._inputs else values
+
+
+def _unit_length(rows: Floats) -> Floats:
+    rows = np.ldexp(rows, -np.frexp(np.abs(rows).max(axis=1, keepdims=True))[1])  # keeps the squares in range
+    length = np.linalg.norm(rows, axis=1, keepdims=True)
+    return rows / np.where(length == 0, 1, length)

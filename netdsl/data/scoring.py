@@ -1,0 +1,83 @@
+"""Accuracy: which patterns a network answers rightly. A tie is no answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.network.graph import with_role
+from netdsl.network.kinds import KINDS
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    low: Floats  # each output's two target values
+    high: Floats
+    one_hot: bool  # the most active output is the answer; otherwise each must be on its side of the midpoint
+
+    @classmethod
+    def of(
+        cls, targets_of_all_sets: Sequence[Floats], graph: nx.DiGraph, has_classes: bool
+    ) -> "Judge | None":
+        """None where accuracy does not exist: the targets are neither classes nor two-valued."""
+        sets = [targets for targets in targets_of_all_sets if len(targets)]
+        if not sets:
+            return None
+        low = np.min([targets.min(axis=0) for targets in sets], axis=0)
+        high = np.max([targets.max(axis=0) for targets in sets], axis=0)
+        if not all(((targets == low) | (targets == high)).all() for targets in sets):
+            return None
+        if (low == high).any() and not _complete(low, high, _lows(graph), has_classes):
+            return None
+        one_hot = len(low) > 1 and all(((targets == high).sum(axis=1) == 1).all() for targets in sets)
+        return cls(low, high, one_hot)
+
+    def correct(self, outputs: Floats, targets: Floats) -> Mask:
+        """For each pattern, whether it is answered rightly."""
+        wanted = targets == self.high
+        if self.one_hot:
+            return _most_active(outputs) == wanted.argmax(axis=1)
+        middle = self.low / 2 + self.high / 2
+        return np.all(np.where(wanted, outputs > middle, outputs < middle), axis=1)
+
+    def accuracy(self, outputs: Floats, targets: Floats) -> float:
+        return int(np.count_nonzero(self.correct(outputs, targets))) / len(targets)
+
+
+def predicted(outputs: Floats, graph: nx.DiGraph, judge: Judge | None = None) -> Ints:
+    """Each pattern's class, as an index into the graph's classes, or −1 for no answer.
+
+    A single output is read by the midpoint of its kind's low and high, or of the judge's if one is given.
+    """
+    if outputs.shape[1] > 1:
+        return _most_active(outputs)
+    middle = (judge.low[0] + judge.high[0] if judge else _lows(graph)[0] + 1) / 2
+    return np.where(outputs[:, 0] > middle, 1, np.where(outputs[:, 0] < middle, 0, -1))
+
+
+def _most_active(outputs: Floats) -> Ints:
+    best = outputs.argmax(axis=1)
+    alone = (outputs == outputs[np.arange(len(best)), best, None]).sum(axis=1) == 1
+    return np.where(alone, best, -1)
+
+
+def _lows(graph: nx.DiGraph) -> Floats:
+    return np.array([KINDS[graph.nodes[name]["kind"]].low for name in with_role(graph, "output")])
+
+
+def _complete(low: Floats, high: Floats, usual_low: Floats, has_classes: bool) -> bool:
+    """Give each output that shows only one target value its other one, if that can be known."""
+    shown = np.unique([low, high]).tolist()
+    for i in np.flatnonzero(low == high):
+        pairs = [(usual_low[i], 1.0), (0.0, 1.0), (-1.0, 1.0)]
+        if len(shown) == 2:
+            pairs.insert(0, (shown[0], shown[1]))
+        elif len(shown) > 2 and (low == high).all():
+            return False
+        pair = next((pair for pair in pairs if low[i] in pair), None)
+        if pair is None and not has_classes:
+            return False
+        low[i], high[i] = pair or (low[i], low[i] + 1)
+    return True
