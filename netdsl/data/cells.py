@@ -64,3 +64,8 @@ def quoted(cell: str) -> str:
     """A user's text, short and harmless on a terminal."""
     text = "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in cell.strip()[:41])
     return f'"{text[:40]}…"' if len(text) > 40 else f'"{text}"'
+
+
+def loose(name: str) -> tuple[str, ...]:
+    """A name's words and numbers alone, so that `x[1]`, `X1` and `x_1` are alike."""
+    return tuple(re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", name).casefold())) or (name,)

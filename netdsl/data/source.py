@@ -12,7 +12,7 @@ from netdsl.options import declared, option
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
 _FOR_ANY = ("split", "bipolar", "autoassociate")
-_FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding")
+_FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sheet")
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,7 @@ class DataSource:
     autoassociate: bool = option(False, "the inputs are also the targets")
     skip_incomplete: bool = option(False, "leave out rows with an empty cell, and say which")
     encoding: str | None = option(None, "the encoding of a text table that is not UTF-8")
+    sheet: str | None = option(None, "the sheet to read, in a workbook that has several")
 
     def __post_init__(self) -> None:
         self._check_fit()

@@ -1,0 +1,166 @@
+"""Which columns of a table are inputs, and which are targets."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from netdsl.data.cells import folded, loose, quoted, value
+from netdsl.data.heading import Heading
+from netdsl.data.raw import Ends
+from netdsl.data.source import Columns, DataSource
+from netdsl.errors import DataError, counted, listed, offer
+from netdsl.network.graph import groups
+
+_CHOOSE = "choose the columns by number or header, as in `inputs 2..5, targets 1`"
+
+
+@dataclass(frozen=True)
+class Layout:
+    inputs: list[int]
+    targets: list[int]
+    assumed: bool = False  # the first columns were taken as inputs for want of a better clue
+
+
+def known_names(source: DataSource, ends: Ends) -> set[tuple[str, ...]]:
+    chosen = [name for name in (*(source.inputs or ()), *(source.targets or ())) if isinstance(name, str)]
+    return set(map(loose, (*ends.inputs, *ends.outputs, *chosen)))
+
+
+def matches(names: Sequence[str], heading: Heading, loosely: bool = True) -> list[int | None]:
+    """The column that each name heads. Spelling counts only as far as it tells columns apart."""
+    found: list[int | None] = [None] * len(names)
+    keys: list[Callable[[str], Hashable]] = [str, folded, loose] if loosely else [str, folded]
+    for key in keys if heading.names else ():
+        taken = set(found)
+        free: dict[Hashable, list[int]] = {}
+        for column, header in heading.names.items():
+            if header and column not in taken:
+                free.setdefault(key(header), []).append(column)
+        for i, name in enumerate(names):
+            if found[i] is None and (columns := free.pop(key(name), None)):
+                if len(columns) > 1:
+                    message = f"{quoted(name)} heads {heading.describe(columns)}"
+                    raise DataError(message, fix=f"give each its own header, or {_CHOOSE}")
+                found[i] = columns[0]
+    return found
+
+
+def all_matches(names: Sequence[str], heading: Heading) -> list[int] | None:
+    found = [column for column in matches(names, heading) if column is not None]
+    return found if len(found) == len(names) else None
+
+
+def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
+    inputs = picked(source.inputs, heading) if source.inputs else _by_name(ends.inputs, heading, "inputs")
+    targets = picked(source.targets, heading) if source.targets else None
+    if targets is None and inputs is not None and not (source.autoassociate or ends.competing):
+        targets = _by_name(ends.outputs, heading, "targets") or all_matches(
+            list(groups(ends.outputs)), heading
+        )
+        if targets and (set(targets) & set(inputs) or len(targets) not in (1, len(ends.outputs))):
+            targets = None
+    assumed = inputs is None and targets is None
+    if inputs is None:
+        inputs = _without(heading.columns, targets or [])
+        if targets is None:
+            inputs = inputs[: len(ends.inputs)]
+        if len(inputs) != len(ends.inputs):
+            raise _miscounted(heading, ends)
+        if assumed and not source.autoassociate:
+            _refuse_output_among(inputs, heading, ends)
+    elif len(inputs) != len(ends.inputs):
+        raise DataError(
+            f"`inputs` names {counted(len(inputs), 'column')}, but the network has {counted(len(ends.inputs), 'input')}",
+            fix=f"name a column for each of {listed(ends.inputs)}",
+        )
+    if targets is None:
+        targets = _the_rest(_without(heading.columns, inputs), heading, source, ends, assumed)
+    elif len(targets) not in (1, len(ends.outputs)) and not ends.competing:
+        raise DataError(
+            f"`targets` names {len(targets):,} columns, but the network has {counted(len(ends.outputs), 'output')}",
+            fix="name one column of classes, or a column for each output",
+        )
+    if twice := [column for column, count in Counter(inputs + targets).items() if count > 1]:
+        fix = "use each column once; `autoassociate` makes the inputs targets too"
+        raise DataError(f"{heading.call(twice[0])} is chosen twice", fix=fix)
+    return Layout(inputs, targets, assumed)
+
+
+def picked(wanted: Columns, heading: Heading) -> list[int]:
+    """The columns that an option names."""
+    names = [item for item in wanted if isinstance(item, str)]
+    headed = dict(zip(names, matches(names, heading), strict=True))
+    columns: list[int] = []
+    for item in wanted:
+        if isinstance(item, str):
+            if (column := headed[item]) is None:
+                headers = [name for name in heading.names.values() if name]
+                fix = offer(item, headers) if headers else "the table has no header; choose columns by number"
+                raise DataError(f"no column is headed {quoted(item)}", fix=fix)
+            columns.append(column)
+            continue
+        numbers = item if isinstance(item, range) else range(item, item + 1)
+        if numbers.stop - 1 > len(heading.span):
+            message = f"there is no column {numbers.stop - 1}: the table has {len(heading.span):,}"
+            raise DataError(message, fix=f"its first pattern reads {_first_row(heading)}")
+        columns += heading.span[numbers.start - 1 : numbers.stop - 1]
+    return columns
+
+
+def _without(columns: list[int], taken: list[int]) -> list[int]:
+    gone = set(taken)
+    return [column for column in columns if column not in gone]
+
+
+def _by_name(neurons: list[str], heading: Heading, option: str) -> list[int] | None:
+    if columns := all_matches(neurons, heading):
+        return columns
+    found = dict(zip(neurons, matches(neurons, heading, loosely=False), strict=True))
+    absent = [name for name, column in found.items() if column is None]
+    if len(absent) < len(neurons):
+        present = [name for name, column in found.items() if column is not None]
+        raise DataError(
+            f"the header names {listed(present)}, but not {listed(absent)}",
+            fix=f"spell the headers as the neurons, or choose the columns with `{option}`",
+        )
+    return None
+
+
+def _refuse_output_among(inputs: list[int], heading: Heading, ends: Ends) -> None:
+    taken = set(inputs)
+    for column in matches([*groups(ends.outputs), *ends.outputs], heading, loosely=False):
+        if column is not None and column in taken:
+            raise DataError(
+                f"{heading.call(column)} is named as an output, but stands where an input belongs",
+                fix=f"write `targets {quoted(heading.names[column])}`, or choose the columns with `inputs`",
+            )
+
+
+def _the_rest(rest: list[int], heading: Heading, source: DataSource, ends: Ends, assumed: bool) -> list[int]:
+    if len(rest) < 2 or (len(rest) == len(ends.outputs) and not source.autoassociate):
+        return rest
+    if ends.competing or source.autoassociate:  # these need no targets, but an input must not go astray
+        values = {value(cells[i]) for _, cells in heading.body for i in rest if i < len(cells)}
+        if not assumed or len(values) <= 2:
+            return []
+    raise _miscounted(heading, ends)
+
+
+def _miscounted(heading: Heading, ends: Ends) -> DataError:
+    inputs, outputs = len(ends.inputs), len(ends.outputs)
+    fitting = [
+        f"{inputs:,} (inputs alone)",
+        f"{inputs + 1:,} (and a {'target' if outputs == 1 else 'class'})",
+    ]
+    if outputs > 1 and not ends.competing:
+        fitting.append(f"{inputs + outputs:,} (and a target for each output)")
+    return DataError(
+        f"the table has {counted(len(heading.columns), 'column')} ({_first_row(heading)}), "
+        f"but the network takes {' or '.join(fitting)}",
+        fix=_CHOOSE if len(heading.columns) > inputs else "add the missing columns, or declare fewer inputs",
+    )
+
+
+def _first_row(heading: Heading) -> str:
+    cells = heading.body[0][1]
+    return listed((quoted(heading.names.get(i) or cells[i]) for i in heading.columns if i < len(cells)), 8)

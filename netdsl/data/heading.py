@@ -1,0 +1,153 @@
+"""Where a table's data starts, how wide it is, and what its columns are called."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from netdsl.data.cells import is_missing, is_numeric, loose, number, quoted
+from netdsl.data.sheet import Line, Sheet, runs
+from netdsl.errors import DataError, counted, listed
+
+
+@dataclass(frozen=True, eq=False)
+class Heading:
+    """Columns are cell indices, from 0."""
+
+    row: int  # the header's, or else the first pattern's
+    body: list[Line]  # the sheet's first rows of data
+    span: range  # the columns that users count, from the first in use to the last
+    columns: list[int]  # those that may be inputs or targets: neither blank nor row names
+    blank: list[int]
+    names: dict[int, str]  # empty if there is no header
+    notes: tuple[str, ...]
+
+    def call(self, column: int) -> str:
+        """`column 3 ("width")`."""
+        name = self.names.get(column)
+        return f"column {column - self.span.start + 1}" + (f" ({quoted(name)})" if name else "")
+
+    def describe(self, columns: list[int]) -> str:
+        numbers = runs("column", (column - self.span.start + 1 for column in columns))
+        names = [quoted(self.names[column]) for column in columns if self.names.get(column)]
+        return f"{numbers} ({listed(names, 4)})" if names else numbers
+
+
+def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
+    """`known` are the names, as `cells.loose` gives them, that would mark a row as the header."""
+    numeric = [{i for i, cell in enumerate(cells) if is_numeric(cell)} for _, cells in sheet.head]
+    data = [i for i, found in enumerate(numeric) if found]
+    if not data:
+        raise DataError(
+            "found no rows of numbers in this file",
+            sheet.place(sheet.head[0][0] if sheet.head else 1, None),
+            "write a pattern on each row, with commas, semicolons, tabs or spaces between its numbers",
+        )
+    widths = Counter(_width(sheet.head[i][1]) for i in data)
+    width = max(widths, key=lambda each: (widths[each] * each, each))  # a few short titles must not outvote
+    data = [i for i in data if _width(sheet.head[i][1]) == width]
+    votes = Counter(column for i in data for column in numeric[i])
+    usual = {column for column, count in votes.items() if 2 * count >= len(data)}
+    first = next((i for i in data if usual <= numeric[i]), data[0])  # the first row that is surely data
+
+    sample = sheet.head[first][1]
+    words = [line for i, line in enumerate(sheet.head[:first]) if not numeric[i] and not _is_void(line[1])]
+    remarks = [line for line in sheet.comments if line[0] < sheet.head[first][0]]
+    named = [line for line in remarks if 2 * _score(line[1], known) >= _width(line[1]) > 1]
+    fitting = [line for line in (*named, *words) if _fits(line[1], sample)]
+    header = max(reversed(fitting), key=lambda line: _score(line[1], known), default=None)
+
+    start = 0
+    for i, line in enumerate(sheet.head[:first]):
+        if (header and line[0] <= header[0]) or (
+            start == i and (line in words or _is_title(line[1], sample))
+        ):
+            start = i + 1
+    body = sheet.head[start:]
+    if header is None:
+        _refuse_misfit(sheet, [*named, *words], body[0], known)
+        _refuse_numbered(sheet, body)
+    above = [row for row, _ in sheet.head[:start] if header is None or row != header[0]]
+    notes = [f"left out {runs('row', above)}, above the data"] if above else []
+    return _heading(header, body, max(width, _width(header[1]) if header else 0), notes)
+
+
+def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]) -> Heading:
+    names = {i: name.strip() for i, name in enumerate(header[1][:width])} if header else {}
+    used = {i for _, cells in body for i, cell in enumerate(cells[:width]) if cell.strip()}
+    used.update(i for i, name in names.items() if name)
+    if header is None and len(body) < 3:  # too few rows to tell a blank column from missing values
+        used.update(range(width))
+    columns = sorted(used)
+    span = range(columns[0], width)
+    blank = [i for i in range(width) if i not in used]
+    if (
+        header and len(columns) > 1 and names.get(columns[0], "") in ("", "Unnamed: 0")
+    ):  # as R and pandas write
+        notes.append("column 1 has no header, so it counts as row names")
+        del columns[0]
+    return Heading((header or body[0])[0], body, span, columns, blank, names, tuple(notes))
+
+
+def _width(cells: list[str]) -> int:
+    return next((i for i in range(len(cells), 0, -1) if cells[i - 1].strip()), 0)
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
+
+
+def _score(cells: list[str], known: Collection[object]) -> int:
+    return sum(loose(cell) in known for cell in _filled(cells))
+
+
+def _is_void(cells: list[str]) -> bool:
+    """A pattern whose values are missing has no numbers either."""
+    filled = _filled(cells)
+    return 2 * sum(map(is_missing, filled)) >= max(1, len(filled))
+
+
+def _fits(header: list[str], sample: list[str]) -> bool:
+    """It names every column, except perhaps the first."""
+    used = [i for i, cell in enumerate(sample) if cell.strip()]
+    named = used[1:] or used
+    return named[-1] < _width(header) <= len(sample) and all(header[i].strip() for i in named)
+
+
+def _is_title(cells: list[str], sample: list[str]) -> bool:
+    """Such as `Experiment 3`: it starts with a word where the data has a number, and has few numbers."""
+    filled, usual = _filled(cells), _filled(sample)
+    if not filled or is_numeric(filled[0]) or is_missing(filled[0]) or len(filled) == len(usual):
+        return False
+    return 2 * sum(map(is_numeric, filled)) <= len(filled) and is_numeric(usual[0])
+
+
+def _refuse_misfit(sheet: Sheet, candidates: list[Line], first: Line, known: Collection[object]) -> None:
+    """A header that is too short or too long must not pass for a title."""
+    wanted = len(_filled(first[1]))
+    for row, cells in candidates:
+        count = len(_filled(cells))
+        adjoining = row == first[0] - 1 and (sheet.separator != " " or count == wanted - 1)
+        if count > 1 and row < first[0] and (adjoining or 2 * _score(cells, known) >= count):
+            raise DataError(
+                f"the header in row {row:,} has {count:,} names, but row {first[0]:,} has {counted(wanted, 'value')}",
+                sheet.place(row, None),
+                "give each column one name, or start the row with # if it is a title"
+                + ("; decimal commas need semicolons between cells" if sheet.separator == "," else ""),
+            )
+
+
+def _refuse_numbered(sheet: Sheet, body: list[Line]) -> None:
+    """pandas heads unnamed columns 0, 1, 2…, which would pass for a pattern."""
+    row, cells = body[0]
+    cells = [cell.strip() for cell in _filled(cells) if is_numeric(cell)]
+    if cells[:1] not in (["0"], ["1"]) or len(cells) < 3 + 2 * int(cells[0]) or len(body) < 2:
+        return
+    if cells != [str(int(cells[0]) + i) for i in range(len(cells))]:
+        return
+    below = [value for _, later in body[1:] for value in map(number, later) if value is not None]
+    if not all(value.is_integer() for value in below) or max(below, default=0) < int(cells[-1]):
+        raise DataError(
+            f"row {row:,} counts {listed(cells, 4)}, so it may be a header rather than a pattern",
+            sheet.place(row, None),
+            "if it is a header, delete it; if it is a pattern, put a row of column names above it",
+        )

@@ -1,0 +1,88 @@
+"""The columns of a new file, for a network that learned from another table."""
+
+from dataclasses import replace
+
+from netdsl.data.cells import loose
+from netdsl.data.columns import Layout, all_matches, choose_columns
+from netdsl.data.heading import Heading
+from netdsl.data.raw import Ends
+from netdsl.data.source import Columns, DataSource
+from netdsl.errors import DataError, counted, listed
+
+
+def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> Layout:
+    """`source` has the earlier table's options, and `old` is its heading if that file is still there."""
+    same = None
+    layout = choose_columns(old, source, ends) if old else None
+    if old and layout:
+        inputs, targets = _headers(layout.inputs, old), _headers(layout.targets, old)
+        if (len(heading.span), len(heading.columns)) == (len(old.span), len(old.columns)):
+            same = Layout(_moved(layout.inputs, old, heading), _moved(layout.targets, old, heading))
+    else:
+        inputs, targets = _named(source.inputs), _named(source.targets)
+
+    if found := (inputs and all_matches(inputs, heading)) or all_matches(ends.inputs, heading):
+        if labels := targets and all_matches(targets, heading):
+            return Layout(found, labels)
+        if same and same.inputs == found:
+            return same
+        if len(heading.columns) > len(found) + 1 and source.targets:
+            return Layout(found, [])
+        return choose_columns(heading, replace(source, inputs=_numbers(found, heading), targets=None), ends)
+    if old and layout and inputs:
+        _refuse_moved(inputs, layout, old, heading)
+    if same:
+        return same
+    if len(heading.columns) == len(ends.inputs):
+        return _inputs_alone(heading, layout.inputs if layout else _starts(source.inputs), ends)
+    if old and layout and not layout.assumed:
+        raise DataError(
+            f"the table has {counted(len(heading.span), 'column')}, but {source.like and source.like.title}, "
+            f"which the network learned from, has {len(old.span):,}",
+            fix=f"give it the same columns, or the {counted(len(ends.inputs), 'input')} alone",
+        )
+    return choose_columns(heading, source, ends)
+
+
+def _headers(columns: list[int], heading: Heading) -> list[str] | None:
+    names = [heading.names.get(column, "") for column in columns]
+    return names if all(names) and len(set(names)) == len(names) else None
+
+
+def _named(columns: Columns | None) -> list[str] | None:
+    names = [column for column in columns or () if isinstance(column, str)]
+    return names if columns and len(names) == len(columns) else None
+
+
+def _starts(columns: Columns | None) -> list[int]:
+    return [c.start if isinstance(c, range) else c for c in columns or () if not isinstance(c, str)]
+
+
+def _numbers(columns: list[int], heading: Heading) -> Columns:
+    return tuple(column - heading.span.start + 1 for column in columns)
+
+
+def _moved(columns: list[int], old: Heading, new: Heading) -> list[int]:
+    return [column - old.span.start + new.span.start for column in columns]
+
+
+def _refuse_moved(inputs: list[str], layout: Layout, old: Heading, heading: Heading) -> None:
+    """Some headers are the old ones and some are not: going by position is safe only if those stayed put."""
+    new = {loose(name): column for column, name in heading.names.items()}
+    alone = len(heading.columns) == len(inputs)
+    expected = heading.columns if alone else _moved(layout.inputs, old, heading)
+    if any(new.get(loose(name), column) != column for name, column in zip(inputs, expected, strict=True)):
+        absent = [name for name in inputs if loose(name) not in new]
+        raise DataError(
+            f"the header lacks {listed(absent)}, and has other inputs in new places",
+            fix="use the headers of the table that the network learned from",
+        )
+
+
+def _inputs_alone(heading: Heading, order: list[int], ends: Ends) -> Layout:
+    if order != sorted(order):
+        raise DataError(
+            "the network takes its inputs in another order than its table had them, so the order here is in doubt",
+            fix=f"add a header with the inputs' names: {listed(ends.inputs)}",
+        )
+    return Layout(heading.columns, [])

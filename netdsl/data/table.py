@@ -1,0 +1,200 @@
+"""A table's rows as patterns, a batch at a time, so that only the numbers are kept."""
+
+from array import array
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import chain, islice
+from operator import itemgetter
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.data.cells import class_name, is_grouped, is_missing, quoted
+from netdsl.data.columns import Layout
+from netdsl.data.heading import Heading
+from netdsl.data.numerals import Numerals
+from netdsl.data.raw import Ends, Labels, Raw, check_size
+from netdsl.data.sheet import Line, Sheet, runs
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError, Place, counted
+
+_BATCH = 1 << 15  # cells
+
+
+class TableReader:
+    def __init__(
+        self, sheet: Sheet, heading: Heading, layout: Layout, source: DataSource, ends: Ends
+    ) -> None:
+        self._sheet, self._heading, self._layout, self._source, self._ends = (
+            sheet,
+            heading,
+            layout,
+            source,
+            ends,
+        )
+        self._numerals = Numerals(sheet.separator)
+        self._written = set(map(class_name, (*ends.classes, *(source.classes or ()))))
+        self._rows = array("q")  # each pattern's row in the file
+        self._skipped: list[int] = []
+
+    def read(self) -> Raw:
+        layout = self._layout
+        width = len(layout.inputs) + len(layout.targets)
+        check_size(self._sheet.most_rows - self._heading.body[0][0], width)
+        lone = (
+            layout.targets if len(layout.targets) == 1 else []
+        )  # numbers or classes: the whole column tells
+        inputs, targets, labels = array("d"), array("d"), list[str]()
+        for rows, table in self._batches():
+            check_size(len(self._rows) + len(rows), width)
+            keep = np.ones(len(rows), bool)
+            x = self._numbers(rows, table, layout.inputs, keep)
+            y = self._numbers(rows, table, [] if lone else layout.targets, keep)
+            if lone:
+                labels += self._lone_targets(rows, table, lone[0], keep)
+            inputs.frombytes(x[keep].tobytes())
+            targets.frombytes(y[keep].tobytes())
+            self._rows.frombytes(np.array(rows, np.int64)[keep].tobytes())
+            self._skipped += np.array(rows)[~keep].tolist()
+        if not self._rows:
+            raise DataError(
+                "every row has an empty cell", fix="leave that column out, with `inputs` or `targets`"
+            )
+        x = np.frombuffer(inputs).reshape(len(self._rows), -1)
+        if lone:
+            raw = self._with_lone(x, labels, lone[0])
+        else:
+            numbers = np.frombuffer(targets).reshape(len(x), -1) if targets else None
+            raw = Raw(x, numbers, notes=self._notes("targets"))
+        self._numerals.refuse_doubt()
+        return raw
+
+    def _batches(self) -> Iterator[tuple[list[int], list[list[str]]]]:
+        width, blank = self._heading.span.stop, self._heading.blank
+        lines = chain(self._heading.body, self._sheet.rest)
+        while batch := list(islice(lines, 1 + _BATCH // len(self._heading.body[0][1]))):
+            table = list(map(itemgetter(1), batch))
+            if blank or set(map(len, table)) != {width}:
+                for line in batch:
+                    self._refuse_ragged(line)
+            yield list(map(itemgetter(0), batch)), table
+
+    def _refuse_ragged(self, line: Line) -> None:
+        row, cells = line
+        width = self._heading.span.stop
+        if len(cells) < width:
+            stray = None
+        elif "".join(cells[width:]).strip() or any(cells[i].strip() for i in self._heading.blank):
+            stray = next(i for i in (*self._heading.blank, *range(width, len(cells))) if cells[i].strip())
+        else:
+            return
+        found = counted(sum(bool(cell.strip()) for cell in cells), "value")
+        fix = "give every row the same columns; a row that is not a pattern can start with #"
+        if stray is not None and self._sheet.separator == ",":
+            fix = "give every row the same columns; decimal commas need semicolons between cells"
+        message = f"row {row:,} has {found}, but the table has {counted(width - len(self._heading.blank), 'column')}"
+        raise DataError(message, self._sheet.place(row, stray), fix)
+
+    def _spot(self, rows: "list[int] | array[int]", columns: list[int], index: int) -> tuple[str, Place]:
+        row, column = rows[index // len(columns)], columns[index % len(columns)]
+        return f"row {row:,}, {self._heading.call(column)}", self._sheet.place(row, column)
+
+    def _numbers(self, rows: list[int], table: list[list[str]], columns: list[int], keep: Mask) -> Floats:
+        """Clears `keep` for the rows that `skip_incomplete` leaves out."""
+        cells = list(chain.from_iterable(map(_picker(columns), table)))
+        spot = partial(self._spot, rows, columns)
+        numbers = self._numerals.read(cells, spot)
+        for index in np.flatnonzero(np.isnan(numbers)).tolist():
+            if not (self._source.skip_incomplete and is_missing(cells[index])):
+                whole_column = np.isnan(numbers[index % len(columns) :: len(columns)]).all() and len(rows) > 1
+                fix = self._fix(
+                    rows[index // len(columns)], columns[index % len(columns)], bool(whole_column)
+                )
+                raise _no_number(cells[index], *spot(index), fix)
+            keep[index // len(columns)] = False
+        return numbers.reshape(len(rows), len(columns))
+
+    def _fix(self, row: int, column: int, whole_column: bool) -> str:
+        if whole_column:
+            number = column - self._heading.span.start + 1
+            return (
+                f"if this column holds the classes, write `targets {number}`; else leave it out with `inputs`"
+            )
+        if row == self._heading.row:
+            return "correct it; if this row is the header, give every column a name that is not a number"
+        return "write a number there, or start the row with # if it is not a pattern"
+
+    def _lone_targets(self, rows: list[int], table: list[list[str]], column: int, keep: Mask) -> list[str]:
+        cells = list(map(itemgetter(column), table))
+        distinct = {cell: cell for cell in cells}  # so that equal classes share one string
+        if missing := {cell for cell in distinct if is_missing(cell) and cell.strip() not in self._written}:
+            absent = np.array([cell in missing for cell in cells])
+            if not self._source.skip_incomplete:
+                index = int(absent.argmax())
+                raise _no_number(cells[index], *self._spot(rows, [column], index), "")
+            keep &= ~absent
+        return [distinct[cell] for cell, kept in zip(cells, keep.tolist(), strict=True) if kept]
+
+    def _with_lone(self, inputs: Floats, cells: list[str], column: int) -> Raw:
+        spot = partial(self._spot, self._rows, [column])
+        classes = self._ends.numbers_are_classes() or bool(self._source.classes)
+        numbers = Numerals(None).read(cells, spot, truths=False)
+        text = np.isnan(numbers)
+        labels = Labels.of(cells) if classes or text.any() else None
+        if labels and not classes and not self._ends.classes and len(labels.names) > 2:
+            index = int(text.argmax())
+            if not text.all() or is_grouped(cells[index]):
+                raise _no_number(cells[index], *spot(index), "write a number there, as in the other rows")
+        if labels is None:
+            return Raw(inputs, self._numerals.read(cells, spot)[:, None], notes=self._notes("targets"))
+        hint = self._hint(inputs, labels)
+        if self._layout.assumed and (self._ends.competing or self._source.autoassociate) and not text.any():
+            if (numbers % 1).any() or len(labels.names) > max(20, len(cells) // 2):
+                raise DataError(
+                    f"{self._heading.call(column)} would label the patterns, but it looks like a measurement",
+                    fix="say which column holds the labels, as in `targets 1`, or declare one more input",
+                )
+        return Raw(inputs, None, labels, notes=self._notes("classes"), hint=hint, place=lambda i: spot(i)[1])
+
+    def _hint(self, inputs: Floats, labels: Labels) -> str | None:
+        wanted = max(2, len(self._ends.outputs))
+        if self._layout.assumed and len(labels.names) > wanted + 1 and len(np.unique(inputs[:, 0])) == wanted:
+            return f"column 1 has {wanted} different values; if those are the classes, write `targets 1`"
+        return None
+
+    def _notes(self, what: str) -> tuple[str, ...]:
+        heading, layout = self._heading, self._layout
+        taken = f"inputs from {heading.describe(layout.inputs)}, "
+        taken += f"{what} from {heading.describe(layout.targets)}" if layout.targets else "no targets"
+        if unused := sorted(set(heading.columns).difference(layout.inputs, layout.targets)):
+            taken += f"; {heading.describe(unused)} not used"
+        notes = [*self._sheet.notes, taken, *heading.notes]
+        first = heading.body[0][0]
+        remarks = [
+            row for row, cells in self._sheet.comments if row > first or len(cells) >= heading.span.stop
+        ]
+        if remarks := [row for row in remarks if row != heading.row]:
+            notes.append(f"left out {runs('row', remarks)}, marked with # as comments")
+        if self._skipped:
+            count = counted(len(self._skipped), "incomplete row")
+            notes.append(f"left out {count}: {runs('row', self._skipped, most=50)}")
+        return tuple(notes)
+
+
+def _picker(columns: list[int]) -> Callable[[list[str]], list[str] | tuple[str, ...]]:
+    start = columns[0] if columns else 0
+    if columns == list(range(start, start + len(columns))):
+        return itemgetter(slice(start, start + len(columns)))
+    return itemgetter(*columns)
+
+
+def _no_number(cell: str, where: str, place: Place, fix: str) -> DataError:
+    if is_missing(cell):
+        state = f"has no value, only {quoted(cell)}" if cell.strip() else "is empty"
+        return DataError(
+            f"{where} {state}", place, "fill it in, or leave such rows out with `skip_incomplete`"
+        )
+    if is_grouped(cell):
+        fix = "write it without them, as in 1234.5 or 1234,5"
+        return DataError(f"{quoted(cell)} in {where} has thousands separators", place, fix)
+    return DataError(f"{quoted(cell)} in {where} is not a number", place, fix)
