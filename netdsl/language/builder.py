@@ -1,0 +1,195 @@
+"""From statements to a Study. Only the order of neurons and of steps matters, so each sort is read in turn."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+
+from netdsl.data.source import DataSource
+from netdsl.errors import ModelError, ModelErrors, Place
+from netdsl.language.data import read_data
+from netdsl.language.neurons import Declarations
+from netdsl.language.parser import parse_all
+from netdsl.language.report import Report
+from netdsl.language.selection import Names
+from netdsl.language.settings import FORMAT, SETTINGS, read_setting
+from netdsl.language.steps import VERBS, read_step
+from netdsl.language.syntax import Line, Statement, shortened
+from netdsl.language.wiring import Wiring
+from netdsl.language.words import suggest
+from netdsl.learning.start import Init
+from netdsl.network.checks import faults
+from netdsl.network.graph import ROLES, settle_thresholds, with_role
+from netdsl.network.names import RESERVED
+from netdsl.study import Study
+
+_FORMAT_LINE = re.compile(r"(?im)^\ufeff?[^\S\r\n]*format[^\S\r\n]+([0-9]{1,9})[^\S\r\n]*(?:#|\r|$)")
+
+
+def build_study(text: str, name: str, folder: Path) -> Study:
+    _refuse_later_format(text, name)
+    return _Builder(text, name).study(folder)
+
+
+def _refuse_later_format(text: str, name: str) -> None:
+    """Before parsing, since a later format's other lines would only give misleading errors."""
+    if (found := _FORMAT_LINE.search(text, 0, 10_000)) and int(found[1]) > FORMAT:
+        line = Line(name, text.count("\n", 0, found.start()) + 1, found[0].rstrip("#\r"))
+        raise ModelErrors([_later_format(int(found[1]), line.whole)])
+
+
+def _later_format(number: int, place: Place) -> ModelError:
+    message = f"this file is in format {number}, but this netdsl reads only format {FORMAT}"
+    return ModelError(message, place, "install a newer netdsl")
+
+
+class _Builder:
+    def __init__(self, text: str, name: str) -> None:
+        self.file = name
+        self.report = Report()
+        self.graph = nx.DiGraph()
+        statements, self.broken = parse_all(text, name, self.report)
+        self.sorted: dict[str, list[Statement]] = defaultdict(list)
+        for statement in statements:
+            try:
+                self.sorted[_sort(statement)].append(statement)
+            except ModelError as error:
+                self.report.add(error)
+                self.broken.append(statement.first.line)
+
+    def study(self, folder: Path) -> Study:
+        settings = self._settings()
+        if "title" in settings:
+            self.graph.graph["title"] = settings["title"]
+        seed = settings.get("seed", 0)
+
+        declarations = Declarations(self.graph, self.sorted["neurons"], self.report)
+        unread = [line for line in self.broken if _may_declare(line)]
+        unread += [statement.first.line for statement in declarations.unreadable]
+        names = Names(self.graph, (word for line in unread for word in _words(line)))
+
+        setbacks = self.report.setbacks
+        wiring = Wiring(self.graph, self.sorted["links"], names, seed, self.report)
+        if self.report.setbacks == setbacks:
+            self._check_all_linked(declarations, wiring, unread)
+        self._check_graph(declarations, wiring, complete=not unread)
+
+        widths = len(with_role(self.graph, "input")), len(with_role(self.graph, "output"))
+        data = self._data(
+            folder, widths if all(widths) and not unread and not self._misread(declarations) else None
+        )
+        steps = []
+        for statement in self.sorted["steps"]:
+            with self.report.reading(statement):
+                steps.append(read_step(statement, statement.first.word, statement.rest, names))
+        self.report.finish()
+
+        settle_thresholds(self.graph)
+        for neuron in declarations.unset:
+            self.graph.nodes[neuron].pop("threshold", None)
+        return Study(
+            self.graph, data, tuple(steps), seed, settings.get("init", Init()), tuple(wiring.thinnings)
+        )
+
+    @staticmethod
+    def _misread(declarations: Declarations) -> bool:
+        """Without its colon, a statement's options may have been counted as neurons."""
+        return any(not statement.options for statement in declarations.faulty)
+
+    def _settings(self) -> dict[str, Any]:
+        values = {}
+        for word in SETTINGS:
+            for statement in self.sorted[word]:
+                with self.report.reading(statement):
+                    if statement is not (first := self.sorted[word][0]):
+                        message = f"`{word}` is already given, on line {first.first.line.number}"
+                        raise statement.error(message, "keep one of the two")
+                    values[word] = read_setting(statement)
+                    if word == "format" and values[word] > FORMAT:
+                        raise _later_format(values[word], statement.place)
+        return values
+
+    def _check_all_linked(self, declarations: Declarations, wiring: Wiring, unread: list[Line]) -> None:
+        maybe_linked = {word for line in self.broken + unread for word in _words(line)}
+        partly_linked = {declarations.origin[neuron][1] for neuron in wiring.origin}
+        told = set()
+        for neuron, (statement, atom) in declarations.origin.items():
+            is_target = neuron in wiring.origin or statement.first.word == "input"
+            if not (
+                is_target or atom in told or statement in declarations.faulty or atom.name in maybe_linked
+            ):
+                told.add(atom)
+                name = neuron if atom in partly_linked else atom.name
+                self.report.add(atom.error(f"no link leads to `{name}`", f"add one, as in `x -> {name}`"))
+
+    def _check_graph(self, declarations: Declarations, wiring: Wiring, complete: bool) -> None:
+        told = set()  # a statement's neurons or links all go wrong in the same way
+        for fault in faults(self.graph):
+            if fault.links:
+                made_by = (wiring.origin[target][source] for source, target in fault.links)
+                statement = max(made_by, key=lambda one: one.first.line.number)
+                place = statement.place
+            elif fault.neuron:
+                statement = declarations.origin[fault.neuron][0]
+                if statement in declarations.faulty or statement in told:
+                    continue
+                place = declarations.place(fault.neuron, fault.attribute)
+            elif fault.attribute:
+                statement = self.sorted[fault.attribute][0]
+                place = statement.place
+            else:
+                if complete:
+                    self.report.add(fault.error(Place(self.file)))
+                continue
+            if statement not in told:
+                told.add(statement)
+                self.report.add(fault.error(place))
+
+    def _data(self, folder: Path, widths: tuple[int, int] | None) -> tuple[DataSource, ...]:
+        sources: dict[str, DataSource] = {}
+        for statement in self.sorted["data"]:
+            with self.report.reading(statement):
+                source = read_data(statement, folder, widths)
+                if (first := sources.setdefault(source.name, source)) is not source:
+                    message = (
+                        f"there is already a set `{source.name}`, on line {first.place and first.place.line}"
+                    )
+                    raise statement.error(message, "give each set its own name, as in `data test …`")
+        return tuple(sources.values())
+
+
+def _sort(statement: Statement) -> str:
+    first = statement.first
+    if statement.arrows:
+        if first.word in RESERVED:
+            fix = "links have their own lines and start with a neuron's name: `x -> y`"
+            fix = "patterns go between `data {` and `}`" if first.word == "data" else fix
+            raise statement.arrows[0].error(
+                f"an arrow does not belong in a statement that starts with {first.shown}", fix
+            )
+        return "links"
+    if first.word in RESERVED:
+        return "neurons" if first.word in ROLES else "steps" if first.word in VERBS else first.word
+    if verb := next((verb for verb, known in VERBS.items() if first.word in known), None):
+        fix = f"write `{verb} {shortened(first.line.text.strip())}`"
+    elif match := suggest(first.name, RESERVED):
+        fix = f"did you mean `{match}`?" if match != first.name.casefold() else f"add a name: `{match} x[2]`"
+    else:
+        fix = (
+            f"a line is a link, such as `x -> y`, or starts with {', '.join(RESERVED[:-1])}; "
+            "options stay on their statement's line, and comments start with `#`"
+        )
+    raise first.error(f"{first.shown} does not start a statement", fix)
+
+
+def _words(line: Line) -> list[str]:
+    return re.findall(r"\w+", unicodedata.normalize("NFC", line.text))
+
+
+def _may_declare(line: Line) -> bool:
+    """Whether a line that could not be read may have been meant to declare neurons."""
+    first = "".join(_words(line)[:1]).casefold()
+    return first in ROLES if first in RESERVED else not re.search("[>→⊣|]", line.text)

@@ -1,0 +1,194 @@
+"""`input`, `hidden` and `output` statements."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import networkx as nx
+
+from netdsl.errors import ModelError, Place, counted, listed
+from netdsl.language.option_reader import joined, read_options
+from netdsl.language.report import Report
+from netdsl.language.selection import index_ranges, members, size
+from netdsl.language.syntax import Atom, Phrase, Statement, spanning
+from netdsl.language.words import suggest, way_out
+from netdsl.limits import NEURONS
+from netdsl.network.kinds import KINDS
+from netdsl.network.names import RESERVED
+from netdsl.options import declared, option
+
+Each = tuple[float | None, ...]  # one number for all the neurons, or one each; "." leaves one unset
+_EXAMPLES = {"input": "input x[2]", "hidden": "hidden h[3]: logistic", "output": "output y: logistic"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class NeuronOptions:
+    """Which of these suit which role and kind is a rule of networks: see `network.attributes`."""
+
+    threshold: Each | None = option(None, "θ, taken from the weighted sum")
+    bias: Each | None = option(None, "−θ, added to the weighted sum")
+    fixed_threshold: bool = option(False, "learning leaves the threshold alone")
+    slope: Each | None = option(None, "the steepness of a logistic neuron", above=0)
+    width: Each | None = option(None, "σ of a gaussian neuron", above=0)
+    fixed_width: bool = option(False, "learning leaves the width alone")
+    by: Literal["distance", "dot"] | None = option(None, "what winner neurons compete by")
+    winners: int | None = option(None, "how many neurons win", least=1)
+    label: tuple[str | None, ...] | None = option(None, "text for each neuron in diagrams")
+    caption: str | None = option(None, "text above their column in diagrams")
+    scale: Literal["standard", "range", "length"] | None = option(None, "how values are scaled")
+    mean: Each | None = option(None, "as fitted for `scale standard`")
+    sd: Each | None = option(None, "as fitted for `scale standard`", least=0)
+    min: Each | None = option(None, "as fitted for `scale range`")
+    max: Each | None = option(None, "as fitted for `scale range`")
+    classes: tuple[str, ...] | None = option(None, "the class that each output stands for")
+
+
+def opposite(value: float) -> float:
+    """A threshold from a bias, or a bias from a threshold. Zero stays as it is, so as not to show as −0."""
+    return -value if value else value
+
+
+class Declarations:
+    """Puts the declared neurons into a graph, and remembers where each came from."""
+
+    def __init__(self, graph: nx.DiGraph, statements: list[Statement], report: Report) -> None:
+        self.graph = graph
+        self.origin: dict[str, tuple[Statement, Atom]] = {}
+        self.faulty = set(statements)  # until each is read to its end
+        self.unset: list[str] = []  # neurons whose threshold is written as "."
+        self._shapes: dict[str, tuple[int, Atom]] = {}
+
+        named = {}
+        for statement in statements:
+            with report.reading(statement):
+                named[statement] = self._declare(statement)
+        self.unreadable = [statement for statement in statements if statement not in named]
+        self._outputs = sum(len(names) for one, names in named.items() if one.first.word == "output")
+        for number, (statement, names) in enumerate(named.items()):
+            graph.add_nodes_from(names, role=statement.first.word, statement=number)
+            with report.reading(statement):
+                self._describe(statement, names)
+                self.faulty.remove(statement)
+
+    def place(self, neuron: str, attribute: str | None = None) -> Place:
+        """Where the attribute was written, or else the neuron."""
+        statement, atom = self.origin[neuron]
+        words = {"threshold": ("threshold", "bias"), "as_bias": ("bias",)}.get(attribute or "", (attribute,))
+        words = ("classes",) if attribute in ("class", "low_class") else words
+        return next((spanning(one) for one in joined(statement.options) if one[0].word in words), atom.place)
+
+    def _declare(self, statement: Statement) -> list[str]:
+        _check_head(statement)
+        new: dict[str, tuple[Statement, Atom]] = {}
+        for atom in statement.rest:
+            ranges = index_ranges(atom, declaring=True)
+            NEURONS.check(len(self.origin) + len(new) + size(ranges), atom.place)
+            NEURONS.check(max((span.stop - 1 for span in ranges), default=0), atom.place)
+            dimensions, first = self._shapes.setdefault(atom.name, (len(ranges), atom))
+            names = members(atom.name, ranges)
+            if dimensions != len(ranges) or any(name in self.origin or name in new for name in names):
+                fix = f"`{atom.name}[3]` declares three neurons at once; " * (
+                    first.line is atom.line and bool(ranges)
+                )
+                message = f"`{atom.name}` is already declared, on line {first.line.number}"
+                raise atom.error(message, fix + "give each neuron or group a name of its own")
+            new |= dict.fromkeys(names, (statement, atom))
+        self.origin |= new
+        return list(new)
+
+    def _describe(self, statement: Statement, names: list[str]) -> None:
+        statement.refuse_block()
+        kind, phrases = _kind(statement)
+        options = read_options(NeuronOptions, phrases, f"`{kind or 'input'}`")
+        places = {phrase[0].word: phrase for phrase in joined(phrases)}
+        if "bias" in options:
+            if "threshold" in options:
+                fix = "they are one value with opposite signs; keep one of the two"
+                raise ModelError("both `threshold` and `bias` are given", spanning(places["bias"]), fix)
+            options["as_bias"] = True
+        nodes = [self.graph.nodes[name] for name in names]
+        if "classes" in options and len(names) == 1 and self._outputs == 1:
+            nodes[0].update(_low_and_high(options.pop("classes"), places["classes"]))
+        for word, value in ({"kind": kind} | options if kind else options).items():
+            values = _one_each(word, value, len(names), places.get(word, []))
+            key = {"bias": "threshold", "classes": "class"}.get(word, word)
+            for name, node, one in zip(names, nodes, values, strict=True):
+                if one is not None:
+                    node[key] = opposite(one) if word == "bias" else one
+                elif key == "threshold":
+                    self.unset.append(name)
+
+
+def _check_head(statement: Statement) -> None:
+    role = statement.first.word
+    phrases = [statement.stages[0][0][1:], *statement.stages[0][1:]]
+    if not phrases[0]:
+        raise statement.first.error(
+            f"`{role}` names no neurons", f"the names come first: `{_EXAMPLES[role]}`"
+        )
+    lacks_kind = role != "input" and not _states_kind(statement)
+    for phrase in phrases:
+        for atom in phrase:
+            has_value = atom.word in ("scale", "label", "caption") and atom is not phrase[-1]
+            if atom is not phrases[0][0] and (has_value or (lacks_kind and atom.word in KINDS)):
+                raise statement.missing_colon(atom)
+            if atom.kind != "WORD":
+                fix = f'neurons have names, as in `{_EXAMPLES[role]}`; other text goes in `label "…"`'
+                raise atom.error(f"{atom.shown} is not a name", fix)
+            if atom.name.casefold() in RESERVED:
+                fix = f"choose another, such as `{atom.name}_`; each statement has its own line"
+                raise atom.error(f"`{atom.name}` starts a statement, so it cannot name a neuron", fix)
+
+
+def _states_kind(statement: Statement) -> bool:
+    return bool(statement.options) and statement.options[0][0].word in KINDS
+
+
+def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
+    """The kind, and the options after it."""
+    role, phrases = statement.first.word, statement.options
+    if _states_kind(statement):
+        kind, *more = phrases[0]
+        if role == "input":
+            raise kind.error("an input has no kind", f"it only passes its value on; remove {kind.shown}")
+        if more:
+            raise more[0].error(
+                f"a comma is missing after {kind.shown}", f"write `{kind.text}, {more[0].text[:30]} …`"
+            )
+        return kind.word, phrases[1:]
+    if role == "input":
+        return None, phrases
+    if late := next((atom for phrase in phrases for atom in phrase if atom.word in KINDS), None):
+        raise late.error(
+            "the kind comes first, straight after the colon", f"write `{role} …: {late.text}, …`"
+        )
+    if (
+        phrases
+        and (word := phrases[0][0]).word
+        and (word.word not in declared(NeuronOptions) or len(phrases[0]) == 1)
+    ):
+        raise word.error(f"{word.shown} is not a kind of neuron", way_out(word.word, KINDS))
+    if not phrases and len(statement.rest) > 1 and suggest(statement.rest[-1].word, KINDS):
+        raise statement.missing_colon(statement.rest[-1])
+    fix = f"state it first after a colon, as in `{role} {statement.rest[0].text[:30]}: logistic`; the kinds are {listed(KINDS, most=20)}"
+    raise statement.error(f"the kind of {statement.rest[0].shown} is missing", fix)
+
+
+def _low_and_high(classes: tuple[str, ...], phrase: Phrase) -> dict[str, str]:
+    if len(classes) != 2:
+        fix = 'name the low one and the high one, as in `classes "no" "yes"`, or declare an output for each class'
+        raise ModelError(f"a single output stands for 2 classes, not {len(classes):,}", spanning(phrase), fix)
+    return {"low_class": classes[0], "class": classes[1]}
+
+
+def _one_each(word: str, value: Any, count: int, phrase: Phrase) -> tuple[Any, ...]:
+    if not isinstance(value, tuple):
+        return (value,) * count
+    if len(value) == count:
+        return value
+    is_text = word in ("label", "classes")
+    if len(value) == 1 and not is_text:
+        return value * count
+    fix = "give one for each neuron" + (", each in quotes" if is_text else ", or one for all")
+    fix += "; `caption` puts one text above them all" * (word == "label" and len(value) == 1)
+    message = f"`{word}` has {counted(len(value), 'value')} for {counted(count, 'neuron')}"
+    raise ModelError(message, spanning(phrase), fix)

@@ -1,0 +1,161 @@
+"""Reads the options of any statement into the dataclass that declares them (see `netdsl.options`)."""
+
+import operator
+from collections.abc import Sequence
+from functools import cache
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
+
+from netdsl.errors import ModelError, ModelErrors, listed, nearest
+from netdsl.language.selection import Names
+from netdsl.language.syntax import Atom, Phrase, shortened, spanning
+from netdsl.language.values import NONE, numbers_or_none, singly, spelled_number, text_of, whole_number
+from netdsl.language.words import suggest
+from netdsl.options import About, Neurons, declared
+
+_BOUNDS = (
+    ("least", operator.ge, "at least"),
+    ("above", operator.gt, "above"),
+    ("most", operator.le, "at most"),
+    ("below", operator.lt, "below"),
+)
+_WANTED = {int: "a whole number", float: "a number", str: "text in quotes", range: "a range such as `2..14`"}
+_UNREADABLE = object()
+
+
+@cache
+def admitted(owner: type) -> dict[str, tuple[Any, ...]]:
+    """What each option admits."""
+    hints = get_type_hints(owner)
+    return {word: _alternatives(hints[word]) for word in declared(owner)}
+
+
+def _alternatives(hint: Any) -> tuple[Any, ...]:
+    return get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+
+
+def joined(phrases: Sequence[Phrase]) -> list[Phrase]:
+    """A comma between two values, as in `label "a", "b"`, does not start a new option."""
+    result: list[Phrase] = []
+    for phrase in phrases:
+        if result and phrase[0].kind != "WORD":
+            result[-1] += phrase
+        else:
+            result.append(list(phrase))
+    return result
+
+
+def read_options(
+    owner: type, phrases: Sequence[Phrase], of: str, names: Names | None = None
+) -> dict[str, Any]:
+    """The written options by word. `of` names the statement in messages."""
+    values: dict[str, Any] = {}
+    errors = []
+    for word, *atoms in joined(phrases):
+        try:
+            if word.word not in admitted(owner):
+                raise _unknown(word, owner, of, values)
+            if word.word in values:
+                raise word.error(f"{word.shown} is given twice", "keep one of the two")
+            values[word.word] = _Option(owner, word, names).read(singly(atoms))
+        except ModelError as error:
+            errors.append(error)
+    if errors:
+        raise ModelErrors(errors)
+    return values
+
+
+def _unknown(word: Atom, owner: type, of: str, earlier: dict[str, Any]) -> ModelError:
+    known = list(admitted(owner))
+    choices = f"{of} takes {listed(known, most=24)}" if known else f"{of} takes no options"
+    if word.kind != "WORD":
+        return word.error(f"{word.shown} needs an option's word before it", choices)
+    match = suggest(word.word, known)
+    if not match and earlier and isinstance(earlier[last := list(earlier)[-1]], tuple):
+        choices = f"if it belongs to `{last}`, leave out the comma; otherwise {choices}"
+    return word.error(
+        f"{word.shown} is not an option of {of}", f"did you mean `{match}`?" if match else choices
+    )
+
+
+class _Option:
+    def __init__(self, owner: type, word: Atom, names: Names | None) -> None:
+        self.word = word
+        self.names = names
+        self.siblings = admitted(owner)
+        self.types = [one for one in self.siblings[word.word] if one is not NoneType]
+        self.about: About = declared(owner)[word.word].metadata["about"]
+
+    def read(self, atoms: list[Atom]) -> Any:
+        self._refuse_missing_comma(atoms)
+        several = next((one for one in self.types if get_origin(one) is tuple), None)
+        types = _alternatives(get_args(several)[0]) if several else self.types
+        if not atoms:
+            if bool in self.types:
+                return True
+            raise self.word.error(f"{self.word.shown} needs a value", self._usage(types))
+        if self.types == [bool]:
+            raise ModelError(
+                f"{self.word.shown} takes no value", spanning(atoms), "write it alone, or leave it out"
+            )
+        if Neurons in self.types and self.names:
+            return self.names.select(atoms)
+        if several:
+            return tuple(self._value(atom, types) for atom in atoms)
+        if len(atoms) > 1:
+            message = f"{self.word.shown} takes one value, not {len(atoms):,}"
+            raise ModelError(message, spanning(atoms), self._usage(types))
+        return self._value(atoms[0], types)
+
+    def _refuse_missing_comma(self, atoms: list[Atom]) -> None:
+        for at, atom in enumerate(atoms):
+            is_neuron = Neurons in self.types and self.names and atom.name in self.names
+            if atom.word in self.siblings and not is_neuron and (at or bool in self.types):
+                before = shortened(atom.line.text[self.word.start : atom.start].rstrip())
+                raise atom.error(
+                    f"a comma is missing before {atom.shown}", f"write `{before}, {atom.text} …`"
+                )
+
+    def _value(self, atom: Atom, types: Sequence[Any]) -> Any:
+        value = _converted(atom, types)
+        if value is _UNREADABLE:
+            match = nearest(shortened(atom.text), _words(types))
+            fix = f"did you mean `{match}`?" if match else self._usage(types)
+            raise atom.error(f"{atom.shown} is not a value for {self.word.shown}", fix)
+        if isinstance(value, int | float):
+            for bound, holds, _ in _BOUNDS:
+                if (limit := getattr(self.about, bound)) is not None and not holds(value, limit):
+                    raise atom.error(f"{self.word.shown} cannot be {atom.shown}", self._usage(types))
+        return value
+
+    def _usage(self, types: Sequence[Any]) -> str:
+        limits = [(said, getattr(self.about, bound)) for bound, _, said in _BOUNDS]
+        bounds = " and ".join(
+            f"{said} {spelled_number(limit)}" for said, limit in limits if limit is not None
+        )
+        wanted = [
+            f"{_WANTED[one]} {bounds * (one in (int, float))}".strip() for one in types if one in _WANTED
+        ]
+        wanted += [f"`{word}`" for word in _words(types)]
+        return f"give {' or '.join(wanted) or 'names of neurons'} ({self.word.word}: {self.about.meaning})"
+
+
+def _words(types: Sequence[Any]) -> list[str]:
+    return [word for one in types if get_origin(one) is Literal for word in get_args(one)]
+
+
+def _converted(atom: Atom, types: Sequence[Any]) -> Any:
+    if atom.kind == "NUMBERS":
+        if atom.text == NONE:
+            return None if NoneType in types else _UNREADABLE
+        if int in types and (whole := whole_number(atom)) is not None:
+            return whole
+        if float in types:
+            return numbers_or_none(atom)[0]
+        return text_of(atom) if str in types and int not in types else _UNREADABLE
+    if atom.kind == "SPAN":
+        first, last = (int(part[:20]) for part in atom.text.split(".."))
+        return range(first, last + 1) if range in types and first <= last else _UNREADABLE
+    if (word := text_of(atom).casefold()) in _words(types):
+        return word
+    return text_of(atom) if str in types else _UNREADABLE

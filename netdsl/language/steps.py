@@ -1,0 +1,39 @@
+"""`learn` and `prune` statements."""
+
+from netdsl.errors import listed
+from netdsl.language.data import set_name
+from netdsl.language.option_reader import read_options
+from netdsl.language.selection import Names
+from netdsl.language.syntax import Atom, Statement
+from netdsl.language.words import way_out
+from netdsl.learning import RULES
+from netdsl.learning.step import Step
+from netdsl.pruning import METHODS
+
+VERBS = {"learn": RULES, "prune": METHODS}
+_NOUNS = {"learn": "learning rule", "prune": "pruning method"}
+
+
+def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -> Step:
+    """`head` is what follows the verb."""
+    known = VERBS[verb]
+    if not head:
+        fix = f"name it before any colon, as in `{verb} {next(iter(known))}`; choose from {listed(known, most=20)}"
+        raise statement.first.error(f"`{verb}` needs a {_NOUNS[verb]}", fix)
+    word, *more = head
+    if word.word not in known:
+        other = next((one for one in VERBS if word.word in VERBS[one]), None)
+        whole = "_".join(atom.word for atom in head[:2])
+        fix = (
+            f"write `{other} {word.word}`"
+            if other
+            else way_out(whole if whole in known else word.text, known)
+        )
+        raise word.error(f"{word.shown} is not a {_NOUNS[verb]}", fix)
+    if more:
+        raise statement.missing_colon(more[0])
+    statement.refuse_block()
+    options = read_options(known[word.word], statement.options, f"`{word.word}`", names)
+    if "on" in options:
+        options["on"] = set_name(options["on"])
+    return known[word.word](place=statement.place, **options)

@@ -1,0 +1,114 @@
+"""A statement as the parser hands it over: words, numbers and text, each knowing where it stood."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from netdsl.errors import ModelError, Place
+
+
+class Line(NamedTuple):
+    file: str
+    number: int
+    text: str
+
+    def place(self, start: int, length: int = 1) -> Place:
+        return Place(self.file, self.number, start + 1, length, self.text)
+
+    @property
+    def whole(self) -> Place:
+        return self.place(len(self.text) - len(self.text.lstrip()), len(self.text.strip()))
+
+
+class Atom(NamedTuple):
+    kind: str  # a terminal of the grammar: WORD, NUMBERS, SPAN, TEXT or ARROW
+    text: str
+    line: Line
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def place(self) -> Place:
+        return self.line.place(self.start, len(self.text))
+
+    @property
+    def word(self) -> str:
+        """As one of the language's own words, which have no letter case."""
+        return self.text.casefold() if self.kind == "WORD" else ""
+
+    @property
+    def name(self) -> str:
+        """As the user's name for something, without its index."""
+        return unicodedata.normalize("NFC", self.text.partition("[")[0].rstrip())
+
+    @property
+    def shown(self) -> str:
+        return f"`{shortened(self.text)}`"
+
+    @property
+    def is_veto(self) -> bool:
+        return self.text[-1] in "|⊣"
+
+    def error(self, message: str, fix: str) -> ModelError:
+        return ModelError(message, self.place, fix)
+
+
+Phrase = list[Atom]  # what stands between two commas
+
+
+@dataclass(frozen=True, eq=False)
+class Statement:
+    stages: list[list[Phrase]]  # the head, cut at its arrows
+    arrows: list[Atom]
+    options: list[Phrase]
+    block: list[list[Atom]] | None  # its lines
+
+    @property
+    def first(self) -> Atom:
+        return self.stages[0][0][0]
+
+    @property
+    def rest(self) -> list[Atom]:
+        """What follows the first word, in a head without arrows."""
+        return atoms_of(self.stages[0])[1:]
+
+    @property
+    def place(self) -> Place:
+        return spanning([self.first, (self.options or self.stages[-1])[-1][-1]])
+
+    def error(self, message: str, fix: str) -> ModelError:
+        return ModelError(message, self.place, fix)
+
+    def missing_colon(self, option: Atom) -> ModelError:
+        """The error for an option that stands in the head."""
+        text = option.line.text
+        head, tail = (
+            text[: option.start].strip().rstrip(", "),
+            text[option.start : self.stages[-1][-1][-1].end],
+        )
+        mended = f"{shortened(head)}: {shortened(tail)}{', …' if self.options else ''}"
+        return option.error(f"a colon is missing before {option.shown}", f"write `{mended}`")
+
+    def refuse_block(self) -> None:
+        if self.block is not None:
+            fix = "only links and `data` take one; options follow a colon on the same line"
+            raise self.error(f"{self.first.shown} takes no `{{ … }}` block", fix)
+
+
+def atoms_of(phrases: Sequence[Phrase]) -> list[Atom]:
+    return [atom for phrase in phrases for atom in phrase]
+
+
+def spanning(atoms: Sequence[Atom]) -> Place:
+    """The place of several atoms of one line."""
+    return atoms[0].line.place(atoms[0].start, atoms[-1].end - atoms[0].start)
+
+
+def shortened(text: str, most: int = 60) -> str:
+    """The user's text, fit to be quoted in a message."""
+    text = text if len(text) <= most else text[: most - 1] + "…"
+    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)

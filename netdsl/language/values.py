@@ -1,0 +1,72 @@
+"""Numbers and quoted text: how they are read, and how they are written to read back the same."""
+
+import math
+import re
+from collections.abc import Iterable
+
+from netdsl.language.syntax import Atom
+
+NONE = "."  # in place of a number: no link, or no value
+_ESCAPE = re.compile(r'\\(["\\“”])|\\u\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}')
+
+
+def singly(atoms: Iterable[Atom]) -> list[Atom]:
+    """The atoms, with each run of numbers cut into single ones."""
+    cut = []
+    for atom in atoms:
+        if atom.kind == "NUMBERS":
+            found = re.finditer(r"[^\s,]+", atom.text)
+            cut += [Atom("NUMBERS", one[0], atom.line, atom.start + one.start()) for one in found]
+        else:
+            cut.append(atom)
+    return cut
+
+
+def _plain(text: str) -> str:
+    return text.replace("−", "-").replace("–", "-")
+
+
+def numbers_or_none(run: Atom) -> list[float | None]:
+    values = [None if part == NONE else float(part) for part in _plain(run.text).replace(",", " ").split()]
+    if not math.isfinite(sum(filter(None, values))):
+        for value, atom in zip(values, singly([run]), strict=True):
+            if value and math.isinf(value):
+                raise atom.error(f"{atom.shown} is too large", "numbers go up to about 1e308")
+    return values
+
+
+def numbers(atoms: Iterable[Atom], fix: str) -> list[float]:
+    """Atoms that must all be numbers."""
+    result: list[float] = []
+    for atom in atoms:
+        values = numbers_or_none(atom) if atom.kind == "NUMBERS" else [None]
+        if None in values:
+            odd = singly([atom])[values.index(None)]
+            raise odd.error(f"{odd.shown} is not a number", fix)
+        result += values  # type: ignore[arg-type]
+    return result
+
+
+def whole_number(atom: Atom) -> int | None:
+    """A single number's exact value, if it is whole."""
+    (value,) = numbers_or_none(atom)
+    if value is None or not value.is_integer():
+        return None
+    return int(atom.text) if atom.text.isdigit() else int(value)
+
+
+def text_of(atom: Atom) -> str:
+    """Quoted text without its quotes, or a word or number as it stands."""
+    if atom.kind != "TEXT":
+        return _plain(atom.text) if atom.kind == "NUMBERS" or "[" in atom.text else atom.name
+    return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)), atom.text[1:-1])
+
+
+def quoted(text: str) -> str:
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return '"' + "".join(c if c.isprintable() else f"\\u{{{ord(c):x}}}" for c in escaped) + '"'
+
+
+def spelled_number(value: float | None) -> str:
+    """The shortest digits that give this very number back."""
+    return NONE if value is None else repr(float(value)).removesuffix(".0")

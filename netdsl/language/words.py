@@ -1,0 +1,54 @@
+"""What people call things elsewhere, so that an error can offer this language's word."""
+
+from collections.abc import Collection
+
+from netdsl.errors import listed, nearest
+
+_ALSO_CALLED = {
+    "input": "in",
+    "hidden": "layer neuron neurons unit units",
+    "output": "out",
+    "data": "patterns dataset load",
+    "learn": "train fit learning",
+    "title": "name",
+    "logistic": "sigmoid sigmoidal fermi logsig",
+    "linear": "identity purelin adaline",
+    "step": "threshold heaviside perceptron binary hardlim",
+    "sign": "signum bipolar",
+    "tanh": "tansig",
+    "mcp": "mcculloch mcculloch_pitts mp",
+    "gaussian": "rbf radial",
+    "winner": "kohonen som wta competitive",
+    "threshold": "theta θ",
+    "width": "sigma σ",
+    "scale": "normalize normalise standardize standardise",
+    "standard": "z zscore",
+    "backprop": "bp sgd gd gradient_descent momentum",
+    "delta": "adaline lms widrow_hoff",
+    "conjugate_gradient": "cg",
+    "kohonen": "som",
+    "rate": "lr eta η alpha α learning learning_rate learnrate",
+    "epochs": "iterations iters steps cycles max_iter passes",
+    "until": "goal error tolerance tol stop",
+    "decay": "weight_decay l2 lambda λ",
+    "batch": "batch_size minibatch",
+    "order": "shuffle shuffled",
+    "shortcuts": "skip",
+    "fixed": "frozen constant",
+    "fixed_threshold": "fixed",
+    "xor": "parity",
+    "digits": "mnist",
+}
+
+
+def suggest(word: str, known: Collection[str]) -> str | None:
+    """The known word that was probably meant."""
+    word = word.casefold()[:100]
+    return next((one for one in known if word in _ALSO_CALLED.get(one, "").split()), None) or nearest(
+        word, known
+    )
+
+
+def way_out(word: str, known: Collection[str]) -> str:
+    match = suggest(word, known)
+    return f"did you mean `{match}`?" if match else f"choose from {listed(known, most=20)}"

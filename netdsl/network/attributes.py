@@ -1,0 +1,160 @@
+"""Which attributes a neuron or a link may have, and which values."""
+
+import difflib
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from netdsl.errors import listed, offer
+from netdsl.network.fault import Fault
+from netdsl.network.graph import ROLES
+from netdsl.network.kinds import KINDS
+
+Rule = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
+
+FITTED = {"standard": ("mean", "sd"), "range": ("min", "max"), "length": ()}
+_LARGEST = sys.float_info.max
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, np.floating):
+        value = float(value)
+    is_real = type(value) is float or (isinstance(value, Real) and not isinstance(value, bool))
+    return is_real and -_LARGEST <= value <= _LARGEST
+
+
+def _is_whole(value: Any) -> bool:
+    return type(value) is int or (isinstance(value, Integral) and not isinstance(value, bool))
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and not _SURROGATE.search(value)
+
+
+def _one_of(*words: str) -> Rule:
+    return lambda value: isinstance(value, str) and value in words, f"one of {listed(words, most=20)}"
+
+
+_NUMBER: Rule = (_is_number, "a finite number")
+_POSITIVE: Rule = (lambda value: _is_number(value) and value > 0, "a number above 0")
+_FLAG: Rule = (lambda value: isinstance(value, bool | np.bool_), "True or False")
+_LINE: Rule = (lambda value: _is_text(value) and not _CONTROL.search(value), "one line of printable text")
+
+GRAPH_RULES = {"title": _LINE}
+LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG}
+NEURON_RULES: dict[str, Rule] = {
+    "role": _one_of(*ROLES),
+    "kind": _one_of(*KINDS),
+    "statement": (_is_whole, "a whole number"),
+    "threshold": _NUMBER,
+    "as_bias": _FLAG,
+    "fixed_threshold": _FLAG,
+    "slope": _POSITIVE,
+    "width": _POSITIVE,
+    "fixed_width": _FLAG,
+    "by": _one_of("distance", "dot"),
+    "winners": (lambda value: _is_whole(value) and value > 0, "a whole number, 1 or more"),
+    "label": _LINE,
+    "caption": _LINE,
+    "scale": _one_of(*FITTED),
+    "mean": _NUMBER,
+    "sd": (lambda value: _is_number(value) and value >= 0, "a number, 0 or more"),
+    "min": _NUMBER,
+    "max": _NUMBER,
+    "class": (_is_text, "text"),
+    "low_class": (_is_text, "text"),
+}
+FLAGS = frozenset(key for key, rule in (NEURON_RULES | LINK_RULES).items() if rule is _FLAG)
+
+
+def bad_value(
+    attributes: Mapping[Any, Any], rules: dict[str, Rule], owner: str
+) -> tuple[str, str, str] | None:
+    """The first attribute that breaks its rule: a message, a fix and its key. Users' own keys are free."""
+    for key, value in attributes.items():
+        if key in rules:
+            test, wanted = rules[key]
+            if not test(value):
+                shown = "too long" if _is_whole(value) and abs(value) > _LARGEST else f"{value!r:.60}"
+                return f"the {key} of {owner} is {shown}", f"it must be {wanted}", key
+        elif meant := _slip_for(key, tuple(rules)):
+            fix = "set `threshold` to minus the bias" if key == "bias" else f"did you mean `{meant}`?"
+            return f"`{key}` on {owner} would have no effect", fix, key
+    return None
+
+
+@lru_cache(maxsize=256)
+def _slip_for(key: Any, known: tuple[str, ...]) -> str | None:
+    if key == "bias" and "threshold" in known:
+        return "threshold"
+    return next(iter(difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=0.85)), None)
+
+
+def neuron_faults(name: str, node: Mapping[str, Any]) -> Iterator[Fault]:
+    if bad := bad_value(node, NEURON_RULES, f"`{name}`"):
+        yield Fault(bad[0], bad[1], name, bad[2])
+        return
+    for message, fix, key in _misfits(node.get("role"), node.get("kind"), node.get("scale"), tuple(node)):
+        if key not in FLAGS or node[key]:
+            yield Fault(f"`{name}` {message}", fix, name, key)
+    if "min" in node and "max" in node and node["min"] > node["max"]:
+        yield Fault(f"the min of `{name}` is above its max", "swap the two", name, "min")
+
+
+@lru_cache(maxsize=256)  # the neurons of a group all ask the same question
+def _misfits(
+    role: str | None, kind: str | None, scale: str | None, keys: tuple[str, ...]
+) -> tuple[tuple[str, str, str], ...]:
+    if role is None:
+        return (("has no role", f"set `role` to one of {listed(ROLES)}", "role"),)
+    if role != "input" and kind is None:
+        return (("has no kind", offer("", KINDS), "kind"),)
+    found = [
+        (f"cannot have {_SHOWN.get(key, f'`{key}`')}", why, key)
+        for key in keys
+        if (why := _why_not(key, role, kind, scale))
+    ]
+    if kind == "mcp" and "threshold" not in keys:
+        fix = "say how many active inputs make it fire: `mcp, threshold 1`"
+        found.append(("is an mcp neuron without a threshold", fix, "kind"))
+    fitted = FITTED.get(scale or "", ())
+    if sum(key in keys for key in fitted) == 1:
+        fix = "give both, or leave both to be fitted on the training set"
+        found.append((f"has only one of `{fitted[0]}` and `{fitted[1]}`", fix, "scale"))
+    return tuple(found)
+
+
+_SHOWN = {
+    "as_bias": "`bias`",
+    "class": "`classes`",
+    "low_class": "`classes`",
+    "threshold": "a threshold or bias",
+}
+
+
+def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | None:
+    own = KINDS[kind] if kind and role != "input" else None
+    kinds_with_it = [word for word, other in KINDS.items() if key in other.options]
+    if key in ("kind", "threshold", "as_bias", "fixed_threshold") or kinds_with_it:
+        if own is None:
+            return "an input only passes its value on; remove this"
+        if kinds_with_it and key not in own.options:
+            return f"that is for {listed(kinds_with_it)} neurons, not {kind}; remove it"
+        if not kinds_with_it and key != "kind" and not own.has_threshold:
+            return f"a {kind} neuron has no threshold; remove it"
+    if key in ("class", "low_class") and role != "output":
+        return "only outputs stand for classes; move it to the outputs"
+    if key == "scale" and role == "hidden":
+        return "only inputs and outputs are scaled; remove it"
+    if key == "scale" and role == "output" and scale == "length":
+        return "`scale length` is for inputs; outputs take `scale standard` or `scale range`"
+    return next(
+        (f"it goes with `scale {way}`" for way in FITTED if key in FITTED[way] and way != scale), None
+    )

@@ -1,0 +1,171 @@
+"""The rules that every network obeys, whether it was read from a file, edited or made by hand."""
+
+import math
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from operator import itemgetter
+from typing import Any
+
+import networkx as nx
+
+from netdsl.errors import ModelError, ModelErrors, counted
+from netdsl.limits import LINKS, NEURONS
+from netdsl.network.adoption import completed, make_plain
+from netdsl.network.attributes import FLAGS, GRAPH_RULES, LINK_RULES, bad_value, neuron_faults
+from netdsl.network.fault import Fault
+from netdsl.network.graph import settle_thresholds
+from netdsl.network.kinds import KINDS
+from netdsl.network.names import name_faults
+from netdsl.network.order import Successors, order_faults
+
+Nodes = Mapping[str, Mapping[str, Any]]
+
+_MOST_FAULTS = 10  # one wrong edit in a loop breaks thousands of links in the same way
+_SHARED_BY_A_POOL = ("role", "kind", "by", "winners", "as_bias", "fixed_threshold", "caption", "scale")
+
+
+def check_graph(graph: nx.DiGraph) -> None:
+    """Raise `ModelErrors` unless the graph is a network that can be run, drawn and saved."""
+    _check_container(graph)
+    if found := [fault.error() for fault in islice(faults(graph), _MOST_FAULTS)]:
+        raise ModelErrors(found)
+
+
+def adopt_graph(digraph: nx.DiGraph) -> nx.DiGraph:
+    """A checked copy of a graph made elsewhere, with what can be inferred filled in."""
+    _check_container(digraph)
+    graph = completed(digraph)
+    check_graph(graph)
+    make_plain(graph)
+    settle_thresholds(graph)
+    return graph
+
+
+def _check_container(graph: nx.DiGraph) -> None:
+    if not isinstance(graph, nx.DiGraph) or graph.is_multigraph():
+        fix = "give a networkx.DiGraph: links have a direction, and a pair has at most one"
+        raise ModelError(f"a {type(graph).__name__} is not a network", fix=fix)
+    NEURONS.check(len(graph))
+    LINKS.check(sum(len(targets) for _, targets in graph.adjacency()))
+
+
+def faults(graph: nx.DiGraph) -> Iterator[Fault]:
+    nodes, successors = dict(graph.nodes(data=True)), dict(graph.adjacency())
+    yield from name_faults(tuple(nodes))
+    if bad := bad_value(graph.graph, GRAPH_RULES, "the network"):
+        yield Fault(bad[0], bad[1], attribute=bad[2])
+
+    sound: dict[str, Mapping[str, Any]] = {}  # the rest must not be asked what they cannot answer
+    for name, node in nodes.items():
+        if found := list(neuron_faults(name, node)):
+            yield from found
+        else:
+            sound[name] = node
+    inputs = {name for name, node in sound.items() if node["role"] == "input"}
+    statements = _pooled_statements(sound)
+    if len(sound) == len(nodes):
+        outputs = {name: node for name, node in nodes.items() if node["role"] == "output"}
+        if not inputs:
+            yield Fault("the network has no input", "declare some: `input x[2]`")
+        if not outputs:
+            yield Fault("the network has no output", "declare one: `output y: logistic`")
+        yield from _class_faults(outputs)
+        yield from _pool_faults(nodes, statements)
+
+    pools = {name: members for members in statements.values() if members[0] not in inputs for name in members}
+    yield from _link_faults(successors, sound, pools)
+    yield from order_faults(successors, inputs, pools)
+
+
+def _pooled_statements(nodes: Nodes) -> dict[int | None, list[str]]:
+    """The neurons that act together, by statement."""
+    statements: dict[int | None, list[str]] = {}
+    for name, node in nodes.items():
+        if is_pooled(node):
+            statements.setdefault(node.get("statement"), []).append(name)
+    return statements
+
+
+def is_pooled(node: Mapping[str, Any]) -> bool:
+    return KINDS[node["kind"]].pooled if "kind" in node else node.get("scale") == "length"
+
+
+def _pool_faults(nodes: Nodes, statements: dict[int | None, list[str]]) -> Iterator[Fault]:
+    position = {name: number for number, name in enumerate(nodes)} if statements else {}
+    for statement, members in statements.items():
+        first, last = members[0], members[-1]
+        if statement is None:
+            fix = "give the neurons that act together one `statement` number"
+            yield Fault(f"`{first}` does not say which neurons it acts together with", fix, first)
+            continue
+        if position[last] - position[first] >= len(members):
+            fix = "keep the neurons of one statement next to each other, or give them different numbers"
+            yield Fault(f"other neurons stand between `{first}` and `{last}`, which act together", fix, last)
+        for key in _SHARED_BY_A_POOL:
+            absent = False if key in FLAGS else None
+            shared = nodes[first].get(key, absent)
+            if odd := next((name for name in members if nodes[name].get(key, absent) != shared), None):
+                fix = "make them agree, or give them different `statement` numbers"
+                yield Fault(f"`{first}` and `{odd}` act together, but differ in `{key}`", fix, odd, key)
+        if (winners := nodes[first].get("winners", 1)) > len(members):
+            message = f"there cannot be so many winners among {counted(len(members), 'neuron')}"
+            yield Fault(message, f"choose {min(winners, len(members))} or fewer", first, "winners")
+
+
+def _class_faults(outputs: Nodes) -> Iterator[Fault]:
+    if not any("class" in node or "low_class" in node for node in outputs.values()):
+        return
+    keys = ["low_class", "class"] if len(outputs) == 1 else ["class"]
+    seen = set()
+    for name, node in outputs.items():
+        if [key for key in ("low_class", "class") if key in node] != keys:
+            fix = "every output stands for one class; a single output for two, low and high"
+            yield Fault(f"the classes of `{name}` do not go with the other outputs'", fix, name, "class")
+            return
+        for key in keys:
+            if node[key] in seen:
+                yield Fault(f'the class "{node[key]}" is named twice', "name each class once", name, "class")
+            seen.add(node[key])
+
+
+def _link_faults(successors: Successors, nodes: Nodes, pools: Mapping[str, list[str]]) -> Iterator[Fault]:
+    counting = {name for name, node in nodes.items() if node.get("kind") == "mcp"}
+    for source, targets in successors.items():
+        if _all_plain(targets) and (not counting or counting.isdisjoint(targets)):
+            continue
+        for target, link in targets.items():
+            if problem := _link_problem(source, target, link, target in counting, target in pools):
+                yield Fault(*problem, links=((source, target),))
+
+
+def _all_plain(targets: Mapping[str, Mapping[str, Any]]) -> bool:
+    """Whether no link has more than a finite weight or a `fixed` flag, found without a loop in Python."""
+    links = targets.values()
+    size = sum(map(len, links))
+    try:
+        weights = list(map(itemgetter("weight"), links)) if size else []
+        if size != len(weights) and not (
+            size == 2 * len(weights) and set(map(type, map(itemgetter("fixed"), links))) == {bool}
+        ):
+            return False
+    except KeyError:
+        return False
+    return set(map(type, weights)) <= {float} and math.isfinite(sum(weights))
+
+
+def _link_problem(
+    source: str, target: str, link: Mapping[str, Any], counting: bool, pooled: bool
+) -> tuple[str, str] | None:
+    if bad := bad_value(link, LINK_RULES, f"`{source} -> {target}`"):
+        return bad[:2]
+    if link.get("veto"):
+        if "weight" in link:
+            return f"the veto `{source} -| {target}` has a weight", "a veto is absolute; remove the weight"
+        if pooled:
+            fix = "softmax and winner neurons answer together; inhibit with a negative weight instead"
+            return f"`{target}` cannot be vetoed", fix
+    elif counting and ((weight := link.get("weight", 0)) < 1 or weight % 1):
+        has = f"the weight {float(weight):g}" if "weight" in link else "no weight"
+        fix = f"an mcp neuron counts lines: 1, 2, 3…; inhibit with `{source} -| {target}`, or use a `step` neuron"
+        return f"`{source} -> {target}` has {has}, but `{target}` is an mcp neuron", fix
+    return None
