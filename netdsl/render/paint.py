@@ -21,6 +21,7 @@ from netdsl.render.theme import DEFAULT_DPI
 PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
 PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
 _PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
+_HARMLESS = (b"Fontconfig", b"Pango", b"no value for width")  # the last is for text of no width
 _LOCK = threading.Lock()  # Graphviz has global state, and so has standard error
 
 
@@ -73,13 +74,13 @@ def _complaints_raised() -> Iterator[None]:
             os.close(saved)
         capture.seek(0)
         lines = capture.readlines()
-    if faults := [line for line in lines if line.startswith((b"Error:", b"Warning:"))]:
-        raise PictureError(
-            f"Graphviz could not paint this picture: {faults[0].decode(errors='replace').strip()}"
-        )
-    for line in lines:  # what other threads wrote meanwhile
-        if line.strip() and not any(source in line for source in (b"Fontconfig", b"Pango")):
-            os.write(2, line)
+    lines = [line for line in lines if line.strip() and not any(noise in line for noise in _HARMLESS)]
+    for line in lines:
+        if line.startswith((b"Error:", b"Warning:")):
+            raise PictureError(
+                f"Graphviz could not paint this picture: {line.decode(errors='replace').strip()}"
+            )
+        os.write(2, line)  # another thread wrote it meanwhile
 
 
 def _sample(text: str) -> Scene:

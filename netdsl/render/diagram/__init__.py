@@ -1,1 +1,13 @@
-"""From a graph to a Scene: all the geometry of a diagram."""
+"""From a graph to a Scene: all the geometry of a diagram.
+
+view, elision        what is shown
+moment, wording      what is true of it in a frame, and how that is written
+planning, layout     where it all goes: arrange, dress, routes, shortcuts, bands, tags, labels
+compose              the items of one frame: draw_*, captions, legend, arithmetic
+"""
+
+from netdsl.render.diagram.frame import Frame
+from netdsl.render.diagram.scenes import diagram, diagrams
+from netdsl.render.diagram.wording import Weights
+
+__all__ = ["Frame", "Weights", "diagram", "diagrams"]

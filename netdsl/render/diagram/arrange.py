@@ -1,0 +1,245 @@
+"""Choosing the columns' places, the neurons' sizes and their spacing."""
+
+import random
+from collections import Counter
+from dataclasses import dataclass
+from itertools import accumulate
+
+from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
+from netdsl.render.diagram.dress import Dress, Setting, dress_column
+from netdsl.render.diagram.places import GRID_PADDING, Places, Spot
+from netdsl.render.diagram.typeset import extent
+from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link
+from netdsl.render.diagram.wording import Wording
+
+FRAME_PADDING = 13.0
+_EDGE = 22.0
+_CROWDED = 72.0  # a pitch under this leaves no room for text between neurons
+_LEAST_RADIUS = 9.0
+
+
+@dataclass(frozen=True)
+class Plan:
+    """One way to lay a diagram out. Later plans give up a little grace for more room."""
+
+    label_size: float | None = None  # None labels no weight for good
+    shrink: float = 1.0  # of the radii
+    compact: bool = False  # text goes inside neurons wherever it can
+    stagger: bool = False  # columns stand high and low in turn, which lengthens the links of a thin net
+    shuffle: int = 0  # a seed for uneven spacing
+
+
+@dataclass(frozen=True)
+class Area:
+    """The part of the page between captions and legend."""
+
+    width: float
+    top: float
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+class Arrangement:
+    def __init__(
+        self, wording: Wording, plan: Plan, area: Area, lanes: Lanes | None, labelled: list[Link]
+    ) -> None:
+        self.wording, self.plan, self.area, self.lanes = wording, plan, area, lanes
+        self.columns = wording.view.columns
+        self.labelled = labelled
+        self.random = random.Random(plan.shuffle)
+        self.top = area.top + (lanes.depth(ABOVE) + 8 if lanes else 0)
+        self.height = area.bottom - self.top - (lanes.depth(BELOW) + 8 if lanes else 0)
+        shortcuts = [] if lanes else [link for link in wording.view.links if link.is_shortcut]
+        self.crossed = {column for link in shortcuts for column in range(link.span[0] + 1, link.span[1])}
+        self.pitches = self._pitches()
+        self.dresses: dict[Body, Dress] = {}
+        most = plan.shrink * self._usual_radius()
+        for _ in range(4):  # hanging text takes width from the gaps, which limits the radius in turn
+            self.radii = self._radii(most)
+            self._dress()
+            self.halves = [self._half_width(index) for index in range(len(self.columns))]
+            self.xs = self._xs()
+            fitting = 0.31 * (self.xs[-1] - self.xs[0]) / max(1, len(self.xs) - 1) * plan.shrink
+            if len(self.xs) == 1 or max(self.radii) <= max(fitting, _LEAST_RADIUS) + 0.5:
+                break
+            most = fitting
+        self.places = self._places()
+
+    def _pitches(self) -> list[float]:
+        pitches = [
+            min(260.0, (self.height - 30 * (index in self.crossed and column.has("grid"))) / column.slots)
+            for index, column in enumerate(self.columns)
+        ]
+        if self.lanes or any(column.has("dots") for column in self.columns):
+            listed = [
+                pitch for pitch, column in zip(pitches, self.columns, strict=True) if not column.has("grid")
+            ]
+            shared = min([*listed, 66.0 if self.lanes else 90.0])
+            return [
+                pitch if column.has("grid") else shared
+                for pitch, column in zip(pitches, self.columns, strict=True)
+            ]
+        return pitches
+
+    def _usual_radius(self) -> float:
+        wording = self.wording
+        neurons = [body.name for body in wording.view.bodies if body.form == "neuron"]
+        usual = 40 if len(neurons) <= 4 else 36 if len(neurons) <= 5 else 34 if len(neurons) <= 6 else 30
+        gates = [wording.gate(moment, name) for moment in wording.moments for name in neurons]
+        usual = max(usual, min(42, extent(gates, 17, "serif").real / 2 + 4))
+        split = self.plan.label_size and any(wording.parameter(wording.moments[-1], name) for name in neurons)
+        return max(usual, 34) if split else usual
+
+    def _is_crowded(self, index: int) -> bool:
+        return self.plan.compact or self.pitches[index] < _CROWDED
+
+    def _radii(self, most: float) -> list[float]:
+        """Alike, unless one column is much fuller than the others."""
+        radii = []
+        for index, (column, pitch) in enumerate(zip(self.columns, self.pitches, strict=True)):
+            between = max(
+                0.11 * pitch, 12 if index in self.crossed else 4, 14 if self.lanes and pitch > 46 else 0
+            )
+            if column.slots > 1 and not self._is_crowded(index):
+                probe = dress_column(self.wording, column, self._setting(index, min(most, 30))).values()
+                rows = [
+                    len(dress.note(moment, 150, 16)) for dress in probe for moment in self.wording.moments
+                ]
+                between = max(between, min(pitch - 44, 18 + 24 * max(rows)) if any(rows) else 0)
+            radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
+        least = min(radii)
+        return [
+            max(
+                _LEAST_RADIUS * min(1, pitch / 26),
+                least if radius < 1.2 * least else min(radius, max(1.4 * least, 24)),
+            )
+            for radius, pitch in zip(radii, self.pitches, strict=True)
+        ]
+
+    def _setting(self, index: int, radius: float) -> Setting:
+        count, width = len(self.columns), self.area.width
+        room = min(0.24 * width, max(70.0, (width - 90 * count) / 2)) if index in (0, count - 1) else 0.0
+        numbers = self.plan.label_size is not None
+        return Setting(radius, self.pitches[index], self._is_crowded(index), room, numbers)
+
+    def _dress(self) -> None:
+        for index, column in enumerate(self.columns):
+            self.dresses |= dress_column(self.wording, column, self._setting(index, self.radii[index]))
+
+    def _grid_half(self, body: Body) -> complex:
+        count, width = len(self.columns), self.area.width
+        grids = sum(column.has("grid") for column in self.columns)
+        room = max(44.0, min(0.46 * width, (width - 150 - min(190, 0.2 * width) * (count - 1)) / grids))
+        if not body.is_map:
+            room = min(room, 0.3 * width)
+        height = GRID_SLOTS * self.pitches[body.column] - 14
+        rows, columns = body.shape
+        inner = (height - 2 * GRID_PADDING) / rows, (room - 2 * GRID_PADDING) / columns
+        cell = min(*inner, 100 if body.is_map else 48)
+        return complex(columns, rows) * cell / 2 + complex(GRID_PADDING, GRID_PADDING)
+
+    def _half(self, body: Body) -> complex:
+        return self._grid_half(body) if body.form == "grid" else self.radii[body.column] * (1 + 1j)
+
+    def _half_width(self, index: int) -> float:
+        return max(self._half(body).real for body in self.columns[index].bodies)
+
+    @property
+    def arrow(self) -> float:
+        """The length of the short arrows on which values hang."""
+        return (44.0 if len(self.columns) <= 5 else 24.0) + (FRAME_PADDING / 2 if self.lanes else 0)
+
+    def _margin(self, index: int) -> float:
+        """From the page's edge to the side of the first or last column."""
+        half = self.halves[index]
+        reach = max(half + (FRAME_PADDING if self.lanes else 8), 52 if self.wording.view.is_elided else 34)
+        for body in self.columns[index].bodies:
+            if dress := self.dresses.get(body):
+                if hung := dress.hang_width + dress.class_width:
+                    reach = max(reach, self.radii[index] + self.arrow + 8 + hung)
+                for moment in self.wording.moments:
+                    beside = [*dress.note(moment, 150, 16), dress.pill(moment)]
+                    reach = max(reach, min(120, extent(beside, 18, "sans").real / 2))
+        return _EDGE + reach - half
+
+    def _xs(self) -> list[float]:
+        """A gap with more labels, or taller columns, gets more width."""
+        if len(self.columns) == 1:
+            return [self.area.width / 2]
+        labels = Counter(link.source.column for link in self.labelled if not link.is_shortcut)
+        shares = [
+            (1 + 0.11 * labels[index] + 0.03 * (left.slots + right.slots) * (not self.labelled))
+            * (self.random.uniform(0.7, 1.4) if self.plan.shuffle else 1)
+            for index, (left, right) in enumerate(zip(self.columns, self.columns[1:], strict=False))
+        ]
+        if not self.plan.shuffle and max(shares) < 1.15 * min(shares):
+            shares = [1.0] * len(shares)
+        left, right = self._margin(0), self._margin(-1)
+        free = self.area.width - left - right - 2 * sum(self.halves)
+        links = len(self.wording.view.links) if self.plan.shrink == 1 else 99
+        ample = (
+            (400 if len(shares) == 1 else 250) + 9 * max(0, links - 8) + 12 * max(0, len(self.labelled) - 8)
+        )
+        used = min(free, ample * len(shares) * max(1.0, self.area.height / 460))
+        steps = [
+            used * share / sum(shares) + before + after
+            for share, before, after in zip(shares, self.halves, self.halves[1:], strict=False)
+        ]
+        return list(accumulate(steps, initial=left + (free - used) / 2 + self.halves[0]))
+
+    def _outer_room(self, column: Column) -> float:
+        """What the first and last neuron need beyond their rims."""
+        dresses = [
+            self.dresses[body] for body in (column.bodies[0], column.bodies[-1]) if body in self.dresses
+        ]
+        room = 0.0
+        for moment in self.wording.moments:
+            for dress in dresses:
+                rows = len(dress.note(moment, 150, 16))
+                pill = (58 if self.wording.as_bias(dress.name) else 38) * bool(dress.pill(moment))
+                room = max(room, pill, 14 + 24 * rows if rows else 0)
+        return room
+
+    def _ys(self, index: int) -> list[float]:
+        column, radius = self.columns[index], self.radii[index]
+        pitch, middle = self.pitches[index], self.top + self.height / 2
+        reach = self.height - 2 * (radius + self._outer_room(column))  # for the centres
+        if column.slots > 1 and not column.has("grid"):
+            gap = (self.xs[-1] - self.xs[0]) / max(1, len(self.xs) - 1)
+            wanted = min(
+                reach / (column.slots - 1), max(gap * (2.2 if self.labelled else 1.2), 2 * radius + 56)
+            )
+            if self.plan.stagger:
+                wanted = min(wanted, reach / (column.slots + 0.5))
+            pitch = min(pitch, max(wanted, 2 * radius + 12))
+        spare = 0.0 if column.has("grid") else max(0.0, reach - pitch * (column.slots - 1))
+        if self.plan.stagger:
+            middle += min(spare / 2, 110) * (1 if index % 2 else -1)
+        slots = [GRID_SLOTS if body.form == "grid" else 1 for body in column.bodies]
+        ys = [
+            middle + (end - own / 2 - column.slots / 2) * pitch
+            for end, own in zip(accumulate(slots), slots, strict=True)
+        ]
+        if not self.plan.shuffle or column.has("grid"):
+            return ys
+        close = min(pitch, 2 * radius + 30)
+        spare = max(0.0, reach - close * (len(ys) - 1))
+        shifts = sorted(self.random.uniform(-spare / 2, spare / 2) for _ in ys)
+        return [middle + (rank - (len(ys) - 1) / 2) * close + shift for rank, shift in enumerate(shifts)]
+
+    def _places(self) -> Places:
+        spots, frames = {}, []
+        for index, (column, x) in enumerate(zip(self.columns, self.xs, strict=True)):
+            for body, y in zip(column.bodies, self._ys(index), strict=True):
+                radius = 0.0 if body.form == "grid" else self.radii[index]
+                spots[body] = Spot(complex(x, y), self._half(body), radius)
+            if self.lanes:
+                first, last = spots[column.bodies[0]], spots[column.bodies[-1]]
+                top, bottom = (first.centre - first.half).imag, (last.centre + last.half).imag
+                padding = min(FRAME_PADDING, 0.6 * self.radii[index])
+                half = complex(self.halves[index] + padding, (bottom - top) / 2 + min(padding, 10))
+                frames.append(Spot(complex(x, (top + bottom) / 2), half))
+        return Places(spots, list(zip(self.xs, self.halves, strict=True)), frames)

@@ -1,0 +1,162 @@
+"""The title, the captions over the columns, and the true counts under them."""
+
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
+from netdsl.network.graph import ROLES
+from netdsl.render import fonts
+from netdsl.render.diagram.geometry import point
+from netdsl.render.diagram.moment import Moment
+from netdsl.render.diagram.places import Places
+from netdsl.render.diagram.typeset import LEADING, wrapped
+from netdsl.render.diagram.view import Column
+from netdsl.render.diagram.wording import Wording
+from netdsl.render.notation import formula, plain
+from netdsl.render.scene import Line, Text
+from netdsl.render.theme import Theme
+
+COUNTS_HEIGHT = 34.0
+_EDGE = 10.0
+_APART = 14.0
+
+
+@dataclass(frozen=True)
+class _Entry:
+    x: float
+    line: Line
+    colour: str
+    size: float = 18.0
+
+    @property
+    def width(self) -> float:
+        return fonts.width(self.line, self.size)
+
+
+def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tuple[list[Text], float]:
+    """The title and captions, and how far down they reach."""
+    if wording.bare:
+        return [], 14.0
+    title = plain(str(wording.graph.graph.get("title", "")))
+    size = next((size for size in (26, 24, 22) if fonts.width(title, size) <= width - 48), 20)
+    rows = wrapped(title, width - 48, size, "sans", 2)
+    texts = [
+        Text((width / 2, 28 + LEADING * size * row), line, size, theme.ink, role="title")
+        for row, line in enumerate(rows)
+    ]
+    y = texts[-1].at[1] + 36 if texts else 30.0
+    entries = _captions(wording, places, width, theme)
+    edges = [_EDGE, *(_border(left, right) for left, right in pairwise(entries)), width - _EDGE]
+    lowest = y
+    for entry, (left, right) in zip(entries, pairwise(edges), strict=True):
+        room = right - left - _APART
+        size = entry.size if entry.width <= room else 16
+        for row, line in enumerate(wrapped(entry.line, room, size, "sans", 3)):
+            half = (fonts.width(line, size) + _APART) / 2
+            at = min(max(entry.x, left + half), right - half), y + row * LEADING * size
+            texts.append(Text(at, line, size, entry.colour, role="caption"))
+            lowest = max(lowest, at[1])
+    return texts, lowest + 18
+
+
+def _border(left: _Entry, right: _Entry) -> float:
+    share = min(max(left.width / (left.width + right.width + 1), 0.2), 0.8)
+    return left.x + share * (right.x - left.x)
+
+
+def _roles(wording: Wording, columns: list[Column]) -> list[str]:
+    present = {wording.graph.nodes[name]["role"] for column in columns for name in column.neurons}
+    return [role for role in ROLES if role in present]
+
+
+def _colour(wording: Wording, columns: list[Column], theme: Theme) -> str:
+    return theme.shade(getattr(theme, _roles(wording, columns)[0]))
+
+
+def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> list[_Entry]:
+    """Where ours would collide, neighbouring hidden layers share one."""
+    columns = wording.view.columns
+    own = [
+        " / ".join(
+            dict.fromkeys(
+                str(text) for name in column.neurons if (text := wording.graph.nodes[name].get("caption"))
+            )
+        )
+        if len(column.layers) == 1
+        else ""
+        for column in columns
+    ]
+    entries = [
+        _Entry(x, plain(text) or formula(_usual(wording, column)), _colour(wording, [column], theme))
+        for (x, _), text, column in zip(places.columns, own, columns, strict=True)
+    ]
+    if not wording.view.is_deep and _apart([replace(entry, size=17) for entry in entries], width):
+        return entries
+    shared = []
+    for plain_hidden, group in groupby(
+        range(len(columns)), lambda i: 0 < i < len(columns) - 1 and not own[i]
+    ):
+        run = list(group)
+        if plain_hidden and len(run) > 1:
+            layers = sum(len(columns[index].layers) for index in run)
+            together = [columns[index] for index in run]
+            noun = "hidden layer" if _roles(wording, together) == ["hidden"] else "layer"
+            x = (entries[run[0]].x + entries[run[-1]].x) / 2
+            shared.append(_Entry(x, wording.count(layers, noun), _colour(wording, together, theme)))
+        else:
+            shared += [entries[index] for index in run]
+    return shared
+
+
+def _usual(wording: Wording, column: Column) -> str:
+    roles = _roles(wording, [column])
+    grid = column.bodies[0]
+    if grid.form == "grid" and len(grid.members) == len(column.neurons):
+        return f"{grid.shape[0]} × {grid.shape[1]} {'map' if grid.is_map else roles[0]}"
+    kinds = {wording.kind(name) for name in column.neurons}
+    if kinds == {"gaussian"}:
+        return "Gaussian units"
+    if kinds == {"winner"}:
+        return "competing units"
+    if roles == ["output"] and kinds in ({"linear"}, {"softmax"}):
+        return f"{kinds.pop()} output"
+    if roles == ["hidden"] and len(wording.view.columns) > 3:
+        return f"hidden {column.layers[0]}"
+    return ", ".join(roles)
+
+
+def _apart(entries: list[_Entry], width: float) -> bool:
+    entries = [_on_page(entry, width) for entry in sorted(entries, key=lambda entry: entry.x)]
+    return all(
+        right.x - left.x >= (left.width + right.width) / 2 + _APART for left, right in pairwise(entries)
+    )
+
+
+def _on_page(entry: _Entry, width: float) -> _Entry:
+    margin = _EDGE + entry.width / 2
+    return replace(entry, x=min(max(entry.x, margin), width - margin))
+
+
+def has_counts(wording: Wording) -> bool:
+    return any(column.has("dots") or column.has("grid") for column in wording.view.columns)
+
+
+def counts(wording: Wording, moment: Moment, places: Places, corner: complex, theme: Theme) -> list[Text]:
+    """In words where there is room, else in bare numbers. `corner` is the right end of their row."""
+    columns = wording.view.columns
+    entries: list[_Entry] = []
+    for size, in_words in ((20, True), (16, True), (16, False)):
+        entries = []
+        for column, (x, _) in zip(columns, places.columns, strict=True):
+            noun = "input" if _roles(wording, [column]) == ["input"] else "neuron"
+            line = wording.count(len(column.neurons), noun * in_words)
+            entries.append(_Entry(x, line, _colour(wording, [column], theme), size))
+        for index, ((left, reach), (right, back)) in enumerate(pairwise(places.columns)):
+            if in_words and moment.counts[index, index + 1]:
+                line = wording.count(moment.counts[index, index + 1], "link")
+                entries.append(_Entry((left + reach + right - back) / 2, line, theme.muted, 16))
+        if _apart(entries, corner.real):
+            break
+    kept: list[_Entry] = []
+    for entry in entries:
+        kept += [_on_page(entry, corner.real)] * _apart([*kept, entry], corner.real)
+    return [Text(point(complex(e.x, corner.imag)), e.line, e.size, e.colour, role="count") for e in kept]

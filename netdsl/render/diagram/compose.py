@@ -1,0 +1,31 @@
+"""A frame's items, in the order that they are painted."""
+
+from netdsl.render.diagram import captions, marks
+from netdsl.render.diagram.arithmetic import arithmetic
+from netdsl.render.diagram.draw_grids import grid_items
+from netdsl.render.diagram.draw_links import band_items, link_items
+from netdsl.render.diagram.draw_neurons import body_items
+from netdsl.render.diagram.layout import Layout
+from netdsl.render.diagram.legend import legend
+from netdsl.render.diagram.moment import Moment
+from netdsl.render.scene import Item
+
+
+def items_of(layout: Layout, moment: Moment) -> tuple[Item, ...]:
+    theme, page, spots = layout.theme, layout.page, layout.places.spots
+    under, over, labels = link_items(layout, moment)
+    items = [*band_items(layout, moment), *under]
+    haloed = (spot for body, spot in spots.items() if body.form == "neuron" and body.name in moment.haloed)
+    items += [marks.halo(spot.centre, spot.radius, theme) for spot in haloed]
+    items += over
+    for body in spots:
+        items += (grid_items if body.form == "grid" else body_items)(layout, moment, body)
+    items += [*labels, *layout.heading]
+    if layout.counts_height:
+        row = complex(page.real, layout.arrangement.area.bottom + 0.6 * layout.counts_height)
+        items += captions.counts(layout.wording, moment, layout.places, row, theme)
+    if moment.frame.lines:
+        items += arithmetic(moment.frame, page, layout.box_height, theme)
+    else:
+        items += legend(layout.legend, page.real, page.imag - 25, theme)
+    return tuple(items)

@@ -1,0 +1,117 @@
+"""Points are complex numbers, and paths are cubic Béziers end to end."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netdsl.render.scene import Point
+
+Path = tuple[complex, ...]
+Points = NDArray[np.complex128]
+Reals = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+
+
+def point(at: complex) -> Point:
+    return float(at.real), float(at.imag)
+
+
+def points(path: Path) -> tuple[Point, ...]:
+    return tuple(map(point, path))
+
+
+def straight(*corners: complex) -> Path:
+    path = [corners[0]]
+    for start, end in pairwise(corners):
+        path += [start + (end - start) / 3, end - (end - start) / 3, end]
+    return tuple(path)
+
+
+def is_straight(path: Path) -> bool:
+    return (
+        len(path) == 4 and abs(path[0] + path[2] - 2 * path[1]) + abs(path[1] + path[3] - 2 * path[2]) < 1e-6
+    )
+
+
+def through(stops: Sequence[complex], slopes: Sequence[float]) -> Path:
+    """A smooth path that moves steadily rightwards, with the given slope at each stop."""
+    path = [stops[0]]
+    for (start, leaving), (end, arriving) in pairwise(zip(stops, slopes, strict=True)):
+        third = (end - start).real / 3
+        path += [start + third * complex(1, leaving), end - third * complex(1, arriving), end]
+    return tuple(path)
+
+
+def rounded(corners: Sequence[complex], radius: float) -> Path:
+    """Straight stretches joined by quarter circles."""
+    path = [corners[0]]
+    for before, corner, after in zip(corners, corners[1:], corners[2:], strict=False):
+        back, on = ((end - corner) / abs(end - corner) * radius for end in (before, after))
+        path += straight(path[-1], corner + back)[1:]
+        path += [corner + 0.45 * back, corner + 0.45 * on, corner + on]
+    return (*path, *straight(path[-1], corners[-1])[1:])
+
+
+def polyline(path: Path) -> Points:
+    """Near enough to the path to stand in for it."""
+    if is_straight(path):
+        return np.array([path[0], path[-1]])
+    t = np.linspace(0, 1, max(7, 20 // (len(path) // 3) + 1))[1:]
+    controls = np.array([path[start : start + 4] for start in range(0, len(path) - 1, 3)])
+    weights = np.array([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    return np.append(path[0], controls @ weights)
+
+
+def leaving(path: Path, centre: complex, radius: float) -> Path:
+    """The rest of the path, from where it leaves the circle that it starts in."""
+    while len(path) > 4 and abs(path[3] - centre) <= radius:
+        path = path[3:]
+    if abs(path[0] - centre) >= radius:
+        return path
+    inside, outside = 0.0, 0.95 if abs(path[3] - centre) <= radius else 1.0
+    for _ in range(14):
+        middle = (inside + outside) / 2
+        if abs(_from(path, middle)[0] - centre) < radius:
+            inside = middle
+        else:
+            outside = middle
+    return _from(path, outside) + path[4:]
+
+
+def reaching(path: Path, centre: complex, radius: float) -> Path:
+    """The path as far as the circle that it ends in."""
+    return leaving(path[::-1], centre, radius)[::-1]
+
+
+def _from(path: Path, t: float) -> Path:
+    """The first Bézier from `t` on, by de Casteljau."""
+    a, b, c, d = path[:4]
+    ab, bc, cd = a + t * (b - a), b + t * (c - b), c + t * (d - c)
+    abc, bcd = ab + t * (bc - ab), bc + t * (cd - bc)
+    return abc + t * (bcd - abc), bcd, cd, d
+
+
+def to_box(at: Points, centre: complex | Points, half: complex | Points) -> Reals:
+    """The distance from points to boxes; 0 inside."""
+    offset = at - centre
+    return np.hypot(np.maximum(abs(offset.real) - half.real, 0), np.maximum(abs(offset.imag) - half.imag, 0))
+
+
+def to_segments(at: Points, starts: Points, ends: Points) -> Reals:
+    along = ends - starts
+    share = ((at - starts) * along.conj()).real / np.maximum(abs(along) ** 2, 1e-12)
+    return abs(at - starts - np.clip(share, 0, 1) * along)
+
+
+def overlap(offset: Points, reach: complex | Points) -> Flags:
+    """Whether boxes meet whose centres are `offset` apart and whose half sizes add up to `reach`."""
+    return (abs(offset.real) < reach.real) & (abs(offset.imag) < reach.imag)
+
+
+def crosses(offset: Points, stroke: Points, half: complex) -> Flags:
+    """Whether a box meets segments that lie `offset` from it and reach `stroke` either way."""
+    wide, high = abs(stroke.real), abs(stroke.imag)
+    across = abs(stroke.real * offset.imag - stroke.imag * offset.real)
+    return overlap(offset, half + wide + 1j * high) & (across <= half.real * high + half.imag * wide)

@@ -1,0 +1,34 @@
+"""Where the bodies stand."""
+
+from dataclasses import dataclass
+
+from netdsl.render.diagram.view import Body, Link
+
+GRID_PADDING = 9.0
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A circle or, with no radius, a frame."""
+
+    centre: complex
+    half: complex
+    radius: float = 0.0
+
+
+@dataclass(frozen=True)
+class Places:
+    spots: dict[Body, Spot]
+    columns: list[tuple[float, float]]  # each one's middle and half width
+    frames: list[Spot]  # round each column, where bands need them
+
+    def ends(self, link: Link, aim: float = 0.0) -> tuple[complex, complex]:
+        """What a link runs between: a neuron's centre, or `aim` of the way to its rim; a grid's port."""
+        return self._end(link.source, link.ports[0], aim, 1), self._end(link.target, link.ports[1], aim, -1)
+
+    def _end(self, body: Body, port: int, aim: float, side: int) -> complex:
+        spot = self.spots[body]
+        if spot.radius:
+            return spot.centre + side * aim * (spot.radius + 0.6)
+        height = 2 * (spot.half.imag - GRID_PADDING)
+        return spot.centre + complex(side * spot.half.real, ((port + 0.5) / body.ports - 0.5) * height)

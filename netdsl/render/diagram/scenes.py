@@ -1,0 +1,125 @@
+"""The two ways in: one diagram, or a sequence that shares its geometry."""
+
+from collections.abc import Mapping, Sequence
+
+import networkx as nx
+
+from netdsl.errors import PictureError, UsageError, offer
+from netdsl.limits import Limit
+from netdsl.network.graph import groups
+from netdsl.render.diagram.compose import items_of
+from netdsl.render.diagram.elision import Room
+from netdsl.render.diagram.frame import Frame
+from netdsl.render.diagram.moment import Moment, answer_in, idle_neurons, winners_in
+from netdsl.render.diagram.planning import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
+from netdsl.render.diagram.view import View, view_of
+from netdsl.render.diagram.wording import Weights, Wording
+from netdsl.render.scene import Scene
+from netdsl.render.theme import Look
+
+_ELIDE = "leave out --full, and the picture shows the first and last neurons and layers with true counts"
+FULL_NEURONS = Limit(2_000, "neurons to draw in full", _ELIDE)
+FULL_LINKS = Limit(20_000, "links to draw in full", _ELIDE)
+FULL_SIDE = Limit(300, "layers, or neurons of one layer, to draw in full", _ELIDE)
+_WEIGHTS = ("numbers", "symbols", "none")
+
+
+def diagram(
+    graph: nx.DiGraph,
+    *,
+    look: Look | None = None,
+    outputs: Mapping[str, float] | None = None,
+    inputs: Mapping[str, float] | None = None,
+    neighbourhood: Mapping[str, float] | None = None,
+    focus: Sequence[str] = (),
+    bias_node: bool = False,
+    weights: Weights = None,
+    full: bool = False,
+) -> Scene:
+    """The network, with the values of one pattern if they are given.
+
+    `inputs` are as the user gave them, before scaling. `focus` names neurons or whole groups.
+    `weights` of None writes the numbers where they all fit. `full` elides nothing, on a larger page.
+    """
+    frame = Frame(inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=_neurons(graph, focus))
+    return diagrams(graph, [frame], look=look, bias_node=bias_node, weights=weights, full=full)[0]
+
+
+def diagrams(
+    graph: nx.DiGraph,
+    frames: Sequence[Frame],
+    *,
+    look: Look | None = None,
+    bias_node: bool = False,
+    weights: Weights = None,
+    full: bool = False,
+    decimals: int | None = None,
+) -> list[Scene]:
+    """A scene for each frame, laid out once. `decimals` is the most that a number shows, if not two."""
+    look = look or Look()
+    if weights is not None and weights not in _WEIGHTS:
+        raise UsageError(f"weights cannot be shown as `{weights}`", fix=offer(str(weights), _WEIGHTS))
+    if not graph:
+        raise PictureError("there are no neurons to draw", fix="declare some, such as `input x1, x2`")
+    if not frames:
+        return []
+    if full:
+        FULL_NEURONS.check(len(graph))
+        FULL_LINKS.check(graph.number_of_edges())
+    page = complex(*look.page) / look.scale
+    room = None if full else Room.on(page.real, page.imag)
+    view = view_of(
+        graph, room, _singled_out(graph, frames), bias_node, _labels_each_link(graph, frames, weights)
+    )
+    if full:
+        page = _page_for(view, page)
+    idle = idle_neurons(graph, set())
+    moments = [Moment(graph, view, frame, idle) for frame in frames]
+    layout = best_layout(
+        Wording(graph, view, moments, weights, decimals, look.bare), page, full, look.colours
+    )
+    scale = look.scale * page.real / layout.page.real
+    return [
+        Scene(layout.page.real, layout.page.imag, items_of(layout, moment), look.background, scale)
+        for moment in moments
+    ]
+
+
+def _neurons(graph: nx.DiGraph, names: Sequence[str]) -> list[str]:
+    found: list[str] = []
+    for written in [names] if isinstance(names, str) else names:
+        name = written if written in graph else "".join(written.split())
+        if name in graph:
+            found.append(name)
+        elif group := groups(graph).get(name):
+            found += group.members
+        else:
+            raise UsageError(f"there is no neuron `{written}` to focus on", fix=offer(name, graph))
+    return found
+
+
+def _singled_out(graph: nx.DiGraph, frames: Sequence[Frame]) -> set[str]:
+    """The neurons that elision should spare."""
+    names: set[str] = set()
+    for frame in frames:
+        answer = answer_in(graph, frame)
+        names.update(
+            frame.focus, frame.active, frame.winners, winners_in(graph, frame), [answer] if answer else []
+        )
+    return names
+
+
+def _labels_each_link(graph: nx.DiGraph, frames: Sequence[Frame], weights: Weights) -> bool:
+    if weights == "none" or graph.number_of_edges() > (MOST_ON_REQUEST if weights else ALWAYS_LABELLED):
+        return False
+    written = any(weight is not None for *_, weight in graph.edges(data="weight"))
+    return written or weights == "symbols" or any(frame.weights for frame in frames)
+
+
+def _page_for(view: View, page: complex) -> complex:
+    """Large enough for every neuron to keep its name."""
+    tallest = max(column.slots for column in view.columns)
+    FULL_SIDE.check(max(tallest, len(view.columns)))
+    height = max(page.imag, 130 + 46 * tallest)
+    wide = min(0.45 * height * (len(view.columns) - 1), height * page.real / page.imag)
+    return complex(round(max(page.real, 120 + 75 * len(view.columns), wide)), height)

@@ -1,0 +1,59 @@
+"""Placing names, notes and bias pills round their neurons."""
+
+import cmath
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.render.diagram.geometry import to_box
+from netdsl.render.diagram.obstacles import Obstacles
+
+UP, DOWN = -1j, 1j
+_TURNS = (0, 180, 25, -25, 155, -155, 50, -50, 130, -130, 70, -70, 110, -110, 90, -90)
+_ARROWS = (40.0, 28.0, 19.0)
+_REACH = np.arange(0, 260, 1.0)
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Room for text beside a neuron. A pill's arrow runs from `tail` to `tip`."""
+
+    centre: complex
+    size: complex
+    tail: complex | None = None
+    tip: complex | None = None
+
+
+def place_tag(
+    size: complex, at: complex, radius: float, side: complex, arrow: bool, obstacles: Obstacles
+) -> Tag | None:
+    """On the `side` given if there is room, else opposite, else round about. Adds it to the obstacles.
+
+    It keeps farther from other neurons than from its own, so that there is no doubt whose it is.
+    """
+    half = size / 2
+    others = obstacles.copy()
+    others.circles = [circle for circle in obstacles.circles if circle[0] != at]
+    own = next(reach for centre, reach in obstacles.circles if centre == at)
+    ways = np.array([side * cmath.rect(1, math.radians(turn)) for turn in _TURNS])
+    rays = at + ways[:, None] * _REACH
+    distance = to_box(np.array(at), rays, half)
+    gaps = [radius + length for length in _ARROWS] if arrow else [own + 3]
+    centres = np.array([rays[np.arange(len(ways)), (distance >= gap).argmax(axis=1)] for gap in gaps]).T
+    free = others.clear(centres.ravel(), half, 4 if arrow else 7).reshape(centres.shape)
+    for way, length in np.argwhere(free):
+        tag = Tag(complex(centres[way, length]), size)
+        if arrow:
+            tail = complex(rays[way, (to_box(rays[way], tag.centre, half) == 0).argmax() - 1])
+            tag = Tag(tag.centre, size, tail, complex(at + ways[way] * (radius + 1)))
+            shaft = np.linspace(tail, at + ways[way] * radius, 6)
+            if any(to_box(shaft, centre, reach).min() < 4 for centre, reach in others.boxes):
+                continue
+            if any(abs(shaft - centre).min() < reach + 2 for centre, reach in others.circles):
+                continue
+            obstacles.lines[tag] = shaft[[0, -1]]
+            obstacles.circles.append((complex(at + ways[way] * (radius + 8)), 3))
+        obstacles.boxes.append((tag.centre, half))
+        return tag
+    return None

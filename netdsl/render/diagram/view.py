@@ -1,0 +1,205 @@
+"""What a diagram shows of a graph: columns of bodies, and the links between them."""
+
+import math
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Literal
+
+import networkx as nx
+
+from netdsl.network.graph import Group, groups, layers, split_name
+from netdsl.network.kinds import KINDS
+from netdsl.render.diagram.elision import Room, shown_layers, shown_neurons
+from netdsl.render.diagram.frame import Pair
+
+BIAS = ""  # the source of the link that stands for a threshold; no neuron has this name
+GRID_SLOTS = 4  # a grid takes the height of this many neurons, where it shares a column
+_PORTS = 7
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    """What takes a place in a column. `dots` stand for neurons left out, `layers` for whole layers."""
+
+    form: Literal["neuron", "bias", "grid", "dots", "layers"]
+    column: int
+    name: str = ""
+    role: str = "hidden"
+    shape: tuple[int, ...] = ()
+    members: tuple[str, ...] = ()
+    is_map: bool = False
+
+    @property
+    def is_round(self) -> bool:
+        return self.form in ("neuron", "bias")
+
+    @property
+    def ports(self) -> int:
+        """Links stop at a grid's frame, at one port for each row or run of rows."""
+        return min(self.shape[0], _PORTS) if self.form == "grid" else 1
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """One line. To or from a grid or left-out layers, it stands for many `pairs`."""
+
+    source: Body
+    target: Body
+    ports: tuple[int, int]
+    pairs: list[Pair] = field(default_factory=list)
+    veto: bool = False
+    fixed: bool = False
+
+    @property
+    def is_single(self) -> bool:
+        return self.source.is_round and self.target.is_round
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.source.column, self.target.column
+
+    @property
+    def is_shortcut(self) -> bool:
+        return self.target.column > self.source.column + 1
+
+
+@dataclass(frozen=True)
+class Column:
+    layers: range
+    neurons: list[str]  # all of them, shown or not
+    bodies: list[Body]
+
+    @property
+    def slots(self) -> int:
+        return sum(GRID_SLOTS if body.form == "grid" else 1 for body in self.bodies)
+
+    def has(self, form: str) -> bool:
+        return any(body.form == form for body in self.bodies)
+
+
+@dataclass(frozen=True)
+class View:
+    columns: list[Column]
+    links: list[Link]
+    column_of: dict[str, int]
+    counts: Counter[tuple[int, int]]  # the true number of links from column to column
+
+    @property
+    def bodies(self) -> list[Body]:
+        return [body for column in self.columns for body in column.bodies]
+
+    @property
+    def is_elided(self) -> bool:
+        return any(column.has("dots") for column in self.columns)
+
+    @property
+    def is_deep(self) -> bool:
+        """Whether layers are left out."""
+        return any(column.has("layers") for column in self.columns)
+
+
+def view_of(
+    graph: nx.DiGraph, room: Room | None, keep: Collection[str], bias_node: bool, unfold_grids: bool
+) -> View:
+    """With no `room` given, nothing is left out; the neurons to `keep` are shown where they can be."""
+    by_layer = [layer for layer in layers(graph) if layer]
+    spans = shown_layers(by_layer, room, keep)
+    members = [[name for layer in span for name in by_layer[layer]] for span in spans]
+    grids = [
+        _grids(graph, names, unfold_grids) if len(span) == 1 else []
+        for span, names in zip(spans, members, strict=True)
+    ]
+    loose = []
+    for span, names, own in zip(spans, members, grids, strict=True):
+        gridded = {name for grid in own for name in grid.members}
+        loose.append([name for name in names if name not in gridded] if len(span) == 1 else [])
+    shown = shown_neurons(graph, loose, [GRID_SLOTS * len(own) for own in grids], room, keep)
+    columns = [
+        Column(
+            span,
+            names,
+            _bodies(graph, index, names, own, chosen) if len(span) == 1 else [Body("layers", index)],
+        )
+        for index, (span, names, own, chosen) in enumerate(zip(spans, members, grids, shown, strict=True))
+    ]
+    column_of = {name: index for index, names in enumerate(members) for name in names}
+    counts: Counter[tuple[int, int]] = Counter()
+    for target, sources in graph.pred.items():
+        for column, count in Counter(map(column_of.__getitem__, sources)).items():
+            counts[column, column_of[target]] += count
+    links = _links(graph, columns)
+    return View(columns, links + (_add_bias_nodes(graph, columns) if bias_node else []), column_of, counts)
+
+
+def _is_map(graph: nx.DiGraph, group: Group) -> bool:
+    return graph.nodes[group.members[0]].get("kind") == "winner"
+
+
+def _grids(graph: nx.DiGraph, names: list[str], unfold: bool) -> list[Group]:
+    """`unfold` lists a grid's neurons one by one, so that each weight has a link to stand on."""
+    whole = [
+        group
+        for group in groups(names).values()
+        if len(group.shape) == 2
+        and 1 < len(group.members) == math.prod(group.shape)
+        and (not unfold or _is_map(graph, group))
+    ]
+    return whole if len(whole) <= 2 else []
+
+
+def _bodies(
+    graph: nx.DiGraph, column: int, names: list[str], grids: list[Group], shown: set[str]
+) -> list[Body]:
+    grid_of = {name: grid for grid in grids for name in grid.members}
+    bodies: list[Body] = []
+    for name in names:
+        if grid := grid_of.get(name):
+            if name == grid.members[0]:
+                role, is_map = graph.nodes[name]["role"], _is_map(graph, grid)
+                bodies.append(Body("grid", column, grid.name, role, grid.shape, grid.members, is_map))
+        elif name in shown:
+            bodies.append(Body("neuron", column, name, graph.nodes[name]["role"]))
+        elif not bodies or bodies[-1].form != "dots":
+            bodies.append(Body("dots", column))
+    return bodies
+
+
+def _links(graph: nx.DiGraph, columns: list[Column]) -> list[Link]:
+    ends: dict[str, tuple[Body, int]] = {}
+    for column in columns:
+        for body in column.bodies:
+            if body.form == "neuron":
+                ends[body.name] = body, 0
+            elif body.form == "layers":
+                ends.update(dict.fromkeys(column.neurons, (body, 0)))
+            for name in body.members:
+                ends[name] = body, (split_name(name)[1][0] - 1) * body.ports // body.shape[0]
+    links: dict[tuple[object, ...], Link] = {}
+    for source, (start, start_port) in ends.items():
+        for target, data in graph.succ[source].items():
+            end, end_port = ends.get(target, (start, 0))
+            if end is start:
+                continue
+            key = start, start_port, end, end_port
+            if key not in links:
+                single = start.is_round and end.is_round
+                flags = (single and bool(data.get(flag)) for flag in ("veto", "fixed"))
+                links[key] = Link(start, end, (start_port, end_port), [], *flags)
+            links[key].pairs.append((source, target))
+    return list(links.values())
+
+
+def _add_bias_nodes(graph: nx.DiGraph, columns: list[Column]) -> list[Link]:
+    """One for each layer, at the foot of the column before it, so that none needs a shortcut."""
+    links = []
+    for index, column in enumerate(columns[1:]):
+        nodes = {body: graph.nodes[body.name] for body in column.bodies if body.form == "neuron"}
+        targets = [body for body, node in nodes.items() if KINDS[node["kind"]].has_threshold]
+        if targets:
+            bias = Body("bias", index, f"{BIAS} {index}", "bias")
+            columns[index].bodies.append(bias)
+            for body in targets:
+                fixed = bool(nodes[body].get("fixed_threshold"))
+                links.append(Link(bias, body, (0, 0), [(BIAS, body.name)], fixed=fixed))
+    return links

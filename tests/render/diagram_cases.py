@@ -1,0 +1,177 @@
+"""Networks to draw: the reference pictures, awkward shapes, and seeded random graphs."""
+
+import math
+import random
+from pathlib import Path
+
+import networkx as nx
+
+from netdsl.language.reader import parse_study
+from netdsl.network.graph import split_name
+from netdsl.render.diagram import Frame, diagram, diagrams
+
+TARGETS = Path(__file__).parent / "targets"
+
+
+def graph_of(text):
+    return parse_study(text).graph
+
+
+def target(name):
+    return graph_of((TARGETS / f"{name}.net").read_text("utf-8"))
+
+
+def forward_frames():
+    inputs = {"x[1]": 0.05, "x[2]": 0.10}
+    steps = [
+        ("h[1]", "x", "0.15 · 0.05 + 0.20 · 0.10 + 0.35", 0.3775, 0.5933),
+        ("h[2]", "x", "0.25 · 0.05 + 0.30 · 0.10 + 0.35", 0.3925, 0.5969),
+        ("y[1]", "h", "0.40 · 0.5933 + 0.45 · 0.5969 + 0.60", 1.1059, 0.7514),
+        ("y[2]", "h", "0.50 · 0.5933 + 0.55 · 0.5969 + 0.60", 1.2249, 0.7729),
+    ]
+    frames, known = [], {}
+    for name, source, terms, net, output in steps:
+        known = {**known, name: output}
+        frames.append(
+            Frame(
+                inputs=inputs,
+                outputs=known,
+                active=[name],
+                links=[(f"{source}[{index}]", name) for index in (1, 2)],
+                biases=[name],
+                notes={neuron: [f"`o` = {value}"] for neuron, value in known.items()},
+                lines=[f"`net` = {terms} = {net},   `o` = σ({net}) = {output}"],
+            )
+        )
+    return frames
+
+
+def _kohonen(graph, **options):
+    inputs = {"x[1]": 0.9, "x[2]": 0.2, "x[3]": 0.4}
+    places = {name: split_name(name)[1] for name in graph if name not in inputs}
+    steps = {name: abs(row - 2) + abs(column - 4) for name, (row, column) in places.items()}
+    return diagram(
+        graph,
+        inputs=inputs,
+        outputs={name: float(count == 0) for name, count in steps.items()},
+        neighbourhood={name: math.exp(-(count**2) / 2) for name, count in steps.items()},
+        **options,
+    )
+
+
+_CALLS = {
+    "backprop-step": lambda graph, **options: diagrams(graph, forward_frames(), **options)[0],
+    "encoder-focus": lambda graph, **options: diagram(graph, focus=["h[3]"], **options),
+    "kohonen": _kohonen,
+    "mcp-xor": lambda graph, **options: diagram(
+        graph, outputs={"x1": 1, "x2": 0, "a": 1, "b": 0, "y": 1}, **options
+    ),
+}
+TARGET_NAMES = sorted(path.stem for path in TARGETS.glob("*.net"))
+
+
+def target_scene(name, **options):
+    return _CALLS.get(name, diagram)(target(name), **options)
+
+
+def with_weights(graph, seed=0):
+    """As after training: everything unset gets a value."""
+    chance = random.Random(seed)
+    graph = graph.copy()
+    for *_, link in graph.edges(data=True):
+        if not link.get("veto"):
+            link.setdefault("weight", chance.uniform(-3, 3))
+    for _, node in graph.nodes(data=True):
+        if node.get("kind") == "gaussian":
+            node.setdefault("width", chance.uniform(0.2, 2))
+        elif node.get("kind") not in (None, "winner"):
+            node.setdefault("threshold", chance.uniform(-3, 3))
+    return graph
+
+
+def some_outputs(graph, seed=0):
+    chance = random.Random(seed)
+    graded = {name for name, kind in graph.nodes(data="kind") if kind not in ("mcp", "step", "winner")}
+    return {name: chance.random() if name in graded else float(chance.random() < 0.5) for name in graph}
+
+
+def _chain(*sizes, shortcuts=False):
+    names = [f"h{chr(97 + layer)}" for layer in range(len(sizes) - 2)]
+    hidden = "".join(f"hidden {name}[{size}]: tanh\n" for name, size in zip(names, sizes[1:], strict=False))
+    links = " -> ".join(["x", *names, "y"]) + ": shortcuts" * shortcuts
+    return f"input x[{sizes[0]}]\n{hidden}output y[{sizes[-1]}]: logistic\n{links}"
+
+
+AWKWARD = {
+    "no hidden layer": "input x1, x2\noutput y: step\nx1, x2 -> y",
+    "fifteen inputs": _chain(15, 1),
+    "fifteen outputs": _chain(1, 15),
+    "an idle neuron": "input a, b, unused\nhidden h, idle: logistic\noutput y: logistic\na, b -> h, idle\nh -> y",
+    "an output in the middle": "input a, b\noutput carry: step\nhidden h: step\noutput total: step\n"
+    "a, b -> carry, h\ncarry, h -> total",
+    "long names": "input sepal_length_in_centimetres, Niederschlagswahrscheinlichkeit\n"
+    "hidden edge_detector, a_rather_long_hidden_name: logistic\noutput probability_of_rain_tomorrow: logistic\n"
+    "sepal_length_in_centimetres, Niederschlagswahrscheinlichkeit -> edge_detector, a_rather_long_hidden_name"
+    " -> probability_of_rain_tomorrow",
+    "labels and captions": 'title "Wird es morgen regnen?"\n'
+    'input x[3]: label "Luftdruck" "Wolken am Abend" "Wind", caption "Messwerte von heute"\n'
+    'hidden h[2]: logistic, label "Tief" "Front", caption "verborgene Schicht"\n'
+    'output y: logistic, classes "trocken" "Regen", caption "Vorhersage"\nx -> h -> y',
+    "twelve layers": _chain(*[3] * 12),
+    "twelve thin layers": _chain(*[1] * 12),
+    "sixteen thin layers": _chain(*[1] * 16),
+    "twelve tall layers": _chain(*[10] * 12),
+    "twelve layers with shortcuts": _chain(*[2] * 12, shortcuts=True),
+    "forty layers": _chain(*[4] * 20),
+    "wide spirals": _chain(2, 8, 8, 8, 1, shortcuts=True),
+    "elided with shortcuts": _chain(200, 30, 4, shortcuts=True),
+    "cascade": _chain(2, 1, 1, 1, 1, shortcuts=True),
+    "seventeen inputs": _chain(17, 3, 1),
+    "classes": 'input x[4]\nhidden h[5]: tanh\noutput y[3]: softmax, classes "setosa" "versicolor" "virginica"\n'
+    "x -> h -> y",
+    "pixels": "input px[8, 8]\nhidden h[30]: logistic\n"
+    'output y[10]: logistic, classes "0" "1" "2" "3" "4" "5" "6" "7" "8" "9"\npx -> h -> y',
+    "pixels to pixels": "input px[7, 5]\noutput y[7, 5]: sign\npx -> y",
+    "pixels to a map": "input px[28, 28]\noutput map[10, 10]: winner\npx -> map",
+    "a grid among neurons": "input px[4, 4], extra\nhidden map[3, 3]: winner\nhidden h: tanh\n"
+    "output y: linear\npx, extra -> map, h\nmap, h, extra -> y",
+    "biases": "input x[2]\nhidden h[4]: tanh, bias 0.5 -0.25 1 2\noutput y: linear, bias -1\nx -> h -> y",
+    "fixed links": "input x[2]\nhidden h[2]: relu\noutput y: linear\nx -> h: 0.5, fixed\nh -> y",
+    "many bells": "input x\nhidden φ[10]: gaussian\noutput y: linear\nx -> φ -> y",
+    "competition": "input x[2]\noutput c[4]: winner\nx -> c",
+}
+
+
+def random_graph(seed):
+    """Up to 30 neurons of mixed kinds, with shortcuts, vetoes, fixed links and outputs that feed others."""
+    chance = random.Random(seed)
+    count = chance.randint(3, 12) if chance.random() < 0.5 else chance.randint(8, 30)
+    inputs, outputs = chance.randint(1, max(1, count // 3)), chance.randint(1, max(1, count // 5))
+    kinds = chance.sample(
+        ["logistic", "tanh", "step", "linear", "relu", "gaussian", "sign"], chance.randint(1, 3)
+    )
+    depth = chance.randint(1, 4) if chance.random() < 0.7 else count
+    levels = [0] * inputs + sorted(chance.randint(1, depth) for _ in range(count - inputs - outputs))
+    levels += [depth + 1] * outputs
+    graph, names = nx.DiGraph(), []
+    as_bias, fan_in = chance.random() < 0.2, chance.choice([1, 2, 2, 3, 5])
+    for index, level in enumerate(levels):
+        role = "input" if level == 0 else "output" if level > depth or chance.random() < 0.05 else "hidden"
+        name = f"{dict(input='x', hidden='h', output='y')[role]}{index + 1}"
+        graph.add_node(name, role=role)
+        if level:
+            graph.nodes[name].update(kind=chance.choice(kinds))
+            if as_bias and graph.nodes[name]["kind"] != "gaussian":
+                graph.nodes[name]["as_bias"] = True
+            earlier = names[: levels.index(level)]
+            recent = [
+                other for other, own in zip(names, levels, strict=False) if own == levels[len(earlier) - 1]
+            ]
+            for _ in range(chance.randint(1, fan_in + 1)):
+                source = chance.choice(recent if chance.random() < 0.65 else earlier)
+                flag = chance.choices(["veto", "fixed", None], [1, 1, 18])[0]
+                graph.add_edge(
+                    source, name, **({flag: True} if flag and not graph.has_edge(source, name) else {})
+                )
+        names.append(name)
+    return with_weights(graph, seed) if chance.random() < 0.85 else graph
