@@ -57,7 +57,7 @@ def write_file(path: PathLike, content: str | bytes) -> None:
             target.write_bytes(data)
             return
         target = target.resolve()
-        draft = target.with_name(f".netdsl-{os.urandom(6).hex()}.tmp")
+        draft = _draft_of(target)
         try:
             with draft.open("xb") as file:
                 file.write(data)
@@ -69,3 +69,19 @@ def write_file(path: PathLike, content: str | bytes) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+
+
+def check_writable(path: PathLike) -> None:
+    """Refuse now, before the long work, a path that `write_file` would refuse after it."""
+    with reported("write", path):
+        target = Path(path)
+        if target.is_dir() or target.is_file():
+            target.open("ab").close()
+        if target.is_file() or not target.exists():
+            draft = _draft_of(target.resolve())
+            draft.touch(exist_ok=False)
+            draft.unlink()
+
+
+def _draft_of(target: Path) -> Path:
+    return target.with_name(f".netdsl-{os.urandom(6).hex()}.tmp")

@@ -1,14 +1,55 @@
-"""Marks the plain Python functions that big jobs run compiled (see `engine.compiler`)."""
+"""Kernels: plain Python functions that tiny jobs run as they are, and big jobs compiled.
 
+A kernel uses only numbers, tuples, flat arrays and other kernels, and allocates nothing. The
+helpers here have faster twins in `engine.primitives`, which compiled code takes in their place.
+"""
+
+import math
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
+from netdsl.arrays import Floats, Indices
+
 Function = TypeVar("Function", bound=Callable[..., Any])
+Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it, and whether it is transposed
 
 KERNELS: list[Callable[..., Any]] = []
+EXP_RANGE = 708.0  # e^±708 is about as far as a float64 goes
 
 
 def kernel(function: Function) -> Function:
-    """A kernel uses only numbers, tuples, flat arrays and other kernels, and allocates nothing."""
+    """Mark a function, or a method of a dataclass, as one that compiled code may call."""
     KERNELS.append(function)
     return function
+
+
+def exp(x: float) -> float:
+    """e^x, which saturates where `math.exp` would raise."""
+    return 0.0 if x < -EXP_RANGE else math.exp(EXP_RANGE if x > EXP_RANGE else x)
+
+
+def tanh(x: float) -> float:
+    return math.tanh(x)
+
+
+def unsigned(index: int) -> int:
+    """An index that cannot count from the end; only loops over such indices are vectorised."""
+    return index
+
+
+def add_product(
+    total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Indices
+) -> None:
+    """total += left · right, for shape = (rows, inner, columns). `room` is scratch for five numbers."""
+
+    def matrix(operand: Matrix, rows: int, columns: int) -> Floats:
+        flat, start, transposed = operand
+        return np.asarray(flat[start : start + rows * columns]).reshape(
+            rows, columns, order="F" if transposed else "C"
+        )
+
+    rows, inner, columns = shape
+    with np.errstate(all="ignore"):  # divergence is reported by the caller
+        matrix(total, rows, columns)[:] += matrix(left, rows, inner) @ matrix(right, inner, columns)

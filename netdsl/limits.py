@@ -24,7 +24,7 @@ CELLS = Limit(100_000_000, "numbers in one data set", "use fewer patterns or few
 MODEL_BYTES = Limit(200_000_000, "bytes in a model file", 'keep patterns in a table: `data from "file.csv"`')
 DATA_BYTES = Limit(1_000_000_000, "bytes in a data file", "use a sample of the data")
 FORMULA_DEPTH = Limit(200, "levels of nesting in a formula", "remove brackets that are not needed")
-EPOCHS = Limit(100_000_000, "epochs", "ask for fewer, and set a goal with `until`")
+EPOCHS = Limit(10_000_000, "epochs", "ask for fewer, and set a goal with `until`")
 HESSIAN_SIDE = Limit(
     6_000, "weights in the Hessian", "`prune obd` and `prune magnitude` need no full Hessian"
 )

@@ -34,6 +34,11 @@ def option(default: Any, meaning: str, **bounds: float) -> Any:
     return field(default=default, metadata={"about": About(meaning, **bounds)})
 
 
+def automatic(meaning: str, **bounds: float) -> Any:
+    """Declare an option that is None until a default has been chosen to suit the network and its data."""
+    return option(None, meaning, **bounds)
+
+
 def declared(owner: Any) -> dict[str, Field[Any]]:
     """The options of a dataclass or of its instance, by word."""
     return {item.name: item for item in fields(owner) if "about" in item.metadata}

@@ -10,8 +10,12 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 
+def check_seed(seed: int) -> None:
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 2**53:
+        raise UsageError(f"the seed is {seed!r}", fix="a seed is a whole number from 0 to 2^53 − 1")
+
+
 def stream(seed: int, purpose: str) -> "Generator":
     """The random numbers that `seed` gives for one purpose, such as `"split"`."""
-    if not isinstance(seed, int | np.integer) or seed < 0:
-        raise UsageError(f"the seed is {seed!r}", fix="a seed is a whole number, 0 or more")
+    check_seed(seed)
     return np.random.default_rng([*purpose.encode(), int(seed)])

@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import networkx as nx
 
 from netdsl.data.source import DataSource
+from netdsl.errors import Place
 from netdsl.learning.start import Init
 from netdsl.learning.step import Step
 from netdsl.network.thinning import Thinning, redrawn
+from netdsl.seeds import check_seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +25,15 @@ class Study:
     done: tuple[Step, ...] = ()  # the steps that trained it, which a saved file keeps as comments
     path: Path | None = None
 
-    def reseeded(self, seed: int | None) -> "Study":
+    @property
+    def place(self) -> Place | None:
+        """For a fault of the model as a whole."""
+        return Place(self.path.name) if self.path else None
+
+    def reseeded(self, seed: int | None) -> Self:
         """The study as it would be with `seed N` in its file."""
         if seed is None or seed == self.seed:
             return self
+        check_seed(seed)
         graph = redrawn(self.graph, self.thinnings, self.seed, seed) if self.thinnings else self.graph
-        return replace(self, graph=graph, seed=seed)
+        return replace(self, graph=graph, seed=int(seed))

@@ -1,10 +1,26 @@
 """What every `learn` and `prune` statement has in common."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Any, ClassVar, Literal
 
-from netdsl.errors import Place
-from netdsl.options import spelled
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.errors import Place, TrainingError
+from netdsl.learning.session import Session
+from netdsl.options import Neurons, option, spelled
+
+Stop = Literal["epochs", "until", "patience", "converged", "interrupted"]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    used: "Step"  # the step with its defaults filled in
+    stopped: Stop = "converged"
+    history: list[Any] = field(default_factory=list)  # E per epoch
+    notes: list[str] = field(default_factory=list)  # plain sentences for the report
+    details: dict[str, Any] = field(default_factory=dict)  # figures of this kind of step, for JSON
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,3 +33,46 @@ class Step:
 
     def __str__(self) -> str:
         return f"{self.verb} {self.name}: {spelled(self)}".removesuffix(": ")
+
+    def in_full(self) -> str:
+        """As a file would write it, with the defaults that matter too."""
+        return f"{self.verb} {self.name}: {spelled(self, defaults=True)}".removesuffix(": ")
+
+    def carry_out(self, session: Session) -> Outcome:
+        raise NotImplementedError
+
+    def refuse(self, message: str, fix: str) -> TrainingError:
+        return TrainingError(f"`{self.name}` {message}", self.place, fix)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learn(Step):
+    on: str | None = option(None, "the data set to learn from (`train`)")
+    only: Neurons | None = option(None, "train only what enters these neurons")
+
+    @property
+    def set_name(self) -> str:
+        return self.on or "train"
+
+    def chosen(self, circuit: Circuit) -> Mask:
+        """The neurons that `only` leaves to this step."""
+        if self.only is None:
+            return np.arange(len(circuit.names)) >= circuit.inputs
+        if gone := [name for name in self.only if name not in circuit.index]:
+            raise self.refuse(f"is to train `{gone[0]}`, which the network does not have", "correct `only`")
+        if inputs := [name for name in self.only if circuit.index[name] < circuit.inputs]:
+            raise self.refuse(
+                f"is to train the input `{inputs[0]}`, which no link enters",
+                "after `only`, name the links' targets",
+            )
+        return np.isin(np.arange(len(circuit.names)), circuit.numbers(self.only))
+
+    def free_values(self, circuit: Circuit, neurons: Mask) -> Mask:
+        """What enters these neurons and is not fixed; there must be some."""
+        free = circuit.free & neurons[circuit.owner]
+        if not free.any():
+            raise self.refuse(
+                "finds nothing to train: every value that it could change is fixed",
+                "take `fixed` off some links, or name other neurons after `only`",
+            )
+        return free

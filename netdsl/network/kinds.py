@@ -3,10 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from netdsl.kernel import exp, kernel, tanh
+
 MCP, STEP, SIGN, LINEAR, RELU, LOGISTIC, TANH, SOFTMAX, GAUSSIAN, WINNER = range(10)
 
 VETO_LEVEL = 0.5  # a vetoing neuron silences its target from this output on
-ROUNDING = 1e-12  # `≥` forgives this much, so that 0.1 + 0.7 reaches 0.8
+ROUNDING = 1e-13  # the share of a sum that `≥` forgives, so that 0.1 + 0.7 reaches 0.8
+_LEAST = 1e-300  # a width may be learned down to 0
 
 
 @dataclass(frozen=True)
@@ -44,3 +47,67 @@ KINDS = {
         options=("by", "winners"),
     ),
 }
+
+
+@kernel
+def reaches(value: float, bound: float, size: float) -> bool:
+    """value ≥ bound, but for the rounding in a sum whose terms have this size."""
+    return value >= bound - ROUNDING * size
+
+
+@kernel
+def logistic(net: float, slope: float) -> float:
+    return 1.0 / (1.0 + exp(-slope * net))
+
+
+@kernel
+def logistic_derivative(o: float, slope: float) -> float:
+    return slope * o * (1.0 - o)
+
+
+@kernel
+def hyperbolic(net: float) -> float:
+    return tanh(net)
+
+
+@kernel
+def hyperbolic_derivative(o: float) -> float:
+    return 1.0 - o * o
+
+
+@kernel
+def relu(net: float) -> float:
+    return 0.0 if net <= 0.0 else net
+
+
+@kernel
+def relu_derivative(o: float) -> float:
+    return 1.0 if o > 0.0 else 0.0
+
+
+@kernel
+def gaussian(net: float, width: float) -> float:
+    """Here `net` is the squared distance ‖x − w‖² from the centre."""
+    return exp(-net / (width * width + _LEAST))
+
+
+@kernel
+def gaussian_derivative(o: float, width: float) -> float:
+    return -o / (width * width + _LEAST)
+
+
+@kernel
+def width_gradient(delta: float, net: float, width: float) -> float:
+    """∂E/∂σ, from δ = ∂E/∂net."""
+    return -2.0 * delta * net * width / (width * width + _LEAST)
+
+
+@kernel
+def distance_term(x: float, w: float) -> float:
+    return (x - w) * (x - w)
+
+
+@kernel
+def distance_derivative(x: float, w: float) -> float:
+    """By w; the derivative by x is its negative."""
+    return 2.0 * (w - x)

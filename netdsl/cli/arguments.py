@@ -1,0 +1,40 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+ModelName = Annotated[
+    str,
+    Argument(
+        metavar="MODEL", help="A .net file, or a bundled model (see `netdsl examples`).", show_default=False
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Seed = Annotated[int | None, Option(min=0, help="In place of the file's seed.")]
+Learn = Annotated[
+    list[str] | None,
+    Option(
+        metavar="STEP",
+        help='In place of the file\'s steps, as in "rprop: epochs 50" or "prune obs". Repeatable.',
+    ),
+]
+Input = Annotated[str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0".')]
+Pattern = Annotated[int | None, Option(metavar="N", help="The Nth pattern of the set.")]
+SetName = Annotated[str | None, Option("--set", metavar="NAME", help="Which of the model's data sets.")]
+
+_LOOK = "Look"
+Picture = Annotated[
+    Path | None, Option("-o", "--output", help="The file to write; its extension gives the format.")
+]
+Theme = Annotated[str, Option(metavar="light|dark|print", help="The colours.", rich_help_panel=_LOOK)]
+Size = Annotated[
+    str | None, Option(help="As in 960x540 (points), 4:3, 12x8cm or 6x4in.", rich_help_panel=_LOOK)
+]
+Dpi = Annotated[float | None, Option(help="Pixels to the inch.", rich_help_panel=_LOOK)]
+Transparent = Annotated[bool, Option("--transparent", help="No background.", rich_help_panel=_LOOK)]
+Bare = Annotated[bool, Option("--bare", help="No title, captions or legend.", rich_help_panel=_LOOK)]
+Title = Annotated[str | None, Option(help="A plot's title.", rich_help_panel=_LOOK)]
+XLabel = Annotated[str | None, Option(help="The text under a plot.", rich_help_panel=_LOOK)]
+YLabel = Annotated[str | None, Option(help="The text beside a plot.", rich_help_panel=_LOOK)]

@@ -1,0 +1,127 @@
+"""The entry point: finds the command, and turns each fault into a message and an exit status."""
+
+import codecs
+import importlib
+import io
+import logging
+import os
+import sys
+import threading
+import unicodedata
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from netdsl.cli.printing import remark, say
+from netdsl.errors import NetError, UsageError
+
+# Each is the function of that name in the module of that name.
+COMMANDS = (
+    "check",
+    "run",
+    "train",
+    "draw",
+    "slides",
+    "plot",
+    "compare",
+    "lesion",
+    "logic",
+    "convert",
+    "examples",
+)
+
+_ASCII = {"−": "-", "·": "*", "×": "x", "≥": ">=", "≤": "<=", "→": "->", "′": "'", "…": "...", "²": "^2", "∂": "d", "‖": "|", "√": "sqrt", "½": "0.5", "≈": "~", "±": "+-"}  # fmt: skip
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"netdsl {version('netdsl')}")
+        raise typer.Exit
+
+
+def _netdsl(
+    version: Annotated[
+        bool, typer.Option("--version", help="Print the version.", callback=_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Describe a neural network in a few lines; then check, run, train and draw it.
+
+    Start with: netdsl examples
+    """
+
+
+def application(arguments: Sequence[str] = ()) -> typer.Typer:
+    """With only the command that is asked for, if one is: the others would cost start-up time."""
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_netdsl)
+    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        app.command(name)(getattr(importlib.import_module(f"netdsl.cli.{name}"), name))
+    return app
+
+
+def _spell_out(error: UnicodeError) -> tuple[str, int]:
+    """For a terminal that cannot show a character: `theta` for θ, and so on."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    words = unicodedata.name(character, "").split()
+    if words[:1] == ["GREEK"]:
+        return (words[-1].title() if "CAPITAL" in words else words[-1].lower()), error.start + 1
+    return _ASCII.get(character) or character.encode("ascii", "backslashreplace").decode(), error.start + 1
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Carry out a command line, and return its exit status."""
+    try:
+        try:
+            application(arguments)(list(arguments), prog_name="netdsl")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as exit:
+        return exit.code if isinstance(exit.code, int) else 1
+    except NetError as error:
+        remark(str(error))
+        in_argument = (
+            error.place is not None and error.place.line is None and error.place.file.startswith("<")
+        )
+        return 2 if isinstance(error, UsageError) or in_argument else 1
+    except KeyboardInterrupt:
+        return 130
+    except MemoryError:
+        remark(
+            str(
+                NetError(
+                    "this job needs more memory than there is", fix="use a smaller network or fewer patterns"
+                )
+            )
+        )
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
+        if not isinstance(error, BrokenPipeError):
+            remark(
+                str(
+                    NetError(
+                        f"cannot write the output: {error.strerror}", fix="make room, or send it elsewhere"
+                    )
+                )
+            )
+    return 1
+
+
+def main() -> None:
+    codecs.register_error("spell_out", _spell_out)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell_out")
+    logging.basicConfig(format="%(message)s")
+    status = execute(sys.argv[1:])
+    if status == 130 and threading.active_count() > 1:
+        sys.stderr.flush()
+        os._exit(status)  # do not wait for the compiler or for workers
+    sys.exit(status)

@@ -1,0 +1,62 @@
+"""Results to standard output, and remarks to standard error."""
+
+import json
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any
+
+from rich.cells import cell_len
+
+# Users' text must not steer the terminal.
+_CONTROLS = {code: "\ufffd" for code in (*range(9), *range(11, 32), *range(127, 160))}
+
+
+def say(text: str = "") -> None:
+    print(text.translate(_CONTROLS))
+
+
+def remark(text: str) -> None:
+    print(text.translate(_CONTROLS), file=sys.stderr)
+
+
+def say_json(value: dict[str, Any]) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def say_file(text: str) -> None:
+    """The content of a file, which is UTF-8 wherever it is sent but to a terminal."""
+    if sys.stdout.isatty():
+        say(text.replace("\r\n", "\n").removesuffix("\n"))
+    else:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(text.encode())
+
+
+def figure(value: float | None, digits: int = 4) -> str:
+    return "-" if value is None else f"{value + 0.0:.{digits}g}"
+
+
+def percent(share: float | None) -> str:
+    """Never 100% or 0% by rounding."""
+    if share is None:
+        return "-"
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Collection[int] = (0,)) -> None:
+    """Columns are set to the right, but for those in `left`. Rich's tables wrap, and take a minute for a long set."""
+    columns = []
+    for number, cells in enumerate(zip(header, *rows, strict=True)):
+        lengths = list(map(len if "".join(cells).isascii() else cell_len, cells))
+        width, pad = max(lengths), str.ljust if number in left else str.rjust
+        columns.append(
+            [pad(cell, width - length + len(cell)) for cell, length in zip(cells, lengths, strict=True)]
+        )
+    head, *lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+    if sys.stdout.isatty():
+        from rich.console import Console
+
+        Console(highlight=False).out(head.translate(_CONTROLS), style="bold")
+    else:
+        say(head)
+    say("\n".join(lines))

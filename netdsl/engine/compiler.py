@@ -1,0 +1,148 @@
+"""Compiles a kernel with numba, for one rule at a time, and caches it on disk."""
+
+import hashlib
+import inspect
+import logging
+import threading
+from collections import namedtuple
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import fields, is_dataclass
+from functools import cache, wraps
+from pathlib import Path
+from typing import Any
+
+import numba
+import numpy as np
+from numba.core import event
+from numba.extending import overload_method, register_jitable
+
+from netdsl.engine import primitives  # noqa: F401  (importing it registers them)
+from netdsl.kernel import KERNELS
+from netdsl.options import declared
+
+# Full fastmath would take NaN for a number, and miss divergence.
+_OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+# Kernels allocate nothing, so they need not count references to their arrays.
+_INNER = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
+
+_log = logging.getLogger("netdsl")
+_lock = threading.Lock()
+_entries: dict[tuple[Any, ...], Future[Callable[..., Any]]] = {}
+_registered: set[Any] = set()
+_originals: dict[type, type] = {}
+
+
+def compiled(
+    function: Callable[..., Any], bound: tuple[Any, ...], rest: tuple[Any, ...]
+) -> Callable[..., Any]:
+    """`function` with its first arguments bound; `rest` shows the types of the others."""
+    with _lock:
+        arguments = tuple(map(_twin, bound))
+        key = function, _shape(arguments), _shape(rest)
+        if key not in _entries:
+            _entries[key] = Future()
+            # In a thread of its own, because LLVM would not hear a Ctrl-C for seconds.
+            threading.Thread(
+                target=_compile, args=(function, arguments + rest, _entries[key]), daemon=True
+            ).start()
+    while True:
+        try:
+            entry = _entries[key].result(timeout=0.1)
+            return lambda *others: entry(arguments + others)
+        except TimeoutError:
+            continue
+
+
+def _shape(value: Any) -> Any:
+    """All that the compiled code depends on, since its entry point checks no types."""
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.ndim, value.flags.c_contiguous
+    return (type(value), *map(_shape, value)) if isinstance(value, tuple) else type(value)
+
+
+def _twin(value: Any) -> Any:
+    """A dataclass as a named tuple, which numba can take. Of a rule, only the numbers are kept."""
+    if not is_dataclass(value):
+        return value
+    twin, is_rule = _twin_type(type(value))
+    parts = [getattr(value, name) for name in twin._fields]
+    if is_rule:
+        return twin(*(float(part) if isinstance(part, int | float) else 0.0 for part in parts))
+    return twin(*map(_twin, parts))
+
+
+@cache
+def _twin_type(original: Any) -> tuple[Any, bool]:
+    name = f"{original.__module__}.{original.__name__}".replace(".", "_").lstrip("_")
+    options = declared(original)
+    twin: Any = namedtuple(name, options or [item.name for item in fields(original)], module=__name__)  # type: ignore[misc]
+    globals()[name] = twin  # the cache finds types by name
+    _originals[twin] = original
+    return twin, bool(options)
+
+
+def _register_kernels() -> None:
+    for function in set(KERNELS) - _registered:
+        _registered.add(function)
+        if "." not in function.__qualname__:
+            register_jitable(**_INNER)(function)
+        elif function.__name__ not in _registered:
+            _registered.add(function.__name__)
+            _register_method(function)
+
+
+def _register_method(example: Callable[..., Any]) -> None:
+    """Let a twin answer to this method of its original. Methods of one name share their parameters."""
+
+    @wraps(example)
+    def choose(self: Any, *_: Any) -> Any:
+        return getattr(_originals.get(self.instance_class), example.__name__, None)
+
+    overload_method(numba.types.BaseNamedTuple, example.__name__, jit_options=_INNER, strict=False)(choose)
+
+
+def _fingerprint(signature: tuple[Any, ...]) -> str:
+    """numba's cache mixes closures up, and misses edits to a callee: so each gets a name of its own."""
+    package = Path(__file__).parents[1]
+    parts = ("kernel.py", "network/kinds.py", "engine/*.py", "learning/*.py")
+    files = {file for part in parts for file in package.glob(part)}
+    for original in list(_originals.values()):  # a rule may come from outside the package
+        if original.__name__ in str(signature):
+            files |= {Path(inspect.getfile(original))} - {Path()}
+    sources = b"".join(file.read_bytes() for file in sorted(files) if file.is_file())
+    return hashlib.sha256(str(signature).encode() + sources).hexdigest()[:24]
+
+
+class _Announcement(event.Listener):
+    said = False
+
+    def on_start(self, _: Any) -> None:
+        if not self.said:
+            self.said = True
+            _log.warning("compiling the simulator for big jobs; this takes a few seconds, once")
+
+    def on_end(self, _: Any) -> None:
+        pass
+
+
+_announcement = _Announcement()
+
+
+def _compile(
+    function: Callable[..., Any], examples: tuple[Any, ...], result: Future[Callable[..., Any]]
+) -> None:
+    def entry(arguments: tuple[Any, ...]) -> Any:
+        return function(*arguments)
+
+    try:
+        with _lock:
+            _register_kernels()
+            signature = (numba.typeof(examples),)
+            entry.__qualname__ = f"{function.__name__}_{_fingerprint(signature)}"
+        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(entry)
+        dispatcher.enable_caching()
+        with event.install_listener("numba:compile", _announcement):
+            result.set_result(dispatcher.compile(signature))
+    except Exception as error:
+        result.set_exception(error)

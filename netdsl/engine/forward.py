@@ -1,0 +1,112 @@
+"""The forward pass: block by block in topological order, first net and then the output."""
+
+import math
+from collections.abc import Callable
+
+from netdsl.engine.wiring import Block, Wiring, Work
+from netdsl.kernel import exp, kernel, unsigned
+from netdsl.network import kinds
+from netdsl.network.kinds import VETO_LEVEL, reaches
+
+Sum = Callable[[Wiring, Work, Block, int], None]
+
+_CLEAR = 1e-3  # a net further below 0 than this is no matter of rounding
+
+
+@kernel
+def forward(wiring: Wiring, work: Work, width: int, weighted_sum: Sum, distance: Sum) -> None:
+    for block in wiring.blocks:
+        if block.radial:
+            distance(wiring, work, block, width)
+        else:
+            weighted_sum(wiring, work, block, width)
+        first, last, kind = block.first * width, block.last * width, block.kind
+        net, out = work.net, work.out
+        if kind == kinds.LOGISTIC:
+            slope = block.slope
+            for i in range(first, last):
+                out[i] = kinds.logistic(net[i], slope)
+        elif kind == kinds.TANH:
+            for i in range(first, last):
+                out[i] = kinds.hyperbolic(net[i])
+        elif kind == kinds.LINEAR or kind == kinds.RELU:
+            for i in range(first, last):
+                out[i] = kinds.relu(net[i]) if kind == kinds.RELU else net[i]
+        elif kind == kinds.GAUSSIAN:
+            _gaussian(wiring, work, block, width)
+        elif kind == kinds.SOFTMAX:
+            _softmax(work, block, width)
+        elif kind == kinds.WINNER:
+            _compete(work, block, width)
+        else:
+            _fire(wiring, work, block, width)
+        if block.gated:
+            silence(wiring, work, block, width, out)
+
+
+@kernel
+def silence(wiring: Wiring, work: Work, block: Block, width: int, signal: Block) -> None:
+    """Set `signal` to 0 wherever its neuron is vetoed."""
+    for n in range(block.first, block.last):
+        for p in range(width):
+            vetoed = wiring.silenced[n]
+            for v in range(wiring.veto_start[n], wiring.veto_start[unsigned(n + 1)]):
+                vetoed |= reaches(work.out[wiring.vetoer[v] * width + p], VETO_LEVEL, 1.0)
+            if vetoed:
+                signal[n * width + p] = 0.0
+
+
+@kernel
+def _fire(wiring: Wiring, work: Work, block: Block, width: int) -> None:
+    low = -1.0 if block.kind == kinds.SIGN else 0.0
+    for n in range(block.first, block.last):
+        for p in range(width):
+            net, size = work.net[n * width + p], 0.0
+            if -_CLEAR < net < 0.0:
+                for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                    size += abs(work.values[k] * work.out[wiring.source[k] * width + p])
+            work.out[n * width + p] = 1.0 if reaches(net, 0.0, size) else low
+
+
+@kernel
+def _gaussian(wiring: Wiring, work: Work, block: Block, width: int) -> None:
+    for n in range(block.first, block.last):
+        sigma = work.values[unsigned(wiring.own + n)]
+        for i in range(n * width, n * width + width):
+            work.out[i] = kinds.gaussian(work.net[i], sigma)
+
+
+@kernel
+def _softmax(work: Work, block: Block, width: int) -> None:
+    net, out, first, last = work.net, work.out, block.first, block.last
+    for p in range(width):
+        largest = -math.inf
+        for n in range(first, last):
+            largest = max(largest, net[n * width + p])
+        for n in range(first, last):
+            out[n * width + p] = net[n * width + p] - largest
+    for i in range(first * width, last * width):
+        out[i] = exp(out[i])
+    for p in range(width):
+        total = 0.0
+        for n in range(first, last):
+            total += out[n * width + p]
+        for n in range(first, last):
+            out[n * width + p] /= total
+
+
+@kernel
+def _compete(work: Work, block: Block, width: int) -> None:
+    net, out, first, last = work.net, work.out, block.first, block.last
+    sense = -1.0 if block.radial else 1.0
+    for i in range(first * width, last * width):
+        out[i] = 0.0
+    for p in range(width):
+        for _ in range(block.winners):
+            winner, best = last, 0.0
+            for n in range(first, last):
+                bid = sense * net[n * width + p]
+                if winner == last or (bid > best and not reaches(best, bid, abs(bid))):
+                    if out[n * width + p] == 0.0:
+                        winner, best = n, bid
+            out[winner * width + p] = 1.0

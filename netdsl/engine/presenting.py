@@ -1,0 +1,99 @@
+"""Putting patterns before the network, and holding its outputs against their targets."""
+
+import math
+
+from netdsl.engine.forward import forward
+from netdsl.engine.pattern_sums import distance_pattern, sum_pattern
+from netdsl.engine.tile_sums import distance_tile, sum_tile
+from netdsl.engine.wiring import Lesson, Wiring, Work, clear
+from netdsl.kernel import kernel, unsigned
+from netdsl.network.kinds import WINNER, distance_term
+
+_LEAST = 1e-300  # keeps the logarithm finite where a softmax output has rounded to 0
+
+
+@kernel
+def present_tile(
+    wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int, width: int
+) -> tuple[float, int]:
+    _load(wiring, work, lesson, position, count, width)
+    forward(wiring, work, width, sum_tile, distance_tile)
+    return _assess(wiring, work, lesson, count, width)
+
+
+@kernel
+def present_pattern(wiring: Wiring, work: Work, lesson: Lesson, position: int) -> tuple[float, int]:
+    one = unsigned(1)
+    _load(wiring, work, lesson, position, 1, one)
+    forward(wiring, work, one, sum_pattern, distance_pattern)
+    return _assess(wiring, work, lesson, 1, one)
+
+
+@kernel
+def _load(wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int, width: int) -> None:
+    """Set the inputs and targets to those of `count` patterns, from this position in the order."""
+    inputs, outputs = unsigned(wiring.inputs), unsigned(len(work.target)) // width
+    if width > 1 and len(lesson.tiled):
+        tile = unsigned(position) * (inputs + outputs)
+        for i in range(inputs * width):
+            work.out[i] = lesson.tiled[tile + i]
+        for i in range(outputs * width):
+            work.target[i] = lesson.tiled[tile + inputs * width + i]
+        return
+    for p in range(unsigned(count)):
+        pattern = lesson.order[unsigned(position) + p]
+        for i in range(inputs):
+            work.out[i * width + p] = lesson.inputs[pattern * inputs + i]
+        for i in range(outputs):
+            work.target[i * width + p] = lesson.targets[pattern * outputs + i]
+
+
+@kernel
+def _assess(wiring: Wiring, work: Work, lesson: Lesson, count: int, width: int) -> tuple[float, int]:
+    """E of the tile and its number of misses. Starts the backward pass with o − y."""
+    out, target, blame = work.out, work.target, work.blame
+    clear(blame, wiring.inputs * width, len(blame))
+    error, misses = 0.0, 0
+    for column in range(unsigned(len(target)) // width):
+        n = wiring.outputs[column]
+        row, wanted = n * width, column * width
+        low, high, tolerance = lesson.low[column], lesson.high[column], lesson.tolerance[column]
+        squares = 0.0
+        for p in range(unsigned(count)):
+            o, y = out[row + p], target[wanted + p]
+            blame[row + p] = o - y
+            squares += (o - y) * (o - y)
+            misses += abs((low if o < low else high if o > high else o) - y) >= tolerance
+        if wiring.softmax[n]:
+            error += _cross_entropy(work, row, wanted, count, width)
+        else:
+            error += 0.5 * squares
+    return error, misses
+
+
+@kernel
+def _cross_entropy(work: Work, row: int, wanted: int, count: int, width: int) -> float:
+    """−Σ y·ln o. With softmax its derivative by net is o − y, which so moves from blame to δ."""
+    error = 0.0
+    for p in range(width):
+        work.delta[row + p], work.blame[row + p] = work.blame[row + p], 0.0
+        if p < count and work.target[wanted + p] != 0.0:
+            error -= work.target[wanted + p] * math.log(work.out[row + p] + _LEAST)
+    return error
+
+
+@kernel
+def winners_distance(wiring: Wiring, work: Work, count: int, width: int) -> float:
+    """How far each pattern lies from its winner (from several: on average), summed over the tile."""
+    total, winners = 0.0, 0
+    for block in wiring.blocks:
+        if block.kind == WINNER:
+            winners += block.winners
+            for n in range(block.first, block.last):
+                for p in range(unsigned(count)):
+                    if work.out[n * width + p] != 0.0:
+                        squared = 0.0
+                        for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                            squared += distance_term(work.out[wiring.source[k] * width + p], work.values[k])
+                        total += math.sqrt(squared)
+    return total / max(winners, 1)

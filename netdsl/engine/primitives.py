@@ -1,0 +1,106 @@
+"""What compiled code uses for the helpers in `netdsl.kernel`.
+
+The C library's `exp` is a call, and so keeps a loop from being vectorised. This one is plain
+arithmetic, and as accurate.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from llvmlite.binding import add_symbol
+from numba import types
+from numba.extending import get_cython_function_address, overload, register_jitable
+
+from netdsl import kernel
+from netdsl.arrays import Indices
+from netdsl.kernel import EXP_RANGE, Matrix
+
+# No reordering here: it would cancel the two tricks with rounding below.
+_EXACT = {"fastmath": {"contract"}, "error_model": "numpy", "forceinline": True, "_nrt": False}
+_ROUNDER = 1.5 * 2.0**52 + 1023  # adding it rounds to a whole number, left in the low bits as an exponent
+_LN2_HIGH = float.fromhex("0x1.62e42feep-1")  # short enough that k·high is exact
+_LN2_LOW = 1.9082149292705877e-10
+_C = tuple(1 / math.factorial(n) for n in range(14))
+
+
+@register_jitable(**_EXACT)
+def _split(x: float) -> tuple[float, float]:
+    """(s, p) with e^x = s·(1 + p): s = 2^k, and p is the series of e^r − 1 for r = x − k·ln 2."""
+    x = EXP_RANGE if x > EXP_RANGE else x
+    x = -EXP_RANGE if x < -EXP_RANGE else x
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    k = rounded - _ROUNDER
+    r = x - k * _LN2_HIGH - k * _LN2_LOW
+    r2 = r * r
+    r4 = r2 * r2
+    low = r + r2 * (_C[2] + r * _C[3])
+    middle = _C[4] + r * _C[5] + r2 * (_C[6] + r * _C[7])
+    high = _C[8] + r * _C[9] + r2 * (_C[10] + r * _C[11]) + r4 * (_C[12] + r * _C[13])
+    scale = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
+    return scale, low + r4 * middle + r4 * r4 * high
+
+
+@overload(kernel.exp, jit_options=_EXACT, strict=False)
+def _exp(x: Any) -> Callable[..., float]:
+    def exp(x: float) -> float:
+        scale, series = _split(x)
+        scale = 0.0 if x < -EXP_RANGE else scale
+        return scale + scale * series
+
+    return exp
+
+
+@overload(kernel.tanh, jit_options=_EXACT, strict=False)
+def _tanh(x: Any) -> Callable[..., float]:
+    def tanh(x: float) -> float:
+        scale, series = _split(2.0 * x)
+        less_one = (scale - 1.0) + scale * series
+        return less_one / (less_one + 2.0)
+
+    return tanh
+
+
+@overload(kernel.unsigned, jit_options=_EXACT, strict=False)
+def _unsigned(index: Any) -> Callable[..., Any]:
+    return lambda index: np.uint64(index)
+
+
+# SciPy's BLAS, called by name so that the cache holds no address. `np.dot` cannot add to its result.
+add_symbol("netdsl_dgemm", get_cython_function_address("scipy.linalg.cython_blas", "dgemm"))
+_dgemm = types.ExternalFunction("netdsl_dgemm", types.void(*[types.uintp] * 13))
+_LETTERS = np.frombuffer(b"NT", np.uint8)
+_ONE = np.ones(1)
+
+
+@overload(kernel.add_product, jit_options={"_nrt": False}, strict=False)
+def _add_product(total: Any, left: Any, right: Any, shape: Any, room: Any) -> Callable[..., None]:
+    def add_product(
+        total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Indices
+    ) -> None:
+        rows, inner, columns = shape
+        room[0], room[1], room[2] = columns, rows, inner
+        room[3] = inner if right[2] else columns
+        room[4] = rows if left[2] else inner
+        size, letter, one = room.ctypes.data, _LETTERS.ctypes.data, _ONE.ctypes.data
+        # BLAS counts by columns, so ask it for the transposed product: right · left.
+        a, b = right[0].ctypes.data + 8 * right[1], left[0].ctypes.data + 8 * left[1]
+        c = total[0].ctypes.data + 8 * total[1]
+        _dgemm(
+            letter + right[2],
+            letter + left[2],
+            size,
+            size + 4,
+            size + 8,
+            one,
+            a,
+            size + 12,
+            b,
+            size + 16,
+            one,
+            c,
+            size,
+        )
+
+    return add_product

@@ -1,0 +1,153 @@
+"""Presents a whole set to a circuit without learning: for its outputs, its error or its gradient."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Floats, Indices, Ints
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.descent import backpropagate
+from netdsl.engine.presenting import present_tile, winners_distance
+from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
+from netdsl.engine.tiers import bind, is_big, tiles_per_slice
+from netdsl.engine.wiring import Lesson, Wiring, Work
+from netdsl.kernel import kernel, unsigned
+
+
+@kernel
+def _respond(
+    wiring: Wiring,
+    work: Work,
+    lesson: Lesson,
+    signal: Floats,
+    shown: Indices,
+    table: Floats,
+    first: int,
+    last: int,
+) -> tuple[float, int, float]:
+    """Present these patterns, and copy the `signal` of the `shown` neurons into their rows of `table`."""
+    width, columns = unsigned(work.width), unsigned(len(shown))
+    error, misses, distance = 0.0, 0, 0.0
+    for position in range(first, last, work.width):
+        count = min(work.width, last - position)
+        tile_error, tile_misses = present_tile(wiring, work, lesson, position, count, width)
+        error += tile_error
+        misses += tile_misses
+        distance += winners_distance(wiring, work, count, width)
+        for p in range(unsigned(count)):
+            for column in range(columns):
+                table[(unsigned(position) + p) * columns + column] = signal[shown[column] * width + p]
+    return error, misses, distance
+
+
+@kernel
+def _differentiate(
+    wiring: Wiring, work: Work, lesson: Lesson, flat_spot: float, first: int, last: int
+) -> tuple[float, int]:
+    error, misses = 0.0, 0
+    for position in range(first, last, work.width):
+        count = min(work.width, last - position)
+        tile_error, tile_misses = backpropagate(
+            wiring, work, lesson, position, count, unsigned(work.width), flat_spot
+        )
+        error += tile_error
+        misses += tile_misses
+    return error, misses
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    table: Floats  # a row per pattern, a column per neuron shown
+    error: float  # E, summed over the patterns
+    misses: int
+    distance: float  # the mean from a pattern to its winner
+
+
+class _Presenter:
+    """Patterns in the network's units, set before a circuit. Each call reads `values` afresh.
+
+    `repeats` is about how often it will be called; that decides the tier unless `compiled` does.
+    """
+
+    def __init__(
+        self,
+        circuit: Circuit,
+        values: Floats,
+        inputs: Floats,
+        targets: Floats | None,
+        margin: Margin | None,
+        repeats: float,
+        compiled: bool | None,
+    ) -> None:
+        self.compiled = is_big(circuit, len(inputs) * repeats) if compiled is None else compiled
+        self.patterns, width = len(inputs), tile_width(circuit, max(1, len(inputs)), self.compiled)
+        self.work = new_work(circuit, values, width, targets is not None)
+        self.lesson = new_lesson(inputs, targets, margin, tile=width if repeats > 2 else 1)
+        self._stride = width * tiles_per_slice(circuit, width, self.compiled)
+
+    def _slices(self, stride: int | None = None) -> Iterator[tuple[int, int]]:
+        stride = stride or self._stride
+        return ((first, min(first + stride, self.patterns)) for first in range(0, self.patterns, stride))
+
+
+class Simulator(_Presenter):
+    """Calling it gives the outputs of the `shown` neurons (or their `nets`), by default the output neurons."""
+
+    def __init__(
+        self,
+        circuit: Circuit,
+        values: Floats,
+        inputs: Floats,
+        targets: Floats | None = None,
+        *,
+        shown: Ints | None = None,
+        nets: bool = False,
+        margin: Margin | None = None,
+        repeats: float = 1,
+        compiled: bool | None = None,
+    ) -> None:
+        super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
+        neurons = np.asarray(circuit.outputs if shown is None else shown).astype(np.uint32)
+        self._table = np.zeros((self.patterns, len(neurons)))
+        signal = self.work.net if nets else self.work.out
+        bound = circuit.wiring, self.work, self.lesson, signal, neurons, self._table.ravel()
+        self._respond = bind(_respond, self.compiled, bound, (0, 0))
+
+    def __call__(self) -> Response:
+        error, misses, distance = map(
+            sum, zip((0.0, 0, 0.0), *(self._respond(*ends) for ends in self._slices()), strict=True)
+        )
+        return Response(self._table.copy(), error, misses, distance / max(1, self.patterns))
+
+
+class Gradient(_Presenter):
+    """Calling it gives E, ∂E/∂values, and the number of misses."""
+
+    def __init__(
+        self,
+        circuit: Circuit,
+        values: Floats,
+        inputs: Floats,
+        targets: Floats,
+        *,
+        flat_spot: float = 0.0,
+        margin: Margin | None = None,
+        repeats: float = 1,
+        compiled: bool | None = None,
+    ) -> None:
+        super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
+        bound = circuit.wiring, self.work, self.lesson, float(flat_spot)
+        self._differentiate = bind(_differentiate, self.compiled, bound, (0, 0))
+
+    def __call__(self) -> tuple[float, Floats, int]:
+        self.work.gradient[:] = 0
+        error, misses = map(sum, zip(*(self._differentiate(*ends) for ends in self._slices()), strict=True))
+        return error, self.work.gradient.copy(), misses
+
+    def tiles(self) -> Iterator[range]:
+        """Sum the gradient a tile at a time, and yield each tile's patterns while `work` holds them."""
+        self.work.gradient[:] = 0
+        for first, last in self._slices(self.work.width):
+            self._differentiate(first, last)
+            yield range(first, last)

@@ -1,0 +1,72 @@
+"""Runs a kernel as plain Python for a tiny job, and compiled for a big one.
+
+Importing numba and loading its cache takes half a second, which a tiny job should not pay. The
+choice depends on the size of the job alone, so that a seed always repeats.
+"""
+
+import threading
+import time
+from collections import namedtuple
+from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.wiring import BLOCK
+
+# Effort is counted in links that learn from one pattern.
+_NEURON_EFFORT = 25
+_BIG = 3_000_000  # about as long as loading the compiled code
+_SLICE = {False: 100_000, True: 40_000_000}  # interpreted and compiled: some tens of milliseconds
+
+_Block = namedtuple("_Block", BLOCK.names)  # type: ignore[misc]
+_waiting = threading.local()
+
+
+def working_time() -> float:
+    """A clock that stands still while this thread waits for compiled code."""
+    return time.perf_counter() - getattr(_waiting, "seconds", 0.0)
+
+
+def effort(circuit: Circuit) -> int:
+    """Of presenting one pattern."""
+    return circuit.links + _NEURON_EFFORT * len(circuit.names)
+
+
+def is_big(circuit: Circuit, presentations: float) -> bool:
+    return effort(circuit) * presentations > _BIG
+
+
+def tiles_per_slice(circuit: Circuit, width: int, compiled: bool) -> int:
+    """So few that progress shows and Ctrl-C is heard."""
+    return max(1, _SLICE[compiled] // (effort(circuit) * width))
+
+
+def bind(
+    function: Callable[..., Any], compiled: bool, bound: tuple[Any, ...], rest: tuple[Any, ...]
+) -> Callable[..., Any]:
+    """A kernel with its first arguments bound. `rest` is an example of the others, which are numbers."""
+    if compiled:
+        began = time.perf_counter()
+        from netdsl.engine import compiler
+
+        entry = compiler.compiled(function, bound, rest)
+        _waiting.seconds = getattr(_waiting, "seconds", 0.0) + time.perf_counter() - began
+        return entry
+    return partial(function, *map(_plain, bound))
+
+
+def _plain(value: Any) -> Any:
+    """Arrays as memoryviews: the same memory, but indexed several times faster, and as Python numbers."""
+    if isinstance(value, np.ndarray):
+        return list(map(_Block._make, value.tolist())) if value.dtype == BLOCK else value.data
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    if is_dataclass(value):
+        twin = object.__new__(type(value))
+        vars(twin).update({item.name: _plain(getattr(value, item.name)) for item in fields(value)})
+        return twin
+    return value

@@ -1,0 +1,58 @@
+"""The models that come with netdsl."""
+
+import os
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+
+from netdsl.errors import FileError, offer
+from netdsl.files import PathLike, write_file
+
+
+@dataclass(frozen=True)
+class Example:
+    name: str
+    path: Path
+
+    @property
+    def text(self) -> str:
+        return self.path.read_text(encoding="utf-8")
+
+    @property
+    def about(self) -> str:
+        """Its first comment."""
+        return self.text.partition("\n")[0].lstrip("# ")
+
+    def copy(self, to: PathLike | None = None) -> Path:
+        """To a file or into a folder, by default the current one. It never replaces a file."""
+        target = Path(to or "")
+        target = target / self.path.name if target.is_dir() else target
+        if os.path.lexists(target):
+            raise FileError(f"{target} exists already", fix="move it away, or copy to another name with `-o`")
+        write_file(target, self.text)
+        return target
+
+
+def examples() -> dict[str, Example]:
+    """By name."""
+    files = sorted(Path(str(file)) for file in resources.files("netdsl.models").iterdir())
+    return {file.stem: Example(file.stem, file) for file in files if file.suffix == ".net"}
+
+
+def example(name: str) -> Example:
+    known = examples()
+    if (key := name.lower().removesuffix(".net").replace("_", "-")) not in known:
+        raise FileError(f"there is no bundled model `{name}`", fix=offer(name, known))
+    return known[key]
+
+
+def located(model: PathLike) -> PathLike:
+    """A path stays as it is. A bare name that is no file is that of a bundled model."""
+    name = os.fspath(model)
+    if not isinstance(model, str) or os.path.isfile(name) or not name.replace("-", "_").isidentifier():  # noqa: PTH113
+        return model
+    try:
+        return example(name).path
+    except FileError as error:
+        fix = f"did you mean {name}.net?" if os.path.isfile(f"{name}.net") else error.fix  # noqa: PTH113
+        raise FileError(f"`{name}` is neither a file nor a bundled model", fix=fix) from None

@@ -1,0 +1,52 @@
+"""Backpropagation with momentum (Rumelhart, Hinton and Williams, 1986).
+
+Δw = −rate·g + momentum·Δw′
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from netdsl.arrays import Mask
+from netdsl.engine.descent import Batch, Descent, Memory, Online
+from netdsl.kernel import exp, kernel
+from netdsl.learning.batches import Batching
+from netdsl.learning.gradient import GradientRule
+from netdsl.learning.rates import gradient_rate, rounded
+from netdsl.learning.session import Session
+from netdsl.options import automatic, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backprop(Batching, GradientRule):
+    name = "backprop"
+    most_epochs = 5000
+
+    rate: float = automatic("the learning rate", above=0)
+    momentum: float = option(0.0, "the share of the last move that is repeated", least=0, below=1)
+    cooling: float | None = option(None, "T: the rate falls as e^(−epoch/T)", above=0)
+
+    @kernel
+    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+        (last_move,), rate = memory, now
+        if not self.momentum:
+            return -rate * g
+        last_move[i] = move = -rate * g + self.momentum * last_move[i]
+        return move
+
+    @kernel
+    def schedule(self, epoch: int, updates: int) -> Any:
+        return self.rate * exp(-epoch / self.cooling) if self.cooling else self.rate
+
+    def remembers(self) -> tuple[float, ...]:
+        return (0.0,)
+
+    def mode(self, size: int) -> type[Descent]:
+        return Online if size == 1 else Batch
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        size = self.batch_size(len(session.patterns(self.set_name)))
+        rate = self.rate or rounded(
+            gradient_rate(session, self.set_name, free, size) * math.sqrt(1 - self.momentum)
+        )
+        return super().defaults(session, free) | {"rate": rate}

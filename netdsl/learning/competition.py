@@ -1,0 +1,112 @@
+"""What the rules for winner neurons share. They ignore targets; their E is the mean distance to the winner."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.local import Competing
+from netdsl.engine.setting import Margin
+from netdsl.engine.simulator import Response
+from netdsl.engine.trainer import Course
+from netdsl.errors import counted, listed
+from netdsl.kernel import kernel
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.session import Session
+from netdsl.learning.start import Init
+from netdsl.learning.step import Outcome
+from netdsl.network.graph import groups, split_name
+from netdsl.network.kinds import WINNER
+from netdsl.options import option
+
+
+def grid_places(circuit: Circuit, neurons: range) -> Floats:
+    """Row and column of the neurons of one statement. Anything but a single grid is a chain."""
+    names = circuit.names[neurons.start : neurons.stop]
+    if [len(group.shape) for group in groups(names).values()] == [2]:
+        return np.array([split_name(name)[1] for name in names], float) - 1
+    return np.column_stack([np.arange(len(names), dtype=float), np.zeros(len(names))])
+
+
+def pools(circuit: Circuit, free: Mask) -> dict[int, range]:
+    """The blocks of winner neurons that learn, each with its neurons."""
+    blocks = circuit.wiring.blocks[["first", "last", "kind"]].tolist()
+    return {
+        b: range(first, last)
+        for b, (first, last, kind) in enumerate(blocks)
+        if kind == WINNER and free[circuit.start[first] : circuit.start[last]].any()
+    }
+
+
+@dataclass(frozen=True, kw_only=True)
+class Competition(Iterative):
+    shrink: float | None = option(None, "s: the losers' weights are multiplied by 1 − s", least=0, most=1)
+
+    def strength(self, net: float, o: float, y: float, now: Any) -> float:
+        """How far the neuron moves towards the pattern; y is its steps on the grid from the winner."""
+        raise NotImplementedError
+
+    @kernel
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
+        move = strength * (x - w)
+        return move - self.shrink * (w + move) if self.shrink and not o else move
+
+    def trains(self, session: Session) -> Mask:
+        circuit = session.circuit
+        session.patterns(self.set_name)
+        if self.until == "correct":
+            raise self.refuse(
+                "ignores targets, so nothing is `correct`", "give a mean distance instead: `until 0.1`"
+            )
+        neurons = self.chosen(circuit) & (circuit.kind == WINNER)
+        if not neurons.any():
+            raise self.refuse(
+                "trains `winner` neurons, and there are none" + " among those after `only`" * bool(self.only),
+                "declare some, as in `output map[10, 10]: winner`, or use `learn backprop`",
+            )
+        return self.free_values(circuit, neurons)
+
+    def prepare(self, session: Session, free: Mask) -> None:
+        """Without an `init` statement, weights start about the middle of the data."""
+        links = np.flatnonzero(free & session.unset)
+        if session.init == Init() and links.size:
+            sources, position = np.unique(session.circuit.source[links], return_inverse=True)
+            seen = session.activity(self.set_name, sources)
+            scatter = session.random("init").uniform(-0.5, 0.5, len(links))
+            session.values[links] = seen.mean(axis=0)[position] + scatter * seen.std(axis=0)[position]
+
+    def targets(self, session: Session, name: str) -> Floats | None:
+        return None
+
+    def error(self, response: Response) -> float:
+        return response.distance
+
+    def nothing_left(self, session: Session) -> Margin | None:
+        return None
+
+    def learner(self, course: Course) -> Competing:
+        circuit, learning = course.circuit, pools(course.circuit, course.free)
+        places = np.zeros((2, len(circuit.names)))
+        for neurons in learning.values():
+            places[:, neurons] = grid_places(circuit, neurons).T
+        plain = all(
+            course.free[circuit.start[pool.start] : circuit.start[pool.stop]].all()
+            for pool in learning.values()
+        )
+        return Competing(
+            self, course.free, plain, bool(self.shrink), 1, *places, np.array(list(learning), np.uint32)
+        )
+
+    def concluded(self, session: Session, outcome: Outcome) -> Outcome:
+        neurons: Ints = np.concatenate(list(pools(session.circuit, self.trains(session)).values()))
+        wins = session.activity(self.set_name, neurons).sum(axis=0)
+        idle = [session.circuit.names[n] for n in neurons[wins == 0]]
+        outcome.details["never_win"] = idle
+        if idle:
+            verb = "wins" if len(idle) == 1 else "win"
+            outcome.notes.append(
+                f"{len(idle)} of {counted(len(neurons), 'neuron')} never {verb}: {listed(idle)}."
+            )
+        return outcome

@@ -1,0 +1,43 @@
+"""The delta rule of the Adaline (Widrow and Hoff, 1960). It learns from net, before any threshold:
+
+Δw = rate·(y − net)·x
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.engine.setting import Margin
+from netdsl.kernel import kernel
+from netdsl.learning.batches import Batching
+from netdsl.learning.output_rule import OutputRule, trained_outputs
+from netdsl.learning.rates import linear_rate, rounded
+from netdsl.learning.session import Session
+from netdsl.network.kinds import LINEAR
+from netdsl.options import automatic
+
+
+@dataclass(frozen=True, kw_only=True)
+class Delta(Batching, OutputRule):
+    name = "delta"
+    kinds = ("linear", "sign", "step")
+    aims_net = True
+
+    rate: float = automatic("the learning rate", above=0)
+
+    @kernel
+    def strength(self, net: float, o: float, y: float, now: Any) -> float:
+        return self.rate * (y - net)
+
+    def nothing_left(self, session: Session) -> Margin | None:
+        linear = np.all(session.circuit.kind[session.circuit.outputs] == LINEAR)
+        return super().nothing_left(session) if linear else None  # right answers are not yet the best net
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        patterns = len(session.patterns(self.set_name))
+        size, outputs = self.batch_size(patterns), trained_outputs(self, session.circuit, self.kinds)
+        calm = 1.0 if size == patterns else 0.1  # single patterns keep shaking the weights
+        rate = self.rate or rounded(calm * linear_rate(session, self.set_name, outputs, size))
+        return super().defaults(session, free) | {"rate": rate}

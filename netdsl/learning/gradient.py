@@ -1,0 +1,94 @@
+"""What the gradient rules share. Each of them adds only its options and its `update`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.descent import Batch, Descent, Memory
+from netdsl.engine.setting import aligned_zeros
+from netdsl.engine.trainer import Course
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.session import Session
+from netdsl.learning.targets import required_targets
+from netdsl.network.kinds import KINDS, MCP
+from netdsl.options import option
+
+_SMOOTH = [kind.code for kind in KINDS.values() if kind.smooth]
+
+
+def reached_by_gradient(circuit: Circuit) -> tuple[Mask, Mask]:
+    """The smooth neurons with a smooth path to an output, and all neurons with any path to one."""
+    smooth = np.isin(circuit.kind, _SMOOTH)
+    heard = np.zeros(len(smooth), bool)
+    heard[circuit.outputs] = True
+    reached = heard.copy()
+    for first, last in circuit.wiring.blocks[["first", "last"]].tolist()[::-1]:
+        reached[first:last] &= smooth[first:last]
+        links = slice(circuit.start[first], circuit.start[last])
+        for mask in (heard, reached):
+            mask[circuit.source[links][mask[circuit.target[links]]]] = True
+    return reached & smooth, heard
+
+
+@dataclass(frozen=True, kw_only=True)
+class GradientRule(Iterative):
+    decay: float | None = option(None, "λ: adds λ·Σw² over the links to the error", least=0)
+    flat_spot: float | None = option(None, "added to the derivative of logistic and tanh", least=0)
+
+    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+        """Δw for value i, whose gradient is g. `now` is what `schedule` gave."""
+        raise NotImplementedError
+
+    def remembers(self) -> tuple[float, ...]:
+        """The start of each thing that `update` remembers about a value."""
+        raise NotImplementedError
+
+    def batch_size(self, patterns: int) -> int:
+        return patterns
+
+    def mode(self, size: int) -> type[Descent]:
+        return Batch
+
+    def trains(self, session: Session) -> Mask:
+        circuit, chosen = session.circuit, self.chosen(session.circuit)
+        reached, heard = reached_by_gradient(circuit)
+        cut_off = circuit.free & (chosen & heard & ~reached)[circuit.owner]
+        rough = np.array(
+            [n for n in np.flatnonzero(heard & (circuit.layer > 0)) if circuit.kind[n] not in _SMOOTH]
+        )
+        if rough.size and (
+            (cut_off & session.unset).any() or not (circuit.free & (chosen & reached)[circuit.owner]).any()
+        ):
+            learnable = rough[circuit.kind[rough] != MCP]
+            n = (learnable if learnable.size else rough)[-1]
+            raise self.refuse(
+                f"follows the gradient, and none passes the {circuit.nodes[n]['kind']} neuron `{circuit.names[n]}`",
+                f"make it `logistic` or `tanh`, or {_other_way(circuit, n)}",
+            )
+        required_targets(self, session, reached)
+        return self.free_values(circuit, chosen & reached)
+
+    def decays(self, circuit: Circuit) -> Floats:
+        """2λ for each link, and 0 for thresholds and widths."""
+        return 2.0 * (self.decay or 0.0) * (np.arange(len(circuit.written)) < circuit.links)
+
+    def learner(self, course: Course) -> Descent:
+        memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
+        for array, start in zip(memory, self.remembers(), strict=True):
+            array[:] = start
+        plain = bool(course.free.all()) and not self.decay
+        size = min(self.batch_size(len(course.inputs)), len(course.inputs))
+        return self.mode(size)(
+            self, memory, course.free, self.decays(course.circuit), plain, float(self.flat_spot or 0), size
+        )
+
+
+def _other_way(circuit: Circuit, n: int) -> str:
+    if circuit.nodes[n]["kind"] == "winner":
+        return "train it by `learn competitive` or `learn kohonen`"
+    if n in circuit.outputs:
+        return "use `learn perceptron` or `learn delta` on `step` or `sign` outputs"
+    return f"train what comes after it: `only {circuit.names[circuit.outputs[0]].partition('[')[0]}`"

@@ -1,0 +1,88 @@
+"""Hebb's rule (1949): a link grows when its two ends are active together.
+
+Δw = rate·x·y, where y is the target or, without one, the neuron's own output.
+Oja (1982) adds −rate·y²·w, which holds the weights at length 1.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.engine.setting import Margin
+from netdsl.kernel import kernel
+from netdsl.learning.output_rule import OutputRule, trained_outputs
+from netdsl.learning.rates import linear_rate, rounded
+from netdsl.learning.session import Session
+from netdsl.learning.step import Outcome
+from netdsl.network.kinds import LINEAR
+from netdsl.options import automatic, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hebb(OutputRule):
+    name = "hebb"
+    kinds = ("sign", "step", "linear", "tanh", "logistic", "relu")
+
+    rate: float = automatic("the learning rate (with targets and without `oja`, 1)", above=0)
+    oja: bool = option(False, "Oja's rule, which finds the first principal component")
+
+    @kernel
+    def strength(self, net: float, o: float, y: float, now: Any) -> float:
+        return y
+
+    @kernel
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
+        y = strength
+        return self.rate * y * (x - y * w) if self.oja else self.rate * x * y
+
+    def _is_taught(self, session: Session) -> bool:
+        return session.patterns(self.set_name).targets is not None
+
+    def trains(self, session: Session) -> Mask:
+        circuit = session.circuit
+        if self._is_taught(session):
+            free = super().trains(session)
+        elif self.until is not None or self.patience:
+            raise self.refuse("has no error to stop by without targets", "give `epochs` instead")
+        else:
+            free = self.free_values(circuit, trained_outputs(self, circuit, self.kinds))
+        return free & (np.arange(len(free)) < circuit.links)
+
+    def prepare(self, session: Session, free: Mask) -> None:
+        circuit = session.circuit
+        thresholds = circuit.own(np.flatnonzero(trained_outputs(self, circuit, self.kinds)))
+        session.values[thresholds[session.unset[thresholds]]] = 0.0
+        session.unset[thresholds] = False
+        if self._is_taught(session):
+            session.values[free & session.unset] = 0.0
+
+    def nothing_left(self, session: Session) -> Margin | None:
+        return None
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        rate = 1.0
+        if self.oja or not self._is_taught(session):
+            outputs = trained_outputs(self, session.circuit, self.kinds)
+            calm = (
+                min(0.5, 50 / len(session.patterns(self.set_name)))
+                if self.oja
+                else 1 / len(session.patterns(self.set_name))
+            )
+            rate = rounded(calm * linear_rate(session, self.set_name, outputs, 1))
+        return {"rate": rate, "epochs": 1, "order": "given"}
+
+    def concluded(self, session: Session, outcome: Outcome) -> Outcome:
+        patterns, recall = session.patterns(self.set_name), session.score(self.set_name).accuracy
+        outcome.details["recall"] = recall
+        if recall is not None:
+            outcome.notes.append(f"It recalls {round(recall * len(patterns))} of {len(patterns)} patterns.")
+            linear = np.all(session.circuit.kind[session.circuit.outputs] == LINEAR)
+            if recall < 1 and patterns.inputs.min() >= 0 and not linear:
+                outcome.notes.append(
+                    "On patterns of 0 and 1 weights only grow: add `bipolar` to the data, and use `sign` outputs."
+                )
+        return (
+            outcome if self._is_taught(session) else replace(outcome, history=[None] * len(outcome.history))
+        )

@@ -1,0 +1,123 @@
+"""What all rules that learn epoch by epoch share: their options, their stops and their restarts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+
+from netdsl import limits
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.setting import Margin
+from netdsl.engine.simulator import Response
+from netdsl.engine.trainer import Course, Stretch, stretches
+from netdsl.kernel import kernel
+from netdsl.learning.attempt import Attempt
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn, Outcome
+from netdsl.learning.targets import correct_margin, learned_margin
+from netdsl.options import option
+
+PENCIL_PATTERNS = 10  # a set this small is presented in the order given
+_PRESENTATIONS = 200_000  # what the default number of epochs aims at
+
+
+@dataclass(frozen=True, kw_only=True)
+class Iterative(Learn):
+    most_epochs: ClassVar[int] = 1000  # the default for a small set
+
+    epochs: int | None = option(None, "at most this many passes through the set", least=0)
+    until: float | Literal["correct"] | None = option(
+        None, "stop at this E, or once no output is 40% of the gap short of its target", least=0
+    )
+    patience: int | None = option(
+        None, "stop after this many epochs with no better validation error", least=1
+    )
+    restarts: int | None = option(
+        None, "up to this many more tries from new start values", least=0, most=10_000
+    )
+    order: Literal["given", "shuffled"] | None = option(None, "the order of the patterns in each epoch")
+
+    def __post_init__(self) -> None:
+        limits.EPOCHS.check(self.epochs or 0, self.place)
+
+    # A rule fills in these.
+
+    def trains(self, session: Session) -> Mask:
+        """The values that it changes. Refuses a network or targets that it cannot train."""
+        raise NotImplementedError
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        """Values for the options that are not written."""
+        patterns = len(session.patterns(self.set_name))
+        ample = self.until is not None or self.patience is not None
+        epochs = np.clip(_PRESENTATIONS // patterns, 1000 if ample else 100, self.most_epochs * (1 + ample))
+        return {"epochs": int(epochs), "order": "given" if patterns <= PENCIL_PATTERNS else "shuffled"}
+
+    def learner(self, course: Course) -> Any:
+        raise NotImplementedError
+
+    # And may change these.
+
+    @kernel
+    def schedule(self, epoch: int, updates: int) -> Any:
+        """Whatever changes with time, worked out once for each update."""
+        return 0.0
+
+    def prepare(self, session: Session, free: Mask) -> None:
+        """Set start values of the rule's own, before each try."""
+
+    def stretches(self, course: Course) -> Iterator[Stretch]:
+        return stretches(self.learner(course), course)
+
+    def targets(self, session: Session, name: str) -> Floats | None:
+        return session.patterns(name).targets
+
+    def error(self, response: Response) -> float:
+        return response.error
+
+    def nothing_left(self, session: Session) -> Margin | None:
+        """When it stops by itself."""
+        return learned_margin(session, self.set_name) if self.epochs is self.patience is None else None
+
+    def concluded(self, session: Session, outcome: Outcome) -> Outcome:
+        """The outcome with the rule's own notes."""
+        return outcome
+
+    def filled(self, session: Session, free: Mask) -> Self:
+        defaults = self.defaults(session, free)
+        return replace(
+            self, **{word: value for word, value in defaults.items() if getattr(self, word) is None}
+        )
+
+    def carry_out(self, session: Session) -> Outcome:
+        free = self.trains(session)
+        if self.patience and "validation" not in session.sets:
+            raise self.refuse(
+                "needs a validation set for `patience`", "make one with `split 60 20 20` on the data"
+            )
+        margin = self.nothing_left(session) if self.until is None else None
+        if self.until == "correct":
+            margin = correct_margin(self, session)
+        self.prepare(session, free)
+        used = self.filled(session, free)
+        restarts = 0 if session.retraining or not (free & session.unset).any() else self.restarts or 0
+        session.expect(len(session.patterns(self.set_name)) * (used.epochs or 1) * (1 + restarts))
+        start, best, best_rank = session.values.copy(), None, (True, math.inf)
+        for number in range(1, restarts + 2):
+            attempt = Attempt(used, session, free, margin, number)
+            attempt.run()
+            rank = attempt.rank() if restarts else best_rank
+            if best is None or rank < best_rank:
+                best, best_rank = attempt, rank
+            if attempt.stopped in ("until", "converged", "interrupted") or number > restarts:
+                break
+            session.values[:] = start
+            session.redraw(free & session.unset)
+            self.prepare(session, free)
+        assert best
+        session.values[:] = best.values
+        if best.history:
+            session.mark_trained(free)
+        return used.concluded(session, best.outcome(number, attempt.stopped == "interrupted"))

@@ -1,0 +1,72 @@
+"""The self-organising map (Kohonen, 1982). Each neuron learns, the more the nearer it is to the winner:
+
+Δw = rate(t)·e^(−d²/σ(t)²)·(x − w),  rate(t) = rate·e^(−t/T),  σ(t)² = σ²·e^(−t/T)
+"""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.kernel import exp, kernel
+from netdsl.learning.competition import Competition, grid_places, pools
+from netdsl.learning.session import Session
+from netdsl.learning.step import Outcome
+from netdsl.options import automatic
+
+_LAST_RADIUS = 0.8
+_UPDATES_PER_NEURON = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kohonen(Competition):
+    name = "kohonen"
+
+    rate: float = automatic("the winner's rate at the start", above=0)
+    radius: float = automatic("σ at the start, in steps on the grid", least=1e-6)
+    cooling: float = automatic("T: the rate and σ² fall as e^(−epoch/T)", above=0)
+
+    @kernel
+    def strength(self, net: float, o: float, y: float, now: Any) -> float:
+        (rate, sigma_squared), d = now, y
+        return rate * exp(-d * d / sigma_squared)
+
+    @kernel
+    def schedule(self, epoch: int, updates: int) -> Any:
+        warmth = exp(-epoch / self.cooling)
+        return self.rate * warmth, max(self.radius * self.radius * warmth, 1e-300)
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        places = max(
+            (grid_places(session.circuit, pool) for pool in pools(session.circuit, free).values()), key=len
+        )
+        patterns = len(session.patterns(self.set_name))
+        epochs = (
+            max(20, min(1000, _UPDATES_PER_NEURON * len(places) // patterns))
+            if self.epochs is None
+            else self.epochs
+        )
+        radius = self.radius or max(1.0, float(places.max() + 1) / 2)
+        cooling = max(epochs - 1, 1) / max(2 * math.log(radius / _LAST_RADIUS), 2.0)
+        own = {"epochs": epochs, "rate": 0.5, "radius": radius, "cooling": float(f"{cooling:.3g}")}
+        return super().defaults(session, free) | own
+
+    def concluded(self, session: Session, outcome: Outcome) -> Outcome:
+        maps = [pool for pool in pools(session.circuit, self.trains(session)).values() if len(pool) > 1]
+        if maps:
+            error = float(np.mean([topographic_error(session, self.set_name, pool) for pool in maps]))
+            outcome.details["topographic_error"] = error
+            outcome.notes.append(
+                f"Topographic error {error:.3f}: the share of patterns whose two best neurons do not touch."
+            )
+        return super().concluded(session, outcome)
+
+
+def topographic_error(session: Session, name: str, pool: range) -> float:
+    """Neurons touch if they are side by side or corner to corner."""
+    nets = session.activity(name, np.array(pool), nets=True)
+    by_dot = session.circuit.nodes[pool.start].get("by") == "dot"
+    best = grid_places(session.circuit, pool)[np.argpartition(-nets if by_dot else nets, 1, axis=1)[:, :2]]
+    return float(np.mean(np.abs(best[:, 0] - best[:, 1]).max(axis=1) > 1))

@@ -1,0 +1,77 @@
+"""What the rules for the links into the outputs share. Anything before those acts as fixed features."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.local import Taught
+from netdsl.engine.trainer import Course
+from netdsl.errors import listed
+from netdsl.kernel import kernel
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn
+from netdsl.learning.targets import required_targets
+from netdsl.network.kinds import STEP
+from netdsl.options import option
+
+_BETTER = {
+    "mcp": "make it `step`, whose weights can be learned",
+    "step": "use `learn perceptron` or `learn delta`",
+    "sign": "use `learn perceptron` or `learn delta`",
+    "winner": "use `learn competitive` or `learn kohonen`",
+    "linear": "use `learn delta` or `learn least_squares`",
+}
+
+
+def trained_outputs(step: Learn, circuit: Circuit, kinds: tuple[str, ...]) -> Mask:
+    """The outputs that `only` leaves to the step, which must be of these kinds."""
+    chosen = step.chosen(circuit)
+    outputs = chosen & np.isin(np.arange(len(chosen)), circuit.outputs)
+    if step.only and (hidden := np.flatnonzero(chosen & ~outputs)).size:
+        raise step.refuse(
+            f"trains only the links into outputs, and `{circuit.names[hidden[0]]}` is hidden",
+            "`learn backprop` and `learn rprop` train hidden neurons too",
+        )
+    for n in np.flatnonzero(outputs):
+        if (kind := circuit.nodes[n]["kind"]) not in kinds:
+            raise step.refuse(
+                f"trains outputs of the kind{'s' * (len(kinds) > 1)} {listed(kinds)}, and `{circuit.names[n]}` is {kind}",
+                _BETTER.get(kind, f"use `learn backprop` or `learn rprop`, or make it `{kinds[0]}`"),
+            )
+    return outputs
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputRule(Iterative):
+    """A neuron's `strength` is worked out once for a pattern, and from it the `change` of each weight."""
+
+    kinds: ClassVar[tuple[str, ...]]
+    aims_net: ClassVar[bool] = False  # net is to meet the target, so a step neuron's 0 counts as −1
+
+    decay: float | None = option(None, "λ: each epoch takes rate·2λ·w from every link", least=0)
+
+    def strength(self, net: float, o: float, y: float, now: Any) -> float:
+        raise NotImplementedError
+
+    @kernel
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
+        return strength * x
+
+    def batch_size(self, patterns: int) -> int:
+        return 1
+
+    def trains(self, session: Session) -> Mask:
+        outputs = trained_outputs(self, session.circuit, self.kinds)
+        required_targets(self, session, outputs)
+        return self.free_values(session.circuit, outputs)
+
+    def learner(self, course: Course) -> Taught:
+        circuit = course.circuit
+        plain = bool(course.free[: circuit.links][np.isin(circuit.target, circuit.outputs)].all())
+        decay = vars(self)["rate"] * 2.0 * (self.decay or 0.0)
+        bipolar = (circuit.kind[circuit.outputs] == STEP) & self.aims_net
+        return Taught(self, course.free, plain, False, self.batch_size(len(course.inputs)), decay, bipolar)

@@ -1,0 +1,49 @@
+"""The perceptron rule (Rosenblatt, 1958). Only a wrong output learns:
+
+Δw = +rate·x if it should have fired, and −rate·x if not
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.engine.setting import Margin
+from netdsl.kernel import kernel
+from netdsl.learning.output_rule import OutputRule
+from netdsl.learning.session import Session
+from netdsl.learning.step import Outcome
+from netdsl.options import automatic, option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Perceptron(OutputRule):
+    name = "perceptron"
+    kinds = ("step", "sign")
+
+    rate: float = automatic("the learning rate (1; with `toward`, 0.1)", above=0)
+    toward: bool = option(False, "move towards the pattern or away from it: ±rate·(x − w)")
+
+    @kernel
+    def strength(self, net: float, o: float, y: float, now: Any) -> float:
+        return self.rate if y > o else -self.rate if y < o else 0.0
+
+    @kernel
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
+        return strength * (x - w) if self.toward else strength * x
+
+    def nothing_left(self, session: Session) -> Margin | None:
+        """An epoch with no mistake."""
+        return Margin(np.where(self.chosen(session.circuit)[session.circuit.outputs], 0.5, np.inf))
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        return super().defaults(session, free) | {"rate": 0.1 if self.toward else 1.0, "order": "given"}
+
+    def concluded(self, session: Session, outcome: Outcome) -> Outcome:
+        if outcome.stopped == "epochs" and outcome.history and session.score(self.set_name).error:
+            outcome.notes.append(
+                "The perceptron still makes mistakes. It never stops making them on patterns"
+                " that no plane separates; `netdsl check` says whether one does."
+            )
+        return outcome

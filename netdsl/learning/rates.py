@@ -1,0 +1,65 @@
+"""Default learning rates. No fixed one serves all networks and data."""
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.simulator import Simulator
+from netdsl.learning.session import Session
+from netdsl.network import kinds
+
+_SAMPLE = 2_000_000  # numbers looked at
+_STEEPNESS = {
+    kinds.LOGISTIC: 1,
+    kinds.SOFTMAX: 4,
+    kinds.TANH: 8,
+    kinds.LINEAR: 8,
+    kinds.RELU: 8,
+    kinds.GAUSSIAN: 8,
+}
+
+
+def rounded(rate: float) -> float:
+    """To two digits, so that it can be worked with by hand."""
+    return float(f"{max(rate, 1e-300):.2g}")
+
+
+def _sample(session: Session, name: str, columns: int) -> Floats:
+    inputs = session.patterns(name).inputs
+    return inputs[:: 1 + len(inputs) * columns // _SAMPLE]
+
+
+def input_energy(session: Session, name: str, neurons: Mask) -> Floats:
+    """Per pattern: the largest ‖x‖² that one of these neurons sees, the threshold's 1 included."""
+    circuit = session.circuit
+    links = neurons[circuit.target]
+    sources, position = np.unique(circuit.source[links], return_inverse=True)
+    inputs = _sample(session, name, max(circuit.inputs, len(position)))
+    seen = Simulator(
+        circuit, session.values, inputs, shown=sources, compiled=session.compiled or None
+    )().table
+    if not sources.size:
+        return np.ones(len(inputs))
+    starts = np.flatnonzero(np.diff(circuit.target[links], prepend=-1))
+    with np.errstate(over="ignore"):
+        return 1 + np.add.reduceat(np.square(seen)[:, position], starts, axis=1).max(axis=1)
+
+
+def linear_rate(session: Session, name: str, neurons: Mask, batch: int) -> float:
+    """Safe for neurons whose error grows with net: they diverge from 2 / (batch · ‖x‖²) on."""
+    energy = input_energy(session, name, neurons)
+    return float(1 / max(energy.max(), batch * energy.mean()))
+
+
+def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
+    """min(0.5, 3 / batch) / max(1, mean x²) for logistic neurons, and less for steeper ones."""
+    circuit = session.circuit
+    trained = np.bincount(circuit.owner[free], minlength=len(circuit.names)) > 0
+    slope = max(1.0, float(circuit.wiring.blocks["slope"].max()))
+    steepness = max(_STEEPNESS[kind] for kind in set(circuit.kind[trained].tolist())) * slope**2
+    inputs = _sample(session, name, circuit.inputs)
+    rate = (
+        min(0.5, 3 / batch) / max(1.0, float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size) / steepness
+    )
+    unbounded = trained & np.isin(circuit.kind, (kinds.LINEAR, kinds.RELU))
+    unbounded[np.setdiff1d(np.arange(len(unbounded)), circuit.outputs)] = False
+    return min(rate, 0.5 * linear_rate(session, name, unbounded, batch)) if unbounded.any() else rate

@@ -1,0 +1,52 @@
+"""Resilient propagation (Riedmiller and Braun, 1993).
+
+Each weight moves against the sign of its gradient by a step Δ of its own, which grows while that
+sign holds and shrinks when it turns.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from netdsl.engine.descent import Memory
+from netdsl.errors import ModelError
+from netdsl.kernel import kernel
+from netdsl.learning.gradient import GradientRule
+from netdsl.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rprop(GradientRule):
+    name = "rprop"
+
+    step: float = option(0.1, "Δ at the start", above=0)
+    max_step: float = option(50.0, "the largest Δ", above=0)
+    min_step: float = option(1e-6, "the smallest Δ", least=0)
+    up: float = option(1.2, "Δ grows by this factor while g keeps its sign", least=1)
+    down: float = option(0.5, "and shrinks by this one when the sign turns", above=0, most=1)
+    backtrack: bool = option(False, "a turn of the sign also undoes the last move")
+
+    @kernel
+    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+        step, last_g = memory
+        if g * last_g[i] < 0:
+            undo = sign(last_g[i]) * step[i]
+            step[i] = max(step[i] * self.down, self.min_step)
+            last_g[i] = 0.0
+            return undo if self.backtrack else 0.0
+        if g * last_g[i] > 0:
+            step[i] = min(step[i] * self.up, self.max_step)
+        last_g[i] = g
+        return -sign(g) * step[i]
+
+    def remembers(self) -> tuple[float, ...]:
+        return min(self.step, self.max_step), 0.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_step > self.max_step:
+            raise ModelError("`min_step` is larger than `max_step`", fix="lower `min_step`")
+
+
+@kernel
+def sign(g: float) -> float:
+    return 1.0 if g > 0 else -1.0 if g < 0 else 0.0

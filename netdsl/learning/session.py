@@ -1,0 +1,126 @@
+"""A network in training: its values, its data, and how well they fit."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.data.patterns import PatternSet
+from netdsl.data.scoring import Judge
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.setting import aligned_zeros
+from netdsl.engine.simulator import Response, Simulator
+from netdsl.engine.tiers import is_big
+from netdsl.errors import TrainingError, offer
+from netdsl.learning.observer import Observer
+from netdsl.learning.start import Init
+from netdsl.network.kinds import WINNER
+from netdsl.seeds import stream
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+@dataclass(frozen=True)
+class Score:
+    """How a network does on one set. Figures that do not exist are None."""
+
+    patterns: int
+    error: float | None  # E; for winner neurons, the mean distance from a pattern to its winner
+    accuracy: float | None
+    error_per_pattern: float | None
+
+
+def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: Response) -> Score:
+    count, targets, competes = len(patterns), patterns.targets, circuit.kind == WINNER
+    if competes[circuit.outputs].all() or (targets is None and competes.any()):
+        return Score(count, response.distance, None, response.distance)
+    if targets is None:
+        return Score(count, None, None, None)
+    accuracy = judge.accuracy(response.table, targets) if judge else None
+    return Score(count, response.error, accuracy, response.error / count)
+
+
+@dataclass(eq=False)
+class Session:
+    """Steps change it in turn. All patterns are in the network's units."""
+
+    circuit: Circuit
+    sets: dict[str, PatternSet]
+    judge: Judge | None = None
+    seed: int = 0
+    init: Init = field(default_factory=Init)
+    observer: Observer = field(default_factory=Observer)
+    compiled: bool = False  # once a step needs compiled code, all later work uses it
+    runs: int = 1  # how many such sessions make up the job
+    last_learn: Any = None  # the last `learn` step, by which pruning retrains
+    retraining: bool = False
+
+    def __post_init__(self) -> None:
+        self.unset: Mask = np.isnan(self.circuit.written)  # drawn at random, and not trained since
+        self.values = aligned_zeros(len(self.unset))
+        self.values[:] = self.circuit.written
+        self.trained = np.zeros(len(self.circuit.names), bool)  # per neuron: a step trained what enters it
+        self._streams: dict[str, Generator] = {}
+        if self.unset.any():
+            self.redraw(self.unset)
+
+    def random(self, purpose: str) -> "Generator":
+        """The seed's stream for one purpose, going on from where it was left."""
+        if purpose not in self._streams:
+            self._streams[purpose] = stream(self.seed, purpose)
+        return self._streams[purpose]
+
+    def redraw(self, which: Mask) -> None:
+        self.values[which] = self.init.draw(self.circuit, self.random("init"))[which]
+
+    def mark_trained(self, which: Mask) -> None:
+        self.unset &= ~which
+        self.trained[self.circuit.owner[which]] = True
+
+    def rewire(self, circuit: Circuit, values: Floats, unset: Mask | None = None) -> None:
+        """Go on with other links among the same neurons."""
+        self.circuit, self.values = circuit, aligned_zeros(len(values))
+        self.values[:] = values
+        self.unset = np.zeros(len(values), bool) if unset is None else unset
+
+    def expect(self, presentations: float) -> bool:
+        """Say how much work lies ahead; returns whether it will run compiled."""
+        self.compiled = self.compiled or is_big(self.circuit, presentations * self.runs)
+        return self.compiled
+
+    def patterns(self, name: str) -> PatternSet:
+        if name in self.sets:
+            return self.sets[name]
+        if not self.sets:
+            raise TrainingError(
+                "there are no patterns to learn from", fix="add a `data` statement, such as `data from xor`"
+            )
+        raise TrainingError(
+            f"there is no data set `{name}`", fix=f"say which one with `on NAME`: {offer(name, self.sets)}"
+        )
+
+    def activity(self, name: str, neurons: Ints, nets: bool = False) -> Floats:
+        """These neurons' outputs (or nets) for a set, a row per pattern."""
+        inputs = self.patterns(name).inputs
+        return Simulator(
+            self.circuit, self.values, inputs, shown=neurons, nets=nets, compiled=self.compiled or None
+        )().table
+
+    def scorer(self, name: str, repeats: float = 1) -> Callable[[], Score]:
+        """For scoring a set again and again as the values change; good until `rewire`."""
+        patterns = self.patterns(name)
+        simulator = Simulator(
+            self.circuit,
+            self.values,
+            patterns.inputs,
+            patterns.targets,
+            repeats=repeats,
+            compiled=self.compiled or None,
+        )
+        return lambda: rate(self.circuit, self.judge, patterns, simulator())
+
+    def score(self, name: str) -> Score:
+        return self.scorer(name)()

@@ -1,0 +1,90 @@
+"""What a rule asks of the targets, and how near to them is near enough."""
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.setting import Margin
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn
+from netdsl.network.kinds import KINDS, SOFTMAX
+
+_SHORTFALL = 0.4  # of the gap between two target values: the 40-20-40 criterion
+_SATURATED = 0.05  # of that gap: outputs that get nearer only by ever larger weights are near enough
+_EXACT = 1e-4  # of the targets' range, for all others
+
+
+def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
+    """The set's targets; those of these neurons must be within their reach."""
+    circuit, targets = session.circuit, session.patterns(step.set_name).targets
+    if targets is None:
+        raise step.refuse(
+            f"needs targets, and the set `{step.set_name}` has none",
+            "give each pattern a target after `->`; `hebb`, `competitive` and `kohonen` learn without",
+        )
+    least, most = targets.min(axis=0), targets.max(axis=0)
+    for column, n in enumerate(circuit.outputs.tolist()):
+        name, kind_name = circuit.names[n], circuit.nodes[n]["kind"]
+        kind = KINDS[kind_name]
+        low, high = kind.reach
+        if not neurons[n] or (kind.smooth and low <= least[column] and most[column] <= high):
+            continue
+        wanted = targets[:, column]
+        beyond = wanted[
+            (wanted < low) | (wanted > high) if kind.smooth else (wanted != low) & (wanted != high)
+        ]
+        if beyond.size:
+            gives = f"{low:g} to {high:g}" if kind.smooth else f"{low:g} or {high:g}"
+            raise step.refuse(
+                f"cannot reach the target {beyond[0]:g}: `{name}` is {kind_name}, and gives only {gives}",
+                _reaching(kind_name, wanted, "scale" in circuit.nodes[n]),
+            )
+    for block in circuit.wiring.blocks[circuit.wiring.blocks["kind"] == SOFTMAX]:
+        columns = (circuit.outputs >= block["first"]) & (circuit.outputs < block["last"])
+        if (
+            neurons[block["first"]]
+            and columns.any()
+            and np.abs(targets[:, columns].sum(axis=1) - 1).max() > 1e-3
+        ):
+            raise step.refuse(
+                "cannot reach these targets: softmax outputs sum to 1, and a pattern's targets do not",
+                "use `logistic` outputs, or one-hot targets",
+            )
+    return targets
+
+
+def _reaching(kind: str, wanted: Floats, scaled: bool) -> str:
+    values = set(np.unique(wanted).tolist())
+    if values <= {-1, 1} and not scaled:
+        return f"for targets −1 and 1 make it `{'tanh' if KINDS[kind].smooth else 'sign'}`"
+    if values <= {0, 1} and not scaled:
+        return "for targets 0 and 1 make it `step`, or add `bipolar` to the data"
+    if not KINDS[kind].smooth:
+        return "make it `linear` and use `learn delta`, or name the two values with `classes`"
+    return "make it `linear`, or give it `scale range`"
+
+
+def correct_margin(step: Learn, session: Session) -> Margin:
+    """For `until correct`."""
+    if session.judge is None or session.patterns(step.set_name).targets is None:
+        raise step.refuse(
+            "can stop at `until correct` only on two-valued targets", "give an error instead: `until 0.01`"
+        )
+    return margin_of(session, _SHORTFALL)
+
+
+def margin_of(session: Session, share: float) -> Margin:
+    assert session.judge
+    low, high = session.judge.low, session.judge.high
+    return Margin(share * (high - low), low, high)
+
+
+def learned_margin(session: Session, name: str) -> Margin | None:
+    """Nothing is left to learn once every output is this near. A plateau is not, however flat."""
+    circuit, targets = session.circuit, session.patterns(name).targets
+    if targets is None:
+        return None
+    bounded = np.array([KINDS[circuit.nodes[n]["kind"]].reach[1] == 1 for n in circuit.outputs])
+    if session.judge:
+        return Margin(np.where(bounded, _SATURATED, _EXACT) * (session.judge.high - session.judge.low))
+    spread = np.ptp(targets, axis=0)
+    return Margin(_EXACT * np.where(spread > 0, spread, 1))

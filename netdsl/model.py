@@ -1,0 +1,103 @@
+"""The public Model: a thin front to the parts below it."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, Self
+
+import networkx as nx
+
+from netdsl.arrays import Floats
+from netdsl.errors import UsageError
+from netdsl.examples import located
+from netdsl.experiments.variation import Steps, varied
+from netdsl.files import PathLike, write_file
+from netdsl.language.reader import parse_study, read_study, select_neurons
+from netdsl.learning.observer import Observer
+from netdsl.network.checks import adopt_graph, check_graph
+from netdsl.running import Runner, Table, choose, data_of
+from netdsl.study import Study
+from netdsl.training import Result, train_study
+
+Names = str | Sequence[str]
+
+
+class Model(Study):
+    """A network with its data and steps. `graph` is a networkx graph, and yours to edit."""
+
+    @classmethod
+    def of(cls, study: Study) -> Self:
+        return cls(**{item.name: getattr(study, item.name) for item in fields(study)})
+
+    def neurons(self, names: Names) -> list[str]:
+        """The neurons of `"h"`, `"h[2..4] y"` or a list of such."""
+        texts = [names] if isinstance(names, str) else names
+        return list(dict.fromkeys(name for text in texts for name in select_neurons(text, self.graph)))
+
+    def runner(self, without: Names = (), compiled: bool | None = None) -> Runner:
+        """The network as it is now, ready to be called again and again with no more checking."""
+        return Runner(self, self.neurons(without), compiled)
+
+    def run(self, inputs: Any = None, *, without: Names = ()) -> Floats:
+        """The outputs, a row per pattern; by default for the training set or the truth table."""
+        return self.runner(without)(choose(self).patterns.inputs if inputs is None else inputs)
+
+    def table(
+        self,
+        inputs: Any = None,
+        *,
+        data: Any = None,
+        set: str | None = None,
+        pattern: int | None = None,
+        show: Names = (),
+        without: Names = (),
+    ) -> Table:
+        """The outputs beside their inputs, targets and classes, with the error and the accuracy."""
+        return self.runner(without).table(choose(self, inputs, data, set, pattern), self.neurons(show))
+
+    def train(
+        self,
+        learn: Steps = None,
+        *,
+        seed: int | None = None,
+        data: Any = None,
+        observer: Observer | None = None,
+        compiled: bool = False,
+    ) -> Result[Self]:
+        """Carry out the steps, or those of `learn`. This model stays as it was; see `result.model`.
+
+        `data` is `(inputs, targets)` or a file. `compiled` runs even a tiny job compiled, which pays in a loop.
+        """
+        check_graph(self.graph)
+        study = varied(self, learn, seed)
+        return train_study(study, None if data is None else data_of(study, data), observer, compiled)
+
+    def text(self, folder: PathLike | None = None) -> str:
+        """The model in its own language, with data paths as seen from `folder`."""
+        from netdsl.language.writer import write_study
+
+        check_graph(self.graph)
+        return write_study(self, None if folder is None else Path(folder))
+
+    def save(self, path: PathLike) -> None:
+        write_file(path, self.text(Path(path).resolve().parent))
+
+    def __repr__(self) -> str:
+        return f"<Model of {len(self.graph)} neurons and {self.graph.number_of_edges()} links>"
+
+
+def load(path: PathLike) -> Model:
+    """Read a `.net` file, or a bundled model by its name."""
+    return Model.of(read_study(located(path)))
+
+
+def parse(text: str, folder: PathLike | None = None) -> Model:
+    """Read a model from text. Data files are looked for from `folder`, by default the current one."""
+    if not isinstance(text, str):
+        raise UsageError("`parse` takes the text of a model", fix="for a file, use `netdsl.load`")
+    return Model.of(parse_study(text, folder=None if folder is None else Path(folder)))
+
+
+def from_graph(graph: nx.DiGraph) -> Model:
+    """A model of a copy of this graph."""
+    return Model(adopt_graph(graph))
