@@ -9,14 +9,14 @@ _SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u2009\u202f'’][0-9]{3})
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:(?:\.[0-9]{3})++(?:,[0-9]++)?|(?:,[0-9]{3})++(?:\.[0-9]++)?)")
 _MISSING = frozenset(("", "?", "na", "n/a", "nan", "null"))
 _TRUTH = {"false": 0.0, "true": 1.0}
-_MINUS = str.maketrans("−–", "--", "\u200b\u200e\u200f\ufeff")
+_TYPED = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789", "\u200b\u200e\u200f\ufeff")
 
 SHEET_ERROR = re.compile(r"#[A-Z][A-Z0-9/]{1,12}[!?]|#N/?[AV]\b")  # #DIV/0!, #N/A and their like
 
 
 def number(cell: str) -> float | None:
     """The finite number that a cell spells, with a decimal point or comma."""
-    text = cell.translate(_MINUS).strip()
+    text = cell.translate(_TYPED).strip()
     if _SPACED.fullmatch(text):
         text = re.sub(r"[^-+0-9.,]", "", text)
     elif not _PLAIN.fullmatch(text):
@@ -50,14 +50,14 @@ def class_name(label: str | float) -> str:
     """One spelling for each class: `1`, `1.0` and `1,0` are all "1"."""
     if not isinstance(label, str):
         return repr(label + 0.0).removesuffix(".0")
-    text = unicodedata.normalize("NFC", label).strip()
+    text = unicodedata.normalize("NFC", label).replace("\u00a0", " ").strip()
     spelled = number(text)
     return text if spelled is None or abs(spelled) >= 1e15 else class_name(spelled)  # longer ones would merge
 
 
 def folded(name: str) -> str:
     """A name without its letter case and spacing."""
-    return "".join(unicodedata.normalize("NFC", name).translate(_MINUS).casefold().split())
+    return "".join(unicodedata.normalize("NFC", name).translate(_TYPED).casefold().split())
 
 
 def quoted(cell: str) -> str:

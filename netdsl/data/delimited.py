@@ -7,9 +7,11 @@ from functools import partial
 from itertools import islice
 
 from netdsl.data.cells import SHEET_ERROR, is_numeric
+from netdsl.data.raw import check_size
 from netdsl.data.sheet import Line, Sheet, head_of
 from netdsl.data.text import Text
 from netdsl.errors import DataError, Place
+from netdsl.limits import CELLS, PATTERNS
 
 _SEPARATORS = ";\t,| "  # the earlier wins a tie
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
@@ -18,14 +20,20 @@ _SAMPLE_LINES, _SAMPLE_LENGTH = 60, 400
 
 
 def text_sheet(text: Text) -> Sheet:
-    most_rows = text.count_lines()
+    foresee = partial(_foresee, text, text.count_lines())
     declared = _DECLARED.fullmatch(text.line(1))
     separator = declared[1] if declared else _separator(text)
     comments: list[Line] = []
     rows = _rows(text, separator, comments)
     if declared:
         rows = (line for line in rows if line[0] > 1)
-    return Sheet(head_of(rows), rows, partial(_place, text, separator), separator, comments, most_rows)
+    return Sheet(head_of(rows), rows, partial(_place, text, separator), separator, comments, foresee)
+
+
+def _foresee(text: Text, lines: int, width: int) -> None:
+    most = min(PATTERNS.most, CELLS.most // width)
+    if lines > most and text.has_more_rows(most + _SAMPLE_LINES):
+        check_size(lines, width, Place(text.file))
 
 
 def _is_comment(line: str) -> bool:

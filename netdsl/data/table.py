@@ -40,7 +40,7 @@ class TableReader:
     def read(self) -> Raw:
         layout = self._layout
         width = len(layout.inputs) + len(layout.targets)
-        check_size(self._sheet.most_rows - self._heading.body[0][0], width)
+        self._sheet.foresee(width)
         lone = (
             layout.targets if len(layout.targets) == 1 else []
         )  # numbers or classes: the whole column tells

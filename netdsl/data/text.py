@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -36,9 +37,13 @@ class Text:
 
     def count_lines(self) -> int:
         """About how many lines there are, found quickly."""
-        count = max(self.content.count(b"\n"), self.content.count(b"\r"))
+        count = self.content.count(b"\n") or self.content.count(b"\r")
         LINES.check(count, Place(self.file))
         return count
+
+    def has_more_rows(self, count: int) -> bool:
+        """Whether more than `count` lines hold numbers; quick enough to refuse a huge file by."""
+        return any(islice(re.finditer(rb"\n[^\n#0-9]*+[0-9]", self.content), count, None))
 
     def line(self, row: int) -> str:
         return next(islice(self.lines(), row - 1, None), "").rstrip("\n")
