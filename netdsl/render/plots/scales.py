@@ -1,0 +1,36 @@
+"""Axes' ticks, written as plain text: matplotlib's own would need its mathematics."""
+
+import math
+
+from matplotlib.axis import Axis
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from netdsl.render.plots.lettering import number_text
+
+
+def _tick(value: float, _: object) -> str:
+    return number_text(value, 3 if value >= 1000 else 6)
+
+
+def log_axis(axis: Axis) -> None:
+    """Make `axes.xaxis` or `axes.yaxis` logarithmic. Call it once the data is drawn."""
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    low, high = sorted(axis.get_view_interval())
+    decades = math.log10(high / low)
+    if decades < 0.7:
+        axis.set_major_locator(MaxNLocator(5))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.2 else (1,), numticks=8))
+    axis.set_major_formatter(FuncFormatter(_tick))
+    axis.set_minor_locator(NullLocator())
+
+
+def whole_axis(axis: Axis, ticks: int = 7) -> None:
+    """For counts, such as epochs."""
+    axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_formatter(FuncFormatter(_tick))
+
+
+def percent_axis(axis: Axis) -> None:
+    """For shares from 0 to 1."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.6g}%"))

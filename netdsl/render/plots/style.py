@@ -1,0 +1,204 @@
+"""The look that all plots share, and the way from a figure to a file.
+
+    with themed(look, title) as figure:
+        axes = chart(figure, xlabel, ylabel)
+        axes.plot(x, y, label="rprop", **series(look, 0))
+        legend(figure)
+
+Importing this module imports matplotlib.
+"""
+
+import io
+import logging
+import re
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
+
+from netdsl.errors import UsageError
+from netdsl.files import PathLike, write_file
+from netdsl.limits import Limit
+from netdsl.render.pictures import format_of
+from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
+from netdsl.render.theme import Look
+
+FORMATS = ("svg", "pdf", "png")
+PIXELS = Limit(100_000_000, "pixels in a plot", "use a lower `--dpi`, or write .svg or .pdf")
+LABEL, TITLE = 18, 22
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.3, 1, 1.3)), (0, (2.2, 1)), (0, (8, 1.5)))
+_MARKERS = "os^DvPX<>*ph"
+# For the scripts that DejaVu lacks, as Linux, macOS and Windows name them.
+_OTHER_SCRIPTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Noto Sans Devanagari", "Noto Sans Thai"),
+    *("Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
+)
+
+
+@cache
+def _settings(theme: str, transparent: bool) -> dict[Any, Any]:
+    """All of matplotlib's settings, so that a user's own do not show through."""
+    colours, installed = Look(theme).colours, set(fontManager.get_font_names())
+    paper = "none" if transparent else colours.paper
+    parts: dict[str, dict[str, Any]] = {
+        "font": {"family": ["DejaVu Sans", *(f for f in _OTHER_SCRIPTS if f in installed)], "size": SMALL},
+        "text": {"color": colours.ink, "parse_math": False},
+        "figure": {"facecolor": paper, "titlesize": TITLE, "labelsize": LABEL},
+        "figure.constrained_layout": {"h_pad": 0.12, "w_pad": 0.16},
+        "axes": {"facecolor": "none", "edgecolor": colours.silent, "linewidth": 1.2, "axisbelow": True}
+        | {"labelcolor": colours.ink, "labelsize": LABEL, "titlesize": LABEL, "titlepad": 9}
+        | {"spines.top": False, "spines.right": False, "formatter.useoffset": False},
+        "grid": {"color": colours.faded, "linewidth": 1},
+        "lines": {"linewidth": 3, "markersize": 9, "solid_capstyle": "round"},
+        "legend": {"frameon": False, "labelcolor": colours.muted, "handlelength": 2.2, "borderpad": 0.1}
+        | {"handletextpad": 0.5, "columnspacing": 1.5, "labelspacing": 0.3},
+        "image": {"interpolation": "nearest"},
+        "svg": {"fonttype": "none", "hashsalt": "netdsl"},
+        "pdf": {"fonttype": 42},
+        "agg": {"path.chunksize": 10_000},
+    }
+    for tick in ("xtick", "ytick"):
+        parts[tick] = {
+            "color": colours.silent,
+            "labelcolor": colours.muted,
+            "major.size": 5,
+            "major.width": 1.2,
+        }
+    defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if "backend" not in key}
+    del defaults["interactive"]
+    return defaults | {f"{part}.{key}": value for part, own in parts.items() for key, value in own.items()}
+
+
+class Plot(Figure):
+    """A figure that keeps its look whoever draws it. It is laid out in the points of a slide."""
+
+    look = Look()
+
+    def settings(self) -> Any:
+        return matplotlib.rc_context(_settings(self.look.theme, self.look.transparent))
+
+    @property
+    def points(self) -> tuple[float, float]:
+        return self.get_figwidth() * 72, self.get_figheight() * 72
+
+    def draw(self, renderer: Any) -> None:
+        with self.settings():  # ticks are made only now
+            super().draw(renderer)
+
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with self.settings():
+            super().savefig(*arguments, **options)
+
+    def _repr_png_(self) -> bytes:
+        return figure_bytes(self, "png", Look(self.look.theme, self.look.size, 72))
+
+
+@contextmanager
+def themed(look: Look, title: str | None = None) -> Iterator[Plot]:
+    """An empty figure. Draw on it inside the block, where text is never read as mathematics."""
+    with matplotlib.rc_context(_settings(look.theme, look.transparent)):
+        width, height = (side / look.scale for side in look.page)
+        figure = Plot(figsize=(width / 72, height / 72), dpi=72, layout="constrained")
+        figure.look = look
+        if title and not look.bare:
+            figure.suptitle(wrapped(title, width - 40, TITLE))
+        yield figure
+
+
+def name_axes(figure: Plot, axes: Axes, xlabel: str | None, ylabel: str | None, share: float = 1) -> None:
+    """`share` is the part of the figure's width that these axes have."""
+    width, height = figure.points
+    axes.set_xlabel(wrapped(xlabel or "", share * width - 120, LABEL))
+    axes.set_ylabel(wrapped(ylabel or "", height - 170, LABEL))
+
+
+def chart(figure: Plot, xlabel: str | None = None, ylabel: str | None = None) -> Axes:
+    """Axes that fill the figure, with horizontal grid lines."""
+    axes = figure.add_subplot()
+    name_axes(figure, axes, xlabel, ylabel)
+    axes.grid(axis="y")
+    return axes
+
+
+def series(look: Look, number: int, marked: bool = False) -> dict[str, Any]:
+    """Keywords for `Axes.plot`. Dashes and markers keep the lines apart in greyscale."""
+    colours = look.colours.series
+    style = {"color": colours[number % len(colours)], "linestyle": _DASHES[number % len(_DASHES)]}
+    return style | ({"marker": marker(number)} if marked else {})
+
+
+def marker(number: int) -> str:
+    return _MARKERS[number % len(_MARKERS)]
+
+
+def legend(figure: Plot, entries: Sequence[tuple[Any, str]] | None = None) -> None:
+    """Under the plot, in as few rows as fit. `entries` are (artist, text); by default all that has a label."""
+    if entries is None:
+        entries = [
+            pair for axes in figure.axes for pair in zip(*axes.get_legend_handles_labels(), strict=True)
+        ]
+    handles = {text: handle for handle, text in entries}
+    if figure.look.bare or not handles:
+        return
+    room = figure.points[0] - 30
+    texts = [shortened(text, room - 60, SMALL) for text in handles]
+    widths = [text_width(text, SMALL) + 4.2 * SMALL for text in texts]
+    for rows in range(1, len(texts) + 1):
+        columns = -(-len(texts) // rows)
+        if sum(max(widths[column::columns]) for column in range(columns)) <= room + 1.5 * SMALL:
+            break
+    order = [n for column in range(columns) for n in range(column, len(texts), columns)]  # read row by row
+    artists = list(handles.values())
+    key = figure.legend(
+        [artists[n] for n in order], ["?"] * len(order), loc="outside lower center", ncols=columns
+    )
+    for text, n in zip(key.get_texts(), order, strict=True):
+        text.set_text(texts[n])  # matplotlib would drop a text that starts with an underscore
+
+
+def figure_bytes(figure: Figure, format: str, look: Look | None = None) -> bytes:
+    """The content of an svg, pdf or png file; the same bytes each time."""
+    if format not in FORMATS:
+        raise UsageError(f"a plot cannot be written as `{format}`", fix=f"choose from {', '.join(FORMATS)}")
+    look = look or getattr(figure, "look", Look())
+    width, height = look.page
+    scale, file = width / 72 / figure.get_figwidth(), io.BytesIO()
+    PIXELS.check(round(width * height * (look.resolution / 72) ** 2))
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}[format]
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        figure.savefig(file, format=format, dpi=look.resolution * scale * (1 + 1e-9), metadata=undated)
+    if format == "svg":
+        return _portable(file.getvalue().decode(), width, height).encode()
+    if any("missing from" in str(warning.message) for warning in caught):
+        logging.getLogger("netdsl").warning(
+            "No installed font has all of this plot's letters. Write it as .svg, or install the Noto fonts."
+        )
+    return _scaled(file, scale) if format == "pdf" and abs(scale - 1) > 1e-6 else file.getvalue()
+
+
+def save_figure(figure: Figure, path: PathLike, look: Look | None = None) -> None:
+    """The extension gives the format."""
+    write_file(path, figure_bytes(figure, format_of(path, FORMATS), look))
+
+
+def _portable(svg: str, width: float, height: float) -> str:
+    """At the page's size, and with fonts for viewers that lack ours."""
+    size = f'width="{width:g}pt" height="{height:g}pt" xml:space="preserve"'
+    svg = re.sub(r'width="[\d.]+pt" height="[\d.]+pt"', size, svg, count=1)
+    return re.sub(r"(<text [^>]*?'DejaVu Sans'[^;\"]*)", r"\1, Verdana, sans-serif", svg)
+
+
+def _scaled(pdf: io.BytesIO, scale: float) -> bytes:
+    from pypdf import PdfWriter
+
+    writer, file = PdfWriter(clone_from=pdf), io.BytesIO()
+    writer.pages[0].scale_by(scale)
+    writer.write(file)
+    return file.getvalue()
