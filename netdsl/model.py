@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import networkx as nx
 
@@ -19,6 +19,9 @@ from netdsl.running import Runner, Table, choose, data_of
 from netdsl.study import Study
 from netdsl.training import Result, train_study
 
+if TYPE_CHECKING:
+    from netdsl.experiments.summary import Summary
+
 Names = str | Sequence[str]
 
 
@@ -33,6 +36,12 @@ class Model(Study):
         """The neurons of `"h"`, `"h[2..4] y"` or a list of such."""
         texts = [names] if isinstance(names, str) else names
         return list(dict.fromkeys(name for text in texts for name in select_neurons(text, self.graph)))
+
+    def check(self, any_size: bool = False) -> "Summary":
+        """Raise the model's faults, or say what it holds. `any_size` decides separability however long it takes."""
+        from netdsl.experiments.summary import summarise
+
+        return summarise(self, any_size)
 
     def runner(self, without: Names = (), compiled: bool | None = None) -> Runner:
         """The network as it is now, ready to be called again and again with no more checking."""
@@ -72,6 +81,41 @@ class Model(Study):
         study = varied(self, learn, seed)
         return train_study(study, None if data is None else data_of(study, data), observer, compiled)
 
+    def picture(
+        self,
+        format: str = "svg",
+        *,
+        input: Any = None,
+        pattern: int | None = None,
+        set: str | None = None,
+        focus: Names = (),
+        weights: Literal["numbers", "symbols", "none"] | None = None,
+        bias_node: bool = False,
+        full: bool = False,
+        theme: str = "light",
+        size: str | tuple[float, float] | None = None,
+        dpi: float | None = None,
+        transparent: bool = False,
+        bare: bool = False,
+    ) -> bytes:
+        """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity."""
+        from netdsl.render.drawing import scene_of
+        from netdsl.render.pictures import picture
+        from netdsl.render.theme import Look
+
+        look = Look(theme, size, dpi, transparent, bare)
+        options = {"focus": self.neurons(focus), "weights": weights, "bias_node": bias_node, "full": full}
+        return picture(scene_of(self, input, pattern, set, look=look, **options), format, look)
+
+    def draw(self, path: PathLike, **options: Any) -> None:
+        """Write the diagram in the format that the extension names. `options` are those of `picture`."""
+        from netdsl.render.pictures import format_of
+
+        write_file(path, self.picture(format_of(path), **options))
+
+    def _repr_svg_(self) -> str:
+        return self.picture("svg").decode()
+
     def text(self, folder: PathLike | None = None) -> str:
         """The model in its own language, with data paths as seen from `folder`."""
         from netdsl.language.writer import write_study
@@ -101,3 +145,17 @@ def parse(text: str, folder: PathLike | None = None) -> Model:
 def from_graph(graph: nx.DiGraph) -> Model:
     """A model of a copy of this graph."""
     return Model(adopt_graph(graph))
+
+
+def logic(formula: str | None = None, *, table: str | None = None) -> Model:
+    """McCulloch-Pitts neurons for a formula such as `"a and not b"`, or a truth table such as `"0110"`."""
+    from netdsl.experiments.logic import logic_model
+
+    return parse(logic_model(formula, table))
+
+
+def convert(path: PathLike) -> Model:
+    """Read a feedforward SNNS network."""
+    from netdsl.language.snns import convert_snns
+
+    return Model.of(convert_snns(path))

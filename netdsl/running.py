@@ -129,6 +129,7 @@ class Table:
     hidden: Floats  # of the neurons `shown`
     classes: list[str | None] | None  # the class that each pattern is taken for
     score: Score
+    competing: bool
     notes: tuple[str, ...]
 
     @property
@@ -238,5 +239,6 @@ class Runner:
             hidden,
             answers,
             score,
+            circuit.competes,
             choice.data.notes,
         )

@@ -1,5 +1,7 @@
 """Carries out a study's steps, and reports on each."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Generic, TypeVar
@@ -11,7 +13,7 @@ from netdsl.data.scaling import Fitted, Scaling, fit_scaling
 from netdsl.engine.circuit import compile_graph, graph_of
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import working_time
-from netdsl.errors import TrainingError, listed
+from netdsl.errors import NetError, TrainingError, listed
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, Session
 from netdsl.learning.step import Learn, Outcome, Step, Stop
@@ -138,7 +140,33 @@ def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
         )
     scaling = Scaling.of(study.graph, fitted) if data.sets else Scaling()
     sets = {name: in_network_units(patterns, scaling, circuit) for name, patterns in data.sets.items()}
-    return Session(circuit, sets, judge_of(list(sets.values()), study.graph), study.seed, study.init), fitted
+    session = Session(circuit, sets, judge_of(list(sets.values()), study.graph), study.seed, study.init)
+    session.last_learn = next((step for step in reversed(study.done) if isinstance(step, Learn)), None)
+    return session, fitted
+
+
+def check_steps(study: Study, data: Data) -> None:
+    """Raise what training is sure to raise, without training."""
+    if study.steps:
+        _rehearse(study, start_session(study, data)[0])
+
+
+def _rehearse(study: Study, session: Session) -> None:
+    stand_in = replace(session)
+    for step in study.steps:
+        with _blaming(step):
+            step.rehearse(stand_in)
+        if isinstance(step, Learn):
+            stand_in.last_learn = step
+
+
+@contextmanager
+def _blaming(step: Step) -> Iterator[None]:
+    try:
+        yield
+    except NetError as error:
+        error.place = error.place or step.place
+        raise
 
 
 def train_study(
@@ -159,7 +187,8 @@ def train_study(
     data = data_of(study) if data is None else data
     session, fitted = start_session(study, data)
     session.observer, session.compiled, session.runs = observer or Observer(), compiled, runs
-    session.last_learn = next((step for step in reversed(study.done) if isinstance(step, Learn)), None)
+    if len(study.steps) > 1:
+        _rehearse(study, session)
     result = Result([], study, data, session, fitted)
     for step in study.steps:
         began = working_time()
@@ -176,11 +205,9 @@ def train_study(
 
 def _carry_out(step: Step, session: Session, anything_to_keep: bool) -> Outcome:
     try:
-        return step.carry_out(session)
+        with _blaming(step):
+            return step.carry_out(session)
     except KeyboardInterrupt:
         if not anything_to_keep:
             raise
         return Outcome(step, "interrupted")
-    except TrainingError as error:
-        error.place = error.place or step.place
-        raise

@@ -1,9 +1,15 @@
 """The arguments and options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from netdsl.errors import DataError, counted, listed
+from netdsl.language.reader import parse_numbers
+from netdsl.network.graph import with_role
+from netdsl.study import Study
 
 ModelName = Annotated[
     str,
@@ -23,6 +29,9 @@ Learn = Annotated[
 Input = Annotated[str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0".')]
 Pattern = Annotated[int | None, Option(metavar="N", help="The Nth pattern of the set.")]
 SetName = Annotated[str | None, Option("--set", metavar="NAME", help="Which of the model's data sets.")]
+ModelFile = Annotated[
+    Path | None, Option("-o", "--output", help="Write the model here, instead of printing it.")
+]
 
 _LOOK = "Look"
 Picture = Annotated[
@@ -38,3 +47,15 @@ Bare = Annotated[bool, Option("--bare", help="No title, captions or legend.", ri
 Title = Annotated[str | None, Option(help="A plot's title.", rich_help_panel=_LOOK)]
 XLabel = Annotated[str | None, Option(help="The text under a plot.", rich_help_panel=_LOOK)]
 YLabel = Annotated[str | None, Option(help="The text beside a plot.", rich_help_panel=_LOOK)]
+
+
+def given_patterns(texts: Sequence[str], study: Study) -> list[list[float]]:
+    """The patterns of `--input`."""
+    inputs, patterns = with_role(study.graph, "input"), [parse_numbers(text) for text in texts]
+    for text, pattern in zip(texts, patterns, strict=True):
+        if len(pattern) != len(inputs):
+            raise DataError(
+                f'--input "{text}" has {counted(len(pattern), "value")}, but the network has {counted(len(inputs), "input")}',
+                fix=f"give one for each of {listed(inputs)}, with spaces between them and quotes round them all",
+            )
+    return patterns

@@ -13,7 +13,7 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.wiring import BLOCK, Wiring
 from netdsl.errors import ModelError
 from netdsl.network.graph import layer_of
-from netdsl.network.kinds import GAUSSIAN, KINDS, MCP, SOFTMAX
+from netdsl.network.kinds import GAUSSIAN, KINDS, MCP, SOFTMAX, WINNER
 
 INPUT = -1  # the kind of an input
 _WIDE = 8  # a run of sources this long is worth a block of its own
@@ -64,6 +64,11 @@ class Circuit:
     def owner(self) -> Ints:
         """For each value, the neuron that it enters."""
         return np.concatenate([self.target, np.arange(self.inputs, len(self.names))])
+
+    @property
+    def competes(self) -> bool:
+        """Whether the outputs are all winner neurons, which have no targets."""
+        return bool(np.all(self.kind[self.outputs] == WINNER))
 
     def own(self, n: Any) -> Any:
         """Where neuron n's −θ or σ stands among the values."""

@@ -91,7 +91,10 @@ class Iterative(Learn):
             self, **{word: value for word, value in defaults.items() if getattr(self, word) is None}
         )
 
-    def carry_out(self, session: Session) -> Outcome:
+    def rehearse(self, session: Session) -> None:
+        session.mark_trained(self._checked(session)[0])
+
+    def _checked(self, session: Session) -> tuple[Mask, Margin | None]:
         free = self.trains(session)
         if self.patience and "validation" not in session.sets:
             raise self.refuse(
@@ -100,6 +103,10 @@ class Iterative(Learn):
         margin = self.nothing_left(session) if self.until is None else None
         if self.until == "correct":
             margin = correct_margin(self, session)
+        return free, margin
+
+    def carry_out(self, session: Session) -> Outcome:
+        free, margin = self._checked(session)
         self.prepare(session, free)
         used = self.filled(session, free)
         restarts = 0 if session.retraining or not (free & session.unset).any() else self.restarts or 0

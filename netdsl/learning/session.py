@@ -34,8 +34,8 @@ class Score:
 
 
 def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: Response) -> Score:
-    count, targets, competes = len(patterns), patterns.targets, circuit.kind == WINNER
-    if competes[circuit.outputs].all() or (targets is None and competes.any()):
+    count, targets = len(patterns), patterns.targets
+    if circuit.competes or (targets is None and WINNER in circuit.kind):
         return Score(count, response.distance, None, response.distance)
     if targets is None:
         return Score(count, None, None, None)

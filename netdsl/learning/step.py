@@ -41,6 +41,9 @@ class Step:
     def carry_out(self, session: Session) -> Outcome:
         raise NotImplementedError
 
+    def rehearse(self, session: Session) -> None:
+        """Before any step runs: refuse what is sure to be refused, and mark what will have been trained."""
+
     def refuse(self, message: str, fix: str) -> TrainingError:
         return TrainingError(f"`{self.name}` {message}", self.place, fix)
 

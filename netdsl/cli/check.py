@@ -1,0 +1,65 @@
+"""netdsl check"""
+
+from typing import Annotated
+
+from typer import Option
+
+from netdsl.cli.arguments import Json, ModelName
+from netdsl.cli.printing import figure, say, say_json
+from netdsl.data.patterns import PatternSet
+from netdsl.errors import counted, listed
+from netdsl.experiments.separability import Separation
+from netdsl.model import load
+from netdsl.network.graph import with_role
+
+_SPELLED_OUT = 12  # inputs, outputs or layers; more would not be read
+
+
+def check(
+    model: ModelName,
+    json: Json = False,
+    any_size: Annotated[bool, Option("--any-size", help="Decide separability even for a large set.")] = False,
+) -> None:
+    """Report all of a model's errors, or else say what it holds."""
+    loaded = load(model)
+    summary = loaded.check(any_size)
+    if json:
+        return say_json(summary.as_json())
+    sizes = f" ({'-'.join(map(str, summary.layer_sizes))})" * (summary.layers <= _SPELLED_OUT)
+    shortcuts = f", {summary.shortcuts:,} skipping a layer" * bool(summary.shortcuts)
+    vetoes = f"; {counted(summary.vetoes, 'veto', 'vetoes')}" * bool(summary.vetoes)
+    say(f"{counted(summary.neurons, 'neuron')} in {counted(summary.layers, 'layer')}{sizes}")
+    say(f"{counted(summary.links, 'link')}{shortcuts}{vetoes}")
+    if summary.unset:
+        say(f"{counted(summary.unset, 'value')} unset, to be learned")
+    for line in (*summary.data.notes, *map(str, loaded.steps)):
+        say(line)
+    if undecided := [one.reason for one in summary.separations if one.separable is None]:
+        say(f"Separability is not decided: {undecided[0]}. Ask for it with --any-size.")
+    decided = [one for one in summary.separations if one.separable is not None]
+    for one in decided[: 2 * _SPELLED_OUT]:
+        say(_verdict(one, with_role(loaded.graph, "input"), summary.data.sets["train"]))
+    if rest := decided[2 * _SPELLED_OUT :]:
+        say(
+            f"Of the other outputs, {sum(bool(one.separable) for one in rest)} of {len(rest)} are linearly separable."
+        )
+    return None
+
+
+def _verdict(one: Separation, inputs: list[str], patterns: PatternSet) -> str:
+    few = len(inputs) <= _SPELLED_OUT
+    if one.separable:
+        if not few:
+            return f"{one.output} is linearly separable (--json gives the plane)"
+        terms = " + ".join(
+            f"{figure(w, 15)}·{name}" for w, name in zip(one.weights, inputs, strict=True) if w
+        )
+        plane = f"{terms or 0} ≥ {figure(one.threshold, 15)}".replace("+ -", "− ").replace("-", "−")
+        return f"{one.output} is linearly separable: it is high where {plane}"
+
+    def named(numbers: tuple[int, ...]) -> str:
+        if few and len(numbers) <= 3:
+            return ", ".join(f"({' '.join(figure(x, 6) for x in patterns.inputs[p])})" for p in numbers)
+        return f"pattern{'s' * (len(numbers) > 1)} {listed(str(p + 1) for p in numbers)}"
+
+    return f"{one.output} is not linearly separable: no plane parts {named(one.high)} from {named(one.low)}"

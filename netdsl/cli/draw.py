@@ -1,0 +1,92 @@
+"""netdsl draw"""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+from netdsl.cli import arguments
+from netdsl.cli.printing import remark
+from netdsl.errors import NetError, UsageError
+from netdsl.examples import located
+from netdsl.model import load
+
+_POLL = 0.2  # seconds
+
+
+def draw(
+    model: arguments.ModelName,
+    output: arguments.Picture = None,
+    input: arguments.Input = None,
+    pattern: arguments.Pattern = None,
+    set: arguments.SetName = None,
+    focus: Annotated[
+        list[str] | None, Option(metavar="NEURONS", help="Bring these out, and fade the rest.")
+    ] = None,
+    weights: Annotated[
+        Literal["numbers", "symbols", "none"] | None, Option(help="What links are labelled with.")
+    ] = None,
+    bias_node: Annotated[bool, Option("--bias-node", help="Show thresholds as weights from a 1.")] = False,
+    full: Annotated[bool, Option("--full", help="Leave no neuron out.")] = False,
+    watch: Annotated[bool, Option("--watch", help="Draw again whenever the file is saved.")] = False,
+    theme: arguments.Theme = "light",
+    size: arguments.Size = None,
+    dpi: arguments.Dpi = None,
+    transparent: arguments.Transparent = False,
+    bare: arguments.Bare = False,
+) -> None:
+    """Draw the network to .svg, .pdf, .png, .dot or .tex; with a pattern, also its activity."""
+    source = located(model)
+    target = output or Path(f"{Path(model).stem}.svg")
+    if output is None and target.resolve() == Path(source).resolve():
+        raise UsageError(f"the picture would replace {model}", fix="name it with -o")
+
+    def once() -> None:
+        loaded = load(source)
+        loaded.draw(
+            target,
+            input=None if input is None else arguments.given_patterns([input], loaded),
+            pattern=pattern,
+            set=set,
+            focus=focus or (),
+            weights=weights,
+            bias_node=bias_node,
+            full=full,
+            theme=theme,
+            size=size,
+            dpi=dpi,
+            transparent=transparent,
+            bare=bare,
+        )
+        remark(f"wrote {target}")
+
+    if watch:
+        _watch(Path(source), once)
+    else:
+        once()
+
+
+def _watch(path: Path, action: Callable[[], None]) -> None:
+    """A fault in the file is shown, and the last good picture stays."""
+    remark(f"watching {path}; stop with Ctrl-C")
+    seen: object = ()
+    while True:
+        if (stamp := _stamp(path)) != seen:
+            seen = stamp
+            try:
+                action()
+            except UsageError:
+                raise
+            except NetError as error:
+                remark(str(error))
+        time.sleep(_POLL)
+
+
+def _stamp(path: Path) -> tuple[int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:  # an editor may replace the file as it saves
+        return None
+    return status.st_mtime_ns, status.st_size

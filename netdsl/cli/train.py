@@ -1,0 +1,95 @@
+"""netdsl train"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from netdsl.cli.answers import WIDE, say_answers
+from netdsl.cli.arguments import Json, Learn, ModelName, Seed
+from netdsl.cli.printing import figure, percent, remark, say, say_json, say_table
+from netdsl.cli.progress import Bar, Progressing
+from netdsl.errors import counted
+from netdsl.files import check_writable
+from netdsl.model import Model, load
+from netdsl.running import Choice
+from netdsl.training import Interrupted, Result, StepReport
+
+_SCREEN_ROWS = 20
+_ENDINGS = {
+    "epochs": "the limit",
+    "until": "the goal is met",
+    "patience": "out of patience",
+    "converged": "nothing is left to learn",
+    "interrupted": "interrupted",
+}
+
+
+def train(
+    model: ModelName,
+    output: Annotated[Path | None, Option("-o", "--output", help="Save the trained model here.")] = None,
+    learn: Learn = None,
+    seed: Seed = None,
+    trace: Annotated[bool, Option("--trace", help="Show each update as one would work it by hand.")] = False,
+    json: Json = False,
+) -> None:
+    """Carry out the model's steps, and report on each data set. Ctrl-C keeps the weights so far."""
+    loaded = load(model)
+    if output:
+        check_writable(output)
+    try:
+        if trace:
+            from netdsl.explain.tracer import Tracer
+
+            result = loaded.train(learn, seed=seed, observer=Tracer(remark if json else say))
+        else:
+            with Bar() as bar:
+                result = loaded.train(learn, seed=seed, observer=Progressing(bar))
+    except Interrupted as interruption:
+        result = interruption.result
+    if output:
+        result.model.save(output)
+    if json:
+        say_json(result.as_json())
+    else:
+        _report(result, spaced=trace)
+    if output:
+        remark(f"wrote {output}")
+    if result.steps[-1].stopped == "interrupted":
+        raise Exit(130)
+
+
+def _report(result: Result[Model], spaced: bool) -> None:
+    if spaced:
+        say()
+    for note in result.data.notes:
+        say(note)
+    for report in result.steps:
+        _report_step(report, result.session.circuit.competes)
+    for note in result.notes:
+        say(note)
+    circuit, patterns = result.session.circuit, result.data.sets.get("train")
+    if patterns and len(patterns) <= _SCREEN_ROWS and len(circuit.outputs) <= WIDE:
+        say()
+        say_answers(result.model.runner().table(Choice("train", patterns, result.data)))
+
+
+def _report_step(report: StepReport, competing: bool) -> None:
+    say(f"\n{report.statement}")
+    if report.used.verb == "learn" and hasattr(report.used, "epochs"):
+        say(f"Stopped after {counted(report.epochs, 'epoch')}: {_ENDINGS[report.stopped]}.")
+    elif report.stopped == "interrupted":
+        say("Interrupted.")
+    for note in report.notes:
+        say(note)
+    scores = report.sets.values()
+    columns = {"set": list(report.sets), "patterns": [f"{score.patterns:,}" for score in scores]}
+    if any(score.error is not None for score in scores):
+        columns["mean distance" if competing else "E per pattern"] = [
+            figure(score.error_per_pattern) for score in scores
+        ]
+        if not competing:
+            columns["E"] = [figure(score.error) for score in scores]
+    if any(score.accuracy is not None for score in scores):
+        columns["accuracy"] = [percent(score.accuracy) for score in scores]
+    say_table(list(columns), zip(*columns.values(), strict=True))

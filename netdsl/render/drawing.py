@@ -1,0 +1,72 @@
+"""A study's diagram: works out the classes and the activity that it is to show."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from netdsl.errors import NetError, UsageError
+from netdsl.learning.competition import grid_places, pools
+from netdsl.learning.kohonen import Kohonen
+from netdsl.network.checks import check_graph
+from netdsl.network.graph import classes, set_classes, with_role
+from netdsl.render.diagram import diagram
+from netdsl.render.scene import Scene
+from netdsl.running import Runner, choose, data_of
+from netdsl.study import Study
+
+_QUICK_BYTES = 2_000_000  # a larger table is not read just for the names of its classes
+
+
+def with_classes(study: Study) -> nx.DiGraph:
+    """The graph with its outputs' classes, if the data is at hand to give them."""
+    if study.data and not classes(study.graph):
+        with suppress(NetError, OSError):  # a model can be drawn without its data
+            files = [source.origin for source in study.data if isinstance(source.origin, Path)]
+            if sum(file.stat().st_size for file in files) < _QUICK_BYTES and (
+                names := data_of(study).classes
+            ):
+                graph = study.graph.copy()
+                set_classes(graph, names)
+                return graph
+    return study.graph
+
+
+def scene_of(
+    study: Study, input: Any = None, pattern: int | None = None, set: str | None = None, **options: Any
+) -> Scene:
+    """With a pattern it shows what each neuron makes of it. `options` are those of `diagram`."""
+    check_graph(study.graph)
+    if input is None and pattern is None:
+        if set is not None:
+            raise UsageError("a set is named, but no pattern of it", fix="add `--pattern 1`")
+        return diagram(with_classes(study), **options)
+    runner, patterns = Runner(study), choose(study, input, set=set, pattern=pattern).patterns
+    if len(patterns) != 1:
+        raise UsageError(f"a diagram shows one pattern, not {len(patterns)}", fix="give just one")
+    circuit, out = runner.circuit, runner.passes(patterns)[0].out
+    out[circuit.outputs] = runner(patterns.inputs)[0]
+    return diagram(
+        with_classes(study),
+        inputs=dict(zip(with_role(study.graph, "input"), patterns.inputs[0].tolist(), strict=True)),
+        outputs=dict(zip(circuit.names, out.tolist(), strict=True)),
+        neighbourhood=_neighbourhood(study, runner, out),
+        **options,
+    )
+
+
+def _neighbourhood(study: Study, runner: Runner, out: Any) -> dict[str, float] | None:
+    """How strongly each neuron of a map would learn, at the radius that its step starts with."""
+    radii = [step.radius for step in study.done + study.steps if isinstance(step, Kohonen) and step.radius]
+    if not radii:
+        return None
+    rule, circuit = Kohonen(rate=1.0, radius=radii[-1], cooling=1.0), runner.circuit
+    strengths = {}
+    for pool in pools(circuit, np.ones(len(circuit.written), bool)).values():
+        places = grid_places(circuit, pool)
+        steps = np.abs(places[:, None] - places[out[pool] > 0]).sum(axis=2).min(axis=1)
+        for n, d in zip(pool, steps.tolist(), strict=True):
+            strengths[circuit.names[n]] = rule.strength(0.0, 0.0, d, rule.schedule(0, 0))
+    return strengths
