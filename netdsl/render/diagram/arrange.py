@@ -1,12 +1,12 @@
 """Choosing the columns' places, the neurons' sizes and their spacing."""
 
-import random
+import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
 
 from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
-from netdsl.render.diagram.dress import Dress, Setting, dress_column
+from netdsl.render.diagram.dress import CROWDED, Dress, Setting, dress_column
 from netdsl.render.diagram.places import GRID_PADDING, Places, Spot
 from netdsl.render.diagram.typeset import extent
 from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link
@@ -14,8 +14,8 @@ from netdsl.render.diagram.wording import Wording
 
 FRAME_PADDING = 13.0
 _EDGE = 22.0
-_CROWDED = 72.0  # a pitch under this leaves no room for text between neurons
 _LEAST_RADIUS = 9.0
+_LABEL_GAP = 86.0  # a label and an arrowhead
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,9 @@ class Plan:
     label_size: float | None = None  # None labels no weight for good
     shrink: float = 1.0  # of the radii
     compact: bool = False  # text goes inside neurons wherever it can
-    stagger: bool = False  # columns stand high and low in turn, which lengthens the links of a thin net
-    shuffle: int = 0  # a seed for uneven spacing
+    footnotes: bool = False  # the thresholds of crowded columns are listed with the legend
+    lifts: tuple[float, ...] = ()  # each column up or down, −1 to 1, which lengthens a thin net's links
+    stretches: tuple[float, ...] = ()  # of each gap's width
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,6 @@ class Arrangement:
         self.wording, self.plan, self.area, self.lanes = wording, plan, area, lanes
         self.columns = wording.view.columns
         self.labelled = labelled
-        self.random = random.Random(plan.shuffle)
         self.top = area.top + (lanes.depth(ABOVE) + 8 if lanes else 0)
         self.height = area.bottom - self.top - (lanes.depth(BELOW) + 8 if lanes else 0)
         shortcuts = [] if lanes else [link for link in wording.view.links if link.is_shortcut]
@@ -62,10 +62,15 @@ class Arrangement:
             self._dress()
             self.halves = [self._half_width(index) for index in range(len(self.columns))]
             self.xs = self._xs()
-            fitting = 0.31 * (self.xs[-1] - self.xs[0]) / max(1, len(self.xs) - 1) * plan.shrink
+            fitting = (
+                (0.24 if self.lanes else 0.31)
+                * (self.xs[-1] - self.xs[0])
+                / max(1, len(self.xs) - 1)
+                * plan.shrink
+            )
             if len(self.xs) == 1 or max(self.radii) <= max(fitting, _LEAST_RADIUS) + 0.5:
                 break
-            most = fitting
+            most = max(fitting, min(most, 14.0) if len(self.xs) <= 16 else 0)
         self.places = self._places()
 
     def _pitches(self) -> list[float]:
@@ -73,57 +78,54 @@ class Arrangement:
             min(260.0, (self.height - 30 * (index in self.crossed and column.has("grid"))) / column.slots)
             for index, column in enumerate(self.columns)
         ]
-        if self.lanes or any(column.has("dots") for column in self.columns):
-            listed = [
-                pitch for pitch, column in zip(pitches, self.columns, strict=True) if not column.has("grid")
-            ]
-            shared = min([*listed, 66.0 if self.lanes else 90.0])
-            return [
-                pitch if column.has("grid") else shared
-                for pitch, column in zip(pitches, self.columns, strict=True)
-            ]
-        return pitches
+        grids = [column.has("grid") for column in self.columns]
+        even = [
+            pitch
+            for pitch, column, grid in zip(pitches, self.columns, grids, strict=True)
+            if not grid and (self.lanes or column.has("dots"))
+        ]
+        most = min([*even, 66.0 if self.lanes else 90.0]) if even else math.inf
+        return [pitch if grid else min(pitch, most) for pitch, grid in zip(pitches, grids, strict=True)]
 
     def _usual_radius(self) -> float:
         wording = self.wording
         neurons = [body.name for body in wording.view.bodies if body.form == "neuron"]
-        usual = 40 if len(neurons) <= 4 else 36 if len(neurons) <= 5 else 34 if len(neurons) <= 6 else 30
+        count = len(wording.graph)
+        usual: float = (
+            40 if count <= 4 else 36 if count <= 5 else 34 if count <= 6 else 32 if count <= 8 else 30
+        )
         gates = [wording.gate(moment, name) for moment in wording.moments for name in neurons]
-        usual = max(usual, min(42, extent(gates, 17, "serif").real / 2 + 4))
+        usual = max(usual, min(44, extent(gates, 17, "serif").real / 2 + 5))
         split = self.plan.label_size and any(wording.parameter(wording.moments[-1], name) for name in neurons)
         return max(usual, 34) if split else usual
-
-    def _is_crowded(self, index: int) -> bool:
-        return self.plan.compact or self.pitches[index] < _CROWDED
 
     def _radii(self, most: float) -> list[float]:
         """Alike, unless one column is much fuller than the others."""
         radii = []
         for index, (column, pitch) in enumerate(zip(self.columns, self.pitches, strict=True)):
             between = max(
-                0.11 * pitch, 12 if index in self.crossed else 4, 14 if self.lanes and pitch > 46 else 0
+                0.11 * pitch * (not self.labelled),
+                min(12, pitch / 5) if index in self.crossed else 4,
             )
-            if column.slots > 1 and not self._is_crowded(index):
+            if column.slots > 1 and pitch >= CROWDED:
                 probe = dress_column(self.wording, column, self._setting(index, min(most, 30))).values()
-                rows = [
-                    len(dress.note(moment, 150, 16)) for dress in probe for moment in self.wording.moments
-                ]
+                rows = [len(dress.note(moment)) for dress in probe for moment in self.wording.moments]
                 between = max(between, min(pitch - 44, 18 + 24 * max(rows)) if any(rows) else 0)
             radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
         least = min(radii)
         return [
             max(
                 _LEAST_RADIUS * min(1, pitch / 26),
-                least if radius < 1.2 * least else min(radius, max(1.4 * least, 24)),
+                least if radius < 1.2 * least else min(radius, max(1.4 * least, 33 if self.labelled else 24)),
             )
             for radius, pitch in zip(radii, self.pitches, strict=True)
         ]
 
     def _setting(self, index: int, radius: float) -> Setting:
         count, width = len(self.columns), self.area.width
-        room = min(0.24 * width, max(70.0, (width - 90 * count) / 2)) if index in (0, count - 1) else 0.0
+        room = min(0.16 * width, max(70.0, (width - 90 * count) / 2)) if index in (0, count - 1) else 0.0
         numbers = self.plan.label_size is not None
-        return Setting(radius, self.pitches[index], self._is_crowded(index), room, numbers)
+        return Setting(radius, self.pitches[index], self.plan.compact, room, numbers, self.plan.footnotes)
 
     def _dress(self) -> None:
         for index, column in enumerate(self.columns):
@@ -155,13 +157,16 @@ class Arrangement:
     def _margin(self, index: int) -> float:
         """From the page's edge to the side of the first or last column."""
         half = self.halves[index]
-        reach = max(half + (FRAME_PADDING if self.lanes else 8), 52 if self.wording.view.is_elided else 34)
+        reach = max(
+            half + (FRAME_PADDING if self.lanes else 8),
+            72 if self.wording.view.is_elided else 48 if len(self.columns) <= 5 else 30,
+        )
         for body in self.columns[index].bodies:
             if dress := self.dresses.get(body):
-                if hung := dress.hang_width + dress.class_width:
+                if hung := dress.hung_width:
                     reach = max(reach, self.radii[index] + self.arrow + 8 + hung)
                 for moment in self.wording.moments:
-                    beside = [*dress.note(moment, 150, 16), dress.pill(moment)]
+                    beside = [*dress.note(moment), dress.pill(moment)]
                     reach = max(reach, min(120, extent(beside, 18, "sans").real / 2))
         return _EDGE + reach - half
 
@@ -172,10 +177,9 @@ class Arrangement:
         labels = Counter(link.source.column for link in self.labelled if not link.is_shortcut)
         shares = [
             (1 + 0.11 * labels[index] + 0.03 * (left.slots + right.slots) * (not self.labelled))
-            * (self.random.uniform(0.7, 1.4) if self.plan.shuffle else 1)
             for index, (left, right) in enumerate(zip(self.columns, self.columns[1:], strict=False))
         ]
-        if not self.plan.shuffle and max(shares) < 1.15 * min(shares):
+        if max(shares) < 1.15 * min(shares):
             shares = [1.0] * len(shares)
         left, right = self._margin(0), self._margin(-1)
         free = self.area.width - left - right - 2 * sum(self.halves)
@@ -184,9 +188,15 @@ class Arrangement:
             (400 if len(shares) == 1 else 250) + 9 * max(0, links - 8) + 12 * max(0, len(self.labelled) - 8)
         )
         used = min(free, ample * len(shares) * max(1.0, self.area.height / 460))
+        least = min(used / len(shares), _LABEL_GAP) * bool(self.labelled)
+        widths = [max(least, used * share / sum(shares)) for share in shares]
+        kept = (used - least * len(shares)) / max(sum(widths) - least * len(shares), 1e-9)
+        widths = [least + kept * (width - least) for width in widths]
+        if self.plan.stretches:
+            widths = [width * stretch for width, stretch in zip(widths, self.plan.stretches, strict=True)]
         steps = [
-            used * share / sum(shares) + before + after
-            for share, before, after in zip(shares, self.halves, self.halves[1:], strict=False)
+            width * used / sum(widths) + before + after
+            for width, before, after in zip(widths, self.halves, self.halves[1:], strict=False)
         ]
         return list(accumulate(steps, initial=left + (free - used) / 2 + self.halves[0]))
 
@@ -198,7 +208,7 @@ class Arrangement:
         room = 0.0
         for moment in self.wording.moments:
             for dress in dresses:
-                rows = len(dress.note(moment, 150, 16))
+                rows = len(dress.note(moment))
                 pill = (58 if self.wording.as_bias(dress.name) else 38) * bool(dress.pill(moment))
                 room = max(room, pill, 14 + 24 * rows if rows else 0)
         return room
@@ -206,29 +216,22 @@ class Arrangement:
     def _ys(self, index: int) -> list[float]:
         column, radius = self.columns[index], self.radii[index]
         pitch, middle = self.pitches[index], self.top + self.height / 2
+        lift = self.plan.lifts[index] if self.plan.lifts else 0.0
         reach = self.height - 2 * (radius + self._outer_room(column))  # for the centres
         if column.slots > 1 and not column.has("grid"):
             gap = (self.xs[-1] - self.xs[0]) / max(1, len(self.xs) - 1)
             wanted = min(
                 reach / (column.slots - 1), max(gap * (2.2 if self.labelled else 1.2), 2 * radius + 56)
             )
-            if self.plan.stagger:
-                wanted = min(wanted, reach / (column.slots + 0.5))
+            wanted = min(wanted, reach / (column.slots - 1 + 1.5 * abs(lift)))
             pitch = min(pitch, max(wanted, 2 * radius + 12))
         spare = 0.0 if column.has("grid") else max(0.0, reach - pitch * (column.slots - 1))
-        if self.plan.stagger:
-            middle += min(spare / 2, 110) * (1 if index % 2 else -1)
+        middle -= lift * min(spare / 2, 130)
         slots = [GRID_SLOTS if body.form == "grid" else 1 for body in column.bodies]
-        ys = [
+        return [
             middle + (end - own / 2 - column.slots / 2) * pitch
             for end, own in zip(accumulate(slots), slots, strict=True)
         ]
-        if not self.plan.shuffle or column.has("grid"):
-            return ys
-        close = min(pitch, 2 * radius + 30)
-        spare = max(0.0, reach - close * (len(ys) - 1))
-        shifts = sorted(self.random.uniform(-spare / 2, spare / 2) for _ in ys)
-        return [middle + (rank - (len(ys) - 1) / 2) * close + shift for rank, shift in enumerate(shifts)]
 
     def _places(self) -> Places:
         spots, frames = {}, []

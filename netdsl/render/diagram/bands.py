@@ -1,5 +1,6 @@
 """Many shortcuts, bundled into one band for each pair of layers."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations, product
 
@@ -70,11 +71,13 @@ def _fewest_crossings(spans: list[Span]) -> Lanes:
     }
     fewest = min(choices.values())
     stacked = (_stacked(spans, sides) for sides, crossings in choices.items() if crossings == fewest)
-    return min(stacked, key=lambda lanes: (sum(_count(lanes)), max(_count(lanes))))
+    return min(stacked, key=_bulk)
 
 
-def _count(lanes: Lanes) -> list[int]:
-    return [len({lane for own, lane in lanes.of.values() if own == side}) for side in (ABOVE, BELOW)]
+def _bulk(lanes: Lanes) -> tuple[float, ...]:
+    """The height of all lanes, then the most ports on one side of a frame."""
+    ports = Counter((column, side) for span, (side, _) in lanes.of.items() for column in span)
+    return lanes.depth(ABOVE) + lanes.depth(BELOW), max(ports.values()), lanes.depth(ABOVE)
 
 
 def _stacked(spans: list[Span], sides: tuple[int, ...]) -> Lanes:

@@ -37,9 +37,7 @@ def link_items(layout: Layout, moment: Moment) -> tuple[list[Item], list[Item], 
     """What lies under the haloes, what lies over them, and the labels."""
     theme, wording = layout.theme, layout.wording
     emphasis = {link: moment.emphasis(link) for link in layout.links}
-    links = sorted(
-        (link for link in emphasis if emphasis[link] != "gone"), key=lambda l: _ORDER.index(emphasis[l])
-    )
+    links = [link for wanted in _ORDER for link in emphasis if emphasis[link] == wanted]
     lit = [link for link in links if emphasis[link] == "lit"]
     glow = 13 if has_arrowheads(lit) and all(link.is_single for link in lit) else 6
     passing = layout.passing_labels(moment)
@@ -85,4 +83,4 @@ def _link(layout: Layout, link: Link, stroke: Stroke, backward: bool) -> Iterato
         ring = (route.path[-1] - path[-1]) / 2
         yield Circle(point(path[-1] + ring), abs(ring), theme.paper, stroke.colour, stroke.pen, role="veto")
     if link.fixed:
-        yield marks.pin(route.pin, stroke.colour)
+        yield marks.pin(route.pin, stroke.colour, theme)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from netdsl.render.diagram import marks
-from netdsl.render.diagram.dress import CLASS_GAP, SPLIT, Dress
+from netdsl.render.diagram.dress import TRAILER_GAP, SPLIT, Dress
 from netdsl.render.diagram.geometry import point, points, straight
 from netdsl.render.diagram.layout import Layout
 from netdsl.render.diagram.moment import Moment
@@ -47,7 +47,7 @@ def _coat(dress: Dress, body: Body, moment: Moment, theme: Theme) -> tuple[str, 
         return strength_fill(value if value is not None else 1, theme), rim, pen
     if fires is not None:
         return (theme.firing, rim, 3.5) if fires else (theme.paper, rim, pen)
-    if value is not None and dress.setting.crowded and body.role != "input":
+    if value is not None and dress.setting.crowded and body.role == "hidden":
         return theme.tint(colour, 0.06 + 0.74 * min(abs(value), 1)), rim, pen
     return theme.tint(colour), rim, pen
 
@@ -61,10 +61,10 @@ def _neuron(dress: Dress, body: Body, spot: Spot, moment: Moment, theme: Theme) 
     ink = marks.faint_ink(theme) if moment.is_faded(body.name) else theme.ink_on(fill)
     split = dress.under != "nothing"
     head = at - 1j * (SPLIT + (spot.radius - 28) / 4) * split
-    if dress.head == "bell":
-        yield marks.bell(head, 0.38 * spot.radius if split else 0.66 * spot.radius, ink)
+    if dress.head == "graph":
+        yield marks.graph(dress.wording.kind(body.name), head, (0.38 if split else 0.66) * spot.radius, ink)
     elif line := dress.line(dress.head, moment):
-        size = dress.size + 4 * (dress.head == "sum" and not split)
+        size = dress.size + 5 * (dress.head == "sum" and not split and spot.radius > 22)
         yield Text(point(head), line, size, ink, "serif", role="inside", owner=owner)
     if split:
         yield marks.divider(at + 1j, spot.radius, theme.tint(rim, 0.6))
@@ -80,7 +80,7 @@ def _ink(moment: Moment, body: Body, theme: Theme) -> str:
 
 def _hang(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
     dress, spot, theme = layout.dresses[body], layout.places.spots[body], layout.theme
-    lines, classes = dress.hang(moment), dress.hung_class(moment)
+    lines, classes = dress.hang(moment), dress.trailer(moment)
     if not lines and not classes:
         return
     side, owner = (1 if body.column else -1), (body.name,)
@@ -98,14 +98,14 @@ def _hang(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
         lines, at, dress.hang_size, ink, "serif", "hang", owner, "start" if body.column else "end"
     )
     if classes:
-        at += dress.hang_width + CLASS_GAP * bool(dress.hang_width)
+        at += dress.hang_width + TRAILER_GAP * bool(dress.hang_width)
         if moment.answer == body.name:
-            size = extent(classes, dress.class_size, "sans") + 12 + 2j
+            size = extent(classes, dress.trailer_size, "sans") + 12 + 2j
             centre = point(at + size.real / 2 - 6)
             yield Box(centre, size.real, size.imag, marks.glow(theme), role="hang", owner=owner)
         elif not moment.is_faded(body.name):
             ink = theme.shade(theme.output)
-        yield from marks.rows(classes, at, dress.class_size, ink, "sans", "hang", owner, "start")
+        yield from marks.rows(classes, at, dress.trailer_size, ink, "sans", "hang", owner, "start")
 
 
 def _note(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:

@@ -6,17 +6,18 @@ from functools import cached_property
 from typing import Literal
 
 from netdsl.render import fonts, notation
+from netdsl.render.diagram.marks import GRAPHS
 from netdsl.render.diagram.moment import Moment
-from netdsl.render.diagram.typeset import LEADING, extent, wrapped
+from netdsl.render.diagram.typeset import LEADING, extent, longest_word, wrapped
 from netdsl.render.diagram.view import Body, Column
 from netdsl.render.diagram.wording import GATES, Wording
 from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Face, Line
 
-Part = Literal["name", "gate", "bell", "sum", "value", "parameter", "nothing"]
+Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
-CLASS_GAP = 14.0
-_GLYPHS: dict[str | None, Part] = {"gaussian": "bell", "linear": "sum"}
+TRAILER_GAP = 14.0
+CROWDED = 72.0  # a pitch under this leaves no room for text between neurons
 
 
 @dataclass(frozen=True)
@@ -25,9 +26,19 @@ class Setting:
 
     radius: float
     pitch: float
-    crowded: bool  # there is no room between them
+    compact: bool  # text goes inside wherever it can
     hang_room: float  # the width of text that may hang at the side; 0 in the middle columns
     numbers: bool  # every weight is labelled
+    footnotes: bool
+
+    @property
+    def crowded(self) -> bool:
+        return self.pitch < CROWDED
+
+    @property
+    def outer_size(self) -> float:
+        """Of short text outside the circle."""
+        return max(SMALLEST_TEXT, min(24.0, 2 * round(self.radius / 3)))
 
 
 @dataclass(frozen=True)
@@ -38,6 +49,7 @@ class Dress:
     head: Part = "nothing"
     under: Part = "nothing"
     size: float = SMALLEST_TEXT
+    hang_size: float = SMALLEST_TEXT
 
     def line(self, part: Part, moment: Moment) -> Line:
         match part:
@@ -54,8 +66,8 @@ class Dress:
         return ()
 
     def _shows_parameter(self, moment: Moment) -> bool:
-        if self.wording.kind(self.name) in GATES and not self.wording.as_bias(self.name):
-            return self.setting.numbers or not self.setting.crowded
+        if self.wording.kind(self.name) == "mcp" and not self.setting.crowded:
+            return True
         singled_out = self.name in moment.focus or self.name in moment.frame.biases
         return self.wording.weights != "none" and (self.setting.numbers or singled_out)
 
@@ -65,46 +77,45 @@ class Dress:
     def fits(self) -> bool:
         radius = self.setting.radius
         if self.under == "nothing":
-            return self._widest(self.head, self.size) <= 2 * radius - 5 - (self.size - SMALLEST_TEXT) * 1.5
+            return self._widest(self.head, self.size) <= 2 * radius - 4.5 - (self.size - SMALLEST_TEXT) * 1.5
         halves = (self._widest(self.head, self.size), self._widest(self.under, SMALLEST_TEXT))
-        return radius >= 25 and math.hypot(max(halves) / 2, SPLIT + 5) <= radius - 1
+        return radius >= 25 and math.hypot(max(halves) / 2, SPLIT + 10.5) <= radius
 
     def _widest(self, part: Part, size: float) -> float:
-        return max(fonts.width(self.line(part, moment), size, "serif") for moment in self.wording.moments)
+        moments = self.wording.moments[: 1 if part == "name" else None]
+        return max(fonts.width(self.line(part, moment), size, "serif") for moment in moments)
 
     @property
-    def outer_size(self) -> float:
-        """Of the text outside the circle."""
-        return max(SMALLEST_TEXT, min(24.0, 2 * round(self.setting.radius / 3.2)))
+    def title(self) -> Line:
+        return self.wording.title(self.name, self.head == "name")
 
     def _caption(self, moment: Moment, letter: str) -> Line:
         """`a = 1`, or as much of it as is known and not written elsewhere."""
-        title = self.wording.title(self.name, self.head == "name")
-        elsewhere = "value" in (self.head, self.under) or (self.name in self.wording.noted and letter)
-        value = () if elsewhere else self.line("value", moment)
-        if value and letter and not title:
-            title = notation.name(letter)
+        noted = self.name in self.wording.noted and self.wording.kind(self.name) is not None
+        value = () if noted or "value" in (self.head, self.under) else self.line("value", moment)
+        if letter and (self.setting.crowded or self.setting.compact) and moment.fires(self.name) is not None:
+            value = ()  # its colour says as much
+        title = self.title or (notation.name(letter) if value and letter else ())
         return title + formula(" = ") + value if title and value else title or value
 
     def hang(self, moment: Moment) -> list[Line]:
         """The rows at the far end of an input's or a last output's short arrow."""
-        if not self.setting.hang_room:
-            return []
-        noted = self.name in self.wording.noted and self.wording.kind(self.name) is not None
-        line = self.wording.title(self.name, self.head == "name") if noted else self._caption(moment, "")
+        line = self._caption(moment, "") if self.setting.hang_room else ()
         return self._wrapped(line, self.setting.hang_room, self.hang_size)
 
-    @property
-    def hang_size(self) -> float:
-        titled = any(len(run.text) > 6 for run in self.wording.title(self.name, self.head == "name"))
-        return min(self.outer_size, 18 if titled else 24)
+    def trailer(self, moment: Moment) -> list[Line]:
+        """What follows an output's hanging rows: its class, and a number that has no other room."""
+        if not self.setting.hang_room:
+            return []
+        rows = self._wrapped(
+            self.wording.class_of(moment, self.name), self.setting.hang_room, self.trailer_size, "sans"
+        )
+        if self.setting.crowded and (spare := self._spare_parameter(moment)):
+            return [rows[0] + formula(",  ") + spare, *rows[1:]] if rows else [spare]
+        return rows
 
-    def hung_class(self, moment: Moment) -> list[Line]:
-        line = self.wording.class_of(moment, self.name) if self.setting.hang_room else ()
-        return self._wrapped(line, self.setting.hang_room, self.class_size, "sans")
-
     @property
-    def class_size(self) -> float:
+    def trailer_size(self) -> float:
         return min(self.hang_size, 20)
 
     @cached_property
@@ -113,67 +124,100 @@ class Dress:
         return extent(rows, self.hang_size, "serif").real
 
     @cached_property
-    def class_width(self) -> float:
-        """With the space before it."""
-        rows = [row for moment in self.wording.moments for row in self.hung_class(moment)]
-        return extent(rows, self.class_size, "sans").real + CLASS_GAP if rows else 0.0
+    def hung_width(self) -> float:
+        """With the trailer."""
+        rows = [row for moment in self.wording.moments for row in self.trailer(moment)]
+        return self.hang_width + (extent(rows, self.trailer_size, "sans").real + TRAILER_GAP if rows else 0.0)
 
     def _wrapped(self, line: Line, room: float, size: float, face: Face = "serif") -> list[Line]:
-        """In `title = value` only the title gives way."""
-        most = max(1, min(4, int((self.setting.pitch - 4) // (LEADING * size))))
+        """In `title = value` only the title gives way. It may overrun a little to keep a word whole."""
+        if fonts.width(line, size, face) <= room:
+            return [line] if line else []
+        most = max(1, min(3, int((self.setting.pitch - 4) // (LEADING * size))))
         value = line[-2:] if len(line) > 2 and line[-2].text == " = " else ()
-        room = max(50.0, room - fonts.width(value, size, face))
-        rows = wrapped(line[: len(line) - len(value)], room, size, face, most)
-        return [*rows[:-1], rows[-1] + value] if rows else []
+        title, taken = line[: len(line) - len(value)], fonts.width(value, size, face)
+        whole = longest_word(title, size, face) if most > 1 else fonts.width(title, size, face)
+        needed = max(whole, 1.3 * fonts.width(title, size, face) / most)
+        rows = wrapped(title, max(50.0, room - taken, min(needed, 1.7 * room - taken)), size, face, most)
+        return [*rows[:-1], rows[-1] + value]
 
-    def note(self, moment: Moment, room: float, size: float) -> list[Line]:
+    def note(self, moment: Moment, room: float = 150) -> list[Line]:
         """The rows that stand over or under the circle."""
         rows = []
         if not self.setting.hang_room:
-            labelled = "label" in self.wording.graph.nodes[self.name]
-            if labelled or not self.setting.crowded:
-                rows += self._wrapped(self._caption(moment, "o"), room, size)
-            rows += self._wrapped(self.wording.class_of(moment, self.name), room, size)
+            if not self.setting.crowded or "label" in self.wording.graph.nodes[self.name]:
+                rows += self._wrapped(self._caption(moment, "o"), room, SMALLEST_TEXT)
+            rows += self._wrapped(self.wording.class_of(moment, self.name), room, SMALLEST_TEXT)
         return rows + self.wording.notes(moment, self.name)
 
     def pill(self, moment: Moment) -> Line:
-        if self.head == "gate" or self.under == "parameter" or not self.line("parameter", moment):
+        elsewhere = self.setting.crowded and (self.setting.hang_room or self.setting.footnotes)
+        return () if elsewhere else self._spare_parameter(moment)
+
+    def footnote(self, moment: Moment) -> Line:
+        listed = self.setting.crowded and self.setting.footnotes and not self.setting.hang_room
+        if not listed or not self._spare_parameter(moment):
+            return ()
+        return notation.name(self.name) + formula(": ") + self._spare_parameter(moment)
+
+    def _spare_parameter(self, moment: Moment) -> Line:
+        if (
+            self.head in ("gate", "parameter")
+            or self.under == "parameter"
+            or not self.line("parameter", moment)
+        ):
             return ()
         return self.wording.named_parameter(moment, self.name)
 
 
 def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Body, Dress]:
-    """Neurons of one column that wear the same parts wear them in the same size."""
+    """Neurons of one kind and stem (x₉, x₁₀) are dressed alike."""
+    families: dict[object, dict[Body, Dress]] = {}
+    for body in column.bodies:
+        if body.form == "neuron":
+            stem = notation.name(body.name)[0].text
+            key = wording.kind(body.name), wording.as_bias(body.name), stem if len(stem) > 1 else ""
+            families.setdefault(key, {})[body] = Dress(wording, body.name, setting)
     dresses = {
-        body: _dress(Dress(wording, body.name, setting)) for body in column.bodies if body.form == "neuron"
+        body: dress for family in families.values() for body, dress in _dressed(family, setting).items()
     }
-    sizes: dict[tuple[Part, Part], float] = {}
-    for dress in dresses.values():
-        sizes[dress.head, dress.under] = min(dress.size, sizes.get((dress.head, dress.under), dress.size))
-    return {body: replace(dress, size=sizes[dress.head, dress.under]) for body, dress in dresses.items()}
+    titles = [dress.title for dress in dresses.values()]
+    longest = extent(titles, 18, "serif").real
+    size = min(setting.outer_size, 24 if longest < 60 else 18 if longest < 1.5 * setting.hang_room else 16)
+    return {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
 
 
-def _dress(naked: Dress) -> Dress:
-    for head, under in _choices(naked):
-        most = min(26, round(0.72 * naked.setting.radius)) if under == "nothing" else 20
-        for size in range(max(most - 2 * (head != "name"), 16), 15, -1):
-            if (dress := replace(naked, head=head, under=under, size=size)).fits():
-                return dress
-    return naked
+def _dressed(family: dict[Body, Dress], setting: Setting) -> dict[Body, Dress]:
+    for head, under in _choices(list(family.values())):
+        most = min(26, round(0.72 * setting.radius)) - 2 * (head != "name") if under == "nothing" else 20
+        for size in range(max(most, 16), 15, -1):
+            if all(replace(dress, head=head, under=under, size=size).fits() for dress in family.values()):
+                return {
+                    body: replace(dress, head=head, under=under, size=size) for body, dress in family.items()
+                }
+    return family
 
 
-def _choices(dress: Dress) -> list[tuple[Part, Part]]:
+def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
     """What the inside might hold, best first."""
-    wording, name, setting = dress.wording, dress.name, dress.setting
-    kind = wording.kind(name)
-    glyphs = [_GLYPHS[kind]] if kind in _GLYPHS else []
-    heads: list[Part] = ["name", *glyphs] if setting.crowded else [*glyphs, "name"]
-    choices: list[tuple[Part, Part]] = [("gate", "nothing")] if dress.ever("gate") else []
-    graded = kind not in (None, *GATES, "winner")
-    around_winner = any(name in (moment.frame.neighbourhood or ()) for moment in wording.moments)
-    if around_winner or (graded and setting.crowded and not setting.hang_room and dress.ever("value")):
+    wording, setting, names = family[0].wording, family[0].setting, {dress.name for dress in family}
+    kind, tight = wording.kind(family[0].name), setting.crowded or setting.compact
+    glyphs: list[Part] = ["sum"] if kind == "linear" else ["graph"] if kind in GRAPHS else []
+    glyph_first = kind in ("gaussian", "linear") if setting.hang_room else kind == "gaussian" and not tight
+    heads: list[Part] = [*glyphs, "name"] if glyph_first else ["name", *glyphs]
+    choices: list[tuple[Part, Part]] = []
+    if all(dress.ever("gate") for dress in family):
+        choices.append(("gate", "nothing"))
+    graded = kind not in (None, *GATES, "winner") and any(dress.ever("value") for dress in family)
+    around_winner = any(not names.isdisjoint(moment.frame.neighbourhood or ()) for moment in wording.moments)
+    if around_winner or (graded and tight and not setting.hang_room):
         choices += [("name", "value"), ("value", "nothing")]
-    stepped_through = any(name in moment.frame.biases for moment in wording.moments)
-    if dress.ever("parameter") and (setting.crowded or not (wording.as_bias(name) or stepped_through)):
-        choices += [(head, "parameter") for head in heads]
-    return choices + [(head, "nothing") for head in heads]
+    stepped_through = any(not names.isdisjoint(moment.frame.biases) for moment in wording.moments)
+    as_pill = not tight and (wording.as_bias(family[0].name) or stepped_through)
+    for head in heads:
+        if not as_pill and any(dress.ever("parameter") for dress in family):
+            choices.append((head, "parameter"))
+            if setting.crowded and setting.numbers and not setting.hang_room:
+                choices.append(("parameter", "nothing"))
+        choices.append((head, "nothing"))
+    return choices

@@ -85,6 +85,15 @@ def reaching(path: Path, centre: complex, radius: float) -> Path:
     return leaving(path[::-1], centre, radius)[::-1]
 
 
+def halved(path: Path) -> Path:
+    """The same path in twice as many Béziers, whose control points then lie nearer to it."""
+    result = [path[0]]
+    for start in range(0, len(path) - 1, 3):
+        piece = path[start : start + 4]
+        result += [*_from(piece[::-1], 0.5)[-2::-1], *_from(piece, 0.5)[1:]]
+    return tuple(result)
+
+
 def _from(path: Path, t: float) -> Path:
     """The first Bézier from `t` on, by de Casteljau."""
     a, b, c, d = path[:4]

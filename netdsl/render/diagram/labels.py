@@ -29,7 +29,7 @@ def place_labels(
     )
     free = np.array(
         [
-            obstacles.clear(row, half, 5, riding=link) & routes[link].spans(row.real)
+            obstacles.clear(row, half, 3 if off_centre else 5, riding=link) & routes[link].spans(row.real)
             for link, row, half in zip(links, places, halves, strict=True)
         ]
     )

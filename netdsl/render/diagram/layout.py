@@ -13,7 +13,7 @@ from netdsl.render.diagram.obstacles import Obstacles
 from netdsl.render.diagram.routes import ARROWHEAD, direct_routes
 from netdsl.render.diagram.shortcuts import shortcut_routes
 from netdsl.render.diagram.strokes import has_arrowheads, is_faded
-from netdsl.render.diagram.tags import DOWN, UP, Tag, place_tag
+from netdsl.render.diagram.tags import DOWN, RIGHT, UP, Tag, place_tag
 from netdsl.render.diagram.typeset import extent, largest
 from netdsl.render.diagram.view import Body, Link
 from netdsl.render.diagram.wording import Wording
@@ -87,9 +87,9 @@ class Layout:
                 continue
             radius = spot.radius * (0.55 if body.form == "dots" else 1)
             obstacles.circles.append((spot.centre, radius + (marks.HALO - 2) * (body.name in haloed)))
-            if (dress := self.dresses.get(body)) and (hung := dress.hang_width + dress.class_width):
+            if (dress := self.dresses.get(body)) and (hung := dress.hung_width):
                 reach = (self.arrangement.arrow + 8 + hung) / 2
-                rows = max(len(dress.hang(m) or dress.hung_class(m)) for m in self.wording.moments)
+                rows = max(len(dress.hang(m) or dress.trailer(m)) for m in self.wording.moments)
                 centre = spot.centre + (spot.radius + reach) * (1 if body.column else -1)
                 obstacles.boxes.append((centre, complex(reach, 0.6 * dress.hang_size * rows)))
         obstacles.lines |= {band: np.append(polyline(band.path), band.tip or []) for band in self.bands}
@@ -99,23 +99,35 @@ class Layout:
             if ends and (link.veto or self.arrowheads):
                 obstacles.circles.append((route.short_of_end(0.6 * ARROWHEAD)[-1], 5 if link.veto else 2.5))
             if ends and link.fixed:
-                obstacles.circles.append((route.pin, 2))
+                obstacles.circles.append((route.pin, 3))
         return obstacles
+
+    @property
+    def lost_thresholds(self) -> list[Body]:
+        return [
+            body
+            for body, dress in self.dresses.items()
+            if body not in self.pills
+            and self.wording.kind(body.name) != "gaussian"
+            and any(dress.pill(moment) for moment in self.wording.moments)
+        ]
 
     def note_size(self, dress: Dress) -> float:
         """Names on their own are as large as those inside; sentences are smaller."""
         if self.plan.shrink < 1:
             return SMALLEST_TEXT
         rows = [row for moment in self.wording.moments for row in self.note(dress, moment)]
-        short = extent(rows, dress.outer_size, "serif").real <= 2.2 * dress.setting.radius
+        short = extent(rows, dress.setting.outer_size, "serif").real <= 2.2 * dress.setting.radius
         return (
-            dress.outer_size if short and dress.name not in self.wording.noted else min(dress.outer_size, 18)
+            dress.setting.outer_size
+            if short and dress.name not in self.wording.noted
+            else min(dress.setting.outer_size, 18)
         )
 
     def note(self, dress: Dress, moment: Moment) -> list[Line]:
         xs = self.arrangement.xs
         gap = (xs[-1] - xs[0]) / max(1, len(xs) - 1)
-        return dress.note(moment, min(max(0.62 * gap, 84), 190) * self.plan.shrink, SMALLEST_TEXT)
+        return dress.note(moment, min(max(0.62 * gap, 84), 190) * self.plan.shrink)
 
     def _place_tags(self, obstacles: Obstacles) -> int:
         self.notes: dict[Body, Tag] = {}
@@ -138,6 +150,8 @@ class Layout:
                 spot, is_pill = self.places.spots[body], tags is self.pills
                 bodies = self.wording.view.columns[body.column].bodies
                 side = DOWN if len(bodies) == 2 and body is bodies[1] else UP
+                if self.dresses[body].setting.crowded:
+                    side = RIGHT if body.column else -RIGHT
                 if not is_pill and pills[body]:
                     side = -side
                 arrow = is_pill and self.wording.as_bias(body.name)

@@ -1,7 +1,8 @@
 """The legend, which names only what the picture shows."""
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from netdsl.render import fonts
 from netdsl.render.diagram import marks
@@ -35,10 +36,15 @@ class Key:
 
 
 def legend_rows(arrangement: Arrangement, theme: Theme) -> list[list[Key]]:
-    if arrangement.wording.bare:
-        return []
-    keys = [*_link_keys(arrangement, theme), *_neuron_keys(arrangement, theme)]
-    room = arrangement.area.width - 30 + _BETWEEN
+    wording, room = arrangement.wording, arrangement.area.width - 30 + _BETWEEN
+    notes = [
+        Key(line) for dress in arrangement.dresses.values() if (line := dress.footnote(wording.moments[0]))
+    ]
+    keys = [] if wording.bare else [*_link_keys(arrangement, theme), *_neuron_keys(arrangement, theme)]
+    return _rows(notes, room) + _rows(keys, room)
+
+
+def _rows(keys: list[Key], room: float) -> list[list[Key]]:
     for key in keys[::-1]:
         if key.optional and sum(key.reach for key in keys) > room:
             keys.remove(key)
@@ -83,7 +89,7 @@ def _stroke(
         ]
         if end == "ring":
             items.append(Circle(point(stop - 7), 7, None, colour, pen, role="key"))
-        return [*items, marks.pin(at, colour)] if end == "pin" else items
+        return items
 
     return Key(formula(text), _LINE, sample, optional)
 
@@ -124,7 +130,8 @@ def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     if "negative" in meanings:
         yield _stroke("negative weight", theme.negative, 2.5, dashed=True)
     if any(link.fixed for link in links):
-        yield _stroke("fixed", theme.link, 1.6, end="pin")
+        line = _stroke("fixed", theme.link, 1.6)
+        yield replace(line, sample=lambda at: [*line.sample(at), marks.pin(at, theme.link, theme)])
     if any_faded:
         yield _stroke("other links", theme.faded, 1.4, optional=True)
     elif signed and len(links) > 8:
@@ -132,10 +139,13 @@ def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     if lanes:
         if not signed:
             yield _stroke("single link", theme.link, 1.1, optional=True)
-        complete = not lanes.trunk and all(is_complete(view, span) for span in lanes.of)
-        yield _stroke(
-            "shortcuts, layer to layer" + ", fully connected" * (complete and not signed), theme.band, 7
-        )
+        text = "shortcuts, layer to layer"
+        if all(is_complete(view, span) for span in lanes.of):
+            if not lanes.trunk:
+                text += ", fully connected" * (not signed)
+            elif len(lanes.of) == math.comb(len(view.columns) - 1, 2):
+                text = "shortcuts to every later layer"
+        yield _stroke(text, theme.band, 7)
     elif view.is_elided and (skips := sum(n for (a, b), n in view.counts.items() if b > a + 1)):
         yield Key(formula("and ") + wording.count(skips, "shortcut"))
 
@@ -161,6 +171,9 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     under = {wording.parameter_word(dress.name) for dress in dresses if dress.under == "parameter"}
     if under and wording.weights != "symbols":
         yield _disc(f"below: {', '.join(sorted(under))}", fill, rim, split=True)
+    alone = {wording.parameter_word(dress.name) for dress in dresses if dress.head == "parameter"}
+    if alone and wording.weights != "symbols":
+        yield _disc(f"inside: {', '.join(sorted(alone))}", fill, rim)
     if any(dress.under == "value" for dress in dresses) and not any(m.frame.neighbourhood for m in moments):
         yield _disc("below: output", fill, rim, split=True)
     if any(moment.winners for moment in moments):

@@ -1,7 +1,9 @@
 """Trying layouts, from the most graceful to the tightest, until everything has its place."""
 
 import math
+import random
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from netdsl.errors import PictureError
 from netdsl.render.diagram.arrange import Plan
@@ -12,7 +14,8 @@ from netdsl.render.theme import Theme
 
 ALWAYS_LABELLED = 15  # links
 MOST_ON_REQUEST = 60
-_SHUFFLES = 40
+_NUDGES = 80
+_HOPELESS = 4  # labels without a place, after which tighter plans are not worth their time
 _ENLARGEMENTS = (1.25, 1.6, 2.0)
 _UNLABELLED = (Plan(), Plan(shrink=0.85), Plan(compact=True))
 
@@ -22,41 +25,85 @@ def best_layout(wording: Wording, page: complex, full: bool, theme: Theme) -> La
     count = len(labelled_links(wording))
     asked = wording.weights in ("numbers", "symbols")
     singles_out = any(moment.singles_out for moment in wording.moments)
-    insist = len(wording.view.links) <= ALWAYS_LABELLED or (asked and not singles_out)
-    if 0 < count <= (MOST_ON_REQUEST if insist else MOST_LABELS):
-        if len(wording.view.links) <= 2 * MOST_ON_REQUEST and (
-            layout := _labelled(wording, count, page, insist, theme)
-        ):
-            return layout
+    links = len(wording.view.links)
+    insist = links <= ALWAYS_LABELLED or (asked and not singles_out)
+    worth_trying = 0 < count <= (MOST_ON_REQUEST if insist else MOST_LABELS) and links <= 2 * MOST_ON_REQUEST
+    if worth_trying and (layout := _labelled(wording, count, page, insist, theme)):
+        return layout
     if count and asked and not singles_out:
         raise PictureError(
             f"{count:,} weights are too many to write on their links legibly",
-            fix="label one neuron's links with --focus, or leave out --weights to show them by colour and width",
+            fix="label one neuron's with --focus, or leave out --weights to see them as colour and width",
         )
     lanes = lanes_for(wording.view, page.imag - 100, one_by_one=full or singles_out)
-    plans = _UNLABELLED if len(wording.view.links) <= 200 else _UNLABELLED[::2]
+    plans = _UNLABELLED if links <= 200 else _UNLABELLED[::2]
     return _best(Layout(wording, plan, page, lanes, theme) for plan in plans)
 
 
 def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: Theme) -> Layout | None:
-    size = 20 if count <= 6 or wording.weights == "symbols" else 18 if count <= 10 else 16
-    tight = 18 if wording.weights == "symbols" else 16
-    plans = [Plan(size), Plan(tight), Plan(tight, 0.9), Plan(tight, 0.99, compact=True), Plan(tight, 0.75)]
-    if len(wording.view.columns) > 4:
-        plans += [Plan(tight, 0.99, stagger=True), Plan(tight, 0.8, stagger=True)]
-
     def attempts(plans: Iterable[Plan], page: complex) -> Iterator[Layout]:
         return (Layout(wording, plan, page, None, theme) for plan in dict.fromkeys(plans))
 
-    best = _best(attempts(plans, page), hopeless=math.inf if insist else 4)
-    if insist and (best.missing or best.lost) and count <= ALWAYS_LABELLED:
-        seeds = range(1, (_SHUFFLES if best.missing else 6) + 1)
-        shuffled = (Plan(tight, 0.99 if seed % 2 else 0.8, shuffle=seed) for seed in seeds)
-        best = _best([best, _best(attempts(shuffled, page))])
+    plans = _plans(wording, count)
+    best = _best(attempts(plans, page), hopeless=math.inf if insist else _HOPELESS)
+    if insist and count <= ALWAYS_LABELLED:
+        best = _nudged(best)
     for factor in _ENLARGEMENTS if insist else ():
         if best.missing:
-            best = _best(attempts(plans[2:], factor * page), hopeless=4)
-    return None if best.missing else best
+            best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)
+    # Weights without their thresholds would read as if those were 0.
+    return None if best.missing or (best.lost_thresholds and not insist) else best
+
+
+def _plans(wording: Wording, count: int) -> list[Plan]:
+    columns, symbols = wording.view.columns, wording.weights == "symbols"
+    tight = Plan(20 if symbols else 16)
+    plans = [
+        Plan(20 if count <= 6 or symbols else 18 if count <= 10 else 16),
+        tight,
+        replace(tight, shrink=0.9),
+    ]
+    plans.append(replace(tight, shrink=0.99, compact=True))
+    if len(wording.moments) == 1 and max(column.slots for column in columns) > 5:
+        plans += [replace(tight, shrink=shrink, footnotes=True) for shrink in (1, 0.9)]
+    plans.append(replace(tight, shrink=0.75))
+    if len(columns) > 4:
+        zigzag = tuple(0.85 * (-1) ** index for index in range(len(columns)))
+        plans.append(replace(tight, shrink=0.55))
+        plans += [replace(tight, shrink=shrink, lifts=zigzag) for shrink in (0.99, 0.8, 0.55)]
+    return plans
+
+
+def _nudged(best: Layout) -> Layout:
+    """Shift the columns and widen the gaps where something has no room, keeping what does no harm."""
+    chance, count = random.Random(0), len(best.wording.view.columns)
+    for attempt in range(_NUDGES):
+        stuck = [link.span for link in best.standing if link not in best.labels]
+        if not stuck and attempt < _NUDGES // 8:
+            stuck = [(body.column - 1, body.column) for body in best.lost_thresholds]
+        if not stuck:
+            break
+        start, end = chance.choice(stuck)
+        lifts, stretches = (
+            list(best.plan.lifts or [0.0] * count),
+            list(best.plan.stretches or [1.0] * (count - 1)),
+        )
+        move = chance.random()
+        if move < 0.7:
+            lifts[chance.randint(start, end) if move < 0.55 else chance.randrange(count)] = chance.uniform(
+                -1, 1
+            )
+        if move > 0.4:
+            gap = chance.randrange(start, end)
+            stretches[gap] = min(2.0, 1.2 * stretches[gap])
+        shrink = max(0.5, min(best.plan.shrink, 0.99) - 0.1 * (move > 0.85))
+        plan = replace(best.plan, lifts=tuple(lifts), stretches=tuple(stretches), shrink=shrink)
+        best = min(Layout(best.wording, plan, best.page, None, best.theme), best, key=_flaws)
+    return best
+
+
+def _flaws(layout: Layout) -> tuple[int, int, int]:
+    return layout.missing, len(layout.lost_thresholds), layout.lost
 
 
 def _best(layouts: Iterable[Layout], hopeless: float = math.inf) -> Layout:
@@ -64,6 +111,6 @@ def _best(layouts: Iterable[Layout], hopeless: float = math.inf) -> Layout:
     tried = []
     for layout in layouts:
         tried.append(layout)
-        if not (layout.missing or layout.lost) or (len(tried) > 1 and layout.missing >= hopeless):
+        if not any(_flaws(layout)) or (len(tried) > 1 and layout.missing >= hopeless):
             break
-    return min(tried, key=lambda layout: (layout.missing, layout.lost))
+    return min(tried, key=_flaws)

@@ -46,7 +46,7 @@ class Route:
     @property
     def pin(self) -> complex:
         """Where a fixed link has its mark."""
-        return self.after_start(13)[0]
+        return self.after_start(20)[0]
 
     def after_start(self, distance: float) -> Path:
         return leaving(self.path, self.path[0], min(distance, 0.3 * abs(self.path[-1] - self.path[0])))

@@ -5,7 +5,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from netdsl.render.diagram.geometry import Path, Points, Reals, polyline, straight, through, to_box
+from netdsl.render.diagram.geometry import (
+    Path,
+    Points,
+    Reals,
+    halved,
+    is_straight,
+    polyline,
+    straight,
+    through,
+    to_box,
+)
 from netdsl.render.diagram.obstacles import Obstacles
 from netdsl.render.diagram.places import Places
 from netdsl.render.diagram.routes import Route, is_clear, squared_off, trimmed
@@ -14,6 +24,7 @@ from netdsl.render.diagram.view import Link
 _CELL = 4.0
 _WIDE_BERTH = 44.0
 _TOUCHING = 3.0
+_COLLISION = 60.0
 _PUSHES = np.array([0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.7, 0.85, 1.0])
 _LANE = np.array([0.15, 0.3, 0.5, 0.8, 1.0, 0.8, 0.5, 0.3, 0.15])  # the cost of running beside a link
 
@@ -28,8 +39,17 @@ def shortcut_routes(
     for route in others:
         terrain.occupy(route.line, 0.5)
     routes = {}
+    paths: list[Path] = []
     for link in sorted(links, key=lambda link: link.target.column - link.source.column):
-        routes[link] = trimmed(_bow(link, places, terrain) or _thread(link, places, terrain), link, places)
+        path = (
+            _mirrored(link, paths, places, terrain)
+            or _bow(link, places, terrain)
+            or _thread(link, places, terrain)
+        )
+        paths.append(path)
+        if len(path) == 4 and not is_straight(path):
+            path = halved(halved(path))  # Graphviz would enlarge the page to hold far control points
+        routes[link] = trimmed(path, link, places)
         terrain.occupy(routes[link].line, 1.0)
     return routes
 
@@ -49,7 +69,7 @@ class _Terrain:
             self.clearance[near] = np.minimum(
                 self.clearance[near], to_box(cells[near], centre, half) - radius
             )
-        self.cost = 2.5 * (1 - self.clearance / _WIDE_BERTH) ** 2 + 60 * (self.clearance < _TOUCHING)
+        self.cost = 2.5 * (1 - self.clearance / _WIDE_BERTH) ** 2 + _COLLISION * (self.clearance < _TOUCHING)
         self.cost[:, (y < self.top) | (y > self.bottom)] = 1e4
 
     def at(self, x: Reals, y: Reals) -> Reals:
@@ -61,6 +81,20 @@ class _Terrain:
         rows = (np.interp(columns * _CELL, line.real, line.imag) / _CELL + 0.5).astype(int)
         beside = np.clip(rows[:, None] + np.arange(len(_LANE)) - len(_LANE) // 2, 0, self.cost.shape[1] - 1)
         self.cost[columns[:, None], beside] += weight * _LANE
+
+
+def _mirrored(link: Link, paths: list[Path], places: Places, terrain: _Terrain) -> Path | None:
+    """The reflection of the bow that joins the neurons opposite, since the eye notices near misses."""
+    start, end = places.ends(link)
+    for path in (path for path in paths if not is_straight(path)):
+        axis = 1j * (start + path[0]).imag
+        image = tuple(axis + spot.conjugate() for spot in path)
+        if abs(image[0] - start) + abs(image[-1] - end) < 0.01 < abs(path[0] - start) + abs(path[-1] - end):
+            line = polyline(image)
+            inner = line[2:-2]
+            if terrain.at(inner.real, inner.imag).max() < _COLLISION and is_clear(line, link, places):
+                return (start, *image[1:-1], end)
+    return None
 
 
 def _bow(link: Link, places: Places, terrain: _Terrain) -> Path | None:

@@ -66,7 +66,7 @@ def stroke_of(link: Link, moment: Moment, wording: Wording, labelled: bool, them
         colour = theme.positive if meaning == "positive" else theme.negative
         if count > _DENSE and not bold:
             return Stroke(
-                theme.tint(colour, 0.35 + 0.65 * share), thin * (0.6 + 1.8 * share), meaning == "negative"
+                theme.tint(colour, 0.5 + 0.5 * share), thin * (0.7 + 1.7 * share), meaning == "negative"
             )
         pen = max(1 + 2.6 * share, 2.6 if emphasis == "lit" else 0)
         return Stroke(

@@ -9,9 +9,10 @@ import numpy as np
 from netdsl.render.diagram.geometry import to_box
 from netdsl.render.diagram.obstacles import Obstacles
 
-UP, DOWN = -1j, 1j
+UP, DOWN, RIGHT = -1j, 1j, 1 + 0j
 _TURNS = (0, 180, 25, -25, 155, -155, 50, -50, 130, -130, 70, -70, 110, -110, 90, -90)
 _ARROWS = (40.0, 28.0, 19.0)
+_MARK = 6.0  # smaller circles are arrowheads and the like
 _REACH = np.arange(0, 260, 1.0)
 
 
@@ -42,6 +43,11 @@ def place_tag(
     gaps = [radius + length for length in _ARROWS] if arrow else [own + 3]
     centres = np.array([rays[np.arange(len(ways)), (distance >= gap).argmax(axis=1)] for gap in gaps]).T
     free = others.clear(centres.ravel(), half, 4 if arrow else 7).reshape(centres.shape)
+    if not arrow and others.circles:
+        neurons = [(centre, reach) for centre, reach in others.circles if reach > _MARK]
+        askew = abs(ways.real * ways.imag) > 0.01
+        for centre, reach in neurons:
+            free[askew] &= to_box(np.array(centre), centres[askew], half) >= reach + 15
     for way, length in np.argwhere(free):
         tag = Tag(complex(centres[way, length]), size)
         if arrow:

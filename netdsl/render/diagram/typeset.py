@@ -1,5 +1,6 @@
 """Fitting lines of text into a given room."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -26,6 +27,11 @@ def largest(extents: Iterable[complex]) -> complex:
     """The least room that holds each of these."""
     sizes = [0j, *extents]
     return complex(max(size.real for size in sizes), max(size.imag for size in sizes))
+
+
+def longest_word(line: Line, size: float, face: Face) -> float:
+    words = (replace(run, text=word) for run in line for word in re.findall(r"[^ _/-]*[_/-]?", run.text))
+    return max(fonts.width((word,), size, face) for word in words)
 
 
 def wrapped(
