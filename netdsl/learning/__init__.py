@@ -6,10 +6,13 @@ from netdsl.learning.competitive import Competitive
 from netdsl.learning.conjugate_gradient import ConjugateGradient
 from netdsl.learning.delta import Delta
 from netdsl.learning.hebb import Hebb
+from netdsl.learning.kmeans import Kmeans
 from netdsl.learning.kohonen import Kohonen
+from netdsl.learning.least_squares import LeastSquares
 from netdsl.learning.perceptron import Perceptron
 from netdsl.learning.quickprop import Quickprop
 from netdsl.learning.rprop import Rprop
+from netdsl.learning.sample import Sample
 from netdsl.learning.step import Step
 from netdsl.learning.supersab import Supersab
 
@@ -18,6 +21,7 @@ RULES: dict[str, type[Step]] = {
     for rule in (
         Perceptron,
         Delta,
+        LeastSquares,
         Hebb,
         Backprop,
         Rprop,
@@ -25,6 +29,8 @@ RULES: dict[str, type[Step]] = {
         Quickprop,
         ConjugateGradient,
         Adam,
+        Sample,
+        Kmeans,
         Competitive,
         Kohonen,
     )

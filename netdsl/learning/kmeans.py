@@ -1,0 +1,29 @@
+"""Centres by k-means (Lloyd, 1982): each is the mean of the patterns that lie nearer to it than to any other."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints
+from netdsl.learning.placement import Placement
+from netdsl.learning.session import Session
+from netdsl.options import option
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kmeans(Placement):
+    name = "kmeans"
+
+    restarts: int = option(2, "this many more tries; the tightest clusters are kept", least=0, most=10_000)
+
+    def centres(self, session: Session, points: Floats, repeats: Ints, count: int) -> Floats:
+        if count == len(points):
+            return points
+        from sklearn.cluster import KMeans
+        from threadpoolctl import threadpool_limits
+
+        seed = int(session.random("centres").integers(2**32))
+        with threadpool_limits(1):  # threads would add in any order, and a seed would not repeat
+            means = KMeans(count, n_init=1 + self.restarts, tol=0, random_state=seed)
+            centres = means.fit(points, sample_weight=repeats).cluster_centers_
+        return centres[np.lexsort(centres.T[::-1])]

@@ -1,0 +1,137 @@
+"""The exact minimum of E + λ·Σw² for linear outputs.
+
+w = (XᵀX + 2λ·I)⁻¹·Xᵀy,  θ = mean(x)·w − mean(y)
+
+X has a row per pattern and a column per source; where θ is free, X and y are taken about their means.
+Forming XᵀX would lose half the digits, so w comes from the singular values: X = U·diag(s)·Vᵀ gives
+w = V·diag(s / (s² + 2λ))·Uᵀy.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.linear_fit import System, systems
+from netdsl.learning.output_rule import trained_outputs
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn, Outcome
+from netdsl.learning.targets import required_targets
+from netdsl.network.kinds import GAUSSIAN
+from netdsl.options import option
+
+_ILL = 1e7  # a condition number from which about half the digits are noise
+_LARGE = 1e3  # columns beyond this are scaled down, or beside them the others would pass for rounding
+_PENCIL = 10  # unknowns whose equations a trace writes out
+
+
+def solve(x: Floats, y: Floats, decay: float) -> tuple[Floats, int, float]:
+    """The weights (the smallest, where many fit as well), how many of them X settles, and its condition."""
+    scale = np.ones(x.shape[1]) if decay else np.maximum(1, np.abs(x).max(axis=0) / _LARGE)
+    u, s, vt = np.linalg.svd(x / scale, full_matrices=False)
+    rank = int(np.count_nonzero(s > s.max(initial=0) * max(x.shape) * np.finfo(float).eps))
+    u, s, vt = u[:, :rank], s[:rank], vt[:rank]
+    damped = s + 2 * decay / s
+    w = vt.T @ (u.T @ y / damped[:, None]) / scale[:, None]
+    return w, x.shape[1] if decay else rank, float(s[0] / damped.min()) if rank else 1.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeastSquares(Learn):
+    name = "least_squares"
+
+    decay: float | None = option(None, "λ: adds λ·Σw² over the links to the error", least=0)
+
+    def refuse_early(self, circuit: Circuit) -> None:
+        self._outputs(circuit)
+
+    def trains(self, session: Session) -> Mask:
+        outputs = self._outputs(session.circuit)
+        required_targets(self, session, outputs)
+        return self.free_values(session.circuit, outputs)
+
+    def carry_out(self, session: Session) -> Outcome:
+        free = self.trains(session)
+        session.expect(2 * len(session.patterns(self.set_name)))
+        session.observer.began(session, self)
+        unsettled, condition, worked = 0, 1.0, []
+        for system in self.systems(session, free):
+            rank, its_condition = self.fit(session, system)
+            unsettled += (len(system.sources) - rank) * len(system.neurons)
+            condition = max(condition, its_condition)
+            if session.observer.every_update:
+                worked += self._worked(session, system)
+        session.mark_trained(free)
+        session.observer.acted(session, "\n".join(["Solved for the links into the outputs.", *worked]))
+        notes = list(self._notes(session.circuit, unsettled, condition))
+        return Outcome(self, notes=notes, details={"condition": condition})
+
+    def systems(self, session: Session, free: Mask) -> Iterator[System]:
+        targets = session.patterns(self.set_name).targets
+        assert targets is not None
+        return systems(session, self.set_name, targets, free)
+
+    def fit(self, session: Session, system: System) -> tuple[int, float]:
+        """Set the system's values; returns its rank and its condition."""
+        if not (np.isfinite(system.x).all() and np.isfinite(system.y).all()):
+            raise self.refuse("met numbers too large to compute with", "give the inputs `scale standard`")
+        w, rank, condition = solve(system.x, system.y, self.decay or 0.0)
+        session.values[system.links] = w
+        if system.means:
+            mean_x, mean_y = system.means
+            session.values[session.circuit.own(system.neurons)] = mean_y - mean_x @ w
+        return rank, condition
+
+    def _outputs(self, circuit: Circuit) -> Mask:
+        outputs = trained_outputs(self, circuit, ("linear",))
+        learning = outputs & (np.bincount(circuit.owner[circuit.free], minlength=len(outputs)) > 0)
+        source, target = np.concatenate([[circuit.source, circuit.target], circuit.vetoes.T], axis=1)
+        onward = circuit.layer[source] >= circuit.layer[learning].min(initial=circuit.layer.max())
+        fed_by: dict[int, int] = {}
+        for b, a in sorted(zip(target[onward].tolist(), source[onward].tolist(), strict=True)):
+            if learning[a] or a in fed_by:
+                fed_by[b] = fed_by.get(a, a)
+                if learning[b]:
+                    first, second = circuit.names[fed_by[b]], circuit.names[b]
+                    raise self.refuse(
+                        f"cannot solve for `{first}` and `{second}` at once, as the first feeds the second",
+                        f"solve in turn, with `only {first}` and then `only {second}`, or use `learn rprop`",
+                    )
+        return outputs
+
+    def _notes(self, circuit: Circuit, unsettled: int, condition: float) -> Iterator[str]:
+        if condition > _ILL:
+            cure = "narrower or fewer Gaussians" if GAUSSIAN in circuit.kind else "`scale standard`"
+            yield (
+                f"The solve is ill-conditioned (condition number {condition:.0e}): a small change in the data "
+                f"would change the weights a lot. Try {cure}, or `decay 1e-6`."
+            )
+        elif unsettled:
+            yield "Other weights would fit these patterns just as well; the smallest were taken."
+
+    def _worked(self, session: Session, system: System) -> Iterator[str]:
+        """The normal equations with the solution put in."""
+        circuit, x = session.circuit, system.x
+        for column, n in enumerate(system.neurons):
+            links, name = system.links[:, column], circuit.names[n]
+            w = session.values[links]
+            yield from (f"w({circuit.value_name(i)}) = {number(session.values[i])}" for i in links)
+            if len(links) > _PENCIL:
+                yield f"θ({name}) = {number(-session.values[circuit.own(n)])}"
+                continue
+            about = ", with X and y taken about their means" * bool(system.means)
+            yield f"These meet (XᵀX{' + 2λ·I' * bool(self.decay)})·w = Xᵀy{about}:"
+            left = x.T @ x + 2 * (self.decay or 0.0) * np.eye(len(links))
+            for row, right in zip(left, x.T @ system.y[:, column], strict=True):
+                yield f"  {_products(row, w)} = {number(right)}"
+            if system.means:
+                mean_x, mean_y = system.means[0], system.means[1][column]
+                sums = f"{_products(mean_x, w)} − {operand(mean_y)}"
+                yield f"θ({name}) = mean(x)·w − mean(y) = {sums} = {number(mean_x @ w - mean_y)}"
+
+
+def _products(left: Floats, right: Floats) -> str:
+    return " + ".join(f"{operand(a)}·{operand(b)}" for a, b in zip(left, right, strict=True)) or "0"

@@ -1,0 +1,141 @@
+"""What the rules that place Gaussian neurons share. Each adds only its choice of `centres`.
+
+σ = overlap·√(mean of d²), over the distances d to the nearest other centres (Moody and Darken, 1989)
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.errors import counted
+from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn, Outcome
+from netdsl.limits import Limit
+from netdsl.network.kinds import GAUSSIAN
+from netdsl.options import option
+
+PLACEMENT_CELLS = Limit(100_000_000, "patterns × sources of Gaussian neurons", "use a sample of the data")
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """Gaussian neurons that share out one space among them."""
+
+    neurons: Ints
+    sources: Ints  # the axes of that space
+    links: Ints
+    cells: tuple[Ints, Ints]  # each link's row among the neurons, and its column among the sources
+
+
+def pools(circuit: Circuit) -> list[Pool]:
+    """Neurons with the same sources are a pool, as are those of a layer whose sources are like no other's."""
+    alike: dict[tuple[int, bytes], list[int]] = {}
+    for n in np.flatnonzero((circuit.kind == GAUSSIAN) & (np.diff(circuit.start) > 0)).tolist():
+        sources = circuit.source[circuit.start[n] : circuit.start[n + 1]]
+        alike.setdefault((circuit.layer[n], sources.tobytes()), []).append(n)
+    for key in [key for key, neurons in alike.items() if len(neurons) == 1]:
+        alike.setdefault((key[0], b""), []).extend(alike.pop(key))
+    found = []
+    for _, neurons in sorted(alike.items()):
+        links = np.concatenate([np.arange(circuit.start[n], circuit.start[n + 1]) for n in neurons])
+        sources, columns = np.unique(circuit.source[links], return_inverse=True)
+        rows = np.searchsorted(neurons, circuit.target[links])
+        found.append(Pool(np.array(neurons), sources, links, (rows, columns)))
+    return found
+
+
+@dataclass(frozen=True, kw_only=True)
+class Placement(Learn):
+    neighbours: int = option(2, "an unwritten width follows the distance to this many centres", least=1)
+    overlap: float = option(1.5, "and is this many times that distance", above=0)
+
+    def centres(self, session: Session, points: Floats, repeats: Ints, count: int) -> Floats:
+        """A row each. `points` are the distinct patterns, and `repeats` how often each occurs."""
+        raise NotImplementedError
+
+    def refuse_early(self, circuit: Circuit) -> None:
+        if not (self.chosen(circuit) & (circuit.kind == GAUSSIAN)).any():
+            raise self.refuse(
+                "places `gaussian` neurons, and there are none"
+                + " among those after `only`" * bool(self.only),
+                "declare some, as in `hidden h[10]: gaussian`; `learn competitive` moves `winner` neurons",
+            )
+
+    def carry_out(self, session: Session) -> Outcome:
+        circuit = session.circuit
+        self.refuse_early(circuit)
+        chosen = self.chosen(circuit) & (circuit.kind == GAUSSIAN)
+        settable = chosen[circuit.owner] & np.isnan(circuit.written) & (circuit.free | session.unset)
+        settable[: circuit.links] = (circuit.free & chosen[circuit.owner])[: circuit.links]
+        if not settable.any():
+            raise self.refuse(
+                "finds nothing to place: the centres are fixed and the widths are written",
+                "leave this step out, or take `fixed` off the links into the `gaussian` neurons",
+            )
+        session.expect(2 * len(session.patterns(self.set_name)))
+        session.observer.began(session, self)
+        for pool in pools(circuit):
+            if chosen[pool.neurons].any():
+                self._place(session, pool, settable)
+        session.mark_trained(settable)
+        widths = np.abs(session.values[circuit.own(np.flatnonzero(chosen))])
+        return Outcome(self, details={"widths": widths.tolist()})
+
+    def _place(self, session: Session, pool: Pool, settable: Mask) -> None:
+        circuit, values, (rows, _) = session.circuit, session.values, pool.cells
+        PLACEMENT_CELLS.check(len(session.patterns(self.set_name)) * len(pool.sources), self.place)
+        seen = session.activity(self.set_name, pool.sources) + 0.0  # so that −0 is 0
+        moved = settable[pool.links]
+        moving = np.bincount(rows, moved) > 0
+        placed = moving | (np.bincount(rows, (session.unset & circuit.free)[pool.links]) == 0)
+        centres = np.tile(seen.mean(axis=0), (len(pool.neurons), 1))
+        centres[pool.cells] = values[pool.links]
+        if moving.any():
+            points, repeats = self._vacant(seen, centres[placed & ~moving], int(moving.sum()))
+            centres[moving] = self.centres(session, points, repeats, int(moving.sum()))
+            centres[pool.cells] = np.where(moved, centres[pool.cells], values[pool.links])
+        others, ends = centres[placed], np.searchsorted(rows, np.arange(len(pool.neurons) + 1))
+        for row, n in enumerate(pool.neurons):
+            links, axes = pool.links[ends[row] : ends[row + 1]], pool.cells[1][ends[row] : ends[row + 1]]
+            if not (moving[row] or settable[circuit.own(n)]):
+                continue
+            values[links], lines = centres[row, axes], [f"Placed {circuit.names[n]}."]
+            if session.observer.every_update:
+                lines.append(f"centre = ({', '.join(map(number, values[links]))})")
+            if settable[circuit.own(n)]:
+                values[circuit.own(n)], worked = self._width(values[links], axes, others, seen)
+                lines.append(worked)
+            session.observer.acted(session, "\n".join(lines))
+
+    def _vacant(self, seen: Floats, standing: Floats, count: int) -> tuple[Floats, Ints]:
+        """The distinct patterns on which no centre stands yet, and how often each occurs."""
+        points, repeats = np.unique(seen, axis=0, return_counts=True)
+        if len(standing):
+            taken = set(map(tuple, standing.tolist()))
+            vacant = np.array([tuple(point) not in taken for point in points.tolist()])
+            points, repeats = points[vacant], repeats[vacant]
+        if count > len(points):
+            patterns = counted(len(points), "distinct pattern") + " with no centre yet" * bool(len(standing))
+            raise self.refuse(
+                f"is to place {counted(count, 'centre')}, but their sources show only {patterns}",
+                "use fewer `gaussian` neurons, or more patterns",
+            )
+        return points, repeats
+
+    def _width(self, centre: Floats, axes: Ints, others: Floats, seen: Floats) -> tuple[float, str]:
+        squares = np.square(others[:, axes] - centre).sum(axis=1)
+        squares = squares[squares > 0]
+        if squares.size:
+            nearest = np.sort(squares)[: self.neighbours]
+            mean = f"({' + '.join(f'{operand(d)}²' for d in np.sqrt(nearest))}) / {len(nearest)}"
+            square, to = nearest.mean(), "the nearest centres"
+        else:
+            square, to = np.square(seen[:, axes] - centre).sum(axis=1).mean(), "the patterns"
+            mean = number(square)
+        width = self.overlap * float(np.sqrt(square))
+        if not width:
+            return 1.0, "σ = 1, as there is no distance to go by"
+        return width, f"σ = overlap·√(mean d² to {to}) = {number(self.overlap)}·√({mean}) = {number(width)}"

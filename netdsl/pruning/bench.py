@@ -1,0 +1,68 @@
+"""Where smaller versions of a network are tried out: wired, retrained and scored."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.learning.attempt import Attempt
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.least_squares import LeastSquares
+from netdsl.learning.session import Score, Session
+from netdsl.learning.targets import correct_margin
+
+Retraining = Iterative | LeastSquares
+
+
+@dataclass(frozen=True, eq=False)
+class Version:
+    """The network with some of its links. Arrays run over the values that it had before pruning."""
+
+    kept: Mask
+    values: Floats
+    links: int
+    score: Score
+    history: list[float] = field(default_factory=list)  # of its retraining
+
+
+class Bench:
+    def __init__(self, session: Session, set_name: str, rules: list[Retraining]) -> None:
+        self.session, self.set_name = session, set_name
+        self.whole, self._unset = session.circuit, session.unset.copy()
+        self._rules = [(rule, rule.trains(session)) for rule in rules]
+        everything = np.ones(len(session.values), bool)
+        self.first = Version(everything, session.values.copy(), self.whole.links, session.score(set_name))
+
+    def put_in(self, kept: Mask, values: Floats) -> None:
+        """Make this the session's network."""
+        circuit, _ = self.whole.keeping(kept[: self.whole.links])
+        self.session.rewire(circuit, values[kept], self._unset[kept])
+
+    def try_out(self, kept: Mask, values: Floats) -> Version:
+        session, history = self.session, []
+        self.put_in(kept, values)
+        session.retraining = True
+        try:
+            for rule, free in self._rules:
+                history += self._retrain(rule, free[kept])
+        finally:
+            session.retraining = False
+        values = values.copy()
+        values[kept] = session.values
+        return Version(kept, values, session.circuit.links, session.score(self.set_name), history)
+
+    def _retrain(self, rule: Retraining, free: Mask) -> list[float]:
+        session = self.session
+        if isinstance(rule, LeastSquares):
+            for system in rule.systems(session, free):
+                rule.fit(session, system)
+            return []
+        margin = correct_margin(rule, session) if rule.until == "correct" else None
+        if rule.until is None and not getattr(rule, "decay", None):
+            # Else the weights would grow from removal to removal, with nothing left to learn.
+            margin = replace(rule, epochs=None).nothing_left(session)
+        attempt = Attempt(rule, session, free, margin, 1)
+        attempt.run()
+        if attempt.stopped == "interrupted":
+            raise KeyboardInterrupt
+        return attempt.history

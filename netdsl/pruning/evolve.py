@@ -1,0 +1,103 @@
+"""Pruning by evolution, after ENZO (Braun and Weisbrod, 1993).
+
+Offspring inherit a parent's weights, lose or regain links and neurons, and are retrained briefly.
+Of parents and offspring the fittest live on: those without harm first, then the smaller, then the lower E.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.errors import counted
+from netdsl.limits import Limit
+from netdsl.options import option
+from netdsl.pruning.bench import Bench, Version
+from netdsl.pruning.method import Prune
+from netdsl.pruning.paths import leading_to_outputs
+from netdsl.pruning.record import Record, standing
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+POPULATION_VALUES = Limit(100_000_000, "weights in the population", "choose a smaller `population`")
+
+_LOSS = 0.3  # the largest share of its links that a child loses one by one
+_NEURON, _REGAIN = 0.2, 0.3  # the chances that it loses a neuron, and that it regains a link or a neuron
+_FRESH = 0.1  # regained links start within ± this
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evolve(Prune):
+    name = "evolve"
+
+    population: int = option(10, "the networks that live on, and the offspring of a generation", least=1)
+    generations: int = option(30, "at most this many rounds of offspring and selection", least=0, most=10**6)
+
+    def prune(self, bench: Bench, record: Record) -> None:
+        session, living = bench.session, [bench.first]
+        random, prunable = session.random("evolve"), self.prunable(bench.whole)
+        wanted = self.links_wanted(bench.whole)
+        for generation in range(1, self.generations + 1):
+            if record.last.links <= (wanted or 0):
+                break
+            for _ in range(self.population):
+                parent = living[int(len(living) * random.random() ** 2)]  # the fitter, the likelier
+                living.append(bench.try_out(*_mutated(bench.whole, parent, prunable, wanted or 0, random)))
+            living.sort(key=lambda version: self._unfitness(bench, version))
+            distinct = {version.kept.tobytes(): version for version in reversed(living)}
+            living = [one for one in living if distinct[one.kept.tobytes()] is one][: self.population]
+            best, last = living[0], record.last
+            if best is not last and not self.harm(bench, best.score):
+                record.keep(best, np.flatnonzero(last.kept & ~best.kept))
+            bench.put_in(record.last.kept, record.last.values)
+            sizes = ", ".join(str(version.links) for version in living)
+            session.observer.acted(
+                session, f"Generation {generation}: {standing(record.last)}.\nlinks of the living: {sizes}"
+            )
+        if wanted is not None and record.last.links > wanted:
+            tried = counted(self.generations, "generation")
+            record.notes.append(f"In {tried}, no network of {counted(wanted, 'link')} did without harm.")
+
+    def _unfitness(self, bench: Bench, version: Version) -> tuple[bool, int, float]:
+        harmed = self.harm(bench, version.score) is not None
+        return harmed, 0 if harmed else version.links, version.score.error or 0.0
+
+    def effort(self, circuit: Circuit) -> float:
+        return self.population * self.generations * (2 + self.retrain)
+
+    def refuse_early(self, circuit: Circuit) -> None:
+        super().refuse_early(circuit)
+        POPULATION_VALUES.check(2 * self.population * len(circuit.written), self.place)
+
+
+def _mutated(
+    whole: Circuit, parent: Version, prunable: Mask, fewest: int, random: "Generator"
+) -> tuple[Mask, Floats]:
+    kept, values = parent.kept.copy(), parent.values.copy()
+    had, links = parent.kept[: whole.links], kept[: whole.links]
+    in_use = leading_to_outputs(whole, had)
+    hidden = np.setdiff1d(np.arange(whole.inputs, len(whole.names)), whole.outputs)
+
+    def of_one(neurons: Ints) -> Mask:
+        n = random.choice(neurons) if neurons.size else -1
+        return prunable & ((whole.source == n) | (whole.target == n))
+
+    if random.random() < _NEURON:
+        links &= ~of_one(hidden[in_use[hidden]])
+    elif (present := np.flatnonzero(links & prunable)).size:
+        count = round(max(1.0, _LOSS * len(present)) ** random.random())
+        weakness = np.abs(values[present]) * random.exponential(size=len(present))
+        links[present[np.argsort(weakness)[:count]]] = False
+    if random.random() < _REGAIN and not had.all():
+        links[random.choice(np.flatnonzero(~had))] = True
+        if random.random() < _NEURON:
+            links |= of_one(hidden[~in_use[hidden]])
+    links &= ~prunable | leading_to_outputs(whole, links)[whole.target]
+    if (short := fewest - np.count_nonzero(links)) > 0:
+        links[random.choice(np.flatnonzero(had & ~links), short, replace=False)] = True
+    regained = np.flatnonzero(links & ~had)
+    values[regained] = random.uniform(-_FRESH, _FRESH, len(regained))
+    return kept, values

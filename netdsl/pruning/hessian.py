@@ -1,0 +1,112 @@
+"""The Gauss-Newton Hessian, from the engine's own backward pass.
+
+H_ij = Σ_patterns Σ_outputs ∂o/∂w_i · ∂o/∂w_j,  ∂o/∂w = δ·∂net/∂w
+
+A backward pass starts from o − y, so targets that are the outputs themselves, but for one that is
+lower by 1, make each neuron's δ the derivative of that output.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.simulator import Gradient, Simulator
+from netdsl.learning.session import Session
+from netdsl.network.kinds import GAUSSIAN, SOFTMAX, distance_derivative, width_gradient
+
+DAMPING = 1e-6  # on the diagonal, without which H is singular
+_CELLS = 4_000_000  # in the arrays for a batch of patterns
+_CACHED = 50_000  # numbers that are worked on together
+
+
+def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
+    """Over these values, which are sorted by the neuron that they enter."""
+    circuit, owner = session.circuit, session.circuit.owner[which]
+    h, starts = np.zeros((len(which), len(which))), np.flatnonzero(np.diff(owner, prepend=-1)).tolist()
+    neurons, place = np.unique(owner, return_inverse=True)
+    for batch in _batches(session, name, max(len(which), len(neurons) * len(circuit.outputs))):
+        slopes, deltas = batch.net_slopes(which), np.array([delta[neurons] for delta in batch.deltas()])
+        # Two values' δ·δ depends only on their neurons, so the outputs are summed before the big product.
+        for n, (first, last) in enumerate(zip(starts, [*starts[1:], len(which)], strict=True)):
+            weighted = np.einsum("kp,kmp->mp", deltas[:, n], deltas[:, : n + 1])[place[:last]]
+            weighted *= slopes[:last]
+            h[first:last, :last] += slopes[first:last] @ weighted.T
+    for first, last in zip(starts, [*starts[1:], len(which)], strict=True):
+        h[:first, first:last] = h[first:last, :first].T
+    h[np.diag_indices_from(h)] += _added(circuit, which, decay)
+    return h
+
+
+def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> Floats:
+    circuit = session.circuit
+    diagonal = _added(circuit, which, decay)
+    for batch in _batches(session, name, len(circuit.names)):
+        squares = np.zeros_like(batch.out)
+        for delta in batch.deltas():
+            squares += np.square(delta, out=delta)
+        size = max(1, _CACHED // squares.shape[1])
+        for first in range(0, len(which), size):
+            part = which[first : first + size]
+            slopes = np.square(batch.net_slopes(part))
+            diagonal[first : first + size] += np.vecdot(slopes, squares[circuit.owner[part]])
+    return diagonal
+
+
+def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
+    return DAMPING + 2 * decay * (which < circuit.links)
+
+
+def _batches(session: Session, name: str, rows: int) -> Iterator["_Batch"]:
+    inputs, size = session.patterns(name).inputs, max(1, _CELLS // max(rows, len(session.circuit.names)))
+    return (_Batch(session, inputs[first : first + size]) for first in range(0, len(inputs), size))
+
+
+class _Batch:
+    """Some patterns, presented. Arrays are [neuron or value, pattern]."""
+
+    def __init__(self, session: Session, inputs: Floats) -> None:
+        self._circuit, self._values, self._inputs = session.circuit, session.values, inputs
+        self._compiled = session.compiled
+        self.out = self._signal(nets=False)
+        self._net = self._signal(nets=True) if GAUSSIAN in self._circuit.kind else None
+
+    def _signal(self, nets: bool) -> Floats:
+        network, everyone = (self._circuit, self._values, self._inputs), np.arange(len(self._circuit.names))
+        return Simulator(*network, shown=everyone, nets=nets, compiled=self._compiled)().table.T.copy()
+
+    def deltas(self) -> Iterator[Floats]:
+        """For each output, ∂o/∂net of every neuron."""
+        circuit = self._circuit
+        for n in circuit.outputs:
+            targets = (self.out[circuit.outputs] - self._seed(n)).T
+            gradient = Gradient(circuit, self._values, self._inputs, targets, compiled=self._compiled)
+            delta, tile = np.empty_like(self.out), gradient.work.delta.reshape(len(self.out), -1)
+            for patterns in gradient.tiles():
+                delta[:, patterns.start : patterns.stop] = tile[:, : len(patterns)]
+            yield delta
+
+    def _seed(self, n: int) -> Floats:
+        """What o − y is to be. Cross-entropy curves by Σ o·(∂ln o)·(∂ln o)ᵀ, which sets it for softmax."""
+        circuit = self._circuit
+        unit = (circuit.outputs == n)[:, None] * 1.0
+        if circuit.kind[n] != SOFTMAX:
+            return unit
+        block = np.searchsorted(
+            circuit.wiring.blocks["last"].astype(np.int64), [n, *circuit.outputs], "right"
+        )
+        rivals = (block[1:] == block[0])[:, None]
+        return np.sqrt(self.out[n]) * (unit - rivals * self.out[circuit.outputs])
+
+    def net_slopes(self, which: Ints) -> Floats:
+        """What δ is multiplied by to give each value's derivative: x for a weight, 1 for a threshold."""
+        circuit, owner, link = self._circuit, self._circuit.owner[which], which < self._circuit.links
+        slopes = self.out[circuit.source[np.where(link, which, 0)]]
+        slopes[~link] = 1.0
+        if self._net is not None:
+            radial, values = circuit.kind[owner] == GAUSSIAN, self._values[which, None]
+            centres, widths = radial & link, radial & ~link
+            slopes[centres] = distance_derivative(slopes[centres], values[centres])  # type: ignore[arg-type]
+            slopes[widths] = width_gradient(1.0, self._net[owner[widths]], values[widths])  # type: ignore[arg-type]
+        return slopes

@@ -1,0 +1,28 @@
+"""Pruning by magnitude: the link with the smallest |w| goes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Mask
+from netdsl.learning.arithmetic import number
+from netdsl.learning.session import Session
+from netdsl.pruning.removal import Cut, Removal, least, rivals
+
+
+@dataclass(frozen=True, kw_only=True)
+class Magnitude(Removal):
+    name = "magnitude"
+
+    def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
+        circuit, w = session.circuit, session.values
+        saliency = np.abs(w)
+        links = least(saliency, prunable, count)
+
+        def worked() -> Iterator[str]:
+            for i in links:
+                yield f"saliency({circuit.value_name(i)}) = |w| = |{number(w[i])}| = {number(saliency[i])}"
+            yield from rivals(circuit, saliency, prunable, links)
+
+        return Cut(links, worked)

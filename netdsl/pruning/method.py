@@ -1,0 +1,140 @@
+"""What every `prune` statement has in common: its options, what it may remove, and what counts as harm."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from netdsl import limits
+from netdsl.arrays import Mask
+from netdsl.engine.circuit import Circuit, is_radial
+from netdsl.errors import ModelError
+from netdsl.learning.arithmetic import number
+from netdsl.learning.hebb import Hebb
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.least_squares import LeastSquares
+from netdsl.learning.session import Score, Session
+from netdsl.learning.step import Outcome, Step, Stop
+from netdsl.options import automatic, option
+from netdsl.pruning.bench import Bench, Retraining
+from netdsl.pruning.record import Record
+
+_NOISE = 1e-9  # of the targets' own spread: an E below this is as good as 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Prune(Step):
+    verb = "prune"
+
+    links: int | None = option(None, "stop with this many links left", least=0)
+    fraction: float | None = option(None, "stop once this share is removed", least=0, most=1)
+    max_error: float | None = option(None, "undo the removal that takes E past this, and stop", least=0)
+    retrain: int = automatic("epochs of the last `learn` step after each removal", least=0)
+    on: str | None = option(None, "the data set to judge by (that of the last `learn` step)")
+
+    def __post_init__(self) -> None:
+        limits.EPOCHS.check(self.retrain or 0, self.place)
+        if self.links is not None and self.fraction is not None:
+            raise ModelError("`links` and `fraction` both say when to stop", fix="keep one of them")
+
+    # A method fills in these.
+
+    def effort(self, circuit: Circuit) -> float:
+        """About how many times it will present the set."""
+        raise NotImplementedError
+
+    def prune(self, bench: Bench, record: Record) -> None:
+        """Try out versions, and record those that are to be kept."""
+        raise NotImplementedError
+
+    # And may change these.
+
+    def prunable(self, circuit: Circuit) -> Mask:
+        """Per link. A link into a radial neuron is a coordinate of its centre, and no less needed for being 0."""
+        radial = np.array(["kind" in node and is_radial(node) for node in circuit.nodes])
+        return circuit.free[: circuit.links] & ~radial[circuit.target]
+
+    def refuse_early(self, circuit: Circuit) -> None:
+        if not self.prunable(circuit).any():
+            raise self.refuse(
+                "finds no link to remove: fixed links, vetoes, links into `mcp` and centres all stay",
+                "take `fixed` off some links; `prune centers` removes whole `gaussian` neurons",
+            )
+
+    def defaults(self, session: Session) -> dict[str, Any]:
+        rule = session.last_learn
+        epochs = (
+            min(rule.epochs or 0, 50) if isinstance(rule, Iterative) and not isinstance(rule, Hebb) else 0
+        )
+        return {"retrain": 1 if isinstance(rule, LeastSquares) else epochs, "on": rule and rule.on}
+
+    def retraining(self, session: Session) -> list[Retraining]:
+        if not self.retrain:
+            return []
+        rule = session.last_learn
+        if not isinstance(rule, Iterative | LeastSquares):
+            raise self.refuse(
+                "has no rule to retrain by",
+                "put a step such as `learn rprop` before it, or write `retrain 0`",
+            )
+        return [replace(rule, epochs=self.retrain) if isinstance(rule, Iterative) else rule]
+
+    def prepare(self, session: Session) -> None:
+        """Refuse a session that it cannot prune, or make it ready."""
+        if session.last_learn is None and session.unset.any():
+            raise self.refuse("needs a trained network", "put a step such as `learn rprop` before it")
+
+    # The rest is the same for all.
+
+    @property
+    def set_name(self) -> str:
+        return self.on or "train"
+
+    def links_wanted(self, circuit: Circuit) -> int | None:
+        return self.links if self.fraction is None else circuit.links - round(self.fraction * circuit.links)
+
+    def harm(self, bench: Bench, score: Score) -> str | None:
+        """What is wrong with a version that scores so."""
+        first, most = bench.first.score, self.max_error
+        assert first.error is not None and score.error is not None
+        if first.accuracy is not None and score.accuracy is not None:
+            if score.accuracy < first.accuracy:
+                return f"accuracy falls from {100 * first.accuracy:.4g}% to {100 * score.accuracy:.4g}%"
+        elif most is None:
+            targets = bench.session.patterns(self.set_name).targets
+            spread = 0.0 if targets is None else float(targets.var(axis=0).sum()) * len(targets)
+            if not score.error <= max(2 * first.error, _NOISE * spread):
+                return f"E = {number(score.error)} is over twice the {number(first.error)} at the start"
+        return self.excess(score)
+
+    def excess(self, score: Score) -> str | None:
+        if self.max_error is None or score.error is None or score.error <= self.max_error:
+            return None
+        return f"E = {number(score.error)} passes `max_error {self.max_error:g}`"
+
+    def filled(self, session: Session) -> Self:
+        defaults = self.defaults(session)
+        return replace(self, **{word: defaults[word] for word in defaults if getattr(self, word) is None})
+
+    def carry_out(self, session: Session) -> Outcome:
+        self.refuse_early(session.circuit)
+        return self.filled(session)._prune(session)
+
+    def _prune(self, session: Session) -> Outcome:
+        session.expect(len(session.patterns(self.set_name)) * self.effort(session.circuit))
+        self.prepare(session)
+        bench = Bench(session, self.set_name, self.retraining(session))
+        if bench.first.score.error is None:
+            raise self.refuse(
+                f"judges by the error, and the set `{self.set_name}` has no targets",
+                "give each pattern a target after `->`, or name another set with `on`",
+            )
+        session.observer.began(session, self)
+        record = Record(bench)
+        stopped: Stop = "converged"
+        try:
+            self.prune(bench, record)
+        except KeyboardInterrupt:
+            stopped = "interrupted"
+        bench.put_in(record.last.kept, record.last.values)
+        return record.outcome(self, stopped)

@@ -1,0 +1,68 @@
+"""Optimal Brain Surgeon (Hassibi and Stork, 1993).
+
+The link with the least w² / (2·[H⁻¹]_ii) goes, and all other values make up for it:
+Δw = −w·H⁻¹e_i / [H⁻¹]_ii
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl import limits
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.session import Session
+from netdsl.network.kinds import GAUSSIAN
+from netdsl.pruning.hessian import hessian
+from netdsl.pruning.removal import Cut, rivals
+from netdsl.pruning.second_order import SecondOrder
+from netdsl.pruning.surgeon import Surgeon
+
+_SHOWN = 12  # the largest corrections that a trace works out
+
+
+@dataclass(frozen=True, kw_only=True)
+class Obs(SecondOrder):
+    name = "obs"
+
+    def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
+        circuit, values = session.circuit, session.values.copy()
+        free = np.flatnonzero(circuit.free)
+        free = free[np.argsort(circuit.owner[free], kind="stable")]
+        surgeon = Surgeon(hessian(session, self.set_name, free, self.decay or 0.0), values[free, None], count)
+        saliency, left, links, lines = np.zeros(len(values)), prunable.copy(), [], []
+        place = np.zeros(len(values), np.int64)
+        place[free] = np.arange(len(free))
+        for _ in range(count):
+            saliency[free] = surgeon.saliencies()
+            link = int(np.where(left, saliency[: circuit.links], np.inf).argmin())
+            column = surgeon.remove(place[link])
+            if session.observer.every_update:
+                lines += _worked(circuit, free, values[free], column, place[link], links)
+            values[free], left[link] = surgeon.w[:, 0], False
+            links.append(link)
+        chosen = np.array(links)
+        return Cut(chosen, lambda: [*lines, *rivals(circuit, saliency, prunable, chosen)], values)
+
+    def refuse_early(self, circuit: Circuit) -> None:
+        super().refuse_early(circuit)
+        limits.HESSIAN_SIDE.check(int(np.count_nonzero(circuit.free)), self.place)
+
+
+def _worked(
+    circuit: Circuit, free: Ints, w: Floats, column: Floats, i: int, gone: list[int]
+) -> Iterator[str]:
+    weight, pivot = operand(w[i]), operand(column[i])
+    sums = f"{weight}² / (2·{pivot}) = {number(w[i] ** 2 / (2 * column[i]))}"
+    yield f"saliency({circuit.value_name(free[i])}) = w² / (2·[H⁻¹]_ii) = {sums}"
+    others = np.flatnonzero((column != 0) & ~np.isin(free, [free[i], *gone]))
+    for j in others[np.argsort(-np.abs(column[others]), kind="stable")[:_SHOWN]]:
+        name, n = circuit.value_name(free[j]), circuit.owner[free[j]]
+        if free[j] >= circuit.links:
+            name = f"{'σ' if circuit.kind[n] == GAUSSIAN else '−θ'} of {circuit.names[n]}"
+        sums = f"−{weight}·{operand(column[j])} / {pivot} = {number(-w[i] * column[j] / column[i])}"
+        yield f"Δ({name}) = −w·[H⁻¹]_ji / [H⁻¹]_ii = {sums}"
+    if len(others) > _SHOWN:
+        yield f"and {len(others) - _SHOWN:,} smaller corrections"

@@ -1,0 +1,104 @@
+"""The loop of the methods that remove what matters least, retrain, and look again."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit
+from netdsl.errors import counted, listed
+from netdsl.learning.arithmetic import number
+from netdsl.learning.session import Session
+from netdsl.options import option
+from netdsl.pruning.bench import Bench
+from netdsl.pruning.method import Prune
+from netdsl.pruning.record import Record, standing
+
+_ONE_BY_ONE = 200  # of the candidates beyond so many,
+_SHARE = 0.1  # a round removes this share
+_RIVALS = 3  # the runners-up that a trace names
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """One round's choice. Links are numbered as in the session's network."""
+
+    links: Ints  # in order
+    worked: Callable[[], Iterable[str]]  # the arithmetic, a line at a time
+    values: Floats | None = None  # all of them, if the method corrects the others
+    what: str | None = None  # if not just those links
+
+
+def least(saliency: Floats, prunable: Mask, count: int) -> Ints:
+    """The `count` least salient links, the least first; ties go to the first."""
+    links = np.flatnonzero(prunable)
+    return links[np.argsort(saliency[links], kind="stable")[:count]]
+
+
+def rivals(circuit: Circuit, saliency: Floats, prunable: Mask, chosen: Ints) -> Iterator[str]:
+    """The links that came next, for a trace."""
+    others = prunable.copy()
+    others[chosen] = False
+    if others.any():
+        links = least(saliency, others, _RIVALS)
+        yield "next: " + ", ".join(f"{number(saliency[i])} for {circuit.value_name(i)}" for i in links)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Removal(Prune):
+    at_once: int | None = option(
+        None, "so many go between retrainings (a tenth of those beyond 200, and at least 1)", least=1
+    )
+
+    def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
+        """The `count` candidates that matter least."""
+        raise NotImplementedError
+
+    def candidates(self, circuit: Circuit, prunable: Mask) -> int:
+        return int(np.count_nonzero(prunable))
+
+    def to_go(self, whole: Circuit, circuit: Circuit) -> int | None:
+        """How many more removals the options ask for; None if they leave it open."""
+        wanted = self.links_wanted(whole)
+        return None if wanted is None else circuit.links - wanted
+
+    def effort(self, circuit: Circuit) -> float:
+        to_go, candidates = self.to_go(circuit, circuit), self.candidates(circuit, self.prunable(circuit))
+        return (candidates if to_go is None else max(to_go, 1)) * (2 + self.retrain + len(circuit.outputs))
+
+    def prune(self, bench: Bench, record: Record) -> None:
+        session, whole = bench.session, bench.whole
+        may_go, most = self.prunable(whole), whole.links
+        while (to_go := self.to_go(whole, session.circuit)) is None or to_go > 0:
+            last, circuit = record.last, session.circuit
+            prunable = may_go[last.kept[: whole.links]]
+            if not (left := self.candidates(circuit, prunable)):
+                record.notes.append(f"No link is left that `{self.name}` may remove.")
+                return
+            size = self.at_once or max(1, math.floor(_SHARE * (left - _ONE_BY_ONE)))
+            count = min(size, most, left, to_go or left)
+            cut = self.choose(session, prunable, count)
+            removed, kept, values = np.flatnonzero(last.kept)[cut.links], last.kept.copy(), last.values.copy()
+            if cut.values is not None:
+                values[kept] = cut.values
+            kept[removed] = False
+            what = cut.what or _named(circuit, cut.links)
+            worked = list(cut.worked()) if session.observer.every_update else []
+            version = bench.try_out(kept, values)
+            harm = self.harm(bench, version.score) if to_go is None else self.excess(version.score)
+            if not harm:
+                record.keep(version, removed)
+            session.observer.acted(session, "\n".join([f"Removed {what}: {standing(version)}.", *worked]))
+            if harm:
+                bench.put_in(last.kept, last.values)
+                session.observer.acted(session, f"Put back {what}: {harm}.")
+                if count == 1:
+                    record.notes.append(f"Stopped before {what}, without which {harm}.")
+                    return
+                most = count // 2
+
+
+def _named(circuit: Circuit, links: Ints) -> str:
+    return listed(map(circuit.value_name, links)) if len(links) <= 3 else counted(len(links), "link")
