@@ -1,0 +1,82 @@
+"""The network's values as numbers on a page, and what the reader has been told of them so far."""
+
+from collections.abc import Iterator
+
+from netdsl.arrays import Floats
+from netdsl.engine.circuit import Circuit
+from netdsl.explain.terms import ZERO, Number, Subtracted, Term
+from netdsl.explain.worked import Section, Symbol, Worked, worked
+from netdsl.network.kinds import GAUSSIAN
+
+Told = dict[Symbol, tuple[float, Number]]  # the engine's figure, and how it was last shown
+
+
+class Ledger:
+    """For one update or one pattern. `told` is carried on from one to the next."""
+
+    def __init__(self, circuit: Circuit, values: Floats, told: Told | None = None) -> None:
+        self.circuit, self.values, self._told = circuit, values, {} if told is None else told
+        self._taken: dict[Symbol, tuple[Symbol, int, float, Number]] = {}
+        self._found: Told = {}
+        self._numbers: dict[int, Number] = {}
+
+    def symbol(self, i: int) -> Symbol:
+        circuit = self.circuit
+        n = circuit.owner[i]
+        if i < circuit.links:
+            return Symbol("w", (circuit.names[n], circuit.names[circuit.source[i]]))
+        letter = "σ" if circuit.kind[n] == GAUSSIAN else "b" if circuit.nodes[n].get("as_bias") else "θ"
+        return Symbol(letter, (circuit.names[n],))
+
+    def is_threshold(self, i: int) -> bool:
+        return i >= self.circuit.links and self.symbol(i).letter == "θ"
+
+    def number(self, i: int) -> Number:
+        """Value i as the file has it: a weight, θ, a bias or σ."""
+        if i not in self._numbers:
+            symbol, value = self.symbol(i), self.values[i]
+            self._numbers[i] = self._take(symbol, symbol, i, -value if symbol.letter == "θ" else value)
+        return self._numbers[i]
+
+    def weight(self, i: int) -> Term:
+        """Value i as learning sees it."""
+        return -self.number(i) if self.is_threshold(i) else self.number(i)
+
+    def offset(self, i: int) -> Term:
+        """A threshold or bias as the last term of net."""
+        return Subtracted(self.number(i)) if self.is_threshold(i) else self.number(i)
+
+    def earlier(self, letter: str, i: int, value: float) -> Number:
+        """What a rule remembers about value i from the update before."""
+        of = self.symbol(i).of
+        return self._take(Symbol(letter, of), Symbol(letter + "′", of), i, value) if value else ZERO
+
+    def remember(self, step: Worked, i: int, value: float) -> Worked:
+        """`step` shows the engine's `value`, which a later update may use."""
+        self._found[Symbol(step.name, self.symbol(i).of)] = value, step.result
+        return step
+
+    def moved(self, i: int, move: Number, value: float) -> Worked:
+        """The line that takes value i to its new `value`."""
+        old, letter = self.number(i), self.symbol(i).letter
+        formula, value = (old - move, -value) if letter == "θ" else (old + move, value)
+        return self.remember(worked(letter, formula, value), i, value)
+
+    def _take(self, key: Symbol, shown_as: Symbol, i: int, value: float) -> Number:
+        if key not in self._taken:
+            known, number = self._told.get(key, (None, ZERO))
+            number = Number(number.exact, number.places) if known == value else Number.given(value)
+            self._taken[key] = shown_as, i, value, number
+        return self._taken[key][-1]
+
+    def news(self, sections: list[Section]) -> Iterator[tuple[Symbol, Number]]:
+        """The figures that these sections use, and the reader has not yet seen, or not to so many digits."""
+        steps = (step for section in sections for row in section.rows for step in row.steps)
+        used, owner = {id(number) for step in steps for number in step.numbers()}, self.circuit.owner
+        taken = sorted(self._taken.items(), key=lambda item: (owner[item[1][1]], item[1][1]))
+        for key, (symbol, _, value, number) in taken:
+            known, shown = self._told.get(key, (None, ZERO))
+            if id(number) in used and (known != value or shown.by_hand() != number.by_hand()):
+                self._told[key] = value, number
+                yield symbol, number
+        self._told |= self._found

@@ -1,0 +1,167 @@
+"""One pattern's way forward: each neuron's net and output, and the error."""
+
+from netdsl.engine.circuit import is_radial
+from netdsl.engine.trace import Pass
+from netdsl.explain.ledger import Ledger
+from netdsl.explain.terms import HALF, ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square
+from netdsl.explain.worked import Row, Section, Symbol, Worked, decisive, stated, worked
+from netdsl.network import kinds
+
+_VETO_LEVEL = Constant(kinds.VETO_LEVEL)
+_LARGE_NET = 20.0  # beyond this, softmax is worked with the largest net taken off
+_TINY = 1e-300  # the engine adds this to an output before it takes the logarithm
+
+
+class Forward:
+    """`out`, `net` and `target` hold the numbers by neuron, for the lines that follow."""
+
+    def __init__(self, ledger: Ledger, one: Pass, inputs: list[Number] | None = None) -> None:
+        self.ledger, self.circuit, self.one = ledger, ledger.circuit, one
+        circuit = self.circuit
+        self.out = dict(enumerate(inputs or map(Number.given, one.out[: circuit.inputs].tolist())))
+        self.net: dict[int, Number] = {}
+        self.target = dict(
+            zip(circuit.outputs.tolist(), map(Number.given, one.target.tolist()), strict=False)
+        )
+        self.silent: set[int] = set()
+        self.rows: list[Row] = []
+        for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
+            if kind == kinds.SOFTMAX:
+                self._softmax(range(first, last))
+            elif kind == kinds.WINNER:
+                self._compete(range(first, last))
+            else:
+                for n in range(first, last):
+                    net = [] if self._is_silenced(n) else [self._net(n)]
+                    self._answer(n, net, self._output(n) if net else None)
+
+    @property
+    def section(self) -> Section:
+        return Section("forward", "", self.rows)
+
+    def links(self, n: int) -> range:
+        return range(self.circuit.start[n], self.circuit.start[n + 1])
+
+    def x(self, i: int) -> Number:
+        """What value i is multiplied by."""
+        return self.out[int(self.circuit.source[i])] if i < self.circuit.links else ONE
+
+    def row(self, n: int, steps: list[Worked], remark: str = "") -> Row:
+        return Row(Symbol("", (self.circuit.names[n],)), steps, remark, neuron=n)
+
+    def squared_distance(self, n: int) -> Term:
+        return Sum(square(self.x(i) - self.ledger.number(i)) for i in self.links(n))
+
+    def _net(self, n: int) -> Worked:
+        circuit, ledger, kind, net = self.circuit, self.ledger, self.circuit.kind[n], self.one.net[n]
+        if is_radial(circuit.nodes[n]):
+            step = worked("net", self.squared_distance(n), net)
+        elif kind == kinds.MCP:
+            lines = (
+                self.x(i) if ledger.values[i] == 1 else ledger.number(i) * self.x(i) for i in self.links(n)
+            )
+            step = worked("count", Sum(lines), net - ledger.values[circuit.own(n)])
+        else:
+            own = [] if kind == kinds.WINNER else [ledger.offset(circuit.own(n))]
+            formula = Sum([*(ledger.number(i) * self.x(i) for i in self.links(n)), *own])
+            fires = kind in (kinds.STEP, kinds.SIGN) and self.one.out[n] == 1
+            decides = (kind in (kinds.STEP, kinds.SIGN) and not fires) or (kind == kinds.RELU and net > 0)
+            step = (
+                decisive("net", formula, net)
+                if decides
+                else worked("net", formula, max(net, 0) if fires else net)
+            )
+        self.net[n] = step.result
+        return step
+
+    def _output(self, n: int) -> Worked:
+        circuit, kind, net, o = self.circuit, self.circuit.kind[n], self.net[n], self.one.out[n]
+        if kind in (kinds.MCP, kinds.STEP, kinds.SIGN):
+            bound = self.ledger.number(circuit.own(n)) if kind == kinds.MCP else ZERO
+            if kind == kinds.MCP and not self.ledger.is_threshold(circuit.own(n)):
+                return stated("o", o, claim(net + bound, "≥" if o == 1 else "<", ZERO))
+            return stated("o", o, claim(net, "≥" if o == 1 else "<", bound))
+        if kind == kinds.LINEAR:
+            return Worked("o", None, net)
+        if kind == kinds.LOGISTIC:
+            slope = circuit.nodes[n].get("slope", 1)
+            return worked("o", ONE / (ONE + exp(-net if slope == 1 else Constant(-slope) * net)), o)
+        if kind == kinds.GAUSSIAN:
+            return worked("o", exp(-net / square(self.ledger.number(circuit.own(n)))), o)
+        return worked("o", call("tanh", net) if kind == kinds.TANH else call("max", ZERO, net), o)
+
+    def _vetoers(self, n: int) -> list[int]:
+        wiring = self.circuit.wiring
+        return wiring.vetoer[wiring.veto_start[n] : wiring.veto_start[n + 1]].tolist()
+
+    def _vetoer(self, n: int) -> int | None:
+        return next(
+            (v for v in self._vetoers(n) if kinds.reaches(self.one.out[v], kinds.VETO_LEVEL, 1)), None
+        )
+
+    def _is_silenced(self, n: int) -> bool:
+        return bool(self.circuit.silenced[n]) or self._vetoer(n) is not None
+
+    def _answer(self, n: int, steps: list[Worked], output: Worked | None) -> None:
+        """Finish the row of neuron n. Without an output of its own, it is silent."""
+        names, vetoer, remark = self.circuit.names, self._vetoer(n), ""
+        if vetoer is not None:
+            output = stated("o", 0, claim(self.out[vetoer], "≥", _VETO_LEVEL), f"vetoed by {names[vetoer]}")
+        elif self.circuit.silenced[n] or output is None:
+            output = stated("o", 0, remark="silenced")
+        elif self._vetoers(n):
+            remark = "no veto from " + " or ".join(names[v] for v in self._vetoers(n))
+        if self._is_silenced(n):
+            self.silent.add(n)
+        self.out[n] = output.result
+        self.rows.append(self.row(n, [*steps, output], remark))
+
+    def _softmax(self, pool: range) -> None:
+        self.rows += [self.row(n, [self._net(n)]) for n in pool]
+        largest = max((self.net[n] for n in pool), key=lambda net: net.exact)
+        shifted = abs(largest.exact) > _LARGE_NET
+        powers = {n: exp(self.net[n] - largest if shifted else self.net[n]) for n in pool}
+        total = worked("S", Sum(powers.values()), remark="the largest net is taken off each" * shifted)
+        self.rows.append(Row(None, [total]))
+        for n in pool:
+            self._answer(n, [], worked("o", powers[n] / total.result, self.one.out[n]))
+
+    def _compete(self, pool: range) -> None:
+        self.rows += [self.row(n, [self._net(n)]) for n in pool]
+        by_distance, out = is_radial(self.circuit.nodes[pool[0]]), self.one.out
+        losers = [self.net[n] for n in pool if not out[n] and not self.circuit.silenced[n]]
+        rival = (min if by_distance else max)(losers, key=lambda net: net.exact, default=None)
+        for n in pool:
+            self.out[n] = ZERO
+            if out[n] and rival:
+                reason = claim(self.net[n], "<" if by_distance else ">", rival)
+                tied = not reason.exact or (self.net[n] - rival).exact == 0
+                best = "the nearest wins" if by_distance else "the largest net wins"
+                self._answer(
+                    n, [], stated("o", 1, *((None, "a tie goes to the first") if tied else (reason, best)))
+                )
+            elif out[n] or self.circuit.silenced[n]:
+                self._answer(n, [], stated("o", 1))
+        if losers:
+            self.rows.append(Row(None, [stated("o", 0, remark="all the others")]))
+
+    def error(self) -> Worked:
+        """E of this pattern."""
+        squares, logarithms = [], []
+        for n, y in self.target.items():
+            if self.circuit.kind[n] != kinds.SOFTMAX:
+                squares.append(square(self.out[n] - y))
+            elif y.exact:
+                o = self.out[n] if self.out[n].exact > 1e20 * _TINY else self.out[n] + Constant(_TINY)
+                logarithms.append(-y * call("ln", o))
+        return worked("E", Sum([HALF * Sum(squares)] * bool(squares) + logarithms))
+
+    def distance(self) -> Worked:
+        """From the pattern to its winner; with several, their mean."""
+        circuit = self.circuit
+        winners = [n for n in self.net if circuit.kind[n] == kinds.WINNER and self.one.out[n]]
+        total = Sum(
+            call("√", self.net[n] if is_radial(circuit.nodes[n]) else self.squared_distance(n))
+            for n in winners
+        )
+        return worked("distance", total / Constant(len(winners)) if len(winners) > 1 else total)

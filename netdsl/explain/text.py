@@ -1,0 +1,89 @@
+"""A worked example as lines of plain text."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
+
+from netdsl.engine.circuit import Circuit, is_radial
+from netdsl.explain.terms import Number
+from netdsl.explain.worked import Row, Section, Symbol
+from netdsl.network.kinds import MCP, WINNER
+
+WIDTH = 110
+_BETWEEN_STEPS = re.compile(r"(?<=;)(?= )|(?=  \[)")
+_WITHIN_STEP = re.compile(r"(?= [+−] )|(?<=,)(?=  )")
+_TITLES = {"forward": "Forward", "backward": "Backward", "gradient": "Gradient", "update": "Update"}
+
+
+def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
+    """What the letters mean, as far as this network needs them."""
+    nodes = circuit.nodes[circuit.inputs :]
+    summing = [node for node in nodes if not is_radial(node) and node["kind"] not in ("mcp", "winner")]
+    offsets = sorted({"+ b" if node.get("as_bias") else "− θ" for node in summing}, reverse=True)
+    nets = [f"net = Σ w·x {offset}" for offset in offsets]
+    if any(
+        kind == WINNER and not is_radial(node) for kind, node in zip(circuit.kind, circuit.nodes, strict=True)
+    ):
+        nets.append("net = Σ w·x for a winner neuron by dot")
+    if any(map(is_radial, nodes)):
+        nets.append("net = Σ (x − w)²" + " where a distance counts" * bool(nets))
+    yield "w(i,j) is the weight from j to i, x what arrives on a link, and o a neuron's output."
+    if nets:
+        yield ", or ".join(nets) + "."
+    if MCP in circuit.kind:
+        yield "An mcp neuron fires when its count of active inputs reaches θ."
+    if learning and "− θ" in offsets:
+        yield "θ is learned as the weight −θ of an input that is always 1, so the new θ is θ − Δw."
+
+
+def wrapped(head: str, text: str) -> Iterator[str]:
+    """Later lines are indented under the first, beyond its head."""
+    line, started = head, False
+    room = WIDTH - len(head) - 4
+    steps = _BETWEEN_STEPS.split(text)
+    for piece in chain.from_iterable(
+        _WITHIN_STEP.split(step) if len(step) > room else [step] for step in steps
+    ):
+        if started and len(line) + len(piece) > WIDTH:
+            yield line
+            line, piece = " " * (len(head) + 4), piece.lstrip()
+        line, started = line + piece, True
+    yield line
+
+
+def listing(figures: Iterable[tuple[Symbol | str, Number]]) -> str:
+    return ",  ".join(f"{symbol} = {number}" for symbol, number in figures)
+
+
+def given_lines(figures: Iterable[tuple[Symbol, Number]], indent: str) -> Iterator[str]:
+    """A line for each neuron."""
+    head = "Given: "
+    for _, own in groupby(figures, lambda figure: figure[0].of[0]):
+        yield from wrapped(indent + head, listing(own))
+        head = " " * len(head)
+
+
+def section_lines(sections: Iterable[Section], indent: str, titled: bool = True) -> Iterator[str]:
+    for section in sections:
+        if section.rows and titled and section.phase in _TITLES:
+            title = _TITLES[section.phase] if section.phase != "backward" or "δ" in section.heading else ""
+            yield indent + (
+                ": ".join(filter(None, (title, section.heading))) if title else f"Here {section.heading}"
+            )
+        yield from row_lines(section.rows, indent + "  " * titled)
+
+
+def row_lines(rows: list[Row], indent: str) -> Iterator[str]:
+    """Subjects in one column, and the steps in columns too where that fits."""
+    subjects = [str(row.subject or "") for row in rows]
+    margin = max(map(len, subjects), default=0)
+    cells = [[f"{step};" for step in row.steps[:-1]] + list(map(str, row.steps[-1:])) for row in rows]
+    widths: dict[tuple[int, int], int] = {}
+    for texts in cells:
+        for k, text in enumerate(texts):
+            widths[len(texts), k] = max(widths.get((len(texts), k), 0), len(text))
+    for row, subject, texts in zip(rows, subjects, cells, strict=True):
+        head = indent + (f"{subject:<{margin}}  " if subject else "")
+        fits = len(head) + sum(widths[len(texts), k] + 2 for k in range(len(texts))) <= WIDTH
+        text = "  ".join(cell.ljust(widths[len(texts), k] * fits) for k, cell in enumerate(texts)).rstrip()
+        yield from wrapped(head, f"{text}  [{row.remark}]" if text and row.remark else text or row.remark)

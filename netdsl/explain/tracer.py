@@ -1,0 +1,102 @@
+"""Training, worked by hand: an observer that writes out each update as it is made."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from netdsl.engine.trace import Update
+from netdsl.errors import counted
+from netdsl.explain.forward import pattern_lines
+from netdsl.explain.ledger import Told
+from netdsl.explain.terms import Constant, Number, Sum, Term
+from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
+from netdsl.explain.update import WorkedUpdate
+from netdsl.explain.worked import Worked
+from netdsl.learning import Perceptron
+from netdsl.learning.competition import Competition
+from netdsl.learning.observer import Observer
+from netdsl.learning.session import Session
+from netdsl.learning.step import Step
+
+
+class Tracer(Observer):
+    """Calls `write` with each line. The retraining between two removals of a link is not written out."""
+
+    every_epoch = every_update = True
+
+    def __init__(self, write: Callable[[str], None]) -> None:
+        self._write = write
+        self._session: Session | None = None
+        self._step: Step | None = None
+        self._told: Told = {}
+        self._errors: list[Number] = []  # of this epoch's patterns, as they were shown
+        self._mistakes = 0
+
+    def _say(self, lines: Iterable[str]) -> None:
+        for line in lines:
+            self._write(line)
+
+    @property
+    def _is_retraining(self) -> bool:
+        return self._session is not None and self._session.retraining
+
+    def began(self, session: Session, step: Step) -> None:
+        if session is not self._session:
+            self._say(key_to(session.circuit, learning=True))
+            if any("scale" in node for node in session.circuit.nodes):
+                self._write("Patterns are shown as the network gets them, after scaling.")
+        self._session = session
+        if not session.retraining:
+            again = step is self._step or (step == self._step and bool(getattr(step, "restarts", 0)))
+            self._say(["", step.in_full() + "  [another try]" * again])
+            self._step, self._told, self._errors, self._mistakes = step, {}, [], 0
+
+    def updated(self, update: Update) -> None:
+        if not self._is_retraining:
+            example = WorkedUpdate(update, self._told)
+            self._errors += [presented.error.result for presented in example.patterns if presented.error]
+            self._mistakes += bool(update.passes and update.passes[0].delta.any())
+            self._say(update_lines(example))
+
+    def epochs_ended(self, session: Session, epochs: int, error: float) -> None:
+        if self._is_retraining:
+            return
+        head = f"End of epoch {epochs}:  "
+        if isinstance(self._step, Perceptron):
+            self._say(["", head + (counted(self._mistakes, "mistake") if self._mistakes else "no mistake")])
+        elif len(self._errors) > 1:
+            self._say(["", *wrapped(head, str(self._total(error)))])
+        self._errors, self._mistakes = [], 0
+
+    def _total(self, error: float) -> Worked:
+        """Its terms are on the page already, so it gets only as many digits as they can give it."""
+        formula: Term = Sum(self._errors)
+        if isinstance(self._step, Competition):
+            formula /= Constant(len(self._errors))
+        total = Worked("E", formula, Number(error if formula.exact else 0))
+        while not total.agrees() and total.result.by_hand():
+            total.result.places -= 1
+        return total
+
+    def acted(self, session: Session, what: str) -> None:
+        self._say(f"  {line}" for line in what.splitlines())
+
+
+def update_lines(example: WorkedUpdate) -> Iterator[str]:
+    update, circuit = example.update, example.update.circuit
+    given, single = list(example.ledger.news(example.sections)), len(example.patterns) == 1
+    brief = isinstance(update.rule, Perceptron)
+    for presented in example.patterns:
+        forward = presented.forward
+        inputs = {n: forward.out[n] for n in range(circuit.inputs)}
+        head = f"Epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
+        yield ""
+        yield from pattern_lines(head, circuit.names, inputs, forward.target)
+        yield from given_lines(given, "  ")
+        yield from section_lines(presented.sections, "  ", titled=not brief)
+        given = []
+    if not single:
+        yield ""
+        yield f"Epoch {update.epoch + 1}, these {len(example.patterns)} patterns together"
+    if not update.applied:
+        yield "  The goal is met, so the weights stay."
+    for section in example.change:
+        yield from section_lines([section], "  ", titled=not brief or section.phase == "update")

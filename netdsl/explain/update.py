@@ -1,0 +1,55 @@
+"""One update as a worked example: its patterns, each forward and back, and then the change."""
+
+from dataclasses import dataclass
+
+from netdsl.engine.trace import Update
+from netdsl.explain.backward import Backward
+from netdsl.explain.changes import Changes
+from netdsl.explain.gradient_rules import gradient_sections
+from netdsl.explain.ledger import Ledger, Told
+from netdsl.explain.local_rules import local_sections
+from netdsl.explain.neurons import Forward
+from netdsl.explain.worked import Row, Section, Worked, settle
+from netdsl.learning import Hebb, Perceptron
+from netdsl.learning.competition import Competition
+from netdsl.learning.gradient import GradientRule
+
+
+@dataclass(frozen=True, eq=False)
+class Presented:
+    """One pattern of the update."""
+
+    forward: Forward
+    error: Worked | None
+    sections: list[Section]
+
+
+class WorkedUpdate:
+    def __init__(self, update: Update, told: Told | None = None) -> None:
+        self.update, rule = update, update.rule
+        self.ledger = Ledger(update.circuit, update.before, told)
+        forwards = [Forward(self.ledger, one) for one in update.passes]
+        self.patterns = [self._presented(forward) for forward in forwards]
+        self.change: list[Section] = []
+        changes = Changes(update, self.ledger)
+        if update.applied and isinstance(rule, GradientRule):
+            backwards = [Backward(forward, update.free, rule.flat_spot or 0.0) for forward in forwards]
+            for presented, backward in zip(self.patterns, backwards, strict=True):
+                presented.sections.append(backward.section)
+            self.change = gradient_sections(changes, backwards)
+        elif update.applied:
+            self.change = local_sections(changes, forwards)
+        settle(self.sections)
+
+    @property
+    def sections(self) -> list[Section]:
+        return [section for presented in self.patterns for section in presented.sections] + self.change
+
+    def _presented(self, forward: Forward) -> Presented:
+        rule, error = self.update.rule, None
+        if isinstance(rule, Competition):
+            error = forward.distance()
+        elif forward.target and not isinstance(rule, Hebb | Perceptron):
+            error = forward.error()
+        errors = [Section("error", "", [Row(None, [error])])] if error else []
+        return Presented(forward, error, [forward.section, *errors])

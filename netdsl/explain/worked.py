@@ -1,0 +1,119 @@
+"""A worked example: lines of arithmetic, in rows, in sections. Traces print it, and slides show it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from netdsl.explain.terms import Number, Term
+
+Phase = Literal["scaling", "forward", "error", "backward", "gradient", "update"]
+
+ROUNDING = "not quite 0, by the computer's rounding"
+_DUST = 1e-11  # what rounding may leave of a result that is 0 on paper
+
+
+class Symbol(NamedTuple):
+    """`w(y,x1)` is ("w", ("y", "x1")); a neuron itself has no letter."""
+
+    letter: str
+    of: tuple[str, ...] = ()
+
+    def __str__(self) -> str:
+        names = ",".join(self.of)
+        return f"{self.letter}({names})" if self.letter and names else self.letter or names
+
+
+@dataclass(eq=False)
+class Worked:
+    """`name = formula = result, as reason (remark)`"""
+
+    name: str
+    formula: Term | None
+    result: Number
+    reason: Term | None = None
+    remark: str = ""
+
+    def agrees(self) -> bool:
+        """Whether a pencil gets the result as shown, give or take 1 in the last digit."""
+        if self.formula is None:
+            return True
+        shown = self.result.by_hand()
+        return abs(self.formula.by_hand() - shown) <= max(
+            1.45 * 10.0**-self.result.places, 1e-14 * abs(shown)
+        )
+
+    def sharpen(self) -> bool:
+        """Give its numbers the digits that it needs. False if that changed nothing."""
+        changed = False
+        while (
+            self.formula and math.isfinite(self.result.exact) and not self.agrees() and self.formula.sharpen()
+        ):
+            changed = True
+        while self.reason and self.reason.exact and not self.reason.by_hand() and self.reason.sharpen():
+            changed = True
+        return changed
+
+    def numbers(self) -> Iterator[Number]:
+        for term in (self.formula, self.reason):
+            if term:
+                yield from term.numbers()
+
+    @property
+    def working(self) -> str:
+        """All that follows the name."""
+        formula, result = str(self.formula or self.result), str(self.result)
+        reason = f", as {self.reason}" if self.reason else ""
+        remark = f" [{self.remark}]" if self.remark else ""
+        return f"= {formula} " * (formula != result) + f"= {result}{reason}{remark}"
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.working}"
+
+
+def worked(
+    name: str, formula: Term, value: float | None = None, reason: Term | None = None, remark: str = ""
+) -> Worked:
+    """`value` is the engine's. It is left out only for a figure that the engine does not keep."""
+    if value is None or (formula.exact == 0 and abs(value) < _DUST):
+        value = formula.exact
+    return Worked(name, formula, Number(value), reason, remark)
+
+
+def decisive(name: str, formula: Term, value: float) -> Worked:
+    """For a figure whose sign decides something, so that even dust must be shown."""
+    if formula.exact == 0 and 0 < abs(value) < _DUST:
+        return Worked(name, formula, Number(value), remark=ROUNDING)
+    return worked(name, formula, value)
+
+
+def stated(name: str, value: float, reason: Term | None = None, remark: str = "") -> Worked:
+    return Worked(name, None, Number(value), reason, remark)
+
+
+@dataclass(eq=False)
+class Row:
+    """All that is worked out for one neuron or one weight."""
+
+    subject: Symbol | None
+    steps: list[Worked]
+    remark: str = ""
+    neuron: int | None = None  # where it belongs in the circuit
+    value: int | None = None
+
+    def result(self, name: str) -> Number | None:
+        return next((step.result for step in reversed(self.steps) if step.name == name), None)
+
+
+@dataclass(eq=False)
+class Section:
+    phase: Phase
+    heading: str  # the rule in words and symbols
+    rows: list[Row]
+
+
+def settle(sections: list[Section]) -> None:
+    """Choose the digits. A number looks the same wherever it stands, so needs are passed backwards."""
+    steps = [step for section in sections for row in section.rows for step in row.steps][::-1]
+    while sum(step.sharpen() for step in steps):
+        pass
