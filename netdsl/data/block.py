@@ -35,7 +35,8 @@ def _check_row(row: Row, first: Row, ends: Ends) -> None:
         )
     if _width(row) > 1 and _width(row) != len(ends.outputs) and not ends.competing:
         raise DataError(
-            f"this pattern has {_width(row):,} targets, but the network has {counted(len(ends.outputs), 'output')}",
+            f"this pattern has {_width(row):,} targets, "
+            f"but the network has {counted(len(ends.outputs), 'output')}",
             row.place,
             f"after `->`, write a class or a number for each of {listed(ends.outputs)}",
         )

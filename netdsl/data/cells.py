@@ -7,6 +7,8 @@ import unicodedata
 _PLAIN = re.compile(r"[-+]?(?:[0-9]++(?:[.,][0-9]*+)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
 _SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u2009\u202f'’][0-9]{3})++(?:[.,][0-9]++)?")
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:(?:\.[0-9]{3})++(?:,[0-9]++)?|(?:,[0-9]{3})++(?:\.[0-9]++)?)")
+_SPACE = re.compile(r"[^\S \u3000]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _MISSING = frozenset(("", "?", "na", "n/a", "nan", "null"))
 _TRUTH = {"false": 0.0, "true": 1.0}
 _TYPED = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789", "\u200b\u200e\u200f\ufeff")
@@ -50,7 +52,7 @@ def class_name(label: str | float) -> str:
     """One spelling for each class: `1`, `1.0` and `1,0` are all "1"."""
     if not isinstance(label, str):
         return repr(label + 0.0).removesuffix(".0")
-    text = unicodedata.normalize("NFC", label).replace("\u00a0", " ").strip()
+    text = plain(label)
     spelled = number(text)
     return text if spelled is None or abs(spelled) >= 1e15 else class_name(spelled)  # longer ones would merge
 
@@ -60,9 +62,13 @@ def folded(name: str) -> str:
     return "".join(unicodedata.normalize("NFC", name).translate(_TYPED).casefold().split())
 
 
+def plain(cell: str) -> str:
+    """A cell's text on one line, and harmless on a terminal."""
+    return _CONTROL.sub("\ufffd", _SPACE.sub(" ", unicodedata.normalize("NFC", cell))).strip()
+
+
 def quoted(cell: str) -> str:
-    """A user's text, short and harmless on a terminal."""
-    text = "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in cell.strip()[:41])
+    text = plain(cell)
     return f'"{text[:40]}…"' if len(text) > 40 else f'"{text}"'
 
 

@@ -92,14 +92,15 @@ def _miscounted(names: Sequence[str], counts: Counter[str], raws: Sequence[Raw],
         fix = 'name all the classes on the outputs, as in `classes "a" "b" "c"`'
         fix += f", or declare {len(names)} outputs" if len(names) > 1 else ""
     elif len(names) > max(20, counts.total() // 2):
-        fix = f"a lone target is taken as a class; if these are numbers, give one for each of {listed(ends.outputs)}"
+        fix = f"a lone target is a class; for numbers, give one for each of {listed(ends.outputs)}"
     else:
         fix = f"declare {len(names)} outputs, or keep some of the classes with `classes`"
         if times * 5 <= max(counts.values()):
-            fix = f"{quoted(rarest)} occurs only {counted(times, 'time')}: correct it if it is a slip; else {fix}"
+            fix = f"is {quoted(rarest)}, in only {counted(times, 'pattern')}, a slip? If not, {fix}"
             place = _first(rarest, raws)
     return DataError(
-        f"the data has {counted(len(names), 'class', 'classes')} ({listed(map(quoted, names))}), but the network has "
+        f"the data has {counted(len(names), 'class', 'classes')} ({listed(map(quoted, names))}), "
+        f"but the network has "
         + (f"{outputs:,} outputs" if outputs > 1 else "one output, which tells two apart"),
         place,
         _hint(raws) or fix,

@@ -51,14 +51,10 @@ def all_matches(names: Sequence[str], heading: Heading) -> list[int] | None:
 
 
 def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
-    inputs = picked(source.inputs, heading) if source.inputs else _by_name(ends.inputs, heading, "inputs")
-    targets = picked(source.targets, heading) if source.targets else None
+    inputs = _picked(source.inputs, heading) if source.inputs else by_name(ends.inputs, heading, "inputs")
+    targets = _picked(source.targets, heading) if source.targets else None
     if targets is None and inputs is not None and not (source.autoassociate or ends.competing):
-        targets = _by_name(ends.outputs, heading, "targets") or all_matches(
-            list(groups(ends.outputs)), heading
-        )
-        if targets and (set(targets) & set(inputs) or len(targets) not in (1, len(ends.outputs))):
-            targets = None
+        targets = output_columns(heading, ends, inputs)
     assumed = inputs is None and targets is None
     if inputs is None:
         inputs = _without(heading.columns, targets or [])
@@ -70,14 +66,16 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
             _refuse_output_among(inputs, heading, ends)
     elif len(inputs) != len(ends.inputs):
         raise DataError(
-            f"`inputs` names {counted(len(inputs), 'column')}, but the network has {counted(len(ends.inputs), 'input')}",
+            f"`inputs` names {counted(len(inputs), 'column')}, "
+            f"but the network has {counted(len(ends.inputs), 'input')}",
             fix=f"name a column for each of {listed(ends.inputs)}",
         )
     if targets is None:
         targets = _the_rest(_without(heading.columns, inputs), heading, source, ends, assumed)
     elif len(targets) not in (1, len(ends.outputs)) and not ends.competing:
         raise DataError(
-            f"`targets` names {len(targets):,} columns, but the network has {counted(len(ends.outputs), 'output')}",
+            f"`targets` names {len(targets):,} columns, "
+            f"but the network has {counted(len(ends.outputs), 'output')}",
             fix="name one column of classes, or a column for each output",
         )
     if twice := [column for column, count in Counter(inputs + targets).items() if count > 1]:
@@ -86,7 +84,13 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
     return Layout(inputs, targets, assumed)
 
 
-def picked(wanted: Columns, heading: Heading) -> list[int]:
+def output_columns(heading: Heading, ends: Ends, inputs: list[int]) -> list[int] | None:
+    """The columns headed by the outputs' names, or the one headed by their group's."""
+    found = by_name(ends.outputs, heading, "targets") or all_matches(list(groups(ends.outputs)), heading)
+    return found if found and len(found) in (1, len(ends.outputs)) and set(found).isdisjoint(inputs) else None
+
+
+def _picked(wanted: Columns, heading: Heading) -> list[int]:
     """The columns that an option names."""
     names = [item for item in wanted if isinstance(item, str)]
     headed = dict(zip(names, matches(names, heading), strict=True))
@@ -112,7 +116,7 @@ def _without(columns: list[int], taken: list[int]) -> list[int]:
     return [column for column in columns if column not in gone]
 
 
-def _by_name(neurons: list[str], heading: Heading, option: str) -> list[int] | None:
+def by_name(neurons: list[str], heading: Heading, option: str) -> list[int] | None:
     if columns := all_matches(neurons, heading):
         return columns
     found = dict(zip(neurons, matches(neurons, heading, loosely=False), strict=True))

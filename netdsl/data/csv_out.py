@@ -14,7 +14,7 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@＝＋－＠])""")
 
 
 def csv_text(header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> str:
-    """Numbers read back exactly, None is an empty cell, and text that could be a formula gets a leading `'`."""
+    """Numbers read back exactly, None is an empty cell, and a `'` goes before what could be a formula."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     guarded = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from netdsl.data.cells import SHEET_ERROR, is_numeric
 from netdsl.data.raw import check_size
@@ -13,9 +14,13 @@ from netdsl.data.text import Text
 from netdsl.errors import DataError, Place
 from netdsl.limits import CELLS, PATTERNS
 
+if TYPE_CHECKING:
+    from _csv import Reader
+
 _SEPARATORS = ";\t,| "  # the earlier wins a tie
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
 _REMARK = re.compile(r'\s#[^"]*$')
+_QUOTED_COMMENT = re.compile(r'"#(?:[^"]|"")*+"[\s,;"]*')  # as a spreadsheet saves a comment again
 _SAMPLE_LINES, _SAMPLE_LENGTH = 60, 400
 
 
@@ -37,8 +42,8 @@ def _foresee(text: Text, lines: int, width: int) -> None:
 
 
 def _is_comment(line: str) -> bool:
-    line = line.lstrip(' \t"')
-    return line.startswith("#") and not SHEET_ERROR.match(line)
+    line = line.lstrip(" \t")
+    return (line.startswith("#") and not SHEET_ERROR.match(line)) or bool(_QUOTED_COMMENT.fullmatch(line))
 
 
 def _separator(text: Text) -> str:
@@ -61,7 +66,7 @@ def _separator(text: Text) -> str:
     return max(scores, key=scores.__getitem__)
 
 
-def _reader(lines: Iterable[str], separator: str) -> "csv._reader":
+def _reader(lines: Iterable[str], separator: str) -> "Reader":
     if separator == " ":
         lines = (" ".join((_REMARK.sub("", line) if "#" in line else line).split()) + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -29,7 +29,8 @@ def input_rows(inputs: Any, graph: nx.DiGraph) -> Floats:
         return array.reshape(-1, width)
     found = counted(shape[-1] if shape else 1, "input") if array.ndim < 3 else f"the shape {shape[1:]}"
     raise DataError(
-        f"{'each' if array.ndim > 1 else 'the'} pattern has {found}, but the network has {counted(width, 'input')}",
+        f"{'each' if array.ndim > 1 else 'the'} pattern has {found}, "
+        f"but the network has {counted(width, 'input')}",
         fix=f"give a row for each pattern, with a number for each of {listed(names)}",
     )
 
@@ -47,7 +48,8 @@ def read_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Raw:
         array = array.reshape((1, -1) if len(rows) == 1 else (-1, 1))
     if len(array) != len(rows) or not array.size:
         raise DataError(
-            f"there are inputs for {counted(len(rows), 'pattern')}, but targets for {len(array) if array.size else 0:,}",
+            f"there are inputs for {counted(len(rows), 'pattern')}, "
+            f"but targets for {len(array) if array.size else 0:,}",
             fix="give a row of targets, or a class, for each row of inputs",
         )
     array = array.reshape(len(rows), -1)

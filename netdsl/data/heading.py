@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from netdsl.data.cells import is_missing, is_numeric, loose, number, quoted
+from netdsl.data.cells import is_missing, is_numeric, loose, number, plain, quoted
 from netdsl.data.sheet import Line, Sheet, runs
 from netdsl.errors import DataError, counted, listed
 
@@ -72,7 +72,7 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
 
 
 def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]) -> Heading:
-    names = {i: name.strip() for i, name in enumerate(header[1][:width])} if header else {}
+    names = {i: plain(name) for i, name in enumerate(header[1][:width])} if header else {}
     used = {i for _, cells in body for i, cell in enumerate(cells[:width]) if cell.strip()}
     used.update(i for i, name in names.items() if name)
     if header is None and len(body) < 3:  # too few rows to tell a blank column from missing values
@@ -81,7 +81,7 @@ def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]
     span = range(columns[0], width)
     blank = [i for i in range(width) if i not in used]
     if (
-        header and len(columns) > 1 and names.get(columns[0], "") in ("", "Unnamed: 0")
+        header and len(columns) > 1 and names.get(columns[0], "") in ("", "#", "Unnamed: 0")
     ):  # as R and pandas write
         notes.append("column 1 has no header, so it counts as row names")
         del columns[0]
@@ -129,7 +129,8 @@ def _refuse_misfit(sheet: Sheet, candidates: list[Line], first: Line, known: Col
         adjoining = row == first[0] - 1 and (sheet.separator != " " or count == wanted - 1)
         if count > 1 and row < first[0] and (adjoining or 2 * _score(cells, known) >= count):
             raise DataError(
-                f"the header in row {row:,} has {count:,} names, but row {first[0]:,} has {counted(wanted, 'value')}",
+                f"the header in row {row:,} has {count:,} names, "
+                f"but row {first[0]:,} has {counted(wanted, 'value')}",
                 sheet.place(row, None),
                 "give each column one name, or start the row with # if it is a title"
                 + ("; decimal commas need semicolons between cells" if sheet.separator == "," else ""),

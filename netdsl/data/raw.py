@@ -52,7 +52,7 @@ class Labels:
     codes: Ints
 
     @classmethod
-    def of(cls, written: Sequence[str] | Sequence[float]) -> "Labels":
+    def of(cls, written: Sequence[str | float]) -> "Labels":
         names: dict[str, int] = {}
         code = {label: names.setdefault(class_name(label), len(names)) for label in dict.fromkeys(written)}
         return cls(tuple(names), np.fromiter(map(code.__getitem__, written), np.int64, len(written)))

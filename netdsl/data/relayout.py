@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from netdsl.data.cells import loose
-from netdsl.data.columns import Layout, all_matches, choose_columns
+from netdsl.data.columns import Layout, all_matches, by_name, choose_columns, output_columns
 from netdsl.data.heading import Heading
 from netdsl.data.raw import Ends
 from netdsl.data.source import Columns, DataSource
@@ -26,11 +26,13 @@ def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading 
             return Layout(found, labels)
         if same and same.inputs == found:
             return same
-        if len(heading.columns) > len(found) + 1 and source.targets:
-            return Layout(found, [])
+        if source.targets:  # they had to be pointed out before, so a column left over need not be them
+            return Layout(found, output_columns(heading, ends, found) or [])
         return choose_columns(heading, replace(source, inputs=_numbers(found, heading), targets=None), ends)
-    if old and layout and inputs:
-        _refuse_moved(inputs, layout, old, heading)
+    if not source.inputs:
+        by_name(ends.inputs, heading, "inputs")  # refuses a header with only some of their names
+    if inputs:
+        _refuse_moved(inputs, same.inputs if same else heading.columns, heading)
     if same:
         return same
     if len(heading.columns) == len(ends.inputs):
@@ -66,12 +68,10 @@ def _moved(columns: list[int], old: Heading, new: Heading) -> list[int]:
     return [column - old.span.start + new.span.start for column in columns]
 
 
-def _refuse_moved(inputs: list[str], layout: Layout, old: Heading, heading: Heading) -> None:
+def _refuse_moved(inputs: list[str], expected: list[int], heading: Heading) -> None:
     """Some headers are the old ones and some are not: going by position is safe only if those stayed put."""
     new = {loose(name): column for column, name in heading.names.items()}
-    alone = len(heading.columns) == len(inputs)
-    expected = heading.columns if alone else _moved(layout.inputs, old, heading)
-    if any(new.get(loose(name), column) != column for name, column in zip(inputs, expected, strict=True)):
+    if any(new.get(loose(name), column) != column for name, column in zip(inputs, expected, strict=False)):
         absent = [name for name in inputs if loose(name) not in new]
         raise DataError(
             f"the header lacks {listed(absent)}, and has other inputs in new places",
@@ -82,7 +82,7 @@ def _refuse_moved(inputs: list[str], layout: Layout, old: Heading, heading: Head
 def _inputs_alone(heading: Heading, order: list[int], ends: Ends) -> Layout:
     if order != sorted(order):
         raise DataError(
-            "the network takes its inputs in another order than its table had them, so the order here is in doubt",
+            "the network reorders the columns of its own table, so their order here is in doubt",
             fix=f"add a header with the inputs' names: {listed(ends.inputs)}",
         )
     return Layout(heading.columns, [])

@@ -71,7 +71,7 @@ class _Linear:
                 first, second = _KEYS[node["scale"]]
                 raise ModelError(
                     f"the `scale` of `{name}` has not been fitted to any data yet",
-                    fix=f"train first (`netdsl train MODEL -o trained.net`), or write `{first}` and `{second}`",
+                    fix=f"train first (`netdsl train MODEL -o FILE`), or write `{first}` and `{second}`",
                 )
             if node.get("scale") == "standard":
                 offset[i], spread[i] = node["mean"], node["sd"]

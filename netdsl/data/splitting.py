@@ -14,7 +14,9 @@ class Split:
     """Shuffles each class, lines the classes up, and deals the patterns out like cards."""
 
     def __init__(self, raw: Raw, shares: Sequence[float], names: Sequence[str]) -> None:
-        self._strata = _strata(raw)
+        strata = _strata(raw)
+        # Were each lone pattern a class of its own, every seed would deal it alike.
+        self._strata = np.where(np.bincount(strata)[strata] > 1, strata, -1)
         sizes = _sizes(len(raw.inputs), shares, names)
         turns = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
         self._deal = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(turns, kind="stable")]
@@ -34,7 +36,8 @@ def _sizes(count: int, shares: Sequence[float], names: Sequence[str]) -> Ints:
     for name, share, size in zip(names, shares, sizes, strict=True):
         if size == 0:
             raise DataError(
-                f"{100 * share / sum(shares):.3g}% of {counted(count, 'pattern')} leaves the set `{name}` empty",
+                f"{100 * share / sum(shares):.3g}% of {counted(count, 'pattern')} "
+                f"leaves the set `{name}` empty",
                 fix="leave out `split`, or use more patterns or a larger share",
             )
     return sizes
@@ -48,9 +51,5 @@ def _strata(raw: Raw) -> Ints:
         high = raw.targets == raw.targets.max(axis=0)
         if (high | (raw.targets == raw.targets.min(axis=0))).all():
             packed = np.ascontiguousarray(np.packbits(high, axis=1))
-            _, strata, sizes = np.unique(
-                packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True, return_counts=True
-            )
-            # Were each lone pattern a class of its own, every seed would deal it alike.
-            return np.where(sizes[strata] > 1, strata, -1)
+            return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     return np.zeros(len(raw.inputs), np.int64)

@@ -97,9 +97,7 @@ def read_stream(text: Text, counts: Counts) -> Raw:
     return Raw(
         np.frombuffer(inputs).reshape(counts.patterns, -1),
         np.frombuffer(targets).reshape(counts.patterns, -1) if targets else None,
-        notes=(
-            f"{counts.format}, with {counted(counts.inputs, 'input')} and {counted(counts.outputs, 'target')}",
-        ),
+        notes=(f"{counts.format}: {counted(counts.inputs, 'input')}, {counted(counts.outputs, 'target')}",),
     )
 
 

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.data.cells import class_name, is_grouped, is_missing, quoted
+from netdsl.data.cells import class_name, is_grouped, is_missing, is_numeric, quoted
 from netdsl.data.columns import Layout
 from netdsl.data.heading import Heading
 from netdsl.data.numerals import Numerals
@@ -67,7 +67,19 @@ class TableReader:
             numbers = np.frombuffer(targets).reshape(len(x), -1) if targets else None
             raw = Raw(x, numbers, notes=self._notes("targets"))
         self._numerals.refuse_doubt()
+        self._refuse_hidden_rows()
         return raw
+
+    def _refuse_hidden_rows(self) -> None:
+        """Where rows start with a class or a name, that may itself start with #."""
+        span, first = self._heading.span, self._heading.body[0][1]
+        for row, cells in () if is_numeric(first[span.start]) else self._sheet.comments:
+            if len(cells) == span.stop and any(map(is_numeric, cells[1:])):
+                raise DataError(
+                    f"row {row:,} may be a comment, or a pattern whose first cell starts with #",
+                    self._sheet.place(row, 0),
+                    "delete the row, or put quotes round its first cell",
+                )
 
     def _batches(self) -> Iterator[tuple[list[int], list[list[str]]]]:
         width, blank = self._heading.span.stop, self._heading.blank
@@ -92,7 +104,8 @@ class TableReader:
         fix = "give every row the same columns; a row that is not a pattern can start with #"
         if stray is not None and self._sheet.separator == ",":
             fix = "give every row the same columns; decimal commas need semicolons between cells"
-        message = f"row {row:,} has {found}, but the table has {counted(width - len(self._heading.blank), 'column')}"
+        columns = counted(width - len(self._heading.blank), "column")
+        message = f"row {row:,} has {found}, but the table has {columns}"
         raise DataError(message, self._sheet.place(row, stray), fix)
 
     def _spot(self, rows: "list[int] | array[int]", columns: list[int], index: int) -> tuple[str, Place]:
@@ -148,12 +161,13 @@ class TableReader:
         if labels is None:
             return Raw(inputs, self._numerals.read(cells, spot)[:, None], notes=self._notes("targets"))
         hint = self._hint(inputs, labels)
-        if self._layout.assumed and (self._ends.competing or self._source.autoassociate) and not text.any():
-            if (numbers % 1).any() or len(labels.names) > max(20, len(cells) // 2):
-                raise DataError(
-                    f"{self._heading.call(column)} would label the patterns, but it looks like a measurement",
-                    fix="say which column holds the labels, as in `targets 1`, or declare one more input",
-                )
+        unchecked = self._layout.assumed and (self._ends.competing or self._source.autoassociate)
+        many = len(labels.names) > max(20, len(cells) // 2)
+        if unchecked and not text.any() and (many or (numbers % 1).any()):
+            raise DataError(
+                f"{self._heading.call(column)} would label the patterns, but it looks like a measurement",
+                fix="say which column holds the labels, as in `targets 1`, or declare one more input",
+            )
         return Raw(inputs, None, labels, notes=self._notes("classes"), hint=hint, place=lambda i: spot(i)[1])
 
     def _hint(self, inputs: Floats, labels: Labels) -> str | None:

@@ -49,7 +49,8 @@ def _print_cells(most: int, wanted: str | None) -> None:
         most -= cells
         if most < 0:
             return
-        for row, values in enumerate(sheet.to_python(preserve_errors=True), top + 1):
+        rows = sheet.to_python(preserve_errors=True)
+        for row, values in enumerate(rows, top + 1):
             if values.count("") < len(values) and any(texts := list(map(text, values))):
                 print(json.dumps([row, texts]))
 

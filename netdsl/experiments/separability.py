@@ -39,7 +39,7 @@ class Separation:
 
 
 def separability(patterns: PatternSet, graph: nx.DiGraph, *, any_size: bool = False) -> list[Separation]:
-    """An answer for each two-valued output, in the user's units. Large sets are decided only with `any_size`."""
+    """An answer for each two-valued output, in the user's units. A large set needs `any_size`."""
     sides = _sides(patterns, graph)
     if not any_size and len(sides) * _work(*patterns.inputs.shape) > MOST_WORK:
         return [Separation(name, None, reason="the set is too large to decide quickly") for name in sides]
@@ -98,12 +98,12 @@ def _decide(inputs: Floats, high: Mask) -> Separation:
 def _solve(rows: Floats) -> tuple[Floats, Ints]:
     """The v within ±1 that makes the least a·v greatest, and the rows that hold it down.
 
-    Few rows matter, so it starts with those that a least-squares plane serves worst and adds the ones it fails.
+    Few rows matter, so it starts with those worst served by least squares, and adds those that it fails.
     """
     from scipy.optimize import linprog
 
     width = rows.shape[1]
-    normal = np.linalg.lstsq(rows, np.ones(len(rows)))[0]
+    normal: Floats = np.linalg.lstsq(rows, np.ones(len(rows)))[0].astype(np.float64)
     batch = 2 * width + 30
     chosen = np.sort(np.argsort(rows @ normal, kind="stable")[:batch])
     while True:

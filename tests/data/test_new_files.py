@@ -1,0 +1,66 @@
+"""A trained network is run on a file other than the one it learned from."""
+
+import pytest
+
+from netdsl.data.loading import load_data, source_like
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError
+from tests.data.helpers import contents, network
+
+GRAPH = network("a b", 2, classes=("1", "2"))
+LABELLED, UNLABELLED = ([[5, 6]], [[0, 1]]), ([[5, 6]], None)
+CLASS_FIRST = {"targets": (1,)}
+WITH_ID = {"inputs": (range(2, 4),), "targets": (4,)}
+BY_HEADER = {"inputs": ("q", "p"), "targets": ("k",)}
+
+
+@pytest.fixture
+def read(saved):
+    def read(old, options, new):
+        path = saved(old, "old.csv") if old else saved("").with_name("gone.csv")
+        source = source_like(saved(new), [DataSource(origin=path, split=(50, 50), **options)])
+        return contents(load_data([source], GRAPH, 0))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("old", "options", "new", "expected"),
+    [
+        ("1,7,8", CLASS_FIRST, "2,5,6", LABELLED),
+        (None, CLASS_FIRST, "2,5,6", LABELLED),
+        ("1,7,8", CLASS_FIRST, "5,6", UNLABELLED),
+        (None, CLASS_FIRST, "5,6", UNLABELLED),
+        ("1,7,8", CLASS_FIRST, "b,a\n6,5", UNLABELLED),
+        ("1,7,8", CLASS_FIRST, "k,a,b\n2,5,6", LABELLED),
+        ("9,7,8,1", WITH_ID, "9,5,6,2", LABELLED),
+        ("9,7,8,1", WITH_ID, "5,6", UNLABELLED),
+        ("p,q,k\n7,8,1", {}, "k,q,p\n2,6,5", LABELLED),
+        ("p,q,k\n7,8,1", {}, "q,p\n6,5", UNLABELLED),
+        ("y,b,a\n1,8,7", {}, "2,6,5", LABELLED),
+        ("p,q,k\n7,8,1", BY_HEADER, "6,5,2", LABELLED),
+        (None, BY_HEADER, "p,q\n6,5", UNLABELLED),
+        (None, BY_HEADER, "id,p,q\n1,6,5", UNLABELLED),
+        ("id,p,q,k\n1,7,8,1", BY_HEADER, "id,p,q\n1,6,5", UNLABELLED),
+        (None, {"bipolar": True}, "0,1", ([[-1, 1]], None)),
+        (None, {"classes": ("1", "2")}, "5,6,2\n5,6,3", LABELLED),
+        (None, {"encoding": "utf-16"}, "5,6,2", LABELLED),
+        (None, {"encoding": "cp1252"}, "ä,ö\n5,6".encode("cp1252"), UNLABELLED),
+    ],
+)
+def test_the_layout_carries_over(read, old, options, new, expected):
+    assert read(old, options, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "options", "new", "message"),
+    [
+        ("9,7,8,1", WITH_ID, "9,5,6", "has 3 columns, but old.csv"),
+        ("p,q,k\n7,8,1", BY_HEADER, "5,6", "order here is in doubt"),
+        ("p,q,k\n7,8,1", {}, "q,r,k\n6,5,2", "lacks p"),
+        ("7,8,1", {}, "b,c\n6,5", "names b, but not a"),
+    ],
+)
+def test_a_layout_in_doubt(read, old, options, new, message):
+    with pytest.raises(DataError, match=message):
+        read(old, options, new)
