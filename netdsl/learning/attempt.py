@@ -138,7 +138,7 @@ class Attempt:
                     f"Kept the weights of epoch {self.best_epoch}, the best on the validation set."
                 )
         if rule.restarts:
-            outcome.details |= {"tries": tries, "kept_try": self.number}
+            outcome.details.update(tries=tries, kept_try=self.number)
             if tries > 1:
                 outcome.notes.append(f"Kept try {self.number} of {tries}.")
         return outcome

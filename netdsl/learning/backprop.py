@@ -3,7 +3,6 @@
 Δw = −rate·g + momentum·Δw′
 """
 
-import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +14,8 @@ from netdsl.learning.gradient import GradientRule
 from netdsl.learning.rates import gradient_rate, rounded
 from netdsl.learning.session import Session
 from netdsl.options import automatic, option
+
+_LEAST_UPDATES = 2000  # by default; large batches need more epochs for them
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,8 +46,7 @@ class Backprop(Batching, GradientRule):
         return Online if size == 1 else Batch
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
-        size = self.batch_size(len(session.patterns(self.set_name)))
-        rate = self.rate or rounded(
-            gradient_rate(session, self.set_name, free, size) * math.sqrt(1 - self.momentum)
-        )
-        return super().defaults(session, free) | {"rate": rate}
+        usual, patterns = super().defaults(session, free), len(session.patterns(self.set_name))
+        size = self.batch_size(patterns)
+        rate = self.rate or rounded(gradient_rate(session, self.set_name, free, size) * (1 - self.momentum))
+        return usual | {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}

@@ -13,7 +13,7 @@ from netdsl.learning.gradient import GradientRule
 from netdsl.network.kinds import LINEAR
 
 _LONGEST = 10.0  # the first move of any weight; much further and logistic neurons saturate for good
-_FLAT = 0.1  # the slope at the end of a search is at most this share of that at its start
+_FLAT = 0.01  # the slope at the end of a search is at most this share of that at its start
 
 
 @dataclass(frozen=True, eq=False)

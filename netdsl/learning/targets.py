@@ -9,7 +9,7 @@ from netdsl.learning.step import Learn
 from netdsl.network.kinds import KINDS, SOFTMAX
 
 _SHORTFALL = 0.4  # of the gap between two target values: the 40-20-40 criterion
-_SATURATED = 0.05  # of that gap: outputs that get nearer only by ever larger weights are near enough
+_SATURATED = 0.1  # of that gap: outputs that get nearer only by ever larger weights are near enough
 _EXACT = 1e-4  # of the targets' range, for all others
 
 
