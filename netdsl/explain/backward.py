@@ -30,7 +30,7 @@ class Backward:
 
     @property
     def section(self) -> Section:
-        return Section("backward", "δ = ∂E/∂net = ∂E/∂o · ∂o/∂net", self.rows)
+        return Section("backward", "Backward", "δ = ∂E/∂net = ∂E/∂o · ∂o/∂net", self.rows)
 
     def _needed(self, free: Mask) -> list[list[int]]:
         circuit, pools = self.circuit, []

@@ -11,7 +11,7 @@ from netdsl.engine.trace import Pass
 from netdsl.explain.ledger import Ledger, Told
 from netdsl.explain.neurons import Forward
 from netdsl.explain.terms import Number, Sum, Term, call, square
-from netdsl.explain.text import given_lines, key_to, listing, section_lines, wrapped
+from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
 from netdsl.explain.worked import Row, Section, Symbol, Worked, settle, stated, worked
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
@@ -30,19 +30,19 @@ class WorkedRun:
         wanted = [] if pattern.targets is None else pattern.targets[0].tolist()
         self.targets = dict(zip(circuit.outputs.tolist(), map(Number.given, wanted), strict=False))
         self.scales: dict[Symbol, Number] = {}
-        before = Section("scaling", "", self._scaled_inputs(one))
+        before = Section("scaling", "", "", self._scaled_inputs(one))
         scaled = self.inputs | {
             row.neuron: row.steps[-1].result for row in before.rows if row.neuron is not None
         }
         self.forward = Forward(self.ledger, one, list(scaled.values()))
         after = self._in_user_units(runner.scaling.outputs(one.out[circuit.outputs]).tolist())
-        self.sections = [before, self.forward.section, Section("scaling", "", after)]
+        self.sections = [before, self.forward.section, Section("scaling", "", "", after)]
         competes = circuit.kind == WINNER
         if competes[circuit.outputs].all() or (competes.any() and not wanted):
-            self.sections.append(Section("error", "", [Row(None, [self.forward.distance()])]))
+            self.sections.append(Section("error", "", "", [Row(None, [self.forward.distance()])]))
         elif pattern.targets is not None:
             rows = self._scaled_targets(runner.scaling.targets(pattern.targets)[0].tolist())
-            self.sections.append(Section("error", "", [*rows, Row(None, [self.forward.error()])]))
+            self.sections.append(Section("error", "", "", [*rows, Row(None, [self.forward.error()])]))
         settle(self.sections)
 
     def _row(self, n: int, step: Worked) -> Row:
@@ -131,6 +131,6 @@ def trace_run(runner: Runner, choice: Choice) -> Iterator[str]:
         scales |= {symbol: str(figure) for symbol, figure in fresh}
         yield ""
         yield from pattern_lines(f"Pattern {number}", runner.circuit.names, run.inputs, run.targets)
-        yield from given_lines([*fresh, *run.ledger.news(run.sections)], "  ")
+        yield from given_lines([*fresh, *run.ledger.news(run.sections)])
         rows = [row for section in run.sections for row in section.rows]
-        yield from section_lines([Section("forward", "", rows)], "  ", titled=False)
+        yield from row_lines(rows, "  ")

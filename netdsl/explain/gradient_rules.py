@@ -44,7 +44,7 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
         for i, row in zip(gradients, first, strict=True):
             last = changes.ledger.earlier("g", i, update.memory_before[_LAST_G[type(update.rule)]][i])
             row.steps += [Worked("g′", last, last)] * bool(last.exact)
-    return [Section("gradient", heading, first), Section("update", formula, rows)]
+    return [Section("gradient", "Gradient", heading, first), Section("update", "Update", formula, rows)]
 
 
 def _gradient(changes: Changes, backwards: list[Backward], i: int) -> Worked:

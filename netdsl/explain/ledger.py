@@ -76,7 +76,7 @@ class Ledger:
         taken = sorted(self._taken.items(), key=lambda item: (owner[item[1][1]], item[1][1]))
         for key, (symbol, _, value, number) in taken:
             known, shown = self._told.get(key, (None, ZERO))
-            if id(number) in used and (known != value or shown.by_hand() != number.by_hand()):
+            if id(number) in used and (known != value or str(shown) != str(number)):
                 self._told[key] = value, number
                 yield symbol, number
         self._told |= self._found

@@ -16,7 +16,7 @@ Wording = Callable[[Changes, list[Forward], Any], list[Section]]
 def local_sections(changes: Changes, forwards: list[Forward]) -> list[Section]:
     rule = changes.update.rule
     if type(rule) not in _WORDINGS:
-        return [Section("update", f"Δw as `{rule.name}` gives it", changes.unworded())]
+        return [Section("update", "Update", f"Δw as `{rule.name}` gives it", changes.unworded())]
     return _WORDINGS[type(rule)](changes, forwards, rule)
 
 
@@ -33,16 +33,19 @@ def _update(changes: Changes, formula: str, terms: Callable[[int, int], list[Ter
             parts.append(-Constant(update.rule.rate) * decay)
         if parts:
             rows.append(changes.row(i, [changes.move(i, Sum(parts))]))
-    return Section("update", formula + f" − rate·{changes.decay_formula}" * bool(changes.decay_formula), rows)
+    return Section(
+        "update", "Update", formula + f" − rate·{changes.decay_formula}" * bool(changes.decay_formula), rows
+    )
 
 
 def _perceptron(changes: Changes, forwards: list[Forward], rule: Perceptron) -> list[Section]:
-    (forward,), verdicts = forwards, []
+    (forward,), learners = forwards, set(_learners(changes))
     strength = forward.one.delta
-    for n in _learners(changes):
-        wrong = "wrong: it should have fired" if strength[n] > 0 else "wrong: it should not have fired"
-        right = "vetoed, so it does not learn" if n in forward.silent else "right"
-        verdicts.append(forward.row(n, [], wrong if strength[n] else right))
+    for row in forward.rows:
+        if (n := row.neuron) in learners and n not in forward.silent:
+            row.remark = (
+                "it should fire" if strength[n] > 0 else "it should not fire" if strength[n] else "right"
+            )
 
     def terms(i: int, n: int) -> list[Term]:
         x = forward.x(i) - changes.ledger.weight(i) if rule.toward else forward.x(i)
@@ -52,31 +55,29 @@ def _perceptron(changes: Changes, forwards: list[Forward], rule: Perceptron) -> 
     formula = (
         f"{'±' if len(signs) > 1 else min(signs)}rate·{'(x − w)' if rule.toward else 'x'}" if signs else "0"
     )
-    return [Section("error", "", verdicts), _update(changes, f"Δw = {formula}", terms)]
+    return [_update(changes, f"Δw = {formula}", terms)]
 
 
 def _delta(changes: Changes, forwards: list[Forward], rule: Delta) -> list[Section]:
-    circuit, rows = changes.update.circuit, []
+    circuit, sections = changes.update.circuit, []
     misses: dict[int, list[tuple[Number, Forward]]] = {n: [] for n in _learners(changes)}
-    for forward in forwards:
-        for n, found in misses.items():
-            if n in forward.silent:
-                continue
+    for position, forward in enumerate(forwards):
+        sections.append(Section("strength", "", "", [], position))
+        for n in (n for n in misses if n not in forward.silent):
             bipolar = bool(circuit.kind[n] == STEP) and not forward.target[n].exact
-            formula, remark = (
-                (-ONE if bipolar else forward.target[n]) - forward.net[n],
-                "0 counts as −1" * bipolar,
+            formula = (-ONE if bipolar else forward.target[n]) - forward.net[n]
+            miss = worked("miss", formula, forward.one.delta[n] / rule.rate)
+            sections[-1].rows.append(
+                forward.row(n, [miss], "target − net" + ", where 0 counts as −1" * bipolar)
             )
-            miss = worked("y − net", formula, forward.one.delta[n] / rule.rate, remark=remark)
-            rows.append(forward.row(n, [miss], f"pattern {forward.one.pattern + 1}" * (len(forwards) > 1)))
-            found.append((miss.result, forward))
+            misses[n].append((miss.result, forward))
 
     def terms(i: int, n: int) -> list[Term]:
         products = [miss * forward.x(i) for miss, forward in misses[n]]
         return [Constant(rule.rate) * Sum(products)] if products else []
 
-    formula = f"Δw = rate·{'Σ ' * (len(forwards) > 1)}(y − net)·x"
-    return [Section("backward", "how far net is from the target y", rows), _update(changes, formula, terms)]
+    formula = f"Δw = rate·{'Σ ' * (len(forwards) > 1)}miss·x"
+    return [*sections, _update(changes, formula, terms)]
 
 
 def _hebb(changes: Changes, forwards: list[Forward], rule: Hebb) -> list[Section]:
@@ -90,7 +91,7 @@ def _hebb(changes: Changes, forwards: list[Forward], rule: Hebb) -> list[Section
 
     formula = "rate·y·(x − y·w)" if rule.oja else "rate·x·y"
     return [
-        _update(changes, f"y is the {'target' if forward.target else 'output'}, and Δw = {formula}", terms)
+        _update(changes, f"Δw = {formula}, where y is the {'target' if forward.target else 'output'}", terms)
     ]
 
 
@@ -127,8 +128,11 @@ def _kohonen(changes: Changes, forwards: list[Forward], rule: Kohonen) -> list[S
         strength = worked("strength", formula, forward.one.delta[n])
         rows.append(forward.row(n, [d, strength]))
         strengths[n] = strength.result
-    heading = "d counts the steps on the grid to the winner, and strength = rate·e^(−d²/σ²)"
-    return [Section("backward", heading, rows), _towards(changes, forward, strengths, "strength")]
+    heading = "strength = rate·e^(−d²/σ²), where d counts the steps on the grid to the winner"
+    return [
+        Section("strength", "Neighbourhood", heading, rows),
+        _towards(changes, forward, strengths, "strength"),
+    ]
 
 
 _WORDINGS: dict[type, Wording] = {

@@ -37,7 +37,7 @@ class Forward:
 
     @property
     def section(self) -> Section:
-        return Section("forward", "", self.rows)
+        return Section("forward", "Forward", "", self.rows)
 
     def links(self, n: int) -> range:
         return range(self.circuit.start[n], self.circuit.start[n + 1])

@@ -5,14 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
 from netdsl.engine.circuit import Circuit, is_radial
-from netdsl.explain.terms import Number
+from netdsl.explain.terms import Constant, Number
 from netdsl.explain.worked import Row, Section, Symbol
 from netdsl.network.kinds import MCP, WINNER
 
 WIDTH = 110
 _BETWEEN_STEPS = re.compile(r"(?<=;)(?= )|(?=  \[)")
 _WITHIN_STEP = re.compile(r"(?= [+−] )|(?<=,)(?=  )")
-_TITLES = {"forward": "Forward", "backward": "Backward", "gradient": "Gradient", "update": "Update"}
 
 
 def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
@@ -30,6 +29,12 @@ def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
     yield "w(i,j) is the weight from j to i, x what arrives on a link, and o a neuron's output."
     if nets:
         yield ", or ".join(nets) + "."
+    if slopes := [
+        (Symbol("a", (name,)), Constant(node["slope"]))
+        for name, node in zip(circuit.names, circuit.nodes, strict=True)
+        if node.get("slope", 1) != 1
+    ]:
+        yield from wrapped("Slopes:  ", listing(slopes))
     if MCP in circuit.kind:
         yield "An mcp neuron fires when its count of active inputs reaches θ."
     if learning and "− θ" in offsets:
@@ -55,22 +60,22 @@ def listing(figures: Iterable[tuple[Symbol | str, Number]]) -> str:
     return ",  ".join(f"{symbol} = {number}" for symbol, number in figures)
 
 
-def given_lines(figures: Iterable[tuple[Symbol, Number]], indent: str) -> Iterator[str]:
+def given_lines(figures: Iterable[tuple[Symbol, Number]]) -> Iterator[str]:
     """A line for each neuron."""
-    head = "Given: "
+    head = "  Given: "
     for _, own in groupby(figures, lambda figure: figure[0].of[0]):
-        yield from wrapped(indent + head, listing(own))
+        yield from wrapped(head, listing(own))
         head = " " * len(head)
 
 
-def section_lines(sections: Iterable[Section], indent: str, titled: bool = True) -> Iterator[str]:
+def section_lines(sections: Iterable[Section]) -> Iterator[str]:
+    """Sections without a heading go on under the one before."""
+    indent = "  "
     for section in sections:
-        if section.rows and titled and section.phase in _TITLES:
-            title = _TITLES[section.phase] if section.phase != "backward" or "δ" in section.heading else ""
-            yield indent + (
-                ": ".join(filter(None, (title, section.heading))) if title else f"Here {section.heading}"
-            )
-        yield from row_lines(section.rows, indent + "  " * titled)
+        if section.rows and section.heading:
+            yield "  " + section.heading
+            indent = "    "
+        yield from row_lines(section.rows, indent)
 
 
 def row_lines(rows: list[Row], indent: str) -> Iterator[str]:

@@ -9,9 +9,10 @@ from netdsl.explain.ledger import Told
 from netdsl.explain.terms import Constant, Number, Sum, Term
 from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
 from netdsl.explain.update import WorkedUpdate
-from netdsl.explain.worked import Worked
+from netdsl.explain.worked import Section, Worked
 from netdsl.learning import Perceptron
 from netdsl.learning.competition import Competition
+from netdsl.learning.gradient import GradientRule
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
@@ -82,21 +83,21 @@ class Tracer(Observer):
 
 def update_lines(example: WorkedUpdate) -> Iterator[str]:
     update, circuit = example.update, example.update.circuit
-    given, single = list(example.ledger.news(example.sections)), len(example.patterns) == 1
-    brief = isinstance(update.rule, Perceptron)
+    given = list(example.ledger.news(example.sections))
     for presented in example.patterns:
-        forward = presented.forward
+        forward, sections = presented.forward, presented.sections
         inputs = {n: forward.out[n] for n in range(circuit.inputs)}
         head = f"Epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
+        if not isinstance(update.rule, GradientRule):  # with no way back, the way forward needs no name
+            sections = [Section("forward", "", "", [row for section in sections for row in section.rows])]
         yield ""
         yield from pattern_lines(head, circuit.names, inputs, forward.target)
-        yield from given_lines(given, "  ")
-        yield from section_lines(presented.sections, "  ", titled=not brief)
+        yield from given_lines(given)
+        yield from section_lines(sections)
         given = []
-    if not single:
+    if len(example.patterns) > 1:
         yield ""
         yield f"Epoch {update.epoch + 1}, these {len(example.patterns)} patterns together"
     if not update.applied:
         yield "  The goal is met, so the weights stay."
-    for section in example.change:
-        yield from section_lines([section], "  ", titled=not brief or section.phase == "update")
+    yield from section_lines(example.change)

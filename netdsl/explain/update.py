@@ -38,7 +38,10 @@ class WorkedUpdate:
                 presented.sections.append(backward.section)
             self.change = gradient_sections(changes, backwards)
         elif update.applied:
-            self.change = local_sections(changes, forwards)
+            for section in local_sections(changes, forwards):
+                (self.change if section.pattern is None else self.patterns[section.pattern].sections).append(
+                    section
+                )
         settle(self.sections)
 
     @property
@@ -51,5 +54,5 @@ class WorkedUpdate:
             error = forward.distance()
         elif forward.target and not isinstance(rule, Hebb | Perceptron):
             error = forward.error()
-        errors = [Section("error", "", [Row(None, [error])])] if error else []
+        errors = [Section("error", "", "", [Row(None, [error])])] if error else []
         return Presented(forward, error, [forward.section, *errors])

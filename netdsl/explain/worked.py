@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from netdsl.explain.terms import Number, Term
 
-Phase = Literal["scaling", "forward", "error", "backward", "gradient", "update"]
+Phase = Literal["scaling", "forward", "error", "backward", "strength", "gradient", "update"]
 
 ROUNDING = "not quite 0, by the computer's rounding"
 _DUST = 1e-11  # what rounding may leave of a result that is 0 on paper
@@ -108,8 +108,14 @@ class Row:
 @dataclass(eq=False)
 class Section:
     phase: Phase
-    heading: str  # the rule in words and symbols
+    title: str
+    rule: str  # in words and symbols
     rows: list[Row]
+    pattern: int | None = None  # which of an update's patterns it is about, if only one
+
+    @property
+    def heading(self) -> str:
+        return ": ".join(filter(None, (self.title, self.rule)))
 
 
 def settle(sections: list[Section]) -> None:
