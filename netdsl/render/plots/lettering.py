@@ -61,3 +61,8 @@ def number_text(value: float, digits: int = 3) -> str:
         factor, _, power = f"{value:.{digits - 1}e}".partition("e")
         text = f"{float(factor):g}·10{str(int(power or 0)).translate(_RAISED)}".removeprefix("1·")
     return text.replace("-", "−")
+
+
+def percent_text(share: float) -> str:
+    """Never 100% or 0% by rounding."""
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")

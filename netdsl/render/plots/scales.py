@@ -9,7 +9,7 @@ from netdsl.render.plots.lettering import number_text
 
 
 def _tick(value: float, _: object) -> str:
-    return number_text(value, 3 if value >= 1000 else 6)
+    return f"{value:,.10g}".replace("-", "−") if 1000 <= abs(value) < 1e7 else number_text(value, 7)
 
 
 def log_axis(axis: Axis) -> None:
@@ -34,3 +34,15 @@ def whole_axis(axis: Axis, ticks: int = 7) -> None:
 def percent_axis(axis: Axis) -> None:
     """For shares from 0 to 1."""
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.6g}%"))
+
+
+def plain_axis(axis: Axis, ticks: int) -> None:
+    """With at most about this many ticks."""
+    axis.set_major_locator(MaxNLocator(ticks + 1, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(_rounded(axis, value), _)))
+
+
+def _rounded(axis: Axis, value: float) -> float:
+    """The tick at 0 may come out as 1e-17."""
+    low, high = axis.get_view_interval()
+    return 0.0 if abs(value) < 1e-9 * abs(high - low) else value

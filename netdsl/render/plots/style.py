@@ -87,6 +87,17 @@ class Plot(Figure):
     def points(self) -> tuple[float, float]:
         return self.get_figwidth() * 72, self.get_figheight() * 72
 
+    def settle(self, like: "Plot | None" = None) -> None:
+        """Lay it out now and for good; or as another figure with the same axes is."""
+        if (engine := self.get_layout_engine()) and like is None:
+            with self.settings():
+                engine.execute(self)
+        for axes, model in zip(self.axes, like.axes, strict=True) if like else ():
+            axes.set_position(model.get_position(original=True))
+        for text, twin in zip(self.texts, like.texts, strict=True) if like else ():
+            text.set_position(twin.get_position())
+        self.set_layout_engine(None)
+
     def draw(self, renderer: Any) -> None:
         with self.settings():  # ticks are made only now
             super().draw(renderer)
@@ -111,11 +122,13 @@ def themed(look: Look, title: str | None = None) -> Iterator[Plot]:
         yield figure
 
 
-def name_axes(figure: Plot, axes: Axes, xlabel: str | None, ylabel: str | None, share: float = 1) -> None:
-    """`share` is the part of the figure's width that these axes have."""
+def name_axes(
+    figure: Plot, axes: Axes, xlabel: str | None, ylabel: str | None, share: float = 1, rise: float = 1
+) -> None:
+    """`share` and `rise` are the parts of the figure's width and height that these axes have."""
     width, height = figure.points
     axes.set_xlabel(wrapped(xlabel or "", share * width - 120, LABEL))
-    axes.set_ylabel(wrapped(ylabel or "", height - 170, LABEL))
+    axes.set_ylabel(wrapped(ylabel or "", rise * (height - 170), LABEL))
 
 
 def chart(figure: Plot, xlabel: str | None = None, ylabel: str | None = None) -> Axes:
@@ -138,7 +151,7 @@ def marker(number: int) -> str:
 
 
 def legend(figure: Plot, entries: Sequence[tuple[Any, str]] | None = None) -> None:
-    """Under the plot, in as few rows as fit. `entries` are (artist, text); by default all that has a label."""
+    """Under the plot, in as few rows as fit. `entries` are (artist, text); by default all labels."""
     if entries is None:
         entries = [
             pair for axes in figure.axes for pair in zip(*axes.get_legend_handles_labels(), strict=True)

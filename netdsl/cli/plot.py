@@ -1,0 +1,105 @@
+"""netdsl plot"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from netdsl.cli import arguments
+from netdsl.cli.printing import remark
+from netdsl.cli.progress import Bar, Progressing
+from netdsl.errors import UsageError
+from netdsl.files import check_writable
+from netdsl.model import load
+from netdsl.render import plots
+from netdsl.render.pictures import format_of
+
+
+def plot(
+    kind: Annotated[
+        str, Argument(metavar="KIND", help=f"One of {', '.join(plots.KINDS)}.", show_default=False)
+    ],
+    models: Annotated[
+        list[str],
+        Argument(
+            metavar="MODEL...",
+            help="A .net file or a bundled model; several stand side by side.",
+            show_default=False,
+        ),
+    ],
+    output: arguments.Picture = None,
+    learn: Annotated[
+        list[str] | None,
+        Option(
+            metavar="STEP",
+            help="In place of the file's steps. Repeatable: in error, boundary, fit and surface,"
+            " neighbours that do the same job are alternatives.",
+        ),
+    ] = None,
+    sequence: Annotated[
+        bool, Option("--sequence", help="Take every --learn in turn, never as alternatives.")
+    ] = False,
+    seed: arguments.Seed = None,
+    set: arguments.SetName = None,
+    range: Annotated[
+        str | None, Option(metavar="ENDS", help='The part to show: "-10 10", or four numbers for two axes.')
+    ] = None,
+    over: Annotated[
+        list[str] | None,
+        Option(
+            metavar="VALUE", help='For surface, once or twice: a link "x->y", or a neuron for its threshold.'
+        ),
+    ] = None,
+    noise: Annotated[
+        float | None, Option(help="For patterns: how much to spoil the inputs, from 0 to 1.")
+    ] = None,
+    show: Annotated[
+        list[str] | None, Option(metavar="NEURONS", help="Only these neurons' weights, lines or activity.")
+    ] = None,
+    view: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="For map, repeatable: space, prototypes, distances or classes."),
+    ] = None,
+    title: arguments.Title = None,
+    xlabel: arguments.XLabel = None,
+    ylabel: arguments.YLabel = None,
+    theme: arguments.Theme = "light",
+    size: arguments.Size = None,
+    dpi: arguments.Dpi = None,
+    transparent: arguments.Transparent = False,
+    bare: arguments.Bare = False,
+) -> None:
+    """Plot what the network learns, to .svg, .pdf or .png. Trains first where there are steps."""
+    from netdsl.render.plots.style import FORMATS, save_figure
+
+    loaded = [load(model) for model in models]
+    target = output or Path(f"{Path(models[0]).stem}-{Path(kind).name}.svg")
+    if output is None and any(target.resolve() == Path(model).resolve() for model in models):
+        raise UsageError(f"the plot would replace {target}", fix="name it with -o")
+    format_of(target, FORMATS)
+    check_writable(target)
+    with Bar() as bar:
+        figure = plots.plot(
+            kind,
+            loaded,
+            learn=learn,
+            sequence=sequence,
+            seed=seed,
+            over=over,
+            range=range,
+            noise=noise,
+            set=set,
+            show=show,
+            view=view,
+            title=title,
+            xlabel=xlabel,
+            ylabel=ylabel,
+            theme=theme,
+            size=size,
+            dpi=dpi,
+            transparent=transparent,
+            bare=bare,
+            observer=Progressing(bar),
+        )
+    save_figure(figure, target)
+    remark(f"wrote {target}")

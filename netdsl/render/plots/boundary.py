@@ -1,0 +1,198 @@
+"""What a network makes of the plane of its two inputs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import Colormap, to_rgba_array
+from matplotlib.patches import Patch
+
+from netdsl.arrays import Floats, Ints
+from netdsl.data.builtin import truth_table
+from netdsl.data.patterns import PatternSet
+from netdsl.engine.tiers import effort
+from netdsl.network.kinds import KINDS
+from netdsl.render.plots.lettering import number_text, percent_text
+from netdsl.render.plots.panels import (
+    Entry,
+    caption,
+    class_colour,
+    dot,
+    dot_size,
+    frame_plane,
+    key_for,
+    name_panel,
+    padded,
+    panels,
+    ramp,
+    sample,
+    some,
+)
+from netdsl.render.plots.plane_marks import draw_centres, draw_lines, has_straight_border
+from netdsl.render.plots.request import Request, Span
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.style import Plot
+from netdsl.render.theme import Look
+
+_MOST_PANELS = 6
+_MOST_CLASSES = 12  # in the legend
+_EFFORT = 1.5e9
+
+
+def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
+    shown = [
+        (run, columns)
+        for run in runs
+        for columns in _output_groups(run, request)[: _MOST_PANELS // len(runs)]
+    ]
+    box = request.range * (3 - len(request.range)) or _around(runs)
+    all_axes, entries = panels(figure, len(shown)), []
+    for axes, (run, columns) in zip(all_axes, shown, strict=True):
+        plane = _Plane(axes, figure.look, run, columns, box)
+        plane.draw_regions()
+        entries += plane.draw_patterns(request.set)
+        entries += draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
+        entries += draw_centres(axes, figure.look, run)
+        frame_plane(axes, box)
+        name_panel(figure, axes, request.labels(*map(run.text, run.inputs)))
+        output = run.text(run.outputs[columns[0]]) if len(columns) < len(run.outputs) else ""
+        facts = [run.state.when] if run.frames else [_accuracy(run, request.set)] * (not output)
+        caption(figure, axes, ", ".join(filter(None, [run.name, output])), *facts)
+    key_for(figure, all_axes, entries)
+
+
+def _output_groups(run: Run, request: Request) -> list[list[int]]:
+    """Outputs that choose a class share a panel; others have one each."""
+    everyone, asked = list(range(len(run.outputs))), run.neurons(request.show)
+    if run.classes or all(KINDS[run.study.graph.nodes[name]["kind"]].pooled for name in run.outputs):
+        return [everyone]
+    return [[n] for n in everyone if run.outputs[n] in asked] or [[n] for n in everyone]
+
+
+def _around(runs: Sequence[Run]) -> tuple[Span, ...]:
+    sets = [patterns.inputs for run in runs for patterns in run.sets().values()]
+    points = np.concatenate(sets or [truth_table(2)])
+    return tuple(padded(column, 0.4 if len(points) <= 8 * len(runs) else 0.08) for column in points.T)
+
+
+def _accuracy(run: Run, only: str | None) -> str:
+    if not run.sets():
+        return ""
+    name = run.chosen(only, "test")[0]
+    accuracy = run.score(name).accuracy
+    return "" if accuracy is None else f"{name}: {percent_text(accuracy)} correct"
+
+
+class _Plane:
+    def __init__(self, axes: Axes, look: Look, run: Run, columns: list[int], box: Sequence[Span]) -> None:
+        self.axes, self.look, self.run, self.columns, self.box = axes, look, run, columns, box
+        self.kind = KINDS[run.study.graph.nodes[run.outputs[columns[0]]]["kind"]]
+        self.single = len(columns) == 1
+        self.ends = self._ends()
+        self.classes: Sequence[str] = run.classes or [number_text(end) for end in self.ends] * self.single
+        self.graded = self.single and not run.judge and self.kind.smooth  # amounts, and not classes
+
+    def _ends(self) -> Span:
+        """A single output's low and high."""
+        run, column = self.run, self.columns[0]
+        if run.judge:
+            return run.judge.low[column], run.judge.high[column]
+        targets = [one.targets[:, column] for one in run.sets().values() if one.targets is not None]
+        return padded(np.concatenate(targets), 0) if targets else (self.kind.low, 1.0)
+
+    def draw_regions(self) -> None:
+        look, cells = self.look, _EFFORT / (effort(self.run.state.circuit) + 100 * len(self.run.outputs))
+        side = int(np.clip(cells**0.5, 40, 400))
+        x, y = (np.linspace(*span, side) for span in self.box)
+        points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
+        outputs = np.nan_to_num(self.run.answers(points)[:, self.columns]).reshape(side, side, -1)
+        place = {"extent": (*self.box[0], *self.box[1]), "origin": "lower", "interpolation": "bilinear"}
+        if self.single:
+            low, high = self.ends
+            self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place)  # type: ignore[arg-type]
+            leads = [] if self.graded else [outputs[..., 0] - (low + high) / 2]
+        else:
+            best, tints = outputs.argmax(axis=-1), [self._tint(n) for n in range(len(self.columns))]
+            self.axes.imshow(to_rgba_array(tints)[best], **place)  # type: ignore[arg-type]
+            second, first = np.moveaxis(np.partition(outputs, -2, axis=-1)[..., -2:], -1, 0)
+            leads = (outputs[..., n] - np.where(best == n, second, first) for n in np.unique(best))  # type: ignore[assignment]
+        for lead in () if has_straight_border(self.run, self.columns) else leads:
+            if lead.min() < 0 < lead.max():
+                self.axes.contour(
+                    x, y, lead, [0], colors=[look.colours.ink], linewidths=2 if self.single else 1.3
+                )
+
+    def _tint(self, number: int) -> str:
+        if self.look.theme == "print":
+            return ("#FFFFFF", "#DADADA", "#EDEDED", "#C6C6C6")[number % 4]
+        return self.look.colours.tint(class_colour(self.look, number), 0.27)
+
+    def _shades(self) -> Colormap:
+        colours = self.look.colours
+        if self.graded:
+            return ramp(colours.paper, colours.tint(colours.positive, 0.75))
+        return ramp(self._tint(0), *[colours.paper] * (self.look.theme != "print"), self._tint(1))
+
+    def _classes_of(self, patterns: PatternSet) -> Ints | None:
+        if patterns.targets is None or self.graded:
+            return None
+        targets = patterns.targets[:, self.columns]
+        return (
+            (targets[:, 0] > sum(self.ends) / 2).astype(np.int64) if self.single else targets.argmax(axis=1)
+        )
+
+    def draw_patterns(self, only: str | None) -> list[Entry]:
+        look, run, ink = self.look, self.run, self.look.colours.muted
+        sets = run.sets(only)
+        if not sets and not self.graded:
+            sets = {"": PatternSet(truth_table(2), run.answers(truth_table(2)))}
+        size = dot_size(sum(len(some(len(patterns))) for patterns in sets.values()))
+        for fill, patterns in enumerate(sets.values()):
+            patterns = patterns.take(some(len(patterns)))
+            if (classes := self._classes_of(patterns)) is not None:
+                for n in np.unique(classes):
+                    self.axes.plot(
+                        *patterns.inputs[classes == n].T, **dot(look, class_colour(look, n), n, fill, size)
+                    )
+            elif self.graded and patterns.targets is not None:
+                self._draw_amounts(patterns.inputs, patterns.targets[:, self.columns[0]], fill, size)
+            else:
+                self.axes.plot(*patterns.inputs.T, **dot(look, ink, 0, fill, size * 0.7))
+        if run.state.pattern is not None:
+            halo = {"marker": "o", "ms": size + 18, "color": look.colours.accent, "alpha": 0.55, "mew": 0}
+            self.axes.plot(*run.state.pattern, zorder=4, **halo)  # type: ignore[arg-type]
+        return self._class_entries() + self._set_entries(list(sets))
+
+    def _draw_amounts(self, points: Floats, amounts: Floats, shape: int, size: float) -> None:
+        """Each in the shade of its target, so that it vanishes where the network is right."""
+        shades = {"c": amounts, "cmap": self._shades(), "vmin": self.ends[0], "vmax": self.ends[1]}
+        style = {"marker": dot(self.look, self.look.colours.ink, shape, 0, size)["marker"], "zorder": 5}
+        self.axes.scatter(
+            *points.T, size**2, edgecolors=self.look.colours.ink, linewidths=0.8, **shades, **style
+        )  # type: ignore[arg-type,misc]
+
+    def _class_entries(self) -> list[Entry]:
+        look = self.look
+        if self.graded:
+            levels, shades = np.linspace(1, 0, 3), self._shades()
+            name = self.run.text(self.run.outputs[self.columns[0]])
+            return [
+                (
+                    Patch(fc=shades(level), ec=look.colours.silent),
+                    f"{name} = {number_text(np.interp(level, (0, 1), self.ends))}",
+                )
+                for level in levels
+            ]
+        if len(self.classes) > _MOST_CLASSES:
+            return []
+        return [
+            ((Patch(color=self._tint(n)), sample(**dot(look, class_colour(look, n), n, 0, 11))), name)
+            for n, name in enumerate(self.classes)
+        ]
+
+    def _set_entries(self, names: list[str]) -> list[Entry]:
+        styles = (
+            dot(self.look, self.look.colours.muted, *((n, 1) if self.graded else (0, n)), 11)
+            for n in range(len(names))
+        )
+        return [(sample(**style), name) for style, name in zip(styles, names, strict=True)] * (len(names) > 1)

@@ -1,0 +1,87 @@
+"""Which class is taken for which."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.colors import to_hex, to_rgba_array
+
+from netdsl.arrays import Ints
+from netdsl.data.scoring import predicted
+from netdsl.errors import PictureError, counted
+from netdsl.render.plots.board import write
+from netdsl.render.plots.lettering import SMALL, percent_text, shortened, text_width
+from netdsl.render.plots.panels import caption, ramp, strided
+from netdsl.render.plots.request import Request
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.style import Plot, name_axes
+
+_NAME = 150.0  # points for a class's name
+
+
+def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
+    """The set's name, and its counts: a row per true class, a column per answer, and one for ties."""
+    name, patterns = run.chosen(only, "test")
+    if patterns.targets is None:
+        raise PictureError(f"the set `{name}` has no classes", run.study.place, "choose another with `--set`")
+    graph, counts = run.study.graph, np.zeros((len(run.classes), len(run.classes) + 1), np.int64)
+    np.add.at(
+        counts,
+        (
+            predicted(patterns.targets, graph, run.judge),
+            predicted(run.answers(patterns.inputs), graph, run.judge),
+        ),
+        1,
+    )
+    return name, counts
+
+
+def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
+    (run,), colours = runs, figure.look.colours
+    name, counts = confusions(run, request.set)
+    counts = counts if counts[:, -1].any() else counts[:, :-1]
+    names = [shortened(text, _NAME) for text in (*run.classes, "none")][: counts.shape[1]]
+    right = np.eye(*counts.shape, dtype=bool)
+    shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
+    strength = np.where(right, shares, (counts > 0) * (0.2 + 0.8 * np.sqrt(shares)))  # one mistake must show
+    good, bad = (ramp(colours.panel, colour)(strength) for colour in (colours.positive, colours.negative))
+    fills = to_rgba_array(np.where(right[..., None], good, bad).reshape(-1, 4)).reshape(*counts.shape, 4)
+
+    (width, height), widest = figure.points, max(map(text_width, names))
+    needed = max(widest + 10, text_width(f"{counts.max():,}") + 10)
+    across = (width - widest - 110) / len(names)
+    upright = widest + 6 <= across
+    down = (height - 135 - 35 * len(figure.texts) - (0 if upright else 0.7 * widest)) / len(counts)
+    across = min(across, max(1.25 * down, needed if upright else 0))
+    axes = figure.add_subplot()
+    axes.pcolormesh(fills, edgecolors=colours.paper, linewidth=min(2, down / 12), rasterized=down < 8)
+    axes.set(ylim=(len(counts), 0), aspect=max(down, 1e-3) / across)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0, pad=7, labelcolor=colours.ink)
+    rows, columns = (
+        strided(names[: len(counts)], max(down, 0.01), False),
+        strided(names, across / (1 if upright else 1.5), upright),
+    )
+    axes.set_yticks(np.add(rows, 0.5), [names[n] for n in rows])
+    slant = {} if upright else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(np.add(columns, 0.5), [names[n] for n in columns], **slant)  # type: ignore[arg-type]
+    if down >= SMALL and across >= text_width(f"{counts.max():,}") + 2:
+        size = np.clip(min(down / 2.5, SMALL * across / needed), SMALL, 32)
+        for row, column in np.argwhere((counts > 0) | (len(counts) <= 4)):
+            ink = colours.ink_on(to_hex(fills[row, column]))
+            write(
+                axes,
+                column + 0.5,
+                row + 0.5,
+                f"{counts[row, column]:,}",
+                va="center_baseline",
+                color=ink,
+                size=size,
+            )
+    name_axes(figure, axes, *request.labels("the network's answer", "true class"))
+    total = int(counts.sum())
+    caption(
+        figure,
+        axes,
+        "",
+        f"{name} set: {percent_text(np.trace(counts) / total)} of {counted(total, 'pattern')} correct",
+    )

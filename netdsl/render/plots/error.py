@@ -1,0 +1,141 @@
+"""The error of every set over the epochs of all steps, and over the links that pruning leaves."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from netdsl.arrays import Floats
+from netdsl.errors import PictureError
+from netdsl.render.plots.curves import Leg, legs_of
+from netdsl.render.plots.lettering import shortened, text_width
+from netdsl.render.plots.panels import Entry, caption, name_panel, panels, sample
+from netdsl.render.plots.request import Request
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.scales import log_axis, whole_axis
+from netdsl.render.plots.style import Plot, legend, marker, series
+
+_DEPTH = 1e-9  # a logarithmic axis reaches this far below its top
+_XLABELS = {"epochs": "epoch", "links": "links left", "steps": ""}
+_Course = tuple[str, list[Leg]]  # a run's name, and its legs along one axis
+
+
+def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
+    courses = [(run.name, legs_of(run, request.set)) for run in runs]
+    sets = list(dict.fromkeys(name for _, legs in courses for leg in legs for name in leg.errors))
+    if not sets:
+        raise PictureError("no set here has an error", runs[0].study.place, "give the patterns targets")
+    shown = _shown(courses, len(sets) > 1)
+    all_axes, entries = panels(figure, len(shown), share_y=True), []
+    competes = all(run.study.graph.nodes[name]["kind"] == "winner" for run in runs for name in run.outputs)
+    for axes, (along, name, own) in zip(all_axes, shown, strict=True):
+        for label, legs in own:
+            number = [name for name, _ in courses].index(label)
+            entries += _draw_curves(figure, axes, legs, sets, label if len(own) > 1 else "", number)
+        if len(own) == 1:
+            _mark_steps(figure, axes, own[0][1], len(shown))
+        _scale_x(axes, along, own)
+        ylabel = "mean distance to the winner" if competes else "E per pattern"
+        name_panel(figure, axes, request.labels(_XLABELS[along], ylabel), shared_y=True)
+        caption(figure, axes, name, *(leg.note for _, legs in own for leg in legs if len(own) == 1))
+        axes.grid(axis="y")
+    _scale_y(
+        all_axes[0], np.concatenate([y for _, legs in courses for leg in legs for y in leg.errors.values()])
+    )
+    legend(figure, entries if len(entries) > 1 else [])
+
+
+def _shown(courses: list[_Course], several_sets: bool) -> list[tuple[str, str, list[_Course]]]:
+    """The panels: what each runs along, its name, and what is in it."""
+    shown: list[tuple[str, str, list[_Course]]] = []
+    for along in _XLABELS:
+        own = [
+            (name, mine) for name, legs in courses if (mine := [leg for leg in legs if leg.along == along])
+        ]
+        if len(own) > 1 and all(legs == own[0][1] for _, legs in own):  # before the alternatives part
+            shown += (
+                [] if any(leg.along != along for _, legs in courses for leg in legs) else [(along, "", own)]
+            )
+        elif several_sets or along == "steps":
+            shown += [(along, name, [(name, legs)]) for name, legs in own]
+        elif own:
+            shown.append((along, own[0][0] * (len(own) == 1), own))
+    return shown or [(leg.along, name, [(name, [leg])]) for name, legs in courses for leg in legs[-1:]]
+
+
+def _draw_curves(
+    figure: Plot, axes: Axes, legs: list[Leg], sets: list[str], label: str, number: int
+) -> list[Entry]:
+    entries: list[Entry] = []
+    for n, name in enumerate(sets):
+        if any(name not in leg.errors for leg in legs):
+            continue
+        x, y = np.concatenate([leg.x for leg in legs]), np.concatenate([leg.errors[name] for leg in legs])
+        own = number if label else n
+        style = series(figure.look, own) | ({"marker": marker(own)} if len(x) <= 25 else {})
+        (line,) = axes.plot(x, y, zorder=3, **style)
+        entries.append((line, label or name))
+        if label and len(x) > 25:  # where this rule stopped
+            axes.plot(x[-1], y[-1], marker(own), color=style["color"], zorder=4)
+        for leg in legs:
+            if leg.best is not None and name == "validation":
+                ring = {
+                    "marker": "o",
+                    "ms": 17,
+                    "mfc": "none",
+                    "mew": 3,
+                    "color": figure.look.colours.ink,
+                    "linestyle": "none",
+                }
+                axes.plot(leg.x[leg.best], leg.errors[name][leg.best], zorder=5, **ring)  # type: ignore[arg-type]
+                axes.axvline(leg.x[leg.best], color=figure.look.colours.silent, lw=1.5, linestyle=":")
+                entries.append((sample(**ring | {"ms": 13}), leg.best_text))
+    return sorted(entries, key=lambda entry: entry[0].get_linestyle() == "None")
+
+
+def _mark_steps(figure: Plot, axes: Axes, legs: list[Leg], crowd: int) -> None:
+    """A band for every other step, and its name above."""
+    timed = [leg for leg in legs if leg.along == "epochs" and np.ptp(leg.x)]
+    if len(timed) > 1:
+        per_epoch, colours = (figure.points[0] - 130) / crowd / timed[-1].x[-1], figure.look.colours
+        for number, leg in enumerate(timed):
+            if number:
+                axes.axvline(leg.x[0], color=colours.silent, lw=1.5)
+            if number % 2:
+                axes.axvspan(leg.x[0], leg.x[-1], color=colours.panel, zorder=0, lw=0)
+        named = [leg for leg in timed if np.ptp(leg.x) * per_epoch >= min(text_width(leg.name), 50)]
+        above = axes.secondary_xaxis("top")
+        texts = [shortened(leg.name, np.ptp(leg.x) * per_epoch) for leg in named]
+        above.set_ticks([leg.x[[0, -1]].mean() for leg in named], texts)
+        above.tick_params(length=0, labelcolor=colours.ink)
+        above.spines[:].set_visible(False)
+
+
+def _scale_x(axes: Axes, along: str, courses: list[_Course]) -> None:
+    legs: list[Any] = [leg for _, own in courses for leg in own]
+    whole_axis(axes.xaxis, 6)
+    if along == "steps":
+        axes.set_xticks([0, *(leg.x[-1] for leg in legs)], ["start", *(leg.name for leg in legs)])
+        axes.margins(x=0.12)
+    elif along == "links":
+        axes.invert_xaxis()
+    else:
+        axes.margins(x=0.015)
+
+
+def _scale_y(axes: Axes, errors: Floats) -> None:
+    """Logarithmic where most of the curve would else lie flat on the floor."""
+    errors = errors[np.isfinite(errors)]
+    above = errors[errors > 0]
+    if (
+        len(above) > 2
+        and len(above) >= len(errors) - 1
+        and above.max() > 15 * above.min()
+        and len(np.unique(above)) > 8
+    ):
+        axes.set_ylim(max(above.min(), above.max() * _DEPTH) / 1.4, above.max() * 1.4)
+        log_axis(axes.yaxis)
+    else:
+        top = errors.max(initial=0) or 1
+        axes.set_ylim(-0.02 * top, 1.06 * top)

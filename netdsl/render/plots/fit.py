@@ -1,0 +1,130 @@
+"""The function that a network makes of its one input, over the patterns and above its basis functions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from netdsl.arrays import Floats, Ints
+from netdsl.render.plots.lettering import number_text
+from netdsl.render.plots.panels import Entry, caption, dot, dot_size, name_panel, padded, panels, sample, some
+from netdsl.render.plots.request import Request, Span
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.scales import plain_axis
+from netdsl.render.plots.style import Plot, legend, series
+from netdsl.render.theme import Look
+
+_SAMPLES = 500
+_MOST_OUTPUTS = 6
+_MOST_BASES = 60
+
+
+def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
+    look, entries = figure.look, []
+    inputs = [patterns.inputs for run in runs for patterns in run.sets().values()]
+    across = (
+        request.range[0] if request.range else padded(np.concatenate(inputs), 0.03) if inputs else (-5, 5)
+    )
+    x = np.linspace(*across, _SAMPLES)[:, None]
+    heights = request.range[1] if len(request.range) > 1 else _heights(runs, x, bool(request.range))
+    with_bases = len(runs) <= 3 and any(_bases(run, request).size for run in runs)
+    for number, (axes, run) in enumerate(zip(panels(figure, len(runs), share_y=True), runs, strict=True)):
+        entries += _draw_fit(axes, look, run, x, request.set)
+        axes.set(xlim=across, ylim=heights)
+        outputs = run.text(run.outputs[0]) if len(run.outputs) == 1 else "outputs"
+        name_panel(figure, axes, request.labels(run.text(run.inputs[0]), outputs), shared_y=True)
+        caption(
+            figure, axes, run.name, run.state.when, _errors(run, request.set, len(runs) + bool(run.frames))
+        )
+        if with_bases:
+            strip = _strip_under(figure, axes)
+            strip.set_ylabel("" if number or look.bare else "hidden")
+            _draw_bases(strip, look, run, x, _bases(run, request))
+    legend(figure, entries)
+
+
+def _heights(runs: Sequence[Run], x: Floats, beyond: bool) -> Span:
+    """Those of the targets, and of as much of the final curve as does not dwarf them."""
+    curves = [run.scaling.outputs(run.final.activity(run.scaling.inputs(x))) for run in runs]
+    curve = np.nan_to_num(
+        np.concatenate([one[:, :_MOST_OUTPUTS] for one in curves], axis=None), posinf=0, neginf=0
+    )
+    sets = [
+        one.targets[:, :_MOST_OUTPUTS]
+        for run in runs
+        for one in run.sets().values()
+        if one.targets is not None
+    ]
+    if not sets:
+        return padded(curve, 0.08)
+    targets = np.concatenate(sets, axis=None)
+    return padded(np.append(targets, np.clip(curve, *padded(targets, 1.5 if beyond else 0.25))), 0.06)
+
+
+def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, only: str | None) -> list[Entry]:
+    colours, several = look.colours, len(run.outputs) > 1
+    sets = {name: one.take(some(len(one))) for name, one in run.sets(only).items() if one.targets is not None}
+    entries: list[Entry] = []
+    for n, y in enumerate(run.answers(x).T[:_MOST_OUTPUTS]):
+        (curve,) = axes.plot(x, y, zorder=6, lw=3.5, **series(look, n))
+        entries.append((curve, run.text(run.outputs[n]) if several else "network"))
+        for fill, (name, patterns) in enumerate(sets.items()):
+            assert patterns.targets is not None
+            own = colours.series[fill % len(colours.series)] if fill else colours.ink
+            style = dot(
+                look,
+                curve.get_color() if several else own,
+                fill,
+                fill,
+                min(11, dot_size(len(patterns)) * 0.85),
+            )  # type: ignore[arg-type]
+            axes.plot(
+                patterns.inputs,
+                patterns.targets[:, n],
+                **style | {"zorder": 4 if fill or len(patterns) > 100 else 7},
+            )
+            entries.append((sample(**dot(look, colours.muted if several else own, fill, fill, 10)), name))
+    return entries
+
+
+def _errors(run: Run, only: str | None, crowd: int) -> str:
+    scores = {
+        name: run.score(name).error_per_pattern for name in list(run.sets(only))[: 3 if crowd == 1 else 2]
+    }
+    errors = {name: number_text(error, 2) for name, error in scores.items() if error is not None}
+    if not errors or crowd > 2:
+        return ""
+    return ("E per pattern: " if crowd == 1 or run.frames else "E: ") + ", ".join(
+        map(" ".join, errors.items())
+    )
+
+
+def _bases(run: Run, request: Request) -> Ints:
+    """The hidden neurons that feed the outputs, or fed them at the start of a film."""
+    circuit = run.states[0].circuit
+    feeding = np.setdiff1d(circuit.source[np.isin(circuit.target, circuit.outputs)], [0, *circuit.outputs])
+    neurons = circuit.numbers(run.neurons(request.show)) if request.show else feeding
+    return neurons[some(len(neurons), _MOST_BASES)]
+
+
+def _strip_under(figure: Plot, axes: Axes) -> Axes:
+    spec: Any = axes.get_subplotspec()
+    upper, lower = spec.subgridspec(2, 1, height_ratios=(4.5, 1), hspace=0)
+    axes.set_subplotspec(upper)
+    strip = figure.add_subplot(lower, xlim=axes.get_xlim(), xlabel=axes.get_xlabel(), yticks=[])
+    plain_axis(strip.xaxis, 7 if spec.get_gridspec().ncols == 1 else 4)
+    axes.set_xlabel("")
+    axes.tick_params(labelbottom=False)
+    return strip
+
+
+def _draw_bases(axes: Axes, look: Look, run: Run, x: Floats, neurons: Ints) -> None:
+    if neurons.size:
+        inputs, circuit = run.scaling.inputs(x), run.state.circuit
+        heard = np.isin(neurons, circuit.source) | np.isin(neurons, circuit.outputs)  # and not pruned away
+        colour = look.colours.shade(look.colours.hidden, 0.2)
+        axes.plot(
+            x, run.state.activity(inputs, neurons)[:, heard], color=colour, lw=1.6 if len(neurons) < 25 else 1
+        )
+        axes.set_ylim(padded(np.append(np.nan_to_num(run.final.activity(inputs, neurons)), [0, 1]), 0.08))

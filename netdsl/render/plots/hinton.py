@@ -1,0 +1,197 @@
+"""Hinton's diagram: a square for each weight, with an area that shows its size."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch, Rectangle
+
+from netdsl.arrays import Floats, Ints
+from netdsl.engine.circuit import Circuit
+from netdsl.errors import UsageError
+from netdsl.network.kinds import KINDS
+from netdsl.render.plots.board import BAR, LINE, board, colour_bar, draw_tiles, signed_shades, write
+from netdsl.render.plots.lettering import number_text, shortened, text_width
+from netdsl.render.plots.panels import sample, strided
+from netdsl.render.plots.request import Request
+from netdsl.render.plots.runs import Run, State
+from netdsl.render.plots.style import Plot, legend
+from netdsl.render.theme import Look
+
+_MOST_BLOCKS = 4
+_LEAST_CELL = 6.0  # smaller ones are shaded, not sized
+_MOST_CELLS = 600  # along one side of a shaded block
+_NAME = 130.0  # points for a neuron's name
+_GAP = 26.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    """What enters one layer: a row per target and a column per source, then one for the bias."""
+
+    targets: Ints
+    sources: Ints
+    row_texts: list[str]
+    column_texts: list[str]
+
+    @property
+    def margin(self) -> float:
+        return max(map(text_width, self.row_texts)) + 8
+
+    def cells(self, state: State) -> tuple[Ints, Ints, Floats]:
+        """Rows, columns and values."""
+        circuit = state.circuit
+        biased = [n for n in self.targets if KINDS[circuit.nodes[n]["kind"]].has_threshold]
+        shown = np.append(
+            np.flatnonzero(np.isin(circuit.target, self.targets)), circuit.own(np.array(biased, int))
+        )
+        source = np.append(circuit.source, np.full(len(state.values) - circuit.links, len(circuit.names)))
+        rows, columns = (
+            np.searchsorted(self.targets, circuit.owner[shown]),
+            np.searchsorted(self.sources, source[shown]),
+        )
+        return rows, columns, state.values[shown]
+
+
+def _blocks(run: Run, circuit: Circuit, asked: list[str]) -> list[_Block]:
+    neurons = np.sort(circuit.numbers(asked)) if asked else np.arange(len(circuit.names))
+    neurons = neurons[neurons >= circuit.inputs]
+    if not neurons.size:
+        raise UsageError(
+            "no link enters an input", fix="after `--show`, name the neurons that the weights enter"
+        )
+    layers = np.split(neurons, np.flatnonzero(np.diff(circuit.layer[neurons])) + 1)
+    ends = np.concatenate([np.column_stack([circuit.source, circuit.target]), circuit.vetoes])
+    blocks = []
+    for targets in layers if len(layers) <= _MOST_BLOCKS else [neurons]:
+        sources = np.unique(ends[np.isin(ends[:, 1], targets), 0])
+        rows, columns = (
+            [shortened(run.text(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
+        )
+        biased = any(KINDS[circuit.nodes[n]["kind"]].has_threshold for n in targets)
+        blocks.append(_Block(targets, sources, rows, columns + ["−θ"] * biased or [""]))
+    return blocks
+
+
+def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> None:
+    look, whole = figure.look, run.states[0].circuit
+    blocks = _blocks(run, whole, asked)
+    largest = (
+        max(np.abs(block.cells(state)[2]).max(initial=0) for block in blocks for state in run.states) or 1.0
+    )
+    margins = sum(block.margin + _GAP for block in blocks) - _GAP
+    columns, rows = (
+        sum(len(block.column_texts) for block in blocks),
+        max(len(block.targets) for block in blocks),
+    )
+    sized = min((figure.points[0] - margins) / columns, (figure.points[1] - 130) / rows) >= _LEAST_CELL
+    if sized:
+        entries = [(Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))]
+        entries += [(sample(**_veto(look)), "veto")] * bool(len(whole.vetoes))
+        legend(figure, [*entries, (Patch(visible=False), f"a full square is {number_text(largest)}")])
+    axes, width, height = board(figure, request, run.state.when or "weights from each column into each row")
+    room = max(width - margins - (0 if sized or look.bare else BAR), 50)
+    widest = max(text_width(text) for block in blocks for text in block.column_texts)
+    upright = widest + 4 <= min(room / columns, (height - LINE) / rows, 90) or not sized
+    head = LINE if upright else widest + 8
+    cell = min(room / columns, (height - head) / rows, 90)
+    shares = np.array([len(block.column_texts) for block in blocks]) ** (1 if sized else 0.5)
+    spans = shares * (cell if sized else room / shares.sum())
+    x = (room - spans.sum()) / 2
+    top = head + (height - head - cell * rows) / 2 if sized else head
+    for block, span in zip(blocks, spans, strict=True):
+        x, tall = x + block.margin, cell * len(block.targets) if sized else height - head
+        if sized:
+            _draw_squares(axes, look, block, run.state, (x, top), cell, largest)
+        else:
+            shades = signed_shades(look, _typical_largest(blocks, run.states[-1]))
+            draw_tiles(
+                axes, [_image(block, run.state)], [(x, top)], (span, tall), shades, look.colours.silent
+            )
+        _name_sides(axes, block, (x, top), (span, tall), upright)
+        x += span + _GAP
+    if not (sized or look.bare):
+        colour_bar(axes, x, height / 2 - 100, 200, shades, look.colours.silent)
+
+
+def _square(look: Look, sign: int) -> dict[str, object]:
+    colour = look.colours.positive if sign > 0 else look.colours.negative
+    inside = (
+        colour
+        if sign > 0
+        else look.colours.paper
+        if look.theme == "print"
+        else look.colours.tint(colour, 0.4)
+    )
+    return {"facecolor": inside, "edgecolor": colour, "linewidth": 1.4 * (sign < 0)}
+
+
+def _veto(look: Look) -> dict[str, object]:
+    return {
+        "linestyle": "none",
+        "marker": "o",
+        "mfc": look.colours.paper,
+        "mec": look.colours.ink,
+        "mew": 2,
+        "ms": 13,
+    }
+
+
+def _draw_squares(
+    axes: Axes,
+    look: Look,
+    block: _Block,
+    state: State,
+    corner: tuple[float, float],
+    cell: float,
+    largest: float,
+) -> None:
+    size = cell * len(block.column_texts), cell * len(block.targets)
+    axes.add_patch(Rectangle(corner, *size, fc=look.colours.panel, ec=look.colours.dimmed, clip_on=False))
+    if len(block.column_texts) > len(block.sources):
+        axes.plot(
+            [corner[0] + size[0] - cell] * 2,
+            [corner[1], corner[1] + size[1]],
+            color=look.colours.dimmed,
+            lw=1,
+        )
+    rows, columns, values = block.cells(state)
+    centres = corner + cell * (np.column_stack([columns, rows]) + 0.5)
+    halves = 0.45 * cell * np.sqrt(np.abs(values) / largest)
+    squares = centres[:, None] + halves[:, None, None] * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    for sign in (1, -1):
+        style = _square(look, sign) | ({"linewidth": 0.7} if cell < 15 and sign < 0 else {})
+        axes.add_collection(
+            PolyCollection(squares[np.sign(values) == sign], zorder=2, **style), autolim=False
+        )  # type: ignore[arg-type]
+    source, target = state.circuit.vetoes[np.isin(state.circuit.vetoes[:, 1], block.targets)].T
+    places = np.column_stack([np.searchsorted(block.sources, source), np.searchsorted(block.targets, target)])
+    axes.plot(*(corner + cell * (places + 0.5)).T, **_veto(look) | {"ms": cell * 0.4})  # type: ignore[arg-type]
+
+
+def _typical_largest(blocks: list[_Block], state: State) -> float:
+    sizes = np.abs(np.concatenate([[0], *(block.cells(state)[2] for block in blocks)]))
+    return float(f"{np.quantile(sizes, 0.995):.2g}")
+
+
+def _image(block: _Block, state: State) -> Floats:
+    """Where weights must share a pixel, it shows the largest."""
+    rows, columns, values = block.cells(state)
+    shape = np.array([len(block.targets), len(block.column_texts)])
+    image, order = np.full(np.minimum(shape, _MOST_CELLS), np.nan), np.argsort(np.abs(values))
+    image[rows[order] * image.shape[0] // shape[0], columns[order] * image.shape[1] // shape[1]] = values[
+        order
+    ]
+    return image
+
+
+def _name_sides(
+    axes: Axes, block: _Block, corner: tuple[float, float], size: tuple[float, float], upright: bool
+) -> None:
+    across, down = size[0] / len(block.column_texts), size[1] / len(block.row_texts)
+    for n in strided(block.row_texts, down, upright=False):
+        write(axes, corner[0] - 6, corner[1] + (n + 0.5) * down, block.row_texts[n], "right")
+    for n in strided(block.column_texts, across, upright):
+        x = corner[0] + (n + 0.5) * across
+        write(axes, x, corner[1] - 5, block.column_texts[n], va="bottom", rotation=0 if upright else 90)

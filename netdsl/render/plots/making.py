@@ -1,0 +1,187 @@
+"""From models and wishes to figures."""
+
+import importlib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+
+from netdsl.errors import PictureError, UsageError, listed
+from netdsl.experiments.variation import Steps, varied
+from netdsl.learning.observer import Observer
+from netdsl.limits import Limit
+from netdsl.network.checks import check_graph
+from netdsl.render.plots.alternatives import alternatives
+from netdsl.render.plots.kinds import FILMS, KINDS, check_request, check_suits
+from netdsl.render.plots.request import Range, Request, Words, spans, texts
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.timeline import moments
+from netdsl.render.theme import Look
+from netdsl.running import data_of
+from netdsl.study import Study
+from netdsl.training import Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from netdsl.render.plots.style import Plot
+
+ALTERNATIVES = Limit(6, "models and alternatives in one plot", "make several plots, or use `netdsl compare`")
+FRAMES = Limit(2_000, "frames", "a film of 30 to 100 frames shows as much")
+Models = Study | Result[Any] | Sequence[Study | Result[Any]]
+
+
+def plot(
+    kind: str,
+    model: Models,
+    *,
+    learn: Steps = None,
+    sequence: bool = False,
+    seed: int | None = None,
+    over: Words = None,
+    range: Range = None,
+    noise: float | None = None,
+    set: str | None = None,
+    show: Words = None,
+    view: Words = None,
+    title: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    theme: str = "light",
+    size: str | tuple[float, float] | None = None,
+    dpi: float | None = None,
+    transparent: bool = False,
+    bare: bool = False,
+    observer: Observer | None = None,
+) -> "Figure":
+    """A plot of a model, of a training's result, or of a list of them side by side. A model is trained first.
+
+    In `error`, `boundary`, `fit` and `surface`, neighbours in `learn` that do the same job are
+    alternatives from the same start, unless `sequence` is set.
+    """
+    look = Look(theme, size, dpi, transparent, bare)
+    request = _request(over, range, noise, set, show, view, title, xlabel, ylabel)
+    return _drawn(kind, _runs(kind, request, model, learn, sequence, seed, observer), request, look, title)
+
+
+def film(
+    kind: str,
+    study: Models,
+    *,
+    frames: int = 30,
+    learn: Steps = None,
+    sequence: bool = False,
+    seed: int | None = None,
+    look: Look | None = None,
+    range: Range = None,
+    set: str | None = None,
+    show: Words = None,
+    view: Words = None,
+    title: str | None = None,
+    xlabel: str | None = None,
+    ylabel: str | None = None,
+    observer: Observer | None = None,
+) -> Iterator["Figure"]:
+    """The plot over the time of training, which is done at once; each figure is made as it is asked for.
+
+    There are fewer than `frames` where the weights changed less often.
+    """
+    if kind not in FILMS:
+        raise UsageError(f"there is no film of `{kind}`", fix=f"choose from {listed(FILMS)}")
+    if not isinstance(frames, int) or frames < 1:
+        raise UsageError(f"a film cannot have {frames!r} frames", fix="ask for 1 or more")
+    FRAMES.check(frames)
+    request = _request(None, range, None, set, show, view, title, xlabel, ylabel)
+    runs = _runs(kind, request, study, learn, sequence, seed, observer)
+    for run in runs:
+        if not run.study.steps:
+            fix = "add one to the file, such as `learn rprop`, or give `--learn rprop`"
+            raise PictureError("a film shows training, and the model has no step", run.study.place, fix)
+    for run in runs:
+        run.frames = moments(run, frames)
+    draw = partial(_drawn, kind, runs, request, look or Look(), title)
+    for run in runs:
+        run.frame = frames
+    return _frames(runs, draw, draw())
+
+
+def _frames(runs: list[Run], draw: "partial[Plot]", last: "Plot") -> Iterator["Figure"]:
+    last.settle()
+    for frame in range(max(len(run.frames) for run in runs)):
+        for run in runs:
+            run.frame = frame
+        figure = draw()
+        figure.settle(like=last)
+        yield figure
+
+
+def _request(
+    over: Words,
+    range: Range,
+    noise: float | None,
+    set: str | None,
+    show: Words,
+    view: Words,
+    *words: str | None,
+) -> Request:
+    for word in (set, *words):
+        texts(None if word is None else [word], "a set, title or label")
+    return Request(
+        texts(over, "over"), spans(range), noise, set, texts(show, "show"), texts(view, "view"), *words[1:]
+    )
+
+
+def _runs(
+    kind: str,
+    request: Request,
+    given: Models,
+    learn: Steps,
+    sequence: bool,
+    seed: int | None,
+    observer: Observer | None,
+) -> list[Run]:
+    check_request(kind, request)
+    models = list(given) if isinstance(given, list | tuple) else [given]
+    if not models or not all(isinstance(model, Study | Result) for model in models):
+        raise UsageError(
+            "a plot is of a model or of a training's result", fix='get one with `netdsl.load("xor")`'
+        )
+    if len(models) > 1 and (not KINDS[kind].compares or kind == "surface"):
+        raise UsageError(f"the plot `{kind}` shows one model", fix="error, boundary and fit show several")
+    runs = []
+    for number, model in enumerate(models, 1):
+        own: Any = model.untrained if isinstance(model, Result) else model
+        check_graph(own.graph)
+        study = varied(own, learn, seed)
+        load = (
+            partial(getattr, model, "data") if isinstance(model, Result) else cache(partial(data_of, study))
+        )
+        ways = (
+            alternatives(study.steps)
+            if learn and KINDS[kind].compares and not sequence
+            else [("", study.steps)]
+        )
+        result = model if isinstance(model, Result) and not learn and study.seed == own.seed else None
+        for way, steps in ways:
+            name = ", ".join(filter(None, [_name(study, number) if len(models) > 1 else "", way]))
+            runs.append(Run(replace(study, steps=steps), name, load, observer or Observer(), result))
+    ALTERNATIVES.check(len(runs))
+    for run in runs:
+        check_suits(kind, run)
+        run.neurons(request.show)
+        if request.set is not None:
+            run.sets(request.set)
+    return runs
+
+
+def _name(study: Study, number: int) -> str:
+    return study.graph.graph.get("title") or (study.path.stem if study.path else f"model {number}")
+
+
+def _drawn(kind: str, runs: list[Run], request: Request, look: Look, title: str | None) -> "Plot":
+    from netdsl.render.plots.style import themed
+
+    titles = {run.study.graph.graph.get("title") for run in runs}
+    with themed(look, titles.pop() if title is None and len(titles) == 1 else title) as figure:
+        importlib.import_module(f"netdsl.render.plots.{kind}").draw(figure, runs, request)
+    return figure

@@ -1,0 +1,170 @@
+"""A model as a plot sees it: trained when it is first asked for its values."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints
+from netdsl.data.patterns import Data, PatternSet
+from netdsl.data.scaling import Scaling
+from netdsl.data.scoring import Judge
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.simulator import Simulator
+from netdsl.engine.tiers import is_big
+from netdsl.errors import UsageError, offer
+from netdsl.language.reader import select_neurons
+from netdsl.learning.observer import Observer
+from netdsl.learning.session import Score, rate
+from netdsl.network.graph import Group, classes, groups, with_role
+from netdsl.render.plots.lettering import neuron_text
+from netdsl.running import Runner, in_network_units, judge_of
+from netdsl.study import Study
+from netdsl.training import Result, train_study
+
+_CELLS = 4_000_000  # of activity, held at one time
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    """The network at one moment."""
+
+    circuit: Circuit
+    values: Floats
+    when: str = ""  # in a film: "epoch 12"
+    pattern: Floats | None = None  # the inputs that it has just learned from
+
+    def activity(self, inputs: Floats, neurons: Ints | None = None, nets: bool = False) -> Floats:
+        """Of these neurons, by default the outputs. All is in the network's units."""
+        return Simulator(self.circuit, self.values, inputs, shown=neurons, nets=nets)().table
+
+    def activities(self, inputs: Floats, neurons: Ints) -> Iterator[tuple[slice, Floats]]:
+        """The same for some rows at a time."""
+        stride = max(1, _CELLS // len(neurons))
+        for first in range(0, len(inputs), stride):
+            rows = slice(first, first + stride)
+            yield rows, self.activity(inputs[rows], neurons)
+
+    def weights(self, targets: Ints, sources: Ints) -> Floats:
+        """A row per target and a column per source; NaN where there is no link."""
+        circuit, (row, column) = self.circuit, np.full((2, len(self.circuit.names)), -1)
+        row[targets], column[sources] = np.arange(len(targets)), np.arange(len(sources))
+        links = np.flatnonzero((row[circuit.target] >= 0) & (column[circuit.source] >= 0))
+        matrix = np.full((len(targets), len(sources)), np.nan)
+        matrix[row[circuit.target[links]], column[circuit.source[links]]] = self.values[links]
+        return matrix
+
+
+@dataclass(eq=False)
+class Run:
+    """One model with one list of steps."""
+
+    study: Study
+    name: str  # what sets it apart from the others in the plot
+    load: Callable[[], Data]
+    observer: Observer
+    result: Result[Any] | None = None
+    frames: list[State] = field(default_factory=list)  # of a film
+    frame: int = 0
+
+    @cached_property
+    def data(self) -> Data:
+        return self.load()
+
+    def train(self, observer: Observer | None = None) -> Result[Any]:
+        self.result = train_study(self.study, self.data, observer or self.observer)
+        return self.result
+
+    @cached_property
+    def _ready(self) -> tuple[State, Scaling]:
+        if not self.study.steps:
+            runner = Runner(self.study)
+            return State(runner.circuit, runner.circuit.written), runner.scaling
+        result = self.result or self.train()
+        return State(result.session.circuit, result.session.values), result.scaling
+
+    @property
+    def final(self) -> State:
+        return self._ready[0]
+
+    @property
+    def scaling(self) -> Scaling:
+        return self._ready[1]
+
+    @property
+    def state(self) -> State:
+        """The one to draw."""
+        return self.frames[min(self.frame, len(self.frames) - 1)] if self.frames else self.final
+
+    @property
+    def states(self) -> list[State]:
+        """All that will be drawn, for scales that hold through a film."""
+        return self.frames or [self.final]
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        return with_role(self.study.graph, "input")
+
+    @cached_property
+    def outputs(self) -> list[str]:
+        return with_role(self.study.graph, "output")
+
+    @cached_property
+    def grid(self) -> Group | None:
+        """The first grid among the inputs."""
+        return next((group for group in groups(self.inputs).values() if len(group.shape) == 2), None)
+
+    def text(self, neuron: str) -> str:
+        return neuron_text(neuron, self.study.graph.nodes[neuron])
+
+    def neurons(self, names: Sequence[str]) -> list[str]:
+        return list(dict.fromkeys(name for text in names for name in select_neurons(text, self.study.graph)))
+
+    def sets(self, only: str | None = None) -> dict[str, PatternSet]:
+        """In the user's units."""
+        sets = self.data.sets
+        if only is not None and only not in sets:
+            fix = offer(only, sets) if sets else "the model has no data"
+            raise UsageError(f"there is no data set `{only}`", fix=fix)
+        return sets if only is None else {only: sets[only]}
+
+    def chosen(self, only: str | None, usual: str = "train") -> tuple[str, PatternSet]:
+        """The set that is asked for, or the usual one, or the first."""
+        sets = self.sets(only)
+        name = next(name for name in (usual, "train", *sets) if name in sets)
+        return name, sets[name]
+
+    @cached_property
+    def scaled(self) -> dict[str, PatternSet]:
+        """The sets in the network's units."""
+        return {
+            name: in_network_units(one, self.scaling, self.final.circuit) for name, one in self.sets().items()
+        }
+
+    @cached_property
+    def judge(self) -> Judge | None:
+        """For outputs in the user's units."""
+        return judge_of(list(self.sets().values()), self.study.graph)
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """What the outputs choose between, if they choose one thing."""
+        if named := classes(self.study.graph) or self.data.classes:
+            return named
+        if self.judge and len(self.outputs) == 1:
+            return tuple(f"{end[0]:g}".replace("-", "−") for end in (self.judge.low, self.judge.high))
+        return tuple(map(self.text, self.outputs)) if self.judge and self.judge.one_hot else ()
+
+    def answers(self, inputs: Floats) -> Floats:
+        """The outputs, from and to the user's units."""
+        return self.scaling.outputs(self.state.activity(self.scaling.inputs(inputs)))
+
+    def score(self, name: str) -> Score:
+        circuit, patterns = self.state.circuit, self.scaled[name]
+        compiled = is_big(circuit, len(patterns) * len(self.states))
+        response = Simulator(
+            circuit, self.state.values, patterns.inputs, patterns.targets, compiled=compiled
+        )()
+        return rate(circuit, judge_of(list(self.scaled.values()), self.study.graph), patterns, response)

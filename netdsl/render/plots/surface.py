@@ -1,0 +1,191 @@
+"""The error as a curve over one value or a landscape over two, with each rule's path."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import BoundaryNorm
+from matplotlib.patheffects import withStroke
+
+from netdsl.arrays import Floats, Ints
+from netdsl.render.plots.lettering import number_text
+from netdsl.render.plots.panels import Entry, caption, name_panel, padded, panels, ramp, sample
+from netdsl.render.plots.request import Request, Span
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.style import Plot, legend, marker, series
+from netdsl.render.plots.terrain import Path, Terrain
+from netdsl.render.theme import Look
+
+_LEVELS = 12
+_REACH = 10.0  # how far from the paths a curve is searched for minima
+_SHAPE = 2.0  # about the axes' width over their height
+
+
+def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
+    terrain = Terrain(runs[0], request.over, request.set)
+    paths = [path for run in runs if (path := terrain.path(run))]
+    (axes,) = panels(figure, 1)
+    if len(terrain.labels) == 1:
+        entries = _draw_curve(axes, figure.look, terrain, paths, request.range)
+    else:
+        entries = _draw_landscape(figure, axes, terrain, paths, request.range)
+    name_panel(figure, axes, request.labels(*[*terrain.labels, "E"][:2]))
+    caption(figure, axes, "", f"E on the {terrain.set} set" * (len(runs[0].sets()) > 1))
+    legend(figure, entries)
+
+
+def _visited(terrain: Terrain, paths: list[Path]) -> Floats:
+    """A path that runs away counts only for its first moves."""
+    return np.concatenate(
+        [[terrain.start], *(path.points[: 3 if _runs_away(terrain, path) else None] for path in paths)]
+    )
+
+
+def _runs_away(terrain: Terrain, path: Path) -> bool:
+    start, end = terrain.heights(path.points[[0, -1]])
+    return path.diverged or not end <= 100 * start + 1
+
+
+def _minima(heights: Floats) -> Ints:
+    """The floors of the valleys, a flat one by its middle."""
+    from scipy.signal import find_peaks
+
+    return find_peaks(-heights, prominence=1e-9 * np.nanmin(np.abs(heights)) + 1e-12)[0]
+
+
+def _draw_curve(
+    axes: Axes, look: Look, terrain: Terrain, paths: list[Path], given: Sequence[Span]
+) -> list[Entry]:
+    count, visited = int(np.clip(terrain.most_points // 2, 40, 600)), _visited(terrain, paths)[:, 0]
+    span = given[0] if given else (visited.min() - _REACH, visited.max() + _REACH)
+    if not given:
+        x = np.linspace(*span, count)
+        span = padded(np.append(visited, x[_minima(terrain.grid(x))]), 0.2)
+    x = np.linspace(*span, count)
+    heights, colours = terrain.grid(x), look.colours
+    axes.plot(x, heights, color=colours.link, lw=3)
+    axes.fill_between(x, heights, np.nanmin(heights) - np.ptp(heights) - 1, color=colours.panel, zorder=0)
+    low, high = padded(heights[np.isfinite(heights)], 0.06)
+    axes.set(xlim=span, ylim=given[1] if len(given) > 1 else (low - 0.08 * (high - low), high))
+    minima = _minima(heights)
+    for n in [] if look.bare else minima[:8]:
+        is_local = heights[n] > np.nanmin(heights) + 1e-3 * (high - low)
+        text = "local minimum" if is_local else "lowest minimum" if len(minima) > 1 else "minimum"
+        axes.annotate(
+            text,
+            (x[n], heights[n]),
+            (0, -18),
+            textcoords="offset points",
+            ha="center",
+            va="top",
+            in_layout=False,
+        )
+    entries: list[Entry] = []
+    for number, path in enumerate(paths):
+        points, style = path.points[:300], series(look, number)
+        points = np.vstack([points, path.points[-1:]])
+        style = {
+            "color": style["color"],
+            "marker": marker(number),
+            "linestyle": "none",
+            "mec": colours.paper,
+            "mew": 0.8,
+        }
+        y = terrain.heights(points)
+        axes.plot(points[:, 0], y, ms=max(6, 12 - 2 * number), zorder=3 + number / 10, **style)
+        axes.plot(points[-1, 0], y[-1], ms=20, zorder=4, **style | {"mec": colours.ink, "mew": 1.5})
+        entries.append((sample(ms=12, **style), path.name + " (diverges)" * path.diverged))
+    return entries + _mark_start(
+        axes, look, (terrain.start[0], terrain.heights(terrain.start[None])[0]), bool(paths)
+    )
+
+
+def _mark_start(axes: Axes, look: Look, place: Sequence[float] | Floats, moves: bool) -> list[Entry]:
+    style = {
+        "marker": "o",
+        "ms": 14,
+        "mfc": look.colours.paper,
+        "mec": look.colours.ink,
+        "mew": 3,
+        "linestyle": "none",
+    }
+    axes.plot(*place, zorder=8, **style)  # type: ignore[arg-type]
+    return [(sample(**style | {"ms": 11}), "start" if moves else "the network")]
+
+
+def _box(terrain: Terrain, paths: list[Path]) -> list[Span]:
+    """Round the paths; with equal units where it can be, so that the gradient crosses the contours squarely."""
+    visited = _visited(terrain, paths)
+    middle, sides = (visited.min(axis=0) + visited.max(axis=0)) / 2, 1.3 * np.ptp(visited, axis=0)
+    sides = sides if sides.any() else np.full(2, max(_REACH, 3 * np.abs(middle).max()))
+    sides[sides < 1e-6 * sides.max()] = sides.max() / _SHAPE  # a value that does not move
+    equal = np.array([_SHAPE, 1]) * max(sides[0] / _SHAPE, sides[1])
+    sides = equal if (equal < 4 * sides).all() else sides
+    return [(centre - side / 2, centre + side / 2) for centre, side in zip(middle, sides, strict=True)]
+
+
+def _draw_landscape(
+    figure: Plot, axes: Axes, terrain: Terrain, paths: list[Path], given: Sequence[Span]
+) -> list[Entry]:
+    look, colours, box = (
+        figure.look,
+        figure.look.colours,
+        list(given) * (3 - len(given)) or _box(terrain, paths),
+    )
+    side = int(np.clip((terrain.most_points / 1.5) ** 0.5, 15, 90))
+    x, y = np.linspace(*box[0], side * 3 // 2), np.linspace(*box[1], side)
+    heights = np.ma.masked_invalid(terrain.grid(x, y))
+    levels = _levels(heights.compressed())
+    far = colours.tint(colours.link, 0.3 if look.theme == "print" else 0.5)
+    shades = ramp(colours.paper, far) if look.theme != "dark" else ramp(far, colours.paper)
+    filled = axes.contourf(x, y, heights, levels, cmap=shades, norm=BoundaryNorm(levels, shades.N))
+    if np.ptp(heights) > 0:
+        axes.contour(x, y, heights, levels[1:-1], colors=[colours.silent], linewidths=0.7)
+    if not look.bare:
+        bar = figure.colorbar(
+            filled,
+            ax=axes,
+            ticks=levels[:: -(-len(levels) // 5)].tolist(),
+            format=lambda value, _: number_text(value, 3),
+            pad=0.02,
+            aspect=24,
+        )  # type: ignore[arg-type]
+        bar.ax.set_title("E")
+    entries: list[Entry] = []
+    for number, path in enumerate(paths):
+        style = series(look, number, marked=True) | {
+            "lw": 2.6,
+            "ms": 6.5,
+            "markevery": slice(0, 40),
+            "mew": 0,
+        }
+        casing = [withStroke(linewidth=4.2, foreground=colours.paper)] * (look.theme == "print")
+        points = np.clip(path.points, *(np.array(box) + 1e3 * np.diff(box) * (-1, 1)).T)
+        axes.plot(*points.T, zorder=3 + number / 10, path_effects=casing, **style)
+        axes.plot(
+            *points[-1],
+            marker(number),
+            ms=14,
+            color=style["color"],
+            mec=colours.ink,
+            mew=1.3,
+            zorder=6 - number / 10,
+        )
+        entries.append(
+            (sample(**series(look, number, marked=True)), path.name + " (diverges)" * path.diverged)
+        )
+    axes.set(xlim=box[0], ylim=box[1])
+    axes.spines[:].set_visible(True)
+    return entries + _mark_start(axes, look, terrain.start, bool(paths))
+
+
+def _levels(heights: Floats) -> Floats:
+    """Closer together near the bottom, where a bowl is flat; a surface of terraces has one between each two."""
+    low, high = padded(heights, 0) if heights.size else (0.0, 1.0)
+    distinct = np.unique(heights)
+    if 1 < len(distinct) <= _LEVELS:
+        return np.concatenate([[low], (distinct[1:] + distinct[:-1]) / 2, [high]])
+    power = np.clip(
+        np.log(0.5) / np.log(np.clip((np.median(heights) - low) / (high - low), 0.01, 0.5)), 1 / 3, 1
+    )
+    return low + (high - low) * np.linspace(0, 1, _LEVELS + 1) ** (1 / power)

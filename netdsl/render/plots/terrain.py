@@ -1,0 +1,163 @@
+"""E over one or two of a network's values, the rest held, and the paths that rules take across it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.engine.circuit import Circuit, compile_graph
+from netdsl.engine.tiers import effort
+from netdsl.errors import DivergenceError, PictureError, UsageError, listed
+from netdsl.learning.observer import Observer
+from netdsl.learning.placement import Placement
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn
+from netdsl.network.kinds import GAUSSIAN, KINDS
+from netdsl.render.plots.recording import Recorder, first_updates
+from netdsl.render.plots.runs import Run
+from netdsl.training import start_session
+
+_EXAMPLE = 'name a link, as in --over "x -> y", or a neuron for its threshold, as in --over y'
+_EFFORT = 6e9
+
+
+@dataclass(frozen=True, eq=False)
+class Path:
+    name: str
+    points: Floats  # a row per moment
+    diverged: bool
+
+
+class Terrain:
+    """Places on it are as the file writes them: weights, thresholds θ (or biases), and widths."""
+
+    def __init__(self, run: Run, over: Sequence[str], only: str | None) -> None:
+        self._run, circuit = run, compile_graph(run.study.graph)
+        self._indices = [_index(run, circuit, text) for text in over] or _only_free_values(circuit)
+        if len(self._indices) > 2 or len(set(self._indices)) < len(self._indices):
+            raise UsageError(
+                "a surface is over one value, or two different ones", fix="give `--over` once or twice"
+            )
+        self.labels, signs = zip(*(_meaning(run, circuit, i) for i in self._indices), strict=True)
+        self._signs = np.array(signs)
+        self.set, patterns = run.chosen(only, next((step.set_name for step in _movers(run)), "train"))
+        if patterns.targets is None:
+            raise PictureError(
+                f"the set `{self.set}` has no targets", run.study.place, "choose another with `--set`"
+            )
+        self._held = self._held_values(circuit)
+        self.start = self._signs * self._session().values[self._indices]
+        self.most_points = int(_EFFORT / (effort(circuit) * len(patterns)))
+
+    def _held_values(self, circuit: Circuit) -> Floats | None:
+        """None where the file writes all the others; else where training leaves them."""
+        if not np.isnan(np.delete(circuit.written, self._indices)).any():
+            return None
+        steps = tuple(
+            step for step in self._run.study.steps if isinstance(step, Learn)
+        )  # pruning would renumber
+        run = (
+            self._run
+            if steps == self._run.study.steps
+            else replace(self._run, study=replace(self._run.study, steps=steps), result=None)
+        )
+        return run.final.values
+
+    def _session(self, observer: Observer | None = None) -> Session:
+        """At the start of a path, with nothing but the named values free."""
+        session = start_session(self._run.study, self._run.data)[0]
+        named = np.isin(np.arange(len(session.values)), self._indices)
+        values = session.values if self._held is None else np.where(named, session.values, self._held)
+        session.rewire(replace(session.circuit, free=session.circuit.free & named), values)
+        session.observer = observer or Observer()
+        return session
+
+    def heights(self, points: Floats) -> Floats:
+        session, errors = self._session(), []
+        score = session.scorer(self.set, len(points) * 4)
+        for point in points * self._signs:
+            session.values[self._indices] = point
+            errors.append(score().error)
+        return np.array(errors, float)
+
+    def grid(self, *lines: Floats) -> Floats:
+        """The heights at all crossings; a row for each value of the second line."""
+        return self.heights(np.array(list(product(*lines)))).reshape([len(line) for line in lines]).T
+
+    def path(self, run: Run) -> Path | None:
+        """Of a run's steps, one after the other. None if they can move none of the values."""
+        circuit = self._session().circuit
+        steps = [step for step in _movers(run) if (circuit.free & step.chosen(circuit)[circuit.owner]).any()]
+        if not steps:
+            return None
+        early: dict[float, Floats] = {}
+        recorder = Recorder(lambda session: session.values[self._indices], run.observer, 2000, 50_000)
+        session, points, diverged = self._session(recorder), [self.start * self._signs], False
+        for step in steps:
+            try:
+                step.carry_out(session)
+                if step is steps[0]:
+                    first_updates(
+                        lambda observer: steps[0].carry_out(self._session(observer)),
+                        lambda time, update: early.update({time: update.after[self._indices]}),
+                    )
+            except DivergenceError:
+                diverged = True
+            timed, seen = zip(recorder.last.times, recorder.last.notes, strict=True), max(early, default=0)
+            points += [*early.values(), *(note for time, note in timed if time > seen)]
+            early.clear()
+            if diverged:
+                break
+            points.append(session.values[self._indices])
+        found = np.array(points) * self._signs
+        return Path(
+            run.name or ", then ".join(step.name for step in steps),
+            found[np.isfinite(found).all(axis=1)],
+            diverged,
+        )
+
+
+def _movers(run: Run) -> list[Learn]:
+    return [step for step in run.study.steps if isinstance(step, Learn) and not isinstance(step, Placement)]
+
+
+def _only_free_values(circuit: Circuit) -> list[int]:
+    free = np.flatnonzero(circuit.free).tolist()
+    if not 1 <= len(free) <= 2:
+        links = listed((f'"{circuit.value_name(i)}"' for i in range(min(circuit.links, 3))), 3)
+        raise UsageError(
+            "a surface is over one or two of the network's values: say which",
+            fix=f"{_EXAMPLE}; among the links are {links}",
+        )
+    return free
+
+
+def _index(run: Run, circuit: Circuit, text: str) -> int:
+    ends = [run.neurons([end]) if end.strip() else [] for end in text.replace("→", "->").split("->")]
+    if len(ends) > 2 or any(len(end) != 1 for end in ends):
+        raise UsageError(f"`{text}` is not one link or one neuron", fix=_EXAMPLE)
+    *source, target = (circuit.index[end[0]] for end in ends)
+    if not source:
+        kind = KINDS.get(circuit.nodes[target].get("kind", ""))
+        if not kind or not (kind.has_threshold or kind.code == GAUSSIAN):
+            raise UsageError(f"`{text}` has no threshold", fix=_EXAMPLE)
+        return circuit.own(target)
+    links = np.flatnonzero((circuit.source == source[0]) & (circuit.target == target))
+    if not links.size:
+        others = [circuit.names[n] for n in circuit.source[circuit.target == target]]
+        fix = f"the weights into {ends[1][0]} come from {listed(others)}" if others else _EXAMPLE
+        raise UsageError(f"there is no weight `{text}`", fix=fix)
+    return int(links[0])
+
+
+def _meaning(run: Run, circuit: Circuit, i: int) -> tuple[str, int]:
+    """The value's name, and its sign: the engine holds −θ."""
+    n = circuit.owner[i]
+    name = run.text(circuit.names[n])
+    if i < circuit.links:
+        return f"weight {run.text(circuit.names[circuit.source[i]])} → {name}", 1
+    if circuit.kind[n] == GAUSSIAN:
+        return f"width of {name}", 1
+    return (f"bias of {name}", 1) if circuit.nodes[n].get("as_bias") else (f"threshold of {name}", -1)

@@ -1,0 +1,112 @@
+"""The weights that leave a grid of inputs, as one image for each neuron that they enter."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.cm import ScalarMappable
+
+from netdsl.arrays import Ints, Mask
+from netdsl.network.graph import groups
+from netdsl.network.kinds import WINNER
+from netdsl.render.plots.board import (
+    BAR,
+    LINE,
+    board,
+    colour_bar,
+    draw_tiles,
+    inked_shades,
+    signed_shades,
+    tiling,
+    write,
+)
+from netdsl.render.plots.competing import wins
+from netdsl.render.plots.hinton import draw_hinton
+from netdsl.render.plots.lettering import shortened, text_width
+from netdsl.render.plots.request import Request
+from netdsl.render.plots.runs import Run
+from netdsl.render.plots.style import Plot
+from netdsl.render.theme import Look
+
+_MOST_IMAGES = 200
+_MOST_LABELLED = 40
+
+
+def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
+    (run,), asked = runs, runs[0].neurons(request.show)
+    graph, pixels = run.study.graph, set(run.grid.members if run.grid else ())
+    seeing = [name for name in asked or graph if not pixels.isdisjoint(graph.pred[name])]
+    if seeing and len(seeing) >= len(asked):
+        _draw_images(figure, run, request, seeing)
+    else:
+        draw_hinton(figure, run, request, asked)
+
+
+def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) -> None:
+    assert run.grid
+    look, state, names = figure.look, run.state, seeing[:_MOST_IMAGES]
+    neurons, pixels = state.circuit.numbers(names), state.circuit.numbers(run.grid.members)
+    part = f"the first {len(names)} of {len(seeing):,} neurons" * (len(seeing) > len(names))
+    about = run.state.when or f"weights from {run.grid.name} into {', '.join(list(groups(names))[:4])}"
+    axes, width, height = board(figure, request, about, part)
+    shape, bar = run.grid.shape[0] / run.grid.shape[1], 0 if look.bare else BAR
+    own_grid = next((group.shape for group in groups(seeing).values() if list(group.members) == names), ())
+    foot = LINE * (len(names) <= _MOST_LABELLED and len(own_grid) < 2)
+    gap = 10 if foot else 4
+    columns, side = tiling(len(names), shape, (width - bar, height), gap, foot)
+    if len(own_grid) == 2:
+        columns = own_grid[1]
+        side = min((width - bar + gap) / columns - gap, ((height + gap) / own_grid[0] - gap) / shape)
+    side, rows = max(side, 1), -(-len(names) // columns)
+    pitch = np.array([side + gap, side * shape + foot + gap])
+    extent = pitch * (columns, rows) - gap
+    origin = (np.array([width - bar, height]) - extent) / 2
+    corners = origin + pitch * np.column_stack(np.divmod(np.arange(len(names)), columns)[::-1])
+    images = state.weights(neurons, pixels).reshape(-1, *run.grid.shape)
+    shades, idle = _shades(look, run, neurons, pixels), _idle(run, neurons)
+    rims = [look.colours.faded if one else look.colours.silent for one in idle]
+    draw_tiles(axes, images, corners, (side, side * shape), shades, rims)
+    texts = [_label(run, name) for name in names]
+    for (x, y), text, never in zip(corners, texts, idle, strict=True):
+        if foot:
+            said = f"{text} never wins" if never and not look.bare else text
+            said = said if text_width(said) <= pitch[0] else f"({text})" if never else text
+            colour = look.colours.silent if never else look.colours.ink
+            write(axes, x + side / 2, y + side * shape + 14, shortened(said, pitch[0] - 2), color=colour)
+        elif never:
+            axes.plot(
+                x + side / 2, y + side * shape / 2, "x", ms=side / 2, mew=2, color=look.colours.negative
+            )
+    if bar:
+        tall = min(extent[1] - foot - 20, 260)
+        colour_bar(
+            axes, origin[0] + extent[0] + 20, (height - foot - tall) / 2, tall, shades, look.colours.silent
+        )
+
+
+def _label(run: Run, name: str) -> str:
+    """An output is known by its class."""
+    if (
+        name in run.outputs
+        and len(run.outputs) > 1
+        and run.study.steps
+        and len(run.classes) == len(run.outputs)
+    ):
+        return run.classes[run.outputs.index(name)]
+    return run.study.graph.nodes[name].get("class") or run.text(name)
+
+
+def _shades(look: Look, run: Run, neurons: Ints, pixels: Ints) -> ScalarMappable:
+    """One scale for all, which the few largest weights may exceed."""
+    weights = np.nan_to_num([state.weights(neurons, pixels) for state in (run.states[0], run.states[-1])])
+    sizes = np.abs(weights[-1])
+    largest = float(f"{np.quantile(sizes, 0.995) or sizes.max():.2g}")
+    prototypes = weights[-1].min() >= -0.05 * largest
+    return inked_shades(look, 0, largest) if prototypes else signed_shades(look, largest)
+
+
+def _idle(run: Run, neurons: Ints) -> Mask:
+    """The winner neurons that win no pattern."""
+    competes = run.state.circuit.kind[neurons] == WINNER
+    if not competes.any() or not run.sets():
+        return competes & False
+    return competes & (wins(run.state, run.scaled[run.chosen(None)[0]].inputs, neurons)[:, 0] == 0)
