@@ -1,19 +1,19 @@
 """Choosing the columns' places, the neurons' sizes and their spacing."""
 
 import math
-from collections import Counter
 from dataclasses import dataclass
 from itertools import accumulate
 
 from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
-from netdsl.render.diagram.dress import CROWDED, Dress, Setting, dress_column
+from netdsl.render.diagram.dress import Dress, Setting, dress_column
 from netdsl.render.diagram.places import GRID_PADDING, Places, Spot
 from netdsl.render.diagram.typeset import extent
-from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link
+from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link, by_gap
 from netdsl.render.diagram.wording import Wording
 
 FRAME_PADDING = 13.0
 _EDGE = 22.0
+_CROWDED = 80.0  # a pitch under this leaves no room for text between neurons
 _LEAST_RADIUS = 9.0
 _LABEL_GAP = 86.0  # a label and an arrowhead
 
@@ -24,7 +24,8 @@ class Plan:
 
     label_size: float | None = None  # None labels no weight for good
     shrink: float = 1.0  # of the radii
-    compact: bool = False  # text goes inside neurons wherever it can
+    tucked: bool = False  # biases go inside their neurons
+    compact: bool = False  # and so do names and outputs, wherever they can
     footnotes: bool = False  # the thresholds of crowded columns are listed with the legend
     lifts: tuple[float, ...] = ()  # each column up or down, −1 to 1, which lengthens a thin net's links
     stretches: tuple[float, ...] = ()  # of each gap's width
@@ -96,8 +97,13 @@ class Arrangement:
         )
         gates = [wording.gate(moment, name) for moment in wording.moments for name in neurons]
         usual = max(usual, min(44, extent(gates, 17, "serif").real / 2 + 5))
-        split = self.plan.label_size and any(wording.parameter(wording.moments[-1], name) for name in neurons)
-        return max(usual, 34) if split else usual
+        split = (self.plan.label_size or wording.moments[-1].focus) and any(
+            wording.parameter(wording.moments[-1], name) for name in neurons
+        )
+        return max(usual, 35) if split else usual
+
+    def _is_crowded(self, index: int) -> bool:
+        return self.pitches[index] < _CROWDED or self.columns[index].has("dots")
 
     def _radii(self, most: float) -> list[float]:
         """Alike, unless one column is much fuller than the others."""
@@ -107,16 +113,17 @@ class Arrangement:
                 0.11 * pitch * (not self.labelled),
                 min(12, pitch / 5) if index in self.crossed else 4,
             )
-            if column.slots > 1 and pitch >= CROWDED:
-                probe = dress_column(self.wording, column, self._setting(index, min(most, 30))).values()
+            if column.slots > 1 and not self._is_crowded(index) and not column.has("grid"):
+                probe = dress_column(self.wording, column, self._setting(index, min(most, 35))).values()
                 rows = [len(dress.note(moment)) for dress in probe for moment in self.wording.moments]
-                between = max(between, min(pitch - 44, 18 + 24 * max(rows)) if any(rows) else 0)
+                least = 70 if self.plan.tucked else 44  # the diameter that is not given up
+                between = max(between, min(pitch - least, 18 + 24 * max(rows)) if any(rows) else 0)
             radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
         least = min(radii)
         return [
             max(
                 _LEAST_RADIUS * min(1, pitch / 26),
-                least if radius < 1.2 * least else min(radius, max(1.4 * least, 33 if self.labelled else 24)),
+                least if radius < 1.2 * least else min(radius, max(1.4 * least, 35 if self.labelled else 24)),
             )
             for radius, pitch in zip(radii, self.pitches, strict=True)
         ]
@@ -125,7 +132,8 @@ class Arrangement:
         count, width = len(self.columns), self.area.width
         room = min(0.16 * width, max(70.0, (width - 90 * count) / 2)) if index in (0, count - 1) else 0.0
         numbers = self.plan.label_size is not None
-        return Setting(radius, self.pitches[index], self.plan.compact, room, numbers, self.plan.footnotes)
+        plan, pitch, crowded = self.plan, self.pitches[index], self._is_crowded(index)
+        return Setting(radius, pitch, crowded, room, numbers, plan.tucked, plan.compact, plan.footnotes)
 
     def _dress(self) -> None:
         for index, column in enumerate(self.columns):
@@ -174,20 +182,21 @@ class Arrangement:
         """A gap with more labels, or taller columns, gets more width."""
         if len(self.columns) == 1:
             return [self.area.width / 2]
-        labels = Counter(link.source.column for link in self.labelled if not link.is_shortcut)
+        labels = by_gap(self.labelled) or self.wording.most_singled_out
         shares = [
-            (1 + 0.11 * labels[index] + 0.03 * (left.slots + right.slots) * (not self.labelled))
+            (1 + 0.11 * labels[index] + 0.03 * (left.slots + right.slots) * (not labels))
             for index, (left, right) in enumerate(zip(self.columns, self.columns[1:], strict=False))
         ]
         if max(shares) < 1.15 * min(shares):
             shares = [1.0] * len(shares)
+        shares = [min(share, (2.2 if self.labelled else 1.5) * min(shares)) for share in shares]
         left, right = self._margin(0), self._margin(-1)
         free = self.area.width - left - right - 2 * sum(self.halves)
         links = len(self.wording.view.links) if self.plan.shrink == 1 else 99
         ample = (
             (400 if len(shares) == 1 else 250) + 9 * max(0, links - 8) + 12 * max(0, len(self.labelled) - 8)
         )
-        used = min(free, ample * len(shares) * max(1.0, self.area.height / 460))
+        used = min(max(free, 8.0 * len(shares)), ample * len(shares) * max(1.0, self.area.height / 460))
         least = min(used / len(shares), _LABEL_GAP) * bool(self.labelled)
         widths = [max(least, used * share / sum(shares)) for share in shares]
         kept = (used - least * len(shares)) / max(sum(widths) - least * len(shares), 1e-9)
@@ -209,7 +218,7 @@ class Arrangement:
         for moment in self.wording.moments:
             for dress in dresses:
                 rows = len(dress.note(moment))
-                pill = (58 if self.wording.as_bias(dress.name) else 38) * bool(dress.pill(moment))
+                pill = (82 if self.wording.as_bias(dress.name) else 38) * bool(dress.pill(moment))
                 room = max(room, pill, 14 + 24 * rows if rows else 0)
         return room
 

@@ -75,9 +75,13 @@ def _fewest_crossings(spans: list[Span]) -> Lanes:
 
 
 def _bulk(lanes: Lanes) -> tuple[float, ...]:
-    """The height of all lanes, then the most ports on one side of a frame."""
+    """The height of all lanes, then their imbalance, then the most ports on one side of a frame."""
     ports = Counter((column, side) for span, (side, _) in lanes.of.items() for column in span)
-    return lanes.depth(ABOVE) + lanes.depth(BELOW), max(ports.values()), lanes.depth(ABOVE)
+    return (
+        lanes.depth(ABOVE) + lanes.depth(BELOW),
+        abs(lanes.depth(ABOVE) - lanes.depth(BELOW)),
+        max(ports.values()),
+    )
 
 
 def _stacked(spans: list[Span], sides: tuple[int, ...]) -> Lanes:

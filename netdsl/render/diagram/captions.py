@@ -63,30 +63,20 @@ def _border(left: _Entry, right: _Entry) -> float:
     return left.x + share * (right.x - left.x)
 
 
-def _roles(wording: Wording, columns: list[Column]) -> list[str]:
-    present = {wording.graph.nodes[name]["role"] for column in columns for name in column.neurons}
-    return [role for role in ROLES if role in present]
+def _roles(columns: list[Column]) -> list[str]:
+    return [role for role in ROLES if any(role in column.roles for column in columns)]
 
 
-def _colour(wording: Wording, columns: list[Column], theme: Theme) -> str:
-    return theme.shade(getattr(theme, _roles(wording, columns)[0]))
+def _colour(columns: list[Column], theme: Theme) -> str:
+    return theme.shade(getattr(theme, _roles(columns)[0]))
 
 
 def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> list[_Entry]:
     """Where ours would collide, neighbouring hidden layers share one."""
     columns = wording.view.columns
-    own = [
-        " / ".join(
-            dict.fromkeys(
-                str(text) for name in column.neurons if (text := wording.graph.nodes[name].get("caption"))
-            )
-        )
-        if len(column.layers) == 1
-        else ""
-        for column in columns
-    ]
+    own = [column.caption for column in columns]
     entries = [
-        _Entry(x, plain(text) or formula(_usual(wording, column)), _colour(wording, [column], theme))
+        _Entry(x, plain(text) or formula(_usual(wording, column)), _colour([column], theme))
         for (x, _), text, column in zip(places.columns, own, columns, strict=True)
     ]
     if not wording.view.is_deep and _apart([replace(entry, size=17) for entry in entries], width):
@@ -99,26 +89,26 @@ def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> l
         if plain_hidden and len(run) > 1:
             layers = sum(len(columns[index].layers) for index in run)
             together = [columns[index] for index in run]
-            noun = "hidden layer" if _roles(wording, together) == ["hidden"] else "layer"
+            noun = "hidden layer" if _roles(together) == ["hidden"] else "layer"
             x = (entries[run[0]].x + entries[run[-1]].x) / 2
-            shared.append(_Entry(x, wording.count(layers, noun), _colour(wording, together, theme)))
+            shared.append(_Entry(x, wording.count(layers, noun), _colour(together, theme)))
         else:
             shared += [entries[index] for index in run]
     return shared
 
 
 def _usual(wording: Wording, column: Column) -> str:
-    roles = _roles(wording, [column])
+    roles = _roles([column])
     grid = column.bodies[0]
     if grid.form == "grid" and len(grid.members) == len(column.neurons):
         return f"{grid.shape[0]} × {grid.shape[1]} {'map' if grid.is_map else roles[0]}"
-    kinds = {wording.kind(name) for name in column.neurons}
+    kinds = column.kinds
     if kinds == {"gaussian"}:
         return "Gaussian units"
     if kinds == {"winner"}:
         return "competing units"
     if roles == ["output"] and kinds in ({"linear"}, {"softmax"}):
-        return f"{kinds.pop()} output"
+        return f"{next(iter(kinds))} output"
     if roles == ["hidden"] and len(wording.view.columns) > 3:
         return f"hidden {column.layers[0]}"
     return ", ".join(roles)
@@ -143,19 +133,24 @@ def has_counts(wording: Wording) -> bool:
 def counts(wording: Wording, moment: Moment, places: Places, corner: complex, theme: Theme) -> list[Text]:
     """In words where there is room, else in bare numbers. `corner` is the right end of their row."""
     columns = wording.view.columns
-    entries: list[_Entry] = []
-    for size, in_words in ((20, True), (16, True), (16, False)):
+    links = [
+        _Entry((left + reach + right - back) / 2, wording.count(count, "link"), theme.muted, 16)
+        for index, ((left, reach), (right, back)) in enumerate(pairwise(places.columns))
+        if (count := moment.counts[index, index + 1])
+    ]
+
+    def neurons(size: float, in_words: bool) -> list[_Entry]:
         entries = []
         for column, (x, _) in zip(columns, places.columns, strict=True):
-            noun = "input" if _roles(wording, [column]) == ["input"] else "neuron"
+            noun = "input" if _roles([column]) == ["input"] else "neuron"
             line = wording.count(len(column.neurons), noun * in_words)
-            entries.append(_Entry(x, line, _colour(wording, [column], theme), size))
-        for index, ((left, reach), (right, back)) in enumerate(pairwise(places.columns)):
-            if in_words and moment.counts[index, index + 1]:
-                line = wording.count(moment.counts[index, index + 1], "link")
-                entries.append(_Entry((left + reach + right - back) / 2, line, theme.muted, 16))
-        if _apart(entries, corner.real):
-            break
+            entries.append(_Entry(x, line, _colour([column], theme), size))
+        return entries
+
+    if _apart(neurons(20, True) + links, corner.real):
+        entries = neurons(20, True) + links
+    else:
+        entries = neurons(16, True) + links if _apart(neurons(16, True), corner.real) else neurons(16, False)
     kept: list[_Entry] = []
     for entry in entries:
         kept += [_on_page(entry, corner.real)] * _apart([*kept, entry], corner.real)

@@ -8,18 +8,24 @@ from netdsl.render.diagram.draw_neurons import body_items
 from netdsl.render.diagram.layout import Layout
 from netdsl.render.diagram.legend import legend
 from netdsl.render.diagram.moment import Moment
+from netdsl.render.diagram.passing import passing_text
 from netdsl.render.scene import Item
 
 
 def items_of(layout: Layout, moment: Moment) -> tuple[Item, ...]:
     theme, page, spots = layout.theme, layout.page, layout.places.spots
-    under, over, labels = link_items(layout, moment)
+    passing = passing_text(layout, moment)
+    under, over, labels = link_items(layout, moment, passing.labels)
     items = [*band_items(layout, moment), *under]
     haloed = (spot for body, spot in spots.items() if body.form == "neuron" and body.name in moment.haloed)
     items += [marks.halo(spot.centre, spot.radius, theme) for spot in haloed]
     items += over
     for body in spots:
-        items += (grid_items if body.form == "grid" else body_items)(layout, moment, body)
+        items += (
+            grid_items(layout, moment, body)
+            if body.form == "grid"
+            else body_items(layout, moment, body, passing)
+        )
     items += [*labels, *layout.heading]
     if layout.counts_height:
         row = complex(page.real, layout.arrangement.area.bottom + 0.6 * layout.counts_height)

@@ -1,6 +1,6 @@
 """Links, bands and their labels in one frame."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from netdsl.render.diagram import marks
 from netdsl.render.diagram.geometry import point, points
@@ -33,14 +33,15 @@ def band_items(layout: Layout, moment: Moment) -> Iterator[Item]:
         yield from marks.label(line, at, SMALLEST_TEXT, (theme.ink, theme.band, theme.paper), "band label")
 
 
-def link_items(layout: Layout, moment: Moment) -> tuple[list[Item], list[Item], list[Item]]:
+def link_items(
+    layout: Layout, moment: Moment, passing: Mapping[Link, complex]
+) -> tuple[list[Item], list[Item], list[Item]]:
     """What lies under the haloes, what lies over them, and the labels."""
     theme, wording = layout.theme, layout.wording
     emphasis = {link: moment.emphasis(link) for link in layout.links}
     links = [link for wanted in _ORDER for link in emphasis if emphasis[link] == wanted]
     lit = [link for link in links if emphasis[link] == "lit"]
     glow = 13 if has_arrowheads(lit) and all(link.is_single for link in lit) else 6
-    passing = layout.passing_labels(moment)
     under: list[Item] = []
     over: list[Item] = []
     labels: list[Item] = []

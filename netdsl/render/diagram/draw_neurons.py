@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 
 from netdsl.render.diagram import marks
-from netdsl.render.diagram.dress import TRAILER_GAP, SPLIT, Dress
+from netdsl.render.diagram.dress import SPLIT, Dress
 from netdsl.render.diagram.geometry import point, points, straight
 from netdsl.render.diagram.layout import Layout
 from netdsl.render.diagram.moment import Moment
+from netdsl.render.diagram.passing import Passing
 from netdsl.render.diagram.places import Spot
+from netdsl.render.diagram.tags import Tag
 from netdsl.render.diagram.typeset import extent
 from netdsl.render.diagram.view import Body
 from netdsl.render.notation import formula
-from netdsl.render.scene import SMALLEST_TEXT, Box, Circle, Curve, Item, Text
+from netdsl.render.scene import SMALLEST_TEXT, Box, Circle, Curve, Item, Line, Text
 from netdsl.render.theme import Theme
 
 
-def body_items(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
+def body_items(layout: Layout, moment: Moment, body: Body, passing: Passing) -> Iterator[Item]:
     spot, theme = layout.places.spots[body], layout.theme
     if body.form in ("dots", "layers"):
         step = min(12.0, 0.55 * spot.radius)
@@ -28,8 +30,10 @@ def body_items(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
     else:
         yield from _neuron(layout.dresses[body], body, spot, moment, theme)
         yield from _hang(layout, moment, body)
-        yield from _note(layout, moment, body)
-        yield from _pill(layout, moment, body)
+        dress = layout.dresses[body]
+        yield from _note(layout, moment, body, layout.notes.get(body), layout.note(dress, moment))
+        yield from _note(layout, moment, body, passing.notes.get(body), dress.passing_note(moment))
+        yield from _pill(layout, moment, body, layout.pills.get(body, passing.pills.get(body)))
 
 
 def strength_fill(strength: float, theme: Theme) -> str:
@@ -47,8 +51,8 @@ def _coat(dress: Dress, body: Body, moment: Moment, theme: Theme) -> tuple[str, 
         return strength_fill(value if value is not None else 1, theme), rim, pen
     if fires is not None:
         return (theme.firing, rim, 3.5) if fires else (theme.paper, rim, pen)
-    if value is not None and dress.setting.crowded and body.role == "hidden":
-        return theme.tint(colour, 0.06 + 0.74 * min(abs(value), 1)), rim, pen
+    if (shade := dress.shade(moment)) is not None:
+        return theme.tint(colour, 0.06 + 0.6 * shade), rim, pen
     return theme.tint(colour), rim, pen
 
 
@@ -63,14 +67,15 @@ def _neuron(dress: Dress, body: Body, spot: Spot, moment: Moment, theme: Theme) 
     head = at - 1j * (SPLIT + (spot.radius - 28) / 4) * split
     if dress.head == "graph":
         yield marks.graph(dress.wording.kind(body.name), head, (0.38 if split else 0.66) * spot.radius, ink)
-    elif line := dress.line(dress.head, moment):
+    elif line := dress.head_line(moment):
         size = dress.size + 5 * (dress.head == "sum" and not split and spot.radius > 22)
         yield Text(point(head), line, size, ink, "serif", role="inside", owner=owner)
     if split:
         yield marks.divider(at + 1j, spot.radius, theme.tint(rim, 0.6))
         if line := dress.line(dress.under, moment):
+            size = dress.setting.under_size
             yield Text(
-                point(at + 1j * (SPLIT + 1)), line, SMALLEST_TEXT, ink, "serif", role="inside", owner=owner
+                point(at + 1j * (SPLIT + size - 15)), line, size, ink, "serif", role="inside", owner=owner
             )
 
 
@@ -98,7 +103,7 @@ def _hang(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
         lines, at, dress.hang_size, ink, "serif", "hang", owner, "start" if body.column else "end"
     )
     if classes:
-        at += dress.hang_width + TRAILER_GAP * bool(dress.hang_width)
+        at += dress.indent
         if moment.answer == body.name:
             size = extent(classes, dress.trailer_size, "sans") + 12 + 2j
             centre = point(at + size.real / 2 - 6)
@@ -108,9 +113,8 @@ def _hang(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
         yield from marks.rows(classes, at, dress.trailer_size, ink, "sans", "hang", owner, "start")
 
 
-def _note(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
-    dress, tag, theme = layout.dresses[body], layout.notes.get(body), layout.theme
-    lines, size = layout.note(dress, moment), layout.note_size(dress)
+def _note(layout: Layout, moment: Moment, body: Body, tag: Tag | None, lines: list[Line]) -> Iterator[Item]:
+    size, theme = layout.note_sizes[body.column], layout.theme
     if not tag or not lines:
         return
     box = extent(lines, size, "serif")
@@ -125,8 +129,8 @@ def _note(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
     yield from marks.rows(lines, at, size, _ink(moment, body, theme), "serif", "note", owner)
 
 
-def _pill(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
-    tag, line, theme = layout.pills.get(body), layout.dresses[body].pill(moment), layout.theme
+def _pill(layout: Layout, moment: Moment, body: Body, tag: Tag | None) -> Iterator[Item]:
+    line, theme = layout.dresses[body].pill(moment), layout.theme
     if not tag or not line:
         return
     lit = body.name in moment.frame.biases

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from netdsl.network.graph import split_name
 from netdsl.render import fonts, notation
 from netdsl.render.diagram.marks import GRAPHS
 from netdsl.render.diagram.moment import Moment
@@ -16,8 +17,7 @@ from netdsl.render.scene import SMALLEST_TEXT, Face, Line
 
 Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
-TRAILER_GAP = 14.0
-CROWDED = 72.0  # a pitch under this leaves no room for text between neurons
+_TRAILER_GAP = 14.0
 
 
 @dataclass(frozen=True)
@@ -26,14 +26,20 @@ class Setting:
 
     radius: float
     pitch: float
-    compact: bool  # text goes inside wherever it can
+    crowded: bool  # there is no room for text between neurons
     hang_room: float  # the width of text that may hang at the side; 0 in the middle columns
     numbers: bool  # every weight is labelled
+    tucked: bool  # these three as in `Plan`
+    compact: bool
     footnotes: bool
 
     @property
-    def crowded(self) -> bool:
-        return self.pitch < CROWDED
+    def tight(self) -> bool:
+        return self.crowded or self.compact
+
+    @property
+    def under_size(self) -> float:
+        return 18.0 if self.radius >= 39 else SMALLEST_TEXT
 
     @property
     def outer_size(self) -> float:
@@ -50,6 +56,7 @@ class Dress:
     under: Part = "nothing"
     size: float = SMALLEST_TEXT
     hang_size: float = SMALLEST_TEXT
+    indent: float = 0.0  # of the trailer, the same down a column
 
     def line(self, part: Part, moment: Moment) -> Line:
         match part:
@@ -60,7 +67,7 @@ class Dress:
             case "sum":
                 return formula("Σ")
             case "value":
-                return self.wording.value(moment, self.name)
+                return self.wording.value(moment, self.name, short=True)
             case "parameter" if self._shows_parameter(moment):
                 return self.wording.parameter(moment, self.name)
         return ()
@@ -74,11 +81,16 @@ class Dress:
     def ever(self, part: Part) -> bool:
         return any(self.line(part, moment) for moment in self.wording.moments)
 
+    def head_line(self, moment: Moment) -> Line:
+        """Until its value is known, a neuron that will show it shows its name."""
+        waiting = self.head == "value" and not self.line("value", moment)
+        return self.line("name" if waiting and replace(self, head="name").fits() else self.head, moment)
+
     def fits(self) -> bool:
         radius = self.setting.radius
         if self.under == "nothing":
-            return self._widest(self.head, self.size) <= 2 * radius - 4.5 - (self.size - SMALLEST_TEXT) * 1.5
-        halves = (self._widest(self.head, self.size), self._widest(self.under, SMALLEST_TEXT))
+            return self._widest(self.head, self.size) <= 2 * radius - 5.5 - (self.size - SMALLEST_TEXT) * 1.5
+        halves = (self._widest(self.head, self.size), self._widest(self.under, self.setting.under_size))
         return radius >= 25 and math.hypot(max(halves) / 2, SPLIT + 10.5) <= radius
 
     def _widest(self, part: Part, size: float) -> float:
@@ -87,13 +99,19 @@ class Dress:
 
     @property
     def title(self) -> Line:
-        return self.wording.title(self.name, self.head == "name")
+        """A member of a group goes without its name where its class says more, or room is short."""
+        member = bool(split_name(self.name)[1])
+        if self.setting.hang_room:
+            spared = member and "class" in self.wording.graph.nodes[self.name]
+        else:
+            spared = self.setting.crowded or (self.setting.compact and (member or self.head == "value"))
+        return self.wording.title(self.name, self.head == "name" or spared)
 
     def _caption(self, moment: Moment, letter: str) -> Line:
         """`a = 1`, or as much of it as is known and not written elsewhere."""
-        noted = self.name in self.wording.noted and self.wording.kind(self.name) is not None
-        value = () if noted or "value" in (self.head, self.under) else self.line("value", moment)
-        if letter and (self.setting.crowded or self.setting.compact) and moment.fires(self.name) is not None:
+        noted = self.name in self.wording.noted and self.wording.kind(self.name) and not self.setting.tight
+        value = () if noted or "value" in (self.head, self.under) else self.wording.value(moment, self.name)
+        if letter and self.setting.tight:
             value = ()  # its colour says as much
         title = self.title or (notation.name(letter) if value and letter else ())
         return title + formula(" = ") + value if title and value else title or value
@@ -127,28 +145,51 @@ class Dress:
     def hung_width(self) -> float:
         """With the trailer."""
         rows = [row for moment in self.wording.moments for row in self.trailer(moment)]
-        return self.hang_width + (extent(rows, self.trailer_size, "sans").real + TRAILER_GAP if rows else 0.0)
+        return self.indent + extent(rows, self.trailer_size, "sans").real + 6 if rows else self.hang_width
 
     def _wrapped(self, line: Line, room: float, size: float, face: Face = "serif") -> list[Line]:
-        """In `title = value` only the title gives way. It may overrun a little to keep a word whole."""
+        """In `title = value` only the title gives way. It may overrun a little rather than be cut."""
         if fonts.width(line, size, face) <= room:
             return [line] if line else []
-        most = max(1, min(3, int((self.setting.pitch - 4) // (LEADING * size))))
+        most = max(1, min(4, int((self.setting.pitch - 4) // (LEADING * size))))
         value = line[-2:] if len(line) > 2 and line[-2].text == " = " else ()
-        title, taken = line[: len(line) - len(value)], fonts.width(value, size, face)
-        whole = longest_word(title, size, face) if most > 1 else fonts.width(title, size, face)
-        needed = max(whole, 1.3 * fonts.width(title, size, face) / most)
-        rows = wrapped(title, max(50.0, room - taken, min(needed, 1.7 * room - taken)), size, face, most)
-        return [*rows[:-1], rows[-1] + value]
+        title = line[: len(line) - len(value)]
+        if most == 1:
+            return [
+                wrapped(title, max(50.0, 1.7 * room - fonts.width(value, size, face)), size, face, 1)[0]
+                + value
+            ]
+        most -= bool(value)
+        needed = max(longest_word(title, size, face), 1.4 * fonts.width(title, size, face) / most)
+        rows = wrapped(title, max(room, min(needed, 1.7 * room)), size, face, most)
+        return [*rows, formula("= ") + value[1:]] if value else rows
 
     def note(self, moment: Moment, room: float = 150) -> list[Line]:
         """The rows that stand over or under the circle."""
         rows = []
         if not self.setting.hang_room:
-            if not self.setting.crowded or "label" in self.wording.graph.nodes[self.name]:
-                rows += self._wrapped(self._caption(moment, "o"), room, SMALLEST_TEXT)
+            rows += self._wrapped(self._caption(moment, "o"), room, SMALLEST_TEXT)
             rows += self._wrapped(self.wording.class_of(moment, self.name), room, SMALLEST_TEXT)
-        return rows + self.wording.notes(moment, self.name)
+        return rows if self.setting.tight else rows + self.wording.notes(moment, self.name)
+
+    def passing_note(self, moment: Moment) -> list[Line]:
+        """Where notes have no room to stay, a neuron shows its own only while it is active."""
+        return (
+            self.wording.notes(moment, self.name) if self.setting.tight and self.name in moment.haloed else []
+        )
+
+    @property
+    def keeps_pill(self) -> bool:
+        """Otherwise it shows one only in the frames that single it out."""
+        return self.setting.numbers or self.wording.kind(self.name) == "mcp"
+
+    def shade(self, moment: Moment) -> float | None:
+        """How deep a colour stands for its output, where no number stands beside it."""
+        graded = self.wording.kind(self.name) not in (*GATES, "winner")
+        value = (
+            moment.value(self.name) if graded and self.setting.tight and not self.setting.hang_room else None
+        )
+        return None if value is None else min(abs(value), 1.0)
 
     def pill(self, moment: Moment) -> Line:
         elsewhere = self.setting.crowded and (self.setting.hang_room or self.setting.footnotes)
@@ -176,7 +217,8 @@ def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Bod
     for body in column.bodies:
         if body.form == "neuron":
             stem = notation.name(body.name)[0].text
-            key = wording.kind(body.name), wording.as_bias(body.name), stem if len(stem) > 1 else ""
+            alone = not setting.numbers and any(body.name in moment.focus for moment in wording.moments)
+            key = wording.kind(body.name), wording.as_bias(body.name), stem if len(stem) > 1 else "", alone
             families.setdefault(key, {})[body] = Dress(wording, body.name, setting)
     dresses = {
         body: dress for family in families.values() for body, dress in _dressed(family, setting).items()
@@ -184,7 +226,9 @@ def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Bod
     titles = [dress.title for dress in dresses.values()]
     longest = extent(titles, 18, "serif").real
     size = min(setting.outer_size, 24 if longest < 60 else 18 if longest < 1.5 * setting.hang_room else 16)
-    return {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
+    sized = {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
+    widest = max((dress.hang_width for dress in sized.values()), default=0.0)
+    return {body: replace(dress, indent=widest and widest + _TRAILER_GAP) for body, dress in sized.items()}
 
 
 def _dressed(family: dict[Body, Dress], setting: Setting) -> dict[Body, Dress]:
@@ -201,7 +245,7 @@ def _dressed(family: dict[Body, Dress], setting: Setting) -> dict[Body, Dress]:
 def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
     """What the inside might hold, best first."""
     wording, setting, names = family[0].wording, family[0].setting, {dress.name for dress in family}
-    kind, tight = wording.kind(family[0].name), setting.crowded or setting.compact
+    kind, tight = wording.kind(family[0].name), setting.tight
     glyphs: list[Part] = ["sum"] if kind == "linear" else ["graph"] if kind in GRAPHS else []
     glyph_first = kind in ("gaussian", "linear") if setting.hang_room else kind == "gaussian" and not tight
     heads: list[Part] = [*glyphs, "name"] if glyph_first else ["name", *glyphs]
@@ -213,11 +257,15 @@ def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
     if around_winner or (graded and tight and not setting.hang_room):
         choices += [("name", "value"), ("value", "nothing")]
     stepped_through = any(not names.isdisjoint(moment.frame.biases) for moment in wording.moments)
-    as_pill = not tight and (wording.as_bias(family[0].name) or stepped_through)
+    as_pill = not (tight or setting.tucked) and (wording.as_bias(family[0].name) or stepped_through)
     for head in heads:
-        if not as_pill and any(dress.ever("parameter") for dress in family):
+        if (
+            not as_pill
+            and (setting.numbers or not stepped_through)
+            and any(dress.ever("parameter") for dress in family)
+        ):
             choices.append((head, "parameter"))
-            if setting.crowded and setting.numbers and not setting.hang_room:
+            if setting.crowded and not setting.hang_room:
                 choices.append(("parameter", "nothing"))
         choices.append((head, "nothing"))
     return choices

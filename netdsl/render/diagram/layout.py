@@ -15,7 +15,7 @@ from netdsl.render.diagram.shortcuts import shortcut_routes
 from netdsl.render.diagram.strokes import has_arrowheads, is_faded
 from netdsl.render.diagram.tags import DOWN, RIGHT, UP, Tag, place_tag
 from netdsl.render.diagram.typeset import extent, largest
-from netdsl.render.diagram.view import Body, Link
+from netdsl.render.diagram.view import Body, Column, Link
 from netdsl.render.diagram.wording import Wording
 from netdsl.render.scene import SMALLEST_TEXT, Line
 from netdsl.render.theme import Theme
@@ -35,15 +35,16 @@ class Layout:
         self.standing = labelled_links(wording) if plan.label_size else []
         self._divide_page(lanes)
         self.places, self.dresses = self.arrangement.places, self.arrangement.dresses
+        self.note_sizes = [self._note_size(column) for column in wording.view.columns]
         self.arrowheads = has_arrowheads(self.links) and not wording.view.is_elided
         self.bands = bands_of(lanes, self.places) if lanes else []
         self._route()
         self.obstacles = self._obstacles([link for link in self.links if self._ever_shows(link)])
         self.band_labels = self._place_band_labels()
         self.lost = self._place_tags(self.obstacles)
-        sizes = {link: self._label_size(link, wording.moments) for link in self.standing}
-        self.labels = place_labels(sizes, self.routes, self.obstacles, off_centre=plan.shrink < 1)
-        self.missing = len(sizes) - len(self.labels)
+        self.label_sizes = {link: self.label_size(link, wording.moments) for link in self.standing}
+        self.labels = place_labels(self.label_sizes, self.routes, self.obstacles, off_centre=plan.shrink < 1)
+        self.missing = len(self.standing) - len(self.labels)
 
     def _divide_page(self, lanes: Lanes | None) -> None:
         """Captions and legend depend on the arrangement, and take room from it."""
@@ -68,13 +69,15 @@ class Layout:
         return not all(is_faded(moment.emphasis(link), labelled, count) for moment in self.wording.moments)
 
     def _route(self) -> None:
-        """Shortcuts keep clear of where the names and notes would best go."""
+        """Shortcuts keep clear of where names and notes would best go; longer ones arch over shorter."""
         direct = [link for link in self.links if not link.is_shortcut]
         self.routes = dict(direct_routes(direct, self.places))
         if shortcuts := [link for link in self.links if link.is_shortcut]:
+            direct = [link for link in direct if self._ever_shows(link)]
             wished = self._obstacles(direct, ends=False)
             self._place_tags(wished)
-            others = list(self.routes.values()) if len(direct) <= 100 else []
+            others = [self.routes[link] for link in direct] if len(direct) <= 100 else []
+            shortcuts.sort(key=lambda link: (not self._ever_shows(link), link.span[1] - link.span[0]))
             self.routes |= shortcut_routes(shortcuts, self.places, wished, others)
 
     def _obstacles(self, links: list[Link], ends: bool = True) -> Obstacles:
@@ -107,21 +110,25 @@ class Layout:
         return [
             body
             for body, dress in self.dresses.items()
-            if body not in self.pills
+            if dress.keeps_pill
+            and body not in self.pills
             and self.wording.kind(body.name) != "gaussian"
             and any(dress.pill(moment) for moment in self.wording.moments)
         ]
 
-    def note_size(self, dress: Dress) -> float:
+    def _note_size(self, column: Column) -> float:
         """Names on their own are as large as those inside; sentences are smaller."""
-        if self.plan.shrink < 1:
+        dresses = [self.dresses[body] for body in column.bodies if body in self.dresses]
+        if self.plan.shrink < 1 or not dresses:
             return SMALLEST_TEXT
-        rows = [row for moment in self.wording.moments for row in self.note(dress, moment)]
-        short = extent(rows, dress.setting.outer_size, "serif").real <= 2.2 * dress.setting.radius
+        size, radius = dresses[0].setting.outer_size, dresses[0].setting.radius
+        rows = [
+            row for dress in dresses for moment in self.wording.moments for row in self.note(dress, moment)
+        ]
         return (
-            dress.setting.outer_size
-            if short and dress.name not in self.wording.noted
-            else min(dress.setting.outer_size, 18)
+            size
+            if extent(rows, size, "serif").real <= 2.2 * radius and not self.wording.noted
+            else min(size, 18)
         )
 
     def note(self, dress: Dress, moment: Moment) -> list[Line]:
@@ -130,37 +137,41 @@ class Layout:
         return dress.note(moment, min(max(0.62 * gap, 84), 190) * self.plan.shrink)
 
     def _place_tags(self, obstacles: Obstacles) -> int:
-        self.notes: dict[Body, Tag] = {}
-        self.pills: dict[Body, Tag] = {}
-        moments, lost = self.wording.moments, 0
+        """Each is as large as the most that any frame writes there."""
+        moments = self.wording.moments
         pills = {
             body: largest(marks.label_size(dress.pill(moment), self.text_size) for moment in moments)
             for body, dress in self.dresses.items()
+            if dress.keeps_pill
         }
         notes = {
-            body: largest(
-                extent(self.note(dress, moment), self.note_size(dress), "serif") for moment in moments
-            )
+            body: largest(self.note_extent(body, self.note(dress, moment)) for moment in moments)
             for body, dress in self.dresses.items()
         }
-        for tags, sizes in ((self.pills, pills), (self.notes, notes)):
-            for body, size in sizes.items():
-                if not size:
-                    continue
-                spot, is_pill = self.places.spots[body], tags is self.pills
-                bodies = self.wording.view.columns[body.column].bodies
+        self.pills, self.notes = self.place_tags(pills, notes, obstacles)
+        return sum(map(bool, [*pills.values(), *notes.values()])) - len(self.pills) - len(self.notes)
+
+    def note_extent(self, body: Body, rows: list[Line]) -> complex:
+        size = extent(rows, self.note_sizes[body.column], "serif")
+        return size + marks.PADDING * (bool(rows) and body.name in self.wording.noted)
+
+    def place_tags(
+        self, pills: dict[Body, complex], notes: dict[Body, complex], obstacles: Obstacles
+    ) -> tuple[dict[Body, Tag], dict[Body, Tag]]:
+        """A pair of neurons turns its pills outwards; a note goes opposite a pill."""
+        placed: tuple[dict[Body, Tag], dict[Body, Tag]] = {}, {}
+        for tags, sizes in zip(placed, (pills, notes), strict=True):
+            for body in filter(sizes.__getitem__, sizes):
+                spot, bodies = self.places.spots[body], self.wording.view.columns[body.column].bodies
                 side = DOWN if len(bodies) == 2 and body is bodies[1] else UP
                 if self.dresses[body].setting.crowded:
                     side = RIGHT if body.column else -RIGHT
-                if not is_pill and pills[body]:
+                elif sizes is notes and pills.get(body):
                     side = -side
-                arrow = is_pill and self.wording.as_bias(body.name)
-                padded = size if is_pill else size + marks.PADDING * (body.name in self.wording.noted)
-                if tag := place_tag(padded, spot.centre, spot.radius, side, arrow, obstacles):
+                arrow = sizes is pills and self.wording.as_bias(body.name)
+                if tag := place_tag(sizes[body], spot.centre, spot.radius, side, arrow, obstacles):
                     tags[body] = tag
-                else:
-                    lost += 1
-        return lost
+        return placed
 
     def _place_band_labels(self) -> dict[Band, tuple[complex, str]]:
         """In the band's first gap if they fit there, and as a bare number if words do not."""
@@ -179,32 +190,9 @@ class Layout:
                     break
         return labels
 
-    def _label_size(self, link: Link, moments: list[Moment]) -> complex:
+    def label_size(self, link: Link, moments: list[Moment]) -> complex:
         return largest(
             marks.label_size(self.wording.weight(moment, link), self.text_size) for moment in moments
-        )
-
-    def passing_labels(self, moment: Moment) -> dict[Link, complex]:
-        """Where weights are too many to label, those of the links that this frame singles out."""
-        if self.standing or not moment.singles_out:
-            return {}
-        count = len(self.wording.view.links)
-        shown = [link for link in self.links if not is_faded(moment.emphasis(link), False, count)]
-        sizes = {
-            link: size
-            for link in shown
-            if moment.emphasis(link) in ("lit", "focused") and (size := self._label_size(link, [moment]))
-        }
-        if not sizes or len(sizes) > 2 * MOST_LABELS:
-            return {}
-        obstacles = self.obstacles.copy()
-        for link in set(self.links).difference(shown):
-            obstacles.lines.pop(link, None)
-        labels = place_labels(sizes, self.routes, obstacles, off_centre=False)
-        return (
-            labels
-            if len(labels) == len(sizes)
-            else place_labels(sizes, self.routes, obstacles, off_centre=True)
         )
 
 

@@ -170,12 +170,18 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
         yield _disc("threshold inside", fill, rim, optional=True)
     under = {wording.parameter_word(dress.name) for dress in dresses if dress.under == "parameter"}
     if under and wording.weights != "symbols":
-        yield _disc(f"below: {', '.join(sorted(under))}", fill, rim, split=True)
+        yield _disc(f"lower half: {', '.join(sorted(under))}", fill, rim, split=True)
     alone = {wording.parameter_word(dress.name) for dress in dresses if dress.head == "parameter"}
     if alone and wording.weights != "symbols":
         yield _disc(f"inside: {', '.join(sorted(alone))}", fill, rim)
     if any(dress.under == "value" for dress in dresses) and not any(m.frame.neighbourhood for m in moments):
-        yield _disc("below: output", fill, rim, split=True)
+        yield _disc("lower half: output", fill, rim, split=True)
+    if any(
+        dress.shade(moment) and "value" not in (dress.head, dress.under)
+        for moment in moments
+        for dress in dresses
+    ):
+        yield _disc("stronger = larger output", theme.tint(theme.hidden, 0.66), rim, optional=True)
     if any(moment.winners for moment in moments):
         yield _disc("winner", theme.positive, theme.accent, 3.5)
     if any(moment.frame.neighbourhood for moment in moments):

@@ -22,6 +22,7 @@ class Moment:
         self.pruned = {pair for pair, weight in frame.weights.items() if weight is None}
         self.idle = idle_neurons(graph, self.pruned) if self.pruned else idle
         self.lit = {*frame.links, *((BIAS, name) for name in frame.biases)}
+        self._emphases: dict[Link, Emphasis] = {}
         self.focus = set(frame.focus)
         self.singles_out = bool(self.lit or self.focus or frame.active)
         self.winners = set(frame.winners) or winners_in(graph, frame)
@@ -79,6 +80,11 @@ class Moment:
         return name in self.idle or self.is_pending(name) or bool(self.focus and name not in self.near_focus)
 
     def emphasis(self, link: Link) -> Emphasis:
+        if link not in self._emphases:
+            self._emphases[link] = self._emphasis(link)
+        return self._emphases[link]
+
+    def _emphasis(self, link: Link) -> Emphasis:
         pairs = [pair for pair in link.pairs if pair not in self.pruned] if self.pruned else link.pairs
         if not pairs:
             return "gone"

@@ -4,11 +4,13 @@ import math
 import random
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 from netdsl.errors import PictureError
 from netdsl.render.diagram.arrange import Plan
 from netdsl.render.diagram.bands import lanes_for
 from netdsl.render.diagram.layout import MOST_LABELS, Layout, labelled_links
+from netdsl.render.diagram.passing import passing_text
 from netdsl.render.diagram.wording import Wording
 from netdsl.render.theme import Theme
 
@@ -37,7 +39,13 @@ def best_layout(wording: Wording, page: complex, full: bool, theme: Theme) -> La
         )
     lanes = lanes_for(wording.view, page.imag - 100, one_by_one=full or singles_out)
     plans = _UNLABELLED if links <= 200 else _UNLABELLED[::2]
-    return _best(Layout(wording, plan, page, lanes, theme) for plan in plans)
+    layouts = (Layout(wording, plan, page, lanes, theme) for plan in plans)
+    return _best(map(_with_passing_labels_counted, layouts) if len(wording.moments) == 1 else layouts)
+
+
+def _with_passing_labels_counted(layout: Layout) -> Layout:
+    layout.lost += passing_text(layout, layout.wording.moments[0]).missing
+    return layout
 
 
 def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: Theme) -> Layout | None:
@@ -48,6 +56,13 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
     best = _best(attempts(plans, page), hopeless=math.inf if insist else _HOPELESS)
     if insist and count <= ALWAYS_LABELLED:
         best = _nudged(best)
+    if best.lost and not best.missing:
+        variants = (
+            {"tucked": True},
+            {"compact": True},
+            {"compact": True, "footnotes": len(wording.moments) == 1},
+        )
+        best = _best(chain([best], attempts((replace(best.plan, **variant) for variant in variants), page)))
     for factor in _ENLARGEMENTS if insist else ():
         if best.missing:
             best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)
@@ -63,7 +78,7 @@ def _plans(wording: Wording, count: int) -> list[Plan]:
         tight,
         replace(tight, shrink=0.9),
     ]
-    plans.append(replace(tight, shrink=0.99, compact=True))
+    plans += [replace(tight, shrink=0.99, tucked=True), replace(tight, shrink=0.99, compact=True)]
     if len(wording.moments) == 1 and max(column.slots for column in columns) > 5:
         plans += [replace(tight, shrink=shrink, footnotes=True) for shrink in (1, 0.9)]
     plans.append(replace(tight, shrink=0.75))

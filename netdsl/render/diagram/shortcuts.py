@@ -22,7 +22,8 @@ from netdsl.render.diagram.routes import Route, is_clear, squared_off, trimmed
 from netdsl.render.diagram.view import Link
 
 _CELL = 4.0
-_WIDE_BERTH = 44.0
+_WIDE_BERTH = 76.0
+_NEARNESS = 2.5
 _TOUCHING = 3.0
 _COLLISION = 60.0
 _PUSHES = np.array([0.04, 0.08, 0.13, 0.19, 0.26, 0.34, 0.44, 0.56, 0.7, 0.85, 1.0])
@@ -32,7 +33,7 @@ _LANE = np.array([0.15, 0.3, 0.5, 0.8, 1.0, 0.8, 0.5, 0.3, 0.15])  # the cost of
 def shortcut_routes(
     links: Sequence[Link], places: Places, obstacles: Obstacles, others: Iterable[Route]
 ) -> dict[Link, Route]:
-    """Short ones first, so that longer ones arch over them."""
+    """Each keeps away from the `others`, and from those before it."""
     if not links:
         return {}
     terrain = _Terrain(obstacles)
@@ -40,7 +41,7 @@ def shortcut_routes(
         terrain.occupy(route.line, 0.5)
     routes = {}
     paths: list[Path] = []
-    for link in sorted(links, key=lambda link: link.target.column - link.source.column):
+    for link in links:
         path = (
             _mirrored(link, paths, places, terrain)
             or _bow(link, places, terrain)
@@ -69,7 +70,9 @@ class _Terrain:
             self.clearance[near] = np.minimum(
                 self.clearance[near], to_box(cells[near], centre, half) - radius
             )
-        self.cost = 2.5 * (1 - self.clearance / _WIDE_BERTH) ** 2 + _COLLISION * (self.clearance < _TOUCHING)
+        self.cost = _NEARNESS * (1 - self.clearance / _WIDE_BERTH) ** 2 + _COLLISION * (
+            self.clearance < _TOUCHING
+        )
         self.cost[:, (y < self.top) | (y > self.bottom)] = 1e4
 
     def at(self, x: Reals, y: Reals) -> Reals:
@@ -80,7 +83,7 @@ class _Terrain:
         columns = np.arange(int(line[0].real / _CELL) + 1, int(line[-1].real / _CELL) + 1)
         rows = (np.interp(columns * _CELL, line.real, line.imag) / _CELL + 0.5).astype(int)
         beside = np.clip(rows[:, None] + np.arange(len(_LANE)) - len(_LANE) // 2, 0, self.cost.shape[1] - 1)
-        self.cost[columns[:, None], beside] += weight * _LANE
+        self.cost[columns[:, None], beside] += 2 * weight * _LANE
 
 
 def _mirrored(link: Link, paths: list[Path], places: Places, terrain: _Terrain) -> Path | None:
@@ -114,7 +117,7 @@ def _bow(link: Link, places: Places, terrain: _Terrain) -> Path | None:
     cost = (terrain.at(x, y) * outside * steps).sum(axis=1) + 0.5 * steps.sum(axis=1)
     outward = 1 if start.imag > (terrain.top + terrain.bottom) / 2 + 1 else -1
     cost += (
-        0.25 * abs(first - second) + 0.03 * (abs(first) + abs(second)) + 6 * (outward * (first + second) < 0)
+        0.4 * abs(first - second) + 0.03 * (abs(first) + abs(second)) + 6 * (outward * (first + second) < 0)
     )
     cost[(y.min(axis=1) < terrain.top) | (y.max(axis=1) > terrain.bottom)] = np.inf
     chord = straight(start, end)

@@ -40,7 +40,7 @@ def place_tag(
     ways = np.array([side * cmath.rect(1, math.radians(turn)) for turn in _TURNS])
     rays = at + ways[:, None] * _REACH
     distance = to_box(np.array(at), rays, half)
-    gaps = [radius + length for length in _ARROWS] if arrow else [own + 3]
+    gaps = [radius + length for length in _ARROWS] if arrow else [own + 4]
     centres = np.array([rays[np.arange(len(ways)), (distance >= gap).argmax(axis=1)] for gap in gaps]).T
     free = others.clear(centres.ravel(), half, 4 if arrow else 7).reshape(centres.shape)
     if not arrow and others.circles:

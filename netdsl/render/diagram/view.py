@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -69,6 +69,9 @@ class Column:
     layers: range
     neurons: list[str]  # all of them, shown or not
     bodies: list[Body]
+    roles: set[str]
+    kinds: set[str | None]
+    caption: str  # the user's
 
     @property
     def slots(self) -> int:
@@ -99,6 +102,11 @@ class View:
         return any(column.has("layers") for column in self.columns)
 
 
+def by_gap(links: Iterable[Link]) -> Counter[int]:
+    """How many of these links lie in the gap after each column."""
+    return Counter(link.source.column for link in links if not link.is_shortcut)
+
+
 def view_of(
     graph: nx.DiGraph, room: Room | None, keep: Collection[str], bias_node: bool, unfold_grids: bool
 ) -> View:
@@ -115,14 +123,16 @@ def view_of(
         gridded = {name for grid in own for name in grid.members}
         loose.append([name for name in names if name not in gridded] if len(span) == 1 else [])
     shown = shown_neurons(graph, loose, [GRID_SLOTS * len(own) for own in grids], room, keep)
-    columns = [
-        Column(
-            span,
-            names,
-            _bodies(graph, index, names, own, chosen) if len(span) == 1 else [Body("layers", index)],
-        )
-        for index, (span, names, own, chosen) in enumerate(zip(spans, members, grids, shown, strict=True))
-    ]
+    columns = []
+    for index, (span, names) in enumerate(zip(spans, members, strict=True)):
+        nodes = [graph.nodes[name] for name in names]
+        roles, kinds = {node["role"] for node in nodes}, {node.get("kind") for node in nodes}
+        if len(span) > 1:
+            columns.append(Column(span, names, [Body("layers", index)], roles, kinds, ""))
+            continue
+        caption = " / ".join(dict.fromkeys(str(node["caption"]) for node in nodes if node.get("caption")))
+        bodies = _bodies(graph, index, names, grids[index], shown[index])
+        columns.append(Column(span, names, bodies, roles, kinds, caption))
     column_of = {name: index for index, names in enumerate(members) for name in names}
     counts: Counter[tuple[int, int]] = Counter()
     for target, sources in graph.pred.items():

@@ -1,5 +1,7 @@
 """What is written at each neuron and link, wherever it ends up."""
 
+from collections import Counter
+from functools import cached_property
 from typing import Literal
 
 import networkx as nx
@@ -7,7 +9,7 @@ import networkx as nx
 from netdsl.network.kinds import KINDS
 from netdsl.render import notation
 from netdsl.render.diagram.moment import Moment
-from netdsl.render.diagram.view import BIAS, Link, View
+from netdsl.render.diagram.view import BIAS, Link, View, by_gap
 from netdsl.render.notation import Digits, formula, marked, plain, symbol
 from netdsl.render.scene import Line
 
@@ -46,6 +48,15 @@ class Wording:
         self._input = digits([moment.value(name) for moment in moments for name in inputs])
         self._output = digits([moment.value(name) for moment in moments for name in graded])
         self._any_threshold = any(moment.threshold(name) for moment in moments for name in neurons)
+
+    @cached_property
+    def most_singled_out(self) -> Counter[int]:
+        """For each gap, the most weights that one frame singles out there."""
+        most: Counter[int] = Counter()
+        for moment in (moment for moment in self.moments if moment.singles_out):
+            chosen = (link for link in self.view.links if moment.emphasis(link) in ("lit", "focused"))
+            most |= by_gap(link for link in chosen if self.weight(moment, link))
+        return most
 
     def kind(self, name: str) -> str | None:
         return self.graph.nodes[name].get("kind")
@@ -118,19 +129,19 @@ class Wording:
     def _letter(self, name: str) -> str:
         return {"width": "σ", "bias": "b", "threshold": "θ"}[self.parameter_word(name)]
 
-    def value(self, moment: Moment, name: str) -> Line:
+    def value(self, moment: Moment, name: str, short: bool = False) -> Line:
         value, kind = moment.value(name), self.kind(name)
         if value is None:
             return ()
         if name in (moment.frame.neighbourhood or ()):
             return formula(f"{value:.2f}")
         digits = self._input if kind is None else self._output if KINDS[kind].smooth else Digits()
-        return formula(digits(value))
+        return formula((Digits(2, 2) if short and digits.most > 2 else digits)(value))
 
-    def title(self, name: str, named_inside: bool) -> Line:
+    def title(self, name: str, without_name: bool) -> Line:
         """What a neuron is called outside its circle."""
         label = plain(str(self.graph.nodes[name].get("label", "")))
-        return label or (() if named_inside else notation.name(name))
+        return label or (() if without_name else notation.name(name))
 
     def notes(self, moment: Moment, name: str) -> list[Line]:
         return [marked(note) for note in moment.frame.notes.get(name, ())]
