@@ -1,4 +1,4 @@
-"""Centres by k-means (Lloyd, 1982): each is the mean of the patterns that lie nearer to it than to any other."""
+"""Centres by k-means (Lloyd, 1982): each is the mean of the patterns that are nearest to it."""
 
 from dataclasses import dataclass
 

@@ -45,8 +45,8 @@ class LeastSquares(Learn):
 
     decay: float | None = option(None, "λ: adds λ·Σw² over the links to the error", least=0)
 
-    def refuse_early(self, circuit: Circuit) -> None:
-        self._outputs(circuit)
+    def rehearse(self, session: Session) -> None:
+        session.mark_trained(self.trains(session))
 
     def trains(self, session: Session) -> Mask:
         outputs = self._outputs(session.circuit)
@@ -57,7 +57,7 @@ class LeastSquares(Learn):
         free = self.trains(session)
         session.expect(2 * len(session.patterns(self.set_name)))
         session.observer.began(session, self)
-        unsettled, condition, worked = 0, 1.0, []
+        unsettled, condition, worked = 0, 1.0, list[str]()
         for system in self.systems(session, free):
             rank, its_condition = self.fit(session, system)
             unsettled += (len(system.sources) - rank) * len(system.neurons)
@@ -106,8 +106,8 @@ class LeastSquares(Learn):
         if condition > _ILL:
             cure = "narrower or fewer Gaussians" if GAUSSIAN in circuit.kind else "`scale standard`"
             yield (
-                f"The solve is ill-conditioned (condition number {condition:.0e}): a small change in the data "
-                f"would change the weights a lot. Try {cure}, or `decay 1e-6`."
+                f"The solve is ill-conditioned (condition number {condition:.0e}): a small change in the "
+                f"data would change the weights a lot. Try {cure}, or `decay 1e-6`."
             )
         elif unsettled:
             yield "Other weights would fit these patterns just as well; the smallest were taken."

@@ -56,18 +56,20 @@ class Placement(Learn):
         """A row each. `points` are the distinct patterns, and `repeats` how often each occurs."""
         raise NotImplementedError
 
-    def refuse_early(self, circuit: Circuit) -> None:
-        if not (self.chosen(circuit) & (circuit.kind == GAUSSIAN)).any():
+    def rehearse(self, session: Session) -> None:
+        session.patterns(self.set_name)
+        session.mark_trained(self._settable(session))
+
+    def _settable(self, session: Session) -> Mask:
+        """The free centres, and the widths that the file leaves open."""
+        circuit = session.circuit
+        chosen = self.chosen(circuit) & (circuit.kind == GAUSSIAN)
+        if not chosen.any():
+            among = " among those after `only`" * bool(self.only)
             raise self.refuse(
-                "places `gaussian` neurons, and there are none"
-                + " among those after `only`" * bool(self.only),
+                f"places `gaussian` neurons, and there are none{among}",
                 "declare some, as in `hidden h[10]: gaussian`; `learn competitive` moves `winner` neurons",
             )
-
-    def carry_out(self, session: Session) -> Outcome:
-        circuit = session.circuit
-        self.refuse_early(circuit)
-        chosen = self.chosen(circuit) & (circuit.kind == GAUSSIAN)
         settable = chosen[circuit.owner] & np.isnan(circuit.written) & (circuit.free | session.unset)
         settable[: circuit.links] = (circuit.free & chosen[circuit.owner])[: circuit.links]
         if not settable.any():
@@ -75,6 +77,11 @@ class Placement(Learn):
                 "finds nothing to place: the centres are fixed and the widths are written",
                 "leave this step out, or take `fixed` off the links into the `gaussian` neurons",
             )
+        return settable
+
+    def carry_out(self, session: Session) -> Outcome:
+        circuit, settable = session.circuit, self._settable(session)
+        chosen = np.bincount(circuit.owner[settable], minlength=len(circuit.names)) > 0
         session.expect(2 * len(session.patterns(self.set_name)))
         session.observer.began(session, self)
         for pool in pools(circuit):

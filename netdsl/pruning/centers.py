@@ -60,7 +60,7 @@ class Centers(Removal):
     def _surgeon(self, system: System, removals: int) -> Surgeon:
         h = system.x.T @ system.x
         h[np.diag_indices_from(h)] += 2 * (self.decay or 0.0) + _DAMPING * (h.max() or 1.0)
-        return Surgeon(h, np.linalg.solve(h, system.x.T @ system.y), removals)
+        return Surgeon(h, np.linalg.solve(h, system.x.T @ system.y).astype(float), removals)
 
     def _solver(self, circuit: Circuit) -> LeastSquares:
         linear = Neurons(tuple(circuit.names[n] for n in circuit.outputs if circuit.kind[n] == LINEAR))
@@ -92,21 +92,21 @@ class Centers(Removal):
         return [self._solver(session.circuit), *super().retraining(session)]
 
     def prepare(self, session: Session) -> None:
-        super().prepare(session)
         solver = self._solver(session.circuit)
         free = solver.trains(session)
         for system in solver.systems(session, free):
             solver.fit(session, system)
         session.mark_trained(free)
 
-    def refuse_early(self, circuit: Circuit) -> None:
+    def check(self, session: Session) -> None:
+        circuit = session.circuit
         if not _centres(circuit).size:
             raise self.refuse(
                 "removes `gaussian` neurons whose links all lead to `linear` outputs and are not fixed, "
                 "and there are none",
                 "`prune magnitude`, `obd` and `obs` remove links from other networks",
             )
-        self._solver(circuit).refuse_early(circuit)
+        self._solver(circuit).trains(session)
         limits.HESSIAN_SIDE.check(int(np.diff(circuit.start)[circuit.outputs].max()), self.place)
 
     def __post_init__(self) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
+from netdsl.learning.session import Session
 from netdsl.limits import Limit
 from netdsl.options import option
 from netdsl.pruning.bench import Bench, Version
@@ -68,9 +69,9 @@ class Evolve(Prune):
     def effort(self, circuit: Circuit) -> float:
         return self.population * self.generations * (2 + self.retrain)
 
-    def refuse_early(self, circuit: Circuit) -> None:
-        super().refuse_early(circuit)
-        POPULATION_VALUES.check(2 * self.population * len(circuit.written), self.place)
+    def check(self, session: Session) -> None:
+        super().check(session)
+        POPULATION_VALUES.check(2 * self.population * len(session.values), self.place)
 
 
 def _mutated(

@@ -1,6 +1,6 @@
 """The Gauss-Newton Hessian, from the engine's own backward pass.
 
-H_ij = Σ_patterns Σ_outputs ∂o/∂w_i · ∂o/∂w_j,  ∂o/∂w = δ·∂net/∂w
+H_ij = Σ_patterns Σ_outputs ∂o/∂w_i · ∂o/∂w_j,  ∂o/∂w = δ·x
 
 A backward pass starts from o − y, so targets that are the outputs themselves, but for one that is
 lower by 1, make each neuron's δ the derivative of that output.
@@ -14,7 +14,7 @@ from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.learning.session import Session
-from netdsl.network.kinds import GAUSSIAN, SOFTMAX, distance_derivative, width_gradient
+from netdsl.network.kinds import SOFTMAX
 
 DAMPING = 1e-6  # on the diagonal, without which H is singular
 _CELLS = 4_000_000  # in the arrays for a batch of patterns
@@ -22,17 +22,17 @@ _CACHED = 50_000  # numbers that are worked on together
 
 
 def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
-    """Over these values, which are sorted by the neuron that they enter."""
+    """Over these weights and thresholds, which are sorted by the neuron that they enter."""
     circuit, owner = session.circuit, session.circuit.owner[which]
     h, starts = np.zeros((len(which), len(which))), np.flatnonzero(np.diff(owner, prepend=-1)).tolist()
     neurons, place = np.unique(owner, return_inverse=True)
     for batch in _batches(session, name, max(len(which), len(neurons) * len(circuit.outputs))):
-        slopes, deltas = batch.net_slopes(which), np.array([delta[neurons] for delta in batch.deltas()])
+        x, deltas = batch.sources(which), np.array([delta[neurons] for delta in batch.deltas()])
         # Two values' δ·δ depends only on their neurons, so the outputs are summed before the big product.
         for n, (first, last) in enumerate(zip(starts, [*starts[1:], len(which)], strict=True)):
             weighted = np.einsum("kp,kmp->mp", deltas[:, n], deltas[:, : n + 1])[place[:last]]
-            weighted *= slopes[:last]
-            h[first:last, :last] += slopes[first:last] @ weighted.T
+            weighted *= x[:last]
+            h[first:last, :last] += x[first:last] @ weighted.T
     for first, last in zip(starts, [*starts[1:], len(which)], strict=True):
         h[:first, first:last] = h[first:last, :first].T
     h[np.diag_indices_from(h)] += _added(circuit, which, decay)
@@ -49,8 +49,8 @@ def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> 
         size = max(1, _CACHED // squares.shape[1])
         for first in range(0, len(which), size):
             part = which[first : first + size]
-            slopes = np.square(batch.net_slopes(part))
-            diagonal[first : first + size] += np.vecdot(slopes, squares[circuit.owner[part]])
+            x = np.square(batch.sources(part))
+            diagonal[first : first + size] += np.vecdot(x, squares[circuit.owner[part]])
     return diagonal
 
 
@@ -69,12 +69,9 @@ class _Batch:
     def __init__(self, session: Session, inputs: Floats) -> None:
         self._circuit, self._values, self._inputs = session.circuit, session.values, inputs
         self._compiled = session.compiled
-        self.out = self._signal(nets=False)
-        self._net = self._signal(nets=True) if GAUSSIAN in self._circuit.kind else None
-
-    def _signal(self, nets: bool) -> Floats:
-        network, everyone = (self._circuit, self._values, self._inputs), np.arange(len(self._circuit.names))
-        return Simulator(*network, shown=everyone, nets=nets, compiled=self._compiled)().table.T.copy()
+        everyone = np.arange(len(session.circuit.names))
+        simulator = Simulator(self._circuit, self._values, inputs, shown=everyone, compiled=self._compiled)
+        self.out = simulator().table.T.copy()
 
     def deltas(self) -> Iterator[Floats]:
         """For each output, ∂o/∂net of every neuron."""
@@ -99,14 +96,9 @@ class _Batch:
         rivals = (block[1:] == block[0])[:, None]
         return np.sqrt(self.out[n]) * (unit - rivals * self.out[circuit.outputs])
 
-    def net_slopes(self, which: Ints) -> Floats:
-        """What δ is multiplied by to give each value's derivative: x for a weight, 1 for a threshold."""
-        circuit, owner, link = self._circuit, self._circuit.owner[which], which < self._circuit.links
-        slopes = self.out[circuit.source[np.where(link, which, 0)]]
-        slopes[~link] = 1.0
-        if self._net is not None:
-            radial, values = circuit.kind[owner] == GAUSSIAN, self._values[which, None]
-            centres, widths = radial & link, radial & ~link
-            slopes[centres] = distance_derivative(slopes[centres], values[centres])  # type: ignore[arg-type]
-            slopes[widths] = width_gradient(1.0, self._net[owner[widths]], values[widths])  # type: ignore[arg-type]
-        return slopes
+    def sources(self, which: Ints) -> Floats:
+        """The x that each value multiplies; for a threshold, 1."""
+        link = which < self._circuit.links
+        x = self.out[self._circuit.source[np.where(link, which, 0)]]
+        x[~link] = 1.0
+        return x

@@ -15,11 +15,19 @@ from netdsl.learning.iterative import Iterative
 from netdsl.learning.least_squares import LeastSquares
 from netdsl.learning.session import Score, Session
 from netdsl.learning.step import Outcome, Step, Stop
+from netdsl.network.kinds import WINNER
 from netdsl.options import automatic, option
 from netdsl.pruning.bench import Bench, Retraining
 from netdsl.pruning.record import Record
 
 _NOISE = 1e-9  # of the targets' own spread: an E below this is as good as 0
+_REHEARSED = 1000  # links that a rehearsal leaves at least
+
+
+def weights_and_thresholds(circuit: Circuit) -> Mask:
+    """The free values but for centres and widths: a centre's coordinate is no less needed for being 0."""
+    radial = np.array(["kind" in node and is_radial(node) for node in circuit.nodes])
+    return circuit.free & ~radial[circuit.owner]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,12 +58,12 @@ class Prune(Step):
     # And may change these.
 
     def prunable(self, circuit: Circuit) -> Mask:
-        """Per link. A link into a radial neuron is a coordinate of its centre, and no less needed for being 0."""
-        radial = np.array(["kind" in node and is_radial(node) for node in circuit.nodes])
-        return circuit.free[: circuit.links] & ~radial[circuit.target]
+        """Per link."""
+        return weights_and_thresholds(circuit)[: circuit.links]
 
-    def refuse_early(self, circuit: Circuit) -> None:
-        if not self.prunable(circuit).any():
+    def check(self, session: Session) -> None:
+        """Refuse a network that it cannot prune."""
+        if not self.prunable(session.circuit).any():
             raise self.refuse(
                 "finds no link to remove: fixed links, vetoes, links into `mcp` and centres all stay",
                 "take `fixed` off some links; `prune centers` removes whole `gaussian` neurons",
@@ -63,10 +71,11 @@ class Prune(Step):
 
     def defaults(self, session: Session) -> dict[str, Any]:
         rule = session.last_learn
-        epochs = (
-            min(rule.epochs or 0, 50) if isinstance(rule, Iterative) and not isinstance(rule, Hebb) else 0
-        )
-        return {"retrain": 1 if isinstance(rule, LeastSquares) else epochs, "on": rule and rule.on}
+        retrain = int(isinstance(rule, LeastSquares))
+        if isinstance(rule, Iterative) and not isinstance(rule, Hebb):  # Hebb would add the patterns again
+            epochs = rule.epochs or 0
+            retrain = max(epochs // 10, min(epochs, 50))
+        return {"retrain": retrain, "on": rule.on if rule else None}
 
     def retraining(self, session: Session) -> list[Retraining]:
         if not self.retrain:
@@ -80,9 +89,7 @@ class Prune(Step):
         return [replace(rule, epochs=self.retrain) if isinstance(rule, Iterative) else rule]
 
     def prepare(self, session: Session) -> None:
-        """Refuse a session that it cannot prune, or make it ready."""
-        if session.last_learn is None and session.unset.any():
-            raise self.refuse("needs a trained network", "put a step such as `learn rprop` before it")
+        """Change the values before the first version is scored."""
 
     # The rest is the same for all.
 
@@ -112,23 +119,40 @@ class Prune(Step):
             return None
         return f"E = {number(score.error)} passes `max_error {self.max_error:g}`"
 
-    def filled(self, session: Session) -> Self:
+    def _checked(self, session: Session) -> Self:
+        """With its defaults filled in."""
+        self.check(session)
+        if session.last_learn is None and session.unset.any():
+            raise self.refuse("needs a trained network", "put a step such as `learn rprop` before it")
         defaults = self.defaults(session)
-        return replace(self, **{word: defaults[word] for word in defaults if getattr(self, word) is None})
+        used = replace(self, **{word: defaults[word] for word in defaults if getattr(self, word) is None})
+        used.retraining(session)
+        if session.patterns(used.set_name).targets is None and WINNER not in session.circuit.kind:
+            raise self.refuse(
+                f"judges by the error, and the set `{used.set_name}` has no targets",
+                "give each pattern a target after `->`, or name another set with `on`",
+            )
+        return used
+
+    def rehearse(self, session: Session) -> None:
+        """Also thins a large network, so that no later step is refused for a size that it will not meet."""
+        self._checked(session)
+        circuit = session.circuit
+        prunable = self.prunable(circuit)
+        left = max((self.links_wanted(circuit) or 0) - np.count_nonzero(~prunable), _REHEARSED)
+        if left < len(links := np.flatnonzero(prunable)):
+            kept = ~prunable
+            kept[links[np.linspace(0, len(links) - 1, left).astype(int)]] = True
+            circuit, kept = circuit.keeping(kept)
+            session.rewire(circuit, session.values[kept], session.unset[kept])
 
     def carry_out(self, session: Session) -> Outcome:
-        self.refuse_early(session.circuit)
-        return self.filled(session)._prune(session)
+        return self._checked(session)._carried_out(session)
 
-    def _prune(self, session: Session) -> Outcome:
+    def _carried_out(self, session: Session) -> Outcome:
         session.expect(len(session.patterns(self.set_name)) * self.effort(session.circuit))
         self.prepare(session)
         bench = Bench(session, self.set_name, self.retraining(session))
-        if bench.first.score.error is None:
-            raise self.refuse(
-                f"judges by the error, and the set `{self.set_name}` has no targets",
-                "give each pattern a target after `->`, or name another set with `on`",
-            )
         session.observer.began(session, self)
         record = Record(bench)
         stopped: Stop = "converged"

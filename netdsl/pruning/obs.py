@@ -14,13 +14,12 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.learning.arithmetic import number, operand
 from netdsl.learning.session import Session
-from netdsl.network.kinds import GAUSSIAN
 from netdsl.pruning.hessian import hessian
 from netdsl.pruning.removal import Cut, rivals
 from netdsl.pruning.second_order import SecondOrder
 from netdsl.pruning.surgeon import Surgeon
 
-_SHOWN = 12  # the largest corrections that a trace works out
+_SHOWN = 8  # the largest corrections that a trace works out
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,10 +28,12 @@ class Obs(SecondOrder):
 
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
         circuit, values = session.circuit, session.values.copy()
-        free = np.flatnonzero(circuit.free)
+        weighed = self.weighed(circuit)
+        weighed[: circuit.links] |= prunable
+        free = np.flatnonzero(weighed)
         free = free[np.argsort(circuit.owner[free], kind="stable")]
         surgeon = Surgeon(hessian(session, self.set_name, free, self.decay or 0.0), values[free, None], count)
-        saliency, left, links, lines = np.zeros(len(values)), prunable.copy(), [], []
+        saliency, left, links, lines = np.zeros(len(values)), prunable.copy(), list[int](), list[str]()
         place = np.zeros(len(values), np.int64)
         place[free] = np.arange(len(free))
         for _ in range(count):
@@ -46,9 +47,9 @@ class Obs(SecondOrder):
         chosen = np.array(links)
         return Cut(chosen, lambda: [*lines, *rivals(circuit, saliency, prunable, chosen)], values)
 
-    def refuse_early(self, circuit: Circuit) -> None:
-        super().refuse_early(circuit)
-        limits.HESSIAN_SIDE.check(int(np.count_nonzero(circuit.free)), self.place)
+    def check(self, session: Session) -> None:
+        super().check(session)
+        limits.HESSIAN_SIDE.check(int(np.count_nonzero(self.weighed(session.circuit))), self.place)
 
 
 def _worked(
@@ -59,9 +60,7 @@ def _worked(
     yield f"saliency({circuit.value_name(free[i])}) = w² / (2·[H⁻¹]_ii) = {sums}"
     others = np.flatnonzero((column != 0) & ~np.isin(free, [free[i], *gone]))
     for j in others[np.argsort(-np.abs(column[others]), kind="stable")[:_SHOWN]]:
-        name, n = circuit.value_name(free[j]), circuit.owner[free[j]]
-        if free[j] >= circuit.links:
-            name = f"{'σ' if circuit.kind[n] == GAUSSIAN else '−θ'} of {circuit.names[n]}"
+        name = circuit.value_name(free[j]).replace("the threshold of", "−θ of")
         sums = f"−{weight}·{operand(column[j])} / {pivot} = {number(-w[i] * column[j] / column[i])}"
         yield f"Δ({name}) = −w·[H⁻¹]_ji / [H⁻¹]_ii = {sums}"
     if len(others) > _SHOWN:

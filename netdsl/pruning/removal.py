@@ -12,8 +12,9 @@ from netdsl.errors import counted, listed
 from netdsl.learning.arithmetic import number
 from netdsl.learning.session import Session
 from netdsl.options import option
-from netdsl.pruning.bench import Bench
+from netdsl.pruning.bench import Bench, Version
 from netdsl.pruning.method import Prune
+from netdsl.pruning.paths import leading_to_outputs
 from netdsl.pruning.record import Record, standing
 
 _ONE_BY_ONE = 200  # of the candidates beyond so many,
@@ -91,13 +92,30 @@ class Removal(Prune):
             if not harm:
                 record.keep(version, removed)
             session.observer.acted(session, "\n".join([f"Removed {what}: {standing(version)}.", *worked]))
-            if harm:
-                bench.put_in(last.kept, last.values)
-                session.observer.acted(session, f"Put back {what}: {harm}.")
-                if count == 1:
-                    record.notes.append(f"Stopped before {what}, without which {harm}.")
-                    return
-                most = count // 2
+            if not harm:
+                most = max(most, 2 * count)
+                continue
+            bench.put_in(last.kept, last.values)
+            session.observer.acted(session, f"Put back {what}: {harm}.")
+            if count == 1:
+                record.notes.append(f"Stopped before {what}, without which {harm}.")
+                if to_go is None:
+                    _sweep(bench, record, may_go)
+                return
+            most = count // 2
+
+
+def _sweep(bench: Bench, record: Record, may_go: Mask) -> None:
+    """Links into neurons that no output hears may have been outranked, but they do nothing."""
+    whole, last = bench.whole, record.last
+    links, kept = last.kept[: whole.links], last.kept.copy()
+    dead = np.flatnonzero(links & may_go & ~leading_to_outputs(whole, links)[whole.target])
+    if dead.size:
+        kept[dead] = False
+        bench.put_in(kept, last.values)
+        record.keep(Version(kept, last.values, last.links - len(dead), last.score), dead)
+        text = f"Removed {_named(whole, dead)}, which led nowhere: {standing(record.last)}."
+        bench.session.observer.acted(bench.session, text)
 
 
 def _named(circuit: Circuit, links: Ints) -> str:

@@ -11,6 +11,8 @@ from netdsl.learning.gradient import reached_by_gradient
 from netdsl.learning.session import Session
 from netdsl.network.kinds import KINDS
 from netdsl.options import automatic
+from netdsl.pruning.method import weights_and_thresholds
+from netdsl.pruning.paths import leading_to_outputs
 from netdsl.pruning.removal import Removal
 
 
@@ -21,19 +23,21 @@ class SecondOrder(Removal):
     def defaults(self, session: Session) -> dict[str, Any]:
         return super().defaults(session) | {"decay": getattr(session.last_learn, "decay", None)}
 
-    def prunable(self, circuit: Circuit) -> Mask:
-        """Behind a step H is 0 however much a link matters, so those links stay."""
-        reached, heard = reached_by_gradient(circuit)
-        blind = heard & ~reached
-        blind[circuit.vetoes[:, 0]] |= ~reached[circuit.vetoes[:, 0]]
-        return super().prunable(circuit) & ~blind[circuit.target]
+    def weighed(self, circuit: Circuit) -> Mask:
+        """The values that H is about. Behind a step it would be 0, however much a link matters."""
+        heard = leading_to_outputs(circuit, np.ones(circuit.links, bool))
+        return weights_and_thresholds(circuit) & (reached_by_gradient(circuit)[0] | ~heard)[circuit.owner]
 
-    def refuse_early(self, circuit: Circuit) -> None:
-        if super().prunable(circuit).any() and not self.prunable(circuit).any():
-            rough = [n for n in np.flatnonzero(circuit.layer) if not KINDS[circuit.nodes[n]["kind"]].smooth]
-            n = rough[-1]
+    def prunable(self, circuit: Circuit) -> Mask:
+        return self.weighed(circuit)[: circuit.links]
+
+    def check(self, session: Session) -> None:
+        circuit = session.circuit
+        rough = [n for n in np.flatnonzero(circuit.layer) if not KINDS[circuit.nodes[n]["kind"]].smooth]
+        if rough and super().prunable(circuit).any() and not self.prunable(circuit).any():
+            kind, name = circuit.nodes[rough[-1]]["kind"], circuit.names[rough[-1]]
             raise self.refuse(
-                f"needs derivatives, and none passes the {circuit.nodes[n]['kind']} neuron `{circuit.names[n]}`",
+                f"needs derivatives, and none passes the {kind} neuron `{name}`",
                 "use `prune magnitude` or `prune evolve`, or make it `logistic` or `tanh`",
             )
-        super().refuse_early(circuit)
+        super().check(session)
