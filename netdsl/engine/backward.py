@@ -7,8 +7,9 @@ from netdsl.network import kinds
 
 
 @kernel
-def find_deltas(wiring: Wiring, work: Work, block: Block, width: int, flat_spot: float) -> None:
+def find_deltas(wiring: Wiring, work: Work, block: Block, flat_spot: float) -> None:
     """δ = ∂E/∂net = ∂E/∂o · ∂o/∂net"""
+    width = work.lanes()
     out, blame, delta = work.out, work.blame, work.delta
     first, last, kind = block.first * width, block.last * width, block.kind
     if kind == kinds.LOGISTIC:
@@ -27,17 +28,18 @@ def find_deltas(wiring: Wiring, work: Work, block: Block, width: int, flat_spot:
             for i in range(n * width, n * width + width):
                 delta[i] = blame[i] * kinds.gaussian_derivative(out[i], sigma)
     elif kind == kinds.SOFTMAX:
-        _softmax_deltas(work, block, width)
+        _softmax_deltas(work, block)
     else:
         for i in range(first, last):
             delta[i] = 0.0
     if block.gated:
-        silence(wiring, work, block, width, delta)
+        silence(wiring, work, block, delta)
 
 
 @kernel
-def _softmax_deltas(work: Work, block: Block, width: int) -> None:
+def _softmax_deltas(work: Work, block: Block) -> None:
     """An output's δ already holds o − y; what its successors blame it for is added."""
+    width = work.lanes()
     out, blame, delta = work.out, work.blame, work.delta
     for p in range(width):
         mean = 0.0
@@ -49,8 +51,9 @@ def _softmax_deltas(work: Work, block: Block, width: int) -> None:
 
 
 @kernel
-def radial_gradient(wiring: Wiring, work: Work, block: Block, width: int) -> None:
+def radial_gradient(wiring: Wiring, work: Work, block: Block) -> None:
     """For Gaussian neurons: g of the centres and widths, and the sources' blame."""
+    width = work.lanes()
     w, g, out, delta = work.values, work.gradient, work.out, work.delta
     for n in range(block.first, block.last if block.kind == kinds.GAUSSIAN else block.first):
         row, own = n * width, unsigned(wiring.own + n)

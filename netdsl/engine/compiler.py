@@ -8,8 +8,9 @@ from collections import namedtuple
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import fields, is_dataclass
-from functools import cache, wraps
+from functools import cache, partial, wraps
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import numba
@@ -49,7 +50,7 @@ def compiled(
     while True:
         try:
             entry = _entries[key].result(timeout=0.1)
-            return lambda *others: entry(arguments + others)
+            return partial(entry, *arguments)
         except TimeoutError:
             continue
 
@@ -132,13 +133,11 @@ _announcement = _Announcement()
 def _compile(
     function: Callable[..., Any], examples: tuple[Any, ...], result: Future[Callable[..., Any]]
 ) -> None:
-    def entry(arguments: tuple[Any, ...]) -> Any:
-        return function(*arguments)
-
+    entry: Any = FunctionType(function.__code__, function.__globals__)  # a copy, to be given its own name
     try:
         with _lock:
             _register_kernels()
-            signature = (numba.typeof(examples),)
+            signature = tuple(map(numba.typeof, examples))
             entry.__qualname__ = f"{function.__name__}_{_fingerprint(signature)}"
         dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(entry)
         dispatcher.enable_caching()

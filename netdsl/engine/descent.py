@@ -5,11 +5,9 @@ from typing import Any, Protocol
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.backward import find_deltas, radial_gradient
-from netdsl.engine.epochs import Tile
-from netdsl.engine.pattern_sums import blame_pattern
-from netdsl.engine.presenting import present_pattern, present_tile
-from netdsl.engine.tile_sums import blame_tile, gradient_tile
-from netdsl.engine.wiring import Lesson, Wiring, Work, clear
+from netdsl.engine.pattern_sums import PatternWork
+from netdsl.engine.tile_sums import TileWork
+from netdsl.engine.wiring import Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 
 Memory = tuple[Floats, ...]
@@ -20,32 +18,37 @@ class Rule(Protocol):
     def update(self, i: int, g: float, memory: Memory, now: Any) -> float: ...
 
 
-@kernel
-def backpropagate(
-    wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int, width: int, flat_spot: float
-) -> tuple[float, int]:
-    """Add one tile's gradient to `work.gradient`; returns its E and its misses."""
-    score = present_tile(wiring, work, lesson, position, count, width)
-    for b in range(len(wiring.blocks) - 1, -1, -1):
-        block = wiring.blocks[unsigned(b)]
-        find_deltas(wiring, work, block, width, flat_spot)
-        if block.radial:
-            radial_gradient(wiring, work, block, width)
-        else:
-            if block.deep:
-                blame_tile(wiring, work, block, width)
-            gradient_tile(wiring, work, block, width)
-    return score
+@dataclass(frozen=True, eq=False)
+class Backward:
+    """Sums the gradient over the tiles of a batch."""
+
+    flat_spot: float
+
+    @kernel
+    def take_in(
+        self, wiring: Wiring, work: TileWork, error: float, first: bool, share: float, now: Any
+    ) -> float:
+        if first:
+            clear(work.gradient, 0, len(work.gradient))
+        for b in range(len(wiring.blocks) - 1, -1, -1):
+            block = wiring.blocks[unsigned(b)]
+            find_deltas(wiring, work, block, self.flat_spot)
+            if block.radial:
+                radial_gradient(wiring, work, block)
+            else:
+                if block.deep:
+                    work.pass_blame(wiring, block)
+                work.add_gradient(wiring, block)
+        return error
 
 
 @dataclass(frozen=True, eq=False)
-class Descent:
+class Descent(Backward):
     rule: Rule
     memory: Memory
     free: Mask  # per value
     decay: Floats  # per value: 2λ on links, over a whole epoch
     plain: bool  # every value is free, and none decays
-    flat_spot: float
     size: int  # patterns to an update
 
     @kernel
@@ -67,14 +70,7 @@ class Batch(Descent):
     """An update after every `size` patterns."""
 
     @kernel
-    def present(self, wiring: Wiring, work: Work, lesson: Lesson, tile: Tile, now: Any) -> tuple[float, int]:
-        position, count, first = tile
-        if first:
-            clear(work.gradient, 0, len(work.gradient))
-        return backpropagate(wiring, work, lesson, position, count, unsigned(work.width), self.flat_spot)
-
-    @kernel
-    def learn(self, wiring: Wiring, work: Work, share: float, now: Any) -> None:
+    def learn(self, wiring: Wiring, work: TileWork, share: float, now: Any) -> None:
         self.settle(work, 0, len(work.values), share, now)
 
 
@@ -83,25 +79,27 @@ class Online(Descent):
     """An update after every pattern. Each g = δ·x is used as it is found, and never stored."""
 
     @kernel
-    def present(self, wiring: Wiring, work: Work, lesson: Lesson, tile: Tile, now: Any) -> tuple[float, int]:
-        return present_pattern(wiring, work, lesson, tile[0])
+    def take_in(self, wiring: Wiring, work: Work, error: float, first: bool, share: float, now: Any) -> float:
+        return error
 
     @kernel
-    def learn(self, wiring: Wiring, work: Work, share: float, now: Any) -> None:
-        w, out, start, source, one = work.values, work.out, wiring.start, wiring.source, unsigned(1)
+    def learn(self, wiring: Wiring, work: PatternWork, share: float, now: Any) -> None:
+        w, out, start, source = work.values, work.out, wiring.start, wiring.source
         for b in range(len(wiring.blocks) - 1, -1, -1):
             block = wiring.blocks[unsigned(b)]
             first, last, fan, x = block.first, block.last, block.fan, block.source
-            find_deltas(wiring, work, block, one, self.flat_spot)
+            find_deltas(wiring, work, block, self.flat_spot)
             if block.radial:
-                clear(work.gradient, start[first], start[last])
-                clear(work.gradient, wiring.own + first, wiring.own + last)
-                radial_gradient(wiring, work, block, one)
-                self.settle(work, start[first], start[last], share, now)
-                self.settle(work, wiring.own + first, wiring.own + last, share, now)
+                centres = unsigned(start[first]), unsigned(start[last])
+                widths = unsigned(wiring.own + first), unsigned(wiring.own + last)
+                for low, high in (centres, widths):
+                    clear(work.gradient, low, high)
+                radial_gradient(wiring, work, block)
+                for low, high in (centres, widths):
+                    self.settle(work, low, high, share, now)
                 continue
             if block.deep:
-                blame_pattern(wiring, work, block, one)
+                work.pass_blame(wiring, block)
             for n in range(first, last):
                 delta = work.delta[n]
                 if fan:
@@ -109,6 +107,6 @@ class Online(Descent):
                     for j in range(fan):
                         self.move(w, row + j, delta * out[x + j], share, now)
                 else:
-                    for k in range(start[n], start[n + one]):
+                    for k in range(start[n], start[unsigned(n + 1)]):
                         self.move(w, k, delta * out[source[k]], share, now)
                 self.move(w, unsigned(wiring.own + n), delta, share, now)

@@ -3,6 +3,8 @@
 from typing import TYPE_CHECKING, Any, Protocol
 
 from netdsl.arrays import Floats, Indices
+from netdsl.engine.forward import forward
+from netdsl.engine.presenting import assess, load
 from netdsl.engine.wiring import Lesson, Wiring, Work
 from netdsl.kernel import kernel, unsigned
 
@@ -15,7 +17,6 @@ Clock = tuple[int, int, int, float, int]  # epoch, position in it, updates made,
 Stops = tuple[
     int, float, int, float
 ]  # last epoch, E that is enough, misses that are few enough, E that is divergence
-Tile = tuple[int, int, bool]  # its position in the epoch, its patterns, and whether it begins a batch
 START: Clock = (0, 0, 0, 0.0, 0)
 
 
@@ -24,10 +25,11 @@ class Learner(Protocol):
     def rule(self) -> Any: ...
     @property
     def size(self) -> int: ...
-    def present(
-        self, wiring: Wiring, work: Work, lesson: Lesson, tile: Tile, now: Any
-    ) -> tuple[float, int]: ...
-    def learn(self, wiring: Wiring, work: Work, share: float, now: Any) -> None: ...
+    def take_in(self, wiring: Wiring, work: Any, error: float, first: bool, share: float, now: Any) -> float:
+        """After the forward pass of each tile, the `first` of its batch or not. Returns the tile's E."""
+
+    def learn(self, wiring: Wiring, work: Any, share: float, now: Any) -> None:
+        """After the last tile of a batch, which is this `share` of the set."""
 
 
 @kernel
@@ -56,7 +58,7 @@ def advance(
     last_epoch, enough, few, ceiling = stops
     patterns, size, first_epoch = len(lesson.order), learner.size, epoch
     begun = position - position % size  # where this batch began
-    status = PAUSED
+    status, each = PAUSED, 1 / patterns
     while tiles > 0 and status == PAUSED:
         tiles -= 1
         if position == 0 and shuffled:
@@ -64,10 +66,10 @@ def advance(
         end = min(begun + size, patterns)
         count = min(work.width, end - position)
         now = learner.rule.schedule(epoch, updates)
-        tile_error, tile_misses = learner.present(
-            wiring, work, lesson, (position, count, position == begun), now
-        )
-        error += tile_error
+        load(wiring, work, lesson, position, count)
+        forward(wiring, work)
+        tile_error, tile_misses = assess(wiring, work, lesson, count)
+        error += learner.take_in(wiring, work, tile_error, position == begun, count * each, now)
         misses += tile_misses
         position += count
         if not error <= ceiling:
@@ -75,7 +77,7 @@ def advance(
         elif position == end:
             reached = position == patterns and (error <= enough or misses <= few)
             if not (reached and begun == 0):  # a whole batch that meets the goal keeps its weights
-                learner.learn(wiring, work, (end - begun) / patterns, now)
+                learner.learn(wiring, work, (end - begun) * each, now)
                 updates += 1
             begun = position
             if position == patterns:

@@ -1,25 +1,24 @@
 """The forward pass: block by block in topological order, first net and then the output."""
 
 import math
-from collections.abc import Callable
 
+from netdsl.arrays import Floats
 from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import exp, kernel, unsigned
 from netdsl.network import kinds
 from netdsl.network.kinds import VETO_LEVEL, reaches
 
-Sum = Callable[[Wiring, Work, Block, int], None]
-
 _CLEAR = 1e-3  # a net further below 0 than this is no matter of rounding
 
 
 @kernel
-def forward(wiring: Wiring, work: Work, width: int, weighted_sum: Sum, distance: Sum) -> None:
+def forward(wiring: Wiring, work: Work) -> None:
+    width = work.lanes()
     for block in wiring.blocks:
         if block.radial:
-            distance(wiring, work, block, width)
+            work.distance(wiring, block)
         else:
-            weighted_sum(wiring, work, block, width)
+            work.weighted_sum(wiring, block)
         first, last, kind = block.first * width, block.last * width, block.kind
         net, out = work.net, work.out
         if kind == kinds.LOGISTIC:
@@ -33,20 +32,21 @@ def forward(wiring: Wiring, work: Work, width: int, weighted_sum: Sum, distance:
             for i in range(first, last):
                 out[i] = kinds.relu(net[i]) if kind == kinds.RELU else net[i]
         elif kind == kinds.GAUSSIAN:
-            _gaussian(wiring, work, block, width)
+            _gaussian(wiring, work, block)
         elif kind == kinds.SOFTMAX:
-            _softmax(work, block, width)
+            _softmax(work, block)
         elif kind == kinds.WINNER:
-            _compete(work, block, width)
+            _compete(work, block)
         else:
-            _fire(wiring, work, block, width)
+            _fire(wiring, work, block)
         if block.gated:
-            silence(wiring, work, block, width, out)
+            silence(wiring, work, block, out)
 
 
 @kernel
-def silence(wiring: Wiring, work: Work, block: Block, width: int, signal: Block) -> None:
+def silence(wiring: Wiring, work: Work, block: Block, signal: Floats) -> None:
     """Set `signal` to 0 wherever its neuron is vetoed."""
+    width = work.lanes()
     for n in range(block.first, block.last):
         for p in range(width):
             vetoed = wiring.silenced[n]
@@ -57,7 +57,8 @@ def silence(wiring: Wiring, work: Work, block: Block, width: int, signal: Block)
 
 
 @kernel
-def _fire(wiring: Wiring, work: Work, block: Block, width: int) -> None:
+def _fire(wiring: Wiring, work: Work, block: Block) -> None:
+    width = work.lanes()
     low = -1.0 if block.kind == kinds.SIGN else 0.0
     for n in range(block.first, block.last):
         for p in range(width):
@@ -69,7 +70,8 @@ def _fire(wiring: Wiring, work: Work, block: Block, width: int) -> None:
 
 
 @kernel
-def _gaussian(wiring: Wiring, work: Work, block: Block, width: int) -> None:
+def _gaussian(wiring: Wiring, work: Work, block: Block) -> None:
+    width = work.lanes()
     for n in range(block.first, block.last):
         sigma = work.values[unsigned(wiring.own + n)]
         for i in range(n * width, n * width + width):
@@ -77,7 +79,8 @@ def _gaussian(wiring: Wiring, work: Work, block: Block, width: int) -> None:
 
 
 @kernel
-def _softmax(work: Work, block: Block, width: int) -> None:
+def _softmax(work: Work, block: Block) -> None:
+    width = work.lanes()
     net, out, first, last = work.net, work.out, block.first, block.last
     for p in range(width):
         largest = -math.inf
@@ -96,7 +99,8 @@ def _softmax(work: Work, block: Block, width: int) -> None:
 
 
 @kernel
-def _compete(work: Work, block: Block, width: int) -> None:
+def _compete(work: Work, block: Block) -> None:
+    width = work.lanes()
     net, out, first, last = work.net, work.out, block.first, block.last
     sense = -1.0 if block.radial else 1.0
     for i in range(first * width, last * width):
@@ -106,7 +110,7 @@ def _compete(work: Work, block: Block, width: int) -> None:
             winner, best = last, 0.0
             for n in range(first, last):
                 bid = sense * net[n * width + p]
-                if winner == last or (bid > best and not reaches(best, bid, abs(bid))):
-                    if out[n * width + p] == 0.0:
-                        winner, best = n, bid
+                better = winner == last or (bid > best and not reaches(best, bid, abs(bid)))
+                if better and out[n * width + p] == 0.0:
+                    winner, best = n, bid
             out[winner * width + p] = 1.0

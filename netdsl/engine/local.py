@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from netdsl.arrays import Floats, Indices, Mask
-from netdsl.engine.epochs import Tile
 from netdsl.engine.forward import silence
-from netdsl.engine.presenting import present_pattern, winners_distance
-from netdsl.engine.wiring import Block, Lesson, Wiring, Work, clear
+from netdsl.engine.presenting import winners_distance
+from netdsl.engine.wiring import Block, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 
 RUNAWAY = 1e50  # a net or a weight this large is divergence, however tame the outputs look
@@ -63,10 +62,9 @@ class Taught(Local):
     bipolar: Mask  # per output: its target 0 counts as −1
 
     @kernel
-    def present(self, wiring: Wiring, work: Work, lesson: Lesson, tile: Tile, now: Any) -> tuple[float, int]:
-        error, misses = present_pattern(wiring, work, lesson, tile[0])
-        w, fading = work.values, self.decay / len(lesson.order)
-        if tile[2] and (self.size > 1 or fading):
+    def take_in(self, wiring: Wiring, work: Work, error: float, first: bool, share: float, now: Any) -> float:
+        w, fading = work.values, self.decay * share
+        if first and (self.size > 1 or fading):
             clear(work.gradient, 0, len(w))
         for column in range(unsigned(len(wiring.outputs))):
             n = wiring.outputs[column]
@@ -82,13 +80,13 @@ class Taught(Local):
         for block in wiring.blocks:
             if block.output:
                 if block.gated:
-                    silence(wiring, work, block, unsigned(1), work.delta)
+                    silence(wiring, work, block, work.delta)
                 self.adjust_links(wiring, work, block)
                 for n in range(block.first, block.last):
                     own = unsigned(wiring.own + n)
                     if self.free[own]:
                         self.adjust(work, own, work.delta[n], 1.0, work.out[n])
-        return error, misses
+        return error
 
     @kernel
     def learn(self, wiring: Wiring, work: Work, share: float, now: Any) -> None:
@@ -106,9 +104,8 @@ class Competing(Local):
     learning: Indices  # the blocks that learn
 
     @kernel
-    def present(self, wiring: Wiring, work: Work, lesson: Lesson, tile: Tile, now: Any) -> tuple[float, int]:
-        present_pattern(wiring, work, lesson, tile[0])
-        distance = winners_distance(wiring, work, 1, unsigned(1))
+    def take_in(self, wiring: Wiring, work: Work, error: float, first: bool, share: float, now: Any) -> float:
+        distance = winners_distance(wiring, work, 1)
         net, out, steps, row, column = work.net, work.out, work.blame, self.row, self.column
         for b in self.learning:
             block = wiring.blocks[b]
@@ -123,7 +120,7 @@ class Competing(Local):
             for n in range(first, last):
                 work.delta[n] = self.rule.strength(net[n], out[n], steps[n], now)
             self.adjust_links(wiring, work, block)
-        return distance / len(lesson.order), 0
+        return distance * share
 
     @kernel
     def learn(self, wiring: Wiring, work: Work, share: float, now: Any) -> None:

@@ -2,9 +2,6 @@
 
 import math
 
-from netdsl.engine.forward import forward
-from netdsl.engine.pattern_sums import distance_pattern, sum_pattern
-from netdsl.engine.tile_sums import distance_tile, sum_tile
 from netdsl.engine.wiring import Lesson, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 from netdsl.network.kinds import WINNER, distance_term
@@ -13,25 +10,9 @@ _LEAST = 1e-300  # keeps the logarithm finite where a softmax output has rounded
 
 
 @kernel
-def present_tile(
-    wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int, width: int
-) -> tuple[float, int]:
-    _load(wiring, work, lesson, position, count, width)
-    forward(wiring, work, width, sum_tile, distance_tile)
-    return _assess(wiring, work, lesson, count, width)
-
-
-@kernel
-def present_pattern(wiring: Wiring, work: Work, lesson: Lesson, position: int) -> tuple[float, int]:
-    one = unsigned(1)
-    _load(wiring, work, lesson, position, 1, one)
-    forward(wiring, work, one, sum_pattern, distance_pattern)
-    return _assess(wiring, work, lesson, 1, one)
-
-
-@kernel
-def _load(wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int, width: int) -> None:
+def load(wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int) -> None:
     """Set the inputs and targets to those of `count` patterns, from this position in the order."""
+    width = work.lanes()
     inputs, outputs = unsigned(wiring.inputs), unsigned(len(work.target)) // width
     if width > 1 and len(lesson.tiled):
         tile = unsigned(position) * (inputs + outputs)
@@ -49,8 +30,9 @@ def _load(wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int,
 
 
 @kernel
-def _assess(wiring: Wiring, work: Work, lesson: Lesson, count: int, width: int) -> tuple[float, int]:
+def assess(wiring: Wiring, work: Work, lesson: Lesson, count: int) -> tuple[float, int]:
     """E of the tile and its number of misses. Starts the backward pass with o − y."""
+    width = work.lanes()
     out, target, blame = work.out, work.target, work.blame
     clear(blame, wiring.inputs * width, len(blame))
     error, misses = 0.0, 0
@@ -65,15 +47,16 @@ def _assess(wiring: Wiring, work: Work, lesson: Lesson, count: int, width: int) 
             squares += (o - y) * (o - y)
             misses += abs((low if o < low else high if o > high else o) - y) >= tolerance
         if wiring.softmax[n]:
-            error += _cross_entropy(work, row, wanted, count, width)
+            error += _cross_entropy(work, row, wanted, count)
         else:
             error += 0.5 * squares
     return error, misses
 
 
 @kernel
-def _cross_entropy(work: Work, row: int, wanted: int, count: int, width: int) -> float:
+def _cross_entropy(work: Work, row: int, wanted: int, count: int) -> float:
     """−Σ y·ln o. With softmax its derivative by net is o − y, which so moves from blame to δ."""
+    width = work.lanes()
     error = 0.0
     for p in range(width):
         work.delta[row + p], work.blame[row + p] = work.blame[row + p], 0.0
@@ -83,8 +66,9 @@ def _cross_entropy(work: Work, row: int, wanted: int, count: int, width: int) ->
 
 
 @kernel
-def winners_distance(wiring: Wiring, work: Work, count: int, width: int) -> float:
+def winners_distance(wiring: Wiring, work: Work, count: int) -> float:
     """How far each pattern lies from its winner (from several: on average), summed over the tile."""
+    width = work.lanes()
     total, winners = 0.0, 0
     for block in wiring.blocks:
         if block.kind == WINNER:

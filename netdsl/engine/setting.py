@@ -37,11 +37,11 @@ def tile_width(circuit: Circuit, batch: int, compiled: bool) -> int:
     return -(-width // _LANES) * _LANES if compiled and width > _LANES // 2 else width
 
 
-def new_work(circuit: Circuit, values: Floats, width: int, labelled: bool) -> Work:
+def new_work(kind: type[Work], circuit: Circuit, values: Floats, width: int, labelled: bool) -> Work:
     """Room for one tile. The kernels read and change `values` in place."""
     net, out, blame, delta = (aligned_zeros(len(circuit.names) * width) for _ in range(4))
     target = aligned_zeros(len(circuit.outputs) * width * labelled)
-    return Work(
+    return kind(
         width, values, aligned_zeros(len(values)), net, out, target, blame, delta, np.zeros(5, np.uint32)
     )
 

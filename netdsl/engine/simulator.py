@@ -7,10 +7,12 @@ import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import backpropagate
-from netdsl.engine.presenting import present_tile, winners_distance
+from netdsl.engine.descent import Backward
+from netdsl.engine.forward import forward
+from netdsl.engine.presenting import assess, load, winners_distance
 from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
 from netdsl.engine.tiers import bind, is_big, tiles_per_slice
+from netdsl.engine.tile_sums import TileWork
 from netdsl.engine.wiring import Lesson, Wiring, Work
 from netdsl.kernel import kernel, unsigned
 
@@ -27,14 +29,16 @@ def _respond(
     last: int,
 ) -> tuple[float, int, float]:
     """Present these patterns, and copy the `signal` of the `shown` neurons into their rows of `table`."""
-    width, columns = unsigned(work.width), unsigned(len(shown))
+    width, columns = work.lanes(), unsigned(len(shown))
     error, misses, distance = 0.0, 0, 0.0
     for position in range(first, last, work.width):
         count = min(work.width, last - position)
-        tile_error, tile_misses = present_tile(wiring, work, lesson, position, count, width)
+        load(wiring, work, lesson, position, count)
+        forward(wiring, work)
+        tile_error, tile_misses = assess(wiring, work, lesson, count)
         error += tile_error
         misses += tile_misses
-        distance += winners_distance(wiring, work, count, width)
+        distance += winners_distance(wiring, work, count)
         for p in range(unsigned(count)):
             for column in range(columns):
                 table[(unsigned(position) + p) * columns + column] = signal[shown[column] * width + p]
@@ -43,15 +47,15 @@ def _respond(
 
 @kernel
 def _differentiate(
-    wiring: Wiring, work: Work, lesson: Lesson, flat_spot: float, first: int, last: int
+    wiring: Wiring, work: TileWork, lesson: Lesson, backward: Backward, first: int, last: int
 ) -> tuple[float, int]:
     error, misses = 0.0, 0
     for position in range(first, last, work.width):
         count = min(work.width, last - position)
-        tile_error, tile_misses = backpropagate(
-            wiring, work, lesson, position, count, unsigned(work.width), flat_spot
-        )
-        error += tile_error
+        load(wiring, work, lesson, position, count)
+        forward(wiring, work)
+        tile_error, tile_misses = assess(wiring, work, lesson, count)
+        error += backward.take_in(wiring, work, tile_error, position == 0, 0.0, 0.0)
         misses += tile_misses
     return error, misses
 
@@ -82,7 +86,7 @@ class _Presenter:
     ) -> None:
         self.compiled = is_big(circuit, len(inputs) * repeats) if compiled is None else compiled
         self.patterns, width = len(inputs), tile_width(circuit, max(1, len(inputs)), self.compiled)
-        self.work = new_work(circuit, values, width, targets is not None)
+        self.work = new_work(TileWork, circuit, values, width, targets is not None)
         self.lesson = new_lesson(inputs, targets, margin, tile=width if repeats > 2 else 1)
         self._stride = width * tiles_per_slice(circuit, width, self.compiled)
 
@@ -137,17 +141,15 @@ class Gradient(_Presenter):
         compiled: bool | None = None,
     ) -> None:
         super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
-        bound = circuit.wiring, self.work, self.lesson, float(flat_spot)
+        bound = circuit.wiring, self.work, self.lesson, Backward(float(flat_spot))
         self._differentiate = bind(_differentiate, self.compiled, bound, (0, 0))
 
     def __call__(self) -> tuple[float, Floats, int]:
-        self.work.gradient[:] = 0
         error, misses = map(sum, zip(*(self._differentiate(*ends) for ends in self._slices()), strict=True))
         return error, self.work.gradient.copy(), misses
 
     def tiles(self) -> Iterator[range]:
         """Sum the gradient a tile at a time, and yield each tile's patterns while `work` holds them."""
-        self.work.gradient[:] = 0
         for first, last in self._slices(self.work.width):
             self._differentiate(first, last)
             yield range(first, last)

@@ -10,8 +10,10 @@ from netdsl.arrays import Floats, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import Batch
 from netdsl.engine.epochs import DIVERGED, REACHED, START, Clock, advance
+from netdsl.engine.pattern_sums import PatternWork
 from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
 from netdsl.engine.tiers import bind, tiles_per_slice
+from netdsl.engine.tile_sums import TileWork
 from netdsl.engine.trace import Pass, Update, passes_in
 
 if TYPE_CHECKING:
@@ -59,7 +61,9 @@ def stretches(learner: Any, course: Course) -> Iterator[Stretch]:
     in_tiles = isinstance(learner, Batch)
     width = tile_width(circuit, learner.size, course.compiled) if in_tiles else 1
     whole = learner.size == patterns
-    work = new_work(circuit, course.values, width, course.targets is not None)
+    work = new_work(
+        TileWork if in_tiles else PatternWork, circuit, course.values, width, course.targets is not None
+    )
     lesson = new_lesson(
         course.inputs, course.targets, course.margin, width if whole and course.epochs > 2 else 1
     )

@@ -47,7 +47,10 @@ class Wiring:
 
 @dataclass(frozen=True, eq=False)
 class Work:
-    """A network's values, and what it computed for the tile last presented."""
+    """A network's values, and what it computed for the tile last presented.
+
+    Only the sums differ between a tile and a single pattern, and a subclass gives those.
+    """
 
     width: int
     values: Floats
@@ -58,6 +61,22 @@ class Work:
     blame: Floats  # ∂E/∂o
     delta: Floats  # ∂E/∂net
     room: Indices  # for `add_product`
+
+    def lanes(self) -> int:
+        """The width, in the form that compiles best."""
+        raise NotImplementedError
+
+    def weighted_sum(self, wiring: Wiring, block: Block) -> None:
+        """net = Σ w·o − θ"""
+        raise NotImplementedError
+
+    def distance(self, wiring: Wiring, block: Block) -> None:
+        """net = ‖x − w‖²"""
+        raise NotImplementedError
+
+    def pass_blame(self, wiring: Wiring, block: Block) -> None:
+        """Each source's ∂E/∂o gains Σ w·δ."""
+        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False)

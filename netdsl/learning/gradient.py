@@ -82,7 +82,7 @@ class GradientRule(Iterative):
         plain = bool(course.free.all()) and not self.decay
         size = min(self.batch_size(len(course.inputs)), len(course.inputs))
         return self.mode(size)(
-            self, memory, course.free, self.decays(course.circuit), plain, float(self.flat_spot or 0), size
+            float(self.flat_spot or 0), self, memory, course.free, self.decays(course.circuit), plain, size
         )
 
 
