@@ -15,6 +15,7 @@ from netdsl.explain.worked import Row, Worked, stated, worked
 class Changes:
     update: Update
     ledger: Ledger
+    omitted: list[Term]  # stands for the patterns that are not worked, if there are any
 
     @property
     def free(self) -> list[int]:

@@ -35,7 +35,7 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
     update, circuit = changes.update, changes.update.circuit
     gradients = {i: _gradient(changes, backwards, i) for i in changes.free}
     formula, rows = _WORDINGS.get(type(update.rule), _unknown)(changes, gradients, update.rule)
-    total, decay = "Σ " * (len(backwards) > 1), changes.decay_formula
+    total, decay = "Σ " * (len(update.passes) > 1), changes.decay_formula
     heading = f"g = {total}δ·x" + f" + {decay}" * bool(decay)
     if GAUSSIAN in circuit.kind[circuit.owner[update.free]]:
         heading += f" (a centre has {total}δ·2·(w − x), a width {total}δ·(−2·net/σ))"
@@ -49,7 +49,9 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
 
 def _gradient(changes: Changes, backwards: list[Backward], i: int) -> Worked:
     update, decay = changes.update, changes.decay(i)
-    formula = Sum([*(backward.gradient(i) for backward in backwards), *[decay] * bool(decay)])
+    formula = Sum(
+        [*(backward.gradient(i) for backward in backwards), *changes.omitted, *[decay] * bool(decay)]
+    )
     if update.gradient is None:
         return worked("g", formula)
     g = update.gradient[i] + (update.share * 2.0 * update.rule.decay * update.before[i] if decay else 0.0)

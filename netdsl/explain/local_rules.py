@@ -73,10 +73,10 @@ def _delta(changes: Changes, forwards: list[Forward], rule: Delta) -> list[Secti
             misses[n].append((miss.result, forward))
 
     def terms(i: int, n: int) -> list[Term]:
-        products = [miss * forward.x(i) for miss, forward in misses[n]]
+        products = [miss * forward.x(i) for miss, forward in misses[n]] + changes.omitted
         return [Constant(rule.rate) * Sum(products)] if products else []
 
-    formula = f"Δw = rate·{'Σ ' * (len(forwards) > 1)}miss·x"
+    formula = f"Δw = rate·{'Σ ' * (len(changes.update.passes) > 1)}miss·x"
     return [*sections, _update(changes, formula, terms)]
 
 

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
 _NOISE = 1e-14  # a sum that is this small a share of its terms is 0 but for rounding
@@ -32,6 +33,14 @@ class Term:
     def numbers(self) -> Iterator["Number"]:
         for part in self.parts:
             yield from part.numbers()
+
+    def abridged(self, most: int) -> "Term":
+        """With dots in the middle of every sum of more than `most` terms."""
+        short = copy(self)
+        long = isinstance(self, Sum) and len(self.parts) > most
+        kept = [*self.parts[: most - 2], OMITTED, self.parts[-1]] if long else self.parts
+        short.parts = [part.abridged(most) for part in kept]
+        return short
 
     def operand(self, binding: int, signed: bool = False) -> str:
         """In brackets, unless it binds this tightly; `signed` allows a minus in front."""
@@ -213,3 +222,4 @@ def claim(a: Term, relation: str, b: Term) -> Term:
 
 
 ZERO, ONE, TWO, HALF = Constant(0), Constant(1), Constant(2), Constant(0.5, "½")
+OMITTED = Constant(math.nan, "…")  # terms that are left out, so that the line cannot be checked

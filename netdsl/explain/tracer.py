@@ -21,7 +21,7 @@ from netdsl.learning.step import Step
 class Tracer(Observer):
     """Calls `write` with each line. The retraining between two removals of a link is not written out."""
 
-    every_epoch = every_update = True
+    every_epoch = True
 
     def __init__(self, write: Callable[[str], None]) -> None:
         self._write = write
@@ -39,6 +39,10 @@ class Tracer(Observer):
     def _is_retraining(self) -> bool:
         return self._session is not None and self._session.retraining
 
+    @property
+    def every_update(self) -> bool:  # type: ignore[override]
+        return not self._is_retraining
+
     def began(self, session: Session, step: Step) -> None:
         if session is not self._session:
             self._say(key_to(session.circuit, learning=True))
@@ -51,11 +55,10 @@ class Tracer(Observer):
             self._step, self._told, self._errors, self._mistakes = step, {}, [], 0
 
     def updated(self, update: Update) -> None:
-        if not self._is_retraining:
-            example = WorkedUpdate(update, self._told)
-            self._errors += [presented.error.result for presented in example.patterns if presented.error]
-            self._mistakes += bool(update.passes and update.passes[0].delta.any())
-            self._say(update_lines(example))
+        example = WorkedUpdate(update, self._told)
+        self._errors += [presented.error.result for presented in example.patterns if presented.error]
+        self._mistakes += bool(update.passes[0].delta.any())
+        self._say(update_lines(example))
 
     def epochs_ended(self, session: Session, epochs: int, error: float) -> None:
         if self._is_retraining:

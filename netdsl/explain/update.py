@@ -1,14 +1,16 @@
 """One update as a worked example: its patterns, each forward and back, and then the change."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from netdsl.engine.trace import Update
+from netdsl.engine.trace import Pass, Update
 from netdsl.explain.backward import Backward
 from netdsl.explain.changes import Changes
 from netdsl.explain.gradient_rules import gradient_sections
 from netdsl.explain.ledger import Ledger, Told
 from netdsl.explain.local_rules import local_sections
 from netdsl.explain.neurons import Forward
+from netdsl.explain.terms import OMITTED
 from netdsl.explain.worked import Row, Section, Worked, settle
 from netdsl.learning import Hebb, Perceptron
 from netdsl.learning.competition import Competition
@@ -25,13 +27,15 @@ class Presented:
 
 
 class WorkedUpdate:
-    def __init__(self, update: Update, told: Told | None = None) -> None:
+    """Of all the update's passes, or of `some`."""
+
+    def __init__(self, update: Update, told: Told | None = None, some: Sequence[Pass] = ()) -> None:
         self.update, rule = update, update.rule
         self.ledger = Ledger(update.circuit, update.before, told)
-        forwards = [Forward(self.ledger, one) for one in update.passes]
+        forwards = [Forward(self.ledger, one) for one in some or update.passes]
         self.patterns = [self._presented(forward) for forward in forwards]
         self.change: list[Section] = []
-        changes = Changes(update, self.ledger)
+        changes = Changes(update, self.ledger, [OMITTED] * (len(forwards) < len(update.passes)))
         if update.applied and isinstance(rule, GradientRule):
             backwards = [Backward(forward, update.free, rule.flat_spot or 0.0) for forward in forwards]
             for presented, backward in zip(self.patterns, backwards, strict=True):

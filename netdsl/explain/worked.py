@@ -36,7 +36,7 @@ class Worked:
 
     def agrees(self) -> bool:
         """Whether a pencil gets the result as shown, give or take 1 in the last digit."""
-        if self.formula is None:
+        if self.formula is None or math.isnan(self.formula.exact):
             return True
         shown = self.result.by_hand()
         return abs(self.formula.by_hand() - shown) <= max(

@@ -1,0 +1,152 @@
+"""The diagram as a worked example goes on: what is known so far, and a frame for each step."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import networkx as nx
+
+from netdsl.engine.circuit import Circuit
+from netdsl.explain.terms import Number
+from netdsl.explain.worked import Row
+from netdsl.network.kinds import KINDS, WINNER
+from netdsl.render.diagram import Frame, diagrams
+from netdsl.render.diagram.elision import Room
+from netdsl.render.diagram.frame import Pair
+from netdsl.render.diagram.view import view_of
+from netdsl.render.notation import formula, name
+from netdsl.render.scene import Line, Scene
+from netdsl.render.slides.lettering import Letterer, equation, subject
+from netdsl.render.theme import Look
+
+_ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
+_NOTED = 4  # a column taller than this has no room for notes
+_FULLY_LABELLED = 15  # with no more links than this, the weights have room for all their digits
+
+
+class Stage:
+    """`standing` holds the parts of a Frame that last until they are replaced."""
+
+    def __init__(self, graph: nx.DiGraph, circuit: Circuit, look: Look) -> None:
+        self.graph, self.circuit, self.look = graph, circuit, look
+        width, height = (side / look.scale for side in look.page)
+        self.letterer = Letterer(width - 80, look.bare)
+        view = view_of(graph, Room.on(width, height), (), False, False)
+        many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
+        self._step_of: dict[int, Hashable] = {}
+        self._noted: set[int] = set()
+        for place, column in enumerate(view.columns):
+            whole = all(body.form == "neuron" for body in column.bodies)
+            for n in circuit.numbers(column.neurons).tolist():
+                self._step_of[n] = n if whole and not many and n >= circuit.inputs else ("column", place)
+                self._noted |= {n} if whole and not many and column.slots <= _NOTED else set()
+        self.standing: dict[str, Any] = {}
+        self.frames: list[Frame] = []
+
+    def scenes(self, in_full: bool = True) -> list[Scene]:
+        """`in_full` gives numbers the digits that the arithmetic uses."""
+        decimals = 4 if in_full and self.circuit.links <= _FULLY_LABELLED else None
+        return diagrams(self.graph, self.frames, look=self.look, decimals=decimals)
+
+    def show(self, lines: Sequence[Line], **singled_out: Any) -> None:
+        self.frames.append(Frame(**self.standing, lines=lines or [formula(" ")], **singled_out))
+
+    def present(
+        self, heading: list[Line], inputs: Mapping[int, Number], targets: Mapping[int, Number]
+    ) -> None:
+        """A new pattern. `inputs` and `targets` are by neuron."""
+        names, letterer = self.circuit.names, self.letterer
+        given = {names[n]: number.exact for n, number in inputs.items()}
+        self.standing |= {"inputs": given, "outputs": {}, "notes": {}, "neighbourhood": None}
+        line, wanted = self.listed(inputs), self.listed(targets)
+        self.show(
+            [
+                *heading,
+                line + formula("   →   " if letterer.bare else ";   target  ") + wanted if wanted else line,
+            ]
+        )
+
+    def listed(self, numbers: Mapping[int, Number]) -> Line:
+        return self.letterer.listed([equation(name(self.circuit.names[n]), numbers[n]) for n in numbers])
+
+    def steps_of(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
+        """A row of no neuron is a step of its own, unless a layer is being taken at once or it has no sum."""
+        key: Hashable = None
+
+        def step(row: Row) -> Hashable:
+            nonlocal key
+            if row.neuron is not None:
+                key = self._step_of[row.neuron]
+            elif row.steps[0].formula and not isinstance(key, tuple):
+                key = None
+            return key
+
+        return (list(group) for _, group in groupby(rows, step))
+
+    def lines_of(self, rows: list[Row], example: Row | None = None) -> list[Line]:
+        """Of several neurons or weights, one serves as the `example`."""
+        example = example or next((row for row in rows if row.subject), rows[0])
+        own = [row for row in rows if row.subject == example.subject]
+        others = len({row.subject for row in rows if row.subject}) - 1
+        lead = (
+            subject(example.subject) + formula(":   ")
+            if example.subject and (others or example.subject.letter)
+            else ()
+        )
+        remarks = [row.remark for row in own if row.remark] + [f"and likewise {others:,} more"] * (others > 0)
+        return self.letterer.steps([step for row in own for step in row.steps], "; ".join(remarks), lead)
+
+    def pairs(self, links: Iterable[int]) -> list[Pair]:
+        names, source, target = self.circuit.names, self.circuit.source, self.circuit.target
+        return [(names[source[i]], names[target[i]]) for i in links]
+
+    def named(self, neurons: Iterable[int]) -> list[str]:
+        return [self.circuit.names[n] for n in neurons]
+
+    def note(self, rows: Iterable[Row], *letters: str) -> None:
+        """Write these results beside their neurons. An output replaces the net that led to it."""
+        notes = dict(self.standing["notes"])
+        for row in rows:
+            found = next(((letter, number) for letter in letters if (number := row.result(letter))), None)
+            if found and row.neuron in self._noted:
+                neuron = self.circuit.names[row.neuron]
+                earlier = [] if found[0] == "o" else notes.get(neuron, [])
+                notes[neuron] = [*earlier, equation(*found)]
+        self.standing["notes"] = notes
+
+    def go_forward(
+        self, rows: Iterable[Row], out: Mapping[int, Number], heading: Sequence[Line] = ()
+    ) -> None:
+        circuit = self.circuit
+        for step in self.steps_of(rows):
+            neurons = neurons_of(step)
+            done = [row.neuron for row in step if row.neuron is not None and row.result("o")]
+            if decided := any(circuit.kind[n] == WINNER for n in done):
+                pool = circuit.nodes[done[0]].get("statement")
+                done += [
+                    n for n in out if circuit.kind[n] == WINNER and circuit.nodes[n].get("statement") == pool
+                ]
+            self.standing["outputs"] = self.standing["outputs"] | {
+                circuit.names[n]: out[n].exact for n in done
+            }
+            self.note(
+                (row for row in step if row.neuron is not None and self._is_graded(row.neuron)), "o", "net"
+            )
+            winner = next((row for row in step if row.subject and row.result("o")), None) if decided else None
+            active = neurons_of([winner]) if winner else neurons
+            summing = [] if winner and len(neurons) == 1 else active
+            links = self.pairs(i for n in summing for i in range(circuit.start[n], circuit.start[n + 1]))
+            links += [
+                (circuit.names[a], circuit.names[b]) for a, b in circuit.vetoes.tolist() if b in summing
+            ]
+            lines = [*heading, *self.lines_of(step, winner)]
+            self.show(lines, active=self.named(active), links=links, biases=self.named(summing))
+
+    def _is_graded(self, n: int) -> bool:
+        """All-or-nothing neurons show their output by their colour."""
+        kind = self.circuit.nodes[n]["kind"]
+        return KINDS[kind].smooth or kind == "winner"
+
+
+def neurons_of(rows: Iterable[Row]) -> list[int]:
+    return list(dict.fromkeys(row.neuron for row in rows if row.neuron is not None))
