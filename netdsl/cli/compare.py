@@ -1,0 +1,107 @@
+"""netdsl compare"""
+
+import math
+from typing import Annotated
+
+from typer import Argument, Option
+
+from netdsl.cli import arguments
+from netdsl.cli.printing import figure, percent, remark, say, say_json, say_table
+from netdsl.cli.progress import Bar
+from netdsl.errors import UsageError
+from netdsl.experiments.compare import compare as compared
+from netdsl.experiments.compare_standings import Comparison, Standing
+from netdsl.files import check_writable
+from netdsl.render.plots.compare import CONTESTANTS, Shown, plot_comparison
+from netdsl.render.theme import Look
+
+
+def compare(
+    models: Annotated[
+        list[str], Argument(metavar="MODEL...", help=".net files or bundled models.", show_default=False)
+    ],
+    learn: Annotated[
+        list[str] | None,
+        Option(
+            metavar="STEPS",
+            help='A contestant, as in "rprop: until correct" or "rprop; prune obs". Repeatable.'
+            " By default, each model's own steps.",
+        ),
+    ] = None,
+    seeds: Annotated[int, Option(min=1, help="How many runs each contestant gets.")] = 25,
+    seed: Annotated[int | None, Option(min=0, help="The first seed, in place of the file's.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="Threads; by default one for each core.")] = None,
+    json: arguments.Json = False,
+    output: arguments.Picture = None,
+    show: Annotated[Shown | None, Option(help="What the plot shows; by default the most telling.")] = None,
+    title: arguments.Title = None,
+    xlabel: arguments.XLabel = None,
+    ylabel: arguments.YLabel = None,
+    theme: arguments.Theme = "light",
+    size: arguments.Size = None,
+    dpi: arguments.Dpi = None,
+    transparent: arguments.Transparent = False,
+    bare: arguments.Bare = False,
+) -> None:
+    """Train each model with each rule over many seeds, and set the results side by side."""
+    look = Look(theme, size, dpi, transparent, bare)
+    if output:
+        from netdsl.render.pictures import format_of
+        from netdsl.render.plots.style import FORMATS, save_figure
+
+        format_of(output, FORMATS)
+        check_writable(output)
+        CONTESTANTS.check(len(models) * len(learn or [None]))
+    elif show:
+        raise UsageError("`--show` chooses what the plot shows", fix="ask for a plot with `-o plot.svg`")
+    with Bar("runs") as bar:
+        comparison = compared(models, learn, seeds=seeds, seed=seed, workers=workers, progress=bar)
+    if json:
+        say_json(comparison.as_json())
+    else:
+        _report(comparison)
+    if output:
+        plot = plot_comparison(comparison, show, title=title, xlabel=xlabel, ylabel=ylabel, **vars(look))
+        save_figure(plot, output)
+        remark(f"wrote {output}")
+
+
+def _report(comparison: Comparison) -> None:
+    rules, one_model = comparison.rules, len({standing.model for standing in comparison.rules}) == 1
+    columns = {"learn" if one_model else "model": comparison.labels}
+    if any(standing.successes is not None for standing in rules):
+        columns["successes"] = [
+            "-" if one.successes is None else f"{one.successes}/{one.runs}" for one in rules
+        ]
+    if any(standing.diverged for standing in rules):
+        columns["diverged"] = [str(standing.diverged) for standing in rules]
+    if any(standing.epoch_quartiles[1] for standing in rules):
+        columns["epochs"] = [_count(standing.median_epochs) for standing in rules]
+    if any(len(set(standing.epoch_quartiles)) > 1 for standing in rules):
+        columns["middle half"] = [" to ".join(map(_count, standing.epoch_quartiles)) for standing in rules]
+    columns["links"] = [_count(standing.median_links) for standing in rules]
+    word = "distance" if all(standing.competes for standing in rules) else "E"
+    for name in comparison.set_names:
+        errors, accuracies = (
+            [_median(one, name, key) for one in rules] for key in ("error_per_pattern", "accuracy")
+        )
+        if any(error is not None for error in errors):
+            columns[f"{name} {word}"] = [
+                "diverged" if error == math.inf else figure(error, 3) for error in errors
+            ]
+        if any(accuracy is not None for accuracy in accuracies):
+            columns[f"{name} accuracy"] = list(map(percent, accuracies))
+    say_table(list(columns), zip(*columns.values(), strict=True))
+    footnote = f"\nMedians over {comparison.seeds:,} seeds." if comparison.seeds > 1 else "\nOne seed."
+    footnote += " E is per pattern." * (word == "E")
+    if "epochs" in columns and any(one.successes not in (None, one.runs) for one in rules):
+        footnote += " A failed run counts as the epoch limit."
+    say(footnote)
+
+
+def _median(standing: Standing, name: str, key: str) -> float | None:
+    return getattr(standing.sets.get(name), key, None)
+
+
+def _count(value: float) -> str:
+    return f"{value:,.1f}".removesuffix(".0")

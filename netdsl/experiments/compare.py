@@ -1,0 +1,128 @@
+"""Models and rules side by side, each over many seeds."""
+
+import os
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
+from itertools import takewhile
+from typing import Any
+
+from netdsl.data.loading import DataLoader
+from netdsl.errors import UsageError
+from netdsl.examples import located
+from netdsl.experiments.compare_contestant import Contestant, is_trained
+from netdsl.experiments.compare_standings import Comparison, Standing, step_text
+from netdsl.experiments.compare_workers import Progress, cores, play_all
+from netdsl.experiments.counts import whole_number
+from netdsl.experiments.variation import Steps, varied
+from netdsl.files import PathLike
+from netdsl.language.reader import read_study
+from netdsl.learning.step import Step
+from netdsl.limits import Limit
+from netdsl.network.checks import check_graph
+from netdsl.pruning.method import Prune
+from netdsl.study import Study
+
+Entrant = Study | PathLike
+RUNS = Limit(100_000, "runs in one comparison", "ask for fewer seeds")
+
+
+def compare(
+    models: Entrant | Sequence[Entrant] | Mapping[str, Entrant],
+    learn: str | Step | Sequence[Steps] | None = None,
+    *,
+    seeds: int = 25,
+    seed: int | None = None,
+    executor: Executor | None = None,
+    workers: int | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """Train each model in each way of `learn`, or by its own steps, from `seeds` starts.
+
+    A way is a step, a list of steps, or a text such as `"rprop; prune obs"`. Seeds count up from `seed`,
+    by default the model's, and each gives every way the same start weights and the same split.
+    The runs go to `executor`, or else to `workers` threads, by default one for each core.
+    """
+    seeds = whole_number(seeds, "seeds")
+    if executor is not None and (workers is not None or not hasattr(executor, "shutdown")):
+        raise UsageError(
+            "`executor` takes a concurrent.futures.Executor, which has its own number of workers",
+            fix="leave out `workers`; for Dask, give `client.get_executor()`",
+        )
+    workers = cores() if workers is None else whole_number(workers, "workers")
+    contestants = _contestants(_named(models), _ways(learn), seeds, seed)
+    for contestant in contestants:
+        contestant.rehearse()
+    pool = ThreadPoolExecutor(workers, "compare") if executor is None else executor
+    try:
+        results = play_all(contestants, seeds, pool, progress or (lambda done, total: None))
+    finally:
+        if executor is None:
+            pool.shutdown(wait=False)  # Ctrl-C must not wait for a run in the middle of a long solve
+    standings = [
+        Standing(contestant.model, contestant.learn, contestant.study.steps, contestant.competes, runs)
+        for contestant, runs in zip(contestants, results, strict=True)
+    ]
+    return Comparison(standings, seeds)
+
+
+def _loaded(model: Entrant) -> Study:
+    if isinstance(model, str | os.PathLike):
+        return read_study(located(model))
+    if not isinstance(model, Study):
+        raise UsageError(f"a {type(model).__name__} is not a model", fix="make one with `netdsl.load`")
+    check_graph(model.graph)
+    return model
+
+
+def _named(models: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> dict[str, Study]:
+    if isinstance(models, Mapping | list | tuple) and not models:
+        raise UsageError("there is no model to compare", fix="give at least one")
+    if isinstance(models, Mapping):
+        return {str(name): _loaded(model) for name, model in models.items()}
+    given: Sequence[Entrant] = models if isinstance(models, list | tuple) else [models]  # type: ignore[list-item]
+    studies = [_loaded(model) for model in given]
+    names = [study.path.stem if study.path else study.graph.graph.get("title", "model") for study in studies]
+    return {
+        name if names.count(name) == 1 else f"{name} ({number})": study
+        for number, (name, study) in enumerate(zip(names, studies, strict=True), 1)
+    }
+
+
+def _ways(learn: str | Step | Sequence[Steps] | None) -> list[list[str | Step]]:
+    """No steps stand for the model's own."""
+    ways = []
+    for way in (learn if isinstance(learn, list | tuple) else [learn]) or [None]:
+        steps = way if isinstance(way, list | tuple) else [] if way is None else [way]
+        ways.append([one for step in steps for one in _split(step)])
+    return ways
+
+
+def _split(step: Any) -> Sequence[str | Step]:
+    return [part.strip() for part in step.rstrip("; ").split(";")] if isinstance(step, str) else [step]
+
+
+def _prepared(model: Study, way: list[str | Step]) -> Study:
+    """A way that starts by pruning an untrained network first takes the model's own `learn` steps."""
+    study = varied(model, way)
+    if way and isinstance(study.steps[0], Prune) and not is_trained(model):
+        learning = takewhile(lambda step: not isinstance(step, Prune), model.steps)
+        return replace(study, steps=(*learning, *study.steps))
+    return study
+
+
+def _contestants(
+    models: dict[str, Study], ways: list[list[str | Step]], seeds: int, seed: int | None
+) -> list[Contestant]:
+    runs, contestants = len(models) * len(ways) * seeds, []
+    RUNS.check(runs)
+    for name, model in models.items():
+        loader, first = DataLoader(model.data, model.graph), model.reseeded(seed).seed
+        for way in ways:
+            study = _prepared(model, way)
+            text = "; ".join(
+                step if isinstance(step, str) else step_text(step) for step in way or study.steps
+            )
+            contestants.append(Contestant(name, text, study, loader, first, runs))
+    compiled = any(contestant.is_big() for contestant in contestants)
+    return [replace(contestant, compiled=compiled) for contestant in contestants]

@@ -1,0 +1,181 @@
+"""One model with one way to train it, and what a single run of it comes to."""
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from netdsl.data.loading import DataLoader
+from netdsl.data.patterns import Data
+from netdsl.engine.circuit import compile_graph
+from netdsl.engine.tiers import is_big
+from netdsl.errors import DivergenceError
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.observer import Observer
+from netdsl.learning.session import Score, Session
+from netdsl.learning.step import Learn, Step
+from netdsl.pruning.method import Prune
+from netdsl.study import Study
+from netdsl.training import Interrupted, StepReport, train_study
+
+
+@dataclass(frozen=True)
+class Run:
+    seed: int
+    success: bool | None  # None where there is no goal to meet
+    epochs: int  # the limit, if it failed
+    links: int
+    sets: dict[str, Score]  # after divergence, an infinite error and an accuracy of 0
+    diverged: bool = False
+    pruning: tuple[tuple[int, float], ...] = ()  # the links left and E per pattern, removal by removal
+
+
+class CalledOff(Exception):
+    """Ends a run that is wanted no more."""
+
+
+class _Umpire(Observer):
+    """Notes the steps with their defaults filled in, which a run that diverges does not report."""
+
+    def __init__(self, called_off: Callable[[], bool]) -> None:
+        self._called_off = called_off
+        self.begun: list[Step] = []
+
+    def began(self, session: Session, step: Step) -> None:
+        self.acted(session, "")
+        self.session = session
+        if not session.retraining and not (self.begun and self.begun[-1] is step):
+            self.begun.append(step)
+
+    def epochs_ended(self, session: Session, epochs: int, error: float) -> None:
+        self.acted(session, "")
+
+    def acted(self, session: Session, what: str) -> None:
+        if self._called_off():
+            raise CalledOff
+
+
+class _UntilPruning(Observer):
+    """Calls a rehearsal off once pruning is under way."""
+
+    _pruning = False
+
+    def began(self, session: Session, step: Step) -> None:
+        if session.retraining:
+            raise CalledOff
+        self._pruning = isinstance(step, Prune)
+
+    def acted(self, session: Session, what: str) -> None:
+        if self._pruning:
+            raise CalledOff
+
+
+@dataclass(frozen=True, eq=False)
+class Contestant:
+    """It holds its data, so that a worker on another machine needs no file."""
+
+    model: str
+    learn: str
+    study: Study
+    loader: DataLoader
+    first_seed: int
+    runs: int  # of the whole comparison: the tier follows from that, and never from the workers
+    compiled: bool = False
+
+    @property
+    def competes(self) -> bool:
+        return compile_graph(self.study.graph).competes
+
+    def is_big(self) -> bool:
+        patterns = max(map(len, self.loader.load(self.study.seed).sets.values()), default=0)
+        epochs = sum(
+            step.most_epochs if step.epochs is None else step.epochs
+            for step in self.study.steps
+            if isinstance(step, Iterative)
+        )
+        return is_big(compile_graph(self.study.graph), patterns * max(epochs, 1) * self.runs)
+
+    def rehearse(self) -> None:
+        """One epoch of each step: it refuses what cannot be trained, and compiles what the runs will need."""
+        steps = tuple(
+            replace(step, epochs=1, restarts=None) if isinstance(step, Iterative) else step
+            for step in self.study.steps
+        )
+        with suppress(CalledOff, DivergenceError):
+            self._train(replace(self.study, steps=steps), self.loader.load(self.study.seed), _UntilPruning())
+
+    def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[Run]:
+        """The runs of these numbers, counted from 0."""
+        trained = is_trained(self.study)
+        runs = []
+        for number in numbers:
+            if called_off():
+                raise CalledOff
+            study, umpire = self.study.reseeded(self.first_seed + number), _Umpire(called_off)
+            # Another split would put patterns that a trained network has learned into its test set.
+            data = self.loader.load(self.study.seed if trained else study.seed)
+            try:
+                runs.append(_finished(study.seed, self._train(study, data, umpire)))
+            except DivergenceError:
+                runs.append(_diverged(study, umpire))
+        return runs
+
+    def _train(self, study: Study, data: Data, observer: Observer) -> list[StepReport]:
+        try:
+            return train_study(study, data, observer, self.compiled, self.runs).steps
+        except Interrupted:
+            raise KeyboardInterrupt from None
+
+
+def is_trained(study: Study) -> bool:
+    """A saved model has every weight written, and not all alike as in `x -> y: 0`."""
+    weights = set()
+    for _, _, link in study.graph.edges(data=True):
+        if "weight" not in link and not link.get("veto"):
+            return False
+        weights.add(link.get("weight"))
+    return len(weights - {None}) > 1
+
+
+def _limit(step: Step) -> int:
+    return (step.epochs or 0) * (1 + (step.restarts or 0)) if isinstance(step, Iterative) else 0
+
+
+def _spent(report: StepReport, success: bool | None) -> int:
+    if not isinstance(report.used, Iterative):
+        return report.epochs
+    if success is False:
+        return _limit(report.used)
+    return report.epochs + (report.used.epochs or 0) * (report.details.get("tries", 1) - 1)
+
+
+def _finished(seed: int, reports: list[StepReport]) -> Run:
+    learning, last = [report for report in reports if isinstance(report.used, Learn)], reports[-1]
+    taught = getattr(learning[-1].used, "set_name", "train") if learning else "train"
+    if learning and getattr(learning[-1].used, "until", None) is not None:
+        success: bool | None = learning[-1].stopped == "until"
+    else:
+        accuracy = last.sets[taught].accuracy if taught in last.sets else None
+        success = None if accuracy is None else accuracy == 1
+    epochs = sum(_spent(report, success) for report in learning)
+    return Run(seed, success, epochs, last.links, last.sets, pruning=_pruning(reports))
+
+
+def _pruning(reports: list[StepReport]) -> tuple[tuple[int, float], ...]:
+    return tuple(
+        (point["links"], point["error"] / report.sets[report.used.set_name].patterns)
+        for report in reports
+        if isinstance(report.used, Prune)
+        for point in report.curve
+    )
+
+
+def _diverged(study: Study, umpire: _Umpire) -> Run:
+    session, iterative = umpire.session, [step for step in study.steps if isinstance(step, Iterative)]
+    begun = [step for step in umpire.begun if isinstance(step, Iterative)]
+    accuracy = 0.0 if session.judge else None
+    sets = {
+        name: Score(len(patterns), math.inf, accuracy, math.inf) for name, patterns in session.sets.items()
+    }
+    epochs = sum(map(_limit, begun + iterative[len(begun) :]))
+    return Run(study.seed, False, epochs, session.circuit.links, sets, diverged=True)

@@ -1,0 +1,190 @@
+"""How a network's answers decay as it loses neurons or links, or as its inputs grow noisy."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from itertools import count
+from numbers import Real
+from typing import Any, Literal
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.data.patterns import Data, PatternSet
+from netdsl.data.scoring import Judge
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.simulator import Simulator
+from netdsl.engine.tiers import is_big
+from netdsl.errors import DataError, UsageError, offer
+from netdsl.experiments.counts import whole_number
+from netdsl.experiments.lesion_damage import Damage, Kind, input_noise, lost_links, lost_neurons
+from netdsl.experiments.variation import Steps, varied
+from netdsl.language.reader import select_neurons
+from netdsl.learning.observer import Observer
+from netdsl.learning.session import Score, rate
+from netdsl.limits import Limit
+from netdsl.network.checks import check_graph
+from netdsl.network.graph import with_role
+from netdsl.running import Runner, data_of, judge_of
+from netdsl.seeds import stream
+from netdsl.study import Study
+from netdsl.training import train_study
+
+Measure = Literal["accuracy", "error", "distance"]
+TRIALS = Limit(1_000_000, "damaged networks to score", "ask for fewer repeats")
+
+
+@dataclass(frozen=True)
+class Level:
+    """Means over the repeats."""
+
+    kind: Kind
+    damage: float
+    accuracy: float | None
+    error: float  # E per pattern
+    sd: float  # of the accuracy, or without one of the error
+
+
+@dataclass(frozen=True)
+class Lesions:
+    levels: list[Level]
+    meanings: dict[Kind, str]  # what `damage` is a share of
+    measure: Measure
+    set: str
+    patterns: int
+    repeats: int
+
+    @property
+    def measure_text(self) -> str:
+        return {"error": "E per pattern", "distance": "mean distance"}.get(self.measure, "accuracy")
+
+    def of(self, kind: Kind) -> list[Level]:
+        return [level for level in self.levels if level.kind == kind]
+
+    def as_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def lesion(
+    model: Study,
+    *,
+    neurons: str | Sequence[str] | None = None,
+    links: bool = False,
+    noise: bool = False,
+    levels: Iterable[float] | None = None,
+    repeats: int = 25,
+    set: str | None = None,
+    learn: Steps = None,
+    seed: int | None = None,
+    observer: Observer | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Lesions:
+    """Train the model if it has steps, then damage it at random `repeats` times at each level.
+
+    With no damage named, all that apply are tried: hidden neurons, links and noise. `levels` are shares
+    from 0 to 1. `set` is by default `test`, or else `train`.
+    """
+    check_graph(model.graph)
+    repeats, shares, study = whole_number(repeats, "repeats"), _shares(levels), varied(model, learn, seed)
+    texts = [neurons] if isinstance(neurons, str) else list(neurons or ())
+    chosen = list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph)))
+    # A network that is trained already keeps its split, or it would be tested on what it has learned.
+    data = data_of(study if study.steps else model)
+    name = _set_name(data, set, study)
+    runner = Runner(train_study(study, data, observer).model if study.steps else model)
+    circuit, patterns = runner.circuit, runner.scaled(data.sets[name])
+    judge = judge_of([runner.scaled(one) for one in data.sets.values()], runner.graph)
+    measure = _measure(_score(circuit, patterns, judge), circuit, patterns, name, study)
+    competes = measure == "distance"
+    if not (chosen or links or noise):
+        chosen, links, noise = [] if competes else with_role(study.graph, "hidden"), not competes, True
+    if competes and (chosen or links):
+        cause = (
+            "winner neurons are scored by their distance from the patterns, which losses only seem to shorten"
+        )
+        raise UsageError(cause, study.place, "try `--noise`")
+    damages: list[Damage] = []
+    if chosen:
+        called = f"neurons of {', '.join(texts)}" if texts else "hidden neurons"
+        damages.append(lost_neurons(circuit, patterns, circuit.numbers(chosen), called, shares))
+    if links and circuit.links:
+        damages.append(lost_links(circuit, patterns, shares))
+    if noise:
+        damages.append(input_noise(runner, data, name, shares))
+    if not damages:
+        raise UsageError("the network has no weighted link to lose", study.place, "try `--noise`")
+    total = repeats * sum(len(damage.levels) for damage in damages)
+    TRIALS.check(total)
+    compiled, done = is_big(circuit, total * len(patterns)), count(1)
+
+    def score(damaged: Circuit, shown: PatternSet) -> Score:
+        if progress:
+            progress(next(done), total)
+        return _score(damaged, shown, judge, compiled)
+
+    found = [level for damage in damages for level in _levels(damage, score, repeats, study.seed)]
+    meanings = {damage.kind: damage.meaning for damage in damages}
+    return Lesions(found, meanings, measure, name, len(patterns), repeats)
+
+
+def _score(
+    circuit: Circuit, patterns: PatternSet, judge: Judge | None, compiled: bool | None = None
+) -> Score:
+    response = Simulator(circuit, circuit.written, patterns.inputs, patterns.targets, compiled=compiled)()
+    return rate(circuit, judge, patterns, response)
+
+
+def _measure(intact: Score, circuit: Circuit, patterns: PatternSet, name: str, study: Study) -> Measure:
+    if intact.error is None:
+        raise DataError(
+            f"the set `{name}` has no targets, so damage cannot be scored",
+            study.place,
+            "give each pattern a target after `->`, or add `autoassociate` to the data",
+        )
+    if circuit.competes or patterns.targets is None:
+        return "distance"
+    return "error" if intact.accuracy is None else "accuracy"
+
+
+def _levels(
+    damage: Damage, score: Callable[[Circuit, PatternSet], Score], repeats: int, seed: int
+) -> list[Level]:
+    random = stream(seed, f"lesion {damage.kind}")
+    rounds = [[score(*trial) for trial in damage.inflict(random)] for _ in range(repeats)]
+    return [_level(damage.kind, share, scores) for share, *scores in zip(damage.levels, *rounds, strict=True)]
+
+
+def _shares(levels: Iterable[float] | None) -> list[float] | None:
+    if levels is None:
+        return None
+    shares = list(levels) if isinstance(levels, Iterable) else [levels]
+    if not shares or not all(isinstance(share, Real) and 0 <= share <= 1 for share in shares):
+        raise UsageError(
+            "the levels of damage are not all shares from 0 to 1", fix="for none, 10% and half: 0 0.1 0.5"
+        )
+    return sorted({float(share) for share in shares})
+
+
+def _set_name(data: Data, wanted: str | None, study: Study) -> str:
+    if not data.sets:
+        raise DataError(
+            "there are no patterns to score damage on", study.place, "add a `data` statement to the model"
+        )
+    if wanted is not None and wanted not in data.sets:
+        raise UsageError(f"there is no data set `{wanted}`", fix=offer(wanted, data.sets))
+    return next(name for name in (wanted, "test", "train", *data.sets) if name and name in data.sets)
+
+
+def _level(kind: Kind, damage: float, scores: Sequence[Score]) -> Level:
+    errors = np.array([score.error_per_pattern for score in scores], float)
+    if not np.isfinite(errors).all():
+        raise DataError("the damaged network's error is too large for a number", fix="use smaller weights")
+    if scores[0].accuracy is None:
+        return Level(kind, damage, None, *_mean_and_sd(errors))
+    accuracy, sd = _mean_and_sd(np.array([score.accuracy for score in scores], float))
+    return Level(kind, damage, accuracy, _mean_and_sd(errors)[0], sd)
+
+
+def _mean_and_sd(values: Floats) -> tuple[float, float]:
+    """Exact where all repeats agree."""
+    offsets = values - values[0]
+    return float(values[0] + offsets.mean()), float(offsets.std(ddof=min(1, len(values) - 1)))
