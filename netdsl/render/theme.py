@@ -8,7 +8,7 @@ from netdsl.errors import UsageError, offer
 
 SLIDE = (960.0, 540.0)
 DEFAULT_DPI = 144.0  # a slide is then 1920 × 1080 pixels
-_SIDES = (72.0, 14_400.0)  # an inch, and the largest page that PDF allows
+LARGEST_PAGE = 14_400.0  # the most that PDF allows
 _POINTS = {"pt": 1.0, "px": 1.0, "in": 72.0, "cm": 72 / 2.54, "mm": 72 / 25.4}
 _LENGTH = r"(\d+(?:[.,]\d*)?|\.\d+)\s*(pt|px|in|cm|mm)?"
 
@@ -110,7 +110,7 @@ class Look:
         if self.dpi is not None and not (isinstance(self.dpi, int | float) and 10 <= self.dpi <= 2400):
             raise UsageError(f"a dpi of {self.dpi} is not from 10 to 2400", fix="144 suits slides, 300 print")
         width, height = self.page
-        if not all(_SIDES[0] <= side <= _SIDES[1] for side in (width, height)):
+        if not all(72 <= side <= LARGEST_PAGE for side in (width, height)):
             raise UsageError(
                 f"a picture of {width:g} × {height:g} points is too small or too large",
                 fix="each side is from 72 to 14400 points; for other units write 12x8cm or 6x4in",

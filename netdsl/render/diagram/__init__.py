@@ -2,8 +2,8 @@
 
 view, elision        what is shown
 moment, wording      what is true of it in a frame, and how that is written
-planning, layout     where it all goes: arrange, dress, routes, shortcuts, bands, tags, labels
-compose              the items of one frame: draw_*, captions, legend, arithmetic
+planning, layout     where it all goes: arrange, dressing, routes, shortcuts, bands, tags, labels
+compose              the items of one frame: passing, draw_*, captions, legend, arithmetic
 """
 
 from netdsl.render.diagram.frame import Frame

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
-from netdsl.render.diagram.dress import Dress, Setting, dress_column
+from netdsl.render.diagram.dress import Dress, Setting
+from netdsl.render.diagram.dressing import dress_column
 from netdsl.render.diagram.places import GRID_PADDING, Places, Spot
+from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.typeset import extent
 from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link, by_gap
 from netdsl.render.diagram.wording import Wording
@@ -16,19 +18,6 @@ _EDGE = 22.0
 _CROWDED = 80.0  # a pitch under this leaves no room for text between neurons
 _LEAST_RADIUS = 9.0
 _LABEL_GAP = 86.0  # a label and an arrowhead
-
-
-@dataclass(frozen=True)
-class Plan:
-    """One way to lay a diagram out. Later plans give up a little grace for more room."""
-
-    label_size: float | None = None  # None labels no weight for good
-    shrink: float = 1.0  # of the radii
-    tucked: bool = False  # biases go inside their neurons
-    compact: bool = False  # and so do names and outputs, wherever they can
-    footnotes: bool = False  # the thresholds of crowded columns are listed with the legend
-    lifts: tuple[float, ...] = ()  # each column up or down, −1 to 1, which lengthens a thin net's links
-    stretches: tuple[float, ...] = ()  # of each gap's width
 
 
 @dataclass(frozen=True)
@@ -131,9 +120,7 @@ class Arrangement:
     def _setting(self, index: int, radius: float) -> Setting:
         count, width = len(self.columns), self.area.width
         room = min(0.16 * width, max(70.0, (width - 90 * count) / 2)) if index in (0, count - 1) else 0.0
-        numbers = self.plan.label_size is not None
-        plan, pitch, crowded = self.plan, self.pitches[index], self._is_crowded(index)
-        return Setting(radius, pitch, crowded, room, numbers, plan.tucked, plan.compact, plan.footnotes)
+        return Setting(radius, self.pitches[index], self._is_crowded(index), room, self.plan)
 
     def _dress(self) -> None:
         for index, column in enumerate(self.columns):

@@ -114,16 +114,15 @@ def bands_of(lanes: Lanes, places: Places) -> list[Band]:
         outs = [port(c, ABOVE, c in targets, 1 + (c in targets)) for c in sorted(sources)]
         ins = [port(c, ABOVE, 0, 1 + (c in sources)) for c in sorted(targets)]
         trunk = band(tuple(lanes.of), outs[0], ins[-1], ABOVE, 0)
-        tops = [complex(end.real, trunk.level) for end in outs[1:] + ins[:-1]]
-        ups = [
-            Band((), rounded([end, top, top + 12], 11), None, trunk.level)
-            for end, top in zip(outs[1:], tops, strict=False)
-        ]
-        downs = [
-            Band((), straight(top, end - 1j * HEAD), end, trunk.level)
-            for end, top in zip(ins[:-1], tops[len(ups) :], strict=True)
-        ]
-        return [trunk, *ups, *downs]
+        branches = []
+        for foot in outs[1:]:
+            top = complex(foot.real, trunk.level)
+            branches.append(Band((), rounded([foot, top, top + 12], 11), None, trunk.level))
+        for tip in ins[:-1]:
+            branches.append(
+                Band((), straight(complex(tip.real, trunk.level), tip - 1j * HEAD), tip, trunk.level)
+            )
+        return [trunk, *branches]
 
     def end_of(span: Span, column: int) -> complex:
         """Arrivals lie left of departures, and inner lanes nearest the edge, so that ends never cross."""

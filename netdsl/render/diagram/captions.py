@@ -37,7 +37,7 @@ def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tup
     if wording.bare:
         return [], 14.0
     title = plain(str(wording.graph.graph.get("title", "")))
-    size = next((size for size in (26, 24, 22) if fonts.width(title, size) <= width - 48), 20)
+    size: float = next((size for size in (26, 24, 22) if fonts.width(title, size) <= width - 48), 20)
     rows = wrapped(title, width - 48, size, "sans", 2)
     texts = [
         Text((width / 2, 28 + LEADING * size * row), line, size, theme.ink, role="title")

@@ -1,4 +1,4 @@
-"""Which of a neuron's texts go inside its circle, and which hang or stand beside it."""
+"""A neuron's texts by where they go: inside its circle, hanging at its side, or standing by it."""
 
 import math
 from dataclasses import dataclass, replace
@@ -7,17 +7,15 @@ from typing import Literal
 
 from netdsl.network.graph import split_name
 from netdsl.render import fonts, notation
-from netdsl.render.diagram.marks import GRAPHS
 from netdsl.render.diagram.moment import Moment
+from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.typeset import LEADING, extent, longest_word, wrapped
-from netdsl.render.diagram.view import Body, Column
 from netdsl.render.diagram.wording import GATES, Wording
 from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Face, Line
 
 Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
-_TRAILER_GAP = 14.0
 
 
 @dataclass(frozen=True)
@@ -28,14 +26,16 @@ class Setting:
     pitch: float
     crowded: bool  # there is no room for text between neurons
     hang_room: float  # the width of text that may hang at the side; 0 in the middle columns
-    numbers: bool  # every weight is labelled
-    tucked: bool  # these three as in `Plan`
-    compact: bool
-    footnotes: bool
+    plan: Plan
+
+    @property
+    def numbers(self) -> bool:
+        """Whether every weight is labelled."""
+        return self.plan.label_size is not None
 
     @property
     def tight(self) -> bool:
-        return self.crowded or self.compact
+        return self.crowded or self.plan.compact
 
     @property
     def under_size(self) -> float:
@@ -104,7 +104,7 @@ class Dress:
         if self.setting.hang_room:
             spared = member and "class" in self.wording.graph.nodes[self.name]
         else:
-            spared = self.setting.crowded or (self.setting.compact and (member or self.head == "value"))
+            spared = self.setting.crowded or (self.setting.plan.compact and (member or self.head == "value"))
         return self.wording.title(self.name, self.head == "name" or spared)
 
     def _caption(self, moment: Moment, letter: str) -> Line:
@@ -192,11 +192,11 @@ class Dress:
         return None if value is None else min(abs(value), 1.0)
 
     def pill(self, moment: Moment) -> Line:
-        elsewhere = self.setting.crowded and (self.setting.hang_room or self.setting.footnotes)
+        elsewhere = self.setting.crowded and (self.setting.hang_room or self.setting.plan.footnotes)
         return () if elsewhere else self._spare_parameter(moment)
 
     def footnote(self, moment: Moment) -> Line:
-        listed = self.setting.crowded and self.setting.footnotes and not self.setting.hang_room
+        listed = self.setting.crowded and self.setting.plan.footnotes and not self.setting.hang_room
         if not listed or not self._spare_parameter(moment):
             return ()
         return notation.name(self.name) + formula(": ") + self._spare_parameter(moment)
@@ -209,63 +209,3 @@ class Dress:
         ):
             return ()
         return self.wording.named_parameter(moment, self.name)
-
-
-def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Body, Dress]:
-    """Neurons of one kind and stem (x₉, x₁₀) are dressed alike."""
-    families: dict[object, dict[Body, Dress]] = {}
-    for body in column.bodies:
-        if body.form == "neuron":
-            stem = notation.name(body.name)[0].text
-            alone = not setting.numbers and any(body.name in moment.focus for moment in wording.moments)
-            key = wording.kind(body.name), wording.as_bias(body.name), stem if len(stem) > 1 else "", alone
-            families.setdefault(key, {})[body] = Dress(wording, body.name, setting)
-    dresses = {
-        body: dress for family in families.values() for body, dress in _dressed(family, setting).items()
-    }
-    titles = [dress.title for dress in dresses.values()]
-    longest = extent(titles, 18, "serif").real
-    size = min(setting.outer_size, 24 if longest < 60 else 18 if longest < 1.5 * setting.hang_room else 16)
-    sized = {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
-    widest = max((dress.hang_width for dress in sized.values()), default=0.0)
-    return {body: replace(dress, indent=widest and widest + _TRAILER_GAP) for body, dress in sized.items()}
-
-
-def _dressed(family: dict[Body, Dress], setting: Setting) -> dict[Body, Dress]:
-    for head, under in _choices(list(family.values())):
-        most = min(26, round(0.72 * setting.radius)) - 2 * (head != "name") if under == "nothing" else 20
-        for size in range(max(most, 16), 15, -1):
-            if all(replace(dress, head=head, under=under, size=size).fits() for dress in family.values()):
-                return {
-                    body: replace(dress, head=head, under=under, size=size) for body, dress in family.items()
-                }
-    return family
-
-
-def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
-    """What the inside might hold, best first."""
-    wording, setting, names = family[0].wording, family[0].setting, {dress.name for dress in family}
-    kind, tight = wording.kind(family[0].name), setting.tight
-    glyphs: list[Part] = ["sum"] if kind == "linear" else ["graph"] if kind in GRAPHS else []
-    glyph_first = kind in ("gaussian", "linear") if setting.hang_room else kind == "gaussian" and not tight
-    heads: list[Part] = [*glyphs, "name"] if glyph_first else ["name", *glyphs]
-    choices: list[tuple[Part, Part]] = []
-    if all(dress.ever("gate") for dress in family):
-        choices.append(("gate", "nothing"))
-    graded = kind not in (None, *GATES, "winner") and any(dress.ever("value") for dress in family)
-    around_winner = any(not names.isdisjoint(moment.frame.neighbourhood or ()) for moment in wording.moments)
-    if around_winner or (graded and tight and not setting.hang_room):
-        choices += [("name", "value"), ("value", "nothing")]
-    stepped_through = any(not names.isdisjoint(moment.frame.biases) for moment in wording.moments)
-    as_pill = not (tight or setting.tucked) and (wording.as_bias(family[0].name) or stepped_through)
-    for head in heads:
-        if (
-            not as_pill
-            and (setting.numbers or not stepped_through)
-            and any(dress.ever("parameter") for dress in family)
-        ):
-            choices.append((head, "parameter"))
-            if setting.crowded and not setting.hang_room:
-                choices.append(("parameter", "nothing"))
-        choices.append((head, "nothing"))
-    return choices

@@ -1,5 +1,6 @@
 """Points are complex numbers, and paths are cubic Béziers end to end."""
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -70,6 +71,10 @@ def leaving(path: Path, centre: complex, radius: float) -> Path:
         path = path[3:]
     if abs(path[0] - centre) >= radius:
         return path
+    if is_straight(path) and abs(path[3] - centre) > radius:
+        way, offset = (path[3] - path[0]) / abs(path[3] - path[0]), path[0] - centre
+        along = (offset / way).real
+        return straight(path[0] + way * (math.sqrt(along**2 + radius**2 - abs(offset) ** 2) - along), path[3])
     inside, outside = 0.0, 0.95 if abs(path[3] - centre) <= radius else 1.0
     for _ in range(14):
         middle = (inside + outside) / 2
@@ -111,7 +116,7 @@ def to_box(at: Points, centre: complex | Points, half: complex | Points) -> Real
 def to_segments(at: Points, starts: Points, ends: Points) -> Reals:
     along = ends - starts
     share = ((at - starts) * along.conj()).real / np.maximum(abs(along) ** 2, 1e-12)
-    return abs(at - starts - np.clip(share, 0, 1) * along)
+    return np.abs(at - starts - np.clip(share, 0, 1) * along)
 
 
 def overlap(offset: Points, reach: complex | Points) -> Flags:

@@ -3,13 +3,14 @@
 import numpy as np
 
 from netdsl.render.diagram import arithmetic, captions, legend, marks
-from netdsl.render.diagram.arrange import Area, Arrangement, Plan
+from netdsl.render.diagram.arrange import Area, Arrangement
 from netdsl.render.diagram.bands import Band, Lanes, bands_of
 from netdsl.render.diagram.dress import Dress
 from netdsl.render.diagram.geometry import polyline
 from netdsl.render.diagram.labels import place_labels
 from netdsl.render.diagram.moment import Moment
 from netdsl.render.diagram.obstacles import Obstacles
+from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.routes import ARROWHEAD, direct_routes
 from netdsl.render.diagram.shortcuts import shortcut_routes
 from netdsl.render.diagram.strokes import has_arrowheads, is_faded

@@ -20,6 +20,16 @@ class Obstacles:
     def copy(self) -> "Obstacles":
         return Obstacles(self.low, self.high, [*self.circles], [*self.boxes], {**self.lines})
 
+    def around(self, at: complex, reach: float) -> "Obstacles":
+        """Without the circles and boxes that are too far to either side to matter, and the circle `at`."""
+        circles = [
+            (centre, radius)
+            for centre, radius in self.circles
+            if centre != at and abs((centre - at).real) < reach + radius
+        ]
+        boxes = [(centre, half) for centre, half in self.boxes if abs((centre - at).real) < reach + half.real]
+        return Obstacles(self.low, self.high, circles, boxes, self.lines)
+
     def clear(self, centres: Points, half: complex, margin: float, riding: object = None) -> Flags:
         """For each place, whether the box is `margin` from any circle, and off all lines but one."""
         middle, reach = (self.low + self.high) / 2, (self.high - self.low) / 2

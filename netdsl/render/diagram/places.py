@@ -1,6 +1,7 @@
 """Where the bodies stand."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from netdsl.render.diagram.view import Body, Link
 
@@ -21,6 +22,15 @@ class Places:
     spots: dict[Body, Spot]
     columns: list[tuple[float, float]]  # each one's middle and half width
     frames: list[Spot]  # round each column, where bands need them
+
+    @cached_property
+    def solid(self) -> list[dict[Body, Spot]]:
+        """Column by column, the bodies that links must go round."""
+        columns: list[dict[Body, Spot]] = [{} for _ in self.columns]
+        for body, spot in self.spots.items():
+            if body.form != "dots":
+                columns[body.column][body] = spot
+        return columns
 
     def ends(self, link: Link, aim: float = 0.0) -> tuple[complex, complex]:
         """What a link runs between: a neuron's centre, or `aim` of the way to its rim; a grid's port."""

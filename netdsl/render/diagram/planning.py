@@ -7,10 +7,10 @@ from dataclasses import replace
 from itertools import chain
 
 from netdsl.errors import PictureError
-from netdsl.render.diagram.arrange import Plan
 from netdsl.render.diagram.bands import lanes_for
 from netdsl.render.diagram.layout import MOST_LABELS, Layout, labelled_links
 from netdsl.render.diagram.passing import passing_text
+from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.wording import Wording
 from netdsl.render.theme import Theme
 
@@ -57,12 +57,13 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
     if insist and count <= ALWAYS_LABELLED:
         best = _nudged(best)
     if best.lost and not best.missing:
-        variants = (
-            {"tucked": True},
-            {"compact": True},
-            {"compact": True, "footnotes": len(wording.moments) == 1},
-        )
-        best = _best(chain([best], attempts((replace(best.plan, **variant) for variant in variants), page)))
+        compact = replace(best.plan, compact=True)
+        variants = [
+            replace(best.plan, tucked=True),
+            compact,
+            replace(compact, footnotes=len(wording.moments) == 1),
+        ]
+        best = _best(chain([best], attempts(variants, page)))
     for factor in _ENLARGEMENTS if insist else ():
         if best.missing:
             best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)

@@ -61,12 +61,9 @@ def trimmed(path: Path, link: Link, places: Places) -> Route:
 
 def is_clear(line: Points, link: Link, places: Places, margin: float = 2.0) -> bool:
     """Whether a course stays out of every body but its own two."""
+    columns = places.solid[link.source.column : link.target.column + 1]
     spots = [
-        spot
-        for body, spot in places.spots.items()
-        if link.source.column <= body.column <= link.target.column
-        and body not in (link.source, link.target)
-        and body.form != "dots"
+        spot for column in columns for body, spot in column.items() if body not in (link.source, link.target)
     ]
     starts, ends = line[:-1], line[1:]
     circles = [spot for spot in spots if spot.radius]
@@ -113,12 +110,11 @@ def direct_routes(links: Sequence[Link], places: Places) -> Mapping[Link, Route]
 
 def _blocked(gap: list[Link], starts: Points, ends: Points, places: Places) -> Flags:
     blocked = np.zeros(len(gap), dtype=bool)
-    for body, spot in places.spots.items():
-        if body.column in gap[0].span and body.form != "dots":
-            if spot.radius:
-                hit = to_segments(np.array(spot.centre), starts, ends) < spot.radius + 0.5
-            else:
-                hit = crosses((starts + ends) / 2 - spot.centre, (ends - starts) / 2, spot.half - 0.5)
-            for index in np.flatnonzero(hit):
-                blocked[index] |= body not in (gap[index].source, gap[index].target)
+    for body, spot in (places.solid[gap[0].source.column] | places.solid[gap[0].target.column]).items():
+        if spot.radius:
+            hit = to_segments(np.array(spot.centre), starts, ends) < spot.radius + 0.5
+        else:
+            hit = crosses((starts + ends) / 2 - spot.centre, (ends - starts) / 2, spot.half - 0.5)
+        for index in np.flatnonzero(hit):
+            blocked[index] |= body not in (gap[index].source, gap[index].target)
     return blocked

@@ -15,7 +15,7 @@ from netdsl.render.diagram.planning import ALWAYS_LABELLED, MOST_ON_REQUEST, bes
 from netdsl.render.diagram.view import View, view_of
 from netdsl.render.diagram.wording import Weights, Wording
 from netdsl.render.scene import Scene
-from netdsl.render.theme import Look
+from netdsl.render.theme import LARGEST_PAGE, Look
 
 _ELIDE = "leave out --full, and the picture shows the first and last neurons and layers with true counts"
 FULL_NEURONS = Limit(2_000, "neurons to draw in full", _ELIDE)
@@ -78,7 +78,7 @@ def diagrams(
     layout = best_layout(
         Wording(graph, view, moments, weights, decimals, look.bare), page, full, look.colours
     )
-    scale = look.scale * page.real / layout.page.real
+    scale = min(look.scale * page.real / layout.page.real, LARGEST_PAGE / max(page.real, page.imag))
     return [
         Scene(layout.page.real, layout.page.imag, items_of(layout, moment), look.background, scale)
         for moment in moments

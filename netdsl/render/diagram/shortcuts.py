@@ -154,9 +154,8 @@ def _gaps(start: complex, end: complex, columns: range, places: Places, terrain:
     trail = []
     for column in columns:
         free = np.ones(len(levels), dtype=bool)
-        for body, spot in places.spots.items():
-            if body.column == column and body.form != "dots":
-                free &= abs(levels - spot.centre.imag) > spot.half.imag + 1.5
+        for spot in places.solid[column].values():
+            free &= abs(levels - spot.centre.imag) > spot.half.imag + 1.5
         next_x, next_y = places.columns[column][0], levels[free]
         total = cost + (next_y[:, None] - y) ** 2 / (next_x - x)
         crowding = terrain.at(np.array(next_x), np.clip(next_y, terrain.top + _CELL, terrain.bottom - _CELL))

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netdsl.render.diagram.geometry import to_box
+from netdsl.render.diagram.geometry import Points, to_box
 from netdsl.render.diagram.obstacles import Obstacles
 
 UP, DOWN, RIGHT = -1j, 1j, 1 + 0j
 _TURNS = (0, 180, 25, -25, 155, -155, 50, -50, 130, -130, 70, -70, 110, -110, 90, -90)
 _ARROWS = (40.0, 28.0, 19.0)
 _MARK = 6.0  # smaller circles are arrowheads and the like
-_REACH = np.arange(0, 260, 1.0)
+_REACH = np.arange(0, 400, 1.0)
 
 
 @dataclass(frozen=True)
@@ -34,8 +34,7 @@ def place_tag(
     It keeps farther from other neurons than from its own, so that there is no doubt whose it is.
     """
     half = size / 2
-    others = obstacles.copy()
-    others.circles = [circle for circle in obstacles.circles if circle[0] != at]
+    others = obstacles.around(at, radius + size.real + 2 * _ARROWS[0])
     own = next(reach for centre, reach in obstacles.circles if centre == at)
     ways = np.array([side * cmath.rect(1, math.radians(turn)) for turn in _TURNS])
     rays = at + ways[:, None] * _REACH
@@ -43,17 +42,16 @@ def place_tag(
     gaps = [radius + length for length in _ARROWS] if arrow else [own + 4]
     centres = np.array([rays[np.arange(len(ways)), (distance >= gap).argmax(axis=1)] for gap in gaps]).T
     free = others.clear(centres.ravel(), half, 4 if arrow else 7).reshape(centres.shape)
-    if not arrow and others.circles:
-        neurons = [(centre, reach) for centre, reach in others.circles if reach > _MARK]
+    if not arrow and (neurons := [circle for circle in others.circles if circle[1] > _MARK]):
+        spots, radii = map(np.array, zip(*neurons, strict=True))
         askew = abs(ways.real * ways.imag) > 0.01
-        for centre, reach in neurons:
-            free[askew] &= to_box(np.array(centre), centres[askew], half) >= reach + 15
+        free[askew, 0] &= (to_box(spots, centres[askew], half) >= radii + 15).all(axis=1)
     for way, length in np.argwhere(free):
         tag = Tag(complex(centres[way, length]), size)
         if arrow:
             tail = complex(rays[way, (to_box(rays[way], tag.centre, half) == 0).argmax() - 1])
             tag = Tag(tag.centre, size, tail, complex(at + ways[way] * (radius + 1)))
-            shaft = np.linspace(tail, at + ways[way] * radius, 6)
+            shaft: Points = tail + np.linspace(0, 1, 6) * (at + complex(ways[way]) * radius - tail)
             if any(to_box(shaft, centre, reach).min() < 4 for centre, reach in others.boxes):
                 continue
             if any(abs(shaft - centre).min() < reach + 2 for centre, reach in others.circles):
