@@ -142,7 +142,8 @@ def _names(variables: list[str], gates: list[int]) -> Names:
     taken = set(variables)
     hidden = [f"h{number}" for number in range(1, len(gates))]
     names: Names = {variable: variable for variable in variables if is_name(variable)}
-    for key, name in zip([*variables, *gates], [*variables, *hidden, "y"], strict=True):
+    keys: list[str | int] = [*variables, *gates]
+    for key, name in zip(keys, [*variables, *hidden, "y"], strict=True):
         if key not in names:
             while name in taken:
                 name += "_"

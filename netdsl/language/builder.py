@@ -1,4 +1,4 @@
-"""From statements to a Study. Only the order of neurons and of steps matters, so each sort is read in turn."""
+"""From statements to a Study. They may stand in any order, so each sort is read in turn."""
 
 import re
 import unicodedata
@@ -22,7 +22,7 @@ from netdsl.language.wiring import Wiring
 from netdsl.language.words import suggest
 from netdsl.learning.start import Init
 from netdsl.network.checks import faults
-from netdsl.network.graph import ROLES, settle_thresholds, with_role
+from netdsl.network.graph import ROLES, groups, settle_thresholds, with_role
 from netdsl.network.names import RESERVED
 from netdsl.study import Study
 
@@ -73,7 +73,7 @@ class _Builder:
 
         setbacks = self.report.setbacks
         wiring = Wiring(self.graph, self.sorted["links"], names, seed, self.report)
-        if self.report.setbacks == setbacks:
+        if self.report.setbacks == setbacks and not any(map(_may_link, self.broken)):
             self._check_all_linked(declarations, wiring, unread)
         self._check_graph(declarations, wiring, complete=not unread)
 
@@ -114,6 +114,7 @@ class _Builder:
 
     def _check_all_linked(self, declarations: Declarations, wiring: Wiring, unread: list[Line]) -> None:
         maybe_linked = {word for line in self.broken + unread for word in _words(line)}
+        source = next(iter(groups(with_role(self.graph, "input"))), "x")
         partly_linked = {declarations.origin[neuron][1] for neuron in wiring.origin}
         told = set()
         for neuron, (statement, atom) in declarations.origin.items():
@@ -123,7 +124,9 @@ class _Builder:
             ):
                 told.add(atom)
                 name = neuron if atom in partly_linked else atom.name
-                self.report.add(atom.error(f"no link leads to `{name}`", f"add one, as in `x -> {name}`"))
+                self.report.add(
+                    atom.error(f"no link leads to `{name}`", f"add one, as in `{source} -> {name}`")
+                )
 
     def _check_graph(self, declarations: Declarations, wiring: Wiring, complete: bool) -> None:
         told = set()  # a statement's neurons or links all go wrong in the same way
@@ -192,4 +195,8 @@ def _words(line: Line) -> list[str]:
 def _may_declare(line: Line) -> bool:
     """Whether a line that could not be read may have been meant to declare neurons."""
     first = "".join(_words(line)[:1]).casefold()
-    return first in ROLES if first in RESERVED else not re.search("[>→⊣|]", line.text)
+    return first in ROLES if first in RESERVED else not _may_link(line)
+
+
+def _may_link(line: Line) -> bool:
+    return bool(re.search("[<>→←⇒⊣|]", line.text))

@@ -46,7 +46,7 @@ class NetLexer(RegexLexer):
         ],
         "values": [
             (r"#.*", Comment.Single),
-            (r'"([^"\\\n]|\\.)*"|[“”„"][^"“”\n]*["“”]', String),
+            (r'"([^"\\\n]|\\.)*"|[“”„"][^"“”\n]*["“”]?', String),
             (r"[-−–][>|]|[→⊣]|\.\.", Operator),
             (r"[-−–+]?(\d+(\.(?!\.)\d*)?|\.\d+)([eE][-−–+]?\d+)?", Number),
             (_WORD, Name),

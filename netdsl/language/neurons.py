@@ -9,7 +9,7 @@ from netdsl.errors import ModelError, Place, counted, listed
 from netdsl.language.option_reader import joined, read_options
 from netdsl.language.report import Report
 from netdsl.language.selection import index_ranges, members, size
-from netdsl.language.syntax import Atom, Phrase, Statement, spanning
+from netdsl.language.syntax import Atom, Phrase, Statement, shortened, spanning
 from netdsl.language.words import suggest, way_out
 from netdsl.limits import NEURONS
 from netdsl.network.kinds import KINDS
@@ -17,6 +17,7 @@ from netdsl.network.names import RESERVED
 from netdsl.options import declared, option
 
 Each = tuple[float | None, ...]  # one number for all the neurons, or one each; "." leaves one unset
+_ATTRIBUTES = {"bias": ("threshold", "as_bias"), "classes": ("class", "low_class")}  # where the words differ
 _EXAMPLES = {"input": "input x[2]", "hidden": "hidden h[3]: logistic", "output": "output y: logistic"}
 
 
@@ -72,9 +73,10 @@ class Declarations:
     def place(self, neuron: str, attribute: str | None = None) -> Place:
         """Where the attribute was written, or else the neuron."""
         statement, atom = self.origin[neuron]
-        words = {"threshold": ("threshold", "bias"), "as_bias": ("bias",)}.get(attribute or "", (attribute,))
-        words = ("classes",) if attribute in ("class", "low_class") else words
-        return next((spanning(one) for one in joined(statement.options) if one[0].word in words), atom.place)
+        for phrase in joined(statement.options):
+            if attribute in (phrase[0].word, *_ATTRIBUTES.get(phrase[0].word, ())):
+                return spanning(phrase)
+        return atom.place
 
     def _declare(self, statement: Statement) -> list[str]:
         _check_head(statement)
@@ -110,7 +112,7 @@ class Declarations:
             nodes[0].update(_low_and_high(options.pop("classes"), places["classes"]))
         for word, value in ({"kind": kind} | options if kind else options).items():
             values = _one_each(word, value, len(names), places.get(word, []))
-            key = {"bias": "threshold", "classes": "class"}.get(word, word)
+            key = _ATTRIBUTES.get(word, (word,))[0]
             for name, node, one in zip(names, nodes, values, strict=True):
                 if one is not None:
                     node[key] = opposite(one) if word == "bias" else one
@@ -152,7 +154,7 @@ def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
             raise kind.error("an input has no kind", f"it only passes its value on; remove {kind.shown}")
         if more:
             raise more[0].error(
-                f"a comma is missing after {kind.shown}", f"write `{kind.text}, {more[0].text[:30]} …`"
+                f"a comma is missing after {kind.shown}", f"write `{kind.text}, {shortened(more[0].text)} …`"
             )
         return kind.word, phrases[1:]
     if role == "input":
@@ -167,15 +169,17 @@ def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
         and (word.word not in declared(NeuronOptions) or len(phrases[0]) == 1)
     ):
         raise word.error(f"{word.shown} is not a kind of neuron", way_out(word.word, KINDS))
-    if not phrases and len(statement.rest) > 1 and suggest(statement.rest[-1].word, KINDS):
-        raise statement.missing_colon(statement.rest[-1])
-    fix = f"state it first after a colon, as in `{role} {statement.rest[0].text[:30]}: logistic`; the kinds are {listed(KINDS, most=20)}"
+    last = statement.rest[-1]
+    if not phrases and len(statement.rest) > 1 and (meant := suggest(last.word, KINDS)):
+        raise last.error(f"{last.shown} is not a kind of neuron", f"write `{role} …: {meant}`, with a colon")
+    example = f"{role} {shortened(statement.rest[0].text)}: logistic"
+    fix = f"state it first after a colon, as in `{example}`; the kinds are {listed(KINDS, most=20)}"
     raise statement.error(f"the kind of {statement.rest[0].shown} is missing", fix)
 
 
 def _low_and_high(classes: tuple[str, ...], phrase: Phrase) -> dict[str, str]:
     if len(classes) != 2:
-        fix = 'name the low one and the high one, as in `classes "no" "yes"`, or declare an output for each class'
+        fix = 'name the low and the high one, as in `classes "no" "yes"`, or declare an output for each'
         raise ModelError(f"a single output stands for 2 classes, not {len(classes):,}", spanning(phrase), fix)
     return {"low_class": classes[0], "class": classes[1]}
 

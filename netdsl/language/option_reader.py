@@ -6,7 +6,7 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
-from netdsl.errors import ModelError, ModelErrors, listed, nearest
+from netdsl.errors import ModelError, ModelErrors, listed
 from netdsl.language.selection import Names
 from netdsl.language.syntax import Atom, Phrase, shortened, spanning
 from netdsl.language.values import NONE, numbers_or_none, singly, spelled_number, text_of, whole_number
@@ -67,7 +67,7 @@ def read_options(
 
 def _unknown(word: Atom, owner: type, of: str, earlier: dict[str, Any]) -> ModelError:
     known = list(admitted(owner))
-    choices = f"{of} takes {listed(known, most=24)}" if known else f"{of} takes no options"
+    choices = f"the options of {of} are {listed(known, most=24)}" if known else f"{of} takes no options"
     if word.kind != "WORD":
         return word.error(f"{word.shown} needs an option's word before it", choices)
     match = suggest(word.word, known)
@@ -119,7 +119,7 @@ class _Option:
     def _value(self, atom: Atom, types: Sequence[Any]) -> Any:
         value = _converted(atom, types)
         if value is _UNREADABLE:
-            match = nearest(shortened(atom.text), _words(types))
+            match = suggest(atom.text, _words(types))
             fix = f"did you mean `{match}`?" if match else self._usage(types)
             raise atom.error(f"{atom.shown} is not a value for {self.word.shown}", fix)
         if isinstance(value, int | float):
@@ -133,9 +133,8 @@ class _Option:
         bounds = " and ".join(
             f"{said} {spelled_number(limit)}" for said, limit in limits if limit is not None
         )
-        wanted = [
-            f"{_WANTED[one]} {bounds * (one in (int, float))}".strip() for one in types if one in _WANTED
-        ]
+        within = {int: bounds, float: bounds}
+        wanted = [", ".join(filter(None, [_WANTED[one], within.get(one)])) for one in types if one in _WANTED]
         wanted += [f"`{word}`" for word in _words(types)]
         return f"give {' or '.join(wanted) or 'names of neurons'} ({self.word.word}: {self.about.meaning})"
 

@@ -11,10 +11,10 @@ from lark import Lark, Token, UnexpectedInput
 from netdsl.errors import ModelError
 from netdsl.language.report import Report
 from netdsl.language.slips import explain, explain_character
-from netdsl.language.syntax import Atom, Line, Phrase, Statement
+from netdsl.language.syntax import Atom, Line, Phrase, Statement, numbered_lines
 from netdsl.network.names import is_word
 
-_STARTS_ROW = re.compile(r"\s*[-−–+.0-9→}]")
+_STARTS_ROW = re.compile(r"\s*([-−–+]?[.0-9]|[-−–]>|[→}])")
 
 
 @cache
@@ -24,10 +24,9 @@ def _lark() -> Lark:
 
 
 @cache
-def _text_or_comment() -> re.Pattern[str]:
-    return re.compile(
-        "|".join(_lark().get_terminal(name).pattern.to_regexp() for name in ("TEXT", "COMMENT"))
-    )
+def _not_code() -> re.Pattern[str]:
+    text, comment = (_lark().get_terminal(name).pattern.to_regexp() for name in ("TEXT", "COMMENT"))
+    return re.compile(f'{text}|(?P<comment>{comment})|(?P<unclosed>["“”„]).*')
 
 
 def parse_statements(text: str, name: str = "<text>") -> list[Statement]:
@@ -40,10 +39,8 @@ def parse_statements(text: str, name: str = "<text>") -> list[Statement]:
 
 def parse_all(text: str, name: str, report: Report) -> tuple[list[Statement], list[Line]]:
     """The statements that parse, and the first lines of those that do not."""
-    rows = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    lines = [Line(name, number, row) for number, row in enumerate(rows, 1) if row.lstrip()[:1] not in "#"]
     statements, broken = [], []
-    for part, fault in _cut(lines):
+    for part, fault in _cut(numbered_lines(text, name)):
         try:
             if fault:
                 raise fault
@@ -59,38 +56,56 @@ def _cut(lines: list[Line]) -> Iterator[tuple[list[Line], ModelError | None]]:
     braces = [_braces(line.text) for line in lines]
     start = 0
     while start < len(lines):
-        end, fault = start + 1, None
+        end = start + 1
         if not braces[start] and end < len(lines) and lines[end].text.lstrip().startswith("{"):
             end += 1
+        fault = None
         if braces[end - 1].endswith("{"):
-            closing = next((at for at in range(end, len(lines)) if braces[at]), None)
-            if closing is not None and braces[closing].startswith("}"):
-                end = closing + 1
-            else:
-                opening, end = lines[end - 1], _end_of_rows(lines, end)
-                place = opening.place(_masked(opening.text).rindex("{"))
-                fault = ModelError(
-                    "this `{` is never closed", place, f"add `}}` after line {lines[end - 1].number}"
-                )
-        elif not braces[start] and (rows_end := _end_of_rows(lines, end)) > end:
-            if re.match(r"(?i)\s*data\b|.*(->|→)", lines[start].text) or _STARTS_ROW.match(lines[start].text):
-                first_row = lines[start if _STARTS_ROW.match(lines[start].text) else end]
-                fix = "put rows between braces, as in `data {` … `}` or `x -> y {` … `}`"
-                end, fault = rows_end, ModelError("these rows are not inside a block", first_row.whole, fix)
+            end, fault = _end_of_block(lines, braces, end)
+        elif not braces[start]:
+            end, fault = _end_of_strays(lines, start)
         yield lines[start:end], fault
         start = end
+
+
+def _end_of_block(lines: list[Line], braces: list[str], first_row: int) -> tuple[int, ModelError | None]:
+    closing = next((at for at in range(first_row, len(lines)) if braces[at]), None)
+    if closing is not None and braces[closing].startswith("}"):
+        return closing + 1, None
+    opening, end = lines[first_row - 1], _end_of_rows(lines, first_row)
+    place = opening.place(_code(opening.text).rindex("{"))
+    return end, ModelError("this `{` is never closed", place, f"add `}}` after line {lines[end - 1].number}")
+
+
+def _end_of_strays(lines: list[Line], start: int) -> tuple[int, ModelError | None]:
+    """Lines that were meant to carry on a statement go with it, so that they make one error and not many."""
+    text, end = lines[start].text, _end_of_rows(lines, start + 1)
+    is_row = _STARTS_ROW.match(text)
+    if end > start + 1 and (is_row or re.match(r"(?i)\s*data\b|.*(->|→)", text)):
+        fix = "put rows between braces, as in `data {` … `}` or `x -> y {` … `}`"
+        return end, ModelError("these rows are not inside a block", lines[start + (not is_row)].whole, fix)
+    end = start + 1
+    if _code(text).endswith((":", ",")):
+        while end < len(lines) and lines[end].indent > lines[start].indent:
+            end += 1
+    return end, None
 
 
 def _end_of_rows(lines: list[Line], start: int) -> int:
     return next((at for at in range(start, len(lines)) if not _STARTS_ROW.match(lines[at].text)), len(lines))
 
 
-def _masked(text: str) -> str:
-    return _text_or_comment().sub(lambda found: " " * len(found[0]), text)
+def _code(text: str) -> str:
+    """The line without its comment, and with quoted text blanked out, as neither can hold a mark."""
+
+    def blanked(found: re.Match[str]) -> str:
+        return "" if found["comment"] else (found["unclosed"] or "").ljust(len(found[0]), "\0")
+
+    return _not_code().sub(blanked, text).rstrip()
 
 
 def _braces(text: str) -> str:
-    return "".join(re.findall("[{}]", _masked(text))) if "{" in text or "}" in text else ""
+    return "".join(re.findall("[{}]", _code(text))) if "{" in text or "}" in text else ""
 
 
 def parse_statement(lines: list[Line]) -> Statement:
@@ -99,14 +114,10 @@ def parse_statement(lines: list[Line]) -> Statement:
     except UnexpectedInput as error:
         token = getattr(error, "token", None)
         line = lines[error.line - 1]
+        code = _code(line.text)
         ended = token is not None and token.type in ("$END", "_NEWLINE")
-        spot = len(_without_comment(line.text).rstrip()) if ended else error.column - 1
-        raise explain(line, _without_comment(line.text), spot, in_block=error.line > 1) from None
+        raise explain(line, code, len(code) if ended else error.column - 1, in_block=error.line > 1) from None
     return _statement(head, options, block, lines)
-
-
-def _without_comment(text: str) -> str:
-    return _text_or_comment().sub(lambda found: "" if found[0][0] == "#" else found[0], text)
 
 
 def _statement(head: Any, options: Any, block: Any, lines: list[Line]) -> Statement:

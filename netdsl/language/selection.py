@@ -73,8 +73,8 @@ class Names:
         return tuple(chosen)
 
     def _one(self, atom: Atom) -> tuple[str, ...]:
-        if atom.text in self._neurons:
-            return (atom.text,)
+        if (single := atom.text.replace(", ", ",")) in self._neurons:
+            return (single,)
         if atom.kind != "WORD":
             raise atom.error(
                 f"{atom.shown} is not the name of a neuron", f"choose from {listed(self.groups)}"

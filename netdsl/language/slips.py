@@ -2,78 +2,113 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from netdsl.errors import ModelError
 from netdsl.language.syntax import Atom, Line, shortened
 from netdsl.network.names import is_word
 
 _NEAR = 80  # characters searched on either side of the fault
+_NO_ARROW = "`{0}` is not an arrow of this language"
+_NO_NUMBER = "`{0}` is not a number"
 _SHAPE = "a statement reads `head: option, option`, as in `learn backprop: rate 0.2, epochs 50`"
 
 # A pattern that covers the faulty spot, the cause and the fix. `{0}` is the match, `{1}` its first group.
 _SLIPS = (
-    (r"(?i)(?<=\bfrom )\s*([^\s\"'‘:]+(?::[\\/][^\s:]*)?)", "a file's name needs quotes", 'write `from "{1}"`'),
+    (
+        r"(?i)(?<=\bfrom )\s*([^\s\"'‘:]+(?::[\\/][^\s:]*)?)",
+        "a file's name needs quotes",
+        'write `from "{1}"`',
+    ),
     (r"(?i)(?<=^title )\s*([^\"'‘“=]+)", "a title needs quotes", 'write `title "{1}"`'),
     (r"(?i)(?<=\bencoding )\s*([\w-]+)", "an encoding's name needs quotes", 'write `encoding "{1}"`'),
     (r"['‘‚«]([^'‘’»]*)['‘’»]", "text goes in double quotes", 'write `"{1}"`'),
-    (r"[\"“”„].*", "this text has no closing quote", 'end it with `"`; a backslash before that is written `\\\\`'),
-    (r"<[-=]+>?|←", "`{0}` is not an arrow of this language", "links run from left to right: `source -> target`"),
-    (r"[-=]{2,}\||- \||=\||-o\b", "`{0}` is not an arrow of this language", "a veto is written `-|`"),
-    (r"(?:[-=—–]+ *)?>+|[⇒⟶➔➜]", "`{0}` is not an arrow of this language", "a link is written `->`"),
+    (
+        r"[\"“”„].*",
+        "this text has no closing quote",
+        'end it with `"`; a backslash before that is written `\\\\`',
+    ),
+    (r"<[-=]+>?|←", _NO_ARROW, "links run from left to right: `source -> target`"),
+    (r"[-=]{2,}\||- \||=\||-o\b", _NO_ARROW, "a veto is written `-|`"),
+    (r"(?:[-=—–]+ *)?>+|[⇒⟶➔➜]", _NO_ARROW, "write `->`"),
     (r"//|/\*|^\s*(?:%|--|;)", "`{0}` does not start a comment", "comments start with `#`"),
     (r"([^\W\d]\w*) *= *([^\s,]*)", "values follow their word without `=`", "write `{1} {2}`"),
     (r"\b[1-9]\d{0,2}(?:,\d{3}){2,}\b", "numbers have no thousands separators", "leave out the commas"),
     (
         r"(?<![\d.,])([-+]?[1-9]\d{0,2}),(\d{3})(?![\d.]|,\d)",
         "`{0}` could be read in three ways",
-        "write `{1}{2}` or `{1}.{2}` for one number, or `{1}, {2}` for two",
+        "write `{1}{2}` for a whole number, `{1}.{2}` for a fraction, or `{1}, {2}` for two numbers",
     ),
     (
         r"(?<![\d.,])([-−–+]?\d+),(\d+)(?![\d.]|,[-\d])",
         "`{0}` could be one number or two",
         "write `{1}.{2}` for one, or `{1}, {2}` for two",
     ),
-    (r"[-−–+]?[\d.]+(?:,[-−–+]?[\d.]+)+", "`{0}` needs a space after each comma", "write numbers as `1, 0` or `1 0`"),
-    (r"([-+]?[\d.]+) *%", "numbers are written without `%`", "write `split 80 20`, or a share such as `density 0.2`"),
-    (r"\d+(?:[/:]\d+)+", "`{0}` is not a number", "write a fraction as `0.5`, and shares as `split 80 20`"),
-    (r"[\d.]+ *(?:\^|\*\*?) *[-+]?[\d.]+", "`{0}` is not a number", "write it out, or as in `1e-3`"),
-    (r"([-+]?[\d.]*\d)([-−–+][\d.]+)", "`{0}` is not a number", "write `{1} {2}` for two numbers, or a range as `2..14`"),
-    (r"(?<![\w.])0[01]+\b", "`{0}` is not a number", "put spaces between the values: `0 1 1 1 0`"),
-    (r"([^\W\d]\w*)(-\d[\d.]*)", "`{0}` is neither a name nor a number", "write `{1} {2}`; names have no `-`"),
+    (
+        r"[-−–+]?[\d.]+(?:,[-−–+]?[\d.]+)+",
+        "`{0}` needs a space after each comma",
+        "write numbers as `1, 0` or `1 0`",
+    ),
+    (
+        r"([-+]?[\d.]+) *%",
+        "numbers are written without `%`",
+        "write `split 80 20`, or a share such as `density 0.2`",
+    ),
+    (r"\d+(?:[/:]\d+)+", _NO_NUMBER, "write a fraction as `0.5`, and shares as `split 80 20`"),
+    (r"[\d.]+ *(?:\^|\*\*?) *[-+]?[\d.]+", _NO_NUMBER, "write it out, or as in `1e-3`"),
+    (r"([-+]?[\d.]*\d)([-−–+][\d.]+)", _NO_NUMBER, "write `{1} {2}` for two numbers, or a range as `2..14`"),
+    (r"(?<![\w.])0[01]+\b", _NO_NUMBER, "put spaces between the values: `0 1 1 1 0`"),
+    (
+        r"([^\W\d]\w*)(-\d[\d.]*)",
+        "`{0}` is neither a name nor a number",
+        "write `{1} {2}`; names have no `-`",
+    ),
     (r"[^\W\d]\w*(?:-\w+)+", "`{0}` has a hyphen", "join the parts of a word with `_`, as in `fan_in`"),
     (r"([-−–+]) +([\d.]+)", "the sign stands apart from its number", "write `{1}{2}`"),
-    (r"(?<![\w.])[-−–+]?\.?\d[\w.]*", "`{0}` is not a number", "numbers look like `2`, `-0.5` or `1e-3`; names start with a letter"),
+    (
+        r"(?<![\w.])[-−–+]?\.?\d[\w.]*",
+        _NO_NUMBER,
+        "numbers look like `2`, `-0.5` or `1e-3`; names start with a letter",
+    ),
     (r"(\w+)\[(\d+)\] *\[(\d+)\]", "a grid takes one pair of brackets", "write `{1}[{2}, {3}]`"),
-    (r"(\w+) *\((\d+(?:, *\d+)?)\)", "round brackets have no meaning here", "a group is written `{1}[{2}]`, and an option `{1} {2}`"),
+    (
+        r"(\w+) *\((\d+(?:, *\d+)?)\)",
+        "round brackets have no meaning here",
+        "a group is written `{1}[{2}]`; an option's value follows after a space",
+    ),
     (r"(?<=\w)\[[^\]]*$", "this `[` is never closed", "add `]`, as in `h[3]`"),
-    (r"[][()]", "`{0}` has no meaning here", "lists need no brackets: `a, b -> y: 0.3 -0.7`"),
+    (r"[()]", "round brackets have no meaning here", _SHAPE),
+    (r"[][]", "`{0}` has no meaning here", "lists need no brackets: `a, b -> y: 0.3 -0.7`"),
     (r"; *$", "statements end without `;`", "remove it"),
-    (r";", "`;` has no meaning here", "put each statement or row on its own line, and commas between options"),
+    (
+        r";",
+        "`;` has no meaning here",
+        "put each statement or row on its own line, and commas between options",
+    ),
     (r"\|", "`|` has no meaning here", "a veto is written `-|`, and a pattern `0 1 -> 1`"),
-    (r"[-−–—]+", "`{0}` is not an arrow of this language", "a link is written `->`, and a veto `-|`"),
-)  # fmt: skip
+    (r"[-−–—]+", _NO_ARROW, "a link is written `->`, and a veto `-|`"),
+)
 
 
 def explain(line: Line, code: str, spot: int, in_block: bool) -> ModelError:
-    """The error for a line whose `code`, the part before any comment, stops making sense at `spot`."""
-    if spot >= len(code.rstrip()):
-        return _unfinished(line, code.rstrip())
-    if error := _misplaced(line, code, spot, in_block):
-        return error
-    for found, cause, fix in _matches(code, spot):
-        parts = [shortened(part.strip()) for part in (found[0], *found.groups())]
-        return ModelError(cause.format(*parts), line.place(found.start(), len(found[0])), fix.format(*parts))
-    return _stray(line, spot, "remove it, or put it in quotes if it is text; " + _SHAPE)
+    """The error for a line whose `code`, the part outside quotes and comments, goes wrong at `spot`."""
+    if spot >= len(code):
+        return _unfinished(line, code)
+    return (
+        _misplaced(line, code, spot, in_block)
+        or _known_slip(line, code, spot, max(0, spot - _NEAR))
+        or _stray(line, spot, "remove it, or put it in quotes if it is text")
+    )
 
 
-def _matches(code: str, spot: int) -> Iterator[tuple[re.Match[str], str, str]]:
+def _known_slip(line: Line, code: str, spot: int, start: int) -> ModelError | None:
     for pattern, cause, fix in _SLIPS:
-        for found in re.compile(pattern).finditer(code, max(0, spot - _NEAR), spot + _NEAR):
+        for found in re.compile(pattern).finditer(code, start, spot + _NEAR):
             if found.start() <= spot < found.end():
-                yield found, cause, fix
-        if (found_here := re.compile(pattern).match(code, spot, spot + _NEAR)) and code[spot] in '"“”„':
-            yield found_here, cause, fix
+                spans = map(found.span, range(len(found.groups()) + 1))
+                parts = [shortened(line.text[begin:end].strip()) for begin, end in spans]
+                place = line.place(found.start(), len(found[0]))
+                return ModelError(cause.format(*parts), place, fix.format(*parts))
+    return None
 
 
 def _unfinished(line: Line, code: str) -> ModelError:
@@ -129,17 +164,9 @@ def _misplaced(line: Line, code: str, spot: int, in_block: bool) -> ModelError |
 
 def explain_character(word: Atom) -> ModelError:
     """The error for a word with a character that no name may have."""
-    text = word.text
-    offset = next((at for at, c in enumerate(text) if not is_word("x" + c if at else c)), 0)
-    for found, cause, fix in _matches(word.line.text, word.start + offset):
-        if found.start() == word.start + offset:
-            parts = [shortened(part) for part in (found[0], *found.groups())]
-            return ModelError(
-                cause.format(*parts), word.line.place(found.start(), len(found[0])), fix.format(*parts)
-            )
-    return _stray(
-        word.line, word.start + offset, "names have letters, digits and `_`; remove it, or retype the word"
-    )
+    spot = word.start + next((at for at, c in enumerate(word.text) if not is_word("x" + c if at else c)), 0)
+    fix = "names have letters, digits and `_`; remove it, or retype the word"
+    return _known_slip(word.line, word.line.text, spot, spot) or _stray(word.line, spot, fix)
 
 
 def _stray(line: Line, spot: int, fix: str) -> ModelError:

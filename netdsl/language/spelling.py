@@ -66,13 +66,14 @@ def with_options(head: str, options: Sequence[str]) -> str:
 def written_options(owner: Any, groups: Mapping[str, Group]) -> list[str]:
     """The options of a dataclass that differ from their defaults."""
     written = []
+    owner_type: type = type(owner)
     for word, item in declared(owner).items():
         value = getattr(owner, word)
         if value is None or value is False or value == item.default:
             continue
         if value is True:
             written.append(word)
-        elif Neurons in admitted(type(owner))[word]:
+        elif Neurons in admitted(owner_type)[word]:
             written.append(f"{word} {selected_neurons(value, groups, ' ')}")
         elif isinstance(value, tuple):
             written.append(" ".join([word, *map(spelled_value, value)]))

@@ -18,7 +18,7 @@ def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -
     """`head` is what follows the verb."""
     known = VERBS[verb]
     if not head:
-        fix = f"name it before any colon, as in `{verb} {next(iter(known))}`; choose from {listed(known, most=20)}"
+        fix = f"write `{verb}` and then, before any colon, one of {listed(known, most=20)}"
         raise statement.first.error(f"`{verb}` needs a {_NOUNS[verb]}", fix)
     word, *more = head
     if word.word not in known:

@@ -17,8 +17,20 @@ class Line(NamedTuple):
         return Place(self.file, self.number, start + 1, length, self.text)
 
     @property
+    def indent(self) -> int:
+        return len(self.text) - len(self.text.lstrip())
+
+    @property
     def whole(self) -> Place:
-        return self.place(len(self.text) - len(self.text.lstrip()), len(self.text.strip()))
+        return self.place(self.indent, len(self.text.strip()))
+
+
+def numbered_lines(text: str, file: str) -> list[Line]:
+    """The lines that hold more than a comment."""
+    rows = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return [
+        Line(file, number, row) for number, row in enumerate(rows, 1) if row.lstrip()[:1] not in ("", "#")
+    ]
 
 
 class Atom(NamedTuple):

@@ -27,12 +27,15 @@ class Wiring:
         self._candidates: dict[str, list[Bundle]] = defaultdict(list)  # the thinned bundles into a target
 
         bundles = _counted_bundles(statements, names, report)
-        given_up = set()
+        given_up = set()  # one error for a statement is enough
         for bundle in sorted(bundles, key=lambda one: one.thinned):
             if bundle.statement not in given_up:
                 given_up.add(bundle.statement)
                 with report.reading(bundle.statement):
-                    self._thin(bundle, seed) if bundle.thinned else self._link(bundle)
+                    if bundle.thinned:
+                        self._thin(bundle, seed)
+                    else:
+                        self._link(bundle)
                     given_up.remove(bundle.statement)
 
     def _link(self, bundle: Bundle) -> None:

@@ -23,6 +23,7 @@ _ALSO_CALLED = {
     "width": "sigma σ",
     "scale": "normalize normalise standardize standardise",
     "standard": "z zscore",
+    "range": "minmax",
     "backprop": "bp sgd gd gradient_descent momentum",
     "delta": "adaline lms widrow_hoff",
     "conjugate_gradient": "cg",
@@ -44,9 +45,11 @@ _ALSO_CALLED = {
 def suggest(word: str, known: Collection[str]) -> str | None:
     """The known word that was probably meant."""
     word = word.casefold()[:100]
-    return next((one for one in known if word in _ALSO_CALLED.get(one, "").split()), None) or nearest(
-        word, known
-    )
+    for one in known:
+        if word in _ALSO_CALLED.get(one, "").split():
+            return one
+    # Short words are alike by chance, so a slip must keep one end of the word.
+    return nearest(word, (one for one in known if one[0] == word[:1] or one[-2:] == word[-2:]))
 
 
 def way_out(word: str, known: Collection[str]) -> str:

@@ -75,12 +75,12 @@ def _fits(row: Row, inputs: int, outputs: int) -> bool:
 
 def _pattern(row: Row, width: int) -> str:
     """A grid's pattern is laid out as its picture."""
-    picture = "\n".join(
-        f"  {_numbers(row.inputs[at : at + width])}" for at in range(0, len(row.inputs), width)
-    )
+    starts = range(0, len(row.inputs), width)
+    picture = "\n".join(f"  {_numbers(row.inputs[start : start + width])}" for start in starts)
     if row.targets is None:
         return picture
-    return f"{picture} -> {word_or_quoted(row.targets) if isinstance(row.targets, str) else _numbers(row.targets)}"
+    targets = word_or_quoted(row.targets) if isinstance(row.targets, str) else _numbers(row.targets)
+    return f"{picture} -> {targets}"
 
 
 def _numbers(values: Sequence[float]) -> str:

@@ -166,6 +166,6 @@ def _link_problem(
             return f"`{target}` cannot be vetoed", fix
     elif counting and ((weight := link.get("weight", 0)) < 1 or weight % 1):
         has = f"the weight {float(weight):g}" if "weight" in link else "no weight"
-        fix = f"an mcp neuron counts lines: 1, 2, 3…; inhibit with `{source} -| {target}`, or use a `step` neuron"
+        fix = f"its weights count lines: 1, 2, 3…; inhibit with `{source} -| {target}`, or make it `step`"
         return f"`{source} -> {target}` has {has}, but `{target}` is an mcp neuron", fix
     return None

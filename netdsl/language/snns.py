@@ -1,0 +1,201 @@
+"""Feedforward networks of the Stuttgart Neural Network Simulator, converted exactly or not at all."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+import networkx as nx
+
+from netdsl.errors import ModelError, Place, counted, listed
+from netdsl.files import PathLike, read_bytes
+from netdsl.language.foreign import SNNS_NETWORK, refuse_foreign
+from netdsl.language.neurons import opposite
+from netdsl.language.snns_file import DAMAGED, SnnsFile, cell_place, number, read_snns, whole
+from netdsl.language.syntax import Line, shortened
+from netdsl.limits import LINKS, MODEL_BYTES, NEURONS
+from netdsl.network.checks import check_graph
+from netdsl.network.graph import layer_of
+from netdsl.network.names import RESERVED, is_name
+from netdsl.study import Study
+
+_ROLES = {"i": "input", "h": "hidden", "o": "output"}
+_KINDS = {
+    "Act_Logistic": "logistic",
+    "Act_TanH": "tanh",
+    "Act_IdentityPlusBias": "linear",
+    "Act_Identity": "linear",  # has no use for its bias
+    "Act_Perceptron": "step",  # takes its bias as the threshold
+    "Act_RBF_Gaussian": "gaussian",  # takes its bias as 1 / σ²
+}
+
+
+@dataclass(frozen=True)
+class _Unit:
+    name: str
+    attributes: dict[str, Any]
+    line: Line
+
+
+def convert_snns(path: PathLike) -> Study:
+    return parse_snns(read_bytes(path, MODEL_BYTES).decode("utf-8-sig", errors="replace"), os.fspath(path))
+
+
+def parse_snns(text: str, name: str = "<text>") -> Study:
+    if SNNS_NETWORK not in text[:1000]:
+        refuse_foreign(text, name)
+    file = read_snns(text, name)
+    if "time delay" in file.sections:
+        raise _beyond("time delays", file.sections["time delay"].title.whole, "netdsl's links have no delay")
+    units = _units(file, name)
+    graph = nx.DiGraph()
+    graph.add_nodes_from((unit, units[unit].attributes) for unit in sorted(units))
+    _connect(graph, file, units)
+    _refuse_other_orders(graph, file)
+
+    graph = _named(graph, units)
+    if title := shortened(file.setting("network name"), 200):
+        graph.graph["title"] = title
+    check_graph(graph)
+    return Study(graph)
+
+
+def _beyond(what: str, place: Place, fix: str) -> ModelError:
+    return ModelError(f"cannot convert a network with {what}", place, fix)
+
+
+def _sites(line: Line) -> ModelError:
+    return _beyond("sites", line.whole, "a netdsl neuron has one weighted sum; link straight to the unit")
+
+
+def _check_count(file: SnnsFile, what: str, found: int) -> None:
+    key = f"no. of {what}s"
+    if key in file.header and (stated := whole(file.setting(key), file.header[key])) != found:
+        message = f"the file promises {counted(stated, what)}, but has {found:,}"
+        raise ModelError(message, file.header[key].whole, DAMAGED)
+
+
+def _units(file: SnnsFile, name: str) -> dict[int, _Unit]:
+    defaults = ["0", "0", "h", "", "", "Act_Logistic", "Out_Identity"]
+    for _, cells in file.rows("unit default", 7):
+        defaults = [cell or default for cell, default in zip(cells, defaults, strict=True)]
+    types = {cells[0]: cells[1:] for _, cells in file.rows("type definition", 4) if cells[0]}
+    types[""] = [defaults[5], defaults[6], ""]
+
+    units: dict[int, _Unit] = {}
+    for line, (no, type_name, unit_name, _, bias, status, _, *own) in file.rows("unit definition", 10):
+        NEURONS.check(len(units) + 1, line.whole)
+        unit = whole(no, line)
+        if unit in units:
+            raise ModelError(f"unit {unit} is defined twice", line.whole, DAMAGED)
+        if type_name not in types:
+            raise ModelError(f"the type `{shortened(type_name)}` is not defined", line.whole, DAMAGED)
+        activation, output, sites = (cell or given for cell, given in zip(own, types[type_name], strict=True))
+        if sites:
+            raise _sites(line)
+        if output not in ("Out_Identity", ""):
+            what = f"the output function `{shortened(output)}`"
+            raise _beyond(what, cell_place(line, own[1]), "only `Out_Identity` can be converted")
+        attributes = _attributes(status or defaults[2], activation, number(bias or defaults[1], line), line)
+        units[unit] = _Unit(unit_name, attributes, line)
+    _check_count(file, "unit", len(units))
+    for role in ("input", "output"):
+        if not any(unit.attributes["role"] == role for unit in units.values()):
+            raise _beyond(
+                f"no {role} unit", Place(name), f"mark the {role}s with `{role[0]}` in the column `st`"
+            )
+    return units
+
+
+def _attributes(status: str, activation: str, bias: float, line: Line) -> dict[str, Any]:
+    if status not in _ROLES:
+        what = "dual units" if status == "d" else f"special units (`{shortened(status)}`)"
+        fix = "netdsl's networks are feedforward, with input, hidden and output neurons only"
+        raise _beyond(what, line.whole, fix)
+    if status == "i":
+        return {"role": "input"}
+    if activation not in _KINDS:
+        what = f"the activation function `{shortened(activation)}`"
+        raise _beyond(what, line.whole, f"those with an exact equal are {listed(_KINDS)}")
+    node: dict[str, Any] = {"role": _ROLES[status], "kind": _KINDS[activation]}
+    if activation == "Act_Identity":
+        return node | {"threshold": 0.0, "fixed_threshold": True}
+    if activation == "Act_Perceptron":
+        return node | {"threshold": bias}
+    if activation == "Act_RBF_Gaussian":
+        if bias <= 0:
+            raise _beyond(
+                "a Gaussian unit of no finite width", line.whole, "initialise or train it in SNNS first"
+            )
+        return node | {"width": bias**-0.5}
+    return node | {"threshold": opposite(bias), "as_bias": True}
+
+
+def _connect(graph: nx.DiGraph, file: SnnsFile, units: dict[int, _Unit]) -> None:
+    def known(cell: str, line: Line) -> int:
+        if (unit := whole(cell.strip(), line)) not in units:
+            raise ModelError(f"there is no unit {unit}", line.whole, DAMAGED)
+        return unit
+
+    rows = list(file.rows("connection definition", 3))
+    count = sum(cells[2].count(":") for _, cells in rows)
+    LINKS.check(count)
+    target = None
+    for line, (target_cell, site, pairs) in rows:
+        if site:
+            raise _sites(line)
+        if target_cell or target is None:
+            target = known(target_cell, line)
+        if units[target].attributes["role"] == "input":
+            raise _beyond(f"links into an input (unit {target})", line.whole, "netdsl's inputs only send")
+        for pair in filter(str.strip, pairs.split(",")):
+            source_cell, colon, weight = pair.partition(":")
+            if not colon:
+                raise ModelError(f"`{shortened(pair.strip())}` is not a link", line.whole, DAMAGED)
+            source = known(source_cell, line)
+            if graph.has_edge(source, target):
+                raise ModelError(f"unit {source} is linked to unit {target} twice", line.whole, DAMAGED)
+            graph.add_edge(source, target, weight=number(weight.strip(), line))
+    _check_count(file, "connection", count)
+    if not nx.is_directed_acyclic_graph(graph):
+        cycle = next(part for part in nx.strongly_connected_components(graph) if _is_loop(graph, part))
+        through = f"{'unit' if len(cycle) == 1 else 'units'} {listed(map(str, sorted(cycle)))}"
+        what = f"recurrent links (through {through})"
+        raise _beyond(what, units[min(cycle)].line.whole, "netdsl's networks are feedforward")
+
+
+def _is_loop(graph: nx.DiGraph, units: set[int]) -> bool:
+    return len(units) > 1 or graph.has_edge(min(units), min(units))
+
+
+def _refuse_other_orders(graph: nx.DiGraph, file: SnnsFile) -> None:
+    order = file.setting("update function")
+    same_as_ours = order == "Serial_Order" and all(source < target for source, target in graph.edges)
+    if order not in ("Topological_Order", "") and not same_as_ours:
+        place = cell_place(file.header["update function"], order)
+        raise _beyond(
+            f"the update function `{shortened(order)}`", place, "netdsl computes in `Topological_Order`"
+        )
+
+
+def _named(graph: nx.DiGraph, units: dict[int, _Unit]) -> nx.DiGraph:
+    """Units keep their names where all can. Otherwise they form groups, and their names become labels."""
+    layer = layer_of(graph)
+    hidden_layers = {layer[unit] for unit, role in graph.nodes(data="role") if role == "hidden"}
+
+    def group_of(unit: int) -> str:
+        role = graph.nodes[unit]["role"]
+        return {"input": "x", "output": "y"}.get(role, f"h{layer[unit]}" if len(hidden_layers) > 1 else "h")
+
+    names = {unit: units[unit].name + "_" * (units[unit].name.casefold() in RESERVED) for unit in graph}
+    if len(set(names.values())) < len(names) or not all(map(is_name, names.values())):
+        sizes: Counter[str] = Counter()
+        for unit, node in graph.nodes(data=True):
+            if units[unit].name:
+                node["label"] = shortened(units[unit].name, 200)
+            sizes[group_of(unit)] += 1
+            names[unit] = f"{group_of(unit)}[{sizes[group_of(unit)]}]"
+    for statement, (_, run) in enumerate(groupby(graph, group_of)):
+        nx.set_node_attributes(graph, dict.fromkeys(run, statement), "statement")
+    return nx.relabel_nodes(graph, names)

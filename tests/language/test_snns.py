@@ -1,0 +1,108 @@
+import math
+import random
+import re
+from pathlib import Path
+
+import pytest
+
+import netdsl
+from netdsl.errors import ModelError, NetError
+from netdsl.language.snns import convert_snns, parse_snns
+from netdsl.language.writer import write_study
+from tests.language.mutations import mutated
+from tests.language.round_trips import assert_reads_back, exactly
+
+SMALL = Path(__file__).with_name("small_snns.net").read_text(encoding="utf-8")
+
+
+def printed_errors(path, table):
+    """SNNS's sums of squares by epoch from 0. Its own column counts down from 50."""
+    rows = re.findall(r"(?m)^ +(\d+): +([\d.]+)", path.read_text().split("learning function  :")[table + 1])
+    return {50 - int(countdown): float(error) for countdown, error in rows}
+
+
+# xor.chk's momentum run was made without its stated flat spot, and its RPROP table repeats the first.
+@pytest.mark.parametrize(
+    ("network", "table", "step"),
+    [
+        ("xor", 0, "backprop: rate 0.2"),
+        ("xor", 1, "backprop: rate 0.8, momentum 0.6"),
+        ("encoder", 0, "backprop: rate 2"),
+        ("encoder", 1, "backprop: rate 0.8, momentum 0.6, flat_spot 0.1"),
+        ("encoder", 3, "rprop: step 0.2"),
+    ],
+)
+def test_a_converted_network_learns_as_it_did_in_snns(outside_data, network, table, step):
+    folder = outside_data / "snns"
+    text = write_study(convert_snns(folder / f"{network}_untrained.net"), None)
+    model = netdsl.parse(f'{text}data from "{(folder / network).as_posix()}.pat"\nlearn {step}, epochs 50')
+    history = model.train().steps[0].history
+    expected = printed_errors(folder / f"{network}.chk", table)
+    assert len(expected) == 11
+    for epoch, error in expected.items():
+        drifts = step.startswith("rprop") and epoch > 30  # SNNS computed in single precision
+        assert 2 * history[epoch] == pytest.approx(error, rel=1e-3 if drifts else 1e-4)
+
+
+def test_each_activation_function_computes_what_it_does_in_snns():
+    model = netdsl.parse(write_study(parse_snns(SMALL), None))
+    for a, b in [(0.3, 0.75), (-1, 0.7)]:
+        tanh, logistic = math.tanh(0.5 * a - b - 0.5), 1 / (1 + math.exp(-2 * a - 0.25))
+        expected = tanh + 2 * logistic + 3 * (b >= 0.75) + 4 * math.exp(-4 * (a - 0.5) ** 2)
+        assert model.run([[a, b]])[0, 0] == pytest.approx(expected, rel=1e-12)
+
+
+def test_units_keep_their_names_or_else_have_them_as_labels():
+    assert list(parse_snns(SMALL).graph) == ["a", "b", "t", "l", "p", "g", "sum"]
+    graph = parse_snns(SMALL.replace("| b  ", "| b-2")).graph
+    assert list(graph.nodes(data="label"))[:3] == [("x[1]", "a"), ("x[2]", "b-2"), ("h[1]", "t")]
+
+
+def test_line_ends_and_comments_change_nothing():
+    changed = SMALL.replace("\nunit def", "\n# a note\nunit def").replace("\n", " \r\n")
+    assert exactly(parse_snns(changed).graph) == exactly(parse_snns(SMALL).graph)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named"),
+    [
+        ("Act_TanH", "Act_Elliott", "Act_Elliott"),
+        ("Act_Identity | |", "Act_Identity | Out_Clip_01 |", "Out_Clip_01"),
+        ("Act_Identity | |", "Act_Identity | | excite", "sites"),
+        ("Act_TanH | Out_Identity |", "Act_TanH | Out_Identity | excite", "sites"),
+        ("     5 |      |", "     5 | gate |", "sites"),
+        ("| h  | 2, 3", "| sh | 2, 3", "special"),
+        ("4 |      |  1:", "4 |      |  7:", "recurrent links (through units 4, 7)"),
+        ("4 |      |  1:", "4 |      |  4:", "recurrent"),
+        ("4 |      |  1:", "2 |      |  1:", "into an input"),
+        ("Topological_Order", "Kohonen_Order", "Kohonen_Order"),
+        ("layer definition section", "time delay section", "time delays"),
+        ("4.00000 | h", "0.00000 | h", "width"),
+        ("     5 |      |  2: 1.00000\n", "", "promises 9 connections"),
+        ("2:-1.00000", "2:-1,00000", "`00000` is not a link"),
+        ("2:-1.00000", "8:-1.00000", "no unit 8"),
+        ("2:-1.00000", "2: nan", "not a number"),
+        (SMALL[SMALL.index("3: 1.00000") + 5 :], "", "does not end"),
+        (SMALL, "input x", "not an SNNS network"),
+        (SMALL, "FANN_FLO_2.1", "FANN"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_what_cannot_be_converted_exactly_is_refused_by_name(old, new, named):
+    with pytest.raises(ModelError) as caught:
+        parse_snns(SMALL.replace(old, new))
+    assert named in caught.value.message
+    assert caught.value.place and caught.value.fix
+
+
+def test_a_damaged_file_is_refused_with_a_fix_or_converts_to_a_model():
+    rng, accepted = random.Random(0), 0
+    for _ in range(400):
+        try:
+            study = parse_snns(mutated(SMALL, rng))
+        except NetError as error:
+            assert error.fix
+        else:
+            accepted += 1
+            assert_reads_back(study)
+    assert 20 < accepted < 380
