@@ -26,11 +26,13 @@ def alternatives(steps: Sequence[Step]) -> list[tuple[str, tuple[Step, ...]]]:
 
 
 def _differences(rivals: list[Step]) -> list[str]:
-    """Their names, with the options that they do not all share."""
+    """Their names, with the options that tell them apart."""
     if len(rivals) == 1:
         return [""]
-    options = [spelled(step).split(", ") for step in rivals]
-    own = ([one for one in ones if one and not all(one in other for other in options)] for ones in options)
-    return [
-        f"{step.name}: {', '.join(ones)}".removesuffix(": ") for step, ones in zip(rivals, own, strict=True)
-    ]
+    options = [[one for one in spelled(step).split(", ") if one] for step in rivals]
+    names = []
+    for step, own in zip(rivals, options, strict=True):
+        kin = [other for rival, other in zip(rivals, options, strict=True) if rival.name == step.name]
+        shared = set(own).intersection(*(kin if len(kin) > 1 else options))
+        names.append(f"{step.name}: {', '.join(one for one in own if one not in shared)}".removesuffix(": "))
+    return names

@@ -22,7 +22,7 @@ BAR = 95.0  # the width of a colour bar with its numbers
 
 
 def board(figure: Plot, request: Request, *facts: str) -> tuple[Axes, float, float]:
-    """Axes that count points from their top left corner, with their width and height. Add any legend first."""
+    """Axes that count points from their top left, with their width and height. Add any legend first."""
     axes = figure.add_subplot(xticks=[], yticks=[])
     axes.spines[:].set_visible(False)
     name_axes(figure, axes, *request.labels(None, None))
@@ -79,7 +79,7 @@ def tiling(count: int, shape: float, room: tuple[float, float], gap: float, foot
         rows = -(-count // columns)
         return min((room[0] + gap) / columns - gap, ((room[1] + gap) / rows - gap - foot) / shape)
 
-    columns = max(range(1, count + 1), key=lambda n: width(n) * (1.12 if count % n == 0 else 1))
+    columns = max(range(1, count + 1), key=lambda n: width(n) * (1.22 if count % n == 0 else 1))
     return columns, width(columns)
 
 

@@ -26,6 +26,7 @@ from netdsl.render.plots.panels import (
     panels,
     ramp,
     sample,
+    set_order,
     some,
 )
 from netdsl.render.plots.plane_marks import draw_centres, draw_lines, has_straight_border
@@ -49,9 +50,9 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     all_axes, entries = panels(figure, len(shown)), []
     for axes, (run, columns) in zip(all_axes, shown, strict=True):
         plane = _Plane(axes, figure.look, run, columns, box)
-        plane.draw_regions()
-        entries += plane.draw_patterns(request.set)
-        entries += draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
+        lines = draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
+        plane.draw_regions(outlined=not lines and not has_straight_border(run, columns))
+        entries += plane.draw_patterns(request.set, set_order(runs, request.set)) + lines
         entries += draw_centres(axes, figure.look, run)
         frame_plane(axes, box)
         name_panel(figure, axes, request.labels(*map(run.text, run.inputs)))
@@ -72,7 +73,10 @@ def _output_groups(run: Run, request: Request) -> list[list[int]]:
 def _around(runs: Sequence[Run]) -> tuple[Span, ...]:
     sets = [patterns.inputs for run in runs for patterns in run.sets().values()]
     points = np.concatenate(sets or [truth_table(2)])
-    return tuple(padded(column, 0.4 if len(points) <= 8 * len(runs) else 0.08) for column in points.T)
+    margin = (
+        0.08 if len(points) > 8 * len(runs) else 1.1 if runs[0].frames else 0.4
+    )  # a line in training strays
+    return tuple(padded(column, margin) for column in points.T)
 
 
 def _accuracy(run: Run, only: str | None) -> str:
@@ -100,7 +104,7 @@ class _Plane:
         targets = [one.targets[:, column] for one in run.sets().values() if one.targets is not None]
         return padded(np.concatenate(targets), 0) if targets else (self.kind.low, 1.0)
 
-    def draw_regions(self) -> None:
+    def draw_regions(self, outlined: bool) -> None:
         look, cells = self.look, _EFFORT / (effort(self.run.state.circuit) + 100 * len(self.run.outputs))
         side = int(np.clip(cells**0.5, 40, 400))
         x, y = (np.linspace(*span, side) for span in self.box)
@@ -116,7 +120,7 @@ class _Plane:
             self.axes.imshow(to_rgba_array(tints)[best], **place)  # type: ignore[arg-type]
             second, first = np.moveaxis(np.partition(outputs, -2, axis=-1)[..., -2:], -1, 0)
             leads = (outputs[..., n] - np.where(best == n, second, first) for n in np.unique(best))  # type: ignore[assignment]
-        for lead in () if has_straight_border(self.run, self.columns) else leads:
+        for lead in leads if outlined else ():
             if lead.min() < 0 < lead.max():
                 self.axes.contour(
                     x, y, lead, [0], colors=[look.colours.ink], linewidths=2 if self.single else 1.3
@@ -141,14 +145,14 @@ class _Plane:
             (targets[:, 0] > sum(self.ends) / 2).astype(np.int64) if self.single else targets.argmax(axis=1)
         )
 
-    def draw_patterns(self, only: str | None) -> list[Entry]:
+    def draw_patterns(self, only: str | None, order: dict[str, int]) -> list[Entry]:
         look, run, ink = self.look, self.run, self.look.colours.muted
         sets = run.sets(only)
         if not sets and not self.graded:
             sets = {"": PatternSet(truth_table(2), run.answers(truth_table(2)))}
         size = dot_size(sum(len(some(len(patterns))) for patterns in sets.values()))
-        for fill, patterns in enumerate(sets.values()):
-            patterns = patterns.take(some(len(patterns)))
+        for name, whole in sets.items():
+            patterns, fill = whole.take(some(len(whole))), order.get(name, 0)
             if (classes := self._classes_of(patterns)) is not None:
                 for n in np.unique(classes):
                     self.axes.plot(
@@ -161,7 +165,7 @@ class _Plane:
         if run.state.pattern is not None:
             halo = {"marker": "o", "ms": size + 18, "color": look.colours.accent, "alpha": 0.55, "mew": 0}
             self.axes.plot(*run.state.pattern, zorder=4, **halo)  # type: ignore[arg-type]
-        return self._class_entries() + self._set_entries(list(sets))
+        return self._class_entries() + self._set_entries(list(order))
 
     def _draw_amounts(self, points: Floats, amounts: Floats, shape: int, size: float) -> None:
         """Each in the shade of its target, so that it vanishes where the network is right."""

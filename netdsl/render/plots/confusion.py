@@ -15,7 +15,7 @@ from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, name_axes
 
-_NAME = 150.0  # points for a class's name
+_NAME = 170.0  # points for a class's name
 
 
 def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
@@ -47,11 +47,11 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     fills = to_rgba_array(np.where(right[..., None], good, bad).reshape(-1, 4)).reshape(*counts.shape, 4)
 
     (width, height), widest = figure.points, max(map(text_width, names))
-    needed = max(widest + 10, text_width(f"{counts.max():,}") + 10)
+    needed = text_width(f"{counts.max():,}") + 10
     across = (width - widest - 110) / len(names)
     upright = widest + 6 <= across
     down = (height - 135 - 35 * len(figure.texts) - (0 if upright else 0.7 * widest)) / len(counts)
-    across = min(across, max(1.25 * down, needed if upright else 0))
+    across = min(across, max(1.25 * down, needed, (widest + 10) * upright))
     axes = figure.add_subplot()
     axes.pcolormesh(fills, edgecolors=colours.paper, linewidth=min(2, down / 12), rasterized=down < 8)
     axes.set(ylim=(len(counts), 0), aspect=max(down, 1e-3) / across)
@@ -64,7 +64,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     axes.set_yticks(np.add(rows, 0.5), [names[n] for n in rows])
     slant = {} if upright else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(np.add(columns, 0.5), [names[n] for n in columns], **slant)  # type: ignore[arg-type]
-    if down >= SMALL and across >= text_width(f"{counts.max():,}") + 2:
+    if down >= SMALL and across >= needed - 8:
         size = np.clip(min(down / 2.5, SMALL * across / needed), SMALL, 32)
         for row, column in np.argwhere((counts > 0) | (len(counts) <= 4)):
             ink = colours.ink_on(to_hex(fills[row, column]))

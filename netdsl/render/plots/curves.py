@@ -54,6 +54,8 @@ class _Scorer:
 
 def legs_of(run: Run, only: str | None) -> list[Leg]:
     names = list(run.sets(only))
+    if run.result and run.result.steps[-1].stopped == "interrupted":  # it cannot be played again
+        names = [run.chosen(only)[0]]
     if run.result and len(names) == 1 and all(_has_history(report, names[0]) for report in run.result.steps):
         reports = run.result.steps
         trails = [_from_history(report, names[0]) for report in reports]

@@ -1,12 +1,10 @@
 """The error of every set over the epochs of all steps, and over the links that pruning leaves."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from netdsl.arrays import Floats
 from netdsl.errors import PictureError
 from netdsl.render.plots.curves import Leg, legs_of
 from netdsl.render.plots.lettering import shortened, text_width
@@ -40,9 +38,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         name_panel(figure, axes, request.labels(_XLABELS[along], ylabel), shared_y=True)
         caption(figure, axes, name, *(leg.note for _, legs in own for leg in legs if len(own) == 1))
         axes.grid(axis="y")
-    _scale_y(
-        all_axes[0], np.concatenate([y for _, legs in courses for leg in legs for y in leg.errors.values()])
-    )
+    _scale_y(all_axes[0], [leg for _, legs in courses for leg in legs])
     legend(figure, entries if len(entries) > 1 else [])
 
 
@@ -88,7 +84,14 @@ def _draw_curves(
                     "color": figure.look.colours.ink,
                     "linestyle": "none",
                 }
-                axes.plot(leg.x[leg.best], leg.errors[name][leg.best], zorder=5, **ring)  # type: ignore[arg-type]
+                axes.plot(
+                    leg.x[leg.best],
+                    leg.errors[name][leg.best],
+                    zorder=5,
+                    clip_on=False,
+                    in_layout=False,
+                    **ring,
+                )  # type: ignore[arg-type]
                 axes.axvline(leg.x[leg.best], color=figure.look.colours.silent, lw=1.5, linestyle=":")
                 entries.append((sample(**ring | {"ms": 13}), leg.best_text))
     return sorted(entries, key=lambda entry: entry[0].get_linestyle() == "None")
@@ -113,27 +116,31 @@ def _mark_steps(figure: Plot, axes: Axes, legs: list[Leg], crowd: int) -> None:
 
 
 def _scale_x(axes: Axes, along: str, courses: list[_Course]) -> None:
-    legs: list[Any] = [leg for _, own in courses for leg in own]
+    legs = [leg for _, own in courses for leg in own]
     whole_axis(axes.xaxis, 6)
     if along == "steps":
         axes.set_xticks([0, *(leg.x[-1] for leg in legs)], ["start", *(leg.name for leg in legs)])
         axes.margins(x=0.12)
     elif along == "links":
         axes.invert_xaxis()
+    elif max(ends := [own[-1].x[-1] for _, own in courses]) > 12 * max(min(ends), 1):
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3)  # or the quick ones would be a sliver
+        axes.set_xlim(0, 1.2 * max(ends))
+        counts = [0, *(10**power for power in range(len(f"{max(ends):.0f}")))]
+        axes.set_xticks(counts, [f"{count:,}" for count in counts])
+        axes.minorticks_off()
     else:
         axes.margins(x=0.015)
 
 
-def _scale_y(axes: Axes, errors: Floats) -> None:
-    """Logarithmic where most of the curve would else lie flat on the floor."""
+def _scale_y(axes: Axes, legs: list[Leg]) -> None:
+    """Logarithmic where the curves, or the validation set's if there is one, would else lie on the floor."""
+    errors = np.concatenate([y for leg in legs for y in leg.errors.values()])
     errors = errors[np.isfinite(errors)]
     above = errors[errors > 0]
-    if (
-        len(above) > 2
-        and len(above) >= len(errors) - 1
-        and above.max() > 15 * above.min()
-        and len(np.unique(above)) > 8
-    ):
+    floors = [leg.errors["validation"].min() for leg in legs if "validation" in leg.errors]
+    is_graded = len(np.unique(above)) > 8 and len(above) >= len(errors) - 1  # and no count of mistakes
+    if is_graded and above.max() > 15 * min(floors, default=above.min()):
         axes.set_ylim(max(above.min(), above.max() * _DEPTH) / 1.4, above.max() * 1.4)
         log_axis(axes.yaxis)
     else:

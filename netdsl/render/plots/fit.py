@@ -8,7 +8,18 @@ from matplotlib.axes import Axes
 
 from netdsl.arrays import Floats, Ints
 from netdsl.render.plots.lettering import number_text
-from netdsl.render.plots.panels import Entry, caption, dot, dot_size, name_panel, padded, panels, sample, some
+from netdsl.render.plots.panels import (
+    Entry,
+    caption,
+    dot,
+    dot_size,
+    name_panel,
+    padded,
+    panels,
+    sample,
+    set_order,
+    some,
+)
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.scales import plain_axis
@@ -30,7 +41,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     heights = request.range[1] if len(request.range) > 1 else _heights(runs, x, bool(request.range))
     with_bases = len(runs) <= 3 and any(_bases(run, request).size for run in runs)
     for number, (axes, run) in enumerate(zip(panels(figure, len(runs), share_y=True), runs, strict=True)):
-        entries += _draw_fit(axes, look, run, x, request.set)
+        entries += _draw_fit(axes, look, run, x, set_order(runs, request.set))
         axes.set(xlim=across, ylim=heights)
         outputs = run.text(run.outputs[0]) if len(run.outputs) == 1 else "outputs"
         name_panel(figure, axes, request.labels(run.text(run.inputs[0]), outputs), shared_y=True)
@@ -62,14 +73,19 @@ def _heights(runs: Sequence[Run], x: Floats, beyond: bool) -> Span:
     return padded(np.append(targets, np.clip(curve, *padded(targets, 1.5 if beyond else 0.25))), 0.06)
 
 
-def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, only: str | None) -> list[Entry]:
+def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]) -> list[Entry]:
     colours, several = look.colours, len(run.outputs) > 1
-    sets = {name: one.take(some(len(one))) for name, one in run.sets(only).items() if one.targets is not None}
+    sets = {
+        name: one.take(some(len(one)))
+        for name, one in run.sets().items()
+        if one.targets is not None and name in order
+    }
     entries: list[Entry] = []
     for n, y in enumerate(run.answers(x).T[:_MOST_OUTPUTS]):
         (curve,) = axes.plot(x, y, zorder=6, lw=3.5, **series(look, n))
         entries.append((curve, run.text(run.outputs[n]) if several else "network"))
-        for fill, (name, patterns) in enumerate(sets.items()):
+        for name, patterns in sets.items():
+            fill = order[name]
             assert patterns.targets is not None
             own = colours.series[fill % len(colours.series)] if fill else colours.ink
             style = dot(
@@ -95,9 +111,7 @@ def _errors(run: Run, only: str | None, crowd: int) -> str:
     errors = {name: number_text(error, 2) for name, error in scores.items() if error is not None}
     if not errors or crowd > 2:
         return ""
-    return ("E per pattern: " if crowd == 1 or run.frames else "E: ") + ", ".join(
-        map(" ".join, errors.items())
-    )
+    return "E per pattern: " + ", ".join(map(" ".join, errors.items()))
 
 
 def _bases(run: Run, request: Request) -> Ints:

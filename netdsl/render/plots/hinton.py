@@ -54,7 +54,16 @@ class _Block:
         return rows, columns, state.values[shown]
 
 
-def _blocks(run: Run, circuit: Circuit, asked: list[str]) -> list[_Block]:
+def _cell(blocks: list[_Block], page: tuple[float, float]) -> float:
+    """About the side of a cell, with these blocks in a row."""
+    across = (page[0] - sum(block.margin + _GAP for block in blocks)) / sum(
+        len(block.column_texts) for block in blocks
+    )
+    return min(across, (page[1] - 130) / max(len(block.targets) for block in blocks))
+
+
+def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_Block]:
+    """One for each layer, or one for all."""
     neurons = np.sort(circuit.numbers(asked)) if asked else np.arange(len(circuit.names))
     neurons = neurons[neurons >= circuit.inputs]
     if not neurons.size:
@@ -64,7 +73,7 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str]) -> list[_Block]:
     layers = np.split(neurons, np.flatnonzero(np.diff(circuit.layer[neurons])) + 1)
     ends = np.concatenate([np.column_stack([circuit.source, circuit.target]), circuit.vetoes])
     blocks = []
-    for targets in layers if len(layers) <= _MOST_BLOCKS else [neurons]:
+    for targets in layers if apart and len(layers) <= _MOST_BLOCKS else [neurons]:
         sources = np.unique(ends[np.isin(ends[:, 1], targets), 0])
         rows, columns = (
             [shortened(run.text(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
@@ -76,7 +85,9 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str]) -> list[_Block]:
 
 def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> None:
     look, whole = figure.look, run.states[0].circuit
-    blocks = _blocks(run, whole, asked)
+    blocks, joined = (_blocks(run, whole, asked, apart) for apart in (True, False))
+    if _cell(joined, figure.points) > max(_LEAST_CELL, 1.1 * _cell(blocks, figure.points)):
+        blocks = joined
     largest = (
         max(np.abs(block.cells(state)[2]).max(initial=0) for block in blocks for state in run.states) or 1.0
     )
@@ -85,7 +96,7 @@ def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> N
         sum(len(block.column_texts) for block in blocks),
         max(len(block.targets) for block in blocks),
     )
-    sized = min((figure.points[0] - margins) / columns, (figure.points[1] - 130) / rows) >= _LEAST_CELL
+    sized = _cell(blocks, figure.points) >= _LEAST_CELL
     if sized:
         entries = [(Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))]
         entries += [(sample(**_veto(look)), "veto")] * bool(len(whole.vetoes))

@@ -22,11 +22,12 @@ def _fitting(text: str, room: float, size: float) -> int:
 
 
 def shortened(text: str, room: float, size: float = SMALL) -> str:
-    """One line, cut off if it is wider than `room` points."""
+    """One line, no wider than `room` points. It loses its middle, since names often differ at the end."""
     text = "".join(run.text for run in notation.plain(text))
     if text_width(text, size) <= room:
         return text
-    return text[: max(1, _fitting(text, room - size, size))].rstrip() + "…"
+    head, tail = _fitting(text, 0.6 * (room - size), size), _fitting(text[::-1], 0.4 * (room - size), size)
+    return text[: max(1, head)].rstrip() + "…" + text[len(text) - tail :].lstrip()
 
 
 def wrapped(text: str, room: float, size: float = SMALL, most: int = 3) -> str:

@@ -148,9 +148,8 @@ def _runs(
         )
     if len(models) > 1 and (not KINDS[kind].compares or kind == "surface"):
         raise UsageError(f"the plot `{kind}` shows one model", fix="error, boundary and fit show several")
-    runs = []
-    for number, model in enumerate(models, 1):
-        own: Any = model.untrained if isinstance(model, Result) else model
+    runs, studies = [], [model.untrained if isinstance(model, Result) else model for model in models]
+    for model, own, called in zip(models, studies, _names(studies), strict=True):
         check_graph(own.graph)
         study = varied(own, learn, seed)
         load = (
@@ -163,7 +162,7 @@ def _runs(
         )
         result = model if isinstance(model, Result) and not learn and study.seed == own.seed else None
         for way, steps in ways:
-            name = ", ".join(filter(None, [_name(study, number) if len(models) > 1 else "", way]))
+            name = ", ".join(filter(None, [called, way]))
             runs.append(Run(replace(study, steps=steps), name, load, observer or Observer(), result))
     ALTERNATIVES.check(len(runs))
     for run in runs:
@@ -174,8 +173,15 @@ def _runs(
     return runs
 
 
-def _name(study: Study, number: int) -> str:
-    return study.graph.graph.get("title") or (study.path.stem if study.path else f"model {number}")
+def _names(studies: list[Study]) -> list[str]:
+    """By title, file or number: the first that tells them apart."""
+    numbers = [f"model {number}" for number in range(1, len(studies) + 1)]
+    stems = [
+        study.path.stem if study.path else number for study, number in zip(studies, numbers, strict=True)
+    ]
+    titles = [study.graph.graph.get("title") or stem for study, stem in zip(studies, stems, strict=True)]
+    ways = (names for names in (titles, stems, numbers) if len(set(names)) == len(names))
+    return next(ways) if len(studies) > 1 else [""]
 
 
 def _drawn(kind: str, runs: list[Run], request: Request, look: Look, title: str | None) -> "Plot":

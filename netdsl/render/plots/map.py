@@ -1,4 +1,4 @@
-"""Competing neurons: where their weights lie, how far neighbours are apart, and which class each stands for."""
+"""Competing neurons: where their weights lie, how far apart neighbours are, and the class of each."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -20,6 +20,7 @@ from netdsl.render.plots.panels import (
     Entry,
     caption,
     class_colour,
+    cross,
     dot,
     dot_size,
     frame_plane,
@@ -112,8 +113,13 @@ class _Map:
             raise PictureError(
                 "these neurons have no inputs, grid or classes to be shown by", fix="use `plot weights`"
             )
-        usual = [view for view in possible if not (view == "space" and self.run.grid)]
-        return possible, [view for view in usual if self.ordered or view != "classes" or "space" not in usual]
+        is_sheet = self.ordered and min(self.shape) > 1
+        needless = {
+            "space": self.run.grid or (is_sheet and self.names and len(self.run.inputs) > 2),
+            "distances": direct and not is_sheet,
+            "classes": direct and not is_sheet and not self.run.grid,
+        }
+        return possible, [view for view in possible if not needless.get(view)]
 
     @cached_property
     def wins(self) -> Floats:
@@ -121,11 +127,18 @@ class _Map:
 
     @property
     def idle(self) -> Mask:
-        return self.wins.sum(axis=1) == 0
+        """A film marks them only if some stay so."""
+        return (self.wins.sum(axis=1) == 0) & self._some_stay_idle
 
-    def _idle_entries(self, style: dict[str, object]) -> list[Entry]:
-        """A film keeps one legend throughout."""
-        return [(sample(**style | {"ms": 10}), "never wins")] * bool(self.idle.any() or self.run.frames)
+    @cached_property
+    def _some_stay_idle(self) -> bool:
+        run = self.run
+        final = wins(run.final, run.scaled[self.set].inputs, self.neurons) if run.frames else self.wins
+        return not final.any(axis=1).all()
+
+    def _cross_out(self, axes: Axes, points: Floats, size: float) -> list[Entry]:
+        axes.plot(*points[self.idle].T, **cross(self.look, min(size, 16)))
+        return [(sample(**cross(self.look, 12)), "never wins")] * self._some_stay_idle
 
     def _prototypes(self, state: State) -> Floats:
         return np.nan_to_num(state.weights(self.neurons, np.arange(len(self.run.inputs))))
@@ -172,18 +185,15 @@ class _Map:
                 )
             )
         size = dot_size(len(here)) * (0.9 if self.ordered else 1.1)
-        busy, idle = dot(look, colour, 0, 0, size), dot(look, colour, 0, 1, size * 0.9)
+        busy = dot(look, colour, 0, 0, size)
         axes.plot(*here[~self.idle].T, **busy)
-        axes.plot(*here[self.idle].T, **idle)
         everywhere = np.concatenate([points, *(self._flat(self._prototypes(state)) for state in run.states)])
         frame_plane(axes, [padded(column, 0.05) for column in everywhere.T])
         names = (
-            [*map(run.text, run.inputs), ""][:2]
-            if len(run.inputs) <= 2
-            else ["1st principal component", "2nd component"]
+            [*map(run.text, run.inputs), ""][:2] if len(run.inputs) <= 2 else ["component 1", "component 2"]
         )
         name_panel(self.figure, axes, self.request.labels(*names))
-        return [*entries, (sample(**busy | {"ms": 11}), "neurons"), *self._idle_entries(idle)]
+        return [*entries, (sample(**busy | {"ms": 11}), "neurons"), *self._cross_out(axes, here, 1.3 * size)]
 
     @cached_property
     def _neighbours(self) -> Ints:
@@ -201,11 +211,6 @@ class _Map:
         name_panel(self.figure, axes, self.request.labels(None, None))
         return min((room - 25) / columns, (self.figure.points[1] - 130) / rows)
 
-    def _cross_out(self, axes: Axes, places: Floats, cell: float) -> list[Entry]:
-        style = {"linestyle": "none", "marker": "x", "mew": 2, "color": self.look.colours.negative}
-        axes.plot(*places[self.idle, ::-1].T, ms=min(cell * 0.35, 14), **style)  # type: ignore[arg-type]
-        return self._idle_entries(style)
-
     def draw_prototypes(self, axes: Axes, room: float) -> list[Entry]:
         run, stride = self.run, -(-max(self.shape) // _MOST_TILES)
         assert run.grid
@@ -215,7 +220,7 @@ class _Map:
         corners = self.places[shown, ::-1] + 0.04 * stride
         draw_tiles(axes, images, corners, (0.92 * stride,) * 2, shades, self.look.colours.faded)
         cell = self._frame_grid(axes, room, run.grid.shape[0] / run.grid.shape[1])
-        return self._cross_out(axes, self.places + np.array([0.14, 0.86]), cell * 0.6)
+        return self._cross_out(axes, self.places[:, ::-1] + (0.86, 0.14), cell * 0.35)
 
     def _distances(self, state: State) -> Floats:
         """Each neuron's mean distance from its neighbours."""
@@ -263,4 +268,4 @@ class _Map:
         entries = [
             (sample(**dot(look, class_colour(look, n), n, 0, 11)), name) for n, name in enumerate(named)
         ]
-        return entries + self._cross_out(axes, self.places + 0.5, cell)
+        return entries + self._cross_out(axes, self.places[:, ::-1] + 0.5, cell * 0.4)

@@ -12,6 +12,7 @@ from matplotlib.lines import Line2D
 from netdsl.arrays import Floats, Ints
 from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
 from netdsl.render.plots.request import Span
+from netdsl.render.plots.runs import Run
 from netdsl.render.plots.scales import plain_axis
 from netdsl.render.plots.style import LABEL, Plot, legend, marker, name_axes
 from netdsl.render.theme import Look
@@ -99,6 +100,11 @@ def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
     axes.spines[:].set_visible(True)
 
 
+def set_order(runs: Sequence[Run], only: str | None) -> dict[str, int]:
+    """A number for each set, so that it looks the same in every panel."""
+    return {name: n for n, name in enumerate(dict.fromkeys(name for run in runs for name in run.sets(only)))}
+
+
 def class_colour(look: Look, number: int) -> str:
     own = look.colours.series
     colours = own[:2] + own[3:4] if look.theme == "print" else own[:6] + _MORE_HUES
@@ -127,6 +133,12 @@ def dot(look: Look, colour: str, shape: int, fill: int, size: float) -> dict[str
     face = (colour, colours.paper, colours.tint(colour, 0.45))[fill % 3]
     edge = {"mec": colours.paper, "mew": rim / 2} if face == colour else {"mec": colour, "mew": rim}
     return {"linestyle": "none", "marker": marker(shape), "ms": size, "mfc": face, "zorder": 5} | edge
+
+
+def cross(look: Look, size: float) -> dict[str, Any]:
+    """Keywords for `Axes.plot`: a mark that shows on any ground."""
+    colours = {"mfc": look.colours.ink, "mec": look.colours.paper}
+    return {"linestyle": "none", "marker": "X", "ms": size, "zorder": 6} | colours
 
 
 def sample(**style: Any) -> Line2D:

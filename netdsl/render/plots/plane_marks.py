@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Ellipse
 
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import is_radial
 from netdsl.network.kinds import GAUSSIAN, KINDS
-from netdsl.render.plots.panels import Entry, sample
+from netdsl.render.plots.panels import Entry, cross, sample
 from netdsl.render.plots.request import Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import series
@@ -18,7 +17,7 @@ from netdsl.render.theme import Look
 
 _MOST_LINES = 6  # unless they are asked for
 _MOST_NAMED = 4
-_MOST_CIRCLES = 30
+_MOST_CIRCLES = 12
 
 
 def _first_layer(run: Run) -> list[str]:
@@ -69,7 +68,8 @@ def draw_lines(
         slope = net[1:] - net[0]
         if (ends := _across_unit_square(net[0], slope)) is not None:
             axes.plot(*(corner + size * ends).T, zorder=3, **style)
-            foot = corner + size * (0.88 * ends[0] + 0.12 * ends[1])
+            length = max(np.hypot(*(ends[1] - ends[0])), 1e-9)
+            foot = corner + size * (ends[0] + (ends[1] - ends[0]) * min(0.5, 0.14 / length))
             tip = foot + size * 0.07 * slope / np.hypot(*slope)
             arrow = {"arrowstyle": "-|>", "color": ink, "lw": 2, "shrinkA": 0, "shrinkB": 0}
             axes.annotate("", tuple(tip), tuple(foot), arrowprops=arrow, annotation_clip=True).set_in_layout(
@@ -100,15 +100,9 @@ def draw_centres(axes: Axes, look: Look, run: Run) -> list[Entry]:
         return []
     weights, ink = state.weights(neurons, np.arange(2)), look.colours.ink
     centres = run.scaling.raw_inputs(weights)
-    size = 15 if len(neurons) <= _MOST_CIRCLES else 9
-    style = {
-        "linestyle": "none",
-        "marker": MarkerStyle("X"),
-        "ms": size,
-        "mfc": ink,
-        "mec": look.colours.paper,
-    }
-    axes.plot(*centres.T, zorder=6, **style)  # type: ignore[arg-type]
+    size = 15 if len(neurons) <= 30 else 9
+    style = cross(look, size)
+    axes.plot(*centres.T, **style)
     for n, centre, own in zip(neurons, centres, weights, strict=True):
         if circuit.kind[n] == GAUSSIAN and len(neurons) <= _MOST_CIRCLES and np.isfinite(own).all():
             radii = run.scaling.raw_inputs(own + abs(state.values[circuit.own(n)])) - centre

@@ -106,7 +106,7 @@ class _Updates(Observer):
 
 
 def first_updates(train: Callable[[Observer], object], note: Callable[[float, Update], None]) -> None:
-    """Start a training over, to `note` the time of each early update of a rule that learns pattern by pattern.
+    """Start a training over, to `note` each early update of a rule that learns pattern by pattern.
 
     Much happens within the first epochs, but to follow all of them so closely would be slow.
     """

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm
-from matplotlib.patheffects import withStroke
 
 from netdsl.arrays import Floats, Ints
 from netdsl.render.plots.lettering import number_text
@@ -48,9 +47,10 @@ def _runs_away(terrain: Terrain, path: Path) -> bool:
 
 def _minima(heights: Floats) -> Ints:
     """The floors of the valleys, a flat one by its middle."""
-    from scipy.signal import find_peaks
-
-    return find_peaks(-heights, prominence=1e-9 * np.nanmin(np.abs(heights)) + 1e-12)[0]
+    rises = np.diff(heights)
+    slopes = np.flatnonzero(np.abs(rises) > 1e-12 * (1 + np.abs(heights[1:])))
+    turns = np.flatnonzero((rises[slopes[:-1]] < 0) & (rises[slopes[1:]] > 0))
+    return (slopes[turns] + 1 + slopes[turns + 1]) // 2
 
 
 def _draw_curve(
@@ -60,7 +60,7 @@ def _draw_curve(
     span = given[0] if given else (visited.min() - _REACH, visited.max() + _REACH)
     if not given:
         x = np.linspace(*span, count)
-        span = padded(np.append(visited, x[_minima(terrain.grid(x))]), 0.2)
+        span = padded(np.append(visited, x[_minima(terrain.grid(x))]), 0.25)
     x = np.linspace(*span, count)
     heights, colours = terrain.grid(x), look.colours
     axes.plot(x, heights, color=colours.link, lw=3)
@@ -114,7 +114,7 @@ def _mark_start(axes: Axes, look: Look, place: Sequence[float] | Floats, moves: 
 
 
 def _box(terrain: Terrain, paths: list[Path]) -> list[Span]:
-    """Round the paths; with equal units where it can be, so that the gradient crosses the contours squarely."""
+    """Round the paths; in equal units if it can be, so that the gradient crosses the contours squarely."""
     visited = _visited(terrain, paths)
     middle, sides = (visited.min(axis=0) + visited.max(axis=0)) / 2, 1.3 * np.ptp(visited, axis=0)
     sides = sides if sides.any() else np.full(2, max(_REACH, 3 * np.abs(middle).max()))
@@ -145,8 +145,8 @@ def _draw_landscape(
         bar = figure.colorbar(
             filled,
             ax=axes,
-            ticks=levels[:: -(-len(levels) // 5)].tolist(),
-            format=lambda value, _: number_text(value, 3),
+            ticks=(levels[1:-1:2] if len(levels) > 6 else levels).tolist(),
+            format=lambda value, _: number_text(value, 4),
             pad=0.02,
             aspect=24,
         )  # type: ignore[arg-type]
@@ -159,9 +159,8 @@ def _draw_landscape(
             "markevery": slice(0, 40),
             "mew": 0,
         }
-        casing = [withStroke(linewidth=4.2, foreground=colours.paper)] * (look.theme == "print")
         points = np.clip(path.points, *(np.array(box) + 1e3 * np.diff(box) * (-1, 1)).T)
-        axes.plot(*points.T, zorder=3 + number / 10, path_effects=casing, **style)
+        axes.plot(*points.T, zorder=3 + number / 10, **style)
         axes.plot(
             *points[-1],
             marker(number),
@@ -180,7 +179,7 @@ def _draw_landscape(
 
 
 def _levels(heights: Floats) -> Floats:
-    """Closer together near the bottom, where a bowl is flat; a surface of terraces has one between each two."""
+    """Closer together near the bottom, where a bowl is flat; terraces have one between each two."""
     low, high = padded(heights, 0) if heights.size else (0.0, 1.0)
     distinct = np.unique(heights)
     if 1 < len(distinct) <= _LEVELS:
@@ -188,4 +187,6 @@ def _levels(heights: Floats) -> Floats:
     power = np.clip(
         np.log(0.5) / np.log(np.clip((np.median(heights) - low) / (high - low), 0.01, 0.5)), 1 / 3, 1
     )
-    return low + (high - low) * np.linspace(0, 1, _LEVELS + 1) ** (1 / power)
+    levels = low + (high - low) * np.linspace(0, 1, _LEVELS + 1) ** (1 / power)
+    unit = 10 ** np.floor(np.log10(np.diff(levels)[:-1] / 2))
+    return np.concatenate([[low], np.round(levels[1:-1] / unit) * unit, [high]])

@@ -10,8 +10,9 @@ from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit, compile_graph
 from netdsl.engine.tiers import effort
 from netdsl.errors import DivergenceError, PictureError, UsageError, listed
+from netdsl.learning.iterative import Iterative
+from netdsl.learning.least_squares import LeastSquares
 from netdsl.learning.observer import Observer
-from netdsl.learning.placement import Placement
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
 from netdsl.network.kinds import GAUSSIAN, KINDS
@@ -88,8 +89,9 @@ class Terrain:
 
     def path(self, run: Run) -> Path | None:
         """Of a run's steps, one after the other. None if they can move none of the values."""
-        circuit = self._session().circuit
-        steps = [step for step in _movers(run) if (circuit.free & step.chosen(circuit)[circuit.owner]).any()]
+        whole = start_session(run.study, run.data)[0]
+        whole.unset[:] = False
+        steps = [step for step in _movers(run) if step.trains(whole)[self._indices].any()]
         if not steps:
             return None
         early: dict[float, Floats] = {}
@@ -119,8 +121,8 @@ class Terrain:
         )
 
 
-def _movers(run: Run) -> list[Learn]:
-    return [step for step in run.study.steps if isinstance(step, Learn) and not isinstance(step, Placement)]
+def _movers(run: Run) -> list[Iterative | LeastSquares]:
+    return [step for step in run.study.steps if isinstance(step, Iterative | LeastSquares)]
 
 
 def _only_free_values(circuit: Circuit) -> list[int]:

@@ -106,7 +106,7 @@ def _progress(timed: list[_Moment]) -> Floats:
 
 
 def _evenly(progress: Floats, frames: int) -> list[int]:
-    """As many different moments as there are frames, if there are enough; the first and the last among them."""
+    """A different moment for each frame, if there are enough; the first and the last among them."""
     count = min(frames, len(progress))
     wanted = np.searchsorted(progress, np.linspace(progress[0], progress[-1], count))
     wanted[-1], order = len(progress) - 1, np.arange(count)

@@ -22,6 +22,7 @@ from netdsl.render.plots.board import (
 from netdsl.render.plots.competing import wins
 from netdsl.render.plots.hinton import draw_hinton
 from netdsl.render.plots.lettering import shortened, text_width
+from netdsl.render.plots.panels import cross
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
@@ -73,9 +74,7 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
             colour = look.colours.silent if never else look.colours.ink
             write(axes, x + side / 2, y + side * shape + 14, shortened(said, pitch[0] - 2), color=colour)
         elif never:
-            axes.plot(
-                x + side / 2, y + side * shape / 2, "x", ms=side / 2, mew=2, color=look.colours.negative
-            )
+            axes.plot(x + side / 2, y + side * shape / 2, **cross(look, side / 2))
     if bar:
         tall = min(extent[1] - foot - 20, 260)
         colour_bar(
