@@ -13,7 +13,7 @@ FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
 FILES = {"sans": "DejaVuSans.ttf", "serif": "DejaVuSerif.ttf", "italic": "DejaVuSerif-Italic.ttf"}
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EM = 2048
-_PIXEL = 0.75  # Graphviz rounds each letter's width to a pixel at 96 dpi
+_PIXEL = 0.75  # Graphviz rounds a font's size and each letter's width to pixels at 96 dpi
 
 
 @cache
@@ -57,7 +57,8 @@ def width(line: Line, size: float, face: Face = "sans") -> float:
 
 
 def _span(text: str, size: float, font: str) -> float:
-    return _PIXEL * sum(round(_advance(character, font) * size / _PIXEL) for character in text)
+    pixels = max(size / _PIXEL, round(size / _PIXEL))
+    return _PIXEL * sum(round(_advance(character, font) * pixels) for character in text)
 
 
 @cache

@@ -21,7 +21,8 @@ from netdsl.render.theme import DEFAULT_DPI
 PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
 PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
 _PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
-_HARMLESS = (b"Fontconfig", b"Pango", b"no value for width", b"layout may take a long time")
+# Graphviz also speaks up about large graphs, and about metrics where text has no width.
+_HARMLESS = (b"Fontconfig", b"Pango", b"may take a long time", b"no value for width", b"hard-coded metrics")
 _LOCK = threading.Lock()  # Graphviz has global state, and so has standard error
 
 

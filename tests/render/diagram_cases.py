@@ -10,6 +10,7 @@ from netdsl.language.reader import parse_study
 from netdsl.network.graph import split_name
 from netdsl.render.diagram import Frame, diagram, diagrams
 
+_LETTERS = {"input": "x", "hidden": "h", "output": "y"}
 TARGETS = Path(__file__).parent / "targets"
 
 
@@ -41,6 +42,33 @@ def forward_frames():
                 biases=[name],
                 notes={neuron: [f"`o` = {value}"] for neuron, value in known.items()},
                 lines=[f"`net` = {terms} = {net},   `o` = σ({net}) = {output}"],
+            )
+        )
+    return frames
+
+
+def steps_through(graph, backward=False):
+    """A frame for each neuron in turn, with made-up numbers."""
+    outputs = some_outputs(graph)
+    order = [name for name in nx.topological_sort(graph) if graph.pred[name]]
+    frames = []
+    for step, name in enumerate(order[::-1] if backward else order):
+        done = order if backward else order[: step + 1]
+        frames.append(
+            Frame(
+                outputs={
+                    other: value for other, value in outputs.items() if other in done or other not in order
+                },
+                active=[name],
+                links=list(graph.out_edges(name) if backward else graph.in_edges(name)),
+                biases=[name] * (not backward),
+                backward=backward,
+                notes={
+                    other: [f"`o` = {outputs[other]:.4f}"] + ["`δ` = −0.0123"] * backward for other in done
+                },
+                lines=[
+                    "`net` = " + " + ".join(f"0.5 · {outputs[source]:.4f}" for source in graph.pred[name])
+                ],
             )
         )
     return frames
@@ -95,40 +123,41 @@ def some_outputs(graph, seed=0):
     return {name: chance.random() if name in graded else float(chance.random() < 0.5) for name in graph}
 
 
-def _chain(*sizes, shortcuts=False):
+def chain(*sizes, shortcuts=False):
     names = [f"h{chr(97 + layer)}" for layer in range(len(sizes) - 2)]
     hidden = "".join(f"hidden {name}[{size}]: tanh\n" for name, size in zip(names, sizes[1:], strict=False))
     links = " -> ".join(["x", *names, "y"]) + ": shortcuts" * shortcuts
     return f"input x[{sizes[0]}]\n{hidden}output y[{sizes[-1]}]: logistic\n{links}"
 
 
+_LONG = (
+    "sepal_length_in_centimetres, Niederschlagswahrscheinlichkeit",
+    "edge_detector, a_rather_long_hidden_name",
+    "probability_of_rain_tomorrow",
+)
 AWKWARD = {
     "no hidden layer": "input x1, x2\noutput y: step\nx1, x2 -> y",
-    "fifteen inputs": _chain(15, 1),
-    "fifteen outputs": _chain(1, 15),
-    "an idle neuron": "input a, b, unused\nhidden h, idle: logistic\noutput y: logistic\na, b -> h, idle\nh -> y",
+    "fifteen inputs": chain(15, 1),
+    "fifteen outputs": chain(1, 15),
+    "an idle neuron": "input a, b, spare\nhidden h, idle: tanh\noutput y: tanh\na, b -> h, idle\nh -> y",
     "an output in the middle": "input a, b\noutput carry: step\nhidden h: step\noutput total: step\n"
     "a, b -> carry, h\ncarry, h -> total",
-    "long names": "input sepal_length_in_centimetres, Niederschlagswahrscheinlichkeit\n"
-    "hidden edge_detector, a_rather_long_hidden_name: logistic\noutput probability_of_rain_tomorrow: logistic\n"
-    "sepal_length_in_centimetres, Niederschlagswahrscheinlichkeit -> edge_detector, a_rather_long_hidden_name"
-    " -> probability_of_rain_tomorrow",
+    "long names": f"input {_LONG[0]}\nhidden {_LONG[1]}: tanh\noutput {_LONG[2]}: tanh\n{' -> '.join(_LONG)}",
     "labels and captions": 'title "Wird es morgen regnen?"\n'
     'input x[3]: label "Luftdruck" "Wolken am Abend" "Wind", caption "Messwerte von heute"\n'
     'hidden h[2]: logistic, label "Tief" "Front", caption "verborgene Schicht"\n'
     'output y: logistic, classes "trocken" "Regen", caption "Vorhersage"\nx -> h -> y',
-    "twelve layers": _chain(*[3] * 12),
-    "twelve thin layers": _chain(*[1] * 12),
-    "sixteen thin layers": _chain(*[1] * 16),
-    "twelve tall layers": _chain(*[10] * 12),
-    "twelve layers with shortcuts": _chain(*[2] * 12, shortcuts=True),
-    "forty layers": _chain(*[4] * 20),
-    "wide spirals": _chain(2, 8, 8, 8, 1, shortcuts=True),
-    "elided with shortcuts": _chain(200, 30, 4, shortcuts=True),
-    "cascade": _chain(2, 1, 1, 1, 1, shortcuts=True),
-    "seventeen inputs": _chain(17, 3, 1),
-    "classes": 'input x[4]\nhidden h[5]: tanh\noutput y[3]: softmax, classes "setosa" "versicolor" "virginica"\n'
-    "x -> h -> y",
+    "twelve layers": chain(*[3] * 12),
+    "twelve thin layers": chain(*[1] * 12),
+    "sixteen thin layers": chain(*[1] * 16),
+    "twelve tall layers": chain(*[10] * 12),
+    "twelve layers with shortcuts": chain(*[2] * 12, shortcuts=True),
+    "twenty layers": chain(*[4] * 20),
+    "wide spirals": chain(2, 8, 8, 8, 1, shortcuts=True),
+    "elided with shortcuts": chain(200, 30, 4, shortcuts=True),
+    "cascade": chain(2, 1, 1, 1, 1, shortcuts=True),
+    "seventeen inputs": chain(17, 3, 1),
+    "classes": chain(4, 5, 3).replace("logistic", 'softmax, classes "setosa" "versicolor" "virginica"'),
     "pixels": "input px[8, 8]\nhidden h[30]: logistic\n"
     'output y[10]: logistic, classes "0" "1" "2" "3" "4" "5" "6" "7" "8" "9"\npx -> h -> y',
     "pixels to pixels": "input px[7, 5]\noutput y[7, 5]: sign\npx -> y",
@@ -157,7 +186,7 @@ def random_graph(seed):
     as_bias, fan_in = chance.random() < 0.2, chance.choice([1, 2, 2, 3, 5])
     for index, level in enumerate(levels):
         role = "input" if level == 0 else "output" if level > depth or chance.random() < 0.05 else "hidden"
-        name = f"{dict(input='x', hidden='h', output='y')[role]}{index + 1}"
+        name = f"{_LETTERS[role]}{index + 1}"
         graph.add_node(name, role=role)
         if level:
             graph.nodes[name].update(kind=chance.choice(kinds))

@@ -1,4 +1,4 @@
-"""What makes a diagram legible, checked on what Graphviz really paints (its JSON) and not on our own plans."""
+"""What makes a diagram legible, checked on what Graphviz paints (its JSON), not on our own plans."""
 
 import json
 from dataclasses import dataclass, field

@@ -50,7 +50,7 @@ class Arrangement:
         for _ in range(4):  # hanging text takes width from the gaps, which limits the radius in turn
             self.radii = self._radii(most)
             self._dress()
-            self.halves = [self._half_width(index) for index in range(len(self.columns))]
+            self._fit_grids()
             self.xs = self._xs()
             fitting = (
                 (0.24 if self.lanes else 0.31)
@@ -85,7 +85,7 @@ class Arrangement:
             40 if count <= 4 else 36 if count <= 5 else 34 if count <= 6 else 32 if count <= 8 else 30
         )
         gates = [wording.gate(moment, name) for moment in wording.moments for name in neurons]
-        usual = max(usual, min(44, extent(gates, 17, "serif").real / 2 + 5))
+        usual = max(usual, min(44.0, extent(gates, 17, "serif").real / 2 + 5))
         split = (self.plan.label_size or wording.moments[-1].focus) and any(
             wording.parameter(wording.moments[-1], name) for name in neurons
         )
@@ -105,8 +105,8 @@ class Arrangement:
             if column.slots > 1 and not self._is_crowded(index) and not column.has("grid"):
                 probe = dress_column(self.wording, column, self._setting(index, min(most, 35))).values()
                 rows = [len(dress.note(moment)) for dress in probe for moment in self.wording.moments]
-                least = 70 if self.plan.tucked else 44  # the diameter that is not given up
-                between = max(between, min(pitch - least, 18 + 24 * max(rows)) if any(rows) else 0)
+                diameter = 70 if self.plan.tucked else 44  # which is not given up for them
+                between = max(between, min(pitch - diameter, 18 + 24 * max(rows)) if any(rows) else 0)
             radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
         least = min(radii)
         return [
@@ -119,19 +119,26 @@ class Arrangement:
 
     def _setting(self, index: int, radius: float) -> Setting:
         count, width = len(self.columns), self.area.width
-        room = min(0.16 * width, max(70.0, (width - 90 * count) / 2)) if index in (0, count - 1) else 0.0
+        room = min(154.0, max(62.0, (width - 110 * count) / 3.4)) if index in (0, count - 1) else 0.0
         return Setting(radius, self.pitches[index], self._is_crowded(index), room, self.plan)
 
     def _dress(self) -> None:
         for index, column in enumerate(self.columns):
             self.dresses |= dress_column(self.wording, column, self._setting(index, self.radii[index]))
 
+    def _fit_grids(self) -> None:
+        """Grids share the width that is left once the gaps and the hanging text have theirs."""
+        width, gaps = self.area.width, len(self.columns) - 1
+        grids = [column.has("grid") for column in self.columns]
+        self.halves = self.radii
+        if any(grids):
+            circles = sum(2 * radius for radius, grid in zip(self.radii, grids, strict=True) if not grid)
+            spare = width - self._margin(0) - self._margin(-1) - circles - min(170, 0.15 * width) * gaps
+            self.grid_room = max(48.0, min(0.46 * width, spare / sum(grids)))
+            self.halves = [max(self._half(body).real for body in column.bodies) for column in self.columns]
+
     def _grid_half(self, body: Body) -> complex:
-        count, width = len(self.columns), self.area.width
-        grids = sum(column.has("grid") for column in self.columns)
-        room = max(44.0, min(0.46 * width, (width - 150 - min(190, 0.2 * width) * (count - 1)) / grids))
-        if not body.is_map:
-            room = min(room, 0.3 * width)
+        room = self.grid_room if body.is_map else min(self.grid_room, 0.3 * self.area.width)
         height = GRID_SLOTS * self.pitches[body.column] - 14
         rows, columns = body.shape
         inner = (height - 2 * GRID_PADDING) / rows, (room - 2 * GRID_PADDING) / columns
@@ -140,9 +147,6 @@ class Arrangement:
 
     def _half(self, body: Body) -> complex:
         return self._grid_half(body) if body.form == "grid" else self.radii[body.column] * (1 + 1j)
-
-    def _half_width(self, index: int) -> float:
-        return max(self._half(body).real for body in self.columns[index].bodies)
 
     @property
     def arrow(self) -> float:

@@ -18,6 +18,7 @@ from netdsl.render.theme import Theme
 COUNTS_HEIGHT = 34.0
 _EDGE = 10.0
 _APART = 14.0
+_NARROWEST = 30.0  # less room than this holds no word
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,8 @@ def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tup
     lowest = y
     for entry, (left, right) in zip(entries, pairwise(edges), strict=True):
         room = right - left - _APART
+        if room < min(entry.width, _NARROWEST):
+            continue
         size = entry.size if entry.width <= room else 16
         for row, line in enumerate(wrapped(entry.line, room, size, "sans", 3)):
             half = (fonts.width(line, size) + _APART) / 2

@@ -91,7 +91,8 @@ class Dress:
         if self.under == "nothing":
             return self._widest(self.head, self.size) <= 2 * radius - 5.5 - (self.size - SMALLEST_TEXT) * 1.5
         halves = (self._widest(self.head, self.size), self._widest(self.under, self.setting.under_size))
-        return radius >= 25 and math.hypot(max(halves) / 2, SPLIT + 10.5) <= radius
+        depth = SPLIT + 10.5 + 4 * (self.under == "parameter" and self.wording.weights == "symbols")
+        return radius >= 25 and math.hypot(max(halves) / 2, depth) <= radius
 
     def _widest(self, part: Part, size: float) -> float:
         moments = self.wording.moments[: 1 if part == "name" else None]
@@ -149,7 +150,7 @@ class Dress:
 
     def _wrapped(self, line: Line, room: float, size: float, face: Face = "serif") -> list[Line]:
         """In `title = value` only the title gives way. It may overrun a little rather than be cut."""
-        if fonts.width(line, size, face) <= room:
+        if fonts.width(line, size, face) <= 1.15 * room:
             return [line] if line else []
         most = max(1, min(4, int((self.setting.pitch - 4) // (LEADING * size))))
         value = line[-2:] if len(line) > 2 and line[-2].text == " = " else ()

@@ -54,7 +54,7 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
 
     plans = _plans(wording, count)
     best = _best(attempts(plans, page), hopeless=math.inf if insist else _HOPELESS)
-    if insist and count <= ALWAYS_LABELLED:
+    if insist and count <= ALWAYS_LABELLED and best.missing <= _HOPELESS:
         best = _nudged(best)
     if best.lost and not best.missing:
         compact = replace(best.plan, compact=True)

@@ -152,7 +152,8 @@ def _grids(graph: nx.DiGraph, names: list[str], unfold: bool) -> list[Group]:
         group
         for group in groups(names).values()
         if len(group.shape) == 2
-        and 1 < len(group.members) == math.prod(group.shape)
+        and min(group.shape) > 1
+        and len(group.members) == math.prod(group.shape)
         and (not unfold or _is_map(graph, group))
     ]
     return whole if len(whole) <= 2 else []
