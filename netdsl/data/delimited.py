@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _SEPARATORS = ";\t,| "  # the earlier wins a tie
 _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's first line
-_REMARK = re.compile(r'\s#[^"]*$')
+_REMARK = re.compile(r'("[^"]*+")|\s#.*')  # quoted text, which stays, or a remark after the cells
 _QUOTED_COMMENT = re.compile(r'"#(?:[^"]|"")*+"[\s,;"]*')  # as a spreadsheet saves a comment again
 _SAMPLE_LINES, _SAMPLE_LENGTH = 60, 400
 
@@ -68,7 +68,9 @@ def _separator(text: Text) -> str:
 
 def _reader(lines: Iterable[str], separator: str) -> "Reader":
     if separator == " ":
-        lines = (" ".join((_REMARK.sub("", line) if "#" in line else line).split()) + "\n" for line in lines)
+        lines = (
+            " ".join((_REMARK.sub(r"\1", line) if "#" in line else line).split()) + "\n" for line in lines
+        )
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 

@@ -43,7 +43,7 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
             "write a pattern on each row, with commas, semicolons, tabs or spaces between its numbers",
         )
     widths = Counter(_width(sheet.head[i][1]) for i in data)
-    width = max(widths, key=lambda each: (widths[each] * each, each))  # a few short titles must not outvote
+    width = max(widths, key=lambda each: (widths[each] * min(each, 4), each))  # short titles count for less
     data = [i for i in data if _width(sheet.head[i][1]) == width]
     votes = Counter(column for i in data for column in numeric[i])
     usual = {column for column, count in votes.items() if 2 * count >= len(data)}
@@ -127,9 +127,9 @@ def _refuse_misfit(sheet: Sheet, candidates: list[Line], first: Line, known: Col
     for row, cells in candidates:
         count = len(_filled(cells))
         adjoining = row == first[0] - 1 and (sheet.separator != " " or count == wanted - 1)
-        if count > 1 and row < first[0] and (adjoining or 2 * _score(cells, known) >= count):
+        if row < first[0] and ((adjoining and count > 1) or 2 * _score(cells, known) >= count):
             raise DataError(
-                f"the header in row {row:,} has {count:,} names, "
+                f"the header in row {row:,} has {counted(count, 'name')}, "
                 f"but row {first[0]:,} has {counted(wanted, 'value')}",
                 sheet.place(row, None),
                 "give each column one name, or start the row with # if it is a title"

@@ -28,6 +28,7 @@ FORMS = {
     "spaces": CLEAN.replace(",", "   "),
     "spaces and decimal commas": GERMAN.replace(";", " "),
     "spaces and tabs": "0.5 -2\tno\n1250.25 3\tyes # large\n7 0.125\tno\n",
+    "commas and tabs": "y,\ta,\tb\nno,\t0.5,\t-2\nyes,\t1250.25,\t3\nno,\t7,\t0.125\n",
     "padded": CLEAN.replace(",", " , "),
     "byte-order mark": "\ufeff" + BARE,
     "CRLF": CLEAN.replace("\n", "\r\n"),
@@ -78,6 +79,7 @@ DOUBTS = [
     ("0,1,2\n" + "0.5,1,0\n" * 3, "may be a header", 1),
     ("a,2,y\n" + BARE, "if this row is the header", 1),
     ("b,a\n" + BARE, "2 names, but row 2 has 3 values", 1),
+    ("a\n1,5\n2,5\n", "1 name, but row 2 has 2 values", 1),
     ("a,c,y\n" + BARE, "names a, but not b", 1),
     ("a,a,b\n1,2,3\n", '"a" heads columns 1..2', 1),
     ("y,p,q\n1,2,3\n", "named as an output", 1),
@@ -130,6 +132,10 @@ def test_notes_account_for_every_row_and_column(saved):
 
 def test_headers_find_the_members_of_a_group(saved):
     assert contents(load(saved("y_2,X2,y1,x[1]\n4,2,3,1\n"), network(2, 2))) == ([[1, 2]], [[3, 4]])
+
+
+def test_a_quoted_hash_is_no_remark(saved):
+    assert load(saved('1 2 "a #1" # first\n3 4 "a #2"\n'), GRAPH).classes == ("a #1", "a #2")
 
 
 def test_inputs_alone(saved):
