@@ -11,6 +11,7 @@ import io
 import json
 import sys
 from contextlib import suppress
+from typing import Any
 
 _MEMORY = 1_500_000_000
 
@@ -49,7 +50,7 @@ def _print_cells(most: int, wanted: str | None) -> None:
         most -= cells
         if most < 0:
             return
-        rows = sheet.to_python(preserve_errors=True)
+        rows: list[list[Any]] = sheet.to_python(preserve_errors=True)
         for row, values in enumerate(rows, top + 1):
             if values.count("") < len(values) and any(texts := list(map(text, values))):
                 print(json.dumps([row, texts]))
