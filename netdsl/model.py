@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import networkx as nx
 
 from netdsl.arrays import Floats
+from netdsl.bundled import located
 from netdsl.errors import UsageError
-from netdsl.examples import located
 from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike, write_file
 from netdsl.language.reader import parse_study, read_study, select_neurons
@@ -20,6 +20,8 @@ from netdsl.study import Study
 from netdsl.training import Result, train_study
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from netdsl.experiments.summary import Summary
 
 Names = str | Sequence[str]
@@ -38,7 +40,7 @@ class Model(Study):
         return list(dict.fromkeys(name for text in texts for name in select_neurons(text, self.graph)))
 
     def check(self, any_size: bool = False) -> "Summary":
-        """Raise the model's faults, or say what it holds. `any_size` decides separability however long it takes."""
+        """Raise the model's faults, or say what it holds. `any_size` decides separability at any cost."""
         from netdsl.experiments.summary import summarise
 
         return summarise(self, any_size)
@@ -64,6 +66,12 @@ class Model(Study):
         """The outputs beside their inputs, targets and classes, with the error and the accuracy."""
         return self.runner(without).table(choose(self, inputs, data, set, pattern), self.neurons(show))
 
+    def trace(self, inputs: Any = None, *, without: Names = (), **which: Any) -> str:
+        """Each neuron's arithmetic, for patterns chosen as in `table`."""
+        from netdsl.explain.forward import trace_run
+
+        return "\n".join(trace_run(self.runner(without), choose(self, inputs, **which)))
+
     def train(
         self,
         learn: Steps = None,
@@ -75,7 +83,7 @@ class Model(Study):
     ) -> Result[Self]:
         """Carry out the steps, or those of `learn`. This model stays as it was; see `result.model`.
 
-        `data` is `(inputs, targets)` or a file. `compiled` runs even a tiny job compiled, which pays in a loop.
+        `data` is `(inputs, targets)` or a file. `compiled` compiles even a tiny job, which pays in a loop.
         """
         check_graph(self.graph)
         study = varied(self, learn, seed)
@@ -112,6 +120,18 @@ class Model(Study):
         from netdsl.render.pictures import format_of
 
         write_file(path, self.picture(format_of(path), **options))
+
+    def plot(self, kind: str, **options: Any) -> "Figure":
+        """See `netdsl.plot`."""
+        from netdsl.render.plots import plot
+
+        return plot(kind, self, **options)
+
+    def slides(self, path: PathLike, **options: Any) -> None:
+        """See `netdsl.slides`."""
+        from netdsl.render.slides import slides
+
+        slides(self, path, **options)
 
     def _repr_svg_(self) -> str:
         return self.picture("svg").decode()

@@ -170,7 +170,7 @@ class Runner:
             raise ModelError(
                 f"the network cannot run yet: {circuit.value_name(unset[0])}{more} unset",
                 study.place,
-                "train first (`netdsl train MODEL -o trained.net`) and run the trained file, or write the values",
+                "train first (`netdsl train MODEL -o trained.net`) and use that file, or write the values",
             )
         self.graph, self.scaling, self._compiled = study.graph, Scaling.of(study.graph), compiled
         self.circuit = circuit.silencing(circuit.numbers(without)) if without else circuit

@@ -55,7 +55,8 @@ def given_patterns(texts: Sequence[str], study: Study) -> list[list[float]]:
     for text, pattern in zip(texts, patterns, strict=True):
         if len(pattern) != len(inputs):
             raise DataError(
-                f'--input "{text}" has {counted(len(pattern), "value")}, but the network has {counted(len(inputs), "input")}',
-                fix=f"give one for each of {listed(inputs)}, with spaces between them and quotes round them all",
+                f'--input "{text}" has {counted(len(pattern), "value")},'
+                f" but the network has {counted(len(inputs), 'input')}",
+                fix=f"give one for each of {listed(inputs)}, all in one pair of quotes",
             )
     return patterns

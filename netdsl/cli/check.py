@@ -40,9 +40,7 @@ def check(
     for one in decided[: 2 * _SPELLED_OUT]:
         say(_verdict(one, with_role(loaded.graph, "input"), summary.data.sets["train"]))
     if rest := decided[2 * _SPELLED_OUT :]:
-        say(
-            f"Of the other outputs, {sum(bool(one.separable) for one in rest)} of {len(rest)} are linearly separable."
-        )
+        say(f"{sum(bool(one.separable) for one in rest)} of the other {len(rest)} are linearly separable.")
     return None
 
 

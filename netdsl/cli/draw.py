@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from netdsl.bundled import located
 from netdsl.cli import arguments
 from netdsl.cli.printing import remark
 from netdsl.errors import NetError, UsageError
-from netdsl.examples import located
 from netdsl.model import load
 
 _POLL = 0.2  # seconds

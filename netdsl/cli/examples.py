@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from netdsl import examples as bundled
+from netdsl import bundled
 from netdsl.cli.printing import remark, say_file, say_table
 from netdsl.errors import UsageError
 

@@ -31,7 +31,7 @@ COMMANDS = (
     "examples",
 )
 
-_ASCII = {"−": "-", "·": "*", "×": "x", "≥": ">=", "≤": "<=", "→": "->", "′": "'", "…": "...", "²": "^2", "∂": "d", "‖": "|", "√": "sqrt", "½": "0.5", "≈": "~", "±": "+-"}  # fmt: skip
+_ASCII = dict(zip("−·×≥≤→′…²∂‖√½≈±", "- * x >= <= -> ' ... ^2 d | sqrt 0.5 ~ +-".split(), strict=True))  # noqa: SIM905
 
 
 def _version(wanted: bool) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 from rich.cells import cell_len
 
 # Users' text must not steer the terminal.
-_CONTROLS = {code: "\ufffd" for code in (*range(9), *range(11, 32), *range(127, 160))}
+_CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
 
 def say(text: str = "") -> None:
@@ -44,7 +44,7 @@ def percent(share: float | None) -> str:
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Collection[int] = (0,)) -> None:
-    """Columns are set to the right, but for those in `left`. Rich's tables wrap, and take a minute for a long set."""
+    """Set to the right, but for the `left` columns. Rich's tables wrap, and are slow for a long set."""
     columns = []
     for number, cells in enumerate(zip(header, *rows, strict=True)):
         lengths = list(map(len if "".join(cells).isascii() else cell_len, cells))

@@ -138,8 +138,8 @@ class Circuit:
 
         blocks = []
         for _, members in groupby(range(self.inputs, len(self.names)), likeness):
-            first = next(members)
-            last, node = max(members, default=first) + 1, self.nodes[first]
+            first, *others = members
+            last, node = first + 1 + len(others), self.nodes[first]
             run = runs[first] if len(set(runs[first:last])) == 1 else (0, 0)
             settings = (
                 node.get("slope", 1.0),

@@ -66,7 +66,8 @@ def _twin(value: Any) -> Any:
     """A dataclass as a named tuple, which numba can take. Of a rule, only the numbers are kept."""
     if not is_dataclass(value):
         return value
-    twin, is_rule = _twin_type(type(value))
+    original: Any = type(value)
+    twin, is_rule = _twin_type(original)
     parts = [getattr(value, name) for name in twin._fields]
     if is_rule:
         return twin(*(float(part) if isinstance(part, int | float) else 0.0 for part in parts))

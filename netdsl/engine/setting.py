@@ -61,7 +61,9 @@ def new_lesson(inputs: Floats, targets: Floats | None, margin: Margin | None = N
     low, high, tolerance = (
         np.full(n_outputs, bound, float) for bound in (margin.low, margin.high, margin.tolerance)
     )
-    flat_inputs, flat_targets = (np.require(table, float, "CAW").ravel() for table in (inputs, targets))
+    flat_inputs, flat_targets = (
+        np.require(table, float, ["C", "A", "W"]).ravel() for table in (inputs, targets)
+    )
     return Lesson(
         flat_inputs, flat_targets, tiled, np.arange(patterns, dtype=np.uint32), low, high, tolerance
     )

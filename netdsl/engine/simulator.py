@@ -96,7 +96,7 @@ class _Presenter:
 
 
 class Simulator(_Presenter):
-    """Calling it gives the outputs of the `shown` neurons (or their `nets`), by default the output neurons."""
+    """Calling it gives the outputs (or `nets`) of the `shown` neurons, by default the output neurons."""
 
     def __init__(
         self,

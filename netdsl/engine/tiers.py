@@ -22,7 +22,7 @@ _NEURON_EFFORT = 25
 _BIG = 3_000_000  # about as long as loading the compiled code
 _SLICE = {False: 100_000, True: 40_000_000}  # interpreted and compiled: some tens of milliseconds
 
-_Block = namedtuple("_Block", BLOCK.names)  # type: ignore[misc]
+_Block = namedtuple("_Block", BLOCK.names)  # type: ignore[misc, arg-type]
 _waiting = threading.local()
 
 

@@ -1,4 +1,4 @@
-"""What the rules for winner neurons share. They ignore targets; their E is the mean distance to the winner."""
+"""What the rules for winner neurons share. Their E is the mean distance to the winner."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -96,7 +96,14 @@ class Competition(Iterative):
             for pool in learning.values()
         )
         return Competing(
-            self, course.free, plain, bool(self.shrink), 1, *places, np.array(list(learning), np.uint32)
+            self,
+            course.free,
+            plain,
+            bool(self.shrink),
+            1,
+            places[0],
+            places[1],
+            np.array(list(learning), np.uint32),
         )
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:

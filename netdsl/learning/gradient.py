@@ -64,8 +64,9 @@ class GradientRule(Iterative):
         ):
             learnable = rough[circuit.kind[rough] != MCP]
             n = (learnable if learnable.size else rough)[-1]
+            kind = circuit.nodes[n]["kind"]
             raise self.refuse(
-                f"follows the gradient, and none passes the {circuit.nodes[n]['kind']} neuron `{circuit.names[n]}`",
+                f"follows the gradient, and none passes the {kind} neuron `{circuit.names[n]}`",
                 f"make it `logistic` or `tanh`, or {_other_way(circuit, n)}",
             )
         required_targets(self, session, reached)
@@ -73,7 +74,7 @@ class GradientRule(Iterative):
 
     def decays(self, circuit: Circuit) -> Floats:
         """2λ for each link, and 0 for thresholds and widths."""
-        return 2.0 * (self.decay or 0.0) * (np.arange(len(circuit.written)) < circuit.links)
+        return np.where(np.arange(len(circuit.written)) < circuit.links, 2.0 * (self.decay or 0.0), 0.0)
 
     def learner(self, course: Course) -> Descent:
         memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())

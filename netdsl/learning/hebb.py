@@ -81,7 +81,8 @@ class Hebb(OutputRule):
             linear = np.all(session.circuit.kind[session.circuit.outputs] == LINEAR)
             if recall < 1 and patterns.inputs.min() >= 0 and not linear:
                 outcome.notes.append(
-                    "On patterns of 0 and 1 weights only grow: add `bipolar` to the data, and use `sign` outputs."
+                    "On patterns of 0 and 1 weights only grow:"
+                    " add `bipolar` to the data, and use `sign` outputs."
                 )
         return (
             outcome if self._is_taught(session) else replace(outcome, history=[None] * len(outcome.history))

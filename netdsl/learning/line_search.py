@@ -53,14 +53,14 @@ class Landscape:
         error, g, misses = self._gradient()
         pull = self._decay * values
         return Point(
-            values, error, error + pull @ values / 2, (g + pull) * self._course.free, misses, distance
+            values, error, error + float(pull @ values) / 2, (g + pull) * self._course.free, misses, distance
         )
 
     def lowest(self, here: Point, direction: Floats) -> Point | None:
         """None if the line does not lead down."""
         from scipy.optimize import line_search
 
-        slope = here.g @ direction
+        slope = float(here.g @ direction)
         if not slope < 0:
             return None
         seen: dict[float, Point] = {0.0: here}
@@ -90,7 +90,7 @@ class Landscape:
             if best is here:
                 return None
             # One secant step on the slope makes the search exact where the error is quadratic.
-            bend = best.g @ direction - slope
+            bend = float(best.g @ direction) - slope
             exact = point(best.distance * -slope / bend) if bend > 0 else best
         return exact if exact.height <= best.height * (1 + 1e-12) else best
 

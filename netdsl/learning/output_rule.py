@@ -9,7 +9,6 @@ from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.local import Taught
 from netdsl.engine.trainer import Course
-from netdsl.errors import listed
 from netdsl.kernel import kernel
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.session import Session
@@ -39,7 +38,7 @@ def trained_outputs(step: Learn, circuit: Circuit, kinds: tuple[str, ...]) -> Ma
     for n in np.flatnonzero(outputs):
         if (kind := circuit.nodes[n]["kind"]) not in kinds:
             raise step.refuse(
-                f"trains outputs of the kind{'s' * (len(kinds) > 1)} {listed(kinds)}, and `{circuit.names[n]}` is {kind}",
+                f"trains only {' or '.join(kinds)} outputs, and `{circuit.names[n]}` is {kind}",
                 _BETTER.get(kind, f"use `learn backprop` or `learn rprop`, or make it `{kinds[0]}`"),
             )
     return outputs

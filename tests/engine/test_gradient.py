@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from netdsl.engine.circuit import compile_graph, graph_of
+from netdsl.engine.simulator import Gradient
+from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize(
+    ("kinds", "widest", "patterns", "seeds"), [(SMOOTH, 3, 3, 25), (ALL_KINDS, 3, 3, 15), (SMOOTH, 10, 21, 3)]
+)
+def test_gradients_match_finite_differences(compiled, kinds, widest, patterns, seeds):
+    for seed in range(seeds):
+        graph = random_model(seed, kinds, widest=widest).graph
+        inputs, targets = random_patterns(graph, patterns, seed)
+        circuit = compile_graph(graph)
+        error, gradient, _ = Gradient(circuit, circuit.written, inputs, targets, compiled=compiled)()
+        assert error == pytest.approx(literal_error(graph, inputs, targets), rel=1e-11)
+        for i in np.random.default_rng(seed).permutation(len(gradient))[:25]:
+            nudge = 1e-6 * (np.arange(len(gradient)) == i)
+            up, down = (graph_of(circuit, circuit.written + change, graph) for change in (nudge, -nudge))
+            slope = (literal_error(up, inputs, targets) - literal_error(down, inputs, targets)) / 2e-6
+            assert gradient[i] == pytest.approx(slope, rel=1e-5, abs=1e-7), (seed, circuit.value_name(i))
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+def test_the_gradient_of_many_tiles_is_the_sum_over_their_patterns(compiled):
+    graph = random_model(1, widest=10).graph
+    inputs, targets = random_patterns(graph, 530)
+    circuit = compile_graph(graph)
+    parts = [
+        Gradient(circuit, circuit.written, inputs[p::10], targets[p::10], compiled=compiled)()[1]
+        for p in range(10)
+    ]
+    for repeats in (1, 100):  # the patterns gathered each time, and laid out in tiles once
+        whole = Gradient(circuit, circuit.written, inputs, targets, compiled=compiled, repeats=repeats)
+        whole()
+        np.testing.assert_allclose(whole()[1], sum(parts), rtol=1e-9, atol=1e-11)
+
+
+def test_online_learning_follows_the_same_gradient():
+    for seed in range(25):
+        model = random_model(seed, widest=3 + 8 * (seed % 5 == 0))
+        inputs, targets = random_patterns(model.graph, 1, seed)
+        circuit = compile_graph(model.graph)
+        gradient = Gradient(circuit, circuit.written, inputs, targets)()[1]
+        expected = values_of(graph_of(circuit, circuit.written - 0.01 * gradient * circuit.free, model.graph))
+        trained = model.train("backprop: rate 0.01, epochs 1", data=(inputs, targets)).model
+        assert values_of(trained.graph) == pytest.approx(expected, rel=1e-11, abs=1e-14)

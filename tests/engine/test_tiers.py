@@ -1,0 +1,108 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import netdsl
+from tests.networks import random_model, random_patterns, values_of
+
+
+def assert_tiers_agree(model, step, data):
+    plain, compiled = (model.train(step, data=data, compiled=tier) for tier in (False, True))
+    assert (plain.session.compiled, compiled.session.compiled) == (False, True)
+    assert compiled.steps[0].history == pytest.approx(plain.steps[0].history, rel=1e-9)
+    assert values_of(compiled.model.graph) == pytest.approx(values_of(plain.model.graph), rel=1e-7, abs=1e-9)
+    return compiled.model
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "backprop: rate 0.02",
+        "backprop: rate 0.02, momentum 0.5, decay 0.01, cooling 3, flat_spot 0.1",
+        "backprop: rate 0.01, batch 5, momentum 0.5",
+        "rprop: step 0.01, backtrack, decay 0.001",
+        "supersab: rate 0.002",
+        "quickprop: rate 0.002",
+        "adam: batch 4",
+    ],
+)
+def test_gradient_rules_agree_and_their_result_reads_back_bit_for_bit(step):
+    for seed in range(12):
+        model = random_model(seed, widest=3 + 8 * (seed % 4 == 0))
+        data = random_patterns(model.graph, 13, seed)
+        trained = assert_tiers_agree(model, f"{step}, epochs 4", data)
+        again = netdsl.parse(trained.text())
+        assert values_of(again.graph) == values_of(trained.graph)
+        assert again.run(data[0]).tobytes() == trained.run(data[0]).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("output", "step"),
+    [
+        ("y[2]: sign", "perceptron: toward, epochs 4"),
+        ("y[2]: linear", "delta: batch 4, decay 0.1, epochs 4"),
+        ("y[2]: sign", "hebb: oja"),
+        ("y[3, 4]: winner", "kohonen: epochs 4, shrink 0.01"),
+        ("y[5]: winner, by dot, winners 2", "competitive: epochs 4"),
+    ],
+)
+def test_local_rules_agree(output, step):
+    random = np.random.default_rng(0)
+    data = random.normal(size=(14, 9)), None if "winner" in output else np.sign(random.normal(size=(14, 2)))
+    for thinning in ("", ": fan_in 4"):
+        assert_tiers_agree(netdsl.parse(f"input x[9]\noutput {output}\nx -> y{thinning}"), step, data)
+
+
+def command(*arguments, **environment):
+    return subprocess.Popen(
+        [sys.executable, "-P", *arguments],
+        env=os.environ | environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def test_tiny_jobs_load_nothing_heavy(tmp_path):
+    script = f"""
+import sys
+from netdsl.cli.main import execute
+for line in "run gates", "train xor", "check xor-mcp", "draw xor -o":
+    assert execute(line.split() + [{str(tmp_path / "x.svg")!r}] * line.endswith("-o")) == 0
+assert execute(["train", "xor", "--learn", "backprop: epochs 1000"]) == 0
+print(sorted({{"numba", "scipy", "sklearn", "matplotlib"}} & set(sys.modules)))
+"""
+    out, errors = command("-c", script).communicate()
+    assert out.splitlines()[-1:] == ["[]"], errors
+
+
+def test_processes_on_a_cold_cache_each_get_their_own_rule_from_a_read_only_install(tmp_path):
+    package = tmp_path / "site" / "netdsl"
+    shutil.copytree(Path(netdsl.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in [package, *filter(Path.is_dir, package.rglob("*"))]:
+        (folder / "__pycache__").touch()  # unlike a permission, this stops root as well
+    model = tmp_path / "encoder.net"
+    model.write_text(netdsl.examples()["encoder"].text)
+    environment = {"PYTHONPATH": str(package.parent), "XDG_CACHE_HOME": str(tmp_path), "HOME": str(tmp_path)}
+    environment["NUMBA_CACHE_DIR"] = ""
+    rules = ["rprop", "quickprop", "rprop"]
+    expected = [netdsl.load(model).train(f"{rule}: epochs 5").steps[0].history for rule in rules]
+    for cold in (True, False):
+        started = [
+            command(
+                "-m", "netdsl", "train", model, "--json", "--learn", f"{rule}: epochs 2000", **environment
+            )
+            for rule in rules
+        ]
+        results = [process.communicate() for process in started]
+        for (out, errors), history in zip(results, expected, strict=True):
+            assert out, errors
+            assert json.loads(out)["steps"][0]["history"][:5] == pytest.approx(history, rel=1e-9)
+        assert any("compiling" in errors for _, errors in results) == cold
+    assert not list(package.rglob("*.nbi"))
