@@ -80,7 +80,7 @@ def test_pruning_is_drawn_over_the_links_that_stay_removed():
     model = netdsl.load("pruning")
     result, (curve,) = model.train(), curves(plot("error", model).axes[1])
     assert (np.diff(curve[:, 0]) < 0).all()
-    assert curve[0, 0] == 20
+    assert curve[0, 0] == model.graph.number_of_edges()
     assert curve[-1] == pytest.approx([result.links, result.sets["train"].error_per_pattern])
 
 

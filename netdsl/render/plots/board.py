@@ -27,8 +27,11 @@ def board(figure: Plot, request: Request, *facts: str) -> tuple[Axes, float, flo
     axes.spines[:].set_visible(False)
     name_axes(figure, axes, *request.labels(None, None))
     caption(figure, axes, "", *facts)
+    said = axes.get_title()
+    axes.title.set_text(said and "Éj")  # the same height whatever the letters, or a film would tremble
     figure.settle()
-    width, height = axes.get_position().size * figure.points
+    axes.title.set_text(said)
+    width, height = np.multiply(axes.get_position().size, figure.points)
     axes.set(xlim=(0, width), ylim=(height, 0))
     return axes, width, height
 
@@ -43,8 +46,8 @@ def signed_shades(look: Look, largest: float) -> ScalarMappable:
     """0 has the paper's colour; in print it is grey, between black and white."""
     colours = look.colours
     low, high = (colours.shade(colour, 0.25) for colour in (colours.negative, colours.positive))
-    stops = (low, colours.negative, colours.tint(colours.negative, 0.55), colours.paper)
-    stops += (colours.tint(colours.positive, 0.55), colours.positive, high)  # type: ignore[assignment]
+    stops = [low, colours.negative, colours.tint(colours.negative, 0.55), colours.paper]
+    stops += [colours.tint(colours.positive, 0.55), colours.positive, high]
     shades = ramp("#FFFFFF", "#000000") if look.theme == "print" else ramp(*stops)
     missing = colours.paper if look.theme == "print" else colours.dimmed
     return ScalarMappable(Normalize(-(largest or 1), largest or 1), shades.with_extremes(bad=missing))
@@ -84,7 +87,7 @@ def tiling(count: int, shape: float, room: tuple[float, float], gap: float, foot
 
 
 def colour_bar(axes: Axes, x: float, top: float, height: float, shades: ScalarMappable, rim: str) -> None:
-    levels: Floats = np.linspace(shades.norm.vmax, shades.norm.vmin, 101)  # type: ignore[arg-type]
+    levels: Floats = np.linspace(*shades.get_clim(), 101)[::-1]
     draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, rim)
     for n in (0, 50, 100) if levels[0] == -levels[-1] else (0, 100):
         write(axes, x + 23, top + height * n / 100, number_text(levels[n] * (n != 50), 2), "left")

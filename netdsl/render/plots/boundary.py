@@ -1,6 +1,6 @@
 """What a network makes of the plane of its two inputs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,12 +15,14 @@ from netdsl.network.kinds import KINDS
 from netdsl.render.plots.lettering import number_text, percent_text
 from netdsl.render.plots.panels import (
     Entry,
+    Style,
     caption,
     class_colour,
     dot,
     dot_size,
     frame_plane,
     key_for,
+    mark,
     name_panel,
     padded,
     panels,
@@ -32,7 +34,7 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.plane_marks import draw_centres, draw_lines, has_straight_border
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot
+from netdsl.render.plots.style import Plot, marker
 from netdsl.render.theme import Look
 
 _MOST_PANELS = 6
@@ -110,16 +112,20 @@ class _Plane:
         x, y = (np.linspace(*span, side) for span in self.box)
         points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
         outputs = np.nan_to_num(self.run.answers(points)[:, self.columns]).reshape(side, side, -1)
-        place = {"extent": (*self.box[0], *self.box[1]), "origin": "lower", "interpolation": "bilinear"}
+        place: Style = {
+            "extent": (*self.box[0], *self.box[1]),
+            "origin": "lower",
+            "interpolation": "bilinear",
+        }
         if self.single:
             low, high = self.ends
-            self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place)  # type: ignore[arg-type]
-            leads = [] if self.graded else [outputs[..., 0] - (low + high) / 2]
+            self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place)
+            leads: Iterable[Floats] = [] if self.graded else [outputs[..., 0] - (low + high) / 2]
         else:
             best, tints = outputs.argmax(axis=-1), [self._tint(n) for n in range(len(self.columns))]
-            self.axes.imshow(to_rgba_array(tints)[best], **place)  # type: ignore[arg-type]
+            self.axes.imshow(to_rgba_array(tints)[best], **place)
             second, first = np.moveaxis(np.partition(outputs, -2, axis=-1)[..., -2:], -1, 0)
-            leads = (outputs[..., n] - np.where(best == n, second, first) for n in np.unique(best))  # type: ignore[assignment]
+            leads = (outputs[..., n] - np.where(best == n, second, first) for n in np.unique(best))
         for lead in leads if outlined else ():
             if lead.min() < 0 < lead.max():
                 self.axes.contour(
@@ -164,16 +170,16 @@ class _Plane:
                 self.axes.plot(*patterns.inputs.T, **dot(look, ink, 0, fill, size * 0.7))
         if run.state.pattern is not None:
             halo = {"marker": "o", "ms": size + 18, "color": look.colours.accent, "alpha": 0.55, "mew": 0}
-            self.axes.plot(*run.state.pattern, zorder=4, **halo)  # type: ignore[arg-type]
+            mark(self.axes, run.state.pattern, halo, zorder=4)
         return self._class_entries() + self._set_entries(list(order))
 
     def _draw_amounts(self, points: Floats, amounts: Floats, shape: int, size: float) -> None:
         """Each in the shade of its target, so that it vanishes where the network is right."""
-        shades = {"c": amounts, "cmap": self._shades(), "vmin": self.ends[0], "vmax": self.ends[1]}
-        style = {"marker": dot(self.look, self.look.colours.ink, shape, 0, size)["marker"], "zorder": 5}
+        shades: Style = {"c": amounts, "cmap": self._shades(), "vmin": self.ends[0], "vmax": self.ends[1]}
+        rim: Style = {"edgecolors": self.look.colours.ink, "linewidths": 0.8}
         self.axes.scatter(
-            *points.T, size**2, edgecolors=self.look.colours.ink, linewidths=0.8, **shades, **style
-        )  # type: ignore[arg-type,misc]
+            points[:, 0], points[:, 1], s=size**2, marker=marker(shape), zorder=5, **shades, **rim
+        )
 
     def _class_entries(self) -> list[Entry]:
         look = self.look

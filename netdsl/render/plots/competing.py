@@ -1,9 +1,19 @@
-"""Which winner neurons win."""
+"""Winner neurons: which of them win, and how those of one statement lie."""
+
+from functools import cached_property
 
 import numpy as np
 
-from netdsl.arrays import Floats, Ints
-from netdsl.render.plots.runs import State
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit, compile_graph
+from netdsl.errors import UsageError, listed
+from netdsl.learning.competition import grid_places, pools
+from netdsl.network.kinds import WINNER
+from netdsl.render.plots.panels import (
+    some,
+)
+from netdsl.render.plots.request import Request
+from netdsl.render.plots.runs import Run, State
 
 
 def wins(state: State, inputs: Floats, neurons: Ints, labels: Ints | None = None) -> Floats:
@@ -14,3 +24,87 @@ def wins(state: State, inputs: Floats, neurons: Ints, labels: Ints | None = None
         pattern, neuron = np.nonzero(outputs)
         np.add.at(counts, (neuron, labels[rows][pattern]), 1)
     return counts
+
+
+def _pool(circuit: Circuit, asked: list[str]) -> range:
+    found = pools(circuit, np.ones(len(circuit.written), bool)).values()
+    wanted = [pool for pool in found if not asked or circuit.index[asked[0]] in pool]
+    if not wanted:
+        winners = listed(circuit.names[n] for n in np.flatnonzero(circuit.kind == WINNER))
+        raise UsageError(
+            "those are no `winner` neurons with links into them", fix=f"after `--show`, name one of {winners}"
+        )
+    return wanted[0]
+
+
+class Pool:
+    """The winner neurons of one statement, in the run's present state."""
+
+    def __init__(self, run: Run, request: Request) -> None:
+        self.run = run
+        circuit = compile_graph(run.study.graph)
+        pool = _pool(circuit, run.neurons(request.show))
+        self.neurons, self.sources = (
+            np.array(pool),
+            np.unique(circuit.source[circuit.start[pool.start] : circuit.start[pool.stop]]),
+        )
+        self.set, self.patterns = run.chosen(request.set)
+        self.places: Ints = grid_places(circuit, pool).astype(np.int64)
+        is_chain = not self.places[:, 1].any()
+        self.ordered = len(pool) > 1 and (
+            not is_chain or any(step.name == "kohonen" for step in run.study.steps + run.study.done)
+        )
+        if is_chain:  # folded like lines of text, unless its order matters
+            columns = len(pool) if self.ordered else int(np.ceil(len(pool) ** 0.5))
+            self.places = np.column_stack(np.divmod(np.arange(len(pool)), columns))
+        self.shape = tuple(self.places.max(axis=0) + 1)
+        self.names: tuple[str, ...] = ()
+        self.labels: Ints | None = None
+        if self.patterns.classes:
+            names, self.labels = np.unique(self.patterns.classes, return_inverse=True)
+            self.names = tuple(names.tolist())
+
+    @cached_property
+    def wins(self) -> Floats:
+        return wins(self.run.state, self.run.scaled[self.set].inputs, self.neurons, self.labels)
+
+    @property
+    def idle(self) -> Mask:
+        """A film marks them only if some stay so."""
+        return (self.wins.sum(axis=1) == 0) & self.some_stay_idle
+
+    @cached_property
+    def some_stay_idle(self) -> bool:
+        run = self.run
+        final = wins(run.final, run.scaled[self.set].inputs, self.neurons) if run.frames else self.wins
+        return not final.any(axis=1).all()
+
+    def prototypes(self, state: State) -> Floats:
+        return np.nan_to_num(state.weights(self.neurons, np.arange(len(self.run.inputs))))
+
+    def flat(self, points: Floats) -> Floats:
+        """From the network's units to the plane: the user's own, or the first two principal components."""
+        if points.shape[1] <= 2:
+            return np.column_stack([self.run.scaling.raw_inputs(points), np.zeros(len(points))])[:, :2]
+        return (points - self._components[0]) @ self._components[1].T
+
+    @cached_property
+    def _components(self) -> tuple[Floats, Floats]:
+        inputs = self.run.scaled[self.set].inputs[some(len(self.patterns), 500)]
+        axes = np.linalg.svd(np.vstack([inputs - inputs.mean(axis=0), 0 * inputs[:1]]), full_matrices=False)[
+            2
+        ]
+        return inputs.mean(axis=0), axes[:2]
+
+    @cached_property
+    def neighbours(self) -> Ints:
+        """A row for each pair."""
+        cells = np.arange(len(self.neurons)).reshape(self.shape)
+        pairs = (cells[:, :-1], cells[:, 1:]), (cells[:-1], cells[1:])
+        return np.concatenate([np.column_stack([a.ravel(), b.ravel()]) for a, b in pairs])
+
+    def distances(self, state: State) -> Floats:
+        """Each neuron's mean distance from its neighbours."""
+        weights, pairs = np.nan_to_num(state.weights(self.neurons, self.sources)), self.neighbours
+        apart = np.linalg.norm(weights[pairs[:, 0]] - weights[pairs[:, 1]], axis=1)
+        return (np.bincount(pairs.ravel(), apart.repeat(2)) / np.bincount(pairs.ravel())).reshape(self.shape)

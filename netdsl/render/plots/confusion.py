@@ -10,7 +10,7 @@ from netdsl.data.scoring import predicted
 from netdsl.errors import PictureError, counted
 from netdsl.render.plots.board import write
 from netdsl.render.plots.lettering import SMALL, percent_text, shortened, text_width
-from netdsl.render.plots.panels import caption, ramp, strided
+from netdsl.render.plots.panels import Style, caption, ramp, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, name_axes
@@ -40,7 +40,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     name, counts = confusions(run, request.set)
     counts = counts if counts[:, -1].any() else counts[:, :-1]
     names = [shortened(text, _NAME) for text in (*run.classes, "none")][: counts.shape[1]]
-    right = np.eye(*counts.shape, dtype=bool)
+    right = np.eye(len(counts), counts.shape[1]) > 0
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
     strength = np.where(right, shares, (counts > 0) * (0.2 + 0.8 * np.sqrt(shares)))  # one mistake must show
     good, bad = (ramp(colours.panel, colour)(strength) for colour in (colours.positive, colours.negative))
@@ -62,8 +62,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         strided(names, across / (1 if upright else 1.5), upright),
     )
     axes.set_yticks(np.add(rows, 0.5), [names[n] for n in rows])
-    slant = {} if upright else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(np.add(columns, 0.5), [names[n] for n in columns], **slant)  # type: ignore[arg-type]
+    slant: Style = {} if upright else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(np.add(columns, 0.5), [names[n] for n in columns], **slant)
     if down >= SMALL and across >= needed - 8:
         size = np.clip(min(down / 2.5, SMALL * across / needed), SMALL, 32)
         for row, column in np.argwhere((counts > 0) | (len(counts) <= 4)):

@@ -102,7 +102,7 @@ def _leg(
     times, notes = list(trail.times), list(trail.notes)
     if not isinstance(step, Iterative):
         notes = _not_undone([*notes, final])[:-1] if along == "links" else notes[:1]
-        times, notes = [0] * len(notes) + [length], [*notes, final]
+        times, notes = [0.0] * len(notes) + [length], [*notes, final]
     elif not times or (times[-1] < length and kept in (None, length)):
         times, notes = [*times, length], [*notes, final]
     x = np.array([links for links, _ in notes] if along == "links" else np.add(times, start), float)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from netdsl.errors import PictureError
 from netdsl.render.plots.curves import Leg, legs_of
 from netdsl.render.plots.lettering import shortened, text_width
-from netdsl.render.plots.panels import Entry, caption, name_panel, panels, sample
+from netdsl.render.plots.panels import Entry, Style, caption, name_panel, panels, sample
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.scales import log_axis, whole_axis
@@ -69,14 +69,14 @@ def _draw_curves(
             continue
         x, y = np.concatenate([leg.x for leg in legs]), np.concatenate([leg.errors[name] for leg in legs])
         own = number if label else n
-        style = series(figure.look, own) | ({"marker": marker(own)} if len(x) <= 25 else {})
+        style = series(figure.look, own, marked=len(x) <= 25)
         (line,) = axes.plot(x, y, zorder=3, **style)
         entries.append((line, label or name))
         if label and len(x) > 25:  # where this rule stopped
             axes.plot(x[-1], y[-1], marker(own), color=style["color"], zorder=4)
         for leg in legs:
             if leg.best is not None and name == "validation":
-                ring = {
+                ring: Style = {
                     "marker": "o",
                     "ms": 17,
                     "mfc": "none",
@@ -91,7 +91,7 @@ def _draw_curves(
                     clip_on=False,
                     in_layout=False,
                     **ring,
-                )  # type: ignore[arg-type]
+                )
                 axes.axvline(leg.x[leg.best], color=figure.look.colours.silent, lw=1.5, linestyle=":")
                 entries.append((sample(**ring | {"ms": 13}), leg.best_text))
     return sorted(entries, key=lambda entry: entry[0].get_linestyle() == "None")

@@ -13,6 +13,7 @@ from netdsl.render.plots.panels import (
     caption,
     dot,
     dot_size,
+    mark,
     name_panel,
     padded,
     panels,
@@ -37,7 +38,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     across = (
         request.range[0] if request.range else padded(np.concatenate(inputs), 0.03) if inputs else (-5, 5)
     )
-    x = np.linspace(*across, _SAMPLES)[:, None]
+    x = np.linspace(across[0], across[1], _SAMPLES)[:, None]
     heights = request.range[1] if len(request.range) > 1 else _heights(runs, x, bool(request.range))
     with_bases = len(runs) <= 3 and any(_bases(run, request).size for run in runs)
     for number, (axes, run) in enumerate(zip(panels(figure, len(runs), share_y=True), runs, strict=True)):
@@ -90,16 +91,13 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
             own = colours.series[fill % len(colours.series)] if fill else colours.ink
             style = dot(
                 look,
-                curve.get_color() if several else own,
+                series(look, n)["color"] if several else own,
                 fill,
                 fill,
                 min(11, dot_size(len(patterns)) * 0.85),
-            )  # type: ignore[arg-type]
-            axes.plot(
-                patterns.inputs,
-                patterns.targets[:, n],
-                **style | {"zorder": 4 if fill or len(patterns) > 100 else 7},
             )
+            points = np.column_stack([patterns.inputs, patterns.targets[:, n]])
+            mark(axes, points, style, zorder=4 if fill or len(patterns) > 100 else 7)
             entries.append((sample(**dot(look, colours.muted if several else own, fill, fill, 10)), name))
     return entries
 

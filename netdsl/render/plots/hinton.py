@@ -9,11 +9,10 @@ from matplotlib.patches import Patch, Rectangle
 
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import Circuit
-from netdsl.errors import UsageError
 from netdsl.network.kinds import KINDS
 from netdsl.render.plots.board import BAR, LINE, board, colour_bar, draw_tiles, signed_shades, write
 from netdsl.render.plots.lettering import number_text, shortened, text_width
-from netdsl.render.plots.panels import sample, strided
+from netdsl.render.plots.panels import Entry, Style, mark, sample, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
 from netdsl.render.plots.style import Plot, legend
@@ -66,10 +65,6 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_
     """One for each layer, or one for all."""
     neurons = np.sort(circuit.numbers(asked)) if asked else np.arange(len(circuit.names))
     neurons = neurons[neurons >= circuit.inputs]
-    if not neurons.size:
-        raise UsageError(
-            "no link enters an input", fix="after `--show`, name the neurons that the weights enter"
-        )
     layers = np.split(neurons, np.flatnonzero(np.diff(circuit.layer[neurons])) + 1)
     ends = np.concatenate([np.column_stack([circuit.source, circuit.target]), circuit.vetoes])
     blocks = []
@@ -98,7 +93,9 @@ def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> N
     )
     sized = _cell(blocks, figure.points) >= _LEAST_CELL
     if sized:
-        entries = [(Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))]
+        entries: list[Entry] = [
+            (Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))
+        ]
         entries += [(sample(**_veto(look)), "veto")] * bool(len(whole.vetoes))
         legend(figure, [*entries, (Patch(visible=False), f"a full square is {number_text(largest)}")])
     axes, width, height = board(figure, request, run.state.when or "weights from each column into each row")
@@ -126,7 +123,7 @@ def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> N
         colour_bar(axes, x, height / 2 - 100, 200, shades, look.colours.silent)
 
 
-def _square(look: Look, sign: int) -> dict[str, object]:
+def _square(look: Look, sign: int, rim: float = 1.4) -> Style:
     colour = look.colours.positive if sign > 0 else look.colours.negative
     inside = (
         colour
@@ -135,10 +132,10 @@ def _square(look: Look, sign: int) -> dict[str, object]:
         if look.theme == "print"
         else look.colours.tint(colour, 0.4)
     )
-    return {"facecolor": inside, "edgecolor": colour, "linewidth": 1.4 * (sign < 0)}
+    return {"facecolor": inside, "edgecolor": colour, "linewidth": rim * (sign < 0)}
 
 
-def _veto(look: Look) -> dict[str, object]:
+def _veto(look: Look) -> Style:
     return {
         "linestyle": "none",
         "marker": "o",
@@ -172,13 +169,13 @@ def _draw_squares(
     halves = 0.45 * cell * np.sqrt(np.abs(values) / largest)
     squares = centres[:, None] + halves[:, None, None] * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
     for sign in (1, -1):
-        style = _square(look, sign) | ({"linewidth": 0.7} if cell < 15 and sign < 0 else {})
+        style = _square(look, sign, 0.7 if cell < 15 else 1.4)
         axes.add_collection(
             PolyCollection(squares[np.sign(values) == sign], zorder=2, **style), autolim=False
-        )  # type: ignore[arg-type]
+        )
     source, target = state.circuit.vetoes[np.isin(state.circuit.vetoes[:, 1], block.targets)].T
     places = np.column_stack([np.searchsorted(block.sources, source), np.searchsorted(block.targets, target)])
-    axes.plot(*(corner + cell * (places + 0.5)).T, **_veto(look) | {"ms": cell * 0.4})  # type: ignore[arg-type]
+    mark(axes, corner + cell * (places + 0.5), _veto(look), ms=cell * 0.4)
 
 
 def _typical_largest(blocks: list[_Block], state: State) -> float:

@@ -11,6 +11,7 @@ from netdsl.experiments.variation import Steps, varied
 from netdsl.learning.observer import Observer
 from netdsl.limits import Limit
 from netdsl.network.checks import check_graph
+from netdsl.render.notation import plain
 from netdsl.render.plots.alternatives import alternatives
 from netdsl.render.plots.kinds import FILMS, KINDS, check_request, check_suits
 from netdsl.render.plots.request import Range, Request, Words, spans, texts
@@ -125,7 +126,8 @@ def _request(
     *words: str | None,
 ) -> Request:
     for word in (set, *words):
-        texts(None if word is None else [word], "a set, title or label")
+        for text in texts(None if word is None else [word], "a set, title or label"):
+            plain(text)  # refuses what cannot be painted
     return Request(
         texts(over, "over"), spans(range), noise, set, texts(show, "show"), texts(view, "view"), *words[1:]
     )
@@ -141,7 +143,7 @@ def _runs(
     observer: Observer | None,
 ) -> list[Run]:
     check_request(kind, request)
-    models = list(given) if isinstance(given, list | tuple) else [given]
+    models: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
     if not models or not all(isinstance(model, Study | Result) for model in models):
         raise UsageError(
             "a plot is of a model or of a training's result", fix='get one with `netdsl.load("xor")`'

@@ -18,6 +18,7 @@ from netdsl.render.plots.style import LABEL, Plot, legend, marker, name_axes
 from netdsl.render.theme import Look
 from netdsl.seeds import stream
 
+Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend
 _MORE_HUES = ("#8E6BC9", "#8C6D31", "#7FB800", "#8A949E")
 _MOST_POINTS = 2000
@@ -127,18 +128,23 @@ def dot_size(points: int) -> float:
     return float(np.clip(26 / max(1, points) ** 0.23, 4, 19))
 
 
-def dot(look: Look, colour: str, shape: int, fill: int, size: float) -> dict[str, Any]:
-    """Keywords for `Axes.plot`. Fill 0 is solid, 1 hollow, 2 tinted."""
+def dot(look: Look, colour: str, shape: int, fill: int, size: float) -> Style:
+    """Fill 0 is solid, 1 hollow, 2 tinted."""
     colours, rim = look.colours, max(0.7, size / 6)
     face = (colour, colours.paper, colours.tint(colour, 0.45))[fill % 3]
     edge = {"mec": colours.paper, "mew": rim / 2} if face == colour else {"mec": colour, "mew": rim}
     return {"linestyle": "none", "marker": marker(shape), "ms": size, "mfc": face, "zorder": 5} | edge
 
 
-def cross(look: Look, size: float) -> dict[str, Any]:
-    """Keywords for `Axes.plot`: a mark that shows on any ground."""
+def cross(look: Look, size: float) -> Style:
+    """A mark that shows on any ground."""
     colours = {"mfc": look.colours.ink, "mec": look.colours.paper}
     return {"linestyle": "none", "marker": "X", "ms": size, "zorder": 6} | colours
+
+
+def mark(axes: Axes, points: Any, style: Style, **more: Any) -> None:
+    """Draw a point, or a row for each."""
+    axes.plot(*np.transpose(points), **dict(style, **more))
 
 
 def sample(**style: Any) -> Line2D:

@@ -9,7 +9,7 @@ from matplotlib.patches import Ellipse
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import is_radial
 from netdsl.network.kinds import GAUSSIAN, KINDS
-from netdsl.render.plots.panels import Entry, cross, sample
+from netdsl.render.plots.panels import Entry, cross, mark, sample
 from netdsl.render.plots.request import Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import series
@@ -67,7 +67,7 @@ def draw_lines(
     for net, style in zip(nets.T, styles.values(), strict=True):
         slope = net[1:] - net[0]
         if (ends := _across_unit_square(net[0], slope)) is not None:
-            axes.plot(*(corner + size * ends).T, zorder=3, **style)
+            mark(axes, corner + size * ends, style, zorder=3)
             length = max(np.hypot(*(ends[1] - ends[0])), 1e-9)
             foot = corner + size * (ends[0] + (ends[1] - ends[0]) * min(0.5, 0.14 / length))
             tip = foot + size * 0.07 * slope / np.hypot(*slope)

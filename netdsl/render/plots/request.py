@@ -40,7 +40,7 @@ def texts(words: Words, option: str) -> tuple[str, ...]:
     given = tuple(words) if isinstance(words, list | tuple) else () if words is None else (words,)
     if not all(isinstance(word, str) for word in given):
         raise UsageError(f"`{option}` is {words!r:.60}, which is not text", fix="give it in quotes")
-    return given  # type: ignore[return-value]
+    return given
 
 
 def spans(given: Range) -> tuple[Span, ...]:

@@ -8,7 +8,7 @@ from matplotlib.colors import BoundaryNorm
 
 from netdsl.arrays import Floats, Ints
 from netdsl.render.plots.lettering import number_text
-from netdsl.render.plots.panels import Entry, caption, name_panel, padded, panels, ramp, sample
+from netdsl.render.plots.panels import Entry, caption, mark, name_panel, padded, panels, ramp, sample
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series
@@ -59,17 +59,17 @@ def _draw_curve(
     count, visited = int(np.clip(terrain.most_points // 2, 40, 600)), _visited(terrain, paths)[:, 0]
     span = given[0] if given else (visited.min() - _REACH, visited.max() + _REACH)
     if not given:
-        x = np.linspace(*span, count)
+        x = np.linspace(span[0], span[1], count)
         span = padded(np.append(visited, x[_minima(terrain.grid(x))]), 0.25)
-    x = np.linspace(*span, count)
+    x = np.linspace(span[0], span[1], count)
     heights, colours = terrain.grid(x), look.colours
     axes.plot(x, heights, color=colours.link, lw=3)
-    axes.fill_between(x, heights, np.nanmin(heights) - np.ptp(heights) - 1, color=colours.panel, zorder=0)
-    low, high = padded(heights[np.isfinite(heights)], 0.06)
+    axes.fill_between(x, heights, heights.min() - np.ptp(heights) - 1, color=colours.panel, zorder=0)
+    low, high = padded(heights, 0.06)
     axes.set(xlim=span, ylim=given[1] if len(given) > 1 else (low - 0.08 * (high - low), high))
     minima = _minima(heights)
     for n in [] if look.bare else minima[:8]:
-        is_local = heights[n] > np.nanmin(heights) + 1e-3 * (high - low)
+        is_local = heights[n] > heights.min() + 1e-3 * (high - low)
         text = "local minimum" if is_local else "lowest minimum" if len(minima) > 1 else "minimum"
         axes.annotate(
             text,
@@ -93,7 +93,7 @@ def _draw_curve(
         }
         y = terrain.heights(points)
         axes.plot(points[:, 0], y, ms=max(6, 12 - 2 * number), zorder=3 + number / 10, **style)
-        axes.plot(points[-1, 0], y[-1], ms=20, zorder=4, **style | {"mec": colours.ink, "mew": 1.5})
+        mark(axes, (points[-1, 0], y[-1]), style, ms=20, zorder=4, mec=colours.ink, mew=1.5)
         entries.append((sample(ms=12, **style), path.name + " (diverges)" * path.diverged))
     return entries + _mark_start(
         axes, look, (terrain.start[0], terrain.heights(terrain.start[None])[0]), bool(paths)
@@ -109,7 +109,7 @@ def _mark_start(axes: Axes, look: Look, place: Sequence[float] | Floats, moves: 
         "mew": 3,
         "linestyle": "none",
     }
-    axes.plot(*place, zorder=8, **style)  # type: ignore[arg-type]
+    mark(axes, place, style, zorder=8)
     return [(sample(**style | {"ms": 11}), "start" if moves else "the network")]
 
 
@@ -134,8 +134,8 @@ def _draw_landscape(
     )
     side = int(np.clip((terrain.most_points / 1.5) ** 0.5, 15, 90))
     x, y = np.linspace(*box[0], side * 3 // 2), np.linspace(*box[1], side)
-    heights = np.ma.masked_invalid(terrain.grid(x, y))
-    levels = _levels(heights.compressed())
+    heights = terrain.grid(x, y)
+    levels = _levels(heights)
     far = colours.tint(colours.link, 0.3 if look.theme == "print" else 0.5)
     shades = ramp(colours.paper, far) if look.theme != "dark" else ramp(far, colours.paper)
     filled = axes.contourf(x, y, heights, levels, cmap=shades, norm=BoundaryNorm(levels, shades.N))
@@ -149,7 +149,7 @@ def _draw_landscape(
             format=lambda value, _: number_text(value, 4),
             pad=0.02,
             aspect=24,
-        )  # type: ignore[arg-type]
+        )
         bar.ax.set_title("E")
     entries: list[Entry] = []
     for number, path in enumerate(paths):
@@ -160,7 +160,7 @@ def _draw_landscape(
             "mew": 0,
         }
         points = np.clip(path.points, *(np.array(box) + 1e3 * np.diff(box) * (-1, 1)).T)
-        axes.plot(*points.T, zorder=3 + number / 10, **style)
+        mark(axes, points, style, zorder=3 + number / 10)
         axes.plot(
             *points[-1],
             marker(number),
@@ -180,7 +180,7 @@ def _draw_landscape(
 
 def _levels(heights: Floats) -> Floats:
     """Closer together near the bottom, where a bowl is flat; terraces have one between each two."""
-    low, high = padded(heights, 0) if heights.size else (0.0, 1.0)
+    low, high = padded(heights, 0)
     distinct = np.unique(heights)
     if 1 < len(distinct) <= _LEVELS:
         return np.concatenate([[low], (distinct[1:] + distinct[:-1]) / 2, [high]])

@@ -81,6 +81,10 @@ class Terrain:
         for point in points * self._signs:
             session.values[self._indices] = point
             errors.append(score().error)
+        if not np.all(np.array(errors, float) < 1e300):
+            raise PictureError(
+                "E is too large for a number here", fix="use a smaller `--range`, or `scale standard`"
+            )
         return np.array(errors, float)
 
     def grid(self, *lines: Floats) -> Floats:
@@ -116,7 +120,7 @@ class Terrain:
         found = np.array(points) * self._signs
         return Path(
             run.name or ", then ".join(step.name for step in steps),
-            found[np.isfinite(found).all(axis=1)],
+            found[(np.abs(found) < 1e30).all(axis=1) | (np.arange(len(found)) == 0)],
             diverged,
         )
 

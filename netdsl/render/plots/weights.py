@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.cm import ScalarMappable
 
 from netdsl.arrays import Ints, Mask
+from netdsl.errors import UsageError
 from netdsl.network.graph import groups
 from netdsl.network.kinds import WINNER
 from netdsl.render.plots.board import (
@@ -34,6 +35,8 @@ _MOST_LABELLED = 40
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), asked = runs, runs[0].neurons(request.show)
+    if asked and set(asked) <= set(run.inputs):
+        raise UsageError("no link enters an input", fix="after `--show`, name the neurons that weights enter")
     graph, pixels = run.study.graph, set(run.grid.members if run.grid else ())
     seeing = [name for name in asked or graph if not pixels.isdisjoint(graph.pred[name])]
     if seeing and len(seeing) >= len(asked):
