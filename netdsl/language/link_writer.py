@@ -12,7 +12,7 @@ from netdsl.network.graph import groups, with_role
 
 Incoming = dict[str, dict[str, str]]  # by target, then source: the spelled weight, or "" for none
 
-_CELLS_PER_LINK = 20  # the dots of a sparser block would take more room than its weights
+_CELLS_PER_LINK = 12  # the dots of a sparser block would take more room than its weights
 _ALIGNED_COLUMNS = 12
 VETO, UNSET, WEIGHTED = range(3)
 

@@ -101,7 +101,8 @@ def _code(text: str) -> str:
     def blanked(found: re.Match[str]) -> str:
         return "" if found["comment"] else (found["unclosed"] or "").ljust(len(found[0]), "\0")
 
-    return _not_code().sub(blanked, text).rstrip()
+    is_all_code = text.isascii() and '"' not in text and "#" not in text
+    return (text if is_all_code else _not_code().sub(blanked, text)).rstrip()
 
 
 def _braces(text: str) -> str:

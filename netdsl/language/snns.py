@@ -181,7 +181,7 @@ def _refuse_other_orders(graph: nx.DiGraph, file: SnnsFile) -> None:
 
 def _named(graph: nx.DiGraph, units: dict[int, _Unit]) -> nx.DiGraph:
     """Units keep their names where all can. Otherwise they form groups, and their names become labels."""
-    layer = layer_of(graph)
+    layer: dict[Any, int] = layer_of(graph)
     hidden_layers = {layer[unit] for unit, role in graph.nodes(data="role") if role == "hidden"}
 
     def group_of(unit: int) -> str:

@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from netdsl.errors import ModelError, Place
+from netdsl.limits import MODEL_BYTES, Limit
+
+LINES = Limit(1_000_000, "lines in a model file", MODEL_BYTES.fix)
 
 
 class Line(NamedTuple):
@@ -27,7 +30,9 @@ class Line(NamedTuple):
 
 def numbered_lines(text: str, file: str) -> list[Line]:
     """The lines that hold more than a comment."""
-    rows = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    LINES.check(text.count("\n"), Place(file))
+    rows = text.split("\n")
     return [
         Line(file, number, row) for number, row in enumerate(rows, 1) if row.lstrip()[:1] not in ("", "#")
     ]

@@ -92,8 +92,8 @@ def bad_value(
 
 @lru_cache(maxsize=256)
 def _slip_for(key: Any, known: tuple[str, ...]) -> str | None:
-    if key == "bias" and "threshold" in known:
-        return "threshold"
+    if (meant := {"bias": "threshold", "fixed": "fixed_threshold"}.get(key)) in known:
+        return meant
     return next(iter(difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=0.85)), None)
 
 

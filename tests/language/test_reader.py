@@ -200,6 +200,11 @@ def test_a_model_past_a_limit_is_refused_at_its_place(text):
     assert caught.value.place.line == text.count("\n") + 1
 
 
+def test_too_many_lines_are_refused_before_any_is_parsed():
+    with pytest.raises(LimitError, match="lines in a model file"):
+        parse_study("input x\noutput y: step\nx -> y\ndata {\n" + "1 -> 1\n" * 3_000_000 + "}")
+
+
 def test_thinned_links_count_as_thinned():
     assert len(links("input x[5000]\noutput y[1000]: step\nx -> y: fan_in 2")) == 2000
 

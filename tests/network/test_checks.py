@@ -77,6 +77,7 @@ def test_edits_that_leave_a_network_pass(graph, edit):
         (node("h[1]", kind="gaussian"), "threshold"),
         (node("h[1]", slope=0), "the slope of"),
         (node("h[1]", bias=1.0), "no effect"),
+        (node("h[1]", fixed=True), "no effect"),
         (node("h[1]", treshold=1.0), "no effect"),
         (node("h[1]", label="a\nb"), "the label of"),
         (node("h[1]", scale="range"), "cannot have"),
