@@ -6,7 +6,7 @@ from importlib import resources
 from pathlib import Path
 
 from netdsl.errors import FileError, offer
-from netdsl.files import PathLike, write_file
+from netdsl.files import PathLike, name_of, write_file
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def example(name: str) -> Example:
 
 def located(model: PathLike) -> PathLike:
     """A path stays as it is. A bare name that is no file is that of a bundled model."""
-    name = os.fspath(model)
+    name = name_of(model)
     if not isinstance(model, str) or os.path.isfile(name) or not name.replace("-", "_").isidentifier():  # noqa: PTH113
         return model
     try:

@@ -6,22 +6,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from netdsl.errors import FileError, Place, nearest
+from netdsl.errors import FileError, Place, UsageError, nearest
 from netdsl.limits import Limit
 
 PathLike = str | os.PathLike[str]
 
 
+def name_of(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fsdecode(path):
+        raise UsageError(f"{path!r} is not a file name", fix="give a string or a Path")
+    return os.fsdecode(path)
+
+
 @contextmanager
 def reported(action: str, path: PathLike, place: Place | None = None) -> Iterator[None]:
     """Turn the system's refusal to `read` or `write` a path into a FileError."""
+    name = name_of(path)
     try:
         yield
     except BrokenPipeError:
         raise
     except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or str(error)
-        message = f"cannot {action} {os.fspath(path)}: {cause.lower()}"
+        message = f"cannot {action} {name}: {cause.lower()}"
         raise FileError(message, place, _way_out(action, Path(path), error)) from None
 
 

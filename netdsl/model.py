@@ -11,7 +11,7 @@ from netdsl.arrays import Floats
 from netdsl.bundled import located
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
-from netdsl.files import PathLike, write_file
+from netdsl.files import PathLike, name_of, write_file
 from netdsl.language.reader import parse_study, read_study, select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.network.checks import adopt_graph, check_graph
@@ -36,7 +36,7 @@ class Model(Study):
 
     def neurons(self, names: Names) -> list[str]:
         """The neurons of `"h"`, `"h[2..4] y"` or a list of such."""
-        texts = [names] if isinstance(names, str) else names
+        texts: Any = names if isinstance(names, list | tuple) else [names]
         return list(dict.fromkeys(name for text in texts for name in select_neurons(text, self.graph)))
 
     def check(self, any_size: bool = False) -> "Summary":
@@ -119,7 +119,7 @@ class Model(Study):
         """Write the diagram in the format that the extension names. `options` are those of `picture`."""
         from netdsl.render.pictures import format_of
 
-        write_file(path, self.picture(format_of(path), **options))
+        write_file(path, self.picture(format_of(name_of(path)), **options))
 
     def plot(self, kind: str, **options: Any) -> "Figure":
         """See `netdsl.plot`."""
@@ -144,7 +144,7 @@ class Model(Study):
         return write_study(self, None if folder is None else Path(folder))
 
     def save(self, path: PathLike) -> None:
-        write_file(path, self.text(Path(path).resolve().parent))
+        write_file(path, self.text(Path(name_of(path)).absolute().parent))
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.graph)} neurons and {self.graph.number_of_edges()} links>"

@@ -226,9 +226,11 @@ class Runner:
             for patterns in choice.data.sets.values()
             if patterns.targets is not None
         ]
-        score = rate(circuit, judge_of(targets, self.graph), scaled, replace(response, table=outputs))
+        judge = judge_of(targets, self.graph)
+        score = rate(circuit, judge, scaled, replace(response, table=outputs))
+        answered = predicted(outputs, self.graph, judge)
         outputs, names = self._in_user_units(outputs), classes(self.graph) or choice.data.classes
-        answers = [names[i] if i >= 0 else None for i in predicted(outputs, self.graph)] if names else None
+        answers = [names[i] if i >= 0 else None for i in answered] if names else None
         ends = with_role(self.graph, "input"), with_role(self.graph, "output")
         return Table(
             choice.name,

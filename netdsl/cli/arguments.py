@@ -6,15 +6,26 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from netdsl.bundled import examples
 from netdsl.errors import DataError, counted, listed
 from netdsl.language.reader import parse_numbers
 from netdsl.network.graph import with_role
 from netdsl.study import Study
 
+
+def model_names(incomplete: str) -> list[str]:
+    """For the shell's completion. With none to offer, it falls back on file names."""
+    names = [name for name in examples() if name.startswith(incomplete)]
+    return names + sorted(path.name for path in Path().glob("*.net") if path.name.startswith(incomplete))
+
+
 ModelName = Annotated[
     str,
     Argument(
-        metavar="MODEL", help="A .net file, or a bundled model (see `netdsl examples`).", show_default=False
+        metavar="MODEL",
+        help="A .net file, or a bundled model (see `netdsl examples`).",
+        show_default=False,
+        autocompletion=model_names,
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from netdsl.cli.printing import remark, say
-from netdsl.errors import NetError, UsageError
+from netdsl.errors import ModelError, NetError, UsageError
 
 # Each is the function of that name in the module of that name.
 COMMANDS = (
@@ -87,9 +87,7 @@ def execute(arguments: Sequence[str]) -> int:
         return exit.code if isinstance(exit.code, int) else 1
     except NetError as error:
         remark(str(error))
-        in_argument = (
-            error.place is not None and error.place.line is None and error.place.file.startswith("<")
-        )
+        in_argument = isinstance(error, ModelError) and str(error.place).startswith("<")
         return 2 if isinstance(error, UsageError) or in_argument else 1
     except KeyboardInterrupt:
         return 130

@@ -13,7 +13,7 @@ from netdsl.engine.trainer import Course
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.session import Session
 from netdsl.learning.targets import required_targets
-from netdsl.network.kinds import KINDS, MCP
+from netdsl.network.kinds import KINDS, MCP, SOFTMAX, WINNER
 from netdsl.options import option
 
 _SMOOTH = [kind.code for kind in KINDS.values() if kind.smooth]
@@ -25,10 +25,11 @@ def reached_by_gradient(circuit: Circuit) -> tuple[Mask, Mask]:
     heard = np.zeros(len(smooth), bool)
     heard[circuit.outputs] = True
     reached = heard.copy()
-    for first, last in circuit.wiring.blocks[["first", "last"]].tolist()[::-1]:
+    for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist()[::-1]:
         reached[first:last] &= smooth[first:last]
         links = slice(circuit.start[first], circuit.start[last])
         for mask in (heard, reached):
+            mask[first:last] |= kind in (SOFTMAX, WINNER) and mask[first:last].any()  # each sways the others
             mask[circuit.source[links][mask[circuit.target[links]]]] = True
     return reached & smooth, heard
 

@@ -66,7 +66,7 @@ class Hebb(OutputRule):
         if self.oja or not self._is_taught(session):
             outputs = trained_outputs(self, session.circuit, self.kinds)
             calm = (
-                min(0.5, 50 / len(session.patterns(self.set_name)))
+                min(0.5, 200 / len(session.patterns(self.set_name)))
                 if self.oja
                 else 1 / len(session.patterns(self.set_name))
             )

@@ -87,12 +87,12 @@ class Landscape:
                 maxiter=30,
             )
             best = min(seen.values(), key=lambda found: np.nan_to_num(found.height, nan=np.inf))
-            if best is here:
-                return None
             # One secant step on the slope makes the search exact where the error is quadratic.
-            bend = float(best.g @ direction) - slope
-            exact = point(best.distance * -slope / bend) if bend > 0 else best
-        return exact if exact.height <= best.height * (1 + 1e-12) else best
+            probe = seen[min(filter(None, seen))] if best is here else best
+            bend = float(probe.g @ direction) - slope
+            exact = point(probe.distance * -slope / bend) if bend > 0 else best
+        best = exact if exact.height <= best.height * (1 + 1e-12) else best
+        return best if best.height < here.height else None
 
     def move(
         self,

@@ -27,7 +27,7 @@ def test_xor_by_rprop_needs_shortcuts_or_restarts():
     plain = netdsl.parse("input x[2]\nhidden h[2]: logistic\noutput y: logistic\nx -> h -> y\ndata from xor")
     assert solved(netdsl.load("xor"), "rprop", 50) == 1
     assert 22 / 50 <= solved(plain, "rprop", 300) < 0.7
-    assert solved(plain, "rprop: until 0.001, restarts 4", 300) >= 0.96
+    assert solved(plain, "rprop: until 0.001, restarts 4", 300) >= 1 - (1 - 22 / 50) ** 5
 
 
 def median_test_accuracy(model, rule):

@@ -117,7 +117,7 @@ def test_delta(kind, low, size):
 
 def test_hebb_sums_outer_products_from_0_and_leaves_thresholds():
     signs = np.sign(Y - 0.5)
-    assert trained("sign", "hebb", signs)[0] == pytest.approx(START + [*X.T @ signs, 0])
+    assert trained("sign", "hebb", signs)[0] == pytest.approx(START + np.append(X.T @ signs, 0))
     graph = netdsl.parse("input x[3]\noutput y: sign\nx -> y").train("hebb", data=(X, signs)).model.graph
     assert [weight for *_, weight in graph.edges(data="weight")] == pytest.approx(X.T @ signs)
     assert graph.nodes["y"]["threshold"] == 0

@@ -2,6 +2,7 @@ import pytest
 
 import netdsl
 from netdsl.learning import RULES
+from netdsl.network.kinds import KINDS
 
 
 def network(hidden="logistic", output="logistic", data="data from xor"):
@@ -61,15 +62,12 @@ def test_a_later_step_is_refused_before_an_earlier_one_runs():
 
 @pytest.mark.parametrize("rule", RULES)
 def test_every_rule_on_every_kind_trains_or_refuses(rule):
-    kinds, trained = (
-        ["mcp, threshold 1", "step", "sign", "linear", "relu", "logistic", "softmax", "gaussian", "winner"],
-        0,
-    )
+    kinds, trained = ["mcp, threshold 1", *list(KINDS)[1:]], 0
     step = f"{rule}: epochs 3" if hasattr(RULES[rule], "epochs") else rule
     for hidden in kinds[1:]:
         for output in kinds:
             try:
-                text = f"input x[2]\nhidden h[2]: {hidden}\noutput y[2]: {output}\nx -> h -> y\ndata from identity"
+                text = network(hidden, output, "data from identity").replace("output y", "output y[2]")
                 result = netdsl.parse(text).train(step)
             except netdsl.NetError as error:
                 assert error.fix

@@ -5,7 +5,8 @@ import netdsl
 from tests.networks import values_of
 
 XOR = "input x[2]\nhidden h[2]: logistic\noutput y: logistic\nx -> h -> y\ndata from xor\n"
-SINE = "input x\nhidden h[12]: tanh\noutput y: linear\nx -> h -> y\ndata from sine: count 24, noise 0.4, split 40 40 20\n"
+SINE = "input x\nhidden h[12]: tanh\noutput y: linear\nx -> h -> y\n"
+SINE += "data from sine: count 24, noise 0.4, split 40 40 20\n"
 RULES = ["backprop", "rprop", "supersab", "quickprop", "conjugate_gradient", "adam"]
 
 
@@ -95,7 +96,8 @@ def test_restarts_redraw_only_what_is_unset_and_keep_the_best():
 
 def test_fixed_values_and_those_outside_only_never_move():
     model = netdsl.parse(
-        "input x[2]\nhidden h[2]: logistic, threshold 0.1\noutput y: logistic, threshold 0.2, fixed_threshold\n"
+        "input x[2]\nhidden h[2]: logistic, threshold 0.1\n"
+        "output y: logistic, threshold 0.2, fixed_threshold\n"
         "x -> h: 1 2 3 4\nh[1] -> y: 0.5, fixed\nh[2] -> y: 0.5\ndata from xor"
     )
     for rule in RULES:
