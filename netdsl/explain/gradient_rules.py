@@ -55,8 +55,8 @@ def _gradient(changes: Changes, backwards: list[Backward], i: int) -> Worked:
     if update.gradient is None:
         return worked("g", formula)
     g = update.gradient[i] + (update.share * 2.0 * update.rule.decay * update.before[i] if decay else 0.0)
-    by_sign = isinstance(update.rule, Rprop | Supersab | Quickprop | Adam)
-    return changes.ledger.remember(decisive("g", formula, g) if by_sign else worked("g", formula, g), i, g)
+    magnified = not isinstance(update.rule, Backprop)  # the others may make a whole step of the tiniest g
+    return changes.ledger.remember(decisive("g", formula, g) if magnified else worked("g", formula, g), i, g)
 
 
 def _unknown(changes: Changes, gradients: Gradients, rule: Any) -> tuple[str, list[Row]]:

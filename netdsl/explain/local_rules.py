@@ -128,7 +128,7 @@ def _kohonen(changes: Changes, forwards: list[Forward], rule: Kohonen) -> list[S
         strength = worked("strength", formula, forward.one.delta[n])
         rows.append(forward.row(n, [d, strength]))
         strengths[n] = strength.result
-    heading = "strength = rate·e^(−d²/σ²), where d counts the steps on the grid to the winner"
+    heading = "strength = rate·e^(−d²/σ²), at d steps from the winner"
     return [
         Section("strength", "Neighbourhood", heading, rows),
         _towards(changes, forward, strengths, "strength"),

@@ -81,7 +81,7 @@ def worked(
 
 
 def decisive(name: str, formula: Term, value: float) -> Worked:
-    """For a figure whose sign decides something, so that even dust must be shown."""
+    """For a figure that decides something however small it is, so that even dust must be shown."""
     if formula.exact == 0 and 0 < abs(value) < _DUST:
         return Worked(name, formula, Number(value), remark=ROUNDING)
     return worked(name, formula, value)

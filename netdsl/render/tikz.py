@@ -9,6 +9,7 @@ from netdsl.render.scene import BASELINE, DASH, Box, Circle, Curve, Point, Scene
 from netdsl.render.tikz_text import MACROS, latex
 
 _LONGEST_SIDE = 960.0  # larger scenes are drawn smaller, since TeX's lengths end at 16,383 points
+_WIDEST_PAGE = 14_400.0
 _DESIGN_SIZE = 10.0  # text is set at this size and then scaled, since not every font has every size
 _ENLARGED = 1.15  # TeX's fonts are smaller for their size than DejaVu
 _ANCHORS = {"start": "base west", "middle": "base", "end": "base east"}
@@ -23,7 +24,7 @@ _HEAD = r"""% Made by netdsl. Needs \usepackage{{tikz}}; then \input this file.
 \dimen0=\netdslheight\relax
 \pgfmathsetlengthmacro\netdslWidth{{min({page:.2f}bp, \linewidth, {shape:.4f}*\the\dimen0)}}%
 \noindent\resizebox{{\netdslWidth}}{{!}}{{%
-\begin{{tikzpicture}}[x={unit:.5g}pt, y=-{unit:.5g}pt, every node/.style={{inner sep=0pt, outer sep=0pt}},
+\begin{{tikzpicture}}[x=1pt, y=-1pt, every node/.style={{inner sep=0pt, outer sep=0pt}},
   font=\normalfont\fontsize{{10}}{{12}}\selectfont]
 \useasboundingbox (0,0) rectangle ({width:g},{height:g});"""
 _TAIL = "\\end{tikzpicture}}%\n\\endgroup\n"
@@ -48,11 +49,10 @@ def tikz_picture(scene: Scene) -> str:
             rf"\definecolor{{{name}}}{{HTML}}{{{code[1:].upper()}}}%"
             for code, name in printer.colours.items()
         ),
-        page=scene.width * scene.scale,
+        page=min(scene.width * scene.scale, _WIDEST_PAGE),
         shape=scene.width / scene.height,
-        unit=printer.unit,
-        width=scene.width,
-        height=scene.height,
+        width=scene.width * printer.unit,
+        height=scene.height * printer.unit,
     )
     body = "\n".join(filter(None, lines))
     if foreign := [letter for letter in re.findall(r"\\netdslChar\{(.)\}", body) if letter.isalpha()]:
@@ -75,6 +75,9 @@ class _Printer:
     def _length(self, length: float) -> str:
         return f"{round(length * self.unit, 3):g}pt"
 
+    def _at(self, point: Point) -> str:
+        return f"({round(point[0] * self.unit, 2):g},{round(point[1] * self.unit, 2):g})"
+
     def _stroke(self, colour: str, pen: float) -> str:
         return f"draw={self._colour(colour)}, line width={self._length(pen)}"
 
@@ -84,15 +87,15 @@ class _Printer:
         if not style:
             return ""
         if isinstance(shape, Circle):
-            path = f"{_at(shape.centre)} circle[radius={self._length(shape.radius)}]"
+            path = f"{self._at(shape.centre)} circle[radius={self._length(shape.radius)}]"
         else:
             (x, y), across, down = shape.centre, shape.width / 2, shape.height / 2
-            path = f"{_at((x - across, y - down))} rectangle {_at((x + across, y + down))}"
+            path = f"{self._at((x - across, y - down))} rectangle {self._at((x + across, y + down))}"
             style += [f"rounded corners={self._length(shape.corner)}"] * shape.rounded
         return rf"\path[{', '.join(style)}] {path};"
 
     def curve(self, curve: Curve) -> str:
-        first, *others = map(_at, curve.points)
+        first, *others = map(self._at, curve.points)
         path = first + "".join(
             f" .. controls {a} and {b} .. {end}" for a, b, end in zip(*[iter(others)] * 3, strict=True)
         )
@@ -102,7 +105,7 @@ class _Printer:
             return line
         base, tip = complex(*curve.points[-1]), complex(*curve.tip)
         corners = (base + 0.35j * (tip - base), tip, base - 0.35j * (tip - base))
-        head = " -- ".join(_at((corner.real, corner.imag)) for corner in corners)
+        head = " -- ".join(self._at((corner.real, corner.imag)) for corner in corners)
         return f"{line}\n\\fill[{self._colour(curve.colour)}] {head} -- cycle;"
 
     def text(self, text: Text) -> str:
@@ -115,9 +118,5 @@ class _Printer:
         style = (
             f"anchor={_ANCHORS[text.anchor]}, text={self._colour(text.colour)}, scale={scale * self.unit:.4g}"
         )
-        at = _at((text.at[0], text.at[1] + BASELINE * text.size))
+        at = self._at((text.at[0], text.at[1] + BASELINE * text.size))
         return rf"\node[{style}] at {at} {{\netdslFit{{{room + 1:.1f}}}{{{family}{latex(text.line)}}}}};"
-
-
-def _at(point: Point) -> str:
-    return f"({round(point[0], 2):g},{round(point[1], 2):g})"

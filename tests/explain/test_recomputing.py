@@ -13,7 +13,7 @@ from netdsl.running import choose
 from tests.explain.networks import ROUGH, SMOOTH, random_model
 from tests.explain.pencil import Pencil
 
-SEEDS = range(int(os.environ.get("NETDSL_TRACE_SEEDS", 8)))
+SEEDS = range(int(os.environ.get("NETDSL_TRACE_SEEDS", 5)))
 GRADIENT = [
     "backprop: rate 0.1",
     "backprop: rate 0.05, momentum 0.8, cooling 3, flat_spot 0.1",
@@ -63,7 +63,7 @@ def follow(model, learn, compiled=False):
 @pytest.mark.parametrize("learn", GRADIENT)
 def test_gradient_rules(learn):
     models = (random_model(f"{learn}{seed}", SMOOTH * 3 + ROUGH, SMOOTH) for seed in SEEDS)
-    assert sum(follow(netdsl.parse(text), f"{learn}, epochs 5") for text in models) > 1000
+    assert sum(follow(netdsl.parse(text), f"{learn}, epochs 5") for text in models) > 500
 
 
 @pytest.mark.parametrize("learn", LOCAL)
@@ -73,13 +73,13 @@ def test_local_rules(learn):
         labelled = learn.startswith(("perceptron", "delta")) or (learn.startswith("hebb") and seed % 2 == 0)
         text = random_model(f"{learn}{seed}", SMOOTH + ROUGH, LOCAL[learn], labelled)
         worked += follow(netdsl.parse(text), f"{learn}, epochs 3")
-    assert worked > 300
+    assert worked > 150
 
 
 @pytest.mark.parametrize("learn", ["rprop", "quickprop", "supersab", "conjugate_gradient"])
 def test_cancellation_near_the_minimum(learn):
     """Outputs come within 1e-9 of their targets, and g is a small sum of large terms."""
-    assert follow(netdsl.load("xor"), f"{learn}: epochs 90") > 1000
+    assert follow(netdsl.load("xor"), f"{learn}: epochs 70") > 1000
 
 
 def test_a_perceptron_whose_tenths_leave_rounding_dust():

@@ -95,7 +95,8 @@ def deed_scenes(study: Study, look: Look, frames: int, observer: Observer, verb:
     foretold = verb == "prune" and 2 * len(deeds) <= frames
     chosen = np.unique(np.linspace(0, len(deeds) - 1, min(len(deeds), frames - 1)).round()).astype(int)
     for deed in (deeds[k] for k in chosen):
-        words = [line for text in deed.words[:2] for line in stage.letterer.report(text)]
+        told = deed.words[: 2 if verb == "prune" else 3 if len(deed.words) <= 3 else 1]
+        words = [line for text in told for line in stage.letterer.report(text)]
         if foretold and deed.words:
             last = history.run.state
             before, after = (values.weights(one.circuit, one.values) for one in (last, deed.state))

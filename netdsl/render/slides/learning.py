@@ -12,6 +12,7 @@ from netdsl.learning.kohonen import Kohonen
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
+from netdsl.network.kinds import WINNER
 from netdsl.render.drawing import with_classes
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.stage import Stage, neurons_of
@@ -107,7 +108,7 @@ def _present(stage: Stage, update: Update, presented: Presented) -> None:
             stage.go_forward(section.rows, forward.out, _heading(stage, section))
             continue
         for step in stage.steps_of(section.rows):
-            neurons = neurons_of(step)
+            neurons = neurons_of(step)[:1]
             stage.note(step, "δ")
             leaving = np.flatnonzero(np.isin(circuit.source, neurons)) if section.phase == "backward" else []
             lines = _heading(stage, section) + stage.lines_of(step)
@@ -133,14 +134,14 @@ def _change(stage: Stage, values: Values, example: WorkedUpdate) -> None:
             changed = [row.value for row in step if row.value is not None]
             now[changed] = update.after[changed]
             stage.standing |= values(circuit, now)
-            most = max(step, key=lambda row: _size(update, row))
+            most = _example(update, step)
+            lit = {} if most.neuron is None else stage.entering(most.neuron)
+            if len(changed) == 1:
+                link = changed[0] < circuit.links
+                lit |= {"links": stage.pairs(changed * link), "biases": lit["biases"] * (not link)}
+            remark = "learned as the weight −θ" * (most.steps[-1].name == "θ")
             first = [gradients[most.value]] if most.value in gradients else []
-            stage.show(
-                heading + stage.lines_of(first + step, most),
-                links=stage.pairs(i for i in changed if i < circuit.links),
-                biases=stage.named(circuit.owner[i] for i in changed if i >= circuit.links),
-                active=stage.named(neurons_of([most] if update.passes[0].target.size == 0 else step)),
-            )
+            stage.show(heading + stage.lines_of(first + step, most, remark), **lit)
     stage.standing |= values(circuit, update.after) | {
         "inputs": None,
         "outputs": None,
@@ -151,14 +152,16 @@ def _change(stage: Stage, values: Values, example: WorkedUpdate) -> None:
     stage.show(stage.letterer.words("Nothing changes" if still else "The weights after the update"))
 
 
-def _size(update: Update, row: Row) -> float:
-    """The weight that moves most makes the best example."""
-    i = row.value
-    return (
-        0.0
-        if i is None
-        else abs(update.after[i] - update.before[i]) * (1 if i < update.circuit.links else 1e-9)
-    )
+def _example(update: Update, rows: list[Row]) -> Row:
+    """The link that moves most, into the winner or else into the first neuron that learns."""
+    circuit, out, moves = update.circuit, update.passes[0].out, np.abs(update.after - update.before)
+    values = {row.value: row for row in rows if row.value is not None}
+
+    def merit(i: int) -> tuple[bool, bool, int, bool, float]:
+        n = circuit.owner[i]
+        return circuit.kind[n] == WINNER and out[n] == 1, moves[i] > 0, -n, i < circuit.links, moves[i]
+
+    return values[max(values, key=merit)] if values else rows[0]
 
 
 def _neighbourhood(stage: Stage, update: Update, section: Section) -> None:

@@ -7,17 +7,25 @@ from dataclasses import dataclass
 from netdsl.explain.terms import Number, Term
 from netdsl.explain.worked import Symbol, Worked
 from netdsl.render import fonts
-from netdsl.render.notation import formula, marked, name, symbol
+from netdsl.render.notation import formula, marked, name
 from netdsl.render.scene import Line
 
-_VARIABLE = re.compile(r"(?<![^\W\d])(?<![`])(Δw|net|[EgodmvwxybcSδσθαβΔ])(?![^\W\d²₁₂]|\d|\[)")
+_NEURON = r"(?<![\w.])[^\W\d]\w*?(?:\[[0-9,]+\]|[0-9]+)(?![\w\[])"
+_VARIABLE = re.compile(rf"{_NEURON}|(?<![^\W\d])(?:Δw|net|[EgodmvwxybcSδσθαβΔ])(?![^\W²₁₂])")
+_JOINT = re.compile(r" [+−] (?![^(]*\)²)")  # not within a squared difference
 _SIZE = 18  # a line that fits at this size needs no second row
+_IN_FULL = 5  # a sum of so many terms is never shortened
 _GAP = formula(",    ")
 
 
 def mathematics(text: str) -> Line:
     """Our own formulas and phrases, with their variables in italics."""
-    return marked(_VARIABLE.sub(r"`\1`", _spaced(text.replace("`", ""))))
+    return marked(_VARIABLE.sub(r"`\g<0>`", _spaced(text.replace("`", ""))))
+
+
+def _with_neurons(text: str) -> Line:
+    """Numbered neurons are set as they are in the diagram."""
+    return marked(re.sub(_NEURON, r"`\g<0>`", text))
 
 
 def _spaced(text: str) -> str:
@@ -25,11 +33,22 @@ def _spaced(text: str) -> str:
 
 
 def subject(of: Symbol) -> Line:
-    return symbol(of.letter, *of.of) if of.letter else name(of.of[0])
+    names = tuple(run for neuron in of.of for run in formula(", ") + name(neuron))[1:]
+    return name(of.letter) + formula("(") + names + formula(")") if of.letter else names
 
 
 def equation(left: str | Line, number: Number) -> Line:
     return (mathematics(left) if isinstance(left, str) else left) + formula(f" = {number}")
+
+
+def _halves(line: Line) -> list[Line]:
+    """A sum on two lines, broken at the first operator past its middle."""
+    k = max(range(len(line)), key=lambda k: len(line[k].text))
+    text = line[k].text
+    joint = _JOINT.search(text, len(text) // 2)
+    if not joint:
+        return [line]
+    return [line[:k] + formula(text[: joint.start()]), formula(text[joint.start() + 1 :]) + line[k + 1 :]]
 
 
 @dataclass(frozen=True)
@@ -42,7 +61,7 @@ class Letterer:
 
     def report(self, text: str) -> list[Line]:
         """A step's own account of what it did."""
-        return [] if self.bare else [formula(text)]
+        return [] if self.bare else [_with_neurons(text.replace("`", "").replace("]_ii", "]ᵢᵢ"))]
 
     def fits(self, line: Line) -> bool:
         return fonts.width(line, _SIZE, "serif") <= self.room
@@ -51,7 +70,7 @@ class Letterer:
         """As many as fit on half a line, and the last."""
         line: Line = ()
         for number, part in enumerate(parts):
-            if number < len(parts) - 1 and not self.fits(2 * (line + part + parts[-1])):
+            if number < len(parts) - 1 and not self.fits(2 * (line + part + parts[-1] + 2 * _GAP)):
                 return line + formula("…,  ") + parts[-1]
             line += part + formula(",  " * (number < len(parts) - 1))
         return line
@@ -65,7 +84,7 @@ class Letterer:
             if lines and self.fits(lines[-1] + _GAP + part):
                 lines[-1] += _GAP + part
             else:
-                lines.append(part)
+                lines += [part] if self.fits(part) else _halves(part)
         for words in self.words(remark and f"({remark})"):
             if lines and self.fits(joined := lines[-1] + formula("    ") + words):
                 lines[-1] = joined
@@ -75,8 +94,12 @@ class Letterer:
 
     def _step(self, step: Worked, lead: Line) -> Line:
         """A sum too long for a line loses terms from its middle."""
+        if not step.formula or str(step.formula.abridged(_IN_FULL)) == str(
+            step.formula.abridged(_IN_FULL + 1)
+        ):
+            return self._written(step, step.formula)
         for most in range(12, 2, -1):
-            line = self._written(step, step.formula and step.formula.abridged(most))
+            line = self._written(step, step.formula.abridged(most))
             if self.fits(lead + line):
                 break
         return line
@@ -87,4 +110,4 @@ class Letterer:
             step.remark and not self.bare
         )
         aside = f"  ({': '.join(asides)})" * bool(asides)
-        return mathematics(step.name) + formula(f"{_spaced(shown)} = {step.result}{aside}")
+        return mathematics(step.name) + formula(f"{_spaced(shown)} = {step.result}") + _with_neurons(aside)

@@ -9,7 +9,7 @@ import networkx as nx
 from netdsl.engine.circuit import Circuit
 from netdsl.explain.terms import Number
 from netdsl.explain.worked import Row
-from netdsl.network.kinds import KINDS, WINNER
+from netdsl.network.kinds import KINDS
 from netdsl.render.diagram import Frame, diagrams
 from netdsl.render.diagram.elision import Room
 from netdsl.render.diagram.frame import Pair
@@ -30,16 +30,18 @@ class Stage:
     def __init__(self, graph: nx.DiGraph, circuit: Circuit, look: Look) -> None:
         self.graph, self.circuit, self.look = graph, circuit, look
         width, height = (side / look.scale for side in look.page)
-        self.letterer = Letterer(width - 80, look.bare)
+        self.letterer = Letterer(width - 104, look.bare)
         view = view_of(graph, Room.on(width, height), (), False, False)
         many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
         self._step_of: dict[int, Hashable] = {}
-        self._noted: set[int] = set()
+        self._noted: set[int] = set()  # all-or-nothing neurons show their output by their colour
         for place, column in enumerate(view.columns):
-            whole = all(body.form == "neuron" for body in column.bodies)
+            whole = not many and all(body.form == "neuron" for body in column.bodies)
             for n in circuit.numbers(column.neurons).tolist():
-                self._step_of[n] = n if whole and not many and n >= circuit.inputs else ("column", place)
-                self._noted |= {n} if whole and not many and column.slots <= _NOTED else set()
+                self._step_of[n] = n if whole else ("column", place)
+                kind = circuit.nodes[n].get("kind")
+                if whole and (kind == "winner" or (kind and KINDS[kind].smooth and column.slots <= _NOTED)):
+                    self._noted.add(n)
         self.standing: dict[str, Any] = {}
         self.frames: list[Frame] = []
 
@@ -83,17 +85,14 @@ class Stage:
 
         return (list(group) for _, group in groupby(rows, step))
 
-    def lines_of(self, rows: list[Row], example: Row | None = None) -> list[Line]:
+    def lines_of(self, rows: list[Row], example: Row | None = None, remark: str = "") -> list[Line]:
         """Of several neurons or weights, one serves as the `example`."""
         example = example or next((row for row in rows if row.subject), rows[0])
         own = [row for row in rows if row.subject == example.subject]
-        others = len({row.subject for row in rows if row.subject}) - 1
-        lead = (
-            subject(example.subject) + formula(":   ")
-            if example.subject and (others or example.subject.letter)
-            else ()
-        )
-        remarks = [row.remark for row in own if row.remark] + [f"and likewise {others:,} more"] * (others > 0)
+        count, lead = len({row.subject for row in rows if row.subject}), Line()
+        if example.subject and count > 1:
+            lead = subject(example.subject) + formula(f" (1 of {count:,})" * (not self.look.bare) + ":   ")
+        remarks = filter(None, [*(row.remark for row in own), remark])
         return self.letterer.steps([step for row in own for step in row.steps], "; ".join(remarks), lead)
 
     def pairs(self, links: Iterable[int]) -> list[Pair]:
@@ -104,48 +103,44 @@ class Stage:
         return [self.circuit.names[n] for n in neurons]
 
     def note(self, rows: Iterable[Row], *letters: str) -> None:
-        """Write these results beside their neurons. An output replaces the net that led to it."""
+        """Write these results beside their neurons. An output replaces its net, except among rivals."""
         notes = dict(self.standing["notes"])
         for row in rows:
             found = next(((letter, number) for letter in letters if (number := row.result(letter))), None)
             if found and row.neuron in self._noted:
                 neuron = self.circuit.names[row.neuron]
-                earlier = [] if found[0] == "o" else notes.get(neuron, [])
-                notes[neuron] = [*earlier, equation(*found)]
+                if found[0] == "o" and neuron in notes and self.circuit.nodes[row.neuron]["kind"] == "winner":
+                    continue
+                notes[neuron] = [*notes.get(neuron, []) * (found[0] == "δ"), equation(*found)]
         self.standing["notes"] = notes
+
+    def entering(self, n: int) -> dict[str, Any]:
+        """The parts of a Frame that light all that enters a neuron."""
+        circuit, neuron = self.circuit, self.circuit.names[n]
+        vetoers = self.named(circuit.vetoes[circuit.vetoes[:, 1] == n, 0])
+        links = self.pairs(range(circuit.start[n], circuit.start[n + 1]))
+        return {
+            "active": [neuron],
+            "links": links + [(vetoer, neuron) for vetoer in vetoers],
+            "biases": [neuron],
+        }
 
     def go_forward(
         self, rows: Iterable[Row], out: Mapping[int, Number], heading: Sequence[Line] = ()
     ) -> None:
-        circuit = self.circuit
+        nodes = self.circuit.nodes
         for step in self.steps_of(rows):
-            neurons = neurons_of(step)
-            done = [row.neuron for row in step if row.neuron is not None and row.result("o")]
-            if decided := any(circuit.kind[n] == WINNER for n in done):
-                pool = circuit.nodes[done[0]].get("statement")
-                done += [
-                    n for n in out if circuit.kind[n] == WINNER and circuit.nodes[n].get("statement") == pool
-                ]
-            self.standing["outputs"] = self.standing["outputs"] | {
-                circuit.names[n]: out[n].exact for n in done
-            }
-            self.note(
-                (row for row in step if row.neuron is not None and self._is_graded(row.neuron)), "o", "net"
-            )
-            winner = next((row for row in step if row.subject and row.result("o")), None) if decided else None
-            active = neurons_of([winner]) if winner else neurons
-            summing = [] if winner and len(neurons) == 1 else active
-            links = self.pairs(i for n in summing for i in range(circuit.start[n], circuit.start[n + 1]))
-            links += [
-                (circuit.names[a], circuit.names[b]) for a, b in circuit.vetoes.tolist() if b in summing
-            ]
-            lines = [*heading, *self.lines_of(step, winner)]
-            self.show(lines, active=self.named(active), links=links, biases=self.named(summing))
-
-    def _is_graded(self, n: int) -> bool:
-        """All-or-nothing neurons show their output by their colour."""
-        kind = self.circuit.nodes[n]["kind"]
-        return KINDS[kind].smooth or kind == "winner"
+            answered = {row.neuron: row for row in step if row.neuron is not None and row.result("o")}
+            contests = {nodes[n].get("statement") for n in answered if nodes[n]["kind"] == "winner"}
+            losers = [n for n in out if nodes[n].get("statement") in contests] if contests else []
+            known = {self.circuit.names[n]: out[n].exact for n in (*answered, *losers)}
+            self.standing["outputs"] = self.standing["outputs"] | known
+            self.note(step, "o", "net")
+            # Of outputs or of rivals, the most active is the one to look at.
+            leaders = [n for n in answered if contests or nodes[n]["role"] == "output"]
+            n = max(leaders, key=lambda n: out[n].exact) if leaders else next(iter(neurons_of(step)), None)
+            lit = {} if n is None else self.entering(n)
+            self.show([*heading, *self.lines_of(step, None if n is None else answered.get(n))], **lit)
 
 
 def neurons_of(rows: Iterable[Row]) -> list[int]:
