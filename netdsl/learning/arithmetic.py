@@ -1,4 +1,19 @@
-"""Numbers for the sums that steps without epochs show."""
+"""Numbers in the steps without epochs: which can be computed with, and how they are shown."""
+
+from netdsl.arrays import Floats
+from netdsl.errors import TrainingError
+
+VAST = 1e100  # beyond this, sums of squares come near to overflowing
+
+
+def moderate(table: Floats) -> Floats:
+    """The same table, unless its numbers are too large."""
+    if not -VAST < table.min(initial=0) <= table.max(initial=0) < VAST:
+        raise TrainingError(
+            f"some patterns or the neurons' answers to them lie beyond ±{VAST:g}, too large to compute with",
+            fix="give the inputs and outputs `scale standard`",
+        )
+    return table
 
 
 def number(value: float) -> str:

@@ -14,7 +14,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.arithmetic import VAST, number, operand
 from netdsl.learning.linear_fit import System, systems
 from netdsl.learning.output_rule import trained_outputs
 from netdsl.learning.session import Session
@@ -32,7 +32,8 @@ def solve(x: Floats, y: Floats, decay: float) -> tuple[Floats, int, float]:
     """The weights (the smallest, where many fit as well), how many of them X settles, and its condition."""
     scale = np.ones(x.shape[1]) if decay else np.maximum(1, np.abs(x).max(axis=0) / _LARGE)
     u, s, vt = np.linalg.svd(x / scale, full_matrices=False)
-    rank = int(np.count_nonzero(s > s.max(initial=0) * max(x.shape) * np.finfo(float).eps))
+    rounding = s.max(initial=0) * max(x.shape) * np.finfo(float).eps
+    rank = int(np.count_nonzero(s > max(rounding, 1 / VAST)))
     u, s, vt = u[:, :rank], s[:rank], vt[:rank]
     damped = s + 2 * decay / s
     w = vt.T @ (u.T @ y / damped[:, None]) / scale[:, None]
@@ -76,8 +77,6 @@ class LeastSquares(Learn):
 
     def fit(self, session: Session, system: System) -> tuple[int, float]:
         """Set the system's values; returns its rank and its condition."""
-        if not (np.isfinite(system.x).all() and np.isfinite(system.y).all()):
-            raise self.refuse("met numbers too large to compute with", "give the inputs `scale standard`")
         w, rank, condition = solve(system.x, system.y, self.decay or 0.0)
         session.values[system.links] = w
         if system.means:

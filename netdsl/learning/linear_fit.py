@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
+from netdsl.learning.arithmetic import moderate
 from netdsl.learning.session import Session
 from netdsl.limits import Limit
 from netdsl.network.kinds import VETO_LEVEL, reaches
@@ -39,10 +40,10 @@ def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterato
     heard = np.zeros(len(circuit.names), bool)
     heard[circuit.source[np.isin(circuit.target, circuit.outputs)]] = heard[circuit.vetoes[:, 0]] = True
     SYSTEM_CELLS.check(len(targets) * int(heard.sum()))
-    seen, place = session.activity(name, np.flatnonzero(heard)), np.cumsum(heard) - 1
+    seen, place = moderate(session.activity(name, np.flatnonzero(heard))), np.cumsum(heard) - 1
 
     for (*_, own), columns in alike.items():
-        neurons, y, learned = circuit.outputs[columns], targets[:, columns].astype(float), []
+        neurons, y, learned = circuit.outputs[columns], moderate(targets[:, columns]), []
         for column, n in enumerate(neurons):
             entering = np.arange(circuit.start[n], circuit.start[n + 1])
             fixed = entering[~free[entering]]

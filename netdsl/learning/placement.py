@@ -10,7 +10,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
-from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.arithmetic import moderate, number, operand
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
 from netdsl.limits import Limit
@@ -94,7 +94,7 @@ class Placement(Learn):
     def _place(self, session: Session, pool: Pool, settable: Mask) -> None:
         circuit, values, (rows, _) = session.circuit, session.values, pool.cells
         PLACEMENT_CELLS.check(len(session.patterns(self.set_name)) * len(pool.sources), self.place)
-        seen = session.activity(self.set_name, pool.sources) + 0.0  # so that −0 is 0
+        seen = moderate(session.activity(self.set_name, pool.sources)) + 0.0  # so that −0 is 0
         moved = settable[pool.links]
         moving = np.bincount(rows, moved) > 0
         placed = moving | (np.bincount(rows, (session.unset & circuit.free)[pool.links]) == 0)

@@ -13,6 +13,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Gradient, Simulator
+from netdsl.learning.arithmetic import moderate
 from netdsl.learning.session import Session
 from netdsl.network.kinds import SOFTMAX
 
@@ -71,7 +72,7 @@ class _Batch:
         self._compiled = session.compiled
         everyone = np.arange(len(session.circuit.names))
         simulator = Simulator(self._circuit, self._values, inputs, shown=everyone, compiled=self._compiled)
-        self.out = simulator().table.T.copy()
+        self.out = moderate(simulator().table).T.copy()
 
     def deltas(self) -> Iterator[Floats]:
         """For each output, ∂o/∂net of every neuron."""

@@ -35,7 +35,7 @@ class Prune(Step):
     verb = "prune"
 
     links: int | None = option(None, "stop with this many links left", least=0)
-    fraction: float | None = option(None, "stop once this share is removed", least=0, most=1)
+    fraction: float | None = option(None, "stop once this share of what may go is removed", least=0, most=1)
     max_error: float | None = option(None, "undo the removal that takes E past this, and stop", least=0)
     retrain: int = automatic("epochs of the last `learn` step after each removal", least=0)
     on: str | None = option(None, "the data set to judge by (that of the last `learn` step)")
@@ -98,7 +98,9 @@ class Prune(Step):
         return self.on or "train"
 
     def links_wanted(self, circuit: Circuit) -> int | None:
-        return self.links if self.fraction is None else circuit.links - round(self.fraction * circuit.links)
+        if self.fraction is None:
+            return self.links
+        return circuit.links - round(self.fraction * int(np.count_nonzero(self.prunable(circuit))))
 
     def harm(self, bench: Bench, score: Score) -> str | None:
         """What is wrong with a version that scores so."""
