@@ -26,7 +26,8 @@ def draw(figure: Plot, comparison: Comparison, show: str, xlabel: str | None, yl
     rules, readings, (width, height) = comparison.rules, _readings(comparison, show), figure.points
     panels = figure.subplots(1, len(readings), sharey=True, sharex=True, squeeze=False)[0]
     pitch = (height - 170) / len(rules)
-    labels = [wrapped(text, 0.3 * width, LABEL, int(np.clip(pitch / 23, 1, 3))) for text in comparison.labels]
+    lines = int(np.clip(pitch / 23, 1, 3))
+    labels = [wrapped(text, (0.3 if lines > 1 else 0.45) * width, LABEL, lines) for text in comparison.labels]
     everything = [reading(run) for reading in readings.values() for one in rules for run in one.results]
     values = [value for value in everything if value is not None and math.isfinite(value)] or [0.0, 1.0]
     if show == "error":  # a few exact fits, at 1e-30, must not squeeze all the rest into a corner
@@ -67,7 +68,8 @@ def _readings(comparison: Comparison, show: str) -> dict[str, Reading]:
         for name in comparison.set_names
         if any(reading(name)(standing.results[0]) is not None for standing in comparison.rules)
     ]
-    return {f"{words}, {name} set": reading(name) for name in scored[:_MOST_SETS]}
+    gap = "\n" if len(scored) > 1 else ", "
+    return {f"{words}{gap}{name} set": reading(name) for name in scored[:_MOST_SETS]}
 
 
 def _ends(values: list[float], logarithmic: bool) -> tuple[float, float]:
