@@ -219,3 +219,12 @@ def test_alternatives_start_from_the_same_weights():
     first, second = curves(axes)
     assert first[0, 1] == second[0, 1]
     assert first[-1, 1] != second[-1, 1]
+
+
+@pytest.mark.parametrize("kind", ["sign", "step"])
+def test_the_adalines_bowl_has_its_floor_at_the_least_squares_weight(kind):
+    data = f"data {{\n2 -> 1\n-1 -> {-(kind == 'sign')}\n}}"
+    text = f"input x\noutput y: {kind}\nx -> y: 0\n{data}\nlearn delta: batch"
+    axes = plot("surface", netdsl.parse(text), over="x->y").axes[0]
+    assert axes.get_ylabel() == "½ Σ (y − net)²"
+    assert axes.texts[0].xy == pytest.approx((0.6, 0.1), abs=0.01)

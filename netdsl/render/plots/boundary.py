@@ -40,6 +40,7 @@ from netdsl.render.theme import Look
 _MOST_PANELS = 6
 _MOST_CLASSES = 12  # in the legend
 _EFFORT = 1.5e9
+_SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -112,14 +113,10 @@ class _Plane:
         x, y = (np.linspace(*span, side) for span in self.box)
         points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
         outputs = np.nan_to_num(self.run.answers(points)[:, self.columns]).reshape(side, side, -1)
-        place: Style = {
-            "extent": (*self.box[0], *self.box[1]),
-            "origin": "lower",
-            "interpolation": "bilinear",
-        }
+        place: Style = {"extent": (*self.box[0], *self.box[1]), "origin": "lower"}
         if self.single:
             low, high = self.ends
-            self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place)
+            self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place, **_SMOOTH)
             leads: Iterable[Floats] = [] if self.graded else [outputs[..., 0] - (low + high) / 2]
         else:
             best, tints = outputs.argmax(axis=-1), [self._tint(n) for n in range(len(self.columns))]

@@ -39,7 +39,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         caption(figure, axes, name, *(leg.note for _, legs in own for leg in legs if len(own) == 1))
         axes.grid(axis="y")
     _scale_y(all_axes[0], [leg for _, legs in courses for leg in legs])
-    legend(figure, entries if len(entries) > 1 else [])
+    legend(figure, entries if len({text for _, text in entries}) > 1 else [])
 
 
 def _shown(courses: list[_Course], several_sets: bool) -> list[tuple[str, str, list[_Course]]]:
@@ -133,6 +133,17 @@ def _scale_x(axes: Axes, along: str, courses: list[_Course]) -> None:
         axes.margins(x=0.015)
 
 
+def _parting(legs: list[Leg]) -> float:
+    """The greatest error after the best epoch, if every step overfits. The first errors must not dwarf it."""
+    tops = []
+    for leg in legs:
+        validation = leg.errors.get("validation")
+        if validation is None or leg.best is None or not validation[-1] > 1.1 * validation[leg.best]:
+            return np.inf
+        tops += [errors[leg.best :].max() for errors in leg.errors.values()]
+    return max(tops)
+
+
 def _scale_y(axes: Axes, legs: list[Leg]) -> None:
     """Logarithmic where the curves, or the validation set's if there is one, would else lie on the floor."""
     errors = np.concatenate([y for leg in legs for y in leg.errors.values()])
@@ -144,5 +155,5 @@ def _scale_y(axes: Axes, legs: list[Leg]) -> None:
         axes.set_ylim(max(above.min(), above.max() * _DEPTH) / 1.4, above.max() * 1.4)
         log_axis(axes.yaxis)
     else:
-        top = errors.max(initial=0) or 1
+        top = min(errors.max(initial=0), 2 * _parting(legs)) or 1
         axes.set_ylim(-0.02 * top, 1.06 * top)

@@ -97,7 +97,7 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
                 min(11, dot_size(len(patterns)) * 0.85),
             )
             points = np.column_stack([patterns.inputs, patterns.targets[:, n]])
-            mark(axes, points, style, zorder=4 if fill or len(patterns) > 100 else 7)
+            mark(axes, points, style, zorder=4 if fill else 5 if len(patterns) > 30 else 7)
             entries.append((sample(**dot(look, colours.muted if several else own, fill, fill, 10)), name))
     return entries
 

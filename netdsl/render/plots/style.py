@@ -33,7 +33,7 @@ FORMATS = ("svg", "pdf", "png")
 PIXELS = Limit(100_000_000, "pixels in a plot", "use a lower `--dpi`, or write .svg or .pdf")
 LABEL, TITLE = 18, 22
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.3, 1, 1.3)), (0, (2.2, 1)), (0, (8, 1.5)))
-_MARKERS = "os^DvPX<>*ph"
+_MARKERS = "os^DvPX<>ph*"
 # For the scripts that DejaVu lacks, as Linux, macOS and Windows name them.
 _OTHER_SCRIPTS = (
     *("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Noto Sans Devanagari", "Noto Sans Thai"),

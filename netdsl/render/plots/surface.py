@@ -17,7 +17,6 @@ from netdsl.render.theme import Look
 
 _LEVELS = 12
 _REACH = 10.0  # how far from the paths a curve is searched for minima
-_SHAPE = 2.0  # about the axes' width over their height
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -28,8 +27,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         entries = _draw_curve(axes, figure.look, terrain, paths, request.range)
     else:
         entries = _draw_landscape(figure, axes, terrain, paths, request.range)
-    name_panel(figure, axes, request.labels(*[*terrain.labels, "E"][:2]))
-    caption(figure, axes, "", f"E on the {terrain.set} set" * (len(runs[0].sets()) > 1))
+    name_panel(figure, axes, request.labels(*[*terrain.labels, terrain.height][:2]))
+    caption(figure, axes, "", f"on the {terrain.set} set" * (len(runs[0].sets()) > 1))
     legend(figure, entries)
 
 
@@ -113,13 +112,13 @@ def _mark_start(axes: Axes, look: Look, place: Sequence[float] | Floats, moves: 
     return [(sample(**style | {"ms": 11}), "start" if moves else "the network")]
 
 
-def _box(terrain: Terrain, paths: list[Path]) -> list[Span]:
+def _box(terrain: Terrain, paths: list[Path], shape: float) -> list[Span]:
     """Round the paths; in equal units if it can be, so that the gradient crosses the contours squarely."""
     visited = _visited(terrain, paths)
-    middle, sides = (visited.min(axis=0) + visited.max(axis=0)) / 2, 1.3 * np.ptp(visited, axis=0)
+    middle, sides = (visited.min(axis=0) + visited.max(axis=0)) / 2, 1.45 * np.ptp(visited, axis=0)
     sides = sides if sides.any() else np.full(2, max(_REACH, 3 * np.abs(middle).max()))
-    sides[sides < 1e-6 * sides.max()] = sides.max() / _SHAPE  # a value that does not move
-    equal = np.array([_SHAPE, 1]) * max(sides[0] / _SHAPE, sides[1])
+    sides[sides < 1e-6 * sides.max()] = sides.max() / shape  # a value that does not move
+    equal = np.array([shape, 1]) * max(sides[0] / shape, sides[1])
     sides = equal if (equal < 4 * sides).all() else sides
     return [(centre - side / 2, centre + side / 2) for centre, side in zip(middle, sides, strict=True)]
 
@@ -127,15 +126,16 @@ def _box(terrain: Terrain, paths: list[Path]) -> list[Span]:
 def _draw_landscape(
     figure: Plot, axes: Axes, terrain: Terrain, paths: list[Path], given: Sequence[Span]
 ) -> list[Entry]:
+    shape = (figure.points[0] - 210) / (figure.points[1] - 130)  # about that of the axes
     look, colours, box = (
         figure.look,
         figure.look.colours,
-        list(given) * (3 - len(given)) or _box(terrain, paths),
+        list(given) * (3 - len(given)) or _box(terrain, paths, shape),
     )
     side = int(np.clip((terrain.most_points / 1.5) ** 0.5, 15, 90))
     x, y = np.linspace(*box[0], side * 3 // 2), np.linspace(*box[1], side)
     heights = terrain.grid(x, y)
-    levels = _levels(heights)
+    levels, ticks = _levels(heights)
     far = colours.tint(colours.link, 0.3 if look.theme == "print" else 0.5)
     shades = ramp(colours.paper, far) if look.theme != "dark" else ramp(far, colours.paper)
     filled = axes.contourf(x, y, heights, levels, cmap=shades, norm=BoundaryNorm(levels, shades.N))
@@ -145,12 +145,15 @@ def _draw_landscape(
         bar = figure.colorbar(
             filled,
             ax=axes,
-            ticks=(levels[1:-1:2] if len(levels) > 6 else levels).tolist(),
+            ticks=ticks.tolist(),
             format=lambda value, _: number_text(value, 4),
             pad=0.02,
             aspect=24,
         )
-        bar.ax.set_title("E")
+        if terrain.height == "E":
+            bar.ax.set_title("E")
+        else:
+            bar.set_label(terrain.height)
     entries: list[Entry] = []
     for number, path in enumerate(paths):
         style = series(look, number, marked=True) | {
@@ -173,20 +176,26 @@ def _draw_landscape(
         entries.append(
             (sample(**series(look, number, marked=True)), path.name + " (diverges)" * path.diverged)
         )
-    axes.set(xlim=box[0], ylim=box[1])
+    axes.set(
+        xlim=box[0],
+        ylim=box[1],
+        aspect="equal" if np.isclose(np.ptp(box[0]), shape * np.ptp(box[1])) else "auto",
+    )
     axes.spines[:].set_visible(True)
     return entries + _mark_start(axes, look, terrain.start, bool(paths))
 
 
-def _levels(heights: Floats) -> Floats:
-    """Closer together near the bottom, where a bowl is flat; terraces have one between each two."""
+def _levels(heights: Floats) -> tuple[Floats, Floats]:
+    """Of the contours, closer together where a bowl is flat, and those to name. Terraces get a band each."""
     low, high = padded(heights, 0)
     distinct = np.unique(heights)
     if 1 < len(distinct) <= _LEVELS:
-        return np.concatenate([[low], (distinct[1:] + distinct[:-1]) / 2, [high]])
+        edges = (distinct[1:] + distinct[:-1]) / 2
+        return np.concatenate([[2 * low - edges[0]], edges, [2 * high - edges[-1]]]), distinct
     power = np.clip(
         np.log(0.5) / np.log(np.clip((np.median(heights) - low) / (high - low), 0.01, 0.5)), 1 / 3, 1
     )
     levels = low + (high - low) * np.linspace(0, 1, _LEVELS + 1) ** (1 / power)
     unit = 10 ** np.floor(np.log10(np.diff(levels)[:-1] / 2))
-    return np.concatenate([[low], np.round(levels[1:-1] / unit) * unit, [high]])
+    inner = np.round(levels[1:-1] / unit) * unit
+    return np.concatenate([[low], inner, [high]]), inner[::2]

@@ -1,6 +1,6 @@
 """E over one or two of a network's values, the rest held, and the paths that rules take across it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
@@ -8,14 +8,16 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit, compile_graph
+from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import effort
 from netdsl.errors import DivergenceError, PictureError, UsageError, listed
+from netdsl.learning.delta import Delta
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.least_squares import LeastSquares
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
-from netdsl.network.kinds import GAUSSIAN, KINDS
+from netdsl.network.kinds import GAUSSIAN, KINDS, LINEAR, STEP
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
 from netdsl.training import start_session
@@ -48,6 +50,9 @@ class Terrain:
             raise PictureError(
                 f"the set `{self.set}` has no targets", run.study.place, "choose another with `--set`"
             )
+        # Before a threshold, the delta rule descends a bowl of its own; E itself would be terraces.
+        by_net = _movers(run) and all(isinstance(step, Delta) for step in _movers(run))
+        self.height = "½ Σ (y − net)²" if by_net and (circuit.kind[circuit.outputs] != LINEAR).any() else "E"
         self._held = self._held_values(circuit)
         self.start = self._signs * self._session().values[self._indices]
         self.most_points = int(_EFFORT / (effort(circuit) * len(patterns)))
@@ -75,12 +80,22 @@ class Terrain:
         session.observer = observer or Observer()
         return session
 
+    def _measure(self, session: Session, repeats: int) -> Callable[[], float | None]:
+        if self.height == "E":
+            score = session.scorer(self.set, repeats)
+            return lambda: score().error
+        circuit, patterns = session.circuit, session.patterns(self.set)
+        assert patterns.targets is not None
+        aims = np.where(circuit.kind[circuit.outputs] == STEP, 2 * patterns.targets - 1, patterns.targets)
+        nets = Simulator(circuit, session.values, patterns.inputs, nets=True, repeats=repeats)
+        return lambda: float(np.square(aims - nets().table).sum() / 2)
+
     def heights(self, points: Floats) -> Floats:
         session, errors = self._session(), []
-        score = session.scorer(self.set, len(points) * 4)
+        error = self._measure(session, len(points) * 4)
         for point in points * self._signs:
             session.values[self._indices] = point
-            errors.append(score().error)
+            errors.append(error())
         if not np.all(np.array(errors, float) < 1e300):
             raise PictureError(
                 "E is too large for a number here", fix="use a smaller `--range`, or `scale standard`"
