@@ -128,6 +128,7 @@ class Table:
     output: Floats
     hidden: Floats  # of the neurons `shown`
     classes: list[str | None] | None  # the class that each pattern is taken for
+    class_names: tuple[str, ...]  # all that there are
     score: Score
     competing: bool
     notes: tuple[str, ...]
@@ -240,6 +241,7 @@ class Runner:
             outputs,
             hidden,
             answers,
+            names,
             score,
             circuit.competes,
             choice.data.notes,

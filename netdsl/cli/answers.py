@@ -1,6 +1,6 @@
 """A network's answers as a table or as CSV, and its scores as a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -44,35 +44,39 @@ def as_csv(table: Table) -> str:
     return csv_text([name for name, _ in columns], zip(*cells, strict=True))
 
 
-def _written(column: Floats, digits: str) -> list[str]:
-    """Whole numbers as they are; others with their points aligned, unless that would hide them."""
-    size = np.abs(column).max(initial=0)
-    if size < 1e15 and np.all(column == np.round(column)):
-        digits = ".0f"
-    elif not 1e-3 <= size < 1e9 and digits.endswith("f"):
+def _written(names: Sequence[str], values: Floats, digits: str) -> list[tuple[str, list[str]]]:
+    """Whole numbers as they are; others with their points aligned, unless that would hide them all."""
+    if digits.endswith("f") and not 1e-3 <= np.abs(values).max(initial=0) < 1e9:
         digits = ".4g"
-    return [format(value, "z" + digits) for value in column.tolist()]
+    columns = []
+    for name, column in zip(names, values.T, strict=True):
+        whole = np.all((column == np.round(column)) & (np.abs(column) < 1e15))
+        columns.append(
+            (name, [format(value, "z.0f" if whole else "z" + digits) for value in column.tolist()])
+        )
+    return columns
 
 
 def say_answers(table: Table, first: int = 0) -> None:
     """Many inputs give way to the pattern's number, and many competing outputs to the winner's name."""
     patterns = table.patterns
-    columns: list[tuple[str, list[str]]] = [("pattern", [str(first + p + 1) for p in range(len(patterns))])]
     if len(table.inputs) <= WIDE:
-        columns = [(name, _written(values, ".10g")) for name, values in _named(table.inputs, patterns.inputs)]
-    columns += [(name, _written(values, ".4f")) for name, values in _named(table.shown, table.hidden)]
-    if table.competing and len(table.outputs) > WIDE:
-        columns.append(
-            ("winner", [" ".join(table.outputs[n] for n in np.flatnonzero(row)) for row in table.output])
-        )
+        columns = _written(table.inputs, patterns.inputs, ".10g")
     else:
-        columns += [(name, _written(values, ".4f")) for name, values in _named(table.outputs, table.output)]
+        columns = [("pattern", [str(first + p + 1) for p in range(len(patterns))])]
+    columns += _written(table.shown, table.hidden, ".4f")
+    words = [(name, [answer or "?" for answer in answers]) for name, answers in _classes(table)]
+    if table.competing and len(table.outputs) > WIDE:
+        winners = [" ".join(table.outputs[n] for n in np.flatnonzero(row)) for row in table.output]
+        words.insert(0, ("winner", winners))
+    else:
+        by_class = len(table.class_names) == len(table.outputs)
+        columns += _written(table.class_names if by_class else table.outputs, table.output, ".4f")
     if patterns.targets is not None and not patterns.classes:
-        targets = zip(*(_written(values, ".6g") for values in patterns.targets.T), strict=True)
+        targets = zip(*(cells for _, cells in _written(table.outputs, patterns.targets, ".6g")), strict=True)
         columns.append(("target", list(map(" ".join, targets))))
-    columns += [(name, [answer or "?" for answer in answers]) for name, answers in _classes(table)]
-    words = [n for n, (name, _) in enumerate(columns) if name in ("class", "true class", "winner")]
-    say_table([name for name, _ in columns], zip(*(cells for _, cells in columns), strict=True), left=words)
+    header, cells = zip(*columns, *words, strict=True)
+    say_table(header, zip(*cells, strict=True), left=range(len(columns), len(header)))
 
 
 def say_score(name: str, score: Score, competing: bool) -> None:

@@ -1,5 +1,6 @@
 """netdsl check"""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -32,11 +33,19 @@ def check(
     say(f"{counted(summary.links, 'link')}{shortcuts}{vetoes}")
     if summary.unset:
         say(f"{counted(summary.unset, 'value')} unset, to be learned")
+    for name, patterns in summary.data.sets.items():
+        labels = "classes" if patterns.classes else "no targets" if patterns.targets is None else "targets"
+        say(f"{name}: {counted(len(patterns), 'pattern')} with {labels}")
+    outputs, classes = with_role(loaded.graph, "output"), summary.data.classes
+    if classes:
+        say(f"classes: {listed(classes, most=30)}")
     for line in (*summary.data.notes, *map(str, loaded.steps)):
         say(line)
     if undecided := [one.reason for one in summary.separations if one.separable is None]:
         say(f"Separability is not decided: {undecided[0]}. Ask for it with --any-size.")
     decided = [one for one in summary.separations if one.separable is not None]
+    if len(classes) == len(outputs):
+        decided = [replace(one, output=f"class {classes[outputs.index(one.output)]}") for one in decided]
     for one in decided[: 2 * _SPELLED_OUT]:
         say(_verdict(one, with_role(loaded.graph, "input"), summary.data.sets["train"]))
     if rest := decided[2 * _SPELLED_OUT :]:

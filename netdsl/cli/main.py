@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns each fault into a message and an exit status."""
 
 import codecs
+import gc
 import importlib
 import io
 import logging
@@ -118,6 +119,7 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell_out")
     logging.basicConfig(format="%(message)s")
+    gc.freeze()  # the collector need not search all that was imported, again and again
     status = execute(sys.argv[1:])
     if status == 130 and threading.active_count() > 1:
         sys.stderr.flush()

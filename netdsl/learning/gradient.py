@@ -45,7 +45,7 @@ class GradientRule(Iterative):
 
     def remembers(self) -> tuple[float, ...]:
         """The start of each thing that `update` remembers about a value."""
-        raise NotImplementedError
+        return ()
 
     def batch_size(self, patterns: int) -> int:
         return patterns

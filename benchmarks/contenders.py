@@ -1,0 +1,200 @@
+"""Each simulator behind one interface: made afresh from a workload, it trains and tells its error."""
+
+import ctypes
+import ctypes.util
+import time
+import warnings
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from benchmarks.workloads import Workload
+
+
+class Contender:
+    def __init__(self, workload: Workload, online: bool, seed: int) -> None:
+        self.workload, self.online, self.seed = workload, online, seed
+
+    def learn(self, epochs: int) -> None:
+        raise NotImplementedError
+
+    def seconds(self, epochs: int) -> float:
+        began = time.perf_counter()
+        self.learn(epochs)
+        return time.perf_counter() - began
+
+    def outputs(self) -> Any:
+        raise NotImplementedError
+
+    def error(self) -> float:
+        return float(np.mean((self.outputs() - self.workload.targets) ** 2))
+
+
+class Netdsl(Contender):
+    def seconds(self, epochs: int) -> float:
+        """The whole step: laying out the patterns, the epochs, and keeping their history."""
+        load = self.workload
+        step = f"backprop: rate {load.rate}, order given," if self.online else "rprop:"
+        data = load.inputs, load.targets
+        self.result = load.model().train(f"{step} epochs {epochs}", data=data, seed=self.seed, compiled=True)
+        return self.result.steps[0].seconds
+
+    def error(self) -> float:
+        return 2 * self.result.sets["train"].error / self.workload.targets.size
+
+
+class Fann(Contender):
+    """With the exact sigmoid and the plain squared error. Its RPROP is the same variant as ours."""
+
+    library, number = "doublefann", ctypes.c_double
+    _INCREMENTAL, _RPROP, _SIGMOID, _LINEAR_ERROR = 0, 2, 3, 0
+
+    def __init__(self, workload: Workload, online: bool, seed: int) -> None:
+        super().__init__(workload, online, seed)
+        if not (path := ctypes.util.find_library(self.library)):
+            raise ImportError("FANN is not installed (Debian: libfann-dev)")
+        self.fann = fann = ctypes.CDLL(path)
+        for maker in ("standard_array", "shortcut_array", "sparse_array", "train_from_callback"):
+            getattr(fann, f"fann_create_{maker}").restype = ctypes.c_void_p
+        fann.fann_run.restype = ctypes.POINTER(self.number)
+        layers = len(workload.sizes), (ctypes.c_uint * len(workload.sizes))(*workload.sizes)
+        if workload.shortcuts:
+            self.net = ctypes.c_void_p(fann.fann_create_shortcut_array(*layers))
+        else:
+            self.net = ctypes.c_void_p(
+                fann.fann_create_sparse_array(ctypes.c_float(workload.density), *layers)
+            )
+        fann.fann_set_activation_function_hidden(self.net, self._SIGMOID)
+        fann.fann_set_activation_function_output(self.net, self._SIGMOID)
+        fann.fann_set_train_error_function(self.net, self._LINEAR_ERROR)
+        fann.fann_set_training_algorithm(self.net, self._INCREMENTAL if online else self._RPROP)
+        fann.fann_set_learning_rate(self.net, ctypes.c_float(workload.rate))
+        reach = min(0.5, (6 / workload.sizes[0]) ** 0.5)
+        ctypes.CDLL(None).srand(seed + 1)
+        fann.fann_randomize_weights(self.net, self.number(-reach), self.number(reach))
+        self.inputs, targets = (
+            np.ascontiguousarray(x, self.number) for x in (workload.inputs, workload.targets)
+        )
+
+        @ctypes.CFUNCTYPE(None, *[ctypes.c_uint] * 3, *[ctypes.c_void_p] * 2)
+        def fill(p: int, _inputs: int, _outputs: int, x: int, y: int) -> None:
+            ctypes.memmove(x, self.inputs[p].ctypes.data, self.inputs[p].nbytes)
+            ctypes.memmove(y, targets[p].ctypes.data, targets[p].nbytes)
+
+        self.data = ctypes.c_void_p(
+            fann.fann_create_train_from_callback(*self.inputs.shape, targets.shape[1], fill)
+        )
+
+    def learn(self, epochs: int) -> None:
+        self.fann.fann_train_on_data(self.net, self.data, epochs, 0, ctypes.c_float(-1))
+
+    def outputs(self) -> Any:
+        count = self.workload.sizes[-1]
+        return np.array(
+            [self.fann.fann_run(self.net, ctypes.c_void_p(x.ctypes.data))[:count] for x in self.inputs]
+        )
+
+    def __del__(self) -> None:
+        if hasattr(self, "data"):
+            self.fann.fann_destroy_train(self.data)
+            self.fann.fann_destroy(self.net)
+
+
+class SingleFann(Fann):
+    library, number = "floatfann", ctypes.c_float
+
+
+class Torch(Contender):
+    """Dense layers, masked where the network is thinned: its sparse tensors are slower at these sizes."""
+
+    precision = "float64"
+
+    def __init__(self, workload: Workload, online: bool, seed: int) -> None:
+        import torch
+
+        super().__init__(workload, online, seed)
+        torch.set_num_threads(1)
+        torch.manual_seed(seed)
+        self.torch, dtype, sizes = torch, getattr(torch, self.precision), workload.sizes
+        shapes = (
+            [(sum(sizes[:n]), sizes[n]) for n in range(1, len(sizes))]
+            if workload.shortcuts
+            else pairwise(sizes)
+        )
+        self.layers = torch.nn.ModuleList(torch.nn.Linear(*shape, dtype=dtype) for shape in shapes)
+        self.masks = [(torch.rand_like(layer.weight) < workload.density).to(dtype) for layer in self.layers]
+        self.inputs, self.targets = (
+            torch.tensor(x, dtype=dtype) for x in (workload.inputs, workload.targets)
+        )
+        values = self.layers.parameters()
+        self.rule = (
+            torch.optim.SGD(values, workload.rate) if online else torch.optim.Rprop(values, 0.1, foreach=True)
+        )
+
+    def _forward(self, x: Any) -> Any:
+        for layer, mask in zip(self.layers, self.masks, strict=True):
+            weight = layer.weight * mask if self.workload.density < 1 else layer.weight
+            out = self.torch.nn.functional.linear(x, weight, layer.bias).sigmoid()
+            x = self.torch.cat([x, out], dim=-1) if self.workload.shortcuts else out
+        return out
+
+    def learn(self, epochs: int) -> None:
+        batches = (
+            list(zip(self.inputs, self.targets, strict=True))
+            if self.online
+            else [(self.inputs, self.targets)]
+        )
+        for x, y in batches * epochs:
+            self.rule.zero_grad()
+            (self.torch.nn.functional.mse_loss(self._forward(x), y, reduction="sum") / 2).backward()
+            self.rule.step()
+
+    def outputs(self) -> Any:
+        return self._forward(self.inputs).detach().numpy()
+
+
+class SingleTorch(Torch):
+    precision = "float32"
+
+
+class ScikitLearn(Contender):
+    """The nearest that it has: linear outputs, and Adam on the whole set in place of RPROP."""
+
+    def __init__(self, workload: Workload, online: bool, seed: int) -> None:
+        from sklearn.neural_network import MLPRegressor
+
+        if workload.shortcuts or workload.density < 1:
+            raise NotImplementedError
+        super().__init__(workload, online, seed)
+        rule = (
+            {"solver": "sgd", "batch_size": 1, "momentum": 0}
+            if online
+            else {"batch_size": len(workload.inputs)}
+        )
+        self.net = MLPRegressor(
+            hidden_layer_sizes=workload.sizes[1:-1],
+            activation="logistic",
+            learning_rate_init=workload.rate / 10 if online else 0.01,
+            alpha=0,
+            shuffle=False,
+            n_iter_no_change=10**9,
+            random_state=seed,
+            **rule,
+        )
+
+    def learn(self, epochs: int) -> None:
+        with warnings.catch_warnings(action="ignore"):
+            self.net.set_params(max_iter=epochs).fit(self.workload.inputs, self.workload.targets.squeeze())
+
+    def outputs(self) -> Any:
+        return self.net.predict(self.workload.inputs).reshape(self.workload.targets.shape)
+
+
+PEERS = {
+    "FANN": Fann,
+    "PyTorch": Torch,
+    "scikit-learn": ScikitLearn,
+    "FANN float32": SingleFann,
+    "PyTorch float32": SingleTorch,
+}

@@ -1,0 +1,68 @@
+"""Time per epoch, beside FANN, PyTorch and scikit-learn."""
+
+from argparse import Namespace
+from collections.abc import Iterable
+from contextlib import suppress
+from statistics import geometric_mean, median
+
+import numpy as np
+
+from benchmarks.contenders import PEERS, Contender, Netdsl
+from benchmarks.tables import figure, head, ratio, row
+from benchmarks.workloads import Workload, held_out, standard
+
+_SECONDS = 0.15  # that one measurement should take
+_RIVALS = ("FANN", "PyTorch")  # the faster of these is the mark
+_LEAST_EPOCHS = 20  # in batch, so that setting out does not count for much
+_MOST_EPOCHS = 20_000  # later ones would time saturated neurons
+
+
+def report(settings: Namespace) -> None:
+    print("µs per epoch, on one thread; the ratio is to the faster of FANN and PyTorch in float64.")
+    print("† marks one that did not learn: the mean of the targets does as well.")
+    for title, workloads in (("Standard", standard(settings.fann_data)), ("Held out", held_out())):
+        print(f"\n{title}\n")
+        _table([workload for workload in workloads if settings.only in workload.title], settings.rounds)
+
+
+def _table(workloads: Iterable[Workload], rounds: int) -> None:
+    head("workload", "rule", "netdsl", *PEERS, "ratio")
+    ratios = []
+    for workload in workloads:
+        for online in (False, True):
+            times, learned = _race(workload, online, rounds)
+            rivals = [times[name] for name in _RIVALS if name in times]
+            middle, spread = ratio(min(rivals, key=median), times["netdsl"]) if rivals else (np.nan, "")
+            ratios.append(middle)
+            cells = [
+                figure(median(times[name]) * 1e6) + "†" * (not learned[name]) if name in times else ""
+                for name in ("netdsl", *PEERS)
+            ]
+            row(workload.title, "online" if online else "RPROP", *cells, spread)
+    if ratios:
+        print(f"\nGeometric mean {geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
+
+
+def _race(workload: Workload, online: bool, rounds: int) -> tuple[dict[str, list[float]], dict[str, bool]]:
+    """Round by round, so that a change in the machine's pace meets all alike."""
+    entrants: dict[str, tuple[type[Contender], int]] = {}
+    for name, kind in {"netdsl": Netdsl, **PEERS}.items():
+        with suppress(ImportError, NotImplementedError):
+            entrants[name] = kind, _epochs(kind, workload, online)
+    times: dict[str, list[float]] = {name: [] for name in entrants}
+    errors: dict[str, list[float]] = {name: [] for name in entrants}
+    for seed in range(rounds):
+        for name, (kind, epochs) in entrants.items():
+            contender = kind(workload, online, seed)
+            times[name].append(contender.seconds(epochs) / epochs)
+            errors[name].append(contender.error())
+    guess = workload.targets.var(axis=0).mean()
+    return times, {name: min(found) < 0.99 * guess for name, found in errors.items()}
+
+
+def _epochs(kind: type[Contender], workload: Workload, online: bool) -> int:
+    kind(workload, online, 0).seconds(1)  # whatever is done only once
+    epochs = 1
+    while (seconds := kind(workload, online, 0).seconds(epochs)) < _SECONDS / 10 and epochs < _MOST_EPOCHS:
+        epochs *= 8
+    return int(np.clip(epochs * _SECONDS / seconds, 1 if online else _LEAST_EPOCHS, _MOST_EPOCHS))
