@@ -9,41 +9,44 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from netdsl.bundled import examples
-from netdsl.errors import (
-    DataError,
-    DivergenceError,
-    FileError,
-    LimitError,
-    ModelError,
-    NetError,
-    PictureError,
-    TrainingError,
-    UsageError,
-)
-from netdsl.learning.observer import Observer
-from netdsl.model import Model, convert, from_graph, load, logic, parse
-from netdsl.training import Interrupted, Result
-
 if TYPE_CHECKING:
+    from netdsl.bundled import examples
+    from netdsl.errors import (
+        DataError,
+        DivergenceError,
+        FileError,
+        LimitError,
+        ModelError,
+        NetError,
+        PictureError,
+        TrainingError,
+        UsageError,
+    )
     from netdsl.experiments.compare import compare
     from netdsl.experiments.lesion import lesion
     from netdsl.explain.tracer import Tracer
+    from netdsl.learning.observer import Observer
+    from netdsl.model import Model, convert, from_graph, load, logic, parse
     from netdsl.render.plots import plot
     from netdsl.render.plots.compare import plot_comparison
     from netdsl.render.plots.lesion import plot_lesions
     from netdsl.render.slides import slides
+    from netdsl.training import Interrupted, Result
 
-# Imported when first used, so that small jobs start quickly.
-_LATER = {
-    "Tracer": "explain.tracer",
-    "compare": "experiments.compare",
-    "lesion": "experiments.lesion",
-    "plot": "render.plots",
-    "plot_comparison": "render.plots.compare",
-    "plot_lesions": "render.plots.lesion",
-    "slides": "render.slides",
-}
+# Searched in turn when a name is first used, so that a small job imports only what it needs.
+_HOMES = (
+    "errors",
+    "bundled",
+    "model",
+    "training",
+    "explain.tracer",
+    "experiments.compare",
+    "experiments.lesion",
+    "render.plots",
+    "render.slides",
+    "render.plots.compare",
+    "render.plots.lesion",
+)
 
 __all__ = [
     "DataError",
@@ -76,9 +79,10 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LATER:
-        raise AttributeError(f"module 'netdsl' has no attribute '{name}'")
-    return getattr(importlib.import_module(f"netdsl.{_LATER[name]}"), name)
+    for home in _HOMES if name in __all__ else ():
+        if hasattr(module := importlib.import_module(f"netdsl.{home}"), name):
+            return globals().setdefault(name, getattr(module, name))
+    raise AttributeError(f"module 'netdsl' has no attribute '{name}'")
 
 
 def __dir__() -> list[str]:

@@ -1,5 +1,22 @@
-"""python -m netdsl"""
+"""Starts the command. Nothing is imported before Ctrl-C can be caught."""
 
-from netdsl.cli.main import main
+import gc
+import os
+import sys
 
-main()
+
+def main() -> None:
+    try:
+        gc.disable()  # imports make many objects and no garbage
+        from netdsl.cli.main import start
+
+        status = start(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = 130
+    if status == 130:
+        os._exit(status)  # do not wait for the compiler or for workers
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

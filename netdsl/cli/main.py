@@ -7,7 +7,6 @@ import io
 import logging
 import os
 import sys
-import threading
 import unicodedata
 from collections.abc import Sequence
 from typing import Annotated
@@ -113,15 +112,14 @@ def execute(arguments: Sequence[str]) -> int:
     return 1
 
 
-def main() -> None:
+def start(arguments: Sequence[str]) -> int:
+    """`execute`, for a process that does nothing else."""
     codecs.register_error("spell_out", _spell_out)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell_out")
     logging.basicConfig(format="%(message)s")
-    gc.freeze()  # the collector need not search all that was imported, again and again
-    status = execute(sys.argv[1:])
-    if status == 130 and threading.active_count() > 1:
-        sys.stderr.flush()
-        os._exit(status)  # do not wait for the compiler or for workers
-    sys.exit(status)
+    application(arguments)
+    gc.freeze()
+    gc.enable()
+    return execute(arguments)

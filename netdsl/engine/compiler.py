@@ -1,12 +1,12 @@
 """Compiles a kernel with numba, for one rule at a time, and caches it on disk."""
 
 import hashlib
-import inspect
 import logging
 import threading
 from collections import namedtuple
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from functools import cache, partial, wraps
 from pathlib import Path
@@ -105,15 +105,19 @@ def _register_method(example: Callable[..., Any]) -> None:
 
 
 def _fingerprint(signature: tuple[Any, ...]) -> str:
-    """numba's cache mixes closures up, and misses edits to a callee: so each gets a name of its own."""
+    """numba's cache mixes copies of a function up, and misses edits to a callee: so each gets its own name."""
     package = Path(__file__).parents[1]
     parts = ("kernel.py", "network/kinds.py", "engine/*.py", "learning/*.py")
-    files = {file for part in parts for file in package.glob(part)}
-    for original in list(_originals.values()):  # a rule may come from outside the package
-        if original.__name__ in str(signature):
-            files |= {Path(inspect.getfile(original))} - {Path()}
-    sources = b"".join(file.read_bytes() for file in sorted(files) if file.is_file())
+    sources = b"".join(file.read_bytes() for part in parts for file in sorted(package.glob(part)))
     return hashlib.sha256(str(signature).encode() + sources).hexdigest()[:24]
+
+
+def _is_ours(value: Any) -> bool:
+    """A user's own rule is never cached, since an edit to it would go unseen."""
+    if not isinstance(value, tuple):
+        return True
+    module = _originals[type(value)].__module__ if type(value) in _originals else __name__
+    return module.startswith("netdsl.") and all(map(_is_ours, value))
 
 
 class _Announcement(event.Listener):
@@ -141,8 +145,13 @@ def _compile(
             signature = tuple(map(numba.typeof, examples))
             entry.__qualname__ = f"{function.__name__}_{_fingerprint(signature)}"
         dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(entry)
-        dispatcher.enable_caching()
+        if _is_ours(examples):
+            with suppress(RuntimeError):  # there is no folder that may be written to
+                dispatcher.enable_caching()
         with event.install_listener("numba:compile", _announcement):
-            result.set_result(dispatcher.compile(signature))
+            try:
+                result.set_result(dispatcher.compile(signature))
+            except OSError:  # a full disk: it is compiled, but not saved
+                result.set_result(dispatcher.get_overload(signature))
     except Exception as error:
         result.set_exception(error)
