@@ -1,5 +1,6 @@
 """Centres by k-means (Lloyd, 1982): each is the mean of the patterns that are nearest to it."""
 
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,10 +21,13 @@ class Kmeans(Placement):
         if count == len(points):
             return points
         from sklearn.cluster import KMeans
+        from sklearn.exceptions import ConvergenceWarning
         from threadpoolctl import threadpool_limits
 
         seed = int(session.random("centres").integers(2**32))
-        with threadpool_limits(1):  # threads would add in any order, and a seed would not repeat
+        # Threads would add in any order, so that a seed would not repeat. The warning is that patterns
+        # differ by rounding alone; their centres then coincide, which does no harm.
+        with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             means = KMeans(count, n_init=1 + self.restarts, tol=0, random_state=seed)
             centres = means.fit(points, sample_weight=repeats).cluster_centers_
         return centres[np.lexsort(centres.T[::-1])]

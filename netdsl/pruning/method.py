@@ -141,7 +141,7 @@ class Prune(Step):
         self._checked(session)
         circuit = session.circuit
         prunable = self.prunable(circuit)
-        left = max((self.links_wanted(circuit) or 0) - np.count_nonzero(~prunable), _REHEARSED)
+        left = max((self.links_wanted(circuit) or 0) - int(np.count_nonzero(~prunable)), _REHEARSED)
         if left < len(links := np.flatnonzero(prunable)):
             kept = ~prunable
             kept[links[np.linspace(0, len(links) - 1, left).astype(int)]] = True

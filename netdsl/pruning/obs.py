@@ -28,9 +28,7 @@ class Obs(SecondOrder):
 
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
         circuit, values = session.circuit, session.values.copy()
-        weighed = self.weighed(circuit)
-        weighed[: circuit.links] |= prunable
-        free = np.flatnonzero(weighed)
+        free = np.flatnonzero(self.weighed(circuit))
         free = free[np.argsort(circuit.owner[free], kind="stable")]
         surgeon = Surgeon(hessian(session, self.set_name, free, self.decay or 0.0), values[free, None], count)
         saliency, left, links, lines = np.zeros(len(values)), prunable.copy(), list[int](), list[str]()

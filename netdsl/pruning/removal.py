@@ -71,10 +71,10 @@ class Removal(Prune):
 
     def prune(self, bench: Bench, record: Record) -> None:
         session, whole = bench.session, bench.whole
-        may_go, most = self.prunable(whole), whole.links
+        most = whole.links
         while (to_go := self.to_go(whole, session.circuit)) is None or to_go > 0:
             last, circuit = record.last, session.circuit
-            prunable = may_go[last.kept[: whole.links]]
+            prunable = self.prunable(circuit)
             if not (left := self.candidates(circuit, prunable)):
                 record.notes.append(f"No link is left that `{self.name}` may remove.")
                 return
@@ -100,7 +100,7 @@ class Removal(Prune):
             if count == 1:
                 record.notes.append(f"Stopped before {what}, without which {harm}.")
                 if to_go is None:
-                    _sweep(bench, record, may_go)
+                    _sweep(bench, record, self.prunable(whole))
                 return
             most = count // 2
 

@@ -174,6 +174,11 @@ def test_a_fraction_counts_only_the_links_that_may_go(method):
     assert result.model.graph.in_degree("y") == 3
 
 
+def test_a_centre_may_go_once_the_gaussians_that_it_fed_are_gone():
+    text = "input x\nhidden g[2], h[2]: gaussian\noutput y: linear\nx -> g -> h -> y\ng -> y\ndata from sine"
+    assert parse(text).train(["sample", "prune centers: keep 0"]).links == 0
+
+
 def test_evolve_goes_no_further_than_asked():
     assert all(pruned("evolve: links 15", seed=seed).links == 15 for seed in range(3))
     assert "no network of 1 link" in pruned(f"{EVOLVE}, links 1").steps[1].notes[1]
