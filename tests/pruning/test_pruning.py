@@ -134,7 +134,8 @@ MIXED = """input x[3]
     x[1] -> h: 0.0001, fixed
     x[2] -> h
     x[3] -| h[1]
-    m, s, g, h -> y
+    m, g, h -> y
+    s -> y: 1, fixed
     data from xor"""
 
 
@@ -143,7 +144,7 @@ def test_what_is_never_pruned(method):
     result = parse(MIXED).train(["rprop: epochs 5, only h y", f"prune {method}: links 0, retrain 2"])
     graph = result.model.graph
     spared = {(a, b) for a in ("x[1]", "x[2]") for b in ("mg" if method == "magnitude" else "mgs")}
-    assert set(graph.edges) == spared | {("x[1]", "h[1]"), ("x[1]", "h[2]"), ("x[3]", "h[1]")}
+    assert set(graph.edges) == spared | {("x[1]", "h[1]"), ("x[1]", "h[2]"), ("x[3]", "h[1]"), ("s", "y")}
     assert graph["x[1]"]["h[1]"]["weight"] == 0.0001 and graph["x[2]"]["g"]["weight"] == 0.001
     assert "No link is left" in result.steps[1].notes[1]
 
