@@ -144,11 +144,8 @@ class Look:
         larger than in proportion.
         """
         width, height = self.page
-        if 0.7 <= (share := math.sqrt(width * height / (SLIDE[0] * SLIDE[1]))) <= 1:
-            share = 1.0
-        elif share < 0.7:
-            share = min(share / 0.8, 1.0)
-        return min(share, width / 540, height / 320)
+        share = math.sqrt(width * height / (SLIDE[0] * SLIDE[1]))
+        return min(max(share, min(share / 0.86, 1.0)), width / 540, height / 320)
 
 
 def _in_points(size: object) -> tuple[float, float]:

@@ -164,6 +164,7 @@ AWKWARD = {
     "pixels to a map": "input px[28, 28]\noutput map[10, 10]: winner\npx -> map",
     "a grid among neurons": "input px[4, 4], extra\nhidden map[3, 3]: winner\nhidden h: tanh\n"
     "output y: linear\npx, extra -> map, h\nmap, h, extra -> y",
+    "few of many inputs": "input x[60]\noutput y: tanh\nx[3], x[9], x[10], x[25], x[31], x[44], x[52] -> y",
     "biases": "input x[2]\nhidden h[4]: tanh, bias 0.5 -0.25 1 2\noutput y: linear, bias -1\nx -> h -> y",
     "fixed links": "input x[2]\nhidden h[2]: relu\noutput y: linear\nx -> h: 0.5, fixed\nh -> y",
     "many bells": "input x\nhidden φ[10]: gaussian\noutput y: linear\nx -> φ -> y",

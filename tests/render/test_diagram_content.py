@@ -72,6 +72,15 @@ def test_neurons_run_down_in_the_order_declared():
     assert sorted("abc", key=lambda name: neurons[name,].centre[1]) == ["c", "a", "b"]
 
 
+def test_rows_are_level_and_names_stand_squarely_over_their_neurons():
+    assert len({neuron.centre[1] for neuron in shapes(target_scene("backprop-step"), "neuron").values()}) == 2
+    scene = target_scene("rbf")
+    for owner, note in shapes(scene, "note").items():
+        x, y = shapes(scene, "neuron")[owner].centre
+        assert note.at[0] == pytest.approx(x)
+        assert note.at[1] < y
+
+
 def test_firing_and_vetoes():
     scene = target_scene("mcp-xor")
     firing = {owner[0] for owner, neuron in shapes(scene, "neuron").items() if neuron.fill == LIGHT.firing}

@@ -1,13 +1,12 @@
 """Choosing the columns' places, the neurons' sizes and their spacing."""
 
 import math
-from dataclasses import dataclass
 from itertools import accumulate
 
 from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
 from netdsl.render.diagram.dress import Dress, Setting
 from netdsl.render.diagram.dressing import dress_column
-from netdsl.render.diagram.places import GRID_PADDING, Places, Spot
+from netdsl.render.diagram.places import GRID_PADDING, Area, Places, Spot
 from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.typeset import extent
 from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link, by_gap
@@ -17,20 +16,8 @@ FRAME_PADDING = 13.0
 _EDGE = 22.0
 _CROWDED = 80.0  # a pitch under this leaves no room for text between neurons
 _LEAST_RADIUS = 9.0
+_SPLIT_RADIUS = 35.0  # holds a name over a threshold
 _LABEL_GAP = 86.0  # a label and an arrowhead
-
-
-@dataclass(frozen=True)
-class Area:
-    """The part of the page between captions and legend."""
-
-    width: float
-    top: float
-    bottom: float
-
-    @property
-    def height(self) -> float:
-        return self.bottom - self.top
 
 
 class Arrangement:
@@ -61,6 +48,12 @@ class Arrangement:
             if len(self.xs) == 1 or max(self.radii) <= max(fitting, _LEAST_RADIUS) + 0.5:
                 break
             most = max(fitting, min(most, 14.0) if len(self.xs) <= 16 else 0)
+        self.outer_room: dict[
+            int, float
+        ] = {}  # shared by columns of one height, so that their rows are level
+        for column, radius in zip(self.columns, self.radii, strict=True):
+            room = radius + self._outer_room(column)
+            self.outer_room[column.slots] = max(room, self.outer_room.get(column.slots, 0))
         self.places = self._places()
 
     def _pitches(self) -> list[float]:
@@ -74,7 +67,7 @@ class Arrangement:
             for pitch, column, grid in zip(pitches, self.columns, grids, strict=True)
             if not grid and (self.lanes or column.has("dots"))
         ]
-        most = min([*even, 66.0 if self.lanes else 90.0]) if even else math.inf
+        most = min([*even, 66.0 if self.lanes else 90.0]) if even and not self.labelled else math.inf
         return [pitch if grid else min(pitch, most) for pitch, grid in zip(pitches, grids, strict=True)]
 
     def _usual_radius(self) -> float:
@@ -89,7 +82,7 @@ class Arrangement:
         split = (self.plan.label_size or wording.moments[-1].focus) and any(
             wording.parameter(wording.moments[-1], name) for name in neurons
         )
-        return max(usual, 35) if split else usual
+        return max(usual, _SPLIT_RADIUS) if split else usual
 
     def _is_crowded(self, index: int) -> bool:
         return self.pitches[index] < _CROWDED or self.columns[index].has("dots")
@@ -103,18 +96,23 @@ class Arrangement:
                 min(12, pitch / 5) if index in self.crossed else 4,
             )
             if column.slots > 1 and not self._is_crowded(index) and not column.has("grid"):
-                probe = dress_column(self.wording, column, self._setting(index, min(most, 35))).values()
+                probe = dress_column(
+                    self.wording, column, self._setting(index, min(most, _SPLIT_RADIUS))
+                ).values()
                 rows = [len(dress.note(moment)) for dress in probe for moment in self.wording.moments]
-                diameter = 70 if self.plan.tucked else 44  # which is not given up for them
+                diameter = 2 * _SPLIT_RADIUS if self.plan.tucked else 44  # which is not given up for them
                 between = max(between, min(pitch - diameter, 18 + 24 * max(rows)) if any(rows) else 0)
             radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
-        least = min(radii)
+        least, split = min(radii), _SPLIT_RADIUS * bool(self.labelled)
+        evened = [
+            least
+            if radius < 1.2 * least and not least + 1 < split <= radius + 1
+            else min(radius, max(1.4 * least, 24, split))
+            for radius in radii
+        ]
         return [
-            max(
-                _LEAST_RADIUS * min(1, pitch / 26),
-                least if radius < 1.2 * least else min(radius, max(1.4 * least, 35 if self.labelled else 24)),
-            )
-            for radius, pitch in zip(radii, self.pitches, strict=True)
+            max(radius, _LEAST_RADIUS * min(1, pitch / 26))
+            for radius, pitch in zip(evened, self.pitches, strict=True)
         ]
 
     def _setting(self, index: int, radius: float) -> Setting:
@@ -211,13 +209,13 @@ class Arrangement:
                 rows = len(dress.note(moment))
                 pill = (82 if self.wording.as_bias(dress.name) else 38) * bool(dress.pill(moment))
                 room = max(room, pill, 14 + 24 * rows if rows else 0)
-        return room
+        return min(room, 0.2 * self.height)
 
     def _ys(self, index: int) -> list[float]:
         column, radius = self.columns[index], self.radii[index]
         pitch, middle = self.pitches[index], self.top + self.height / 2
         lift = self.plan.lifts[index] if self.plan.lifts else 0.0
-        reach = self.height - 2 * (radius + self._outer_room(column))  # for the centres
+        reach = self.height - 2 * self.outer_room[column.slots]  # for the centres
         if column.slots > 1 and not column.has("grid"):
             gap = (self.xs[-1] - self.xs[0]) / max(1, len(self.xs) - 1)
             wanted = min(

@@ -106,6 +106,7 @@ class Dress:
             spared = member and "class" in self.wording.graph.nodes[self.name]
         else:
             spared = self.setting.crowded or (self.setting.plan.compact and (member or self.head == "value"))
+        spared = spared and not any(self.name in moment.focus for moment in self.wording.moments)
         return self.wording.title(self.name, self.head == "name" or spared)
 
     def _caption(self, moment: Moment, letter: str) -> Line:
@@ -193,14 +194,12 @@ class Dress:
         return None if value is None else min(abs(value), 1.0)
 
     def pill(self, moment: Moment) -> Line:
-        elsewhere = self.setting.crowded and (self.setting.hang_room or self.setting.plan.footnotes)
-        return () if elsewhere else self._spare_parameter(moment)
+        trails = self.setting.crowded and self.setting.hang_room
+        return () if trails or self.name in self.setting.plan.footnotes else self._spare_parameter(moment)
 
     def footnote(self, moment: Moment) -> Line:
-        listed = self.setting.crowded and self.setting.plan.footnotes and not self.setting.hang_room
-        if not listed or not self._spare_parameter(moment):
-            return ()
-        return notation.name(self.name) + formula(": ") + self._spare_parameter(moment)
+        line = self._spare_parameter(moment) if self.name in self.setting.plan.footnotes else ()
+        return line and notation.name(self.name) + formula(": ") + line
 
     def _spare_parameter(self, moment: Moment) -> Line:
         if (

@@ -7,6 +7,7 @@ import networkx as nx
 
 _FEW_LINKS = 60  # with no more than these, a tall column is squeezed in rather than cut short
 _MOST_KEPT = 4
+MOST_DOTS = 3  # in one column; the names show where else it skips
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,16 @@ def shown_neurons(
     tallest = max(len(names) + used for names, used in zip(columns, taken, strict=True))
     if room is None or tallest <= room.rows:
         return [set(names) for names in columns]
-    if tallest <= room.squeezed_rows and graph.number_of_edges() <= _FEW_LINKS:
-        return [set(names) for names in columns]
+    nameless = max(map(len, columns[1:-1]), default=0) > 1.5 * room.rows  # no side to hang names on
+    if graph.number_of_edges() <= _FEW_LINKS / (1 + nameless):
+        if tallest <= room.squeezed_rows:
+            return [set(names) for names in columns]
+        linked = [{name for name in names if graph.degree(name) or name in keep} for names in columns]
+        if (
+            max(len(names) + used for names, used in zip(linked, taken, strict=True)) + MOST_DOTS
+            <= room.squeezed_rows
+        ):
+            return linked
     shown = []
     for names, used in zip(columns, taken, strict=True):
         named = names and "class" in graph.nodes[names[0]]

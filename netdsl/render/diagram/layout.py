@@ -3,13 +3,14 @@
 import numpy as np
 
 from netdsl.render.diagram import arithmetic, captions, legend, marks
-from netdsl.render.diagram.arrange import Area, Arrangement
+from netdsl.render.diagram.arrange import Arrangement
 from netdsl.render.diagram.bands import Band, Lanes, bands_of
 from netdsl.render.diagram.dress import Dress
 from netdsl.render.diagram.geometry import polyline
 from netdsl.render.diagram.labels import place_labels
 from netdsl.render.diagram.moment import Moment
 from netdsl.render.diagram.obstacles import Obstacles
+from netdsl.render.diagram.places import Area
 from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.routes import ARROWHEAD, direct_routes
 from netdsl.render.diagram.shortcuts import shortcut_routes
@@ -126,11 +127,8 @@ class Layout:
         rows = [
             row for dress in dresses for moment in self.wording.moments for row in self.note(dress, moment)
         ]
-        return (
-            size
-            if extent(rows, size, "serif").real <= 2.2 * radius and not self.wording.noted
-            else min(size, 18)
-        )
+        short = extent(rows, size, "serif").real <= 2.2 * radius and not self.wording.noted
+        return size if short and len(dresses) <= 3 else min(size, 18)
 
     def note(self, dress: Dress, moment: Moment) -> list[Line]:
         xs = self.arrangement.xs
@@ -170,7 +168,8 @@ class Layout:
                 elif sizes is notes and pills.get(body):
                     side = -side
                 arrow = sizes is pills and self.wording.as_bias(body.name)
-                if tag := place_tag(sizes[body], spot.centre, spot.radius, side, arrow, obstacles):
+                askew = self.plan.tucked or self.dresses[body].setting.tight or not self.standing
+                if tag := place_tag(sizes[body], spot.centre, spot.radius, side, arrow, askew, obstacles):
                     tags[body] = tag
         return placed
 

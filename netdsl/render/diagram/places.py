@@ -9,6 +9,19 @@ GRID_PADDING = 9.0
 
 
 @dataclass(frozen=True)
+class Area:
+    """The part of the page between captions and legend."""
+
+    width: float
+    top: float
+    bottom: float
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+
+@dataclass(frozen=True)
 class Spot:
     """A circle or, with no radius, a frame."""
 

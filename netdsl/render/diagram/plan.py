@@ -11,6 +11,6 @@ class Plan:
     shrink: float = 1.0  # of the radii
     tucked: bool = False  # biases go inside their neurons
     compact: bool = False  # and so do names and outputs, wherever they can
-    footnotes: bool = False  # the thresholds of crowded columns are listed with the legend
+    footnotes: frozenset[str] = frozenset()  # the neurons whose thresholds are listed with the legend
     lifts: tuple[float, ...] = ()  # each column up or down, −1 to 1, which lengthens a thin net's links
     stretches: tuple[float, ...] = ()  # of each gap's width

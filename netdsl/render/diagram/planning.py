@@ -28,7 +28,7 @@ def best_layout(wording: Wording, page: complex, full: bool, theme: Theme) -> La
     asked = wording.weights in ("numbers", "symbols")
     singles_out = any(moment.singles_out for moment in wording.moments)
     links = len(wording.view.links)
-    insist = links <= ALWAYS_LABELLED or (asked and not singles_out)
+    insist = max(links, wording.view.counts.total()) <= ALWAYS_LABELLED or (asked and not singles_out)
     worth_trying = 0 < count <= (MOST_ON_REQUEST if insist else MOST_LABELS) and links <= 2 * MOST_ON_REQUEST
     if worth_trying and (layout := _labelled(wording, count, page, insist, theme)):
         return layout
@@ -57,13 +57,11 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
     if insist and count <= ALWAYS_LABELLED and best.missing <= _HOPELESS:
         best = _nudged(best)
     if best.lost and not best.missing:
-        compact = replace(best.plan, compact=True)
-        variants = [
-            replace(best.plan, tucked=True),
-            compact,
-            replace(compact, footnotes=len(wording.moments) == 1),
-        ]
+        variants = (replace(best.plan, tucked=True), replace(best.plan, compact=True))
         best = _best(chain([best], attempts(variants, page)))
+    if best.lost_thresholds and not best.missing and len(wording.moments) == 1:
+        lost = best.plan.footnotes.union(body.name for body in best.lost_thresholds)
+        best = min(best, _nudged(*attempts([replace(best.plan, footnotes=lost)], page)), key=_flaws)
     for factor in _ENLARGEMENTS if insist else ():
         if best.missing:
             best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)
@@ -80,8 +78,9 @@ def _plans(wording: Wording, count: int) -> list[Plan]:
         replace(tight, shrink=0.9),
     ]
     plans += [replace(tight, shrink=0.99, tucked=True), replace(tight, shrink=0.99, compact=True)]
-    if len(wording.moments) == 1 and max(column.slots for column in columns) > 5:
-        plans += [replace(tight, shrink=shrink, footnotes=True) for shrink in (1, 0.9)]
+    packed = frozenset(body.name for column in columns[1:-1] if column.slots > 5 for body in column.bodies)
+    if packed and len(wording.moments) == 1:
+        plans += [replace(tight, shrink=shrink, footnotes=packed) for shrink in (1, 0.9)]
     plans.append(replace(tight, shrink=0.75))
     if len(columns) > 4:
         zigzag = tuple(0.85 * (-1) ** index for index in range(len(columns)))

@@ -27,11 +27,18 @@ class Tag:
 
 
 def place_tag(
-    size: complex, at: complex, radius: float, side: complex, arrow: bool, obstacles: Obstacles
+    size: complex,
+    at: complex,
+    radius: float,
+    side: complex,
+    arrow: bool,
+    askew_arrow: bool,
+    obstacles: Obstacles,
 ) -> Tag | None:
     """On the `side` given if there is room, else opposite, else round about. Adds it to the obstacles.
 
-    It keeps farther from other neurons than from its own, so that there is no doubt whose it is.
+    It keeps farther from other neurons than from its own, so that there is no doubt whose it is. An
+    arrow stays nearly upright, unless `askew_arrow`.
     """
     half = size / 2
     others = obstacles.around(at, radius + size.real + 2 * _ARROWS[0])
@@ -42,6 +49,8 @@ def place_tag(
     gaps = [radius + length for length in _ARROWS] if arrow else [own + 4]
     centres = np.array([rays[np.arange(len(ways)), (distance >= gap).argmax(axis=1)] for gap in gaps]).T
     free = others.clear(centres.ravel(), half, 4 if arrow else 7).reshape(centres.shape)
+    if arrow and not askew_arrow:
+        free[abs(ways.real) > 0.5] = False
     if not arrow and (neurons := [circle for circle in others.circles if circle[1] > _MARK]):
         spots, radii = map(np.array, zip(*neurons, strict=True))
         askew = abs(ways.real * ways.imag) > 0.01

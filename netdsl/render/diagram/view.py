@@ -10,7 +10,7 @@ import networkx as nx
 
 from netdsl.network.graph import Group, groups, layers, split_name
 from netdsl.network.kinds import KINDS
-from netdsl.render.diagram.elision import Room, shown_layers, shown_neurons
+from netdsl.render.diagram.elision import MOST_DOTS, Room, shown_layers, shown_neurons
 from netdsl.render.diagram.frame import Pair
 
 BIAS = ""  # the source of the link that stands for a threshold; no neuron has this name
@@ -164,6 +164,7 @@ def _bodies(
 ) -> list[Body]:
     grid_of = {name: grid for grid in grids for name in grid.members}
     bodies: list[Body] = []
+    dots = 0
     for name in names:
         if grid := grid_of.get(name):
             if name == grid.members[0]:
@@ -171,8 +172,9 @@ def _bodies(
                 bodies.append(Body("grid", column, grid.name, role, grid.shape, grid.members, is_map))
         elif name in shown:
             bodies.append(Body("neuron", column, name, graph.nodes[name]["role"]))
-        elif not bodies or bodies[-1].form != "dots":
+        elif (not bodies or bodies[-1].form != "dots") and dots < MOST_DOTS:
             bodies.append(Body("dots", column))
+            dots += 1
     return bodies
 
 
