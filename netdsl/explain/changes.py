@@ -3,8 +3,6 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from netdsl.engine.trace import Update
 from netdsl.explain.ledger import Ledger
 from netdsl.explain.terms import Constant, Term
@@ -16,12 +14,7 @@ class Changes:
     update: Update
     ledger: Ledger
     omitted: list[Term]  # stands for the patterns that are not worked, if there are any
-
-    @property
-    def free(self) -> list[int]:
-        """The values that are trained, neuron by neuron."""
-        free = np.flatnonzero(self.update.free)
-        return free[np.argsort(self.update.circuit.owner[free], kind="stable")].tolist()
+    free: list[int]  # the trained values that are to be worked
 
     def move(self, i: int, formula: Term | None, remark: str = "") -> Worked:
         """Δw as the engine made it. The formula restores the digits that a difference of weights loses."""

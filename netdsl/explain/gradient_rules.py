@@ -6,6 +6,7 @@ from typing import Any
 from netdsl.explain.backward import Backward
 from netdsl.explain.changes import Changes
 from netdsl.explain.terms import (
+    OMITTED,
     ONE,
     ZERO,
     Constant,
@@ -20,8 +21,12 @@ from netdsl.explain.terms import (
     square,
 )
 from netdsl.explain.worked import Row, Section, Worked, decisive, stated, worked
-from netdsl.learning import Adam, Backprop, ConjugateGradient, Quickprop, Rprop, Supersab
-from netdsl.learning.supersab import GROWTH
+from netdsl.learning.adam import Adam
+from netdsl.learning.backprop import Backprop
+from netdsl.learning.conjugate_gradient import ConjugateGradient
+from netdsl.learning.quickprop import Quickprop
+from netdsl.learning.rprop import Rprop
+from netdsl.learning.supersab import GROWTH, Supersab
 from netdsl.network.kinds import GAUSSIAN
 
 Gradients = dict[int, Worked]  # by value
@@ -38,7 +43,7 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
     total, decay = "Σ " * (len(update.passes) > 1), changes.decay_formula
     heading = f"g = {total}δ·x" + f" + {decay}" * bool(decay)
     if GAUSSIAN in circuit.kind[circuit.owner[update.free]]:
-        heading += f" (a centre has {total}δ·2·(w − x), a width {total}δ·(−2·net/σ))"
+        heading += f". For a centre it is {total}δ·2·(w − x), and for a width {total}δ·(−2·net/σ)"
     first = [Row(changes.ledger.symbol(i), [g], "", int(circuit.owner[i]), i) for i, g in gradients.items()]
     if type(update.rule) in _LAST_G:
         for i, row in zip(gradients, first, strict=True):
@@ -50,7 +55,7 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
 def _gradient(changes: Changes, backwards: list[Backward], i: int) -> Worked:
     update, decay = changes.update, changes.decay(i)
     formula = Sum(
-        [*(backward.gradient(i) for backward in backwards), *changes.omitted, *[decay] * bool(decay)]
+        [*(backward.gradient(i) for backward in backwards), *changes.omitted, *filter(None, [decay])]
     )
     if update.gradient is None:
         return worked("g", formula)
@@ -174,7 +179,7 @@ def _quickprop(changes: Changes, gradients: Gradients, rule: Quickprop) -> tuple
         move = _stored(changes, i, 1, "Δw", Sum(terms))
         move.reason = reason
         rows.append(changes.row(i, [move], ", ".join(words)))
-    return "Δw = Δw′·g/(g′ − g), at most max_growth·Δw′; and −rate·g while that leads the same way", rows
+    return "Δw = Δw′·g/(g′ − g), at most max_growth·Δw′. Add −rate·g while that leads the same way", rows
 
 
 def _adam(changes: Changes, gradients: Gradients, rule: Adam) -> tuple[str, list[Row]]:
@@ -192,7 +197,7 @@ def _adam(changes: Changes, gradients: Gradients, rule: Adam) -> tuple[str, list
         rows.append(
             changes.row(i, [m, v, changes.move(i, -Constant(rule.rate) * (m.result / c1.result) / spread)])
         )
-    return "m and v are running means of g and g²; Δw = −rate·(m/c₁)/(√(v/c₂) + epsilon)", rows
+    return "Δw = −rate·(m/c₁)/(√(v/c₂) + epsilon). m and v are running means of g and g²", rows
 
 
 def _conjugate(changes: Changes, gradients: Gradients, rule: Any) -> tuple[str, list[Row]]:
@@ -200,9 +205,10 @@ def _conjugate(changes: Changes, gradients: Gradients, rule: Any) -> tuple[str, 
     last = {i: _recall(changes, i, "g", "d") for i in gradients}
     beta = stated("β", 0, remark="the first direction is straight downhill")
     if changes.update.epoch:
-        rise = Sum(g.result * (g.result - last[i][0]) for i, g in gradients.items())
-        ratio = rise / Sum(square(last_g) for last_g, _ in last.values())
-        beta = stated("β", 0, remark="the last direction leads no further down")
+        rest = [OMITTED] * (len(gradients) < int(changes.update.free.sum()))
+        rise = Sum([*(g.result * (g.result - last[i][0]) for i, g in gradients.items()), *rest])
+        ratio = rise / Sum([*(square(last_g) for last_g, _ in last.values()), *rest])
+        beta = stated("β", 0, remark="the last direction is of no more use")
         if share or ratio.exact <= 0:
             beta = worked("β", ratio if share else call("max", ZERO, ratio), share)
     alpha = stated("α", distance, remark="found by searching along d")

@@ -7,7 +7,11 @@ from netdsl.explain.changes import Changes
 from netdsl.explain.neurons import Forward
 from netdsl.explain.terms import ONE, Constant, Number, Sum, Term, exp, square
 from netdsl.explain.worked import Row, Section, stated, worked
-from netdsl.learning import Competitive, Delta, Hebb, Kohonen, Perceptron
+from netdsl.learning.competitive import Competitive
+from netdsl.learning.delta import Delta
+from netdsl.learning.hebb import Hebb
+from netdsl.learning.kohonen import Kohonen
+from netdsl.learning.perceptron import Perceptron
 from netdsl.network.kinds import STEP
 
 Wording = Callable[[Changes, list[Forward], Any], list[Section]]
@@ -21,7 +25,7 @@ def local_sections(changes: Changes, forwards: list[Forward]) -> list[Section]:
 
 
 def _learners(changes: Changes) -> list[int]:
-    return list(dict.fromkeys(changes.update.circuit.owner[changes.free].tolist()))
+    return sorted(set(changes.update.circuit.owner[changes.update.free].tolist()))
 
 
 def _update(changes: Changes, formula: str, terms: Callable[[int, int], list[Term]]) -> Section:
@@ -65,8 +69,8 @@ def _delta(changes: Changes, forwards: list[Forward], rule: Delta) -> list[Secti
         sections.append(Section("strength", "", "", [], position))
         for n in (n for n in misses if n not in forward.silent):
             bipolar = bool(circuit.kind[n] == STEP) and not forward.target[n].exact
-            formula = (-ONE if bipolar else forward.target[n]) - forward.net[n]
-            miss = worked("miss", formula, forward.one.delta[n] / rule.rate)
+            gap = (-ONE if bipolar else forward.target[n]) - forward.net[n]
+            miss = worked("miss", gap, forward.one.delta[n] / rule.rate)
             sections[-1].rows.append(
                 forward.row(n, [miss], "target − net" + ", where 0 counts as −1" * bipolar)
             )

@@ -79,16 +79,16 @@ def section_lines(sections: Iterable[Section]) -> Iterator[str]:
 
 
 def row_lines(rows: list[Row], indent: str) -> Iterator[str]:
-    """Subjects in one column, and the steps in columns too where that fits."""
+    """Subjects in one column, and the steps of like rows in columns too where that fits."""
     subjects = [str(row.subject or "") for row in rows]
     margin = max(map(len, subjects), default=0)
     cells = [[f"{step};" for step in row.steps[:-1]] + list(map(str, row.steps[-1:])) for row in rows]
-    widths: dict[tuple[int, int], int] = {}
-    for texts in cells:
-        for k, text in enumerate(texts):
-            widths[len(texts), k] = max(widths.get((len(texts), k), 0), len(text))
-    for row, subject, texts in zip(rows, subjects, cells, strict=True):
+    forms = [(row.steps[0].name, len(row.steps)) for row in rows]
+    widths: dict[tuple[str, int], list[int]] = {}
+    for form, texts in zip(forms, cells, strict=True):
+        widths[form] = list(map(max, widths.get(form, [0] * len(texts)), map(len, texts)))
+    for row, subject, form, texts in zip(rows, subjects, forms, cells, strict=True):
         head = indent + (f"{subject:<{margin}}  " if subject else "")
-        fits = len(head) + sum(widths[len(texts), k] + 2 for k in range(len(texts))) <= WIDTH
-        text = "  ".join(cell.ljust(widths[len(texts), k] * fits) for k, cell in enumerate(texts)).rstrip()
-        yield from wrapped(head, f"{text}  [{row.remark}]" if text and row.remark else text or row.remark)
+        fits = len(head) + sum(widths[form]) + 2 * len(texts) <= WIDTH
+        text = "  ".join(map(str.ljust, texts, widths[form]) if fits else texts).rstrip()
+        yield from wrapped(head, text + f"  [{row.remark}]" * bool(row.remark))

@@ -10,10 +10,10 @@ from netdsl.explain.terms import Constant, Number, Sum, Term
 from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
 from netdsl.explain.update import WorkedUpdate
 from netdsl.explain.worked import Section, Worked
-from netdsl.learning import Perceptron
 from netdsl.learning.competition import Competition
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.observer import Observer
+from netdsl.learning.perceptron import Perceptron
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
 

@@ -1,7 +1,9 @@
 """One update as a worked example: its patterns, each forward and back, and then the change."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+
+import numpy as np
 
 from netdsl.engine.trace import Pass, Update
 from netdsl.explain.backward import Backward
@@ -12,9 +14,10 @@ from netdsl.explain.local_rules import local_sections
 from netdsl.explain.neurons import Forward
 from netdsl.explain.terms import OMITTED
 from netdsl.explain.worked import Row, Section, Worked, settle
-from netdsl.learning import Hebb, Perceptron
 from netdsl.learning.competition import Competition
 from netdsl.learning.gradient import GradientRule
+from netdsl.learning.hebb import Hebb
+from netdsl.learning.perceptron import Perceptron
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +30,24 @@ class Presented:
 
 
 class WorkedUpdate:
-    """Of all the update's passes, or of `some`."""
+    """Of all the update's passes and values, or of `some` passes and `only` some values."""
 
-    def __init__(self, update: Update, told: Told | None = None, some: Sequence[Pass] = ()) -> None:
+    def __init__(
+        self,
+        update: Update,
+        told: Told | None = None,
+        some: Sequence[Pass] = (),
+        only: Iterable[int] | None = None,
+    ) -> None:
         self.update, rule = update, update.rule
         self.ledger = Ledger(update.circuit, update.before, told)
         forwards = [Forward(self.ledger, one) for one in some or update.passes]
         self.patterns = [self._presented(forward) for forward in forwards]
         self.change: list[Section] = []
-        changes = Changes(update, self.ledger, [OMITTED] * (len(forwards) < len(update.passes)))
+        free = sorted(
+            np.flatnonzero(update.free).tolist() if only is None else only, key=update.circuit.owner.item
+        )
+        changes = Changes(update, self.ledger, [OMITTED] * (len(forwards) < len(update.passes)), free)
         if update.applied and isinstance(rule, GradientRule):
             backwards = [Backward(forward, update.free, rule.flat_spot or 0.0) for forward in forwards]
             for presented, backward in zip(self.patterns, backwards, strict=True):

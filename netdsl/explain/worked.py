@@ -114,6 +114,11 @@ class Section:
     pattern: int | None = None  # which of an update's patterns it is about, if only one
 
     @property
+    def formula(self) -> str:
+        """The rule without the sentence that may follow it."""
+        return self.rule.partition(". ")[0]
+
+    @property
     def heading(self) -> str:
         return ": ".join(filter(None, (self.title, self.rule)))
 

@@ -71,7 +71,7 @@ def escaped(text: str) -> str:
 
 
 def _character(character: str) -> str:
-    base, *marks = unicodedata.normalize("NFD", character)
+    base, *marks = list(unicodedata.normalize("NFD", character))
     if character in _MATH:
         return f"${_MATH[character]}$"
     if character in _TEXT or character.isascii():

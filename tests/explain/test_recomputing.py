@@ -46,11 +46,11 @@ LOCAL = {
 }
 
 
-def follow(model, learn, compiled=False):
+def follow(model, learn):
     """Returns the number of lines worked. The trace must end at the weights that training returns."""
     lines, result = [], None
     with suppress(TrainingError):  # a random network may diverge, or give the rule nothing to train
-        result = model.train(learn, observer=Tracer(lines.append), compiled=compiled)
+        result = model.train(learn, observer=Tracer(lines.append))
     pencil = Pencil(lines)
     assert pencil.faults == []
     for source, target, weight in result.model.graph.edges(data="weight") if result else ():
@@ -110,6 +110,13 @@ def test_extreme_weights(kind, weight):
     model = netdsl.parse(f"input x\noutput y[2]: {kind}\nx -> y: {weight} -{weight}\ndata {{\n1.7 -> 0 1\n}}")
     pencil = Pencil(trace_run(model.runner(), choose(model)))
     assert (pencil.faults, pencil.worked > 2) == ([], True)
+
+
+def test_mcp_neurons():
+    model = netdsl.parse("input x[3]\noutput y: mcp, threshold 3\nx[1..2] -> y: 2 1\nx[3] -| y")
+    lines = list(trace_run(model.runner(), choose(model)))
+    assert Pencil(lines).faults == []
+    assert sum("count = 2·1 + 1 = 3;  o = 1, as 3 ≥ 3" in line for line in lines) == 1
 
 
 def test_scaled_outputs_and_targets():

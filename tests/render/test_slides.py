@@ -110,7 +110,7 @@ def test_bare_slides_have_no_english(frames):
         ("backprop-step", {"show": "learning"}),
         ("xor-mcp", {}),
         ("xor", {"show": "training", "frames": 4}),
-        ("xor", {"show": "learning", "pattern": 2, "update": 2, "learn": "adam"}),
+        ("xor", {"show": "learning", "pattern": 2, "update": 2, "learn": "adam: epochs 2"}),
         ("adaline", {"show": "learning", "pattern": 1}),
         ("hebb", {"show": "learning"}),
         ("pruning", {"show": "pruning", "frames": 5}),

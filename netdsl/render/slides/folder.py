@@ -43,7 +43,7 @@ def write_folder(folder: Path, pictures: Iterable[bytes], format: str) -> None:
         new, old = Path(scratch, "new"), Path(scratch, "old")
         new.mkdir()
         old.mkdir()
-        drafts = []
+        drafts: list[Path] = []
         for picture in pictures:
             drafts.append(new / str(len(drafts)))
             drafts[-1].write_bytes(picture)

@@ -1,5 +1,6 @@
 """An update as it is worked by hand: forward, back, and then weight by weight."""
 
+from collections.abc import Hashable
 from contextlib import suppress
 
 import numpy as np
@@ -7,12 +8,11 @@ import numpy as np
 from netdsl.engine.trace import Pass, Update
 from netdsl.errors import PictureError, UsageError, counted
 from netdsl.explain.update import Presented, WorkedUpdate
-from netdsl.explain.worked import Row, Section
-from netdsl.learning.kohonen import Kohonen
+from netdsl.explain.worked import Section
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
-from netdsl.network.kinds import WINNER
+from netdsl.network.kinds import GAUSSIAN, WINNER
 from netdsl.render.drawing import with_classes
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.stage import Stage, neurons_of
@@ -83,13 +83,12 @@ def learning_scenes(
         )
     stage, values = Stage(with_classes(study), updates[0].circuit, look), Values(updates[0].circuit)
     for update in updates:
-        example = WorkedUpdate(
-            update, some=_passes(update, pattern if len(update.passes) > 1 else None) or update.passes[:1]
-        )
+        examples = _examples(stage, update)
+        example = WorkedUpdate(update, some=_passes(update, pattern) or _passes(update, None), only=examples)
         stage.standing |= values(update.circuit, update.before)
         for presented in example.patterns:
             _present(stage, update, presented)
-        _change(stage, values, example)
+        _change(stage, values, example, examples)
     return stage.scenes()
 
 
@@ -110,58 +109,53 @@ def _present(stage: Stage, update: Update, presented: Presented) -> None:
         for step in stage.steps_of(section.rows):
             neurons = neurons_of(step)[:1]
             stage.note(step, "δ")
-            leaving = np.flatnonzero(np.isin(circuit.source, neurons)) if section.phase == "backward" else []
+            leaving = np.flatnonzero(np.isin(circuit.source, neurons) & (section.phase == "backward"))
             lines = _heading(stage, section) + stage.lines_of(step)
             stage.show(lines, active=stage.named(neurons), links=stage.pairs(leaving), backward=True)
 
 
-def _change(stage: Stage, values: Values, example: WorkedUpdate) -> None:
-    update, circuit = example.update, stage.circuit
+def _examples(stage: Stage, update: Update) -> dict[int, list[int]]:
+    """The values to work. Of many, each stands for those of its neuron or its layer."""
+    circuit, out, moves = update.circuit, update.passes[0].out, np.abs(update.after - update.before)
+    values = np.flatnonzero(update.free if update.free.sum() <= _VALUES else moves)
+    if len(values) <= _VALUES:
+        return {i: [i] for i in values.tolist()}
+    # First comes the link that moves most, into the winner or else into the first neuron that learns.
+    owner = circuit.owner[values]
+    wins = (circuit.kind[owner] == WINNER) & (out[owner] == 1)
+    order = np.lexsort((-moves[values], values >= circuit.links, owner, ~wins))
+    steps: dict[Hashable, list[int]] = {}
+    for i, n in zip(values[order].tolist(), owner[order].tolist(), strict=True):
+        steps.setdefault(stage.step_of[n], []).append(i)
+    return {group[0]: group for group in steps.values()}
+
+
+def _change(stage: Stage, values: Values, example: WorkedUpdate, examples: dict[int, list[int]]) -> None:
+    update, circuit, now = example.update, stage.circuit, example.update.before.copy()
     sections = {section.phase: section for section in example.change}
-    if len(update.passes) > 1:  # no single pattern is before the network now
-        stage.standing |= {"inputs": None, "outputs": None, "notes": {}}
-    if isinstance(update.rule, Kohonen):
+    if len(update.passes) > 1:
+        stage.withdraw_pattern()
+    if "strength" in sections:
         _neighbourhood(stage, update, sections["strength"])
-    now = update.before.copy()
-    if "update" in sections:
-        gradients = {row.value: row for row in sections["gradient"].rows} if "gradient" in sections else {}
-        rows = sections["update"].rows
-        rules = (sections[phase].rule for phase in ("gradient", "update") if phase in sections)
-        heading = stage.letterer.words(
-            "Update:  " + ",   ".join(rule.split(". ")[0].split(" (a ")[0] for rule in rules)
-        )
-        for step in ([row] for row in rows) if len(rows) <= _VALUES else stage.steps_of(rows):
-            changed = [row.value for row in step if row.value is not None]
-            now[changed] = update.after[changed]
-            stage.standing |= values(circuit, now)
-            most = _example(update, step)
-            lit = {} if most.neuron is None else stage.entering(most.neuron)
-            if len(changed) == 1:
-                link = changed[0] < circuit.links
-                lit |= {"links": stage.pairs(changed * link), "biases": lit["biases"] * (not link)}
-            remark = "learned as the weight −θ" * (most.steps[-1].name == "θ")
-            first = [gradients[most.value]] if most.value in gradients else []
-            stage.show(heading + stage.lines_of(first + step, most, remark), **lit)
-    stage.standing |= values(circuit, update.after) | {
-        "inputs": None,
-        "outputs": None,
-        "notes": {},
-        "neighbourhood": None,
-    }
+    gradients = {row.value: row for row in sections["gradient"].rows} if "gradient" in sections else {}
+    for row in sections["update"].rows if "update" in sections else ():
+        summing = row.value in gradients and circuit.kind[row.neuron or 0] != GAUSSIAN  # else g is not δ·x
+        formulas = (sections[phase].formula for phase in ["gradient"] * bool(summing) + ["update"])
+        heading = stage.letterer.words("Update:  " + ",   ".join(formulas))
+        if (i := row.value) is None:
+            stage.show(heading + stage.lines_of([row]))
+            continue
+        now[examples[i]] = update.after[examples[i]]
+        stage.standing |= values(circuit, now)
+        lit = stage.entering(circuit.owner[i])
+        if len(examples[i]) == 1:
+            lit |= {"links": stage.pairs([i]), "biases": []} if i < circuit.links else {"links": []}
+        remark = "learned as the weight −θ" * (row.steps[-1].name == "θ")
+        rows = [gradients[i], row] if i in gradients else [row]
+        stage.show(heading + stage.lines_of(rows, remark=remark, count=len(examples[i])), **lit)
+    stage.withdraw_pattern()
     still = np.array_equal(update.before, update.after)
     stage.show(stage.letterer.words("Nothing changes" if still else "The weights after the update"))
-
-
-def _example(update: Update, rows: list[Row]) -> Row:
-    """The link that moves most, into the winner or else into the first neuron that learns."""
-    circuit, out, moves = update.circuit, update.passes[0].out, np.abs(update.after - update.before)
-    values = {row.value: row for row in rows if row.value is not None}
-
-    def merit(i: int) -> tuple[bool, bool, int, bool, float]:
-        n = circuit.owner[i]
-        return circuit.kind[n] == WINNER and out[n] == 1, moves[i] > 0, -n, i < circuit.links, moves[i]
-
-    return values[max(values, key=merit)] if values else rows[0]
 
 
 def _neighbourhood(stage: Stage, update: Update, section: Section) -> None:

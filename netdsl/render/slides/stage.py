@@ -33,12 +33,12 @@ class Stage:
         self.letterer = Letterer(width - 104, look.bare)
         view = view_of(graph, Room.on(width, height), (), False, False)
         many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
-        self._step_of: dict[int, Hashable] = {}
+        self.step_of: dict[int, Hashable] = {}
         self._noted: set[int] = set()  # all-or-nothing neurons show their output by their colour
         for place, column in enumerate(view.columns):
             whole = not many and all(body.form == "neuron" for body in column.bodies)
             for n in circuit.numbers(column.neurons).tolist():
-                self._step_of[n] = n if whole else ("column", place)
+                self.step_of[n] = n if whole else ("column", place)
                 kind = circuit.nodes[n].get("kind")
                 if whole and (kind == "winner" or (kind and KINDS[kind].smooth and column.slots <= _NOTED)):
                     self._noted.add(n)
@@ -68,6 +68,9 @@ class Stage:
             ]
         )
 
+    def withdraw_pattern(self) -> None:
+        self.standing |= {"inputs": None, "outputs": None, "notes": {}, "neighbourhood": None}
+
     def listed(self, numbers: Mapping[int, Number]) -> Line:
         return self.letterer.listed([equation(name(self.circuit.names[n]), numbers[n]) for n in numbers])
 
@@ -78,18 +81,20 @@ class Stage:
         def step(row: Row) -> Hashable:
             nonlocal key
             if row.neuron is not None:
-                key = self._step_of[row.neuron]
+                key = self.step_of[row.neuron]
             elif row.steps[0].formula and not isinstance(key, tuple):
                 key = None
             return key
 
         return (list(group) for _, group in groupby(rows, step))
 
-    def lines_of(self, rows: list[Row], example: Row | None = None, remark: str = "") -> list[Line]:
-        """Of several neurons or weights, one serves as the `example`."""
+    def lines_of(
+        self, rows: list[Row], example: Row | None = None, remark: str = "", count: int = 0
+    ) -> list[Line]:
+        """Of several neurons, or of `count` weights, one serves as the `example`."""
         example = example or next((row for row in rows if row.subject), rows[0])
         own = [row for row in rows if row.subject == example.subject]
-        count, lead = len({row.subject for row in rows if row.subject}), Line()
+        count, lead = count or len({row.subject for row in rows if row.subject}), Line()
         if example.subject and count > 1:
             lead = subject(example.subject) + formula(f" (1 of {count:,})" * (not self.look.bare) + ":   ")
         remarks = filter(None, [*(row.remark for row in own), remark])

@@ -41,8 +41,8 @@ def web_page(pictures: Sequence[str], title: str, look: Look) -> str:
 
 
 def _subset(file: str, letters: str) -> str:
-    from fontTools import subset
-    from fontTools.ttLib import TTFont
+    from fontTools import subset  # type: ignore[import-untyped]
+    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
 
     options = subset.Options(layout_features=[], hinting=False, name_IDs=["*"])
     options.drop_tables += ["FFTM", "MATH", "GSUB", "GPOS", "GDEF", "kern"]
