@@ -7,9 +7,9 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
+from netdsl.bundled import located
 from netdsl.data.loading import DataLoader
 from netdsl.errors import UsageError
-from netdsl.bundled import located
 from netdsl.experiments.compare_contestant import Contestant, is_trained
 from netdsl.experiments.compare_standings import Comparison, Standing, step_text
 from netdsl.experiments.compare_workers import Progress, cores, play_all
