@@ -105,7 +105,7 @@ def _register_method(example: Callable[..., Any]) -> None:
 
 
 def _fingerprint(signature: tuple[Any, ...]) -> str:
-    """numba's cache mixes copies of a function up, and misses edits to a callee: so each gets its own name."""
+    """numba's cache mixes copies of a function up, and misses edits to a callee: so each is named apart."""
     package = Path(__file__).parents[1]
     parts = ("kernel.py", "network/kinds.py", "engine/*.py", "learning/*.py")
     sources = b"".join(file.read_bytes() for part in parts for file in sorted(package.glob(part)))

@@ -1,4 +1,4 @@
-"""Numbers in the steps without epochs: which can be computed with, and how they are shown."""
+"""Numbers in the steps: which can be computed with, and how they are shown."""
 
 from netdsl.arrays import Floats
 from netdsl.errors import TrainingError

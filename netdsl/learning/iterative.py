@@ -13,6 +13,7 @@ from netdsl.engine.setting import Margin
 from netdsl.engine.simulator import Response
 from netdsl.engine.trainer import Course, Stretch, stretches
 from netdsl.kernel import kernel
+from netdsl.learning.arithmetic import moderate
 from netdsl.learning.attempt import Attempt
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
@@ -78,8 +79,9 @@ class Iterative(Learn):
         return response.error
 
     def nothing_left(self, session: Session) -> Margin | None:
-        """When it stops by itself."""
-        return learned_margin(session, self.set_name) if self.epochs is self.patience is None else None
+        """When it stops by itself. Right answers are not the end where weights decay."""
+        goes_on = self.epochs is not None or self.patience or getattr(self, "decay", None)
+        return None if goes_on else learned_margin(session, self.set_name)
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
         """The outcome with the rule's own notes."""
@@ -95,7 +97,10 @@ class Iterative(Learn):
         session.mark_trained(self._checked(session)[0])
 
     def _checked(self, session: Session) -> tuple[Mask, Margin | None]:
-        free = self.trains(session)
+        free, patterns = self.trains(session), session.patterns(self.set_name)
+        for table in (patterns.inputs, patterns.targets):
+            if table is not None:
+                moderate(table)
         if self.patience and "validation" not in session.sets:
             raise self.refuse(
                 "needs a validation set for `patience`", "make one with `split 60 20 20` on the data"

@@ -40,6 +40,7 @@ def test_written_epochs_are_all_run_and_unwritten_ones_end_early():
     assert model.train("rprop: epochs 500").steps[0].epochs == 500
     bare = model.train("rprop").steps[0]
     assert bare.stopped == "converged" and bare.epochs < 200
+    assert model.train("rprop: decay 1e-6").steps[0].stopped == "epochs"
 
 
 def test_no_epochs_only_draws_the_start_weights_and_each_rule_gets_the_same():
