@@ -140,7 +140,7 @@ def _change(stage: Stage, values: Values, example: WorkedUpdate, examples: dict[
     gradients = {row.value: row for row in sections["gradient"].rows} if "gradient" in sections else {}
     for row in sections["update"].rows if "update" in sections else ():
         summing = row.value in gradients and circuit.kind[row.neuron or 0] != GAUSSIAN  # else g is not δ·x
-        formulas = (sections[phase].formula for phase in ["gradient"] * bool(summing) + ["update"])
+        formulas = ([sections["gradient"].formula] if summing else []) + [sections["update"].formula]
         heading = stage.letterer.words("Update:  " + ",   ".join(formulas))
         if (i := row.value) is None:
             stage.show(heading + stage.lines_of([row]))
