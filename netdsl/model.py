@@ -96,6 +96,7 @@ class Model(Study):
         input: Any = None,
         pattern: int | None = None,
         set: str | None = None,
+        radius: float | None = None,
         focus: Names = (),
         weights: Literal["numbers", "symbols", "none"] | None = None,
         bias_node: bool = False,
@@ -113,7 +114,7 @@ class Model(Study):
 
         look = Look(theme, size, dpi, transparent, bare)
         options = {"focus": self.neurons(focus), "weights": weights, "bias_node": bias_node, "full": full}
-        return picture(scene_of(self, input, pattern, set, look=look, **options), format, look)
+        return picture(scene_of(self, input, pattern, set, radius, look=look, **options), format, look)
 
     def draw(self, path: PathLike, **options: Any) -> None:
         """Write the diagram in the format that the extension names. `options` are those of `picture`."""

@@ -22,6 +22,9 @@ def draw(
     input: arguments.Input = None,
     pattern: arguments.Pattern = None,
     set: arguments.SetName = None,
+    radius: Annotated[
+        float | None, Option(help="On a map, show the winner's neighbourhood at this σ.")
+    ] = None,
     focus: Annotated[
         list[str] | None, Option(metavar="NEURONS", help="Bring these out, and fade the rest.")
     ] = None,
@@ -50,6 +53,7 @@ def draw(
             input=None if input is None else arguments.given_patterns([input], loaded),
             pattern=pattern,
             set=set,
+            radius=radius,
             focus=focus or (),
             weights=weights,
             bias_node=bias_node,

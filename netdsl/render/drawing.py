@@ -7,6 +7,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from netdsl.arrays import Floats
 from netdsl.errors import NetError, UsageError
 from netdsl.learning.competition import grid_places, pools
 from netdsl.learning.kohonen import Kohonen
@@ -35,13 +36,18 @@ def with_classes(study: Study) -> nx.DiGraph:
 
 
 def scene_of(
-    study: Study, input: Any = None, pattern: int | None = None, set: str | None = None, **options: Any
+    study: Study,
+    input: Any = None,
+    pattern: int | None = None,
+    set: str | None = None,
+    radius: float | None = None,
+    **options: Any,
 ) -> Scene:
     """With a pattern it shows what each neuron makes of it. `options` are those of `diagram`."""
     check_graph(study.graph)
     if input is None and pattern is None:
-        if set is not None:
-            raise UsageError("a set is named, but no pattern of it", fix="add `--pattern 1`")
+        if set is not None or radius is not None:
+            raise UsageError("a set or a radius is given, but no pattern", fix="add `--pattern 1`")
         return diagram(with_classes(study), **options)
     runner, patterns = Runner(study), choose(study, input, set=set, pattern=pattern).patterns
     if len(patterns) != 1:
@@ -52,17 +58,23 @@ def scene_of(
         with_classes(study),
         inputs=dict(zip(with_role(study.graph, "input"), patterns.inputs[0].tolist(), strict=True)),
         outputs=dict(zip(circuit.names, out.tolist(), strict=True)),
-        neighbourhood=_neighbourhood(study, runner, out),
+        neighbourhood=_neighbourhood(study, runner, out, radius),
         **options,
     )
 
 
-def _neighbourhood(study: Study, runner: Runner, out: Any) -> dict[str, float] | None:
-    """How strongly each neuron of a map would learn, at the radius that its step starts with."""
-    radii = [step.radius for step in study.done + study.steps if isinstance(step, Kohonen) and step.radius]
-    if not radii:
+def _neighbourhood(
+    study: Study, runner: Runner, out: Floats, radius: float | None
+) -> dict[str, float] | None:
+    """How strongly each neuron of a map would learn; by default at the radius that its step starts with."""
+    if radius is None:
+        steps = reversed(study.done + study.steps)
+        radius = next((step.radius for step in steps if isinstance(step, Kohonen)), None)
+    elif not (isinstance(radius, int | float) and radius > 0):
+        raise UsageError(f"the radius is {radius}", fix="give the steps on the grid, such as `--radius 1.5`")
+    if radius is None:
         return None
-    rule, circuit = Kohonen(rate=1.0, radius=radii[-1], cooling=1.0), runner.circuit
+    rule, circuit = Kohonen(rate=1.0, radius=radius, cooling=1.0), runner.circuit
     strengths = {}
     for pool in pools(circuit, np.ones(len(circuit.written), bool)).values():
         places = grid_places(circuit, pool)

@@ -1,14 +1,13 @@
 """Networks to draw: the reference pictures, awkward shapes, and seeded random graphs."""
 
-import math
 import random
 from pathlib import Path
 
 import networkx as nx
 
-from netdsl.language.reader import parse_study
-from netdsl.network.graph import split_name
+from netdsl.language.reader import parse_study, read_study
 from netdsl.render.diagram import Frame, diagram, diagrams
+from netdsl.render.drawing import scene_of
 
 _LETTERS = {"input": "x", "hidden": "h", "output": "y"}
 TARGETS = Path(__file__).parent / "targets"
@@ -75,16 +74,7 @@ def steps_through(graph, backward=False):
 
 
 def _kohonen(graph, **options):
-    inputs = {"x[1]": 0.9, "x[2]": 0.2, "x[3]": 0.4}
-    places = {name: split_name(name)[1] for name in graph if name not in inputs}
-    steps = {name: abs(row - 2) + abs(column - 4) for name, (row, column) in places.items()}
-    return diagram(
-        graph,
-        inputs=inputs,
-        outputs={name: float(count == 0) for name, count in steps.items()},
-        neighbourhood={name: math.exp(-(count**2) / 2) for name, count in steps.items()},
-        **options,
-    )
+    return scene_of(read_study(TARGETS / "kohonen.net"), input=[0.9, 0.2, 0.4], **options)
 
 
 _CALLS = {
