@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl.cli import arguments
-from netdsl.cli.printing import figure, percent, remark, say, say_json, say_table
+from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar
 from netdsl.errors import UsageError
 from netdsl.experiments.compare import compare as compared
@@ -14,6 +14,7 @@ from netdsl.experiments.compare_standings import Comparison, Standing
 from netdsl.files import check_writable
 from netdsl.render.plots.compare import CONTESTANTS, Shown, plot_comparison
 from netdsl.render.theme import Look
+from netdsl.wording import percent
 
 
 def compare(

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from netdsl.cli import arguments
-from netdsl.cli.printing import figure, percent, remark, say, say_json, say_table
+from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import counted
 from netdsl.experiments.lesion import Lesions
@@ -14,6 +14,7 @@ from netdsl.files import check_writable
 from netdsl.language.reader import parse_numbers
 from netdsl.model import load
 from netdsl.render.theme import Look
+from netdsl.wording import percent
 
 
 def lesion(

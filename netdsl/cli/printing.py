@@ -36,13 +36,6 @@ def figure(value: float | None, digits: int = 4) -> str:
     return "-" if value is None else f"{value + 0.0:.{digits}g}"
 
 
-def percent(share: float | None) -> str:
-    """Never 100% or 0% by rounding."""
-    if share is None:
-        return "-"
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
-
-
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Collection[int] = (0,)) -> None:
     """Set to the right, but for the `left` columns. Rich's tables wrap, and are slow for a long set."""
     columns = []

@@ -7,13 +7,14 @@ from typer import Exit, Option
 
 from netdsl.cli.answers import WIDE, say_answers
 from netdsl.cli.arguments import Json, Learn, ModelName, Seed
-from netdsl.cli.printing import figure, percent, remark, say, say_json, say_table
+from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import counted
 from netdsl.files import check_writable
 from netdsl.model import Model, load
 from netdsl.running import Choice
 from netdsl.training import Interrupted, Result, StepReport
+from netdsl.wording import percent
 
 _SCREEN_ROWS = 20
 _ENDINGS = {
