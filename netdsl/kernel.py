@@ -30,6 +30,10 @@ def exp(x: float) -> float:
     return 0.0 if x < -EXP_RANGE else math.exp(EXP_RANGE if x > EXP_RANGE else x)
 
 
+def sigmoid(x: float) -> float:
+    return 1.0 / (1.0 + exp(-x))
+
+
 def tanh(x: float) -> float:
     return math.tanh(x)
 

@@ -1,6 +1,6 @@
 """Carries out a study's steps, and reports on each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -33,16 +33,21 @@ class StepReport:
     step: str  # the rule's name
     used: Step  # with its defaults filled in
     stopped: Stop
-    history: list[float]  # E per epoch
+    errors: Sequence[float]  # packed, as the step kept them
     seconds: float
     links: int
     sets: dict[str, Score]
     notes: list[str]
     details: dict[str, Any]  # also as attributes: `best_epoch`, `never_win` and so on
 
+    @cached_property
+    def history(self) -> list[float]:
+        """E per epoch."""
+        return list(self.errors)
+
     @property
     def epochs(self) -> int:
-        return len(self.history)
+        return len(self.errors)
 
     @property
     def statement(self) -> str:

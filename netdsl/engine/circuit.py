@@ -13,7 +13,7 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.wiring import BLOCK, Wiring
 from netdsl.errors import ModelError
 from netdsl.network.graph import layer_of
-from netdsl.network.kinds import GAUSSIAN, KINDS, MCP, SOFTMAX, WINNER
+from netdsl.network.kinds import GAUSSIAN, KINDS, MCP, WINNER
 
 INPUT = -1  # the kind of an input
 _WIDE = 8  # a run of sources this long is worth a block of its own
@@ -107,7 +107,8 @@ class Circuit:
             veto_start=veto_start.astype(np.uint32),
             vetoer=self.vetoes[:, 0].astype(np.uint32),
             silenced=self.silenced,
-            softmax=self.kind == SOFTMAX,
+            kind=self.kind.astype(np.uint32),
+            slope=np.array([node.get("slope", 1.0) for node in self.nodes], float),
             outputs=self.outputs.astype(np.uint32),
             inputs=self.inputs,
             own=self.own(0),

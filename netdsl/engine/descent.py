@@ -1,7 +1,7 @@
 """Learning down the gradient: one backward pass, and a rule that turns each g into a move."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.backward import find_deltas, radial_gradient
@@ -44,6 +44,8 @@ class Backward:
 
 @dataclass(frozen=True, eq=False)
 class Descent(Backward):
+    work: ClassVar[type[Work]] = TileWork
+
     rule: Rule
     memory: Memory
     free: Mask  # per value
@@ -77,6 +79,8 @@ class Batch(Descent):
 @dataclass(frozen=True, eq=False)
 class Online(Descent):
     """An update after every pattern. Each g = δ·x is used as it is found, and never stored."""
+
+    work: ClassVar[type[Work]] = PatternWork
 
     @kernel
     def take_in(self, wiring: Wiring, work: Work, error: float, first: bool, share: float, now: Any) -> float:

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Any, Protocol
 
 from netdsl.arrays import Floats, Indices
-from netdsl.engine.forward import forward
 from netdsl.engine.presenting import assess, load
 from netdsl.engine.wiring import Lesson, Wiring, Work
 from netdsl.kernel import kernel, unsigned
@@ -67,7 +66,7 @@ def advance(
         count = min(work.width, end - position)
         now = learner.rule.schedule(epoch, updates)
         load(wiring, work, lesson, position, count)
-        forward(wiring, work)
+        work.forward(wiring)
         tile_error, tile_misses = assess(wiring, work, lesson, count)
         error += learner.take_in(wiring, work, tile_error, position == begun, count * each, now)
         misses += tile_misses

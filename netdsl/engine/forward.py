@@ -12,15 +12,16 @@ _CLEAR = 1e-3  # a net further below 0 than this is no matter of rounding
 
 
 @kernel
-def forward(wiring: Wiring, work: Work) -> None:
-    width = work.lanes()
+def forward_by_blocks(self: Work, wiring: Wiring) -> None:
+    """The `forward` method of the works that have blocks."""
+    width = self.lanes()
     for block in wiring.blocks:
         if block.radial:
-            work.distance(wiring, block)
+            self.distance(wiring, block)
         else:
-            work.weighted_sum(wiring, block)
+            self.weighted_sum(wiring, block)
         first, last, kind = block.first * width, block.last * width, block.kind
-        net, out = work.net, work.out
+        net, out = self.net, self.out
         if kind == kinds.LOGISTIC:
             slope = block.slope
             for i in range(first, last):
@@ -32,15 +33,15 @@ def forward(wiring: Wiring, work: Work) -> None:
             for i in range(first, last):
                 out[i] = kinds.relu(net[i]) if kind == kinds.RELU else net[i]
         elif kind == kinds.GAUSSIAN:
-            _gaussian(wiring, work, block)
+            _gaussian(wiring, self, block)
         elif kind == kinds.SOFTMAX:
-            _softmax(work, block)
+            _softmax(self, block)
         elif kind == kinds.WINNER:
-            _compete(work, block)
+            _compete(self, block)
         else:
-            _fire(wiring, work, block)
+            _fire(wiring, self, block)
         if block.gated:
-            silence(wiring, work, block, out)
+            silence(wiring, self, block, out)
 
 
 @kernel

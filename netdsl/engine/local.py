@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from netdsl.arrays import Floats, Indices, Mask
 from netdsl.engine.forward import silence
+from netdsl.engine.pattern_sums import PatternWork
 from netdsl.engine.presenting import winners_distance
 from netdsl.engine.wiring import Block, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
@@ -22,6 +23,8 @@ class Rule(Protocol):
 @dataclass(frozen=True, eq=False)
 class Local:
     """Each neuron's strength is kept in `work.delta`, and a batch's changes in `work.gradient`."""
+
+    work = PatternWork
 
     rule: Rule
     free: Mask  # per value

@@ -5,6 +5,7 @@ The inner loops run along a neuron's links, and are plain dot products where the
 
 from dataclasses import dataclass
 
+from netdsl.engine.forward import forward_by_blocks
 from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import kernel, unsigned
 from netdsl.network.kinds import distance_term
@@ -12,6 +13,8 @@ from netdsl.network.kinds import distance_term
 
 @dataclass(frozen=True, eq=False)
 class PatternWork(Work):
+    forward = forward_by_blocks
+
     @kernel
     def lanes(self) -> int:
         return unsigned(1)

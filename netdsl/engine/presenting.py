@@ -4,7 +4,7 @@ import math
 
 from netdsl.engine.wiring import Lesson, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
-from netdsl.network.kinds import WINNER, distance_term
+from netdsl.network.kinds import SOFTMAX, WINNER, distance_term
 
 _LEAST = 1e-300  # keeps the logarithm finite where a softmax output has rounded to 0
 
@@ -46,7 +46,7 @@ def assess(wiring: Wiring, work: Work, lesson: Lesson, count: int) -> tuple[floa
             blame[row + p] = o - y
             squares += (o - y) * (o - y)
             misses += abs((low if o < low else high if o > high else o) - y) >= tolerance
-        if wiring.softmax[n]:
+        if wiring.kind[n] == SOFTMAX:
             error += _cross_entropy(work, row, wanted, count)
         else:
             error += 0.5 * squares

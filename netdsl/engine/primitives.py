@@ -22,42 +22,50 @@ _EXACT = {"fastmath": {"contract"}, "error_model": "numpy", "forceinline": True,
 _ROUNDER = 1.5 * 2.0**52 + 1023  # adding it rounds to a whole number, left in the low bits as an exponent
 _LN2_HIGH = float.fromhex("0x1.62e42feep-1")  # short enough that k·high is exact
 _LN2_LOW = 1.9082149292705877e-10
-_C = tuple(1 / math.factorial(n) for n in range(14))
 
 
 @register_jitable(**_EXACT)
-def _split(x: float) -> tuple[float, float]:
-    """(s, p) with e^x = s·(1 + p): s = 2^k, and p is the series of e^r − 1 for r = x − k·ln 2."""
+def _split(x: float) -> tuple[float, float, float]:
+    """(s, even, odd) with e^x = s·(even + odd) / (even − odd).
+
+    s is 2^k, and the quotient is Padé's of degree 6 for e^r, where r = x − k·ln 2.
+    """
     x = EXP_RANGE if x > EXP_RANGE else x
     x = -EXP_RANGE if x < -EXP_RANGE else x
     rounded = x * (1 / math.log(2)) + _ROUNDER
     k = rounded - _ROUNDER
-    r = x - k * _LN2_HIGH - k * _LN2_LOW
+    r, rest = x - k * _LN2_HIGH, k * -_LN2_LOW
     r2 = r * r
     r4 = r2 * r2
-    low = r + r2 * (_C[2] + r * _C[3])
-    middle = _C[4] + r * _C[5] + r2 * (_C[6] + r * _C[7])
-    high = _C[8] + r * _C[9] + r2 * (_C[10] + r * _C[11]) + r4 * (_C[12] + r * _C[13])
     scale = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-    return scale, low + r4 * middle + r4 * r4 * high
+    even = 1 + r2 * (5 / 44) + r4 * (1 / 792 + r2 * (1 / 665280))
+    odd = r * (1 / 2) + r * r2 * (1 / 66 + r2 * (1 / 15840))
+    return scale + scale * rest * (1 + rest / 2), even, odd
 
 
 @overload(kernel.exp, jit_options=_EXACT, strict=False)
 def _exp(x: Any) -> Callable[..., float]:
     def exp(x: float) -> float:
-        scale, series = _split(x)
-        scale = 0.0 if x < -EXP_RANGE else scale
-        return scale + scale * series
+        s, even, odd = _split(x)
+        return 0.0 if x < -EXP_RANGE else s * (even + odd) / (even - odd)
 
     return exp
+
+
+@overload(kernel.sigmoid, jit_options=_EXACT, strict=False)
+def _sigmoid(x: Any) -> Callable[..., float]:
+    def sigmoid(x: float) -> float:
+        s, even, odd = _split(-x)
+        return (even - odd) / ((even - odd) + s * (even + odd))
+
+    return sigmoid
 
 
 @overload(kernel.tanh, jit_options=_EXACT, strict=False)
 def _tanh(x: Any) -> Callable[..., float]:
     def tanh(x: float) -> float:
-        scale, series = _split(2.0 * x)
-        less_one = (scale - 1.0) + scale * series
-        return less_one / (less_one + 2.0)
+        s, even, odd = _split(2.0 * x)
+        return ((s - 1) * even + (s + 1) * odd) / ((s + 1) * even + (s - 1) * odd)
 
     return tanh
 

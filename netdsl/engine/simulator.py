@@ -8,7 +8,6 @@ import numpy as np
 from netdsl.arrays import Floats, Indices, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import Backward
-from netdsl.engine.forward import forward
 from netdsl.engine.presenting import assess, load, winners_distance
 from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
 from netdsl.engine.tiers import bind, is_big, tiles_per_slice
@@ -34,7 +33,7 @@ def _respond(
     for position in range(first, last, work.width):
         count = min(work.width, last - position)
         load(wiring, work, lesson, position, count)
-        forward(wiring, work)
+        work.forward(wiring)
         tile_error, tile_misses = assess(wiring, work, lesson, count)
         error += tile_error
         misses += tile_misses
@@ -53,7 +52,7 @@ def _differentiate(
     for position in range(first, last, work.width):
         count = min(work.width, last - position)
         load(wiring, work, lesson, position, count)
-        forward(wiring, work)
+        work.forward(wiring)
         tile_error, tile_misses = assess(wiring, work, lesson, count)
         error += backward.take_in(wiring, work, tile_error, position == 0, 0.0, 0.0)
         misses += tile_misses

@@ -5,6 +5,7 @@ The inner loops run across patterns, so they are vectorised on any graph. Large 
 
 from dataclasses import dataclass
 
+from netdsl.engine.forward import forward_by_blocks
 from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import add_product, kernel, unsigned
 from netdsl.network.kinds import distance_term
@@ -28,6 +29,8 @@ def _four_links(k: int, end: int) -> tuple[int, int, int, int]:
 
 @dataclass(frozen=True, eq=False)
 class TileWork(Work):
+    forward = forward_by_blocks
+
     @kernel
     def lanes(self) -> int:
         return unsigned(self.width)

@@ -1,6 +1,7 @@
 """Drives the loop over epochs from Python, a slice at a time."""
 
-from collections.abc import Callable, Iterator
+from array import array
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +11,8 @@ from netdsl.arrays import Floats, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import Batch
 from netdsl.engine.epochs import DIVERGED, REACHED, START, Clock, advance
-from netdsl.engine.pattern_sums import PatternWork
 from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
 from netdsl.engine.tiers import bind, tiles_per_slice
-from netdsl.engine.tile_sums import TileWork
 from netdsl.engine.trace import Pass, Update, passes_in
 
 if TYPE_CHECKING:
@@ -49,7 +48,7 @@ class Course:
 class Stretch:
     """What happened since the last pause."""
 
-    errors: list[float]  # of the epochs that ended
+    errors: Sequence[float]  # of the epochs that ended
     reached: bool = False  # the last of them met the goal, going by the errors before each update
     diverged: bool = False
     ended: bool = False  # the rule has found the exact minimum
@@ -61,9 +60,7 @@ def stretches(learner: Any, course: Course) -> Iterator[Stretch]:
     in_tiles = isinstance(learner, Batch)
     width = tile_width(circuit, learner.size, course.compiled) if in_tiles else 1
     whole = learner.size == patterns
-    work = new_work(
-        TileWork if in_tiles else PatternWork, circuit, course.values, width, course.targets is not None
-    )
+    work = new_work(learner.work, circuit, course.values, width, course.targets is not None)
     lesson = new_lesson(
         course.inputs, course.targets, course.margin, width if whole and course.epochs > 2 else 1
     )
@@ -84,7 +81,9 @@ def stretches(learner: Any, course: Course) -> Iterator[Stretch]:
         if recorder and status != DIVERGED:
             recorder.note(clock, later)
         clock = later
-        yield Stretch(history[: clock[0] - epoch].tolist(), status == REACHED, status == DIVERGED)
+        yield Stretch(
+            array("d", history[: clock[0] - epoch].tobytes()), status == REACHED, status == DIVERGED
+        )
 
 
 class _Recorder:
@@ -96,9 +95,7 @@ class _Recorder:
         self._values, self._memory = self._state()
 
     def _state(self) -> tuple[Floats, tuple[Floats, ...]]:
-        return self._course.values.copy(), tuple(
-            array.copy() for array in getattr(self._learner, "memory", ())
-        )
+        return self._course.values.copy(), tuple(part.copy() for part in getattr(self._learner, "memory", ()))
 
     def note(self, earlier: Clock, later: Clock) -> None:
         (epoch, position, updates, *_), learner, course = earlier, self._learner, self._course

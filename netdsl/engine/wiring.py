@@ -39,7 +39,8 @@ class Wiring:
     veto_start: Indices  # likewise for vetoes
     vetoer: Indices
     silenced: Mask  # per neuron
-    softmax: Mask  # per neuron
+    kind: Indices  # per neuron
+    slope: Floats  # per neuron
     outputs: Indices  # the output neurons, as declared
     inputs: int  # how many there are
     own: int  # values[own + n] is neuron n's −θ, or its width σ; the links' weights come before
@@ -64,6 +65,10 @@ class Work:
 
     def lanes(self) -> int:
         """The width, in the form that compiles best."""
+        raise NotImplementedError
+
+    def forward(self, wiring: Wiring) -> None:
+        """Every neuron's net and output."""
         raise NotImplementedError
 
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:

@@ -1,6 +1,7 @@
 """One try of a rule: from its start values, epoch by epoch, to a stop."""
 
 import math
+from array import array
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Attempt:
         self, rule: "Iterative", session: Session, free: Mask, margin: Margin | None, number: int
     ) -> None:
         self.rule, self.session, self.number = rule, session, number
-        self.history: list[float] = []
+        self.history = array("d")
         self.stopped: Stop = "epochs"
         self.best_epoch, self._best_error = 0, math.inf
         self._look = self._simulator(rule.set_name, margin)
@@ -81,7 +82,7 @@ class Attempt:
         goal: Stop = "converged" if rule.until is None else "until"
         self._is_out_of_patience()
         for stretch in rule.stretches(self._course):
-            history += stretch.errors
+            history.extend(stretch.errors)
             if stretch.diverged:
                 raise self._divergence(len(history) + 1)
             if stretch.errors:

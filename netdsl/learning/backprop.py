@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from netdsl.arrays import Mask
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import Batch, Descent, Memory, Online
+from netdsl.engine.narrow import Narrow, is_narrow
 from netdsl.kernel import exp, kernel
 from netdsl.learning.batches import Batching
 from netdsl.learning.gradient import GradientRule
@@ -42,8 +44,8 @@ class Backprop(Batching, GradientRule):
     def remembers(self) -> tuple[float, ...]:
         return (0.0,)
 
-    def mode(self, size: int) -> type[Descent]:
-        return Online if size == 1 else Batch
+    def mode(self, circuit: Circuit, size: int) -> type[Descent]:
+        return Batch if size > 1 else Narrow if is_narrow(circuit) else Online
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual, patterns = super().defaults(session, free), len(session.patterns(self.set_name))

@@ -50,7 +50,7 @@ class GradientRule(Iterative):
     def batch_size(self, patterns: int) -> int:
         return patterns
 
-    def mode(self, size: int) -> type[Descent]:
+    def mode(self, circuit: Circuit, size: int) -> type[Descent]:
         return Batch
 
     def trains(self, session: Session) -> Mask:
@@ -83,7 +83,7 @@ class GradientRule(Iterative):
             array[:] = start
         plain = bool(course.free.all()) and not self.decay
         size = min(self.batch_size(len(course.inputs)), len(course.inputs))
-        return self.mode(size)(
+        return self.mode(course.circuit, size)(
             float(self.flat_spot or 0), self, memory, course.free, self.decays(course.circuit), plain, size
         )
 

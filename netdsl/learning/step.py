@@ -1,5 +1,6 @@
 """What every `learn` and `prune` statement has in common."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
 
@@ -18,7 +19,7 @@ Stop = Literal["epochs", "until", "patience", "converged", "interrupted"]
 class Outcome:
     used: "Step"  # the step with its defaults filled in
     stopped: Stop = "converged"
-    history: list[Any] = field(default_factory=list)  # E per epoch
+    history: Sequence[Any] = ()  # E per epoch
     notes: list[str] = field(default_factory=list)  # plain sentences for the report
     details: dict[str, Any] = field(default_factory=dict)  # figures of this kind of step, for JSON
 

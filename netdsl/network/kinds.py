@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from netdsl.kernel import exp, kernel, tanh
+from netdsl.kernel import exp, kernel, sigmoid, tanh
 
 MCP, STEP, SIGN, LINEAR, RELU, LOGISTIC, TANH, SOFTMAX, GAUSSIAN, WINNER = range(10)
+POINTWISE = (LINEAR, RELU, LOGISTIC, TANH)  # smooth, and a function of the neuron's own weighted sum alone
 
 VETO_LEVEL = 0.5  # a vetoing neuron silences its target from this output on
 ROUNDING = 1e-13  # the share of a sum that `≥` forgives, so that 0.1 + 0.7 reaches 0.8
@@ -57,7 +58,7 @@ def reaches(value: float, bound: float, size: float) -> bool:
 
 @kernel
 def logistic(net: float, slope: float) -> float:
-    return 1.0 / (1.0 + exp(-slope * net))
+    return sigmoid(slope * net)
 
 
 @kernel
@@ -111,3 +112,21 @@ def distance_term(x: float, w: float) -> float:
 def distance_derivative(x: float, w: float) -> float:
     """By w; the derivative by x is its negative."""
     return 2.0 * (w - x)
+
+
+@kernel
+def pointwise(kind: int, net: float, slope: float) -> float:
+    if kind == LOGISTIC:
+        return logistic(net, slope)
+    if kind == TANH:
+        return hyperbolic(net)
+    return relu(net) if kind == RELU else net
+
+
+@kernel
+def pointwise_derivative(kind: int, o: float, slope: float, flat_spot: float) -> float:
+    if kind == LOGISTIC:
+        return logistic_derivative(o, slope) + flat_spot
+    if kind == TANH:
+        return hyperbolic_derivative(o) + flat_spot
+    return relu_derivative(o) if kind == RELU else 1.0

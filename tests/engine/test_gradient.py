@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from netdsl.engine.circuit import compile_graph, graph_of
+from netdsl.engine.narrow import is_narrow
 from netdsl.engine.simulator import Gradient
 from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
 
@@ -48,3 +49,18 @@ def test_online_learning_follows_the_same_gradient():
         expected = values_of(graph_of(circuit, circuit.written - 0.01 * gradient * circuit.free, model.graph))
         trained = model.train("backprop: rate 0.01, epochs 1", data=(inputs, targets)).model
         assert values_of(trained.graph) == pytest.approx(expected, rel=1e-11, abs=1e-14)
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+def test_the_path_for_narrow_networks_learns_as_the_general_one_does(compiled, monkeypatch):
+    models = [random_model(seed, ("linear", "logistic", "tanh", "relu"), statements=3) for seed in range(30)]
+    models = [model for model in models if is_narrow(compile_graph(model.graph))]
+    assert len(models) >= 10
+
+    def learned(model):
+        step = "backprop: rate 0.02, momentum 0.5, decay 0.01, flat_spot 0.1, epochs 5"
+        return model.train(step, data=random_patterns(model.graph, 7), compiled=compiled).session.values
+
+    narrow = list(map(learned, models))
+    monkeypatch.setattr("netdsl.learning.backprop.is_narrow", lambda circuit: False)
+    np.testing.assert_allclose(np.concatenate(narrow), np.concatenate(list(map(learned, models))), rtol=1e-10)
