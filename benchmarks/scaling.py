@@ -49,9 +49,7 @@ def _lay_out(folder: Path, sizes: tuple[int, ...], count: int) -> None:
 
 
 def report(settings: Namespace) -> None:
-    print(
-        "Seconds and megabytes of the whole process at the larger size, and in brackets the factor over the smaller.\n"
-    )
+    print("The whole process at the larger size, and in brackets the factor over the smaller.\n")
     head("command", *_GROWTH)
     with TemporaryDirectory() as name:
         folders = {
@@ -77,7 +75,8 @@ def report(settings: Namespace) -> None:
             [sys.executable, "-c", _MEMORY], Path(name), PYTHONPATH=str(Path(__file__).parents[1])
         )
         print(
-            f"\n784-100-10 on 60,000 scaled patterns, 2 epochs online and 5 of RPROP: {seconds:.1f} s, {megabytes:,.0f} MB\n"
+            "\n784-100-10 on 60,000 scaled patterns, 2 epochs online and 5 of RPROP:",
+            f"{seconds:.1f} s, {megabytes:,.0f} MB\n",
         )
     _calls()
 

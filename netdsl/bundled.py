@@ -1,5 +1,6 @@
 """The models that come with netdsl."""
 
+import logging
 import os
 from dataclasses import dataclass
 from importlib import resources
@@ -25,7 +26,7 @@ class Example:
 
     def copy(self, to: PathLike | None = None) -> Path:
         """To a file or into a folder, by default the current one. It never replaces a file."""
-        target = Path(to or "")
+        target = Path(name_of(to or ""))
         target = target / self.path.name if target.is_dir() else target
         if os.path.lexists(target):
             raise FileError(f"{target} exists already", fix="move it away, or copy to another name with `-o`")
@@ -52,7 +53,12 @@ def located(model: PathLike) -> PathLike:
     if not isinstance(model, str) or os.path.isfile(name) or not name.replace("-", "_").isidentifier():  # noqa: PTH113
         return model
     try:
-        return example(name).path
+        path = example(name).path
     except FileError as error:
         fix = f"did you mean {name}.net?" if os.path.isfile(f"{name}.net") else error.fix  # noqa: PTH113
         raise FileError(f"`{name}` is neither a file nor a bundled model", fix=fix) from None
+    if Path(f"{name}.net").is_file():
+        logging.getLogger("netdsl").warning(
+            "using the bundled model `%s`; for your own file, write %s.net", name, name
+        )
+    return path

@@ -1,7 +1,8 @@
 """The public Model: a thin front to the parts below it."""
 
+import os
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -9,6 +10,7 @@ import networkx as nx
 
 from netdsl.arrays import Floats
 from netdsl.bundled import located
+from netdsl.data.loading import source_like
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike, name_of, write_file
@@ -87,7 +89,13 @@ class Model(Study):
         """
         check_graph(self.graph)
         study = varied(self, learn, seed)
-        return train_study(study, None if data is None else data_of(study, data), observer, compiled)
+        given = None if data is None else data_of(study, data)
+        if given:  # the trained model must not claim to have learned from the file's own
+            sources = (source_like(data, study.data),) if isinstance(data, str | os.PathLike) else ()
+            study = replace(study, data=sources)
+        result = train_study(study, given, observer, compiled)
+        _ = result.model, result.scaling  # now, before this model's graph can be edited
+        return result
 
     def picture(
         self,
@@ -142,7 +150,7 @@ class Model(Study):
         from netdsl.language.writer import write_study
 
         check_graph(self.graph)
-        return write_study(self, None if folder is None else Path(folder))
+        return write_study(self, None if folder is None else Path(name_of(folder)))
 
     def save(self, path: PathLike) -> None:
         write_file(path, self.text(Path(name_of(path)).absolute().parent))
@@ -160,7 +168,7 @@ def parse(text: str, folder: PathLike | None = None) -> Model:
     """Read a model from text. Data files are looked for from `folder`, by default the current one."""
     if not isinstance(text, str):
         raise UsageError("`parse` takes the text of a model", fix="for a file, use `netdsl.load`")
-    return Model.of(parse_study(text, folder=None if folder is None else Path(folder)))
+    return Model.of(parse_study(text, folder=None if folder is None else Path(name_of(folder))))
 
 
 def from_graph(graph: nx.DiGraph) -> Model:
@@ -172,6 +180,8 @@ def logic(formula: str | None = None, *, table: str | None = None) -> Model:
     """McCulloch-Pitts neurons for a formula such as `"a and not b"`, or a truth table such as `"0110"`."""
     from netdsl.experiments.logic import logic_model
 
+    if not all(isinstance(text, str | None) for text in (formula, table)):
+        raise UsageError("a formula or a table is text", fix='write it in quotes: "a and not b", or "0010"')
     return parse(logic_model(formula, table))
 
 

@@ -1,14 +1,15 @@
 """Runs a study's network as it stands, on patterns in the user's units."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from netdsl.arrays import Floats, Ints
+from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.builtin import truth_table
 from netdsl.data.loading import from_arrays, input_rows, load_data, source_like
 from netdsl.data.patterns import Data, PatternSet
@@ -18,7 +19,7 @@ from netdsl.engine.circuit import Circuit, compile_graph
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import is_big
 from netdsl.engine.trace import Pass, forward_passes
-from netdsl.errors import DataError, ModelError, UsageError, counted, offer
+from netdsl.errors import DataError, ModelError, NetError, UsageError, counted, offer
 from netdsl.learning.session import Score, rate
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
@@ -43,15 +44,32 @@ def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -
     return replace(patterns, inputs=inputs, targets=targets)
 
 
-def judge_of(sets: Sequence[PatternSet], graph: nx.DiGraph) -> Judge | None:
-    labelled = [patterns.targets for patterns in sets if patterns.targets is not None]
-    return Judge.of(labelled, graph, any(patterns.classes for patterns in sets))
+@dataclass(frozen=True, eq=False)
+class _ScaledJudge(Judge):
+    """Takes values in the network's units, and judges them in the user's, where outputs are comparable."""
+
+    users: Judge
+    scaling: Scaling
+
+    def correct(self, outputs: Floats, targets: Floats) -> Mask:
+        low, high = self.users.low, self.users.high
+        wanted = np.where(self.scaling.outputs(targets) > low / 2 + high / 2, high, low)
+        return self.users.correct(self.scaling.outputs(outputs), wanted)
+
+
+def judge_of(sets: Iterable[PatternSet], graph: nx.DiGraph, scaling: Scaling | None = None) -> Judge | None:
+    """From sets in the user's units. With a scaling, the judge takes values in the network's."""
+    labelled = [(patterns.targets, patterns.classes) for patterns in sets if patterns.targets is not None]
+    judge = Judge.of([targets for targets, _ in labelled], graph, any(names for _, names in labelled))
+    if judge is None or scaling is None or (low := scaling.targets(judge.low)) is judge.low:
+        return judge
+    return _ScaledJudge(low, scaling.targets(judge.high), judge.one_hot, judge, scaling)
 
 
 def data_of(study: Study, data: Any = None) -> Data:
     """The study's own sets, or in their place a file or `(inputs, targets)`."""
     if data is None:
-        return load_data(study.data, study.graph, study.seed)
+        return load_data(study.data, study.graph, study.seed_of_data)
     if isinstance(data, str | os.PathLike):
         return load_data([source_like(data, study.data)], study.graph, study.seed)
     if isinstance(data, tuple) and len(data) == 2:
@@ -71,6 +89,7 @@ class Choice:
     patterns: PatternSet
     data: Data  # all the sets that they were taken from
     first: int = 0  # the number of the first of them in its set, from 0
+    kin: tuple[PatternSet, ...] = ()  # the study's own sets, which tell how other data is to be judged
 
 
 def choose(
@@ -89,21 +108,25 @@ def choose(
     else:
         name, source = set or "truth table", _truth_table(study.graph)
     if name not in source.sets:
-        raise UsageError(f"there is no data set `{name}`", fix=offer(name, source.sets))
+        raise UsageError(f"there is no data set `{name}`", fix=offer(str(name), source.sets))
     patterns = source.sets[name]
-    name = name if data is None else "data"
+    name, kin = (name, ()) if data is None else ("data", _kin(study, patterns))
     if pattern is None:
-        return Choice(name, patterns, source)
+        return Choice(name, patterns, source, 0, kin)
     if not (isinstance(pattern, int | np.integer) and 1 <= pattern <= len(patterns)):
         raise UsageError(
             f"there is no pattern {pattern}: `{name}` has {counted(len(patterns), 'pattern')}",
             fix="they count from 1",
         )
-    one = slice(pattern - 1, pattern)
-    parts: Any = (
-        None if part is None else part[one] for part in (patterns.inputs, patterns.targets, patterns.classes)
-    )
-    return Choice(name, PatternSet(*parts), source, pattern - 1)
+    return Choice(name, patterns.take(np.array([pattern - 1])), source, pattern - 1, kin)
+
+
+def _kin(study: Study, patterns: PatternSet) -> tuple[PatternSet, ...]:
+    """A few new rows can look two-valued or one-hot by chance."""
+    with suppress(NetError):  # a trained file runs without its data
+        if patterns.targets is not None and not patterns.classes:
+            return tuple(data_of(study).sets.values())
+    return ()
 
 
 def _truth_table(graph: nx.DiGraph) -> Data:
@@ -222,16 +245,11 @@ class Runner:
         shown = np.concatenate([circuit.outputs, circuit.numbers(show)])
         response = self._simulator(scaled.inputs, scaled.targets, shown)()
         outputs, hidden = response.table[:, :count], response.table[:, count:]
-        targets = [
-            replace(patterns, targets=self.scaling.targets(patterns.targets))
-            for patterns in choice.data.sets.values()
-            if patterns.targets is not None
-        ]
-        judge = judge_of(targets, self.graph)
+        sets = [*choice.data.sets.values(), *choice.kin]
+        judge = judge_of(sets, self.graph, self.scaling)
         score = rate(circuit, judge, scaled, replace(response, table=outputs))
-        answered = predicted(outputs, self.graph, judge)
         outputs, names = self._in_user_units(outputs), classes(self.graph) or choice.data.classes
-        answers = [names[i] if i >= 0 else None for i in answered] if names else None
+        answers = [names[i] if i >= 0 else None for i in predicted(outputs, self.graph)] if names else None
         ends = with_role(self.graph, "input"), with_role(self.graph, "output")
         return Table(
             choice.name,

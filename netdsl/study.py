@@ -24,6 +24,21 @@ class Study:
     thinnings: tuple[Thinning, ...] = ()
     done: tuple[Step, ...] = ()  # the steps that trained it, which a saved file keeps as comments
     path: Path | None = None
+    data_seed: int | None = None  # what splits the data, if `seed` is no longer to
+
+    @property
+    def seed_of_data(self) -> int:
+        return self.seed if self.data_seed is None else self.data_seed
+
+    @property
+    def is_trained(self) -> bool:
+        """Every weight is written, and not all alike as in `x -> y: 0`."""
+        weights = set()
+        for _, _, link in self.graph.edges(data=True):
+            if "weight" not in link and not link.get("veto"):
+                return False
+            weights.add(link.get("weight"))
+        return len(weights - {None}) > 1
 
     @property
     def place(self) -> Place | None:

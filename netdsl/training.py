@@ -13,7 +13,7 @@ from netdsl.data.scaling import Fitted, Scaling, fit_scaling
 from netdsl.engine.circuit import compile_graph, graph_of
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import working_time
-from netdsl.errors import NetError, TrainingError, listed
+from netdsl.errors import NetError, TrainingError, UsageError, listed
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, Session
 from netdsl.learning.step import Learn, Outcome, Step, Stop
@@ -80,6 +80,10 @@ class Result(Generic[AnyStudy]):
     def links(self) -> int:
         return self.session.circuit.links
 
+    @property
+    def seed(self) -> int:
+        return self.untrained.seed
+
     @cached_property
     def scaling(self) -> Scaling:
         return Scaling.of(self.untrained.graph, self.fitted)
@@ -94,7 +98,7 @@ class Result(Generic[AnyStudy]):
         if self.data.classes and not classes(graph):
             set_classes(graph, self.data.classes)
         done = study.done + tuple(report.used for report in self.steps)
-        return replace(study, graph=graph, steps=(), done=done, thinnings=())
+        return replace(study, graph=graph, steps=(), done=done, thinnings=(), seed=study.seed_of_data)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -117,7 +121,7 @@ class Result(Generic[AnyStudy]):
 
     def as_json(self) -> dict[str, Any]:
         steps = [report.as_json() for report in self.steps]
-        rest = {"links": self.links, "sets": steps[-1]["sets"], "seed": self.untrained.seed}
+        rest = {"links": self.links, "sets": steps[-1]["sets"], "seed": self.seed}
         return {"steps": steps, **rest, "notes": [*self.data.notes, *self.notes]}
 
     def __repr__(self) -> str:
@@ -145,7 +149,9 @@ def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
         )
     scaling = Scaling.of(study.graph, fitted) if data.sets else Scaling()
     sets = {name: in_network_units(patterns, scaling, circuit) for name, patterns in data.sets.items()}
-    session = Session(circuit, sets, judge_of(list(sets.values()), study.graph), study.seed, study.init)
+    session = Session(
+        circuit, sets, judge_of(data.sets.values(), study.graph, scaling), study.seed, study.init
+    )
     session.last_learn = next((step for step in reversed(study.done) if isinstance(step, Learn)), None)
     return session, fitted
 
@@ -185,9 +191,13 @@ def train_study(
     check_graph(study.graph)
     if not study.steps:
         raise TrainingError(
-            "the model has no step to carry out" + ": it is trained already" * bool(study.done),
+            "the model has no step to carry out" + ": it is trained already" * study.is_trained,
             study.place,
             "add one to the file, such as `learn rprop`, or give `--learn rprop`",
+        )
+    if observer is not None and not isinstance(observer, Observer):
+        raise UsageError(
+            f"{observer!r} is not an observer", fix="give an instance of a subclass of `netdsl.Observer`"
         )
     data = data_of(study) if data is None else data
     session, fitted = start_session(study, data)
@@ -198,7 +208,11 @@ def train_study(
     for step in study.steps:
         began = working_time()
         outcome = _carry_out(step, session, anything_to_keep=bool(result.steps))
-        seconds, sets = working_time() - began, {name: session.score(name) for name in session.sets}
+        seconds = working_time() - began
+        try:
+            sets = _scores(session)
+        except KeyboardInterrupt:  # the weights are worth one more go
+            outcome, sets = replace(outcome, stopped="interrupted"), _scores(session)
         figures = outcome.stopped, outcome.history, seconds, session.circuit.links, sets
         result.steps.append(StepReport(step.name, outcome.used, *figures, outcome.notes, outcome.details))
         if outcome.stopped == "interrupted":
@@ -206,6 +220,10 @@ def train_study(
         if isinstance(outcome.used, Learn):
             session.last_learn = outcome.used
     return result
+
+
+def _scores(session: Session) -> dict[str, Score]:
+    return {name: session.score(name) for name in session.sets}
 
 
 def _carry_out(step: Step, session: Session, anything_to_keep: bool) -> Outcome:

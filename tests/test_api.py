@@ -67,7 +67,12 @@ def test_a_model_shows_as_its_diagram_in_jupyter():
         lambda model: model.run([1, 0], without="nobody"),
         lambda model: model.run([1, 0], without=3),
         lambda model: model.table(pattern=0),
+        lambda model: model.table(set=3),
+        lambda model: model.text(3),
         lambda model: model.train(5),
+        lambda model: model.train(observer=print),
+        lambda model: netdsl.lesion(model, neurons=3),
+        lambda model: netdsl.logic(3),
         lambda model: model.train(seed=-1),
         lambda model: model.train(seed=1.5),
         lambda model: model.train(data=([[1, 0]], [[1, 0], [0, 1]])),
@@ -91,3 +96,43 @@ def test_every_fault_is_a_net_error(call):
 
 def test_every_public_name_exists():
     assert all(getattr(netdsl, name) for name in netdsl.__all__)
+
+
+def test_a_result_does_not_follow_later_edits():
+    model = netdsl.load("xor")
+    result, expected = model.train(), model.train().model.text()
+    model.graph.remove_edge("h", "y")
+    model.graph.nodes["y"]["kind"] = "tanh"
+    assert result.model.text() == expected
+
+
+def test_other_data_replaces_the_models_own(tmp_path):
+    model, x = netdsl.load("xor"), [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert "data" not in model.train(data=(x, [0, 0, 0, 1])).model.text()
+    (tmp_path / "and.csv").write_text("0,0,0\n0,1,0\n1,0,0\n1,1,1\n")
+    assert netdsl.parse(model.train(data=tmp_path / "and.csv").model.text()).table().accuracy == 1
+
+
+def test_a_trained_model_keeps_its_test_set_under_another_seed():
+    first = netdsl.load("iris").train("rprop: epochs 3", seed=2)
+    second = netdsl.parse(first.model.text()).train("backprop: epochs 3", seed=5)
+    unseen = first.data.sets["test"].inputs.tolist()
+    assert second.data.sets["test"].inputs.tolist() == unseen
+    assert netdsl.parse(second.model.text()).table(set="test").patterns.inputs.tolist() == unseen
+
+
+def test_classes_and_accuracy_are_read_in_the_users_units():
+    text = "input x\noutput y: linear, scale standard\nx -> y\ndata {\n0 -> no\n1 -> yes\n}"
+    trained = netdsl.parse(text).train("least_squares").model
+    assert trained.table([[0.7], [0.3]]).classes == ["yes", "no"]
+    assert trained.table(data=([[0.6], [0.7]], ["yes", "yes"])).accuracy == 1
+    # The rare class has the smaller spread, so that in the network's units it would win at 0.45.
+    rows = "\n".join(["0 -> a"] * 9 + ["1 -> b"])
+    text = "input x\noutput y[2]: linear, scale standard\nx -> y\n"
+    text += f"data {{\n{rows}\n}}\ndata test {{\n0.45 -> a\n}}"
+    assert netdsl.parse(text).train("least_squares").sets["test"].accuracy == 1
+
+
+def test_a_few_new_rows_do_not_turn_a_fit_into_classes():
+    model = netdsl.parse("input x\noutput y: linear\nx -> y: 10\ndata {\n0 -> 0\n1 -> 10\n2 -> 20\n}")
+    assert model.table(data=([[1], [2]], [0, 30])).accuracy is None

@@ -23,7 +23,7 @@ def examples(
             ["model", "lesson"], [(one.name, one.about) for one in bundled.examples().values()], left=(0, 1)
         )
         remark("\nAny command takes these names. Copy one to edit with: netdsl examples NAME")
-    elif show:
+    elif show and not output:
         say_file(bundled.example(name).text)
     else:
         remark(f"wrote {bundled.example(name).copy(output)}")

@@ -9,7 +9,7 @@ from netdsl.cli.answers import WIDE, say_answers
 from netdsl.cli.arguments import Json, Learn, ModelName, Seed
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
-from netdsl.errors import counted
+from netdsl.errors import UsageError, counted
 from netdsl.files import check_writable
 from netdsl.model import Model, load
 from netdsl.running import Choice
@@ -36,6 +36,10 @@ def train(
 ) -> None:
     """Carry out the model's steps, and report on each data set. Ctrl-C keeps the weights so far."""
     loaded = load(model)
+    if output and output.suffix.lower() in (".svg", ".pdf", ".png", ".dot", ".tex", ".html", ".gif"):
+        raise UsageError(
+            f"`train` writes a model, not {output}", fix="save it as a .net file, and `netdsl draw` that"
+        )
     if output:
         check_writable(output)
     try:

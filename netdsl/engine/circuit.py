@@ -201,7 +201,7 @@ def compile_graph(graph: nx.DiGraph) -> Circuit:
     """The arrays of a graph that has passed `check_graph`."""
     names, layer = _in_order(graph)
     index = {name: n for n, name in enumerate(names)}
-    nodes = tuple(graph.nodes[name] for name in names)
+    nodes = tuple(dict(graph.nodes[name]) for name in names)
     # The plain dicts behind `pred`: its views cost ten times as much per link.
     incoming = [graph._pred[name] for name in names]
     links = list(chain.from_iterable(map(dict.values, incoming)))

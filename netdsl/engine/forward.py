@@ -37,7 +37,7 @@ def forward_by_blocks(self: Work, wiring: Wiring) -> None:
         elif kind == kinds.SOFTMAX:
             _softmax(self, block)
         elif kind == kinds.WINNER:
-            _compete(self, block)
+            _compete(wiring, self, block)
         else:
             _fire(wiring, self, block)
         if block.gated:
@@ -100,7 +100,7 @@ def _softmax(work: Work, block: Block) -> None:
 
 
 @kernel
-def _compete(work: Work, block: Block) -> None:
+def _compete(wiring: Wiring, work: Work, block: Block) -> None:
     width = work.lanes()
     net, out, first, last = work.net, work.out, block.first, block.last
     sense = -1.0 if block.radial else 1.0
@@ -112,6 +112,7 @@ def _compete(work: Work, block: Block) -> None:
             for n in range(first, last):
                 bid = sense * net[n * width + p]
                 better = winner == last or (bid > best and not reaches(best, bid, abs(bid)))
-                if better and out[n * width + p] == 0.0:
+                if better and out[n * width + p] == 0.0 and not wiring.silenced[n]:
                     winner, best = n, bid
-            out[winner * width + p] = 1.0
+            if winner != last:
+                out[winner * width + p] = 1.0

@@ -1,25 +1,20 @@
 """Models and rules side by side, each over many seeds."""
 
-import os
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import takewhile
-from typing import Any
 
-from netdsl.bundled import located
 from netdsl.data.loading import DataLoader
 from netdsl.errors import UsageError
-from netdsl.experiments.compare_contestant import Contestant, is_trained
+from netdsl.experiments.compare_contestant import Contestant
 from netdsl.experiments.compare_standings import Comparison, Standing, step_text
 from netdsl.experiments.compare_workers import Progress, cores, play_all
 from netdsl.experiments.counts import whole_number
-from netdsl.experiments.variation import Steps, varied
+from netdsl.experiments.variation import Steps, one_by_one, study_of, varied
 from netdsl.files import PathLike
-from netdsl.language.reader import read_study
 from netdsl.learning.step import Step
 from netdsl.limits import Limit
-from netdsl.network.checks import check_graph
 from netdsl.pruning.method import Prune
 from netdsl.study import Study
 
@@ -66,22 +61,13 @@ def compare(
     return Comparison(standings, seeds)
 
 
-def _loaded(model: Entrant) -> Study:
-    if isinstance(model, str | os.PathLike):
-        return read_study(located(model))
-    if not isinstance(model, Study):
-        raise UsageError(f"a {type(model).__name__} is not a model", fix="make one with `netdsl.load`")
-    check_graph(model.graph)
-    return model
-
-
 def _named(models: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> dict[str, Study]:
     if isinstance(models, Mapping | list | tuple) and not models:
         raise UsageError("there is no model to compare", fix="give at least one")
     if isinstance(models, Mapping):
-        return {str(name): _loaded(model) for name, model in models.items()}
+        return {str(name): study_of(model) for name, model in models.items()}
     given: Sequence[Entrant] = models if isinstance(models, list | tuple) else [models]  # type: ignore[list-item]
-    studies = [_loaded(model) for model in given]
+    studies = [study_of(model) for model in given]
     names = [study.path.stem if study.path else study.graph.graph.get("title", "model") for study in studies]
     return {
         name if names.count(name) == 1 else f"{name} ({number})": study
@@ -91,21 +77,13 @@ def _named(models: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> dict[
 
 def _ways(learn: str | Step | Sequence[Steps] | None) -> list[list[str | Step]]:
     """No steps stand for the model's own."""
-    ways = []
-    for way in (learn if isinstance(learn, list | tuple) else [learn]) or [None]:
-        steps = way if isinstance(way, list | tuple) else [] if way is None else [way]
-        ways.append([one for step in steps for one in _split(step)])
-    return ways
-
-
-def _split(step: Any) -> Sequence[str | Step]:
-    return [part.strip() for part in step.rstrip("; ").split(";")] if isinstance(step, str) else [step]
+    return [one_by_one(way) for way in (learn if isinstance(learn, list | tuple) else [learn]) or [None]]  # type: ignore[arg-type]
 
 
 def _prepared(model: Study, way: list[str | Step]) -> Study:
     """A way that starts by pruning an untrained network first takes the model's own `learn` steps."""
     study = varied(model, way)
-    if way and isinstance(study.steps[0], Prune) and not is_trained(model):
+    if way and isinstance(study.steps[0], Prune) and not model.is_trained:
         learning = takewhile(lambda step: not isinstance(step, Prune), model.steps)
         return replace(study, steps=(*learning, *study.steps))
     return study

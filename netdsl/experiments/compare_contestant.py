@@ -106,14 +106,12 @@ class Contestant:
 
     def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[Run]:
         """The runs of these numbers, counted from 0."""
-        trained = is_trained(self.study)
         runs = []
         for number in numbers:
             if called_off():
                 raise CalledOff
             study, umpire = self.study.reseeded(self.first_seed + number), _Umpire(called_off)
-            # Another split would put patterns that a trained network has learned into its test set.
-            data = self.loader.load(self.study.seed if trained else study.seed)
+            data = self.loader.load(study.seed_of_data)
             try:
                 runs.append(_finished(study.seed, self._train(study, data, umpire)))
             except DivergenceError:
@@ -125,16 +123,6 @@ class Contestant:
             return train_study(study, data, observer, self.compiled, self.runs).steps
         except Interrupted:
             raise KeyboardInterrupt from None
-
-
-def is_trained(study: Study) -> bool:
-    """A saved model has every weight written, and not all alike as in `x -> y: 0`."""
-    weights = set()
-    for _, _, link in study.graph.edges(data=True):
-        if "weight" not in link and not link.get("veto"):
-            return False
-        weights.add(link.get("weight"))
-    return len(weights - {None}) > 1
 
 
 def _limit(step: Step) -> int:
@@ -152,10 +140,11 @@ def _spent(report: StepReport, success: bool | None) -> int:
 def _finished(seed: int, reports: list[StepReport]) -> Run:
     learning, last = [report for report in reports if isinstance(report.used, Learn)], reports[-1]
     taught = getattr(learning[-1].used, "set_name", "train") if learning else "train"
+    accuracy = last.sets[taught].accuracy if taught in last.sets else None
     if learning and getattr(learning[-1].used, "until", None) is not None:
-        success: bool | None = learning[-1].stopped == "until"
+        pruned_to_harm = (accuracy or 0) < (learning[-1].sets[taught].accuracy or 0)
+        success: bool | None = learning[-1].stopped == "until" and not pruned_to_harm
     else:
-        accuracy = last.sets[taught].accuracy if taught in last.sets else None
         success = None if accuracy is None else accuracy == 1
     epochs = sum(_spent(report, success) for report in learning)
     return Run(seed, success, epochs, last.links, last.sets, pruning=_pruning(reports))

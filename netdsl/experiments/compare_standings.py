@@ -154,7 +154,7 @@ def step_text(step: Step) -> str:
 
 def _differences(sequences: list[tuple[Step, ...]]) -> list[str]:
     """Without the first steps, and the options, that all have in common."""
-    while min(map(len, sequences)) > 1 and len({steps[0] for steps in sequences}) == 1:
+    while min(len(sequences), *map(len, sequences)) > 1 and len({str(steps[0]) for steps in sequences}) == 1:
         sequences = [steps[1:] for steps in sequences]
     parts = [[step_text(step).partition(": ") for step in steps] for steps in sequences]
     shared = set.intersection(*(set(options.split(", ")) for steps in parts for _, _, options in steps))

@@ -17,12 +17,12 @@ from netdsl.engine.tiers import is_big
 from netdsl.errors import DataError, UsageError, offer
 from netdsl.experiments.counts import whole_number
 from netdsl.experiments.lesion_damage import Damage, Kind, input_noise, lost_links, lost_neurons
-from netdsl.experiments.variation import Steps, varied
+from netdsl.experiments.variation import Steps, study_of, varied
+from netdsl.files import PathLike
 from netdsl.language.reader import select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, rate
 from netdsl.limits import Limit
-from netdsl.network.checks import check_graph
 from netdsl.network.graph import with_role
 from netdsl.running import Runner, data_of, judge_of
 from netdsl.seeds import stream
@@ -65,7 +65,7 @@ class Lesions:
 
 
 def lesion(
-    model: Study,
+    model: Study | PathLike,
     *,
     neurons: str | Sequence[str] | None = None,
     links: bool = False,
@@ -83,16 +83,20 @@ def lesion(
     With no damage named, all that apply are tried: hidden neurons, links and noise. `levels` are shares
     from 0 to 1. `set` is by default `test`, or else `train`.
     """
-    check_graph(model.graph)
-    repeats, shares, study = whole_number(repeats, "repeats"), _shares(levels), varied(model, learn, seed)
-    texts = [neurons] if isinstance(neurons, str) else list(neurons or ())
+    repeats, shares, study = (
+        whole_number(repeats, "repeats"),
+        _shares(levels),
+        varied(study_of(model), learn, seed),
+    )
+    texts: list[Any] = (
+        list(neurons) if isinstance(neurons, list | tuple) else [] if neurons is None else [neurons]
+    )
     chosen = list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph)))
-    # A network that is trained already keeps its split, or it would be tested on what it has learned.
-    data = data_of(study if study.steps else model)
+    data = data_of(study)
     name = _set_name(data, set, study)
-    runner = Runner(train_study(study, data, observer).model if study.steps else model)
+    runner = Runner(train_study(study, data, observer).model if study.steps else study)
     circuit, patterns = runner.circuit, runner.scaled(data.sets[name])
-    judge = judge_of([runner.scaled(one) for one in data.sets.values()], runner.graph)
+    judge = judge_of(data.sets.values(), runner.graph, runner.scaling)
     measure = _measure(_score(circuit, patterns, judge), circuit, patterns, name, study)
     competes = measure == "distance"
     if not (chosen or links or noise):

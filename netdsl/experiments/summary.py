@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.data.patterns import Data
+from netdsl.data.patterns import Data, PatternSet
 from netdsl.engine.circuit import compile_graph
 from netdsl.experiments.separability import Separation, separability
 from netdsl.network.checks import check_graph
@@ -35,6 +35,18 @@ class Summary:
         """Whether every output is; None if there is no such output, or it was not decided."""
         answers = {separation.separable for separation in self.separations}
         return False if False in answers else True if answers == {True} else None
+
+    @property
+    def sets(self) -> dict[str, PatternSet]:
+        return self.data.sets
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.data.classes
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return self.data.notes
 
     def as_json(self) -> dict[str, Any]:
         keys = "neurons", "links", "vetoes", "shortcuts", "layers", "separable", "layer_sizes", "unset"

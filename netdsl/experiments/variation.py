@@ -1,18 +1,46 @@
 """A study with other steps or another seed than its file gives."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from netdsl.language.reader import parse_step
+from netdsl.bundled import located
+from netdsl.errors import UsageError
+from netdsl.files import PathLike
+from netdsl.language.reader import parse_step, read_study
 from netdsl.learning.step import Step
+from netdsl.network.checks import check_graph
+from netdsl.study import Study
 from netdsl.training import AnyStudy
 
 Steps = str | Step | Sequence[str | Step] | None
 
 
-def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> AnyStudy:
-    """`learn` replaces the steps, as in `"rprop: epochs 50"` or `["rprop", "prune obs"]`."""
+def study_of(model: Study | PathLike) -> Study:
+    """The model itself once checked, or the one at this path or of this bundled name."""
+    if isinstance(model, str | os.PathLike):
+        return read_study(located(model))
+    if not isinstance(model, Study):
+        raise UsageError(f"a {type(model).__name__} is not a model", fix="make one with `netdsl.load`")
+    check_graph(model.graph)
+    return model
+
+
+def one_by_one(learn: Steps) -> list[str | Step]:
+    """A text may hold several steps, as in `"rprop; prune obs"`."""
     given: Any = learn if isinstance(learn, list | tuple) else [] if learn is None else [learn]
-    steps = tuple(step if isinstance(step, Step) else parse_step(step, study.graph) for step in given)
+    parts = (
+        map(str.strip, step.rstrip("; ").split(";")) if isinstance(step, str) else [step] for step in given
+    )
+    return [step for part in parts for step in part]
+
+
+def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> AnyStudy:
+    """`learn` replaces the steps. A trained model keeps its split, so that its test set stays unseen."""
+    if not study.steps and any(source.split for source in study.data) and study.is_trained:
+        study = replace(study, data_seed=study.seed_of_data)
+    steps = tuple(
+        step if isinstance(step, Step) else parse_step(step, study.graph) for step in one_by_one(learn)
+    )
     return replace(study.reseeded(seed), steps=steps or study.steps)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from netdsl.learning.iterative import Iterative
 
 _BLOWN_UP = 1e12  # times the error at the start
+_SUSPECT = 10
 
 
 class Attempt:
@@ -31,7 +32,7 @@ class Attempt:
         self.best_epoch, self._best_error = 0, math.inf
         self._look = self._simulator(rule.set_name, margin)
         self._validate = None
-        if "validation" in session.sets and (rule.patience or rule.restarts):
+        if (rule.patience or rule.restarts) and rule.can_validate(session):
             self._validate = self._simulator("validation", None, rule.epochs or 1)
         observer, inputs, targets = (
             session.observer,
@@ -70,7 +71,7 @@ class Attempt:
             self.stopped = self._learn()
         except KeyboardInterrupt:
             self.stopped = "interrupted"
-        if rule.patience and self.stopped in ("patience", "epochs"):
+        if rule.patience and self.stopped not in ("until", "converged"):
             session.values[:] = self.values
         else:
             self.values, self.best_epoch = session.values.copy(), len(self.history)
@@ -132,6 +133,9 @@ class Attempt:
         if rule.until is not None and outcome.stopped not in ("until", "interrupted") and epochs:
             goal = rule.until if isinstance(rule.until, str) else f"{rule.until:g}"
             outcome.notes.append(f"The goal `until {goal}` was not reached in {counted(epochs, 'epoch')}.")
+        if epochs > 1 and self.history[-1] > _SUSPECT * self.history[0] > 0 and hasattr(rule, "rate"):
+            growth = f"The error grew from {self.history[0]:.4g} to {self.history[-1]:.4g}"
+            outcome.notes.append(f"{growth}: the rate {vars(rule)['rate']:g} is too high.")
         if rule.patience:
             outcome.details["best_epoch"] = self.best_epoch
             if self.best_epoch != epochs:

@@ -74,7 +74,7 @@ class Competition(Iterative):
         if session.init == Init() and links.size:
             sources, position = np.unique(session.circuit.source[links], return_inverse=True)
             seen = session.activity(self.set_name, sources)
-            scatter = session.random("init").uniform(-0.5, 0.5, len(links))
+            scatter = session.drawn[links] / np.abs(session.drawn[links]).max() / 2
             session.values[links] = seen.mean(axis=0)[position] + scatter * seen.std(axis=0)[position]
 
     def targets(self, session: Session, name: str) -> Floats | None:

@@ -5,6 +5,7 @@ d = −g + β·d′,  β = max(0, g·(g − g′) / g′·g′)
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
@@ -34,9 +35,11 @@ class ConjugateGradient(GradientRule):
             there = landscape.lowest(here, -here.g + beta * direction) if beta else None
             if there is None:  # the old direction is of no more use
                 beta, there = 0.0, landscape.lowest(here, -here.g)
-            if there is None:  # the minimum; or else perhaps a plateau, where every later epoch would stay
-                ended = landscape.is_quadratic()
-                yield Stretch([here.error] * (1 if ended else course.epochs - epoch), ended=ended)
+            if there is None:  # the minimum; or else perhaps a plateau, where every later epoch stays
+                if landscape.is_quadratic() and not self.patience:
+                    yield Stretch([here.error], ended=True)
+                else:
+                    yield from repeat(Stretch([here.error]), course.epochs - epoch)
                 return
             memory = last_g, direction
             last_g, direction = here.g, -here.g + beta * direction

@@ -23,7 +23,7 @@ from netdsl.options import automatic
 class Delta(Batching, OutputRule):
     name = "delta"
     kinds = ("linear", "sign", "step")
-    aims_net = True
+    aims_net = slowed_by_scale = True
 
     rate: float = automatic("the learning rate", above=0)
 

@@ -36,6 +36,8 @@ def reached_by_gradient(circuit: Circuit) -> tuple[Mask, Mask]:
 
 @dataclass(frozen=True, kw_only=True)
 class GradientRule(Iterative):
+    slowed_by_scale = True
+
     decay: float | None = option(None, "λ: adds λ·Σw² over the links to the error", least=0)
     flat_spot: float | None = option(None, "added to the derivative of logistic and tanh", least=0)
 

@@ -78,11 +78,10 @@ class Hebb(OutputRule):
         outcome.details["recall"] = recall
         if recall is not None:
             outcome.notes.append(f"It recalls {round(recall * len(patterns))} of {len(patterns)} patterns.")
-            linear = np.all(session.circuit.kind[session.circuit.outputs] == LINEAR)
-            if recall < 1 and patterns.inputs.min() >= 0 and not linear:
+            if recall < 1 and patterns.inputs.min() >= 0 and LINEAR not in session.circuit.kind:
                 outcome.notes.append(
-                    "On patterns of 0 and 1 weights only grow:"
-                    " add `bipolar` to the data, and use `sign` outputs."
+                    "Inputs of 0 and 1 serve this rule badly. With `bipolar` on the data and `sign` outputs,"
+                    " agreement and disagreement count alike."
                 )
         return (
             outcome if self._is_taught(session) else replace(outcome, history=[None] * len(outcome.history))

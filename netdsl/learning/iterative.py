@@ -17,16 +17,18 @@ from netdsl.learning.arithmetic import moderate
 from netdsl.learning.attempt import Attempt
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
-from netdsl.learning.targets import correct_margin, learned_margin
+from netdsl.learning.targets import correct_margin, learned_margin, only_where_swayed
 from netdsl.options import option
 
 PENCIL_PATTERNS = 10  # a set this small is presented in the order given
 _PRESENTATIONS = 200_000  # what the default number of epochs aims at
+_LARGE = 10  # for an input
 
 
 @dataclass(frozen=True, kw_only=True)
 class Iterative(Learn):
     most_epochs: ClassVar[int] = 1000  # the default for a small set
+    slowed_by_scale: ClassVar[bool] = False  # its default rate falls as the inputs grow
 
     epochs: int | None = option(None, "at most this many passes through the set", least=0)
     until: float | Literal["correct"] | None = option(
@@ -101,35 +103,60 @@ class Iterative(Learn):
         for table in (patterns.inputs, patterns.targets):
             if table is not None:
                 moderate(table)
-        if self.patience and "validation" not in session.sets:
+        if self.patience and not self.can_validate(session):
             raise self.refuse(
-                "needs a validation set for `patience`", "make one with `split 60 20 20` on the data"
+                "needs a validation set with targets for `patience`",
+                "make one with `split 60 20 20` on the data",
             )
         margin = self.nothing_left(session) if self.until is None else None
         if self.until == "correct":
             margin = correct_margin(self, session)
-        return free, margin
+        return free, only_where_swayed(margin, session.circuit, free) if margin and self.only else margin
+
+    def can_validate(self, session: Session) -> bool:
+        if "validation" not in session.sets:
+            return False
+        return self.targets(session, "validation") is not None or self.targets(session, self.set_name) is None
 
     def carry_out(self, session: Session) -> Outcome:
         free, margin = self._checked(session)
         self.prepare(session, free)
-        used = self.filled(session, free)
+        used, start = self.filled(session, free), session.values.copy()
         restarts = 0 if session.retraining or not (free & session.unset).any() else self.restarts or 0
         session.expect(len(session.patterns(self.set_name)) * (used.epochs or 1) * (1 + restarts))
-        start, best, best_rank = session.values.copy(), None, (True, math.inf)
-        for number in range(1, restarts + 2):
-            attempt = Attempt(used, session, free, margin, number)
-            attempt.run()
-            rank = attempt.rank() if restarts else best_rank
-            if best is None or rank < best_rank:
-                best, best_rank = attempt, rank
-            if attempt.stopped in ("until", "converged", "interrupted") or number > restarts:
-                break
-            session.values[:] = start
-            session.redraw(free & session.unset)
-            self.prepare(session, free)
+        best, best_rank = None, (True, math.inf)
+        try:
+            for number in range(1, restarts + 2):
+                if number > 1:
+                    session.values[:] = start
+                    session.redraw(free & session.unset)
+                    self.prepare(session, free)
+                attempt = Attempt(used, session, free, margin, number)
+                attempt.run()
+                rank, interrupted = (
+                    attempt.rank() if restarts else best_rank,
+                    attempt.stopped == "interrupted",
+                )
+                if best is None or rank < best_rank:
+                    best, best_rank = attempt, rank
+                if attempt.stopped in ("until", "converged", "interrupted"):
+                    break
+        except KeyboardInterrupt:
+            if best is None:
+                raise
+            interrupted = True
         assert best
         session.values[:] = best.values
-        if best.history:
+        if best.history or not np.array_equal(best.values, start):
             session.mark_trained(free)
-        return used.concluded(session, best.outcome(number, attempt.stopped == "interrupted"))
+        outcome = best.outcome(number, interrupted)
+        if self.restarts and not restarts:
+            outcome.notes.append("There were no restarts: no value that this step trains is unset.")
+        if outcome.stopped == "epochs" and getattr(self, "rate", 0) is None and best.history:
+            outcome.notes.extend(self._remarks_on_scale(session))
+        return used.concluded(session, outcome)
+
+    def _remarks_on_scale(self, session: Session) -> Iterator[str]:
+        patterns = session.patterns(self.set_name)
+        if self.slowed_by_scale and (size := max(patterns.inputs.max(), -patterns.inputs.min())) > _LARGE:
+            yield f"Inputs as large as {size:g} force a low rate. `scale standard` would allow more."

@@ -14,6 +14,7 @@ from netdsl.network.kinds import LINEAR
 
 _LONGEST = 10.0  # the first move of any weight; much further and logistic neurons saturate for good
 _FLAT = 0.01  # the slope at the end of a search is at most this share of that at its start
+_NOISE = 1e-15  # a gradient this small beside the error is only rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Landscape:
         from scipy.optimize import line_search
 
         slope = float(here.g @ direction)
-        if not slope < 0:
+        if not slope < 0 or np.abs(here.g).max() < _NOISE * here.height:
             return None
         seen: dict[float, Point] = {0.0: here}
 

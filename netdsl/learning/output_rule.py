@@ -37,8 +37,9 @@ def trained_outputs(step: Learn, circuit: Circuit, kinds: tuple[str, ...]) -> Ma
         )
     for n in np.flatnonzero(outputs):
         if (kind := circuit.nodes[n]["kind"]) not in kinds:
+            wanted = " or ".join(filter(None, (", ".join(kinds[:-1]), kinds[-1])))
             raise step.refuse(
-                f"trains only {' or '.join(kinds)} outputs, and `{circuit.names[n]}` is {kind}",
+                f"trains only {wanted} outputs, and `{circuit.names[n]}` is {kind}",
                 _BETTER.get(kind, f"use `learn backprop` or `learn rprop`, or make it `{kinds[0]}`"),
             )
     return outputs

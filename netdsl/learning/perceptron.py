@@ -6,8 +6,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from netdsl.arrays import Mask
 from netdsl.engine.setting import Margin
 from netdsl.kernel import kernel
@@ -34,14 +32,18 @@ class Perceptron(OutputRule):
         return strength * (x - w) if self.toward else strength * x
 
     def nothing_left(self, session: Session) -> Margin | None:
-        """An epoch with no mistake."""
-        return Margin(np.where(self.chosen(session.circuit)[session.circuit.outputs], 0.5, np.inf))
+        return Margin(tolerance=0.5)  # an epoch with no mistake
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         return super().defaults(session, free) | {"rate": 0.1 if self.toward else 1.0, "order": "given"}
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
-        if outcome.stopped == "epochs" and outcome.history and session.score(self.set_name).error:
+        if (
+            outcome.stopped == "epochs"
+            and outcome.history
+            and not self.only
+            and session.score(self.set_name).error
+        ):
             outcome.notes.append(
                 "The perceptron still makes mistakes. It never stops making them on patterns"
                 " that no plane separates; `netdsl check` says whether one does."

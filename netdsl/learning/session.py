@@ -74,7 +74,8 @@ class Session:
         return self._streams[purpose]
 
     def redraw(self, which: Mask) -> None:
-        self.values[which] = self.init.draw(self.circuit, self.random("init"))[which]
+        self.drawn = self.init.draw(self.circuit, self.random("init"))
+        self.values[which] = self.drawn[which]
 
     def mark_trained(self, which: Mask) -> None:
         self.unset &= ~which
@@ -84,6 +85,7 @@ class Session:
         """Go on with other links among the same neurons."""
         self.circuit, self.values = circuit, aligned_zeros(len(values))
         self.values[:] = values
+        self.drawn = values.copy()
         self.unset = np.zeros(len(values), bool) if unset is None else unset
 
     def expect(self, presentations: float) -> bool:

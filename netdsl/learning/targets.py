@@ -1,8 +1,11 @@
 """What a rule asks of the targets, and how near to them is near enough."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.setting import Margin
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
@@ -88,3 +91,13 @@ def learned_margin(session: Session, name: str) -> Margin | None:
         return Margin(np.where(bounded, _SATURATED, _EXACT) * (session.judge.high - session.judge.low))
     spread = np.ptp(targets, axis=0)
     return Margin(_EXACT * np.where(spread > 0, spread, 1))
+
+
+def only_where_swayed(margin: Margin, circuit: Circuit, free: Mask) -> Margin:
+    """An output that none of these values leads to cannot miss: the step could do nothing about it."""
+    swayed = np.bincount(circuit.owner[free], minlength=len(circuit.names)) > 0
+    for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
+        links = slice(circuit.start[first], circuit.start[last])
+        swayed[circuit.target[links][swayed[circuit.source[links]]]] = True
+        swayed[first:last] |= kind == SOFTMAX and swayed[first:last].any()
+    return replace(margin, tolerance=np.where(swayed[circuit.outputs], margin.tolerance, np.inf))

@@ -91,3 +91,10 @@ def test_a_chain_of_5000_layers_runs_and_learns():
     model = netdsl.parse("\n".join([*lines, *(f"n{i} -> n{i + 1}: 1" for i in range(5000))]))
     assert model.run([3]).tolist() == [[3]]
     assert model.train("backprop: rate 1e-5, epochs 3", data=([[1]], [[2]])).sets["train"].error < 0.3
+
+
+@both_tiers
+def test_a_silenced_neuron_cannot_win(compiled):
+    model = netdsl.parse("input x\noutput w[3]: winner\nx -> w: 1 2 3")
+    assert model.runner("w[1]", compiled)([1]).tolist() == [[0, 1, 0]]
+    assert model.runner("w", compiled)([1]).tolist() == [[0, 0, 0]]

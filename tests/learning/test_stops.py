@@ -160,3 +160,69 @@ def test_constant_outputs_and_random_leftovers_are_named():
     assert dead.notes == ["Constant, whatever the pattern: y."]
     features = netdsl.parse(XOR.replace("y: logistic", "y: linear")).train("delta: epochs 3")
     assert "h[1], h[2]" in features.notes[0] and "random" in features.notes[0]
+
+
+AND = "input x[2]\noutput y: linear\nx -> y\ndata from and\n"
+
+
+def test_patience_needs_targets_to_validate_by():
+    with pytest.raises(netdsl.TrainingError, match="validation set with targets"):
+        netdsl.parse(AND + "data validation {\n0 0\n1 1\n}").train("rprop: patience 3")
+
+
+def test_patience_keeps_the_best_weights_where_conjugate_gradients_end():
+    curve = ValidationCurve()
+    model = netdsl.parse(AND + "data validation {\n0 0 -> 1\n0 1 -> 1\n1 0 -> 1\n}")
+    result = model.train("conjugate_gradient: patience 10", observer=curve)
+    assert result.sets["validation"].error == min(curve.errors) < curve.errors[-1]
+    assert result.steps[0].epochs == result.steps[0].best_epoch + 10
+
+
+@pytest.mark.parametrize(
+    ("kind", "step", "stop"),
+    [
+        ("logistic", "rprop:", "converged"),
+        ("logistic", "rprop: until correct,", "until"),
+        ("step", "perceptron:", "converged"),
+    ],
+)
+def test_outputs_outside_only_do_not_hold_up_the_stop(kind, step, stop):
+    model = netdsl.parse(f"input x[2]\noutput y[2]: {kind}\nx -> y\ninit: zero\ndata from identity")
+    assert model.train(f"{step} only y[1]").steps[0].stopped == stop
+
+
+def test_ctrl_c_between_tries_keeps_the_best_so_far():
+    class Impatient(netdsl.Observer):
+        tries = 0
+
+        def began(self, session, step):
+            self.tries += 1
+            if self.tries == 3:
+                raise KeyboardInterrupt
+
+    model = netdsl.parse(XOR)
+    with pytest.raises(netdsl.Interrupted) as caught:
+        model.train("rprop: epochs 5, restarts 9", observer=Impatient())
+    assert caught.value.result.sets == model.train("rprop: epochs 5, restarts 1").sets
+
+
+@pytest.mark.parametrize(
+    ("text", "step", "note"),
+    [
+        (AND, "delta: batch, rate 0.35, epochs 40", "rate 0.35 is too high"),
+        (
+            "input c\noutput f: linear\nc -> f\ndata {\n0 -> 32\n20 -> 68\n100 -> 212\n}",
+            "delta",
+            "scale standard",
+        ),
+        (AND.replace("x -> y", "x -> y: 1"), "rprop: restarts 2", "no restarts"),
+    ],
+)
+def test_a_poor_result_says_what_to_change(text, step, note):
+    assert any(note in said for said in netdsl.parse(text).train(step).steps[0].notes)
+
+
+def test_a_map_starts_from_the_weights_that_no_epochs_show():
+    model = netdsl.parse("input x[2]\noutput m[3]: winner\nx -> m\ndata from uniform: count 9")
+    once, twice = (model.train(["kohonen: epochs 0"] * count) for count in (1, 2))
+    assert once.sets == twice.sets
