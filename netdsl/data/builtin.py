@@ -10,7 +10,8 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.data.raw import Ends, Labels, Raw, check_size
-from netdsl.errors import DataError
+from netdsl.errors import DataError, LimitError
+from netdsl.limits import PATTERNS
 from netdsl.seeds import stream
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ class BuiltIn:
 
 def truth_table(n_inputs: int) -> Floats:
     """Every pattern of 0 and 1, counting up in binary with the last input fastest."""
-    check_size(2**n_inputs, n_inputs)
+    if 2**n_inputs > PATTERNS.most:
+        message = f"a truth table of {n_inputs:,} inputs passes the limit of {PATTERNS.most:,} patterns"
+        raise LimitError(message, fix=f"declare at most {PATTERNS.most.bit_length() - 1} inputs")
     table = np.zeros((2**n_inputs, n_inputs))
     for column in range(n_inputs):
         table.reshape(2**column, 2, -1, n_inputs)[:, 1, :, column] = 1

@@ -9,6 +9,7 @@ _SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u2009\u202f'’][0-9]{3})
 _GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:(?:\.[0-9]{3})++(?:,[0-9]++)?|(?:,[0-9]{3})++(?:\.[0-9]++)?)")
 _SPACE = re.compile(r"[^\S \u3000]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNIT = re.compile(r"[(\[] *+[^\d()\[\]][^()\[\]]*+[)\]]\s*+$")
 _MISSING = frozenset(("", "?", "na", "n/a", "nan", "null"))
 _TRUTH = {"false": 0.0, "true": 1.0}
 _TYPED = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789", "\u200b\u200e\u200f\ufeff")
@@ -73,5 +74,6 @@ def quoted(cell: str) -> str:
 
 
 def loose(name: str) -> tuple[str, ...]:
-    """A name's words and numbers alone, so that `x[1]`, `X1` and `x_1` are alike."""
-    return tuple(re.findall(r"[^\W\d_]+|\d+", unicodedata.normalize("NFKC", name).casefold())) or (name,)
+    """A name's words and numbers alone, so that `x[1]`, `X1`, `x_1` and `x1 (cm)` are alike."""
+    text = _UNIT.sub("", unicodedata.normalize("NFKC", name).casefold())
+    return tuple(re.findall(r"[^\W\d_]+|\d+", text)) or (name,)

@@ -35,10 +35,11 @@ def text_sheet(text: Text) -> Sheet:
     return Sheet(head_of(rows), rows, partial(_place, text, separator), separator, comments, foresee)
 
 
-def _foresee(text: Text, lines: int, width: int) -> None:
+def _foresee(text: Text, lines: int, above: int, width: int) -> None:
+    """`above` lines stand before the first pattern."""
     most = min(PATTERNS.most, CELLS.most // width)
-    if lines > most and text.has_more_rows(most + _SAMPLE_LINES):
-        check_size(lines, width, Place(text.file))
+    if lines >= most + above and text.has_more_rows(most + above):
+        check_size(max(lines - above, most + 1), width, Place(text.file))
 
 
 def _is_comment(line: str) -> bool:
@@ -63,7 +64,11 @@ def _separator(text: Text) -> str:
         scores[" "] = 0
     if not any(scores.values()):
         return ","
-    return max(scores, key=scores.__getitem__)
+
+    def rows_of_numbers(separator: str) -> int:  # settles `1,5 2,5`, which has two numbers either way
+        return sum(len(cells) > 1 and all(map(is_numeric, cells)) for cells in tables[separator])
+
+    return max(scores, key=lambda separator: (scores[separator], rows_of_numbers(separator)))
 
 
 def _reader(lines: Iterable[str], separator: str) -> "Reader":

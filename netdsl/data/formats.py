@@ -1,13 +1,13 @@
 """Tells the kinds of data file apart by their content, and reads each."""
 
+import os
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from netdsl.data.cells import loose
 from netdsl.data.columns import choose_columns, known_names
 from netdsl.data.delimited import text_sheet
-from netdsl.data.heading import Heading, find_heading
+from netdsl.data.heading import Heading, find_heading, heading_of
 from netdsl.data.raw import Ends, Raw
 from netdsl.data.relayout import columns_like
 from netdsl.data.sheet import Sheet
@@ -15,7 +15,7 @@ from netdsl.data.source import DataSource
 from netdsl.data.streams import Counts, read_stream, stream_counts
 from netdsl.data.table import TableReader
 from netdsl.data.text import Text
-from netdsl.errors import DataError, NetError
+from netdsl.errors import DataError, FileError, NetError
 from netdsl.files import read_bytes
 from netdsl.limits import DATA_BYTES
 
@@ -41,16 +41,18 @@ def read_file(path: Path, source: DataSource, ends: Ends) -> Raw:
 
 
 def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Counts]:
-    content = read_bytes(path, DATA_BYTES, source.place)
+    try:
+        content = read_bytes(path, DATA_BYTES, source.place)
+    except FileError as error:
+        if source.place and not os.path.lexists(path):
+            error.fix = f"paths start from the model's folder; {error.fix}"
+        raise
     if content.startswith(_WORKBOOKS):
         from netdsl.data.workbook import workbook_sheet
 
         _refuse_options(source, "a workbook", "encoding")
         return workbook_sheet(_shown(path), content, source, len(ends.inputs))
     text = Text(_shown(path), content, source.encoding or "utf-8")
-    if source.like and source.encoding:  # an encoding carried over from another file must not spoil UTF-8
-        with suppress(UnicodeDecodeError):
-            text = text if "\0" in content.decode() else replace(text, encoding="utf-8")
     if counts := stream_counts(text, ends):
         return text, counts
     _refuse_options(source, "a text table", "sheet")
@@ -59,12 +61,19 @@ def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Cou
 
 def _earlier_heading(source: DataSource, ends: Ends) -> Heading | None:
     """A trained network runs without its table, so that may be gone or changed."""
+    with suppress(NetError):
+        if heading := heading_of(source.header) if source.header else heading_in_file(source, ends):
+            choose_columns(heading, source, ends)
+        return heading
+    return None
+
+
+def heading_in_file(source: DataSource, ends: Ends) -> Heading | None:
+    """None unless the source is a table that can be read now."""
     if isinstance(source.origin, Path) and source.origin.is_file():
         with suppress(NetError):
             if isinstance(sheet := _open(source.origin, source, ends), Sheet):
-                heading = find_heading(sheet, known_names(source, ends))
-                choose_columns(heading, source, ends)
-                return heading
+                return find_heading(sheet, known_names(source, ends))
     return None
 
 

@@ -1,12 +1,14 @@
 """Where a table's data starts, how wide it is, and what its columns are called."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from netdsl.data.cells import is_missing, is_numeric, loose, number, plain, quoted
 from netdsl.data.sheet import Line, Sheet, runs
 from netdsl.errors import DataError, counted, listed
+
+_ROW_NAMES = ("", "#", "Unnamed: 0")  # as R and pandas head them
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +73,11 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
     return _heading(header, body, max(width, _width(header[1]) if header else 0), notes)
 
 
+def heading_of(header: Sequence[str]) -> Heading:
+    """That of a table of which only the header is known. Its first column is in use, named or not."""
+    return _heading((1, list(header)), [(2, ["0", *header[1:]])], len(header), [])
+
+
 def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]) -> Heading:
     names = {i: plain(name) for i, name in enumerate(header[1][:width])} if header else {}
     used = {i for _, cells in body for i, cell in enumerate(cells[:width]) if cell.strip()}
@@ -80,9 +87,7 @@ def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]
     columns = sorted(used)
     span = range(columns[0], width)
     blank = [i for i in range(width) if i not in used]
-    if (
-        header and len(columns) > 1 and names.get(columns[0], "") in ("", "#", "Unnamed: 0")
-    ):  # as R and pandas write
+    if header and len(columns) > 1 and names.get(columns[0], "") in _ROW_NAMES:
         notes.append("column 1 has no header, so it counts as row names")
         del columns[0]
     return Heading((header or body[0])[0], body, span, columns, blank, names, tuple(notes))

@@ -22,7 +22,7 @@ from netdsl.data.splitting import Split
 from netdsl.errors import DataError, NetError, Place, counted, listed
 from netdsl.files import PathLike
 
-__all__ = ["DataLoader", "from_arrays", "input_rows", "load_data", "source_like"]
+__all__ = ["DataLoader", "from_arrays", "input_rows", "load_data", "source_like", "with_header"]
 
 
 class DataLoader:
@@ -78,6 +78,18 @@ def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
     return replace(
         model, origin=origin, like=model, name="train", place=None, split=None, count=None, noise=None
     )
+
+
+def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
+    """With its table's header noted, so that new files can be matched to it when the table is gone."""
+    if not isinstance(source.origin, Path):
+        return source
+    from netdsl.data.formats import heading_in_file
+
+    if not (heading := heading_in_file(source, Ends.of(graph))):
+        return source
+    header = tuple(heading.names.get(column, "") for column in heading.span)
+    return replace(source, header=header if heading.names else None)
 
 
 def _read(source: DataSource, ends: Ends, seed: int) -> Raw:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from netdsl.data.cells import loose
+from netdsl.data.cells import is_missing, loose
 from netdsl.data.columns import Layout, all_matches, by_name, choose_columns, output_columns
 from netdsl.data.heading import Heading
 from netdsl.data.raw import Ends
@@ -11,7 +11,15 @@ from netdsl.errors import DataError, counted, listed
 
 
 def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> Layout:
-    """`source` has the earlier table's options, and `old` is its heading if that file is still there."""
+    """`source` has the earlier table's options, and `old` is its heading if that is known."""
+    layout = _matched(heading, source, ends, old)
+    targets = (cells[i] for _, cells in heading.body for i in layout.targets if i < len(cells))
+    if all(is_missing(cell) and cell.strip() not in ends.classes for cell in targets):
+        return replace(layout, targets=[])  # left open, for the network to fill in
+    return layout
+
+
+def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> Layout:
     same = None
     layout = choose_columns(old, source, ends) if old else None
     if old and layout:
@@ -26,7 +34,7 @@ def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading 
             return Layout(found, labels)
         if same and same.inputs == found:
             return same
-        if source.targets:  # they had to be pointed out before, so a column left over need not be them
+        if source.targets or targets:  # they had a name or were pointed out, so a spare column is not them
             return Layout(found, output_columns(heading, ends, found) or [])
         return choose_columns(heading, replace(source, inputs=_numbers(found, heading), targets=None), ends)
     if not source.inputs:

@@ -10,10 +10,10 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import DataError, ModelError
+from netdsl.network.attributes import FITTED
 from netdsl.network.graph import with_role
 
 Fitted = dict[str, dict[str, float]]
-_KEYS = {"standard": ("mean", "sd"), "range": ("min", "max")}
 _BLOCK = 1 << 18  # numbers handled at a time, so that no temporary is as large as the data
 
 
@@ -30,23 +30,21 @@ def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
             raise DataError(message, fix="give the patterns targets, or leave out `scale` on the outputs")
         figures = _figures(values)
         for i, name in waiting:
-            fitted[name] = {key: float(figures[key][i]) for key in _KEYS[graph.nodes[name]["scale"]]}
+            fitted[name] = {key: float(figures[key][i]) for key in FITTED[graph.nodes[name]["scale"]]}
             if not np.isfinite([figures["max"][i], figures["spread"][i], *fitted[name].values()]).all():
                 raise DataError(f"the values of `{name}` are too large to scale", fix="use a larger unit")
     return fitted
 
 
 def _unfitted(node: Mapping[str, Any]) -> bool:
-    return any(key not in node for key in _KEYS.get(node.get("scale", ""), ()))
+    return any(key not in node for key in FITTED.get(node.get("scale", ""), ()))
 
 
 def _figures(values: Floats) -> dict[str, Floats]:
     least, most = values.min(axis=0), values.max(axis=0)
     with np.errstate(over="ignore", invalid="ignore"):
         spread = most - least
-        mean = np.where(
-            spread == 0, least, values.mean(axis=0)
-        )  # rounding must not give a constant a deviation
+        mean = np.where(spread == 0, least, values.mean(axis=0))  # a constant's must be exact
         unit = np.where(spread == 0, 1, np.ldexp(1.0, np.frexp(spread)[1] - 1))  # keeps the squares in range
         blocks = np.array_split(values, 1 + values.size // _BLOCK)
         squares = sum(np.square((block - mean) / unit).sum(axis=0) for block in blocks)
@@ -63,12 +61,12 @@ class _Linear:
 
     @classmethod
     def of(cls, nodes: Mapping[str, Mapping[str, Any]]) -> "_Linear | None":
-        if not any(node.get("scale") in _KEYS for node in nodes.values()):
+        if not any(FITTED.get(node.get("scale", "")) for node in nodes.values()):
             return None
         offset, spread = np.zeros(len(nodes)), np.ones(len(nodes))
         for i, (name, node) in enumerate(nodes.items()):
             if _unfitted(node):
-                first, second = _KEYS[node["scale"]]
+                first, second = FITTED[node["scale"]]
                 raise ModelError(
                     f"the `scale` of `{name}` has not been fitted to any data yet",
                     fix=f"train first (`netdsl train MODEL -o FILE`), or write `{first}` and `{second}`",

@@ -18,7 +18,7 @@ class Sheet:
     place: Callable[[int, int | None], Place]  # of a row, and of a cell in it, counted from 0
     separator: str | None = None  # None in a workbook
     comments: list[Line] = field(default_factory=list)  # fills up as the rows are read
-    foresee: Callable[[int], None] = lambda width: None  # refuses at once a table that is plainly too large
+    foresee: Callable[[int, int], None] = lambda above, width: None  # refuses a plainly too large table
     notes: tuple[str, ...] = ()
 
 

@@ -12,7 +12,7 @@ from netdsl.options import declared, option
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
 _FOR_ANY = ("split", "bipolar", "autoassociate")
-_FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sheet")
+_FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sheet", "header")
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,7 @@ class DataSource:
     origin: tuple[Row, ...] | str | Path  # a block, a built-in's name, or a file (absolute)
     name: str = "train"
     place: Place | None = field(default=None, compare=False)
-    like: "DataSource | None" = (
-        None  # the table that a network learned from, whose layout this file may share
-    )
+    like: "DataSource | None" = None  # the table that a network learned from, whose layout this may share
 
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
     inputs: Columns | None = option(None, "the input columns, by header or number")
@@ -44,6 +42,7 @@ class DataSource:
     skip_incomplete: bool = option(False, "leave out rows with an empty cell, and say which")
     encoding: str | None = option(None, "the encoding of a text table that is not UTF-8")
     sheet: str | None = option(None, "the sheet to read, in a workbook that has several")
+    header: tuple[str, ...] | None = option(None, "saved with a network, to find its columns in new files")
 
     def __post_init__(self) -> None:
         self._check_fit()

@@ -25,13 +25,8 @@ class TableReader:
     def __init__(
         self, sheet: Sheet, heading: Heading, layout: Layout, source: DataSource, ends: Ends
     ) -> None:
-        self._sheet, self._heading, self._layout, self._source, self._ends = (
-            sheet,
-            heading,
-            layout,
-            source,
-            ends,
-        )
+        self._sheet, self._heading, self._layout = sheet, heading, layout
+        self._source, self._ends = source, ends
         self._numerals = Numerals(sheet.separator)
         self._written = set(map(class_name, (*ends.classes, *(source.classes or ()))))
         self._rows = array("q")  # each pattern's row in the file
@@ -40,10 +35,9 @@ class TableReader:
     def read(self) -> Raw:
         layout = self._layout
         width = len(layout.inputs) + len(layout.targets)
-        self._sheet.foresee(width)
-        lone = (
-            layout.targets if len(layout.targets) == 1 else []
-        )  # numbers or classes: the whole column tells
+        self._sheet.foresee(self._heading.body[0][0] - 1, width)
+        # Whether a lone target is a number or a class, only its whole column tells.
+        lone = layout.targets if len(layout.targets) == 1 else []
         inputs, targets, labels = array("d"), array("d"), list[str]()
         for rows, table in self._batches():
             check_size(len(self._rows) + len(rows), width)

@@ -42,8 +42,8 @@ class Text:
         return count
 
     def has_more_rows(self, count: int) -> bool:
-        """Whether more than `count` lines hold numbers; quick enough to refuse a huge file by."""
-        return any(islice(re.finditer(rb"\n[^\n#0-9]*+[0-9]", self.content), count, None))
+        """Whether the first line and those that hold numbers are over `count`. Quick for any size."""
+        return any(islice(re.finditer(rb"\n[^\n#0-9]*+[0-9]", self.content), count - 1, None))
 
     def line(self, row: int) -> str:
         return next(islice(self.lines(), row - 1, None), "").rstrip("\n")
@@ -59,9 +59,8 @@ class Text:
         except UnicodeError:
             pass
         wide = self.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return DataError(
-            f"this file is not {self.encoding.upper()} text",
-            place,
-            'save it as "CSV UTF-8", or name its encoding in the data statement: '
-            f'`encoding "{"utf-16" if wide else "cp1252"}"`',
-        )
+        fix = 'save it as "CSV UTF-8", or name its encoding in the data statement: '
+        fix += f'`encoding "{"utf-16" if wide else "cp1252"}"`'
+        if codecs.lookup(self.encoding).name != "utf-8":
+            fix = f'the data statement says `encoding "{self.encoding}"`: save it so, or change that'
+        return DataError(f"this file is not {self.encoding.upper()} text", place, fix)

@@ -9,20 +9,32 @@ An object comes before each sheet's rows, and a row is [its number, its cells].
 
 import io
 import json
+import os
 import sys
-from contextlib import suppress
+import threading
+import time
 from typing import Any
 
 _MEMORY = 1_500_000_000
 
 
-def _limit_memory() -> None:
+def limit_memory(most: int) -> None:
+    """Windows has no such limit, but refuses at once what it cannot supply."""
     if sys.platform != "win32":
         import resource
 
-        for limit, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_AS, _MEMORY)):
-            with suppress(ValueError, OSError):  # there is a lower limit already, or the system takes none
-                resource.setrlimit(limit, (most, most))
+        def watch() -> None:
+            unit = 1 if sys.platform == "darwin" else 1024
+            while resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit < most:
+                time.sleep(0.02)
+            print("MemoryError", file=sys.stderr, flush=True)
+            os._exit(1)
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        try:
+            resource.setrlimit(resource.RLIMIT_AS, (most, most))
+        except (ValueError, OSError):  # as on macOS, which grants any amount and then swaps
+            threading.Thread(target=watch, daemon=True).start()
 
 
 def _print_cells(most: int, wanted: str | None) -> None:
@@ -57,5 +69,5 @@ def _print_cells(most: int, wanted: str | None) -> None:
 
 
 if __name__ == "__main__":
-    _limit_memory()
+    limit_memory(_MEMORY)
     _print_cells(int(sys.argv[1]), json.loads(sys.argv[2]))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import networkx as nx
 
+from netdsl.data.loading import with_header
 from netdsl.data.source import DataSource, Row
 from netdsl.language.link_writer import LinkWriter
 from netdsl.language.neuron_writer import declarations, statements
@@ -24,11 +25,12 @@ def write_study(study: Study, folder: Path | None) -> str:
     graph = study.graph
     check_graph(graph)
     runs, all_groups = statements(graph), groups(graph)
+    data = [with_header(source, graph) for source in study.data] if study.done else study.data
     paragraphs = [
         list(_settings(study)),
         list(declarations(graph, runs)),
         list(LinkWriter(graph, runs).lines()),
-        [line for source in study.data for line in _data(source, graph, folder)],
+        [line for source in data for line in _data(source, graph, folder)],
         ["# Trained by these steps:"] * bool(study.done)
         + [f"# {_step(step, graph, all_groups)}" for step in study.done],
         [_step(step, graph, all_groups) for step in study.steps],

@@ -2,9 +2,10 @@
 
 import pytest
 
+import netdsl
 from netdsl.data.loading import load_data, source_like
 from netdsl.data.source import DataSource
-from netdsl.errors import DataError
+from netdsl.errors import DataError, FileError
 from tests.data.helpers import contents, network
 
 GRAPH = network("a b", 2, classes=("1", "2"))
@@ -44,7 +45,10 @@ def read(saved):
         ("id,p,q,k\n1,7,8,1", BY_HEADER, "id,p,q\n1,6,5", UNLABELLED),
         (None, {"bipolar": True}, "0,1", ([[-1, 1]], None)),
         (None, {"classes": ("1", "2")}, "5,6,2\n5,6,3", LABELLED),
-        (None, {"encoding": "utf-16"}, "5,6,2", LABELLED),
+        (None, {"encoding": "utf-16"}, "5,6,2".encode("utf-16"), LABELLED),
+        ("p,q,k\n7,8,1", {}, "id,q,p\n2,6,5", UNLABELLED),
+        ("p,q,k\n7,8,1", {}, "p,q,k\n5,6,", UNLABELLED),
+        ("1,7,8", CLASS_FIRST, "?,5,6", UNLABELLED),
         (None, {"encoding": "cp1252"}, "ä,ö\n5,6".encode("cp1252"), UNLABELLED),
     ],
 )
@@ -59,8 +63,30 @@ def test_the_layout_carries_over(read, old, options, new, expected):
         ("p,q,k\n7,8,1", BY_HEADER, "5,6", "order here is in doubt"),
         ("p,q,k\n7,8,1", {}, "q,r,k\n6,5,2", "lacks p"),
         ("7,8,1", {}, "b,c\n6,5", "names b, but not a"),
+        ("p,q,k\n7,8,1", {}, "p,q,k\n5,6,\n5,6,2", "is empty"),
+        (None, {"encoding": "utf-16"}, "5,6,2", 'says `encoding "utf-16"`'),
     ],
 )
 def test_a_layout_in_doubt(read, old, options, new, message):
     with pytest.raises(DataError, match=message):
         read(old, options, new)
+
+
+@pytest.mark.parametrize(
+    ("old", "options", "headless"),
+    [
+        ("p,q,k\n1,0,2\n0,1,3", "", "5,6,7"),
+        (",p,q,k\nA,1,0,2\nB,0,1,3", "", "5,6"),
+        ("k,id,p,q\n2,8,1,0\n3,9,0,1", ": inputs 3..4, targets 1", "7,1,5,6"),
+    ],
+)
+def test_a_saved_network_knows_its_columns_without_its_table(saved, tmp_path, old, options, headless):
+    table = saved(old, "old.csv")
+    text = f'input x[2]\noutput y: linear, fixed_threshold\nx -> y\ndata from "old.csv"{options}'
+    netdsl.parse(text, tmp_path).train("least_squares").model.save(tmp_path / "trained.net")
+    table.unlink()
+    trained = netdsl.load(tmp_path / "trained.net")
+    for new in "q,p\n6,5", "K;Q;P\n7;6;5", headless:
+        assert trained.table(data=saved(new)).output.tolist() == [[pytest.approx(2 * 5 + 3 * 6)]]
+    with pytest.raises(FileError, match="paths start from the model's folder"):
+        trained.run()

@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from netdsl.errors import DataError, LimitError, NetError
+from netdsl.limits import Limit
 from tests.data.helpers import contents, load, network
 
 GRAPH = network("a b", "y")
@@ -39,6 +40,7 @@ FORMS = {
     "padded title": "Measurements;;\n;;\n" + GERMAN,
     "title, no header": "Run 3\n" + BARE.replace(",", " "),
     "units": CLEAN.replace("y\n", "y\ncm,kg,-\n", 1),
+    "units in the header": "y,B [kg],a (cm)\nno,-2,0.5\nyes,3,1250.25\nno,0.125,7\n",
     "empty rows": CLEAN.replace("\n", "\n\n,,\n  \n"),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "indented": "," + CLEAN.replace("\n", "\n,"),
@@ -206,3 +208,18 @@ def test_a_damaged_table_gives_finite_numbers_or_a_message(saved, text, edits):
         text = text[:start] + inserted + text[start + length :]
     with suppress(NetError):
         assert np.isfinite(load(saved(text), GRAPH).sets["train"].inputs).all()
+
+
+def test_two_columns_of_decimal_commas_parted_by_spaces(saved):
+    assert contents(load(saved("1,5 2,5\n3,5 4,5"), network(1, 1))) == ([[1.5], [3.5]], [[2.5], [4.5]])
+
+
+@pytest.mark.parametrize("header", ["", "a,b,y\n", "Run 3\na,b,y1\n"])
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_one_pattern_too_many_is_foreseen(saved, monkeypatch, header, end):
+    for module in "raw", "delimited":
+        monkeypatch.setattr(f"netdsl.data.{module}.PATTERNS", Limit(5, "patterns", "fewer"))
+    assert len(load(saved(header + "\n".join(["1,2,3"] * 5) + end), GRAPH).sets["train"]) == 5
+    monkeypatch.delattr("netdsl.data.table.TableReader._batches")
+    with pytest.raises(LimitError, match="6 patterns"):
+        load(saved(header + "\n".join(["1,2,3"] * 6) + end), GRAPH)

@@ -1,4 +1,6 @@
 import datetime
+import subprocess
+import sys
 
 import openpyxl
 import pytest
@@ -71,3 +73,24 @@ def test_a_far_away_cell(tmp_path, far):
 def test_a_damaged_workbook(tmp_path, saved):
     with pytest.raises(DataError, match="cannot be read as a workbook"):
         load(saved(xlsx(tmp_path, data=ROWS).read_bytes()[:900], "cut.xlsx"), GRAPH)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows refuses the memory itself")
+def test_memory_is_bounded_where_the_system_sets_no_limit(tmp_path):
+    script = """if True:
+        import resource, sys
+        from python_calamine import load_workbook
+        from netdsl.data.workbook_cells import limit_memory
+
+        def refuse(which, _):
+            if which == resource.RLIMIT_AS:
+                raise ValueError
+
+        resource.setrlimit = refuse
+        used = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        limit_memory(used + 50_000_000)
+        load_workbook(sys.argv[1]).get_sheet_by_name("data", load_merged_cells=False)
+    """
+    book = xlsx(tmp_path, "CV900000", data=ROWS)
+    done = subprocess.run([sys.executable, "-c", script, book], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.strip()) == (1, "MemoryError")
