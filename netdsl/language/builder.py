@@ -1,8 +1,11 @@
 """From statements to a Study. They may stand in any order, so each sort is read in turn."""
 
+import gc
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +14,13 @@ import networkx as nx
 from netdsl.data.source import DataSource
 from netdsl.errors import ModelError, ModelErrors, Place
 from netdsl.language.data import read_data
-from netdsl.language.neurons import Declarations
+from netdsl.language.neurons import Declarations, foresee_neurons
 from netdsl.language.parser import parse_all
 from netdsl.language.report import Report
 from netdsl.language.selection import Names
 from netdsl.language.settings import FORMAT, SETTINGS, read_setting
 from netdsl.language.steps import VERBS, read_step
-from netdsl.language.syntax import Line, Statement, shortened
+from netdsl.language.syntax import Line, Statement, numbered_lines, shortened
 from netdsl.language.wiring import Wiring
 from netdsl.language.words import suggest
 from netdsl.learning.start import Init
@@ -31,7 +34,20 @@ _FORMAT_LINE = re.compile(r"(?im)^\ufeff?[^\S\r\n]*format[^\S\r\n]+([0-9]{1,9})[
 
 def build_study(text: str, name: str, folder: Path) -> Study:
     _refuse_later_format(text, name)
-    return _Builder(text, name).study(folder)
+    with _collector_paused():
+        return _Builder(text, name).study(folder)
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large model is millions of objects that all stay; searching them for garbage doubles the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 def _refuse_later_format(text: str, name: str) -> None:
@@ -51,7 +67,9 @@ class _Builder:
         self.file = name
         self.report = Report()
         self.graph = nx.DiGraph()
-        statements, self.broken = parse_all(text, name, self.report)
+        lines = numbered_lines(text, name)
+        foresee_neurons(lines, name)
+        statements, self.broken = parse_all(lines, self.report)
         self.sorted: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
             try:
@@ -132,7 +150,7 @@ class _Builder:
         told = set()  # a statement's neurons or links all go wrong in the same way
         for fault in faults(self.graph):
             if fault.links:
-                made_by = (wiring.origin[target][source] for source, target in fault.links)
+                made_by = (wiring.made_by(*link) for link in fault.links)
                 statement = max(made_by, key=lambda one: one.first.line.number)
                 place = statement.place
             elif fault.neuron:

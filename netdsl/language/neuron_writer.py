@@ -8,7 +8,7 @@ import networkx as nx
 from netdsl.language.neurons import opposite
 from netdsl.language.spelling import declared_neurons, spelled_value, with_options
 from netdsl.language.values import quoted, spelled_number
-from netdsl.network.graph import settle_thresholds
+from netdsl.network.graph import implied_thresholds
 
 _FLAGS = ("as_bias", "fixed_threshold", "fixed_width")
 _SHARED = ("statement", "role", "kind", "by", "winners", "caption", "scale")
@@ -25,20 +25,10 @@ def statements(graph: nx.DiGraph) -> list[tuple[str, ...]]:
 
 
 def declarations(graph: nx.DiGraph, runs: list[tuple[str, ...]]) -> Iterator[str]:
-    read_as_zero = _read_as_zero(graph)
+    read_as_zero = set(implied_thresholds(graph))  # unless it is written as "."
     for names in runs:
         head = f"{graph.nodes[names[0]]['role']} {declared_neurons(names)}"
         yield with_options(head, list(_options(graph, names, read_as_zero)))
-
-
-def _read_as_zero(graph: nx.DiGraph) -> set[str]:
-    """The neurons whose unset threshold must be written as ".", or a reader would settle it."""
-    unset = [name for name, node in graph.nodes(data=True) if "kind" in node and "threshold" not in node]
-    trial = nx.DiGraph()
-    trial.add_nodes_from((name, graph.nodes[name]) for name in unset)
-    trial.add_edges_from(graph.in_edges(unset, data=True))
-    settle_thresholds(trial)
-    return {name for name in unset if "threshold" in trial.nodes[name]}
 
 
 def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """`input`, `hidden` and `output` statements."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,9 +10,10 @@ from netdsl.errors import ModelError, Place, counted, listed
 from netdsl.language.option_reader import joined, read_options
 from netdsl.language.report import Report
 from netdsl.language.selection import index_ranges, members, size
-from netdsl.language.syntax import Atom, Phrase, Statement, shortened, spanning
+from netdsl.language.syntax import Atom, Line, Phrase, Statement, shortened, spanning
 from netdsl.language.words import suggest, way_out
 from netdsl.limits import NEURONS
+from netdsl.network.graph import ROLES
 from netdsl.network.kinds import KINDS
 from netdsl.network.names import RESERVED
 from netdsl.options import declared, option
@@ -46,6 +48,13 @@ class NeuronOptions:
 def opposite(value: float) -> float:
     """A threshold from a bias, or a bias from a threshold. Zero stays as it is, so as not to show as −0."""
     return -value if value else value
+
+
+def foresee_neurons(lines: list[Line], file: str) -> None:
+    """Refuses too many names at a glance, where parsing them would take seconds."""
+    head = re.compile(rf"\s*(?:{'|'.join(ROLES)})\s([^:#]*)", re.IGNORECASE)
+    names = " ".join(found[1] for line in lines if (found := head.match(line.text)))
+    NEURONS.check(len(re.findall(r"(?<![^\s,])[^\W\d]", names)), Place(file))
 
 
 class Declarations:

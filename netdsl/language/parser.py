@@ -32,15 +32,15 @@ def _not_code() -> re.Pattern[str]:
 def parse_statements(text: str, name: str = "<text>") -> list[Statement]:
     """The statements of a text, checked for their shape only."""
     report = Report()
-    statements, _ = parse_all(text, name, report)
+    statements, _ = parse_all(numbered_lines(text, name), report)
     report.finish()
     return statements
 
 
-def parse_all(text: str, name: str, report: Report) -> tuple[list[Statement], list[Line]]:
+def parse_all(lines: list[Line], report: Report) -> tuple[list[Statement], list[Line]]:
     """The statements that parse, and the first lines of those that do not."""
     statements, broken = [], []
-    for part, fault in _cut(numbered_lines(text, name)):
+    for part, fault in _cut(lines):
         try:
             if fault:
                 raise fault

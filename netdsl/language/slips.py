@@ -62,7 +62,11 @@ _SLIPS = (
         "`{0}` is neither a name nor a number",
         "write `{1} {2}`; names have no `-`",
     ),
-    (r"[^\W\d]\w*(?:-\w+)+", "`{0}` has a hyphen", "join the parts of a word with `_`, as in `fan_in`"),
+    (
+        r"[^\W\d]\w*(?:-\w+)+",
+        "`{0}` has a hyphen",
+        'join the parts of a word with `_`, as in `fan_in`; a class or a header goes in quotes: `"{0}"`',
+    ),
     (r"([-−–+]) +([\d.]+)", "the sign stands apart from its number", "write `{1}{2}`"),
     (
         r"(?<![\w.])[-−–+]?\.?\d[\w.]*",

@@ -22,8 +22,9 @@ class Wiring:
         self, graph: nx.DiGraph, statements: list[Statement], names: Names, seed: int, report: Report
     ) -> None:
         self.graph = graph
-        self.origin: dict[str, dict[str, Statement]] = defaultdict(dict)  # by target, then source
+        self.origin: dict[str, dict[str, Statement]] = defaultdict(dict)  # by target, then unthinned source
         self.thinnings: list[Thinning] = []
+        self._mcp = {name for name, kind in graph.nodes(data="kind") if kind == "mcp"}
         self._candidates: dict[str, list[Bundle]] = defaultdict(list)  # the thinned bundles into a target
 
         bundles = _counted_bundles(statements, names, report)
@@ -38,9 +39,18 @@ class Wiring:
                         self._link(bundle)
                     given_up.remove(bundle.statement)
 
+    def made_by(self, source: str, target: str) -> Statement:
+        drawing = (one.statement for one in self._candidates[target] if source in one.sources)
+        return self.origin[target].get(source) or next(drawing)
+
     def _link(self, bundle: Bundle) -> None:
         for target, sources, weights in _rows(bundle):
-            self._add(bundle, target, sources, weights)
+            made = self.origin[target]
+            for source in filter(made.__contains__, sources if made else ()):
+                raise _twice(source, target, made[source], bundle.statement)
+            made.update(dict.fromkeys(sources, bundle.statement))
+            own = () if weights is None else ([{"weight": weight} for weight in weights],)
+            self.graph.add_edges_from(zip(sources, repeat(target), *own), **self._attributes(bundle, target))
 
     def _thin(self, bundle: Bundle, seed: int) -> None:
         """Any pair that might be drawn counts as linked, or a file would be right for some seeds only."""
@@ -59,33 +69,16 @@ class Wiring:
         # An mcp target has weight 1 by default and the others none, so each sort has its own recipe.
         share = bundle.count / len(bundle.targets)
         for counting in (False, True):
-            if targets := tuple(name for name in bundle.targets if self._is_mcp(name) == counting):
+            if targets := tuple(name for name in bundle.targets if (name in self._mcp) == counting):
                 attributes = self._attributes(bundle, targets[0])
                 count = round(share * len(targets))
                 self.thinnings.append(
                     Thinning(bundle.sources, targets, count, attributes, len(self.thinnings))
                 )
-                for target, sources in self.thinnings[-1].drawn(seed):
-                    self._add(bundle, target, sources, None)
-
-    def _add(
-        self, bundle: Bundle, target: str, sources: Sequence[str], weights: Sequence[float] | None
-    ) -> None:
-        made = self.origin[target]
-        if made:
-            for source in filter(made.__contains__, sources):
-                raise _twice(source, target, made[source], bundle.statement)
-        made.update(dict.fromkeys(sources, bundle.statement))
-        own = repeat({}) if weights is None else ({"weight": weight} for weight in weights)
-        self.graph.add_edges_from(
-            zip(sources, repeat(target), own, strict=False), **self._attributes(bundle, target)
-        )
-
-    def _is_mcp(self, name: str) -> bool:
-        return self.graph.nodes[name].get("kind") == "mcp"
+                self.thinnings[-1].add_to(self.graph, seed)
 
     def _attributes(self, bundle: Bundle, target: str) -> dict[str, float | bool]:
-        counts_once = self._is_mcp(target) and "veto" not in bundle.attributes
+        counts_once = target in self._mcp and "veto" not in bundle.attributes
         return {"weight": 1.0} | bundle.attributes if counts_once else bundle.attributes
 
 

@@ -134,8 +134,19 @@ def _link_faults(successors: Successors, nodes: Nodes, pools: Mapping[str, list[
         if _all_plain(targets) and (not counting or counting.isdisjoint(targets)):
             continue
         for target, link in targets.items():
-            if problem := _link_problem(source, target, link, target in counting, target in pools):
+            problem = _link_problem(source, target, link, target in counting, target in pools)
+            if not problem and target in counting and not link.get("veto"):
+                problem = _uncountable(source, nodes.get(source, {}).get("kind"), target)
+            if problem:
                 yield Fault(*problem, links=((source, target),))
+
+
+def _uncountable(source: str, kind: str | None, target: str) -> tuple[str, str] | None:
+    """What an input sends can be checked only when the network runs."""
+    if kind is None or (not KINDS[kind].smooth and KINDS[kind].reach == (0, 1)):
+        return None
+    message = f"`{source}` is {kind}, but the mcp neuron `{target}` takes only 0 and 1"
+    return message, f"make `{source}` or `{target}` a `step` neuron"
 
 
 def _all_plain(targets: Mapping[str, Mapping[str, Any]]) -> bool:

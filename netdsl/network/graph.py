@@ -19,7 +19,7 @@ attribute is a scalar, and what is unset or false is absent.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import networkx as nx
@@ -98,11 +98,17 @@ def set_classes(graph: nx.DiGraph, names: Sequence[str]) -> None:
             node["class"] = name
 
 
-def settle_thresholds(graph: nx.DiGraph) -> None:
-    """An unwritten threshold is 0 if it is fixed or every incoming weight is written."""
+def implied_thresholds(graph: nx.DiGraph) -> Iterator[str]:
+    """The neurons whose unwritten threshold is 0, as it is fixed or every incoming weight is written."""
+    sources_of = graph.pred
     for name, node in graph.nodes(data=True):
         kind = KINDS.get(node.get("kind"))
         if kind and kind.has_threshold and node["kind"] != "mcp" and "threshold" not in node:
-            links = graph.pred[name].values()
+            links = sources_of[name].values()
             if node.get("fixed_threshold") or all("weight" in link or link.get("veto") for link in links):
-                node["threshold"] = 0.0
+                yield name
+
+
+def settle_thresholds(graph: nx.DiGraph) -> None:
+    for name in implied_thresholds(graph):
+        graph.nodes[name]["threshold"] = 0.0

@@ -106,8 +106,9 @@ def _statement(rng, role, statement):
     return shared
 
 
-def _link(rng, target, oddness):
-    if rng.random() < oddness and not KINDS[target["kind"]].pooled:
+def _link(rng, source, target, oddness):
+    uncountable = target["kind"] == "mcp" and source.get("kind") not in (None, "mcp", "step", "winner")
+    if uncountable or (rng.random() < oddness and not KINDS[target["kind"]].pooled):
         return {"veto": True}
     link = {"fixed": True} if rng.random() < oddness else {}
     if target["kind"] == "mcp":
@@ -134,7 +135,9 @@ def random_graph(seed):
             pairs = [(source, target) for source in sources for target in targets if rng.random() < density]
             pairs = list(zip(sources, targets, strict=False)) if rng.random() < 0.1 else pairs
             for source, target in rng.sample(pairs, len(pairs)):
-                graph.add_edge(source, target, **_link(rng, graph.nodes[target], oddness))
+                graph.add_edge(
+                    source, target, **_link(rng, graph.nodes[source], graph.nodes[target], oddness)
+                )
     if rng.random() < 0.4:
         count = max(2, len(with_role(graph, "output")))
         set_classes(graph, [*AWKWARD_TEXTS, "two\nlines", *map(str, range(count))][:count][::-1])

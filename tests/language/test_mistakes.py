@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from netdsl.errors import ModelErrors, NetError
+from netdsl.errors import LimitError, ModelErrors, NetError
 from netdsl.language.reader import parse_study
 from tests.language.mutations import mutated
 from tests.language.round_trips import assert_reads_back
@@ -91,6 +91,7 @@ MISTAKES = {
         ("h -> y\nx1 -> h { 1 2 }", "x1 -> h", "1 row for 2", "swap"),
     ],
     "data": [
+        ("data { 0 1 -> Iris-setosa }", "Iris-setosa", "hyphen", '"Iris-setosa"'),
         ("data from iris.csv", "iris.csv", "needs quotes", '"iris.csv"'),
         ('data "iris.csv"', '"iris.csv"', "`from` is missing", 'data from "iris.csv"'),
         ("data from xro", "xro", "not a built-in", "`xor`"),
@@ -170,6 +171,8 @@ def test_all_errors_come_in_one_go_in_the_order_of_their_lines():
         ("", "no input"),
         ("input x", "no output"),
         ("input x\noutput y: mcp, threshold 1\nx -> y: -1", "mcp"),
+        ("input x\nhidden h: sign\noutput y: mcp, threshold 1\nx -> h -> y", "takes only 0 and 1"),
+        ("input x\nhidden h[2]: tanh\noutput y: mcp, threshold 1\nx -> h -> y: fan_in 1", "only 0 and 1"),
         ("input x\noutput y[2]: softmax\nx -| y", "cannot be vetoed"),
         ("input x\noutput y[2]: softmax\nhidden h: tanh\nx -> y[1] -> h -> y[2]", "y[1] -> h -> y[2]"),
     ],
@@ -194,3 +197,9 @@ def test_a_damaged_model_is_refused_with_a_fix_or_reads_back():
             accepted += 1
             assert_reads_back(study)
     assert 20 < accepted < 380
+
+
+def test_too_many_names_are_refused_before_any_is_parsed(monkeypatch):
+    monkeypatch.delattr("netdsl.language.builder.parse_all")
+    with pytest.raises(LimitError, match="200,002 neurons"):
+        parse_study("input a, b[2]: scale range\n" * 100_001)
