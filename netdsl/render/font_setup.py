@@ -10,15 +10,11 @@ from pathlib import Path
 
 from netdsl.render import fonts
 
-# matplotlib's other fonts would answer for letters that they only have stand-ins for.
 _CONFIG = """<fontconfig>
 <dir>{folder}</dir>
 <include ignore_missing="yes">{system}</include>
 <cachedir prefix="xdg">fontconfig</cachedir>
-<selectfont><rejectfont>
-<glob>*/mpl-data/fonts/ttf/LastResort*</glob><glob>*/mpl-data/fonts/ttf/cm*</glob>
-<glob>*/mpl-data/fonts/ttf/STIXNonUni*</glob><glob>*/mpl-data/fonts/ttf/*Display*</glob>
-</rejectfont></selectfont>
+<selectfont><rejectfont>{rejected}</rejectfont></selectfont>
 </fontconfig>"""
 
 
@@ -31,7 +27,9 @@ def fonts_offered() -> Iterator[None]:
     with tempfile.TemporaryDirectory() as scratch:
         config = Path(scratch, "fonts.conf")
         system = html.escape(before or "/etc/fonts/fonts.conf")
-        config.write_text(_CONFIG.format(folder=html.escape(str(fonts.folder())), system=system), "utf-8")
+        folder = html.escape(str(fonts.folder()))
+        rejected = "".join(f"<glob>{pattern}</glob>" for pattern in fonts.STAND_INS)
+        config.write_text(_CONFIG.format(folder=folder, system=system, rejected=rejected), "utf-8")
         os.environ["FONTCONFIG_FILE"] = str(config)
         try:
             yield

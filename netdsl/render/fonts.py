@@ -11,6 +11,8 @@ from netdsl.render.scene import SMALLEST_TEXT, Face, Line, Run
 
 FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
 FILES = {"sans": "DejaVuSans.ttf", "serif": "DejaVuSerif.ttf", "italic": "DejaVuSerif-Italic.ttf"}
+# Fonts, most of them matplotlib's, that would answer for letters which they only have stand-ins for.
+STAND_INS = ("*/LastResort*", *(f"*/mpl-data/fonts/ttf/{name}*" for name in ("cm", "STIXNonUni", "*Display")))
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EM = 2048
 _PIXEL = 0.75  # Graphviz rounds a font's size and each letter's width to pixels at 96 dpi
@@ -27,6 +29,15 @@ def folder() -> Path:
             fix="pip install --force-reinstall matplotlib",
         )
     return found
+
+
+def lacking(character: str) -> PictureError:
+    described = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
+    return PictureError(
+        f"no font on this computer has the character {character} ({described})",
+        fix="install one that has (the Noto fonts cover most scripts), or write .svg, "
+        "which leaves fonts to the viewer",
+    )
 
 
 def subscript(run: Run) -> str:
@@ -57,8 +68,9 @@ def width(line: Line, size: float, face: Face = "sans") -> float:
 
 
 def _span(text: str, size: float, font: str) -> float:
-    pixels = max(size / _PIXEL, round(size / _PIXEL))
-    return _PIXEL * sum(round(_advance(character, font) * pixels) for character in text)
+    """The wider of what Graphviz paints and what a viewer of SVG does."""
+    advances, pixels = [_advance(character, font) for character in text], round(size / _PIXEL)
+    return max(_PIXEL * sum(round(advance * pixels) for advance in advances), size * sum(advances))
 
 
 @cache

@@ -11,6 +11,7 @@ from netdsl.network.graph import split_name
 from netdsl.render.scene import Line, Run
 
 _NUMBERED = re.compile(r"(.*?[^0-9_])_?([0-9]+)")
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def plain(text: str) -> Line:
@@ -59,6 +60,20 @@ def _paintable(text: str) -> str:
                 fix="remove that character from the name, label, caption or title",
             )
     return text
+
+
+def raised(power: int) -> str:
+    return str(power).translate(_RAISED)
+
+
+def number_text(value: float, digits: int = 3) -> str:
+    """A lone number, to so many significant digits; with a power of ten where zeros are hard to count."""
+    if value == 0 or 1e-3 <= abs(value) < 1e7:
+        text = f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value + 0.0:.{digits}g}"
+    else:
+        factor, _, power = f"{value:.{digits - 1}e}".partition("e")
+        text = f"{float(factor):g}·10{raised(int(power))}".removeprefix("1·") if power else factor
+    return text.replace("-", "−")
 
 
 @dataclass(frozen=True)

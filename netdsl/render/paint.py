@@ -4,7 +4,6 @@ import os
 import sys
 import tempfile
 import threading
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -12,6 +11,7 @@ from typing import Any
 
 from netdsl.errors import PictureError
 from netdsl.limits import Limit
+from netdsl.render import fonts
 from netdsl.render.dot import dot_source
 from netdsl.render.font_setup import fonts_offered
 from netdsl.render.scene import Run, Scene, Text
@@ -19,7 +19,7 @@ from netdsl.render.svg import portable
 from netdsl.render.theme import DEFAULT_DPI
 
 PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
-PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
+_PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
 _PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
 # Graphviz also speaks up about large graphs, and about metrics where text has no width.
 _HARMLESS = (b"Fontconfig", b"Pango", b"may take a long time", b"no value for width", b"hard-coded metrics")
@@ -29,14 +29,19 @@ _LOCK = threading.Lock()  # Graphviz has global state, and so has standard error
 def paint(scene: Scene, format: str, dpi: float = DEFAULT_DPI) -> bytes:
     """The scene as `svg`, `pdf`, `png` or Graphviz's `json`."""
     if format == "png":
-        width, height = (round(side * scene.scale * dpi / 72) for side in (scene.width, scene.height))
-        PIXELS.check(width * height)
-        PIXELS_A_SIDE.check(max(width, height))
+        check_pixels(scene.width * scene.scale, scene.height * scene.scale, dpi)
     with _LOCK:
         if format in ("png", "pdf"):
             _require_glyphs(scene)
         painted = _draw(_graphviz(), dot_source(scene, dpi if format == "png" else 72), format)
     return portable(painted.decode(), scene).encode() if format == "svg" else painted
+
+
+def check_pixels(width: float, height: float, dpi: float) -> None:
+    """Of a page of so many points."""
+    across, down = (round(side * dpi / 72) for side in (width, height))
+    PIXELS.check(across * down)
+    _PIXELS_A_SIDE.check(max(across, down))
 
 
 @cache
@@ -93,12 +98,7 @@ def _require_glyphs(scene: Scene) -> None:
     used = {character for run in runs for part in (run, *run.of) for character in part.text}
     for character in sorted(used):
         if not character.isascii() and not _paintable(character):
-            described = f"U+{ord(character):04X} {unicodedata.name(character, '')}".strip()
-            raise PictureError(
-                f"no font on this computer has the character {character} ({described})",
-                fix="install one that has (the Noto fonts cover most scripts), or write .svg, "
-                "which leaves fonts to the viewer",
-            )
+            raise fonts.lacking(character)
 
 
 @cache

@@ -1,7 +1,7 @@
 """From a Scene to the content of a file."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import PurePath
 
 from netdsl.errors import UsageError
@@ -24,15 +24,20 @@ def format_of(path: PathLike, formats: Sequence[str] = FORMATS) -> str:
 
 
 def picture(scene: Scene, format: str, look: Look | None = None) -> bytes:
+    (content,) = pictures([scene], format, look)
+    return content
+
+
+def pictures(scenes: Sequence[Scene], format: str, look: Look | None = None) -> Iterator[bytes]:
     if format not in FORMATS:
         raise UsageError(f"there is no picture format `{format}`", fix=_choices(FORMATS))
     if format == "dot":
-        return dot_source(scene).encode()
+        return (dot_source(scene).encode() for scene in scenes)
     if format == "tex":
-        from netdsl.render.tikz import tikz_picture
+        from netdsl.render.tikz import tikz_pictures
 
-        return tikz_picture(scene).encode()
-    return paint(scene, format, (look or Look()).resolution)
+        return map(str.encode, tikz_pictures(scenes))
+    return (paint(scene, format, (look or Look()).resolution) for scene in scenes)
 
 
 def _choices(formats: Sequence[str]) -> str:

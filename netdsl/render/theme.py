@@ -137,6 +137,11 @@ class Look:
         return SLIDE if self.size is None else _in_points(self.size)
 
     @property
+    def canvas(self) -> tuple[float, float]:
+        """The page in the points of the layout."""
+        return self.page[0] / self.scale, self.page[1] / self.scale
+
+    @property
     def scale(self) -> float:
         """Page points to a point of the layout.
 

@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+from collections.abc import Sequence
 
 from netdsl.render import fonts
 from netdsl.render.scene import BASELINE, DASH, Box, Circle, Curve, Point, Scene, Text
@@ -30,7 +31,17 @@ _HEAD = r"""% Made by netdsl. Needs \usepackage{{tikz}}; then \input this file.
 _TAIL = "\\end{tikzpicture}}%\n\\endgroup\n"
 
 
-def tikz_picture(scene: Scene) -> str:
+def tikz_pictures(scenes: Sequence[Scene]) -> list[str]:
+    sources = [_picture(scene) for scene in scenes]
+    letters = (letter for source in sources for letter in re.findall(r"\\netdslChar\{(.)\}", source))
+    if foreign := next(filter(str.isalpha, letters), None):
+        logging.getLogger("netdsl").warning(
+            "pdflatex cannot set %s by itself: write .pdf, or try lualatex with a font that has it.", foreign
+        )
+    return sources
+
+
+def _picture(scene: Scene) -> str:
     printer = _Printer(min(1.0, _LONGEST_SIDE / max(scene.width, scene.height)))
     paper = Box(
         (scene.width / 2, scene.height / 2), scene.width, scene.height, scene.background, rounded=False
@@ -55,10 +66,6 @@ def tikz_picture(scene: Scene) -> str:
         height=scene.height * printer.unit,
     )
     body = "\n".join(filter(None, lines))
-    if foreign := [letter for letter in re.findall(r"\\netdslChar\{(.)\}", body) if letter.isalpha()]:
-        logging.getLogger("netdsl").warning(
-            "pdflatex cannot set %s by itself: use lualatex or xelatex, with a font that has it.", foreign[0]
-        )
     return f"{head}\n{body}\n{_TAIL}"
 
 

@@ -133,3 +133,33 @@ def test_the_checks_notice_each_fault():
         assert complaint in " ".join(faults(picture))
     assert jumps([scene, moved(scene, "weight", (60, 60))]) == ["a weight moves in frame 2"]
     assert len(unlabelled(diagram(target("rbf"), weights="none"), target("rbf"))) == 4
+
+
+@pytest.mark.parametrize("size", ["9:16", "3:4", "4:3"])
+def test_long_words_stay_on_a_narrow_page(size):
+    long = '"Niederschlagswahrscheinlichkeit am Vortag in Prozent" "Donaudampfschifffahrtskapitän"'
+    graph = graph_of(
+        f"input x[2]: label {long}\nhidden h[2]: tanh\n"
+        f"output y[2]: tanh, label {long}, classes {long}\nx -> h -> y"
+    )
+    graph = with_weights(graph)
+    scene = diagram(graph, look=Look(size=size), outputs=some_outputs(graph))
+    assert faults(scene, None) == []
+    assert unlabelled(scene, graph) == []
+
+
+@pytest.mark.parametrize("size", ["9:16", "4:3", "16:9"])
+def test_ordinary_words_are_not_broken(size):
+    graph = graph_of(
+        'input x: label "Lernzeit in Stunden"\noutput y: tanh, classes "bestanden" "durchgefallen"\nx -> y'
+    )
+    texts = [item for item in diagram(graph, look=Look(size=size)).items if item.role == "hang"]
+    words = {word for text in texts for run in text.line for word in run.text.split()}
+    assert {"Lernzeit", "Stunden", "bestanden", "durchgefallen"} <= words
+
+
+@pytest.mark.parametrize("backward", [False, True])
+def test_columns_of_one_height_have_level_rows(backward):
+    graph = target("backprop-step")
+    scene = diagrams(graph, steps_through(graph, backward))[0]
+    assert len({round(item.centre[1], 3) for item in scene.items if item.role == "neuron"}) == 2

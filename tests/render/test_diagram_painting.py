@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 from pypdf import PdfReader
 
 from netdsl.errors import LimitError, PictureError, UsageError
@@ -204,3 +204,16 @@ def test_a_missing_system_library_is_named_and_dot_still_works(tmp_path):
     assert done.stdout == "b'digraph'\n"
     assert "PictureError" in done.stderr
     assert "apt install libglib2.0-0 libx11-6 libxext6 libxrender1" in done.stderr
+
+
+@linux_only
+@pytest.mark.parametrize("dpi", [72, 144])
+@pytest.mark.parametrize("size", [16, 18, 20])
+def test_the_ink_of_a_long_line_stays_within_its_measure(size, dpi):
+    line = marked("`w y x1` = " + "0.5744 · (−0.25) + " * 3 + "`Δ` `w y x2`")
+    scene, half = (
+        Scene(960, 72, (Text((480, 36), line, size, "#000000", "serif"),)),
+        fonts.width(line, size, "serif") / 2,
+    )
+    left, _, right, _ = ImageOps.invert(image(scene, Look(dpi=dpi)).convert("L")).getbbox()
+    assert 480 - half - 1 <= left * 72 / dpi < right * 72 / dpi <= 480 + half + 1

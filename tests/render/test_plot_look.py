@@ -12,8 +12,10 @@ from PIL import Image
 from pypdf import PdfReader
 
 import netdsl
+from netdsl.errors import LimitError, PictureError
+from netdsl.render.notation import number_text
 from netdsl.render.plots import KINDS, plot
-from netdsl.render.plots.lettering import number_text, shortened, text_width, wrapped
+from netdsl.render.plots.lettering import shortened, text_width, wrapped
 from netdsl.render.plots.style import FORMATS, figure_bytes
 
 CASES = [
@@ -148,3 +150,28 @@ def test_long_names_keep_the_ends_that_tell_them_apart():
 def test_numbers_are_short():
     values = [0, -0.25, 1234.5, 1e-6, -2.5e-5, 3e9]
     assert [number_text(value) for value in values] == ["0", "−0.25", "1,234", "10⁻⁶", "−2.5·10⁻⁵", "3·10⁹"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_letter_that_dejavu_sans_lacks_comes_from_another_font():
+    figure = plot("error", netdsl.load("xor"), title="\u210a")  # matplotlib's STIX fonts have it
+    figure.savefig(io.BytesIO(), format="png")
+    page = PdfReader(io.BytesIO(figure_bytes(figure, "pdf"))).pages[0]
+    used = [font.get_object()["/BaseFont"] for font in page["/Resources"]["/Font"].values()]
+    assert len(used) == 2
+    assert not any("LastResort" in name for name in used)
+
+
+def test_a_character_without_a_font_never_becomes_a_box():
+    figure = plot("error", netdsl.load("xor"), xlabel="a\u0378")  # not assigned, so no font has it
+    for format in ("png", "pdf"):
+        with pytest.raises(PictureError, match=r"no font.*U\+0378"):
+            figure_bytes(figure, format)
+    assert "a\u0378" in svg_texts(figure)
+
+
+def test_only_pixels_have_a_limit():
+    figure = plot("error", netdsl.load("xor"), dpi=2400)
+    assert figure_bytes(figure, "pdf").startswith(b"%PDF")
+    with pytest.raises(LimitError, match="pixels"):
+        figure_bytes(figure, "png")

@@ -103,9 +103,9 @@ def test_the_regions_are_the_outputs_the_right_way_up():
     result = netdsl.parse(PLANE).train()
     (image,) = plot("boundary", result, range="0 40 50 500").axes[0].images
     assert (image.origin, image.get_extent()) == ("lower", [0, 40, 50, 500])
-    x, y = np.meshgrid(np.linspace(0, 40, 400)[::57], np.linspace(50, 500, 400)[::57])
+    x, y = np.meshgrid(np.linspace(0, 40, 9), np.linspace(50, 500, 9))
     outputs = result.model.run(np.column_stack([x.ravel(), y.ravel()]))
-    assert image.get_array()[::57, ::57].ravel().tolist() == pytest.approx(outputs[:, 0].tolist())
+    assert image.get_array()[::48, ::48].ravel().tolist() == pytest.approx(outputs[:, 0].tolist())
 
 
 def test_an_exact_fit_runs_through_its_patterns_above_its_bumps():

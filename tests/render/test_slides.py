@@ -24,7 +24,7 @@ def frames(monkeypatch, tmp_path):
 
     def make(model, **options):
         scenes = []
-        monkeypatch.setattr(making, "picture", lambda scene, format, look: scenes.append(scene) or b"")
+        monkeypatch.setattr(making, "pictures", lambda made, format, look: scenes.extend(made) or [b""])
         slides(netdsl.parse(model) if "\n" in model else netdsl.load(model), tmp_path / "frames", **options)
         return scenes
 

@@ -14,7 +14,7 @@ from netdsl.render.notation import marked, plain
 from netdsl.render.pictures import picture
 from netdsl.render.scene import Circle, Scene, Text
 from netdsl.render.theme import Look
-from netdsl.render.tikz import tikz_picture
+from netdsl.render.tikz import tikz_pictures
 from netdsl.render.tikz_text import latex
 from tests.render.diagram_cases import TARGET_NAMES, target, target_scene
 
@@ -35,7 +35,7 @@ TYPED = [
 def compiled(folder, scenes, preamble, page):
     """The PDF, and pdflatex's log."""
     for number, scene in enumerate(scenes):
-        (folder / f"p{number}.tex").write_text(tikz_picture(scene), "utf-8")
+        (folder / f"p{number}.tex").write_text(tikz_pictures([scene])[0], "utf-8")
     pages = "\n".join(page.replace("PICTURE", rf"\input{{p{number}}}") for number in range(len(scenes)))
     source = rf"{preamble}\usepackage{{tikz}}\begin{{document}}{pages}\end{{document}}"
     (folder / "deck.tex").write_text(source, "utf-8")

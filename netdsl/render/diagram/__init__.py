@@ -6,8 +6,8 @@ planning, layout     where it all goes: arrange, dressing, routes, shortcuts, ba
 compose              the items of one frame: passing, draw_*, captions, legend, arithmetic
 """
 
-from netdsl.render.diagram.frame import Frame
-from netdsl.render.diagram.scenes import diagram, diagrams
+from netdsl.render.diagram.frame import Frame, Pair
+from netdsl.render.diagram.scenes import columns_of, diagram, diagrams
 from netdsl.render.diagram.wording import Weights
 
-__all__ = ["Frame", "Weights", "diagram", "diagrams"]
+__all__ = ["Frame", "Pair", "Weights", "columns_of", "diagram", "diagrams"]

@@ -1,6 +1,7 @@
 """Choosing the columns' places, the neurons' sizes and their spacing."""
 
 import math
+from collections import defaultdict
 from itertools import accumulate
 
 from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
@@ -15,6 +16,7 @@ from netdsl.render.diagram.wording import Wording
 FRAME_PADDING = 13.0
 _EDGE = 22.0
 _CROWDED = 80.0  # a pitch under this leaves no room for text between neurons
+_NARROW = 600.0  # a page's width
 _LEAST_RADIUS = 9.0
 _SPLIT_RADIUS = 35.0  # holds a name over a threshold
 _LABEL_GAP = 86.0  # a label and an arrowhead
@@ -48,12 +50,14 @@ class Arrangement:
             if len(self.xs) == 1 or max(self.radii) <= max(fitting, _LEAST_RADIUS) + 0.5:
                 break
             most = max(fitting, min(most, 14.0) if len(self.xs) <= 16 else 0)
-        self.outer_room: dict[
-            int, float
-        ] = {}  # shared by columns of one height, so that their rows are level
+        # Columns of one height share these, so that their rows are level.
+        self.outer_room: dict[int, float] = defaultdict(float)
+        self.wished_pitch: dict[int, float] = defaultdict(float)
         for column, radius in zip(self.columns, self.radii, strict=True):
             room = radius + self._outer_room(column)
-            self.outer_room[column.slots] = max(room, self.outer_room.get(column.slots, 0))
+            self.outer_room[column.slots] = max(room, self.outer_room[column.slots])
+            hung = [self.dresses[body].hung_height + 20 for body in column.bodies if body in self.dresses]
+            self.wished_pitch[column.slots] = max(2 * radius + 56, self.wished_pitch[column.slots], *hung)
         self.places = self._places()
 
     def _pitches(self) -> list[float]:
@@ -92,8 +96,7 @@ class Arrangement:
         radii = []
         for index, (column, pitch) in enumerate(zip(self.columns, self.pitches, strict=True)):
             between = max(
-                0.11 * pitch * (not self.labelled),
-                min(12, pitch / 5) if index in self.crossed else 4,
+                0.11 * pitch * (not self.labelled), min(12, pitch / 5) if index in self.crossed else 4
             )
             if column.slots > 1 and not self._is_crowded(index) and not column.has("grid"):
                 probe = dress_column(
@@ -117,7 +120,9 @@ class Arrangement:
 
     def _setting(self, index: int, radius: float) -> Setting:
         count, width = len(self.columns), self.area.width
-        room = min(154.0, max(62.0, (width - 110 * count) / 3.4)) if index in (0, count - 1) else 0.0
+        room = max(62.0, min(154.0, (width - 110 * count) / 3.4) * self.plan.shrink) * (
+            index in (0, count - 1)
+        )
         return Setting(radius, self.pitches[index], self._is_crowded(index), room, self.plan)
 
     def _dress(self) -> None:
@@ -149,7 +154,8 @@ class Arrangement:
     @property
     def arrow(self) -> float:
         """The length of the short arrows on which values hang."""
-        return (44.0 if len(self.columns) <= 5 else 24.0) + (FRAME_PADDING / 2 if self.lanes else 0)
+        roomy = len(self.columns) <= 5 and self.area.width > _NARROW
+        return (44.0 if roomy else 24.0) + (FRAME_PADDING / 2 if self.lanes else 0)
 
     def _margin(self, index: int) -> float:
         """From the page's edge to the side of the first or last column."""
@@ -219,7 +225,8 @@ class Arrangement:
         if column.slots > 1 and not column.has("grid"):
             gap = (self.xs[-1] - self.xs[0]) / max(1, len(self.xs) - 1)
             wanted = min(
-                reach / (column.slots - 1), max(gap * (2.2 if self.labelled else 1.2), 2 * radius + 56)
+                reach / (column.slots - 1),
+                max(gap * (2.2 if self.labelled else 1.2), self.wished_pitch[column.slots]),
             )
             wanted = min(wanted, reach / (column.slots - 1 + 1.5 * abs(lift)))
             pitch = min(pitch, max(wanted, 2 * radius + 12))

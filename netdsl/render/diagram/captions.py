@@ -39,7 +39,7 @@ def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tup
         return [], 14.0
     title = plain(str(wording.graph.graph.get("title", "")))
     size: float = next((size for size in (26, 24, 22) if fonts.width(title, size) <= width - 48), 20)
-    rows = wrapped(title, width - 48, size, "sans", 2)
+    rows = wrapped(title, width - 48, size, "sans", 3)
     texts = [
         Text((width / 2, 28 + LEADING * size * row), line, size, theme.ink, role="title")
         for row, line in enumerate(rows)
@@ -107,7 +107,7 @@ def _usual(wording: Wording, column: Column) -> str:
         return f"{grid.shape[0]} × {grid.shape[1]} {'map' if grid.is_map else roles[0]}"
     kinds = column.kinds
     if kinds == {"gaussian"}:
-        return "Gaussian units"
+        return "Gaussian unit" + "s" * (len(column.neurons) > 1)
     if kinds == {"winner"}:
         return "competing units"
     if roles == ["output"] and kinds in ({"linear"}, {"softmax"}):

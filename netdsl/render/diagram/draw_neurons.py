@@ -97,13 +97,13 @@ def _hang(layout: Layout, moment: Moment, body: Body) -> Iterator[Item]:
         pulse = {None: (theme.link, 1.8), True: (theme.ink, 3.0), False: (theme.silent, 1.6)}
         colour, pen = (theme.dimmed, 1.6) if moment.is_faded(body.name) else pulse[moment.fires(body.name)]
         yield marks.arrow(*((near, far) if body.column else (far, near)), colour, pen, body.name)
-    at = far + side * 7
+    at = far + side * 7 - 1j * dress.stacked * (dress.hung_height - dress.heights[0]) / 2
     ink = _ink(moment, body, theme)
     yield from marks.rows(
         lines, at, dress.hang_size, ink, "serif", "hang", owner, "start" if body.column else "end"
     )
     if classes:
-        at += dress.indent
+        at += dress.indent + 1j * dress.stacked * (dress.hung_height / 2 + 2)
         if moment.answer == body.name:
             size = extent(classes, dress.trailer_size, "sans") + 12 + 2j
             centre = point(at + size.real / 2 - 6)

@@ -16,6 +16,7 @@ from netdsl.render.scene import SMALLEST_TEXT, Face, Line
 
 Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
+_WORD = 120.0  # the width of an ordinary word, which is not broken however narrow the page
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Dress:
     size: float = SMALLEST_TEXT
     hang_size: float = SMALLEST_TEXT
     indent: float = 0.0  # of the trailer, the same down a column
+    stacked: bool = False  # the trailer goes under the hanging rows, not after them
 
     def line(self, part: Part, moment: Moment) -> Line:
         match part:
@@ -136,7 +138,7 @@ class Dress:
 
     @property
     def trailer_size(self) -> float:
-        return min(self.hang_size, 20)
+        return min(self.hang_size, 20 if 1.7 * self.setting.hang_room > _WORD else SMALLEST_TEXT)
 
     @cached_property
     def hang_width(self) -> float:
@@ -147,7 +149,21 @@ class Dress:
     def hung_width(self) -> float:
         """With the trailer."""
         rows = [row for moment in self.wording.moments for row in self.trailer(moment)]
-        return self.indent + extent(rows, self.trailer_size, "sans").real + 6 if rows else self.hang_width
+        trailing = self.indent + extent(rows, self.trailer_size, "sans").real + 6 if rows else 0
+        return max(trailing, self.hang_width)
+
+    @cached_property
+    def heights(self) -> tuple[float, float]:
+        """Of the hanging rows and of the trailer."""
+        moments = self.wording.moments
+        return (
+            LEADING * self.hang_size * max(len(self.hang(moment)) for moment in moments),
+            LEADING * self.trailer_size * max(len(self.trailer(moment)) for moment in moments),
+        )
+
+    @property
+    def hung_height(self) -> float:
+        return sum(self.heights) + 4 if self.stacked else max(self.heights)
 
     def _wrapped(self, line: Line, room: float, size: float, face: Face = "serif") -> list[Line]:
         """In `title = value` only the title gives way. It may overrun a little rather than be cut."""
@@ -163,8 +179,9 @@ class Dress:
             ]
         most -= bool(value)
         needed = max(longest_word(title, size, face), 1.4 * fonts.width(title, size, face) / most)
-        rows = wrapped(title, max(room, min(needed, 1.7 * room)), size, face, most)
-        return [*rows, formula("= ") + value[1:]] if value else rows
+        utmost = max(1.7 * room, _WORD * bool(self.setting.hang_room))
+        rows = wrapped(title, max(room, min(needed, utmost)), size, face, most)
+        return [*rows, formula("= ") + value[1:]] if value else [*rows]
 
     def note(self, moment: Moment, room: float = 150) -> list[Line]:
         """The rows that stand over or under the circle."""

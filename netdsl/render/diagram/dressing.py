@@ -17,9 +17,11 @@ def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Bod
     families: dict[object, dict[Body, Dress]] = {}
     for body in column.bodies:
         if body.form == "neuron":
+            labelled = "label" in wording.graph.nodes[body.name]
             stem = notation.name(body.name)[0].text
+            stem = "" if len(stem) == 1 else "any name" if labelled else stem
             alone = not setting.numbers and any(body.name in moment.focus for moment in wording.moments)
-            key = wording.kind(body.name), wording.as_bias(body.name), stem if len(stem) > 1 else "", alone
+            key = wording.kind(body.name), wording.as_bias(body.name), stem, alone
             families.setdefault(key, {})[body] = Dress(wording, body.name, setting)
     dresses = {
         body: dress for family in families.values() for body, dress in _dressed(family, setting).items()
@@ -29,7 +31,14 @@ def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Bod
     size = min(setting.outer_size, 24 if longest < 60 else 18 if longest < 1.5 * setting.hang_room else 16)
     sized = {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
     widest = max((dress.hang_width for dress in sized.values()), default=0.0)
-    return {body: replace(dress, indent=widest and widest + _TRAILER_GAP) for body, dress in sized.items()}
+    beside = {body: replace(dress, indent=widest and widest + _TRAILER_GAP) for body, dress in sized.items()}
+    stacked = {body: replace(dress, stacked=all(dress.heights)) for body, dress in sized.items()}
+    too_wide = any(dress.hung_width > 2 * setting.hang_room for dress in beside.values())
+    return (
+        stacked
+        if too_wide and all(one.hung_height < setting.pitch - 8 for one in stacked.values())
+        else beside
+    )
 
 
 def _dressed(family: dict[Body, Dress], setting: Setting) -> dict[Body, Dress]:

@@ -94,9 +94,8 @@ class Layout:
             obstacles.circles.append((spot.centre, radius + (marks.HALO - 2) * (body.name in haloed)))
             if (dress := self.dresses.get(body)) and (hung := dress.hung_width):
                 reach = (self.arrangement.arrow + 8 + hung) / 2
-                rows = max(len(dress.hang(m) or dress.trailer(m)) for m in self.wording.moments)
                 centre = spot.centre + (spot.radius + reach) * (1 if body.column else -1)
-                obstacles.boxes.append((centre, complex(reach, 0.6 * dress.hang_size * rows)))
+                obstacles.boxes.append((centre, complex(reach, dress.hung_height / 2)))
         obstacles.lines |= {band: np.append(polyline(band.path), band.tip or []) for band in self.bands}
         for link in links:
             route = self.routes[link]

@@ -1,7 +1,7 @@
 """The state of each neuron and link in one frame."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -121,14 +121,10 @@ def idle_neurons(graph: nx.DiGraph, pruned: set[Pair]) -> frozenset[str]:
     """Those with no path from an input, or none to an output."""
     if pruned:
         graph = nx.restricted_view(graph, (), pruned)
-    fed = _reached(with_role(graph, "input"), graph.succ)
-    heard = _reached(with_role(graph, "output") or graph, graph.pred)
-    return frozenset(graph) - (fed & heard)
+    fed = _reached(with_role(graph, "input"), graph)
+    heard = _reached(with_role(graph, "output") or graph, graph.reverse(copy=False))
+    return frozenset(name for name in graph if name not in fed or name not in heard)
 
 
-def _reached(starts: Iterable[str], onward: Mapping[str, Iterable[str]]) -> set[str]:
-    reached, front = set(starts), set(starts)
-    while front:
-        front = set().union(*(onward[name] for name in front)) - reached
-        reached |= front
-    return reached
+def _reached(starts: Iterable[str], graph: nx.DiGraph) -> set[str]:
+    return set().union(*nx.bfs_layers(graph, list(starts)))

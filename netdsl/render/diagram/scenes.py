@@ -6,13 +6,12 @@ import networkx as nx
 
 from netdsl.errors import PictureError, UsageError, offer
 from netdsl.limits import Limit
-from netdsl.network.graph import groups
 from netdsl.render.diagram.compose import items_of
 from netdsl.render.diagram.elision import Room
 from netdsl.render.diagram.frame import Frame
 from netdsl.render.diagram.moment import Moment, answer_in, idle_neurons, winners_in
 from netdsl.render.diagram.planning import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
-from netdsl.render.diagram.view import View, view_of
+from netdsl.render.diagram.view import Column, View, view_of
 from netdsl.render.diagram.wording import Weights, Wording
 from netdsl.render.scene import Scene
 from netdsl.render.theme import LARGEST_PAGE, Look
@@ -38,10 +37,12 @@ def diagram(
 ) -> Scene:
     """The network, with the values of one pattern if they are given.
 
-    `inputs` are as the user gave them, before scaling. `focus` names neurons or whole groups.
+    `inputs` are as the user gave them, before scaling.
     `weights` of None writes the numbers where they all fit. `full` elides nothing, on a larger page.
     """
-    frame = Frame(inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=_neurons(graph, focus))
+    if unknown := [name for name in focus if name not in graph]:
+        raise UsageError(f"there is no neuron `{unknown[0]}` to focus on", fix=offer(unknown[0], graph))
+    frame = Frame(inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=focus)
     return diagrams(graph, [frame], look=look, bias_node=bias_node, weights=weights, full=full)[0]
 
 
@@ -66,8 +67,8 @@ def diagrams(
     if full:
         FULL_NEURONS.check(len(graph))
         FULL_LINKS.check(graph.number_of_edges())
-    page = complex(*look.page) / look.scale
-    room = None if full else Room.on(page.real, page.imag)
+    page = complex(*look.canvas)
+    room = None if full else Room.on(*look.canvas)
     view = view_of(
         graph, room, _singled_out(graph, frames), bias_node, _labels_each_link(graph, frames, weights)
     )
@@ -85,17 +86,9 @@ def diagrams(
     ]
 
 
-def _neurons(graph: nx.DiGraph, names: Sequence[str]) -> list[str]:
-    found: list[str] = []
-    for written in [names] if isinstance(names, str) else names:
-        name = written if written in graph else "".join(written.split())
-        if name in graph:
-            found.append(name)
-        elif group := groups(graph).get(name):
-            found += group.members
-        else:
-            raise UsageError(f"there is no neuron `{written}` to focus on", fix=offer(name, graph))
-    return found
+def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
+    """As a diagram shows them when nothing is singled out."""
+    return view_of(graph, Room.on(*look.canvas), (), False, False).columns
 
 
 def _singled_out(graph: nx.DiGraph, frames: Sequence[Frame]) -> set[str]:

@@ -6,11 +6,10 @@ from typing import Literal
 
 from netdsl.render.diagram.moment import Emphasis, Moment
 from netdsl.render.diagram.view import Link
-from netdsl.render.diagram.wording import Wording
+from netdsl.render.diagram.wording import DENSE, Wording
 from netdsl.render.theme import Theme
 
 Meaning = Literal["plain", "wire", "veto", "centre", "positive", "negative"]
-_DENSE = 40  # links, beyond which they are thinner and have no arrowheads
 _MOST_ARROWHEADS = 7  # on one neuron
 
 
@@ -41,7 +40,7 @@ def is_faded(emphasis: Emphasis, labelled: bool, links: int) -> bool:
 
 def has_arrowheads(links: list[Link]) -> bool:
     fan_in = Counter(link.target for link in links)
-    return len(links) <= _DENSE and max(fan_in.values(), default=0) <= _MOST_ARROWHEADS
+    return len(links) <= DENSE and max(fan_in.values(), default=0) <= _MOST_ARROWHEADS
 
 
 def stroke_of(link: Link, moment: Moment, wording: Wording, labelled: bool, theme: Theme) -> Stroke:
@@ -50,7 +49,7 @@ def stroke_of(link: Link, moment: Moment, wording: Wording, labelled: bool, them
     count = len(wording.view.links)
     thin = (
         1.6
-        if count <= _DENSE and not wording.view.is_elided and link.is_single
+        if count <= DENSE and not wording.view.is_elided and link.is_single
         else 1.1
         if count <= 200
         else 0.7
@@ -62,9 +61,9 @@ def stroke_of(link: Link, moment: Moment, wording: Wording, labelled: bool, them
     bold = emphasis != "normal"
     fires = moment.fires(link.source.name) if link.source.form == "neuron" else None
     if meaning in ("positive", "negative"):
-        share = abs(moment.weight(link.pairs[0]) or 0) / wording.largest
+        share = min(1.0, abs(moment.weight(link.pairs[0]) or 0) / wording.heaviest)
         colour = theme.positive if meaning == "positive" else theme.negative
-        if count > _DENSE and not bold:
+        if count > DENSE and not bold:
             return Stroke(
                 theme.tint(colour, 0.5 + 0.5 * share), thin * (0.7 + 1.7 * share), meaning == "negative"
             )

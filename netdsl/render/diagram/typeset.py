@@ -1,8 +1,10 @@
 """Fitting lines of text into a given room."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from netdsl.render import fonts
@@ -34,9 +36,10 @@ def longest_word(line: Line, size: float, face: Face) -> float:
     return max(fonts.width((word,), size, face) for word in words)
 
 
+@lru_cache(maxsize=1024)  # each attempt at a layout asks again
 def wrapped(
     line: Line, room: float, size: float, face: Face, most: int, keep_end: bool = False
-) -> list[Line]:
+) -> Sequence[Line]:
     """At most `most` rows. What is too long loses its end or, with `keep_end`, its middle."""
     if fonts.width(line, size, face) <= room:
         return [line] if line else []
@@ -80,11 +83,10 @@ def _joined(letters: list[Run]) -> Line:
 
 
 def _fitting(letters: list[Run], room: float, size: float, face: Face) -> int:
-    for count, letter in enumerate(letters):
-        room -= fonts.width((letter,), size, face)
-        if room < 0:
-            return max(count, 1)
-    return len(letters)
+    """How many of the first letters fit; at least one."""
+    counts = range(1, len(letters) + 1)
+    fitting = bisect(counts, room, key=lambda count: fonts.width(_joined(letters[:count]), size, face))
+    return max(fitting, bool(letters))
 
 
 def _is_operator(letters: list[Run], place: int) -> bool:

@@ -77,6 +77,10 @@ class Column:
     def slots(self) -> int:
         return sum(GRID_SLOTS if body.form == "grid" else 1 for body in self.bodies)
 
+    @property
+    def shows_each_neuron(self) -> bool:
+        return all(body.form == "neuron" for body in self.bodies)
+
     def has(self, form: str) -> bool:
         return any(body.form == form for body in self.bodies)
 
@@ -134,10 +138,9 @@ def view_of(
         bodies = _bodies(graph, index, names, grids[index], shown[index])
         columns.append(Column(span, names, bodies, roles, kinds, caption))
     column_of = {name: index for index, names in enumerate(members) for name in names}
-    counts: Counter[tuple[int, int]] = Counter()
-    for target, sources in graph.pred.items():
-        for column, count in Counter(map(column_of.__getitem__, sources)).items():
-            counts[column, column_of[target]] += count
+    counts = Counter(
+        (column_of[source], column_of[target]) for source, targets in graph.adjacency() for target in targets
+    )
     links = _links(graph, columns)
     return View(columns, links + (_add_bias_nodes(graph, columns) if bias_node else []), column_of, counts)
 

@@ -14,6 +14,7 @@ from netdsl.render.notation import Digits, formula, marked, plain, symbol
 from netdsl.render.scene import Line
 
 Weights = Literal["numbers", "symbols", "none"] | None
+DENSE = 40  # links, beyond which they are thinner and have no arrowheads
 GATES = ("mcp", "step", "sign")
 
 
@@ -41,7 +42,9 @@ class Wording:
             return Digits.suiting((number for number in numbers if number is not None), decimals)
 
         sizes = [moment.weight(pair) for moment in moments for pair in pairs]
-        self.largest = max((abs(size) for size in sizes if size), default=1.0)
+        # Among many weights, a few huge ones must not make all the rest look like nothing.
+        ranked = sorted(abs(size) for size in sizes if size) or [1.0]
+        self.heaviest = ranked[len(ranked) * 9 // 10 if len(pairs) > DENSE else -1]
         self._weight = digits(sizes)
         self._threshold = digits([moment.threshold(name) for moment in moments for name in neurons])
         self._width = digits([moment.width(name) for moment in moments for name in neurons])

@@ -2,7 +2,8 @@
 
 making, request, kinds, alternatives    what is asked for, and whether it suits the model
 runs, recording, timeline               the network in training, and moments of it
-style, lettering, scales, panels, board what all plots share
+style, fallback, lettering, scales      the look that all plots share
+panels, board                           where things go on the page
 error, boundary, fit, and so on         one for each kind
 """
 

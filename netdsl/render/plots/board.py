@@ -11,7 +11,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
 
 from netdsl.arrays import Floats
-from netdsl.render.plots.lettering import number_text
+from netdsl.render.notation import number_text
 from netdsl.render.plots.panels import caption, ramp
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.style import Plot, name_axes

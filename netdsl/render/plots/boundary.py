@@ -10,9 +10,8 @@ from matplotlib.patches import Patch
 from netdsl.arrays import Floats, Ints
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import PatternSet
-from netdsl.engine.tiers import effort
 from netdsl.network.kinds import KINDS
-from netdsl.render.plots.lettering import number_text, percent_text
+from netdsl.render.notation import number_text
 from netdsl.render.plots.panels import (
     Entry,
     Style,
@@ -31,15 +30,16 @@ from netdsl.render.plots.panels import (
     set_order,
     some,
 )
+from netdsl.render.plots.plane_grid import outputs_over
 from netdsl.render.plots.plane_marks import draw_centres, draw_lines, has_straight_border
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, marker
 from netdsl.render.theme import Look
+from netdsl.wording import percent
 
 _MOST_PANELS = 6
 _MOST_CLASSES = 12  # in the legend
-_EFFORT = 1.5e9
 _SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise
 
 
@@ -53,11 +53,11 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     all_axes, entries = panels(figure, len(shown)), []
     for axes, (run, columns) in zip(all_axes, shown, strict=True):
         plane = _Plane(axes, figure.look, run, columns, box)
+        frame_plane(axes, box)
         lines = draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
         plane.draw_regions(outlined=not lines and not has_straight_border(run, columns))
         entries += plane.draw_patterns(request.set, set_order(runs, request.set)) + lines
         entries += draw_centres(axes, figure.look, run)
-        frame_plane(axes, box)
         name_panel(figure, axes, request.labels(*map(run.text, run.inputs)))
         output = run.text(run.outputs[columns[0]]) if len(columns) < len(run.outputs) else ""
         facts = [run.state.when] if run.frames else [_accuracy(run, request.set)] * (not output)
@@ -76,9 +76,8 @@ def _output_groups(run: Run, request: Request) -> list[list[int]]:
 def _around(runs: Sequence[Run]) -> tuple[Span, ...]:
     sets = [patterns.inputs for run in runs for patterns in run.sets().values()]
     points = np.concatenate(sets or [truth_table(2)])
-    margin = (
-        0.08 if len(points) > 8 * len(runs) else 1.1 if runs[0].frames else 0.4
-    )  # a line in training strays
+    margin = 1.1 if runs[0].frames else 0.4  # a line in training strays
+    margin = 0.08 if len(points) > 8 * len(runs) else margin
     return tuple(padded(column, margin) for column in points.T)
 
 
@@ -87,7 +86,7 @@ def _accuracy(run: Run, only: str | None) -> str:
         return ""
     name = run.chosen(only, "test")[0]
     accuracy = run.score(name).accuracy
-    return "" if accuracy is None else f"{name}: {percent_text(accuracy)} correct"
+    return "" if accuracy is None else f"{name}: {percent(accuracy)} correct"
 
 
 class _Plane:
@@ -108,12 +107,13 @@ class _Plane:
         return padded(np.concatenate(targets), 0) if targets else (self.kind.low, 1.0)
 
     def draw_regions(self, outlined: bool) -> None:
-        look, cells = self.look, _EFFORT / (effort(self.run.state.circuit) + 100 * len(self.run.outputs))
-        side = int(np.clip(cells**0.5, 40, 400))
-        x, y = (np.linspace(*span, side) for span in self.box)
-        points = np.stack(np.meshgrid(x, y), axis=-1).reshape(-1, 2)
-        outputs = np.nan_to_num(self.run.answers(points)[:, self.columns]).reshape(side, side, -1)
-        place: Style = {"extent": (*self.box[0], *self.box[1]), "origin": "lower"}
+        look, outputs = self.look, outputs_over(self.run, self.box)[..., self.columns]
+        x, y = (np.linspace(*span, len(outputs)) for span in self.box)
+        place: Style = {
+            "extent": (*self.box[0], *self.box[1]),
+            "origin": "lower",
+            "aspect": self.axes.get_aspect(),
+        }
         if self.single:
             low, high = self.ends
             self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place, **_SMOOTH)

@@ -11,9 +11,11 @@ from matplotlib.patches import Patch, Rectangle
 
 from netdsl.experiments.compare_contestant import Run
 from netdsl.experiments.compare_standings import Comparison, Standing, quantile
-from netdsl.render.plots.lettering import SMALL, number_text, text_width, wrapped
+from netdsl.render.notation import number_text
+from netdsl.render.plots.lettering import SMALL, text_width, wrapped
 from netdsl.render.plots.scales import log_axis, percent_axis, plain_axis, whole_axis
 from netdsl.render.plots.style import LABEL, Plot, legend, name_axes
+from netdsl.wording import percent
 
 Reading = Callable[[Run], float | None]
 
@@ -133,11 +135,7 @@ def _row(
     if math.isfinite(median):
         axes.plot([middle] * 2, [row - half, row + half], color=colours.ink, solid_capstyle="butt")
         if labelled:
-            text = (
-                f"{100 * median:.3g}%"
-                if show == "accuracy"
-                else number_text(median, 2 if show == "error" else 3)
-            )
+            text = percent(median) if show == "accuracy" else number_text(median, 2 if show == "error" else 3)
             axes.annotate(text, (middle, row - half), (0, 5), textcoords="offset points", ha="center")
 
 

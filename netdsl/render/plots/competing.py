@@ -9,9 +9,7 @@ from netdsl.engine.circuit import Circuit, compile_graph
 from netdsl.errors import UsageError, listed
 from netdsl.learning.competition import grid_places, pools
 from netdsl.network.kinds import WINNER
-from netdsl.render.plots.panels import (
-    some,
-)
+from netdsl.render.plots.panels import some
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
 
@@ -91,10 +89,8 @@ class Pool:
     @cached_property
     def _components(self) -> tuple[Floats, Floats]:
         inputs = self.run.scaled[self.set].inputs[some(len(self.patterns), 500)]
-        axes = np.linalg.svd(np.vstack([inputs - inputs.mean(axis=0), 0 * inputs[:1]]), full_matrices=False)[
-            2
-        ]
-        return inputs.mean(axis=0), axes[:2]
+        centred = np.vstack([inputs - inputs.mean(axis=0), 0 * inputs[:1]])  # at least two rows
+        return inputs.mean(axis=0), np.linalg.svd(centred, full_matrices=False).Vh[:2]
 
     @cached_property
     def neighbours(self) -> Ints:

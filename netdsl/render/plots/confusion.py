@@ -9,11 +9,12 @@ from netdsl.arrays import Ints
 from netdsl.data.scoring import predicted
 from netdsl.errors import PictureError, counted
 from netdsl.render.plots.board import write
-from netdsl.render.plots.lettering import SMALL, percent_text, shortened, text_width
+from netdsl.render.plots.lettering import SMALL, shortened, text_width
 from netdsl.render.plots.panels import Style, caption, ramp, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, name_axes
+from netdsl.wording import percent
 
 _NAME = 170.0  # points for a class's name
 
@@ -83,5 +84,5 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         figure,
         axes,
         "",
-        f"{name} set: {percent_text(np.trace(counts) / total)} of {counted(total, 'pattern')} correct",
+        f"{name} set: {percent(np.trace(counts) / total)} of {counted(total, 'pattern')} correct",
     )

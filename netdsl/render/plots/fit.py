@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from netdsl.arrays import Floats, Ints
-from netdsl.render.plots.lettering import number_text
+from netdsl.render.notation import number_text
 from netdsl.render.plots.panels import (
     Entry,
     caption,

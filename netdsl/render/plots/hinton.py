@@ -10,8 +10,9 @@ from matplotlib.patches import Patch, Rectangle
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import KINDS
+from netdsl.render.notation import number_text
 from netdsl.render.plots.board import BAR, LINE, board, colour_bar, draw_tiles, signed_shades, write
-from netdsl.render.plots.lettering import number_text, shortened, text_width
+from netdsl.render.plots.lettering import shortened, text_width
 from netdsl.render.plots.panels import Entry, Style, mark, sample, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State

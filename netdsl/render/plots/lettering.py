@@ -1,12 +1,12 @@
-"""Names, numbers and users' words as the plain text of a plot."""
+"""Names and users' words as the plain text of a plot."""
 
+from bisect import bisect
 from collections.abc import Mapping
 from typing import Any
 
 from netdsl.render import fonts, notation
 
 SMALL = 16  # no text is smaller
-_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def text_width(text: str, size: float = SMALL) -> float:
@@ -15,10 +15,7 @@ def text_width(text: str, size: float = SMALL) -> float:
 
 def _fitting(text: str, room: float, size: float) -> int:
     """How many of its first characters fit."""
-    for count, character in enumerate(text):
-        if (room := room - text_width(character, size)) < 0:
-            return count
-    return len(text)
+    return bisect(range(1, len(text) + 1), room, key=lambda count: text_width(text[:count], size))
 
 
 def shortened(text: str, room: float, size: float = SMALL) -> str:
@@ -52,18 +49,3 @@ def neuron_text(name: str, node: Mapping[str, Any] | None = None) -> str:
         return node["label"]
     (run,) = notation.name(name)
     return run.text + fonts.subscript(run)
-
-
-def number_text(value: float, digits: int = 3) -> str:
-    """With a true minus, commas in large counts, and powers of ten where zeros would be hard to count."""
-    if value == 0 or 1e-3 <= abs(value) < 1e7:
-        text = f"{value:,.0f}" if abs(value) >= 10**digits else f"{value + 0.0:.{digits}g}"
-    else:
-        factor, _, power = f"{value:.{digits - 1}e}".partition("e")
-        text = f"{float(factor):g}·10{str(int(power or 0)).translate(_RAISED)}".removeprefix("1·")
-    return text.replace("-", "−")
-
-
-def percent_text(share: float) -> str:
-    """Never 100% or 0% by rounding."""
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}".replace(".0%", "%")

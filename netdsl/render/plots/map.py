@@ -9,9 +9,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
 from netdsl.errors import PictureError, UsageError, listed, offer
+from netdsl.render.notation import number_text
 from netdsl.render.plots.board import draw_tiles, inked_shades, write
 from netdsl.render.plots.competing import Pool
-from netdsl.render.plots.lettering import number_text, text_width
+from netdsl.render.plots.lettering import text_width
 from netdsl.render.plots.panels import (
     Entry,
     caption,

@@ -14,7 +14,7 @@ from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
 from netdsl.render.plots.request import Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.scales import plain_axis
-from netdsl.render.plots.style import LABEL, Plot, legend, marker, name_axes
+from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes
 from netdsl.render.theme import Look
 from netdsl.seeds import stream
 
@@ -72,15 +72,9 @@ def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) ->
         legend(figure, entries)
     elif handles and not figure.look.bare:
         texts = [shortened(text, width - height - 130) for text in handles]
-        key = axes.legend(
-            handles.values(),
-            ["?"] * len(texts),
-            loc="center left",
-            bbox_to_anchor=(1.04, 0.5),
-            labelspacing=0.55,
+        key_of(
+            axes, [*handles.values()], texts, loc="center left", bbox_to_anchor=(1.04, 0.5), labelspacing=0.55
         )
-        for artist, text in zip(key.get_texts(), texts, strict=True):
-            artist.set_text(text)
         figure.set_layout_engine("compressed")
 
 

@@ -25,10 +25,11 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         whole, _MOST_IMAGES if run.grid else _MOST_ROWS, repeated=bool(request.noise and run.grid)
     )
     patterns = whole.take(rows)
-    inputs, noise = {"input": run.scaling.inputs(patterns.inputs)}, ""
+    clean = run.scaling.inputs(patterns.inputs)
+    inputs, noise = {run.caption(run.inputs[0], "input"): clean}, ""
     if request.noise:
         noisy, noise = spoiled(run, patterns, request.noise)
-        inputs = {"pattern": inputs["input"], "with noise": noisy}
+        inputs = {"pattern": clean, "with noise": noisy}
     stages = stages_of(look, run, run.scaling.inputs(whole.inputs[:5000]), inputs, run.neurons(request.show))
     answers = answers_to(run, patterns, stages[-1].values)
     part = f"{len(set(rows))} of the {len(whole):,} patterns of the {name} set" * (len(whole) > len(rows))
@@ -58,11 +59,7 @@ def _folded(stage: Stage) -> Floats:
 
 
 def _draw_images(
-    figure: Plot,
-    request: Request,
-    facts: Sequence[str],
-    stages: list[Stage],
-    answers: list[tuple[str, bool]],
+    figure: Plot, request: Request, facts: Sequence[str], stages: list[Stage], answers: list[tuple[str, bool]]
 ) -> None:
     """A column per pattern."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)

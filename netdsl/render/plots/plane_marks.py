@@ -22,24 +22,26 @@ _MOST_CIRCLES = 12
 
 def _first_layer(run: Run) -> list[str]:
     """The neurons whose net depends on the inputs alone, in a way that the plane can show."""
-    circuit = run.final.circuit
+    circuit = run.states[0].circuit
     if any(node.get("scale") == "length" for node in circuit.nodes[:2]):
         return []
-    return [circuit.names[n] for n in np.flatnonzero(circuit.layer == 1)]
+    return [circuit.names[n] for n in np.unique(circuit.target[circuit.layer[circuit.target] == 1])]
 
 
 def _with_lines(run: Run) -> list[str]:
-    nodes = run.study.graph.nodes
-    kinds = {name: KINDS[nodes[name]["kind"]] for name in _first_layer(run)}
-    return [name for name, kind in kinds.items() if kind.has_threshold and not kind.pooled]
+    graph = run.study.graph
+    kinds = {name: KINDS[graph.nodes[name]["kind"]] for name in _first_layer(run)}
+    vetoed = {name for name in kinds if any(link.get("veto") for link in graph.pred[name].values())}
+    return [
+        name for name, kind in kinds.items() if kind.has_threshold and not (kind.pooled or name in vetoed)
+    ]
 
 
 def has_straight_border(run: Run, columns: list[int]) -> bool:
     """Whether the regions are those of one perceptron, and so are parted by its line."""
     name, graph = run.outputs[columns[0]], run.study.graph
-    vetoed = any(link.get("veto") for link in graph.pred[name].values())
     hard = not KINDS[graph.nodes[name]["kind"]].smooth
-    return len(columns) == 1 and hard and not vetoed and name in _with_lines(run)
+    return len(columns) == 1 and hard and name in _with_lines(run)
 
 
 def draw_lines(
@@ -62,6 +64,8 @@ def draw_lines(
         return []
     (left, right), (bottom, top) = box
     corner, size = np.array([left, bottom]), np.array([right - left, top - bottom])
+    # The panel's proportions, so that an arrow looks upright on its line.
+    shape = np.array(axes.bbox.size) if axes.get_aspect() == "auto" else size
     probes = run.scaling.inputs(corner + size * np.array([[0, 0], [1, 0], [0, 1]]))
     nets = run.state.activity(probes, run.state.circuit.numbers(styles), nets=True)
     for net, style in zip(nets.T, styles.values(), strict=True):
@@ -70,10 +74,11 @@ def draw_lines(
             mark(axes, corner + size * ends, style, zorder=3)
             length = max(np.hypot(*(ends[1] - ends[0])), 1e-9)
             foot = corner + size * (ends[0] + (ends[1] - ends[0]) * min(0.5, 0.14 / length))
-            tip = foot + size * 0.07 * slope / np.hypot(*slope)
+            across = slope / shape / np.hypot(*slope / shape)
+            tip = foot + size * 0.07 * across * shape.min() / shape
             arrow = {"arrowstyle": "-|>", "color": ink, "lw": 2, "shrinkA": 0, "shrinkB": 0}
-            axes.annotate("", tuple(tip), tuple(foot), arrowprops=arrow, annotation_clip=True).set_in_layout(
-                False
+            axes.annotate(
+                "", tuple(tip), tuple(foot), arrowprops=arrow, annotation_clip=True, in_layout=False
             )
     return entries
 

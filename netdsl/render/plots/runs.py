@@ -19,6 +19,7 @@ from netdsl.language.reader import select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, rate
 from netdsl.network.graph import Group, classes, groups, with_role
+from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import neuron_text
 from netdsl.running import Runner, in_network_units, judge_of
 from netdsl.study import Study
@@ -119,6 +120,9 @@ class Run:
     def text(self, neuron: str) -> str:
         return neuron_text(neuron, self.study.graph.nodes[neuron])
 
+    def caption(self, neuron: str, usual: str) -> str:
+        return self.study.graph.nodes[neuron].get("caption") or usual
+
     def neurons(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(name for text in names for name in select_neurons(text, self.study.graph)))
 
@@ -154,7 +158,7 @@ class Run:
         if named := classes(self.study.graph) or self.data.classes:
             return named
         if self.judge and len(self.outputs) == 1:
-            return tuple(f"{end[0]:g}".replace("-", "−") for end in (self.judge.low, self.judge.high))
+            return tuple(number_text(end[0], 6) for end in (self.judge.low, self.judge.high))
         return tuple(map(self.text, self.outputs)) if self.judge and self.judge.one_hot else ()
 
     def answers(self, inputs: Floats) -> Floats:

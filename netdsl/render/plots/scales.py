@@ -5,7 +5,7 @@ import math
 from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from netdsl.render.plots.lettering import number_text
+from netdsl.render.notation import number_text
 
 
 def _tick(value: float, _: object) -> str:

@@ -14,7 +14,6 @@ from netdsl.experiments.lesion_damage import input_noise
 from netdsl.network.graph import groups
 from netdsl.network.kinds import KINDS
 from netdsl.render.plots.board import inked_shades
-from netdsl.render.plots.lettering import percent_text
 from netdsl.render.plots.panels import padded
 from netdsl.render.plots.runs import Run
 from netdsl.render.theme import Look
@@ -49,7 +48,7 @@ def spoiled(run: Run, patterns: PatternSet, level: float) -> tuple[Floats, str]:
     runner = Runner(run.result.model if run.result else run.study)
     damage = input_noise(runner, Data(run.sets() | {"": patterns}), "", [level])
     _, noisy = next(damage.inflict(stream(run.study.seed, "noise")))
-    return noisy.inputs, f"{damage.meaning}: {percent_text(level)}"
+    return noisy.inputs, f"{damage.meaning}: {100 * level:g}%"
 
 
 def stages_of(
@@ -89,12 +88,11 @@ def stages_of(
     for number, layer in enumerate(layers, 1):
         neurons = [name for name in hidden if circuit.layer[circuit.index[name]] == layer]
         values = run.state.activity(seen, circuit.numbers(neurons))
-        name = graph.nodes[neurons[0]].get("caption") or (
-            "hidden" if len(layers) == 1 else f"hidden {number}"
-        )
+        name = run.caption(neurons[0], "hidden" if len(layers) == 1 else f"hidden {number}")
         stages.append(stage(name, neurons, values, ends(neurons, values), "hidden"))
     outputs = run.scaling.outputs(run.state.activity(seen))
-    return [*stages, stage("output", run.outputs, outputs, ends(run.outputs, outputs), "output")]
+    name = run.caption(run.outputs[0], "output")
+    return [*stages, stage(name, run.outputs, outputs, ends(run.outputs, outputs), "output")]
 
 
 def answers_to(run: Run, patterns: PatternSet, outputs: Floats) -> list[tuple[str, bool]]:

@@ -9,7 +9,6 @@ Importing this module imports matplotlib.
 """
 
 import io
-import logging
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -20,39 +19,35 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.font_manager import fontManager
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike, write_file
-from netdsl.limits import Limit
+from netdsl.render import fonts
+from netdsl.render.paint import check_pixels
 from netdsl.render.pictures import format_of
+from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
 from netdsl.render.theme import Look
 
 FORMATS = ("svg", "pdf", "png")
-PIXELS = Limit(100_000_000, "pixels in a plot", "use a lower `--dpi`, or write .svg or .pdf")
 LABEL, TITLE = 18, 22
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.3, 1, 1.3)), (0, (2.2, 1)), (0, (8, 1.5)))
 _MARKERS = "os^DvPX<>ph*"
-# For the scripts that DejaVu lacks, as Linux, macOS and Windows name them.
-_OTHER_SCRIPTS = (
-    *("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Zen Hei", "Noto Sans Devanagari", "Noto Sans Thai"),
-    *("Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic", "Nirmala UI", "Leelawadee UI"),
-)
+_FINEST = 600  # dpi of the images within a drawing
 
 
 @cache
 def _settings(theme: str, transparent: bool) -> dict[Any, Any]:
     """All of matplotlib's settings, so that a user's own do not show through."""
-    colours, installed = Look(theme).colours, set(fontManager.get_font_names())
+    colours = Look(theme).colours
     paper = "none" if transparent else colours.paper
     parts: dict[str, dict[str, Any]] = {
-        "font": {"family": ["DejaVu Sans", *(f for f in _OTHER_SCRIPTS if f in installed)], "size": SMALL},
+        "font": {"family": [fonts.FAMILIES["sans"]], "size": SMALL},
         "text": {"color": colours.ink, "parse_math": False},
         "figure": {"facecolor": paper, "titlesize": TITLE, "labelsize": LABEL},
         "figure.constrained_layout": {"h_pad": 0.12, "w_pad": 0.16},
         "axes": {"facecolor": "none", "edgecolor": colours.silent, "linewidth": 1.2, "axisbelow": True}
-        | {"labelcolor": colours.ink, "labelsize": LABEL, "titlesize": LABEL, "titlepad": 9}
+        | {"labelcolor": colours.ink, "labelsize": LABEL, "titlesize": LABEL, "titlepad": 9, "labelpad": 7}
         | {"spines.top": False, "spines.right": False, "formatter.useoffset": False},
         "grid": {"color": colours.faded, "linewidth": 1},
         "lines": {"linewidth": 3, "markersize": 9, "solid_capstyle": "round"},
@@ -91,6 +86,7 @@ class Plot(Figure):
         """Lay it out now and for good; or as another figure with the same axes is."""
         if (engine := self.get_layout_engine()) and like is None:
             with self.settings():
+                lend_fonts(self)
                 engine.execute(self)
         for axes, model in zip(self.axes, like.axes, strict=True) if like else ():
             axes.set_position(model.get_position(original=True))
@@ -100,6 +96,7 @@ class Plot(Figure):
 
     def draw(self, renderer: Any) -> None:
         with self.settings():  # ticks are made only now
+            lend_fonts(self)
             super().draw(renderer)
 
     def savefig(self, *arguments: Any, **options: Any) -> None:
@@ -114,7 +111,7 @@ class Plot(Figure):
 def themed(look: Look, title: str | None = None) -> Iterator[Plot]:
     """An empty figure. Draw on it inside the block, where text is never read as mathematics."""
     with matplotlib.rc_context(_settings(look.theme, look.transparent)):
-        width, height = (side / look.scale for side in look.page)
+        width, height = look.canvas
         figure = Plot(figsize=(width / 72, height / 72), dpi=72, layout="constrained")
         figure.look = look
         if title and not look.bare:
@@ -167,32 +164,47 @@ def legend(figure: Plot, entries: Sequence[tuple[Any, str]] | None = None) -> No
         if sum(max(widths[column::columns]) for column in range(columns)) <= room + 1.5 * SMALL:
             break
     order = [n for column in range(columns) for n in range(column, len(texts), columns)]  # read row by row
-    artists = list(handles.values())
-    key = figure.legend(
-        [artists[n] for n in order], ["?"] * len(order), loc="outside lower center", ncols=columns
+    artists = [*handles.values()]
+    key_of(
+        figure,
+        [artists[n] for n in order],
+        [texts[n] for n in order],
+        loc="outside lower center",
+        ncols=columns,
     )
-    for text, n in zip(key.get_texts(), order, strict=True):
-        text.set_text(texts[n])  # matplotlib would drop a text that starts with an underscore
+
+
+def key_of(owner: Figure | Axes, artists: list[Any], texts: list[str], **place: Any) -> None:
+    """The texts go in afterwards, since matplotlib would drop one that starts with an underscore."""
+    for text, words in zip(
+        owner.legend(artists, ["?"] * len(texts), **place).get_texts(), texts, strict=True
+    ):
+        text.set_text(words)
+
+
+def check_format(format: str) -> None:
+    if format not in FORMATS:
+        raise UsageError(f"a plot cannot be written as `{format}`", fix=f"choose from {', '.join(FORMATS)}")
 
 
 def figure_bytes(figure: Figure, format: str, look: Look | None = None) -> bytes:
     """The content of an svg, pdf or png file; the same bytes each time."""
-    if format not in FORMATS:
-        raise UsageError(f"a plot cannot be written as `{format}`", fix=f"choose from {', '.join(FORMATS)}")
+    check_format(format)
     look = look or getattr(figure, "look", Look())
     width, height = look.page
     scale, file = width / 72 / figure.get_figwidth(), io.BytesIO()
-    PIXELS.check(round(width * height * (look.resolution / 72) ** 2))
+    dpi = look.resolution * scale * (1 + 1e-9)
+    if format == "png":
+        check_pixels(width, height, look.resolution)
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}[format]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", UserWarning)
-        figure.savefig(file, format=format, dpi=look.resolution * scale * (1 + 1e-9), metadata=undated)
+    with warnings.catch_warnings(action="ignore"):
+        figure.savefig(
+            file, format=format, dpi=dpi if format == "png" else min(dpi, _FINEST), metadata=undated
+        )
     if format == "svg":
         return _portable(file.getvalue().decode(), width, height).encode()
-    if any("missing from" in str(warning.message) for warning in caught):
-        logging.getLogger("netdsl").warning(
-            "No installed font has all of this plot's letters. Write it as .svg, or install the Noto fonts."
-        )
+    if lacking := lend_fonts(figure):
+        raise fonts.lacking(min(lacking))
     return _scaled(file, scale) if format == "pdf" and abs(scale - 1) > 1e-6 else file.getvalue()
 
 

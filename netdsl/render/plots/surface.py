@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import BoundaryNorm
 
 from netdsl.arrays import Floats, Ints
-from netdsl.render.plots.lettering import number_text
+from netdsl.render.notation import number_text
 from netdsl.render.plots.panels import Entry, caption, mark, name_panel, padded, panels, ramp, sample
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run

@@ -61,9 +61,8 @@ class Terrain:
         """None where the file writes all the others; else where training leaves them."""
         if not np.isnan(np.delete(circuit.written, self._indices)).any():
             return None
-        steps = tuple(
-            step for step in self._run.study.steps if isinstance(step, Learn)
-        )  # pruning would renumber
+        # Pruning would renumber the values.
+        steps = tuple(step for step in self._run.study.steps if isinstance(step, Learn))
         run = (
             self._run
             if steps == self._run.study.steps

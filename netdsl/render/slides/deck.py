@@ -1,8 +1,8 @@
-"""From pages to a file of them. A page is a function from a picture format to the picture."""
+"""From pictures to a file or a folder of them."""
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,6 @@ from netdsl.files import PathLike, check_writable, write_file
 from netdsl.limits import Limit
 from netdsl.render.slides.folder import FORMATS, check_folder, write_folder
 from netdsl.render.theme import Look
-
-Page = Callable[[str], bytes]
 
 GIF_PIXELS = Limit(1_000_000_000, "pixels in one GIF", "ask for fewer frames, or lower the dpi or the size")
 _FILES = ("pdf", "html", "gif")
@@ -49,9 +47,8 @@ class Deck:
         check_writable(target)
         return cls(target, form, {"pdf": "pdf", "html": "svg", "gif": "png"}[form])
 
-    def write(self, pages: Iterable[Page], look: Look, title: str, seconds: float) -> None:
+    def write(self, pictures: Iterable[bytes], look: Look, title: str, seconds: float) -> None:
         """`seconds` is how long a GIF shows each frame."""
-        pictures = (page(self.format) for page in pages)
         if self.form == "folder":
             write_folder(self.path, pictures, self.format)
         elif self.form == "html":

@@ -12,7 +12,7 @@ from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
 from netdsl.render.drawing import with_classes
-from netdsl.render.notation import formula
+from netdsl.render.notation import formula, number_text
 from netdsl.render.plots.recording import Recorder
 from netdsl.render.plots.runs import Run, State
 from netdsl.render.plots.timeline import moments
@@ -40,7 +40,7 @@ class _History:
     def standing(self, when: str) -> Line:
         """E and the accuracy, on the training set."""
         score, worded = self.run.score(self.run.chosen(None)[0]), not self.stage.look.bare
-        parts = [] if score.error is None else [f"E = {score.error:#.4g}"]
+        parts = [] if score.error is None else [f"E = {number_text(score.error, 4)}"]
         if score.accuracy is not None and worded:
             parts.append(f"{round(score.accuracy * score.patterns):,} of {score.patterns:,} right")
         return formula((when + ":    " * bool(parts)) * worded) + mathematics(",    ".join(parts))

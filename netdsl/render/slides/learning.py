@@ -63,9 +63,11 @@ class _Finder(Observer):
 
 
 def _passes(update: Update, pattern: int | None) -> list[Pass]:
-    """Those to work: of a large batch only one."""
+    """Those to work: of a large batch only one, if possible not all 0."""
     wanted = [one for one in update.passes if pattern in (None, one.pattern + 1)]
-    return wanted if len(wanted) <= _PATTERNS else wanted[:1]
+    if len(wanted) <= _PATTERNS:
+        return wanted
+    return [next((one for one in wanted if one.out[: update.circuit.inputs].any()), wanted[0])]
 
 
 def learning_scenes(

@@ -7,13 +7,12 @@ from dataclasses import dataclass
 from netdsl.explain.terms import Number, Term
 from netdsl.explain.worked import Symbol, Worked
 from netdsl.render import fonts
-from netdsl.render.notation import formula, marked, name
+from netdsl.render.notation import formula, marked, name, raised
 from netdsl.render.scene import Line
 
 _NEURON = r"(?<![\w.])[^\W\d]\w*?(?:\[[0-9,]+\]|[0-9]+)(?![\w\[])"
 _VARIABLE = re.compile(rf"{_NEURON}|(?<![^\W\d])(?:Δw|net|[EgodmvwxybcSδσθαβΔ])(?![^\W²₁₂])")
 _JOINT = re.compile(r" [+−] (?![^(]*\)²)")  # not within a squared difference
-_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SIZE = 18  # a line that fits at this size needs no second row
 _IN_FULL = 5  # a sum of so many terms is never shortened
 _GAP = formula(",    ")
@@ -30,7 +29,7 @@ def _with_neurons(text: str) -> Line:
 
 
 def _spaced(text: str) -> str:
-    text = re.sub(r"\^([0-9]+)", lambda power: power[1].translate(_RAISED), text)
+    text = re.sub(r"\^([0-9]+)", lambda power: raised(int(power[1])), text)
     return re.sub(" ?· ?", " · ", text).replace("e^(", "exp(").replace("/", " / ").replace(" / ∂", "/∂")
 
 

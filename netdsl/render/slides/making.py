@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -13,12 +12,12 @@ from netdsl.learning.iterative import Iterative
 from netdsl.learning.observer import Observer
 from netdsl.limits import Limit
 from netdsl.network.checks import check_graph
-from netdsl.render.pictures import picture
+from netdsl.render.pictures import pictures
 from netdsl.render.plots import FILMS, film
 from netdsl.render.plots.making import FRAMES
 from netdsl.render.plots.request import Range, Words
 from netdsl.render.scene import Scene
-from netdsl.render.slides.deck import Deck, Page
+from netdsl.render.slides.deck import Deck
 from netdsl.render.slides.forward import forward_scenes
 from netdsl.render.slides.history import deed_scenes, training_scenes
 from netdsl.render.slides.learning import learning_scenes
@@ -92,24 +91,21 @@ def slides(
     if deck.form == "gif" and look.resolution == Look().resolution and dpi is None:
         look = replace(look, dpi=_GIF_DPI)
     study, observer = varied(model, learn, seed), observer or Observer()
-    pages: Iterable[Page]
+    pages: Iterable[bytes]
     if show in FILMS:
-        from netdsl.render.plots.style import FORMATS, figure_bytes
+        from netdsl.render.plots.style import check_format, figure_bytes
 
-        if deck.format not in FORMATS:
-            raise UsageError(
-                f"a plot cannot be written as `{deck.format}`", fix=f"choose from {listed(FORMATS)}"
-            )
+        check_format(deck.format)
         figures = film(
             show, study, frames=frames or _FRAMES, look=look, show=neurons, observer=observer, **plotted
         )
-        pages = (partial(figure_bytes, figure, look=look) for figure in figures)
+        pages = (figure_bytes(figure, deck.format, look) for figure in figures)
     else:
         if show == "forward":
             scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer)
         else:
             scenes = _scenes_of_steps(study, show, look, observer, **counts)
-        pages = (partial(picture, scene, look=look) for scene in scenes)
+        pages = pictures(scenes, deck.format, look)
     name = title or study.graph.graph.get("title") or (study.path.stem if study.path else "netdsl")
     deck.write(
         pages, look, name, seconds or (_FILM_SECONDS if show in (*FILMS, "training") else _READING_SECONDS)

@@ -10,10 +10,7 @@ from netdsl.engine.circuit import Circuit
 from netdsl.explain.terms import Number
 from netdsl.explain.worked import Row
 from netdsl.network.kinds import KINDS
-from netdsl.render.diagram import Frame, diagrams
-from netdsl.render.diagram.elision import Room
-from netdsl.render.diagram.frame import Pair
-from netdsl.render.diagram.view import view_of
+from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
 from netdsl.render.notation import formula, name
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.lettering import Letterer, equation, subject
@@ -29,14 +26,12 @@ class Stage:
 
     def __init__(self, graph: nx.DiGraph, circuit: Circuit, look: Look) -> None:
         self.graph, self.circuit, self.look = graph, circuit, look
-        width, height = (side / look.scale for side in look.page)
-        self.letterer = Letterer(width - 104, look.bare)
-        view = view_of(graph, Room.on(width, height), (), False, False)
+        self.letterer = Letterer(look.canvas[0] - 104, look.bare)
         many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
         self.step_of: dict[int, Hashable] = {}
         self._noted: set[int] = set()  # all-or-nothing neurons show their output by their colour
-        for place, column in enumerate(view.columns):
-            whole = not many and all(body.form == "neuron" for body in column.bodies)
+        for place, column in enumerate(columns_of(graph, look)):
+            whole = not many and column.shows_each_neuron
             for n in circuit.numbers(column.neurons).tolist():
                 self.step_of[n] = n if whole else ("column", place)
                 kind = circuit.nodes[n].get("kind")

@@ -8,7 +8,7 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import GAUSSIAN, WINNER
-from netdsl.render.diagram.frame import Pair
+from netdsl.render.diagram import Pair
 
 
 class Values:
