@@ -156,3 +156,9 @@ def test_wishes_that_cannot_be_met(frames, tmp_path, model, options, error, mess
     with pytest.raises(error, match=message):
         frames(model, **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_scaled_output_ends_in_the_users_units(frames):
+    model = "input x\noutput y: linear, scale range\nx -> y\ndata {\n1 -> 10\n2 -> 30\n}\nlearn least_squares"
+    notes = [item for item in frames(model)[-1].items if item.role == "note" and hasattr(item, "line")]
+    assert ["".join(run.text for run in note.line) for note in notes] == ["unscaled = 10"]

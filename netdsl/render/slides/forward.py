@@ -45,6 +45,7 @@ def forward_scenes(
             for n, row in zip(neurons_of(step), step, strict=True)
         }
         stage.standing["outputs"] = stage.standing["outputs"] | unscaled
+        stage.note(step, "unscaled")
         stage.show(stage.lines_of(step), active=list(unscaled))
     for step in stage.steps_of(row for section in errors for row in section.rows[:-1]):
         stage.show(stage.lines_of(step), active=stage.named(neurons_of(step)))
