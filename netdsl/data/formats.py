@@ -2,14 +2,15 @@
 
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from netdsl.data.cells import loose
 from netdsl.data.columns import choose_columns, known_names
 from netdsl.data.delimited import text_sheet
 from netdsl.data.heading import Heading, find_heading, heading_of
-from netdsl.data.raw import Ends, Raw
-from netdsl.data.relayout import columns_like
+from netdsl.data.raw import Ends, Headers, Raw
+from netdsl.data.relayout import columns_like, headers_of, pointed_to
 from netdsl.data.sheet import Sheet
 from netdsl.data.source import DataSource
 from netdsl.data.streams import Counts, read_stream, stream_counts
@@ -22,22 +23,25 @@ from netdsl.limits import DATA_BYTES
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 
 
-def read_file(path: Path, source: DataSource, ends: Ends) -> Raw:
+def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw:
+    """`first` are the headers of the model's first table."""
     old = _earlier_heading(source.like, ends) if source.like else None
     opened = _open(path, source, ends)
     if not isinstance(opened, Sheet):
         _refuse_options(source, opened[1].format, "inputs", "targets", "skip_incomplete", "sheet")
         return read_stream(*opened)
-    known = known_names(source, ends) | set(map(loose, old.names.values() if old else ()))
+    known = known_names(source, ends) | set(map(loose, old.names.values() if old else first[0] or ()))
     heading = find_heading(opened, known)
     try:
-        layout = (
-            columns_like(heading, source, ends, old) if source.like else choose_columns(heading, source, ends)
-        )
+        if source.like:
+            layout = columns_like(heading, source, ends, old)
+        else:
+            layout = choose_columns(heading, pointed_to(first, heading, source), ends)
     except DataError as error:
         error.place = opened.place(heading.row, None)
         raise
-    return TableReader(opened, heading, layout, source, ends).read()
+    raw = TableReader(opened, heading, layout, source, ends).read()
+    return replace(raw, headers=headers_of(layout, heading))
 
 
 def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Counts]:

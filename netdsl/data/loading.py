@@ -15,7 +15,7 @@ from netdsl.data.cells import class_name
 from netdsl.data.classes import class_targets, resolve_classes
 from netdsl.data.given import input_rows, read_arrays
 from netdsl.data.patterns import Data, PatternSet
-from netdsl.data.raw import Ends, Raw
+from netdsl.data.raw import Ends, Headers, Raw
 from netdsl.data.recoding import recoded
 from netdsl.data.source import DataSource
 from netdsl.data.splitting import Split
@@ -31,7 +31,7 @@ class DataLoader:
     def __init__(self, sources: Sequence[DataSource], graph: nx.DiGraph) -> None:
         _refuse_clashes(sources)
         self._ends = ends = Ends.of(graph)
-        raws = [_read(source, ends, 0) for source in sources]
+        raws = _read_all(sources, ends)
         chosen = [name for source in sources for name in source.classes or ()]
         with _at(next((s.place for s, raw in zip(sources, raws, strict=True) if raw.labels), None)):
             self._classes = resolve_classes(raws, ends, chosen)
@@ -92,12 +92,20 @@ def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
     return replace(source, header=header if heading.names else None)
 
 
-def _read(source: DataSource, ends: Ends, seed: int) -> Raw:
+def _read_all(sources: Sequence[DataSource], ends: Ends) -> list[Raw]:
+    raws: dict[str, Raw] = {}
+    for source in sorted(sources, key=lambda source: source.name != "train"):
+        first = next((raw.headers for raw in raws.values() if raw.headers[0]), (None, None))
+        raws[source.name] = _read(source, ends, 0, first)
+    return [raws[source.name] for source in sources]
+
+
+def _read(source: DataSource, ends: Ends, seed: int, first: Headers = (None, None)) -> Raw:
     with _at(source.place):
         if isinstance(source.origin, Path):
             from netdsl.data.formats import read_file  # small jobs need none of the readers
 
-            raw = read_file(source.origin, source, ends)
+            raw = read_file(source.origin, source, ends, first)
         elif isinstance(source.origin, str):
             raw = BUILT_INS[source.origin].make(source, ends, seed)
         else:

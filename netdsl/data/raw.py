@@ -13,6 +13,8 @@ from netdsl.limits import CELLS, PATTERNS
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import KINDS
 
+Headers = tuple[list[str] | None, list[str] | None]  # of a table's inputs and targets, if each has its own
+
 
 @dataclass(frozen=True, eq=False)
 class Ends:
@@ -73,6 +75,7 @@ class Raw:
     labels: Labels | None = None
     truth: bool = False  # the targets' 0 means "no", whatever value that is for the outputs
     notes: tuple[str, ...] = ()
+    headers: Headers = (None, None)
     hint: str | None = None  # a likely cause, should the classes not suit the outputs
     place: Callable[[int], Place | None] = field(default=lambda _: None)  # of a pattern's target
 

@@ -1,11 +1,11 @@
-"""The columns of a new file, for a network that learned from another table."""
+"""The columns of a further file, found by those of the table that the network learns from."""
 
 from dataclasses import replace
 
 from netdsl.data.cells import is_missing, loose
 from netdsl.data.columns import Layout, all_matches, by_name, choose_columns, output_columns
 from netdsl.data.heading import Heading
-from netdsl.data.raw import Ends
+from netdsl.data.raw import Ends, Headers
 from netdsl.data.source import Columns, DataSource
 from netdsl.errors import DataError, counted, listed
 
@@ -23,7 +23,7 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
     same = None
     layout = choose_columns(old, source, ends) if old else None
     if old and layout:
-        inputs, targets = _headers(layout.inputs, old), _headers(layout.targets, old)
+        inputs, targets = headers_of(layout, old)
         if (len(heading.span), len(heading.columns)) == (len(old.span), len(old.columns)):
             same = Layout(_moved(layout.inputs, old, heading), _moved(layout.targets, old, heading))
     else:
@@ -52,6 +52,21 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
             fix=f"give it the same columns, or the {counted(len(ends.inputs), 'input')} alone",
         )
     return choose_columns(heading, source, ends)
+
+
+def pointed_to(headers: Headers, heading: Heading, source: DataSource) -> DataSource:
+    """A further set of one model takes its columns by the first table's headers, where it has them."""
+    inputs, targets = (all_matches(names, heading) if names else None for names in headers)
+    if headers[0] and not (inputs or source.inputs or source.targets):
+        _refuse_moved(headers[0], heading.columns, heading)
+    if not inputs or source.inputs:
+        return source
+    chosen = source.targets or (_numbers(targets, heading) if targets and not source.autoassociate else None)
+    return replace(source, inputs=_numbers(inputs, heading), targets=chosen)
+
+
+def headers_of(layout: Layout, heading: Heading) -> Headers:
+    return _headers(layout.inputs, heading), _headers(layout.targets, heading)
 
 
 def _headers(columns: list[int], heading: Heading) -> list[str] | None:
@@ -83,7 +98,7 @@ def _refuse_moved(inputs: list[str], expected: list[int], heading: Heading) -> N
         absent = [name for name in inputs if loose(name) not in new]
         raise DataError(
             f"the header lacks {listed(absent)}, and has other inputs in new places",
-            fix="use the headers of the table that the network learned from",
+            fix="use the headers of the table that the network learns from",
         )
 
 

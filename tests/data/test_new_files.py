@@ -90,3 +90,16 @@ def test_a_saved_network_knows_its_columns_without_its_table(saved, tmp_path, ol
         assert trained.table(data=saved(new)).output.tolist() == [[pytest.approx(2 * 5 + 3 * 6)]]
     with pytest.raises(FileError, match="paths start from the model's folder"):
         trained.run()
+
+
+@pytest.mark.parametrize("other", ["K,Q,P\n2,6,5", "q,p,label\n6,5,2", "u,v,w\n5,6,2", "5,6,2"])
+def test_a_further_set_is_matched_to_the_training_table(saved, other):
+    test, train = saved(other), saved("p,q,k\n7,8,1", "train.csv")
+    patterns = load_data([DataSource(origin=test, name="test"), DataSource(origin=train)], GRAPH, 0).sets
+    assert (patterns["test"].inputs.tolist(), patterns["test"].targets.tolist()) == LABELLED
+
+
+def test_a_further_set_with_moved_and_renamed_columns_is_refused(saved):
+    test, train = saved("q,r,k\n6,5,2"), saved("p,q,k\n7,8,1", "train.csv")
+    with pytest.raises(DataError, match="lacks p"):
+        load_data([DataSource(origin=train), DataSource(origin=test, name="test")], GRAPH, 0)
