@@ -14,7 +14,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.arithmetic import VAST, number, operand
+from netdsl.learning.arithmetic import VAST, dot_product, number, symbol
 from netdsl.learning.linear_fit import System, systems
 from netdsl.learning.output_rule import trained_outputs
 from netdsl.learning.session import Session
@@ -117,20 +117,18 @@ class LeastSquares(Learn):
         for column, n in enumerate(system.neurons):
             links, name = system.links[:, column], circuit.names[n]
             w = session.values[links]
-            yield from (f"w({circuit.value_name(i)}) = {number(session.values[i])}" for i in links)
+            yield from (f"{symbol(circuit, i)} = {number(session.values[i])}" for i in links)
+            own = f"−b({name})" if circuit.nodes[n].get("as_bias") else f"θ({name})"
             if len(links) > _PENCIL:
-                yield f"θ({name}) = {number(-session.values[circuit.own(n)])}"
+                yield f"{own} = {number(-session.values[circuit.own(n)])}"
                 continue
             about = ", with X and y taken about their means" * bool(system.means)
             yield f"These meet (XᵀX{' + 2λ·I' * bool(self.decay)})·w = Xᵀy{about}:"
             left = x.T @ x + 2 * (self.decay or 0.0) * np.eye(len(links))
             for row, right in zip(left, x.T @ system.y[:, column], strict=True):
-                yield f"  {_products(row, w)} = {number(right)}"
+                yield f"  {dot_product(row, w, right)}"
             if system.means:
-                mean_x, mean_y = system.means[0], system.means[1][column]
-                sums = f"{_products(mean_x, w)} − {operand(mean_y)}"
-                yield f"θ({name}) = mean(x)·w − mean(y) = {sums} = {number(mean_x @ w - mean_y)}"
-
-
-def _products(left: Floats, right: Floats) -> str:
-    return " + ".join(f"{operand(a)}·{operand(b)}" for a, b in zip(left, right, strict=True)) or "0"
+                sums = dot_product(
+                    system.means[0], w, -session.values[circuit.own(n)], system.means[1][column]
+                )
+                yield f"{own} = mean(x)·w − mean(y) = {sums}"

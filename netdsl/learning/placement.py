@@ -10,7 +10,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
-from netdsl.learning.arithmetic import moderate, number, operand
+from netdsl.learning.arithmetic import OPERAND, moderate, number, operand
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
 from netdsl.limits import Limit
@@ -111,7 +111,7 @@ class Placement(Learn):
                 continue
             values[links], lines = centres[row, axes], [f"Placed {circuit.names[n]}."]
             if session.observer.every_update:
-                lines.append(f"centre = ({', '.join(map(number, values[links]))})")
+                lines.append(f"centre = ({', '.join(number(w, OPERAND) for w in values[links])})")
             if settable[circuit.own(n)]:
                 values[circuit.own(n)], worked = self._width(values[links], axes, others, seen)
                 lines.append(worked)
@@ -141,8 +141,8 @@ class Placement(Learn):
             square, to = nearest.mean(), "the nearest centres"
         else:
             square, to = np.square(seen[:, axes] - centre).sum(axis=1).mean(), "the patterns"
-            mean = number(square)
+            mean = number(square, OPERAND)
         width = self.overlap * float(np.sqrt(square))
         if not width:
             return 1.0, "σ = 1, as there is no distance to go by"
-        return width, f"σ = overlap·√(mean d² to {to}) = {number(self.overlap)}·√({mean}) = {number(width)}"
+        return width, f"σ = overlap·√(mean d² to {to}) = {operand(self.overlap)}·√({mean}) = {number(width)}"

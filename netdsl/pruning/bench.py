@@ -65,4 +65,4 @@ class Bench:
         attempt.run()
         if attempt.stopped == "interrupted":
             raise KeyboardInterrupt
-        return attempt.history
+        return list(attempt.history)

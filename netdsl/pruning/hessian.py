@@ -7,6 +7,7 @@ lower by 1, make each neuron's δ the derivative of that output.
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,25 +20,36 @@ from netdsl.network.kinds import SOFTMAX
 
 DAMPING = 1e-6  # on the diagonal, without which H is singular
 _CELLS = 4_000_000  # in the arrays for a batch of patterns
+_TOGETHER = 8  # neurons in one matrix product
 _CACHED = 50_000  # numbers that are worked on together
 
 
 def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
     """Over these weights and thresholds, which are sorted by the neuron that they enter."""
     circuit, owner = session.circuit, session.circuit.owner[which]
-    h, starts = np.zeros((len(which), len(which))), np.flatnonzero(np.diff(owner, prepend=-1)).tolist()
-    neurons, place = np.unique(owner, return_inverse=True)
+    neurons, starts, place = np.unique(owner, return_index=True, return_inverse=True)
+    h, spans = np.zeros((len(which), len(which))), list(pairwise([*starts.tolist(), len(which)]))
     for batch in _batches(session, name, max(len(which), len(neurons) * len(circuit.outputs))):
         x, deltas = batch.sources(which), np.array([delta[neurons] for delta in batch.deltas()])
-        # Two values' δ·δ depends only on their neurons, so the outputs are summed before the big product.
-        for n, (first, last) in enumerate(zip(starts, [*starts[1:], len(which)], strict=True)):
-            weighted = np.einsum("kp,kmp->mp", deltas[:, n], deltas[:, : n + 1])[place[:last]]
+        for (first, last), products in zip(spans, _over_outputs(deltas), strict=True):
+            weighted = products[place[:last]]
             weighted *= x[:last]
             h[first:last, :last] += x[first:last] @ weighted.T
-    for first, last in zip(starts, [*starts[1:], len(which)], strict=True):
+    for first, last in spans:
         h[:first, first:last] = h[first:last, :first].T
     h[np.diag_indices_from(h)] += _added(circuit, which, decay)
     return h
+
+
+def _over_outputs(deltas: Floats) -> Iterator[Floats]:
+    """For each neuron, Σ_outputs δ·δ with itself and the earlier ones, as [neuron, pattern].
+
+    It is the same for all the values of two neurons, so it is summed before the big product.
+    """
+    deltas = np.ascontiguousarray(deltas.transpose(2, 1, 0))  # [pattern, neuron, output]
+    for first in range(0, deltas.shape[1], _TOGETHER):
+        last = first + _TOGETHER
+        yield from np.ascontiguousarray((deltas[:, first:last] @ deltas[:, :last].mT).transpose(1, 2, 0))
 
 
 def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> Floats:

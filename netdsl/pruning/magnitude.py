@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Mask
-from netdsl.learning.arithmetic import number
+from netdsl.learning.arithmetic import number, symbol
 from netdsl.learning.session import Session
 from netdsl.pruning.removal import Cut, Removal, least, rivals
 
@@ -22,7 +22,7 @@ class Magnitude(Removal):
 
         def worked() -> Iterator[str]:
             for i in links:
-                yield f"saliency({circuit.value_name(i)}) = |w| = |{number(w[i])}| = {number(saliency[i])}"
+                yield f"saliency of {symbol(circuit, i)} = |w| = |{number(w[i])}| = {number(saliency[i])}"
             yield from rivals(circuit, saliency, prunable, links)
 
         return Cut(links, worked)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Mask
-from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.arithmetic import number, operand, symbol
 from netdsl.learning.session import Session
 from netdsl.pruning.hessian import hessian_diagonal
 from netdsl.pruning.removal import Cut, least, rivals
@@ -29,7 +29,7 @@ class Obd(SecondOrder):
         def worked() -> Iterator[str]:
             for i in links:
                 sums = f"½·{operand(h[i])}·{operand(w[i])}²"
-                yield f"saliency({circuit.value_name(i)}) = ½·H_ii·w² = {sums} = {number(saliency[i])}"
+                yield f"saliency of {symbol(circuit, i)} = ½·H_ii·w² = {sums} = {number(saliency[i])}"
             yield from rivals(circuit, saliency, prunable, links)
 
         return Cut(links, worked)

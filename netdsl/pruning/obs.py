@@ -12,7 +12,7 @@ import numpy as np
 from netdsl import limits
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.arithmetic import number, operand
+from netdsl.learning.arithmetic import number, operand, symbol
 from netdsl.learning.session import Session
 from netdsl.pruning.hessian import hessian
 from netdsl.pruning.removal import Cut, rivals
@@ -55,11 +55,11 @@ def _worked(
 ) -> Iterator[str]:
     weight, pivot = operand(w[i]), operand(column[i])
     sums = f"{weight}² / (2·{pivot}) = {number(w[i] ** 2 / (2 * column[i]))}"
-    yield f"saliency({circuit.value_name(free[i])}) = w² / (2·[H⁻¹]_ii) = {sums}"
+    yield f"saliency of {symbol(circuit, free[i])} = w² / (2·[H⁻¹]_ii) = {sums}"
     others = np.flatnonzero((column != 0) & ~np.isin(free, [free[i], *gone]))
     for j in others[np.argsort(-np.abs(column[others]), kind="stable")[:_SHOWN]]:
-        name = circuit.value_name(free[j]).replace("the threshold of", "−θ of")
+        name = symbol(circuit, free[j])
         sums = f"−{weight}·{operand(column[j])} / {pivot} = {number(-w[i] * column[j] / column[i])}"
-        yield f"Δ({name}) = −w·[H⁻¹]_ji / [H⁻¹]_ii = {sums}"
+        yield f"change of {name} = −w·[H⁻¹]_ji / [H⁻¹]_ii = {sums}"
     if len(others) > _SHOWN:
         yield f"and {len(others) - _SHOWN:,} smaller corrections"

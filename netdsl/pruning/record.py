@@ -10,12 +10,13 @@ from netdsl.learning.arithmetic import number
 from netdsl.learning.step import Outcome, Step, Stop
 from netdsl.pruning.bench import Bench, Version
 from netdsl.pruning.paths import leading_to_outputs
+from netdsl.wording import percent
 
 
 def standing(version: Version) -> str:
     """Its size and its score, in words."""
     error, accuracy = version.score.error or 0.0, version.score.accuracy
-    shown = "" if accuracy is None else f", accuracy {100 * accuracy:.4g}%"
+    shown = "" if accuracy is None else f", accuracy {percent(accuracy)}"
     return f"{counted(version.links, 'link')} left, E = {number(error)}{shown}"
 
 

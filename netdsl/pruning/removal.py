@@ -9,7 +9,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted, listed
-from netdsl.learning.arithmetic import number
+from netdsl.learning.arithmetic import number, symbol
 from netdsl.learning.session import Session
 from netdsl.options import option
 from netdsl.pruning.bench import Bench, Version
@@ -44,7 +44,7 @@ def rivals(circuit: Circuit, saliency: Floats, prunable: Mask, chosen: Ints) -> 
     others[chosen] = False
     if others.any():
         links = least(saliency, others, _RIVALS)
-        yield "next: " + ", ".join(f"{number(saliency[i])} for {circuit.value_name(i)}" for i in links)
+        yield "next: " + ", ".join(f"{number(saliency[i])} for {symbol(circuit, i)}" for i in links)
 
 
 @dataclass(frozen=True, kw_only=True)

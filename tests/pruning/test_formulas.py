@@ -10,6 +10,7 @@ from netdsl.model import load, parse
 from netdsl.pruning import hessian as hessians
 from netdsl.pruning.hessian import DAMPING, hessian, hessian_diagonal
 from netdsl.pruning.method import weights_and_thresholds
+from tests.explain.pencil import Pencil
 from tests.pruning.onlooker import Onlooker
 
 NETWORKS = [
@@ -27,6 +28,7 @@ NETWORKS = [
 def test_the_hessian_matches_finite_differences(network, compiled, monkeypatch):
     """Where outputs equal their targets, the Gauss-Newton Hessian is the true one."""
     monkeypatch.setattr(hessians, "_CELLS", 300)
+    monkeypatch.setattr(hessians, "_TOGETHER", 3)
     model = parse(f"input x[3]\n{network}\ninit: normal 1")
     for seed in range(3):
         x = np.random.default_rng(seed).normal(size=(21, 3))
@@ -118,25 +120,44 @@ def test_centers_removes_the_neuron_that_costs_least(seed, at_once):
     assert result.sets["train"].error == pytest.approx(costs[cheapest])
 
 
-def by_pencil(sums):
-    for sign, plain in {"−": "-", "·": "*", "²": "**2", "½": "0.5", "√": "sqrt"}.items():
-        sums = sums.replace(sign, plain)
-    return eval(re.sub(r"\|(.*)\|", r"abs(\1)", sums), {"sqrt": np.sqrt})
+class Calculator(Pencil):
+    """These lines bring their own numbers: sums over all the patterns, and entries of H."""
+
+    def _known(self, formula, line):
+        return formula
 
 
+def follow(model, steps, **options):
+    """What the steps say. Each worked line must come out right to its last digit."""
+    onlooker = Onlooker(in_full=True)
+    result = model.train(steps, observer=onlooker, **options)
+    lines = [line for act in onlooker.acts for line in act.splitlines()]
+    sums = [line.split(" = ")[-2:] for line in lines if " = " in line]
+    sums = [pair for pair in sums if re.fullmatch(r"[-−+·²½√|/()\d.e ]+", pair[0])]
+    pencil = Calculator(f"  it = {formula.strip()} = {value}" for formula, value in sums)
+    assert not pencil.faults and pencil.worked >= 8
+    assert np.array_equal(result.session.values, model.train(steps, **options).session.values)
+    return lines
+
+
+@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize(
     ("model", "steps"),
     [
         *(("pruning", ["rprop", f"prune {name}: retrain 0"]) for name in ("magnitude", "obd", "obs")),
         ("rbf-kmeans", ["sample: overlap 1", "least_squares: decay 0.01", "prune centers: keep 2"]),
+        ("rbf-kmeans", ["sample: overlap 2.5, neighbours 3", "least_squares", "prune centers: keep 2"]),
     ],
 )
-def test_every_worked_line_can_be_recomputed(model, steps):
-    onlooker = Onlooker(in_full=True)
-    result = load(model).train(steps, observer=onlooker, compiled=False)
-    worked = [line.split(" = ")[-2:] for act in onlooker.acts for line in act.splitlines() if " = " in line]
-    worked = [pair for pair in worked if re.fullmatch(r"[-−+·²½√|/()\d.e ]+", pair[0])]
-    assert len(worked) >= 8
-    for sums, value in worked:
-        assert by_pencil(sums) == pytest.approx(by_pencil(value), rel=1e-4, abs=1e-4 * ("+" in sums))
-    assert np.array_equal(result.session.values, load(model).train(steps).session.values)
+def test_every_worked_line_can_be_recomputed(model, steps, seed):
+    lines = follow(load(model), steps, seed=seed)
+    assert not [line for line in lines if " -> " in line and not line.startswith(("Removed", "Put back"))]
+
+
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e6])
+@pytest.mark.parametrize("seed", range(5))
+def test_worked_lines_hold_in_any_unit_and_name_values_as_traces_do(seed, unit):
+    x, y = overlapping(seed)
+    lines = follow(LINEAR, ["least_squares", "prune obs: links 5"], data=((x + 1000) * unit, y))
+    for start in "w(y[1],x[2]) = ", "θ(y[2]) = ", "saliency of w(y[", "change of −θ(y[":
+        assert any(line.startswith(start) for line in lines)
