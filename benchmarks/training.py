@@ -14,7 +14,7 @@ from benchmarks.workloads import Workload, held_out, standard
 _SECONDS = 0.15  # that one measurement should take
 _RIVALS = ("FANN", "PyTorch")  # the faster of these is the mark
 _LEAST_EPOCHS = 20  # in batch, so that setting out does not count for much
-_MOST_EPOCHS = 20_000  # later ones would time saturated neurons
+_MOST_EPOCHS = 20_000  # of RPROP; later ones would time saturated neurons
 
 
 def report(settings: Namespace) -> None:
@@ -63,6 +63,7 @@ def _race(workload: Workload, online: bool, rounds: int) -> tuple[dict[str, list
 def _epochs(kind: type[Contender], workload: Workload, online: bool) -> int:
     kind(workload, online, 0).seconds(1)  # whatever is done only once
     epochs = 1
-    while (seconds := kind(workload, online, 0).seconds(epochs)) < _SECONDS / 10 and epochs < _MOST_EPOCHS:
+    while (seconds := kind(workload, online, 0).seconds(epochs)) < _SECONDS / 10:
         epochs *= 8
-    return int(np.clip(epochs * _SECONDS / seconds, 1 if online else _LEAST_EPOCHS, _MOST_EPOCHS))
+    fitting = epochs * _SECONDS / seconds
+    return int(max(fitting, 1) if online else np.clip(fitting, _LEAST_EPOCHS, _MOST_EPOCHS))

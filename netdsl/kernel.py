@@ -31,7 +31,7 @@ def exp(x: float) -> float:
 
 
 def sigmoid(x: float) -> float:
-    return 1.0 / (1.0 + exp(-x))
+    return 0.0 if x < -EXP_RANGE else 1.0 / (1.0 + exp(-x))
 
 
 def tanh(x: float) -> float:

@@ -10,12 +10,26 @@ from netdsl.engine.tile_sums import TileWork
 from netdsl.engine.wiring import Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 
+# The length of a tuple is known to the compiler, so an empty one costs the inner loops nothing.
 Memory = tuple[Floats, ...]
+Restraints = tuple[Mask, Floats] | tuple[()]  # per value: whether it is free, and 2λ over a whole epoch
 
 
 class Rule(Protocol):
     def schedule(self, epoch: int, updates: int) -> Any: ...
     def update(self, i: int, g: float, memory: Memory, now: Any) -> float: ...
+
+
+@kernel
+def _move(
+    rule: Rule, memory: Memory, restraints: Restraints, w: Floats, i: int, g: float, share: float, now: Any
+) -> None:
+    if len(restraints) == 0:
+        w[i] += rule.update(i, g, memory, now)
+    else:
+        free, decay = restraints
+        if free[i]:
+            w[i] += rule.update(i, g + share * decay[i] * w[i], memory, now)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +62,12 @@ class Descent(Backward):
 
     rule: Rule
     memory: Memory
-    free: Mask  # per value
-    decay: Floats  # per value: 2λ on links, over a whole epoch
-    plain: bool  # every value is free, and none decays
+    restraints: Restraints
     size: int  # patterns to an update
 
     @kernel
     def move(self, w: Floats, i: int, g: float, share: float, now: Any) -> None:
-        if self.plain:
-            w[i] += self.rule.update(i, g, self.memory, now)
-        elif self.free[i]:
-            w[i] += self.rule.update(i, g + share * self.decay[i] * w[i], self.memory, now)
+        _move(self.rule, self.memory, self.restraints, w, i, g, share, now)
 
     @kernel
     def settle(self, work: Work, first: int, last: int, share: float, now: Any) -> None:
@@ -102,15 +111,19 @@ class Online(Descent):
                 for low, high in (centres, widths):
                     self.settle(work, low, high, share, now)
                 continue
-            if block.deep:
-                work.pass_blame(wiring, block)
+            deep, blame = block.deep, work.blame
             for n in range(first, last):
                 delta = work.delta[n]
                 if fan:
                     row = unsigned(start[n])
+                    for j in range(fan if deep else unsigned(0)):
+                        blame[x + j] += w[row + j] * delta
                     for j in range(fan):
                         self.move(w, row + j, delta * out[x + j], share, now)
                 else:
                     for k in range(start[n], start[unsigned(n + 1)]):
-                        self.move(w, k, delta * out[source[k]], share, now)
+                        s = source[k]
+                        if deep:
+                            blame[s] += w[k] * delta
+                        self.move(w, k, delta * out[s], share, now)
                 self.move(w, unsigned(wiring.own + n), delta, share, now)

@@ -1,4 +1,4 @@
-"""The weighted sum and its transpose for a single pattern.
+"""The weighted sum for a single pattern.
 
 The inner loops run along a neuron's links, and are plain dot products where the block is dense.
 """
@@ -22,7 +22,7 @@ class PatternWork(Work):
     @kernel
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
         w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
-        fan, x = block.fan, block.source
+        fan, x, one = block.fan, block.source, unsigned(1)
         for n in range(block.first, block.last):
             total = w[unsigned(wiring.own + n)]
             if fan:
@@ -30,8 +30,13 @@ class PatternWork(Work):
                 for j in range(fan):
                     total += w[row + j] * out[x + j]
             else:
-                for k in range(start[n], start[unsigned(n + 1)]):
-                    total += w[k] * out[source[k]]
+                # Two sums side by side; the store keeps LLVM from vectorising them with slow gathers.
+                k, end, other = unsigned(start[n]), unsigned(start[unsigned(n + 1)]), 0.0
+                while k + one < end:
+                    net[n] = total = total + w[k] * out[source[k]]
+                    other += w[k + one] * out[source[k + one]]
+                    k += one + one
+                total += other + (w[k] * out[source[k]] if k < end else 0.0)
             net[n] = total
 
     @kernel
@@ -46,19 +51,5 @@ class PatternWork(Work):
                     total += distance_term(out[x + j], w[row + j])
             else:
                 for k in range(start[n], start[unsigned(n + 1)]):
-                    total += distance_term(out[source[k]], w[k])
+                    net[n] = total = total + distance_term(out[source[k]], w[k])
             net[n] = total
-
-    @kernel
-    def pass_blame(self, wiring: Wiring, block: Block) -> None:
-        w, blame, source, start = self.values, self.blame, wiring.source, wiring.start
-        fan, x = block.fan, block.source
-        for n in range(block.first, block.last):
-            delta = self.delta[n]
-            if fan:
-                row = unsigned(start[n])
-                for j in range(fan):
-                    blame[x + j] += w[row + j] * delta
-            else:
-                for k in range(start[n], start[unsigned(n + 1)]):
-                    blame[source[k]] += w[k] * delta

@@ -26,12 +26,10 @@ _LN2_LOW = 1.9082149292705877e-10
 
 @register_jitable(**_EXACT)
 def _split(x: float) -> tuple[float, float, float]:
-    """(s, even, odd) with e^x = s·(even + odd) / (even − odd).
+    """(s, even, odd) with e^x = s·(even + odd) / (even − odd), for |x| up to EXP_RANGE.
 
     s is 2^k, and the quotient is Padé's of degree 6 for e^r, where r = x − k·ln 2.
     """
-    x = EXP_RANGE if x > EXP_RANGE else x
-    x = -EXP_RANGE if x < -EXP_RANGE else x
     rounded = x * (1 / math.log(2)) + _ROUNDER
     k = rounded - _ROUNDER
     r, rest = x - k * _LN2_HIGH, k * -_LN2_LOW
@@ -40,13 +38,13 @@ def _split(x: float) -> tuple[float, float, float]:
     scale = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
     even = 1 + r2 * (5 / 44) + r4 * (1 / 792 + r2 * (1 / 665280))
     odd = r * (1 / 2) + r * r2 * (1 / 66 + r2 * (1 / 15840))
-    return scale + scale * rest * (1 + rest / 2), even, odd
+    return scale * (1 + rest * (1 + rest / 2)), even, odd
 
 
 @overload(kernel.exp, jit_options=_EXACT, strict=False)
 def _exp(x: Any) -> Callable[..., float]:
     def exp(x: float) -> float:
-        s, even, odd = _split(x)
+        s, even, odd = _split(EXP_RANGE if x > EXP_RANGE else x)
         return 0.0 if x < -EXP_RANGE else s * (even + odd) / (even - odd)
 
     return exp
@@ -56,7 +54,8 @@ def _exp(x: Any) -> Callable[..., float]:
 def _sigmoid(x: Any) -> Callable[..., float]:
     def sigmoid(x: float) -> float:
         s, even, odd = _split(-x)
-        return (even - odd) / ((even - odd) + s * (even + odd))
+        quotient = (even - odd) / ((even - odd) + s * (even + odd))
+        return (1.0 if x > 0 else 0.0) if abs(x) > EXP_RANGE else quotient
 
     return sigmoid
 
@@ -65,7 +64,8 @@ def _sigmoid(x: Any) -> Callable[..., float]:
 def _tanh(x: Any) -> Callable[..., float]:
     def tanh(x: float) -> float:
         s, even, odd = _split(2.0 * x)
-        return ((s - 1) * even + (s + 1) * odd) / ((s + 1) * even + (s - 1) * odd)
+        quotient = ((s - 1) * even + (s + 1) * odd) / ((s + 1) * even + (s - 1) * odd)
+        return (1.0 if x > 0 else -1.0) if abs(x) > EXP_RANGE / 2 else quotient
 
     return tanh
 

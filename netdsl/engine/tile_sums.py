@@ -72,6 +72,7 @@ class TileWork(Work):
 
     @kernel
     def pass_blame(self, wiring: Wiring, block: Block) -> None:
+        """Each source's ∂E/∂o gains Σ w·δ."""
         w, blame, delta, width = self.values, self.blame, self.delta, self.lanes()
         count, large = _extent(block, width)
         if large:

@@ -79,10 +79,6 @@ class Work:
         """net = ‖x − w‖²"""
         raise NotImplementedError
 
-    def pass_blame(self, wiring: Wiring, block: Block) -> None:
-        """Each source's ∂E/∂o gains Σ w·δ."""
-        raise NotImplementedError
-
 
 @dataclass(frozen=True, eq=False)
 class Lesson:

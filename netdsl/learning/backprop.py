@@ -31,9 +31,10 @@ class Backprop(Batching, GradientRule):
 
     @kernel
     def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
-        (last_move,), rate = memory, now
-        if not self.momentum:
+        rate = now
+        if len(memory) == 0:
             return -rate * g
+        (last_move,) = memory
         last_move[i] = move = -rate * g + self.momentum * last_move[i]
         return move
 
@@ -42,7 +43,7 @@ class Backprop(Batching, GradientRule):
         return self.rate * exp(-epoch / self.cooling) if self.cooling else self.rate
 
     def remembers(self) -> tuple[float, ...]:
-        return (0.0,)
+        return (0.0,) if self.momentum else ()
 
     def mode(self, circuit: Circuit, size: int) -> type[Descent]:
         return Batch if size > 1 else Narrow if is_narrow(circuit) else Online

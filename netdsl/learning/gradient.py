@@ -1,5 +1,6 @@
 """What the gradient rules share. Each of them adds only its options and its `update`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,9 +8,10 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import Batch, Descent, Memory
+from netdsl.engine.descent import Batch, Descent, Memory, Restraints
+from netdsl.engine.filling import with_gaps_filled
 from netdsl.engine.setting import aligned_zeros
-from netdsl.engine.trainer import Course
+from netdsl.engine.trainer import Course, Stretch
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.session import Session
 from netdsl.learning.targets import required_targets
@@ -79,15 +81,19 @@ class GradientRule(Iterative):
         """2λ for each link, and 0 for thresholds and widths."""
         return np.where(np.arange(len(circuit.written)) < circuit.links, 2.0 * (self.decay or 0.0), 0.0)
 
+    def stretches(self, course: Course) -> Iterator[Stretch]:
+        return with_gaps_filled(super().stretches, course)
+
     def learner(self, course: Course) -> Descent:
         memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
         for array, start in zip(memory, self.remembers(), strict=True):
             array[:] = start
-        plain = bool(course.free.all()) and not self.decay
         size = min(self.batch_size(len(course.inputs)), len(course.inputs))
-        return self.mode(course.circuit, size)(
-            float(self.flat_spot or 0), self, memory, course.free, self.decays(course.circuit), plain, size
-        )
+        mode = self.mode(course.circuit, size)
+        # Only online do restraints cost enough to be worth compiling the rule a second time without.
+        plain = mode is not Batch and course.free.all() and not self.decay
+        restraints: Restraints = () if plain else (course.free, self.decays(course.circuit))
+        return mode(float(self.flat_spot or 0), self, memory, restraints, size)
 
 
 def _other_way(circuit: Circuit, n: int) -> str:

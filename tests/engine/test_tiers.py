@@ -106,3 +106,17 @@ def test_processes_on_a_cold_cache_each_get_their_own_rule_from_a_read_only_inst
             assert json.loads(out)["steps"][0]["history"][:5] == pytest.approx(history, rel=1e-9)
         assert any("compiling" in errors for _, errors in results) == cold
     assert not list(package.rglob("*.nbi"))
+
+
+@pytest.mark.parametrize("step", ["backprop: rate 0.1, momentum 0.5, decay 0.01", "rprop: step 0.01"])
+def test_a_layer_filled_up_with_zeros_learns_the_same_and_shows_only_its_own_links(step):
+    model = netdsl.parse("input x[14]\nhidden h[12]: tanh\noutput y[9]: logistic\nx -> h -> y: density 0.7")
+    data, updates = random_patterns(model.graph, 5), {False: [], True: []}
+    assert set(assert_tiers_agree(model, f"{step}, epochs 4", data).graph.edges) == set(model.graph.edges)
+    for compiled, seen in updates.items():
+        watcher = netdsl.Observer()
+        watcher.every_update, watcher.updated = True, seen.append
+        model.train(f"{step}, epochs 2", data=data, compiled=compiled, observer=watcher)
+    plain, filled = updates[False][-1], updates[True][-1]
+    for part in ("before", "after", "memory_before", "memory_after"):
+        np.testing.assert_allclose(getattr(filled, part), getattr(plain, part), rtol=1e-9, atol=1e-14)
