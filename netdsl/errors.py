@@ -59,7 +59,7 @@ class NetError(Exception):
                 lines += [f"{margin} |", f"{self.place.line or ''} | {text}", f"{margin} | {carets}".rstrip()]
         if self.fix:
             lines.append(f"{margin} = help: {self.fix}")
-        return "\n".join(lines)
+        return "\n".join(lines).encode(errors="backslashreplace").decode()  # a file name may be no Unicode
 
 
 class ModelError(NetError):

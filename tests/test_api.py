@@ -136,3 +136,9 @@ def test_classes_and_accuracy_are_read_in_the_users_units():
 def test_a_few_new_rows_do_not_turn_a_fit_into_classes():
     model = netdsl.parse("input x\noutput y: linear\nx -> y: 10\ndata {\n0 -> 0\n1 -> 10\n2 -> 20\n}")
     assert model.table(data=([[1], [2]], [0, 30])).accuracy is None
+
+
+def test_any_error_can_be_printed():
+    with pytest.raises(netdsl.NetError) as caught:
+        netdsl.parse('input x\noutput y: linear\nx -> y\ndata from "\\u{d800}": count 5')
+    assert b"ud800" in str(caught.value).encode()

@@ -150,7 +150,7 @@ class Run:
     @cached_property
     def judge(self) -> Judge | None:
         """For outputs in the user's units."""
-        return judge_of(list(self.sets().values()), self.study.graph)
+        return judge_of(self.sets().values(), self.study.graph)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -171,4 +171,4 @@ class Run:
         response = Simulator(
             circuit, self.state.values, patterns.inputs, patterns.targets, compiled=compiled
         )()
-        return rate(circuit, judge_of(list(self.scaled.values()), self.study.graph), patterns, response)
+        return rate(circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response)
