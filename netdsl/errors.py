@@ -26,13 +26,13 @@ class Place:
         spot = (self.column or 1) - 1
         start = max(0, spot - _EXCERPT // 2) if len(self.text) > _EXCERPT else 0
         end = start + _EXCERPT
-        before = ("…" if start else "") + _printable(self.text[start:spot])
-        rest = _printable(self.text[spot:end])
+        before = ("…" if start else "") + printable(self.text[start:spot])
+        rest = printable(self.text[spot:end])
         carets = " " * _width(before) + "^" * max(1, _width(rest[: self.length]))
         return before + rest + ("…" if len(self.text) > end else ""), carets if self.column else ""
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
 
 

@@ -17,14 +17,46 @@ class Limit:
             raise LimitError(f"{shown} {self.what}, but the limit is {self.most:,}", place, self.fix)
 
 
+# Models
 NEURONS = Limit(200_000, "neurons", "use smaller groups")
 LINKS = Limit(4_000_000, "links", "use smaller groups, or thin the links with `fan_in` or `density`")
+MODEL_BYTES = Limit(200_000_000, "bytes in a model file", 'keep patterns in a table: `data from "file.csv"`')
+MODEL_LINES = Limit(1_000_000, "lines in a model file", MODEL_BYTES.fix)
+CANDIDATES = Limit(20_000_000, "sources named in all the link statements", "link larger groups at a time")
+FORMULA_DEPTH = Limit(200, "levels of nesting in a formula", "remove brackets that are not needed")
+
+# Data
 PATTERNS = Limit(2_000_000, "patterns", "use a sample of the data")
 CELLS = Limit(100_000_000, "numbers in one data set", "use fewer patterns or fewer columns")
-MODEL_BYTES = Limit(200_000_000, "bytes in a model file", 'keep patterns in a table: `data from "file.csv"`')
 DATA_BYTES = Limit(1_000_000_000, "bytes in a data file", "use a sample of the data")
-FORMULA_DEPTH = Limit(200, "levels of nesting in a formula", "remove brackets that are not needed")
+LINES = Limit(10_000_000, "lines in a data file", "use a sample of the data")
+LINE_LENGTH = Limit(10_000_000, "characters or more in one line", "put each pattern on a line of its own")
+WORKBOOK_BYTES = Limit(100_000_000, "bytes in a workbook", "save the table as CSV")
+_STRAY = "delete any stray cell far from the data; save a table that really is so large as CSV"
+WORKBOOK_CELLS = Limit(10_000_000, "cells in a workbook, counting the empty ones between", _STRAY)
+
+# Learning and experiments
 EPOCHS = Limit(10_000_000, "epochs", "ask for fewer, and set a goal with `until`")
 HESSIAN_SIDE = Limit(
     6_000, "weights in the Hessian", "`prune obd` and `prune magnitude` need no full Hessian"
 )
+SYSTEM_CELLS = Limit(
+    100_000_000, "patterns × sources in one solve", "`learn conjugate_gradient` nears the same minimum"
+)
+PLACEMENT_CELLS = Limit(100_000_000, "patterns × sources of Gaussian neurons", "use a sample of the data")
+POPULATION_VALUES = Limit(100_000_000, "weights in the population", "choose a smaller `population`")
+RUNS = Limit(100_000, "runs in one comparison", "ask for fewer seeds")
+TRIALS = Limit(1_000_000, "damaged networks to score", "ask for fewer repeats")
+
+# Pictures
+_ELIDE = "leave out --full, and the picture shows the first and last neurons and layers with true counts"
+FULL_NEURONS = Limit(2_000, "neurons to draw in full", _ELIDE)
+FULL_LINKS = Limit(20_000, "links to draw in full", _ELIDE)
+FULL_SIDE = Limit(300, "layers, or neurons of one layer, to draw in full", _ELIDE)
+PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
+PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
+GIF_PIXELS = Limit(1_000_000_000, "pixels in one GIF", "ask for fewer frames, or lower the dpi or the size")
+FRAMES = Limit(2_000, "frames", "a film of 30 to 100 frames shows as much")
+UPDATES = Limit(100, "updates to work in one set of slides", "`--show training` shows many at a glance")
+ALTERNATIVES = Limit(6, "models and alternatives in one plot", "make several plots, or use `netdsl compare`")
+CONTESTANTS = Limit(12, "contestants in one plot", "make several plots; the table takes any number")

@@ -10,6 +10,7 @@ import networkx as nx
 
 from netdsl.arrays import Floats
 from netdsl.bundled import located
+from netdsl.choosing import choose, data_of
 from netdsl.data.loading import source_like
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
@@ -17,7 +18,7 @@ from netdsl.files import PathLike, name_of, write_file
 from netdsl.language.reader import parse_study, read_study, select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.network.checks import adopt_graph, check_graph
-from netdsl.running import Runner, Table, choose, data_of
+from netdsl.running import Runner, Table
 from netdsl.study import Study
 from netdsl.training import Result, train_study
 
@@ -149,7 +150,6 @@ class Model(Study):
         """The model in its own language, with data paths as seen from `folder`."""
         from netdsl.language.writer import write_study
 
-        check_graph(self.graph)
         return write_study(self, None if folder is None else Path(name_of(folder)))
 
     def save(self, path: PathLike) -> None:

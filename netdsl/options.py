@@ -44,13 +44,20 @@ def declared(owner: Any) -> dict[str, Field[Any]]:
     return {item.name: item for item in fields(owner) if "about" in item.metadata}
 
 
+def in_force(owner: Any, defaults: bool = False) -> dict[str, Any]:
+    """An instance's options that a file would have to write; with `defaults`, the others that are on, too."""
+    values = {word: (getattr(owner, word), item.default) for word, item in declared(owner).items()}
+    return {
+        word: value
+        for word, (value, default) in values.items()
+        if value is not None and value is not False and (defaults or value != default)
+    }
+
+
 def spelled(owner: Any, defaults: bool = False) -> str:
-    """An instance's options as a file would write them; with `defaults`, the unwritten ones too."""
+    """Those options in plain words, for a report."""
     written = []
-    for word, item in declared(owner).items():
-        value = getattr(owner, word)
-        if value is None or value is False or (value == item.default and not defaults):
-            continue
+    for word, value in in_force(owner, defaults).items():
         values = () if value is True else value if isinstance(value, tuple) else (value,)
         written.append(
             " ".join([word, *(str(v).removesuffix(".0") if isinstance(v, float) else str(v) for v in values)])

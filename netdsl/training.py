@@ -8,11 +8,12 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from netdsl.choosing import data_of
 from netdsl.data.patterns import Data
 from netdsl.data.scaling import Fitted, Scaling, fit_scaling
-from netdsl.engine.circuit import compile_graph, graph_of
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import working_time
+from netdsl.engine.translation import compile_graph, graph_of
 from netdsl.errors import NetError, TrainingError, UsageError, listed
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, Session
@@ -20,8 +21,8 @@ from netdsl.learning.step import Learn, Outcome, Step, Stop
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, set_classes
 from netdsl.network.kinds import WINNER
-from netdsl.running import data_of, in_network_units, judge_of
 from netdsl.study import Study
+from netdsl.units import in_network_units, judge_of
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
 

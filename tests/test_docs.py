@@ -19,7 +19,9 @@ import pytest
 import netdsl
 from netdsl import limits
 from netdsl.cli.main import COMMANDS, application, execute
-from netdsl.language.parser import parse_statements
+from netdsl.language.parser import parse_all
+from netdsl.language.report import Report
+from netdsl.language.syntax import numbered_lines
 from netdsl.learning import RULES
 
 ROOT = Path(__file__).parents[1]
@@ -51,7 +53,9 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             if title := re.search(r'title="(.+?)"', about):
                 Path(title[1]).write_text(text, encoding="utf-8")
             if language == "net" and "fragment" in about:
-                parse_statements(text)
+                report = Report()
+                parse_all(numbered_lines(text, page.name), report)
+                report.finish()
             elif language == "net":
                 netdsl.parse(text)
             elif language == "console":

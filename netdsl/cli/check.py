@@ -9,7 +9,7 @@ from netdsl.cli.arguments import Json, ModelName
 from netdsl.cli.printing import figure, say, say_json
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import counted, listed
-from netdsl.experiments.separability import Separation
+from netdsl.experiments.separability import TOO_LARGE, Separation
 from netdsl.model import load
 from netdsl.network.graph import with_role
 
@@ -42,7 +42,8 @@ def check(
     for line in (*summary.data.notes, *map(str, loaded.steps)):
         say(line)
     if undecided := [one.reason for one in summary.separations if one.separable is None]:
-        say(f"Separability is not decided: {undecided[0]}. Ask for it with --any-size.")
+        way_out = " Ask for it with --any-size." * (undecided[0] == TOO_LARGE)
+        say(f"Separability is not decided: {undecided[0]}.{way_out}")
     decided = [one for one in summary.separations if one.separable is not None]
     if len(classes) == len(outputs):
         decided = [replace(one, output=f"class {classes[outputs.index(one.output)]}") for one in decided]

@@ -12,7 +12,8 @@ from netdsl.errors import UsageError
 from netdsl.experiments.compare import compare as compared
 from netdsl.experiments.compare_standings import Comparison, Standing
 from netdsl.files import check_writable
-from netdsl.render.plots.compare import CONTESTANTS, Shown, plot_comparison
+from netdsl.limits import CONTESTANTS
+from netdsl.render.plots.compare import Shown, plot_comparison
 from netdsl.render.theme import Look
 from netdsl.wording import percent
 

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from netdsl.choosing import Choice
 from netdsl.cli.answers import WIDE, say_answers
 from netdsl.cli.arguments import Json, Learn, ModelName, Seed
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
@@ -12,7 +13,6 @@ from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import UsageError, counted
 from netdsl.files import check_writable
 from netdsl.model import Model, load
-from netdsl.running import Choice
 from netdsl.training import Interrupted, Result, StepReport
 from netdsl.wording import percent
 

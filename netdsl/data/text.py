@@ -9,10 +9,7 @@ from functools import partial
 from itertools import islice
 
 from netdsl.errors import DataError, Place
-from netdsl.limits import Limit
-
-LINES = Limit(10_000_000, "lines in a data file", "use a sample of the data")
-LINE_LENGTH = Limit(10_000_000, "characters or more in one line", "put each pattern on a line of its own")
+from netdsl.limits import LINE_LENGTH, LINES
 
 
 @dataclass(frozen=True, eq=False)

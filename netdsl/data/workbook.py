@@ -11,11 +11,7 @@ from netdsl.data.cells import is_numeric, quoted
 from netdsl.data.sheet import Line, Sheet, head_of
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, LimitError, Place, listed, offer
-from netdsl.limits import Limit
-
-_STRAY = "delete any stray cell far from the data; save a table that really is so large as CSV"
-WORKBOOK_CELLS = Limit(10_000_000, "cells in a workbook, counting the empty ones between", _STRAY)
-WORKBOOK_BYTES = Limit(100_000_000, "bytes in a workbook", "save the table as CSV")
+from netdsl.limits import WORKBOOK_BYTES, WORKBOOK_CELLS
 
 
 @dataclass(frozen=True)
@@ -77,7 +73,7 @@ def _pages(file: str, content: bytes, wanted: str | None) -> list[_Page]:
         complaint = done.stderr.decode(errors="replace").strip()
         if any(sign in complaint.lower() for sign in ("memory allocation", "memoryerror", "cell limit")):
             message = f"this workbook spans too many cells; the limit is {WORKBOOK_CELLS.most:,}"
-            raise LimitError(message, Place(file), _STRAY)
+            raise LimitError(message, Place(file), WORKBOOK_CELLS.fix)
         cause = complaint.rpartition("\n")[2].split(": ", 1)[-1]
         raise DataError(f"this file cannot be read as a workbook: {quoted(cause)}", Place(file), fix)
     pages: list[_Page] = []

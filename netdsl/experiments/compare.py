@@ -14,12 +14,11 @@ from netdsl.experiments.counts import whole_number
 from netdsl.experiments.variation import Steps, one_by_one, study_of, varied
 from netdsl.files import PathLike
 from netdsl.learning.step import Step
-from netdsl.limits import Limit
+from netdsl.limits import RUNS
 from netdsl.pruning.method import Prune
 from netdsl.study import Study
 
 Entrant = Study | PathLike
-RUNS = Limit(100_000, "runs in one comparison", "ask for fewer seeds")
 
 
 def compare(

@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.choosing import data_of
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
@@ -22,15 +23,15 @@ from netdsl.files import PathLike
 from netdsl.language.reader import select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, rate
-from netdsl.limits import Limit
+from netdsl.limits import TRIALS
 from netdsl.network.graph import with_role
-from netdsl.running import Runner, data_of, judge_of
+from netdsl.running import Runner
 from netdsl.seeds import stream
 from netdsl.study import Study
 from netdsl.training import train_study
+from netdsl.units import judge_of
 
 Measure = Literal["accuracy", "error", "distance"]
-TRIALS = Limit(1_000_000, "damaged networks to score", "ask for fewer repeats")
 
 
 @dataclass(frozen=True)

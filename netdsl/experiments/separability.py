@@ -18,6 +18,7 @@ from netdsl.data.scoring import Judge
 from netdsl.network.graph import with_role
 
 MOST_WORK = 200_000_000  # as `_work` counts it: a few seconds
+TOO_LARGE = "the set is too large to decide quickly"
 _MOST_EXACT = 70  # patterns whose conflict is checked in whole numbers; more are checked to rounding
 _WHOLE = (*range(1, 21), 30, 50, *(10**power for power in range(2, 16)))  # the largest weight, tried in turn
 
@@ -42,7 +43,7 @@ def separability(patterns: PatternSet, graph: nx.DiGraph, *, any_size: bool = Fa
     """An answer for each two-valued output, in the user's units. A large set needs `any_size`."""
     sides = _sides(patterns, graph)
     if not any_size and len(sides) * _work(*patterns.inputs.shape) > MOST_WORK:
-        return [Separation(name, None, reason="the set is too large to decide quickly") for name in sides]
+        return [Separation(name, None, reason=TOO_LARGE) for name in sides]
     with np.errstate(all="ignore"):
         return [replace(_decide(patterns.inputs, high), output=name) for name, high in sides.items()]
 

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.choosing import data_of
 from netdsl.data.patterns import Data, PatternSet
-from netdsl.engine.circuit import compile_graph
+from netdsl.engine.translation import compile_graph
 from netdsl.experiments.separability import Separation, separability
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import layer_of
-from netdsl.running import data_of
+from netdsl.network.kinds import SOFTMAX, WINNER
 from netdsl.study import Study
 from netdsl.training import check_steps
 
@@ -68,7 +69,9 @@ def summarise(study: Study, any_size: bool = False) -> Summary:
     check_graph(graph)
     circuit, data = compile_graph(graph), data_of(study)
     check_steps(study, data)
-    layer = np.fromiter(map(layer_of(graph).__getitem__, circuit.names), np.int64)
+    layer = circuit.layer
+    if np.isin(circuit.kind, (SOFTMAX, WINNER)).any():  # the circuit puts those of one statement in one layer
+        layer = np.fromiter(map(layer_of(graph).__getitem__, circuit.names), np.int64)
     return Summary(
         neurons=len(graph),
         links=circuit.links,

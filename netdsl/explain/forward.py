@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.choosing import Choice
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass
 from netdsl.explain.ledger import Ledger, Told
@@ -15,7 +16,7 @@ from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
 from netdsl.explain.worked import Row, Section, Symbol, Worked, settle, stated, worked
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
-from netdsl.running import Choice, Runner
+from netdsl.running import Runner
 
 _CHUNK = 256  # patterns simulated at a time, so that a long trace starts at once
 

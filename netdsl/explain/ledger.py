@@ -6,7 +6,6 @@ from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.explain.terms import ZERO, Number, Subtracted, Term
 from netdsl.explain.worked import Section, Symbol, Worked, worked
-from netdsl.network.kinds import GAUSSIAN
 
 Told = dict[Symbol, tuple[float, Number]]  # the engine's figure, and how it was last shown
 
@@ -21,12 +20,7 @@ class Ledger:
         self._numbers: dict[int, Number] = {}
 
     def symbol(self, i: int) -> Symbol:
-        circuit = self.circuit
-        n = circuit.owner[i]
-        if i < circuit.links:
-            return Symbol("w", (circuit.names[n], circuit.names[circuit.source[i]]))
-        letter = "σ" if circuit.kind[n] == GAUSSIAN else "b" if circuit.nodes[n].get("as_bias") else "θ"
-        return Symbol(letter, (circuit.names[n],))
+        return Symbol(*self.circuit.symbol(i))
 
     def is_threshold(self, i: int) -> bool:
         return i >= self.circuit.links and self.symbol(i).letter == "θ"

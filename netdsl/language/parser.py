@@ -11,7 +11,7 @@ from lark import Lark, Token, UnexpectedInput
 from netdsl.errors import ModelError
 from netdsl.language.report import Report
 from netdsl.language.slips import explain, explain_character
-from netdsl.language.syntax import Atom, Line, Phrase, Statement, numbered_lines
+from netdsl.language.syntax import Atom, Line, Phrase, Statement
 from netdsl.network.names import is_word
 
 _STARTS_ROW = re.compile(r"\s*([-−–+]?[.0-9]|[-−–]>|[→}])")
@@ -27,14 +27,6 @@ def _lark() -> Lark:
 def _not_code() -> re.Pattern[str]:
     text, comment = (_lark().get_terminal(name).pattern.to_regexp() for name in ("TEXT", "COMMENT"))
     return re.compile(f'{text}|(?P<comment>{comment})|(?P<unclosed>["“”„]).*')
-
-
-def parse_statements(text: str, name: str = "<text>") -> list[Statement]:
-    """The statements of a text, checked for their shape only."""
-    report = Report()
-    statements, _ = parse_all(numbered_lines(text, name), report)
-    report.finish()
-    return statements
 
 
 def parse_all(lines: list[Line], report: Report) -> tuple[list[Statement], list[Line]]:

@@ -7,7 +7,7 @@ from netdsl.language.option_reader import admitted
 from netdsl.language.values import quoted, spelled_number
 from netdsl.network.graph import Group, split_name
 from netdsl.network.names import is_name
-from netdsl.options import Neurons, declared
+from netdsl.options import Neurons, in_force
 
 Box = tuple[str, tuple[int, ...], tuple[int, ...]]  # a group, and the first and last index of a part
 
@@ -67,10 +67,7 @@ def written_options(owner: Any, groups: Mapping[str, Group]) -> list[str]:
     """The options of a dataclass that differ from their defaults."""
     written = []
     owner_type: type = type(owner)
-    for word, item in declared(owner).items():
-        value = getattr(owner, word)
-        if value is None or value is False or value == item.default:
-            continue
+    for word, value in in_force(owner).items():
         if value is True:
             written.append(word)
         elif Neurons in admitted(owner_type)[word]:

@@ -5,10 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from netdsl.errors import ModelError, Place
-from netdsl.limits import MODEL_BYTES, Limit
-
-LINES = Limit(1_000_000, "lines in a model file", MODEL_BYTES.fix)
+from netdsl.errors import ModelError, Place, printable
+from netdsl.limits import MODEL_LINES
 
 
 class Line(NamedTuple):
@@ -31,7 +29,7 @@ class Line(NamedTuple):
 def numbered_lines(text: str, file: str) -> list[Line]:
     """The lines that hold more than a comment."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    LINES.check(text.count("\n"), Place(file))
+    MODEL_LINES.check(text.count("\n"), Place(file))
     rows = text.split("\n")
     return [
         Line(file, number, row) for number, row in enumerate(rows, 1) if row.lstrip()[:1] not in ("", "#")
@@ -127,5 +125,4 @@ def spanning(atoms: Sequence[Atom]) -> Place:
 
 def shortened(text: str, most: int = 60) -> str:
     """The user's text, fit to be quoted in a message."""
-    text = text if len(text) <= most else text[: most - 1] + "…"
-    return "".join(c if c.isprintable() else " " if c.isspace() else "\ufffd" for c in text)
+    return printable(text if len(text) <= most else text[: most - 1] + "…")

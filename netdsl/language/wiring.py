@@ -11,10 +11,8 @@ from netdsl.language.links import Bundle, read_links
 from netdsl.language.report import Report
 from netdsl.language.selection import Names
 from netdsl.language.syntax import Statement
-from netdsl.limits import LINKS, Limit
+from netdsl.limits import CANDIDATES, LINKS
 from netdsl.network.thinning import Thinning
-
-CANDIDATES = Limit(20_000_000, "sources named in all the link statements", "link larger groups at a time")
 
 
 class Wiring:

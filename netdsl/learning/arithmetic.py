@@ -49,7 +49,5 @@ def dot_product(left: Floats, right: Floats, total: float, less: float | None = 
 
 def symbol(circuit: Circuit, i: int) -> str:
     """A weight or a threshold as learning sees it and traces name it: `w(y,x1)`, `−θ(y)` or `b(y)`."""
-    n = circuit.owner[i]
-    if i < circuit.links:
-        return f"w({circuit.names[n]},{circuit.names[circuit.source[i]]})"
-    return f"{'b' if circuit.nodes[n].get('as_bias') else '−θ'}({circuit.names[n]})"
+    letter, names = circuit.symbol(i)
+    return f"{'−' * (letter == 'θ')}{letter}({','.join(names)})"

@@ -81,6 +81,10 @@ class GradientRule(Iterative):
         """2λ for each link, and 0 for thresholds and widths."""
         return np.where(np.arange(len(circuit.written)) < circuit.links, 2.0 * (self.decay or 0.0), 0.0)
 
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        usual = super().defaults(session, free)
+        return usual if hasattr(self, "batch") else usual | {"order": None}  # a sum has no order
+
     def stretches(self, course: Course) -> Iterator[Stretch]:
         return with_gaps_filled(super().stretches, course)
 

@@ -8,12 +8,8 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.learning.arithmetic import moderate
 from netdsl.learning.session import Session
-from netdsl.limits import Limit
+from netdsl.limits import SYSTEM_CELLS
 from netdsl.network.kinds import VETO_LEVEL, reaches
-
-SYSTEM_CELLS = Limit(
-    100_000_000, "patterns × sources in one solve", "`learn conjugate_gradient` nears the same minimum"
-)
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,11 +13,9 @@ from netdsl.errors import counted
 from netdsl.learning.arithmetic import OPERAND, moderate, number, operand
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
-from netdsl.limits import Limit
+from netdsl.limits import PLACEMENT_CELLS
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.options import option
-
-PLACEMENT_CELLS = Limit(100_000_000, "patterns × sources of Gaussian neurons", "use a sample of the data")
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,7 +13,7 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
 from netdsl.learning.session import Session
-from netdsl.limits import Limit
+from netdsl.limits import POPULATION_VALUES
 from netdsl.options import option
 from netdsl.pruning.bench import Bench, Version
 from netdsl.pruning.method import Prune
@@ -23,7 +23,6 @@ from netdsl.pruning.record import Record, standing
 if TYPE_CHECKING:
     from numpy.random import Generator
 
-POPULATION_VALUES = Limit(100_000_000, "weights in the population", "choose a smaller `population`")
 
 _LOSS = 0.3  # the largest share of its links that a child loses one by one
 _NEURON, _REGAIN = 0.2, 0.3  # the chances that it loses a neuron, and that it regains a link or a neuron

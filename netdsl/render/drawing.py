@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.choosing import choose, data_of
 from netdsl.errors import NetError, UsageError
 from netdsl.learning.competition import grid_places, pools
 from netdsl.learning.kohonen import Kohonen
@@ -15,7 +16,7 @@ from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, set_classes, with_role
 from netdsl.render.diagram import diagram
 from netdsl.render.scene import Scene
-from netdsl.running import Runner, choose, data_of
+from netdsl.running import Runner
 from netdsl.study import Study
 
 _QUICK_BYTES = 2_000_000  # a larger table is not read just for the names of its classes

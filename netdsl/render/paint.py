@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from netdsl.errors import PictureError
-from netdsl.limits import Limit
+from netdsl.limits import PIXELS, PIXELS_A_SIDE
 from netdsl.render import fonts
 from netdsl.render.dot import dot_source
 from netdsl.render.font_setup import fonts_offered
@@ -18,8 +18,6 @@ from netdsl.render.scene import Run, Scene, Text
 from netdsl.render.svg import portable
 from netdsl.render.theme import DEFAULT_DPI
 
-PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
-_PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
 _PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
 # Graphviz also speaks up about large graphs, and about metrics where text has no width.
 _HARMLESS = (b"Fontconfig", b"Pango", b"may take a long time", b"no value for width", b"hard-coded metrics")
@@ -41,7 +39,7 @@ def check_pixels(width: float, height: float, dpi: float) -> None:
     """Of a page of so many points."""
     across, down = (round(side * dpi / 72) for side in (width, height))
     PIXELS.check(across * down)
-    _PIXELS_A_SIDE.check(max(across, down))
+    PIXELS_A_SIDE.check(max(across, down))
 
 
 @cache

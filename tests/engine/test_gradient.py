@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from netdsl.engine.circuit import compile_graph, graph_of
 from netdsl.engine.narrow import is_narrow
 from netdsl.engine.simulator import Gradient
+from netdsl.engine.translation import compile_graph, graph_of
 from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
 
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pytest
 
 import netdsl
+from netdsl.choosing import choose
 from netdsl.explain.forward import trace_run
 from netdsl.explain.terms import Number
 from netdsl.explain.text import WIDTH
 from netdsl.explain.tracer import Tracer
 from netdsl.learning import Backprop, Perceptron
-from netdsl.running import choose
 from tests.explain.pencil import Pencil
 
 ONE_WEIGHT = "input x\noutput y: linear, fixed_threshold\nx -> y: 0\ndata {\n1 -> 1\n}"

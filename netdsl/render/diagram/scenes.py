@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import networkx as nx
 
 from netdsl.errors import PictureError, UsageError, offer
-from netdsl.limits import Limit
+from netdsl.limits import FULL_LINKS, FULL_NEURONS, FULL_SIDE
 from netdsl.render.diagram.compose import items_of
 from netdsl.render.diagram.elision import Room
 from netdsl.render.diagram.frame import Frame
@@ -16,10 +16,6 @@ from netdsl.render.diagram.wording import Weights, Wording
 from netdsl.render.scene import Scene
 from netdsl.render.theme import LARGEST_PAGE, Look
 
-_ELIDE = "leave out --full, and the picture shows the first and last neurons and layers with true counts"
-FULL_NEURONS = Limit(2_000, "neurons to draw in full", _ELIDE)
-FULL_LINKS = Limit(20_000, "links to draw in full", _ELIDE)
-FULL_SIDE = Limit(300, "layers, or neurons of one layer, to draw in full", _ELIDE)
 _WEIGHTS = ("numbers", "symbols", "none")
 
 

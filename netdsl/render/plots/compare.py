@@ -4,14 +4,13 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from netdsl.errors import PictureError, UsageError, offer
 from netdsl.experiments.compare_standings import Comparison
-from netdsl.limits import Limit
+from netdsl.limits import CONTESTANTS
 from netdsl.render.theme import Look
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Shown = Literal["epochs", "error", "accuracy", "links", "pruning"]
-CONTESTANTS = Limit(12, "contestants in one plot", "make several plots; the table takes any number")
 
 
 def plot_comparison(

@@ -5,7 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
-from netdsl.engine.circuit import Circuit, compile_graph
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.translation import compile_graph
 from netdsl.errors import UsageError, listed
 from netdsl.learning.competition import grid_places, pools
 from netdsl.network.kinds import WINNER

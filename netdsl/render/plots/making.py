@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from netdsl.choosing import data_of
 from netdsl.errors import PictureError, UsageError, listed
 from netdsl.experiments.variation import Steps, varied
 from netdsl.learning.observer import Observer
-from netdsl.limits import Limit
+from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
 from netdsl.render.plots.alternatives import alternatives
@@ -18,7 +19,6 @@ from netdsl.render.plots.request import Range, Request, Words, spans, texts
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.timeline import moments
 from netdsl.render.theme import Look
-from netdsl.running import data_of
 from netdsl.study import Study
 from netdsl.training import Result
 
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 
     from netdsl.render.plots.style import Plot
 
-ALTERNATIVES = Limit(6, "models and alternatives in one plot", "make several plots, or use `netdsl compare`")
-FRAMES = Limit(2_000, "frames", "a film of 30 to 100 frames shows as much")
 Models = Study | Result[Any] | Sequence[Study | Result[Any]]
 
 

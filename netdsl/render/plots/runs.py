@@ -21,9 +21,10 @@ from netdsl.learning.session import Score, rate
 from netdsl.network.graph import Group, classes, groups, with_role
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import neuron_text
-from netdsl.running import Runner, in_network_units, judge_of
+from netdsl.running import Runner
 from netdsl.study import Study
 from netdsl.training import Result, train_study
+from netdsl.units import in_network_units, judge_of
 
 _CELLS = 4_000_000  # of activity, held at one time
 
@@ -171,4 +172,6 @@ class Run:
         response = Simulator(
             circuit, self.state.values, patterns.inputs, patterns.targets, compiled=compiled
         )()
-        return rate(circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response)
+        return rate(
+            circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response
+        )

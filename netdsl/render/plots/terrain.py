@@ -7,9 +7,10 @@ from itertools import product
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.engine.circuit import Circuit, compile_graph
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import effort
+from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError, PictureError, UsageError, listed
 from netdsl.learning.delta import Delta
 from netdsl.learning.iterative import Iterative

@@ -9,11 +9,10 @@ from typing import Any
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike, check_writable, write_file
-from netdsl.limits import Limit
+from netdsl.limits import GIF_PIXELS
 from netdsl.render.slides.folder import FORMATS, check_folder, write_folder
 from netdsl.render.theme import Look
 
-GIF_PIXELS = Limit(1_000_000_000, "pixels in one GIF", "ask for fewer frames, or lower the dpi or the size")
 _FILES = ("pdf", "html", "gif")
 _CLEAR = 255  # the palette's entry for transparency
 _LAST_SECONDS = 3.0  # before a GIF starts over

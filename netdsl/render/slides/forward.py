@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.choosing import choose
 from netdsl.errors import ModelError, UsageError
 from netdsl.explain.forward import worked_runs
 from netdsl.learning.observer import Observer
@@ -11,7 +12,7 @@ from netdsl.render.drawing import with_classes
 from netdsl.render.scene import Scene
 from netdsl.render.slides.stage import Stage, neurons_of
 from netdsl.render.theme import Look
-from netdsl.running import Runner, choose
+from netdsl.running import Runner
 from netdsl.study import Study
 from netdsl.training import train_study
 

@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from netdsl.engine.circuit import compile_graph
+from netdsl.choosing import data_of
+from netdsl.engine.translation import compile_graph
 from netdsl.errors import counted
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.observer import Observer
@@ -21,7 +22,6 @@ from netdsl.render.slides.lettering import mathematics
 from netdsl.render.slides.stage import Stage
 from netdsl.render.slides.values import Values
 from netdsl.render.theme import Look
-from netdsl.running import data_of
 from netdsl.study import Study
 
 _HELD = 12_000_000  # values kept at one time

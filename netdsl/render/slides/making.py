@@ -10,11 +10,10 @@ from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.observer import Observer
-from netdsl.limits import Limit
+from netdsl.limits import FRAMES, UPDATES
 from netdsl.network.checks import check_graph
 from netdsl.render.pictures import pictures
 from netdsl.render.plots import FILMS, film
-from netdsl.render.plots.making import FRAMES
 from netdsl.render.plots.request import Range, Words
 from netdsl.render.scene import Scene
 from netdsl.render.slides.deck import Deck
@@ -24,7 +23,6 @@ from netdsl.render.slides.learning import learning_scenes
 from netdsl.render.theme import Look
 from netdsl.study import Study
 
-UPDATES = Limit(100, "updates to work in one set of slides", "`--show training` shows many at a glance")
 _FILM_OPTIONS = ("frames", "set", "range", "neurons", "view", "title", "xlabel", "ylabel")
 _OPTIONS = {
     "forward": ("input", "pattern", "set"),

@@ -1,0 +1,52 @@
+"""Patterns, and their judge, from the user's units to the network's."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.data.patterns import PatternSet
+from netdsl.data.scaling import Scaling
+from netdsl.data.scoring import Judge
+from netdsl.engine.circuit import Circuit
+from netdsl.errors import DataError
+from netdsl.network.kinds import MCP
+
+
+def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -> PatternSet:
+    inputs = scaling.inputs(patterns.inputs)
+    counted_links = (circuit.kind[circuit.target] == MCP) & (circuit.source < circuit.inputs)
+    for source in np.flatnonzero(np.bincount(circuit.source[counted_links])):
+        if (odd := np.flatnonzero((inputs[:, source] != 0) & (inputs[:, source] != 1))).size:
+            neuron = circuit.names[circuit.target[counted_links & (circuit.source == source)][0]]
+            raise DataError(
+                f"`{circuit.names[source]}` is {inputs[odd[0], source]:g} in pattern {odd[0] + 1},"
+                f" but the mcp neuron `{neuron}` takes only 0 and 1",
+                fix="give 0 or 1, or make the neuron `step`, which takes any number",
+            )
+    targets = None if patterns.targets is None else scaling.targets(patterns.targets)
+    return replace(patterns, inputs=inputs, targets=targets)
+
+
+@dataclass(frozen=True, eq=False)
+class _ScaledJudge(Judge):
+    """Takes values in the network's units, and judges them in the user's, where outputs are comparable."""
+
+    users: Judge
+    scaling: Scaling
+
+    def correct(self, outputs: Floats, targets: Floats) -> Mask:
+        low, high = self.users.low, self.users.high
+        wanted = np.where(self.scaling.outputs(targets) > low / 2 + high / 2, high, low)
+        return self.users.correct(self.scaling.outputs(outputs), wanted)
+
+
+def judge_of(sets: Iterable[PatternSet], graph: nx.DiGraph, scaling: Scaling | None = None) -> Judge | None:
+    """From sets in the user's units. With a scaling, the judge takes values in the network's."""
+    labelled = [(patterns.targets, patterns.classes) for patterns in sets if patterns.targets is not None]
+    judge = Judge.of([targets for targets, _ in labelled], graph, any(names for _, names in labelled))
+    if judge is None or scaling is None or (low := scaling.targets(judge.low)) is judge.low:
+        return judge
+    return _ScaledJudge(low, scaling.targets(judge.high), judge.one_hot, judge, scaling)
