@@ -12,6 +12,7 @@ from benchmarks.tables import figure, head, ratio, row
 from benchmarks.workloads import Workload, held_out, standard
 
 _SECONDS = 0.15  # that one measurement should take
+_PATIENCE = 1.5  # seconds of training after which one that has not learned is given up
 _RIVALS = ("FANN", "PyTorch")  # the faster of these is the mark
 _LEAST_EPOCHS = 20  # in batch, so that setting out does not count for much
 _MOST_EPOCHS = 20_000  # of RPROP; later ones would time saturated neurons
@@ -19,7 +20,7 @@ _MOST_EPOCHS = 20_000  # of RPROP; later ones would time saturated neurons
 
 def report(settings: Namespace) -> None:
     print("µs per epoch, on one thread; the ratio is to the faster of FANN and PyTorch in float64.")
-    print("† marks one that did not learn: the mean of the targets does as well.")
+    print("† marks one that did not get below the error of the targets' mean in a few seconds.")
     for title, workloads in (("Standard", standard(settings.fann_data)), ("Held out", held_out())):
         print(f"\n{title}\n")
         _table([workload for workload in workloads if settings.only in workload.title], settings.rounds)
@@ -56,8 +57,21 @@ def _race(workload: Workload, online: bool, rounds: int) -> tuple[dict[str, list
             contender = kind(workload, online, seed)
             times[name].append(contender.seconds(epochs) / epochs)
             errors[name].append(contender.error())
-    guess = workload.targets.var(axis=0).mean()
-    return times, {name: min(found) < 0.99 * guess for name, found in errors.items()}
+    learned = {
+        name: _learns(kind, workload, online, epochs, min(errors[name]))
+        for name, (kind, epochs) in entrants.items()
+    }
+    return times, learned
+
+
+def _learns(kind: type[Contender], workload: Workload, online: bool, epochs: int, error: float) -> bool:
+    """Whether it beats the mean of the targets. A slow one may need more epochs than were timed."""
+    guess, seconds = 0.99 * workload.targets.var(axis=0).mean(), 0.0
+    while error >= guess and seconds < _PATIENCE:
+        epochs *= 4
+        contender = kind(workload, online, epochs % 1000)
+        seconds, error = contender.seconds(epochs), contender.error()
+    return error < guess
 
 
 def _epochs(kind: type[Contender], workload: Workload, online: bool) -> int:

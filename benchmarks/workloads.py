@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import zoom
-from sklearn.datasets import load_breast_cancer, load_wine, make_classification
+from sklearn.datasets import load_breast_cancer, load_iris, make_classification
 from sklearn.preprocessing import minmax_scale
 
 import netdsl
@@ -60,7 +60,7 @@ def standard(fann_data: Path | None) -> Iterator[Workload]:
     digits = patterns(64, 10, "digits")
     yield Workload("XOR", (2, 2, 1), *patterns(2, 1, "xor"))
     yield Workload("encoder", (10, 5, 10), *patterns(10, 10, "identity"))
-    yield Workload("spirals", (2, 5, 5, 5, 1), *patterns(2, 1, "spirals"), shortcuts=True, rate=0.05)
+    yield Workload("spirals", (2, 5, 5, 5, 1), *patterns(2, 1, "spirals"), shortcuts=True)
     yield Workload("digits", (64, 30, 10), *digits)
     yield Workload("thinned", (64, 60, 60, 10), *digits, density=0.15)
     yield Workload("large", (784, 100, 10), *large_digits(2000), rate=0.05)
@@ -82,10 +82,16 @@ def held_out() -> Iterator[Workload]:
             )
         )
 
-    yield Workload("parity", (5, 9, 1), *patterns(5, 1, "xor"))
-    yield Workload("wine", (13, 7, 3), *labelled(*load_wine(return_X_y=True)))
-    yield Workload("cancer", (30, 17, 11, 2), *labelled(*load_breast_cancer(return_X_y=True)))
-    yield Workload("encoder", (24, 6, 24), *patterns(24, 24, "identity"))
-    yield Workload("shortcuts", (19, 13, 9, 4), *clusters(700, 19, 4), shortcuts=True)
-    yield Workload("thinned", (90, 45, 6), *clusters(900, 90, 6), density=0.4)
-    yield Workload("wide", (150, 70, 35, 7), *clusters(1100, 150, 7), rate=0.1)
+    yield Workload("majority", (3, 4, 1), *_majority())
+    yield Workload("iris", (4, 11, 3), *labelled(*load_iris(return_X_y=True)))
+    yield Workload("cancer", (30, 23, 6, 2), *labelled(*load_breast_cancer(return_X_y=True)))
+    yield Workload("encoder", (18, 7, 18), *patterns(18, 18, "identity"))
+    yield Workload("shortcuts", (27, 10, 14, 5), *clusters(500, 27, 5), shortcuts=True)
+    yield Workload("thinned", (70, 52, 8), *clusters(800, 70, 8), density=0.55)
+    yield Workload("sparse", (120, 80, 5), *clusters(600, 120, 5), density=0.25)
+    yield Workload("wide", (220, 55, 40, 9), *clusters(1300, 220, 9), rate=0.1)
+
+
+def _majority() -> tuple[Floats, Floats]:
+    inputs = patterns(3, 1, "and")[0]
+    return inputs, 1.0 * (inputs.sum(axis=1, keepdims=True) > 1)

@@ -13,6 +13,8 @@ from netdsl.data.source import DataSource
 from netdsl.errors import DataError, LimitError, Place, listed, offer
 from netdsl.limits import WORKBOOK_BYTES, WORKBOOK_CELLS
 
+_SECONDS = 5  # for the smallest file; a damaged one can repeat an empty cell four billion times
+
 
 @dataclass(frozen=True)
 class _Page:
@@ -66,7 +68,9 @@ def _pages(file: str, content: bytes, wanted: str | None) -> list[_Page]:
     command = [sys.executable, "-P", str(script), str(WORKBOOK_CELLS.most), json.dumps(wanted)]
     fix = "open it in a spreadsheet, and save it again as .xlsx or CSV, without a password"
     try:
-        done = subprocess.run(command, input=content, capture_output=True, timeout=60 + len(content) / 50_000)
+        done = subprocess.run(
+            command, input=content, capture_output=True, timeout=_SECONDS + len(content) / 20_000
+        )
     except (OSError, subprocess.TimeoutExpired):
         raise DataError("reading this workbook did not come to an end", Place(file), fix) from None
     if done.returncode:

@@ -1,6 +1,7 @@
 """Compiles a kernel with numba, for one rule at a time, and caches it on disk."""
 
 import hashlib
+import inspect
 import logging
 import threading
 from collections import namedtuple
@@ -87,21 +88,22 @@ def _twin_type(original: Any) -> tuple[Any, bool]:
 def _register_kernels() -> None:
     for function in set(KERNELS) - _registered:
         _registered.add(function)
-        if "." not in function.__qualname__:
-            register_jitable(**_INNER)(function)
-        elif function.__name__ not in _registered:
-            _registered.add(function.__name__)
-            _register_method(function)
+        register_jitable(**_INNER)(function)
+    for original in _originals.values():
+        for name, method in inspect.getmembers(original, inspect.isfunction):
+            if method in _registered and name not in _registered:
+                _registered.add(name)
+                _register_method(name, method)
 
 
-def _register_method(example: Callable[..., Any]) -> None:
+def _register_method(name: str, example: Callable[..., Any]) -> None:
     """Let a twin answer to this method of its original. Methods of one name share their parameters."""
 
     @wraps(example)
     def choose(self: Any, *_: Any) -> Any:
-        return getattr(_originals.get(self.instance_class), example.__name__, None)
+        return getattr(_originals.get(self.instance_class), name, None)
 
-    overload_method(numba.types.BaseNamedTuple, example.__name__, jit_options=_INNER, strict=False)(choose)
+    overload_method(numba.types.BaseNamedTuple, name, jit_options=_INNER, strict=False)(choose)
 
 
 def _fingerprint(signature: tuple[Any, ...]) -> str:

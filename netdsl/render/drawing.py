@@ -10,8 +10,6 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.choosing import choose, data_of
 from netdsl.errors import NetError, UsageError
-from netdsl.learning.competition import grid_places, pools
-from netdsl.learning.kohonen import Kohonen
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, set_classes, with_role
 from netdsl.render.diagram import diagram
@@ -68,6 +66,9 @@ def _neighbourhood(
     study: Study, runner: Runner, out: Floats, radius: float | None
 ) -> dict[str, float] | None:
     """How strongly each neuron of a map would learn; by default at the radius that its step starts with."""
+    from netdsl.learning.competition import grid_places, pools
+    from netdsl.learning.kohonen import Kohonen
+
     if radius is None:
         steps = reversed(study.done + study.steps)
         radius = next((step.radius for step in steps if isinstance(step, Kohonen)), None)
