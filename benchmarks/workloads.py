@@ -87,8 +87,8 @@ def held_out() -> Iterator[Workload]:
     yield Workload("cancer", (30, 23, 6, 2), *labelled(*load_breast_cancer(return_X_y=True)))
     yield Workload("encoder", (18, 7, 18), *patterns(18, 18, "identity"))
     yield Workload("shortcuts", (27, 10, 14, 5), *clusters(500, 27, 5), shortcuts=True)
-    yield Workload("thinned", (70, 52, 8), *clusters(800, 70, 8), density=0.55)
-    yield Workload("sparse", (120, 80, 5), *clusters(600, 120, 5), density=0.25)
+    yield Workload("thinned", (85, 48, 7), *clusters(800, 85, 7), density=0.35)
+    yield Workload("sparse", (140, 66, 6), *clusters(600, 140, 6), density=0.12)
     yield Workload("wide", (220, 55, 40, 9), *clusters(1300, 220, 9), rate=0.1)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from netdsl.arrays import Floats, Mask
+from netdsl.arrays import Floats
 from netdsl.engine.backward import find_deltas, radial_gradient
 from netdsl.engine.pattern_sums import PatternWork
 from netdsl.engine.tile_sums import TileWork
@@ -12,7 +12,7 @@ from netdsl.kernel import kernel, unsigned
 
 # The length of a tuple is known to the compiler, so an empty one costs the inner loops nothing.
 Memory = tuple[Floats, ...]
-Restraints = tuple[Mask, Floats] | tuple[()]  # per value: whether it is free, and 2λ over a whole epoch
+Restraints = tuple[Any, ...]  # per value: whether it is free, and then 2λ over a whole epoch
 
 
 class Rule(Protocol):
@@ -26,10 +26,11 @@ def _move(
 ) -> None:
     if len(restraints) == 0:
         w[i] += rule.update(i, g, memory, now)
-    else:
-        free, decay = restraints
-        if free[i]:
-            w[i] += rule.update(i, g + share * decay[i] * w[i], memory, now)
+    elif len(restraints) == 1:
+        move = rule.update(i, g, memory, now)
+        w[i] += move if restraints[0][i] else 0.0
+    elif restraints[0][i]:
+        w[i] += rule.update(i, g + share * restraints[1][i] * w[i], memory, now)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,10 +121,19 @@ class Online(Descent):
                         blame[x + j] += w[row + j] * delta
                     for j in range(fan):
                         self.move(w, row + j, delta * out[x + j], share, now)
-                else:
+                elif deep:
                     for k in range(start[n], start[unsigned(n + 1)]):
                         s = source[k]
-                        if deep:
-                            blame[s] += w[k] * delta
+                        blame[s] += w[k] * delta
                         self.move(w, k, delta * out[s], share, now)
+                else:
+                    # Two links at a time, both read before either is written.
+                    k, end, one = unsigned(start[n]), unsigned(start[unsigned(n + 1)]), unsigned(1)
+                    while k + one < end:
+                        g, next_g = delta * out[source[k]], delta * out[source[k + one]]
+                        self.move(w, k, g, share, now)
+                        self.move(w, k + one, next_g, share, now)
+                        k += one + one
+                    if k < end:
+                        self.move(w, k, delta * out[source[k]], share, now)
                 self.move(w, unsigned(wiring.own + n), delta, share, now)

@@ -22,7 +22,7 @@ class PatternWork(Work):
     @kernel
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
         w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
-        fan, x, one = block.fan, block.source, unsigned(1)
+        fan, x = block.fan, block.source
         for n in range(block.first, block.last):
             total = w[unsigned(wiring.own + n)]
             if fan:
@@ -30,13 +30,18 @@ class PatternWork(Work):
                 for j in range(fan):
                     total += w[row + j] * out[x + j]
             else:
-                # Two sums side by side; the store keeps LLVM from vectorising them with slow gathers.
-                k, end, other = unsigned(start[n]), unsigned(start[unsigned(n + 1)]), 0.0
-                while k + one < end:
-                    net[n] = total = total + w[k] * out[source[k]]
-                    other += w[k + one] * out[source[k + one]]
-                    k += one + one
-                total += other + (w[k] * out[source[k]] if k < end else 0.0)
+                # Four sums side by side; the store keeps LLVM from vectorising them with slow gathers.
+                k, end, b, c, d = start[n] + 0, start[unsigned(n + 1)] + 0, 0.0, 0.0, 0.0
+                while k + 3 < end:
+                    ka, kb, kc, kd = unsigned(k), unsigned(k + 1), unsigned(k + 2), unsigned(k + 3)
+                    net[n] = total = total + w[ka] * out[source[ka]]
+                    b += w[kb] * out[source[kb]]
+                    c += w[kc] * out[source[kc]]
+                    d += w[kd] * out[source[kd]]
+                    k += 4
+                for ka in range(unsigned(k), unsigned(end)):
+                    net[n] = total = total + w[ka] * out[source[ka]]
+                total += b + c + d
             net[n] = total
 
     @kernel

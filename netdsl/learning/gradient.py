@@ -86,7 +86,7 @@ class GradientRule(Iterative):
         return usual if hasattr(self, "batch") else usual | {"order": None}  # a sum has no order
 
     def stretches(self, course: Course) -> Iterator[Stretch]:
-        return with_gaps_filled(super().stretches, course)
+        return with_gaps_filled(super().stretches, course, self.batch_size(len(course.inputs)) == 1)
 
     def learner(self, course: Course) -> Descent:
         memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
@@ -94,9 +94,9 @@ class GradientRule(Iterative):
             array[:] = start
         size = min(self.batch_size(len(course.inputs)), len(course.inputs))
         mode = self.mode(course.circuit, size)
-        # Only online do restraints cost enough to be worth compiling the rule a second time without.
-        plain = mode is not Batch and course.free.all() and not self.decay
-        restraints: Restraints = () if plain else (course.free, self.decays(course.circuit))
+        restraints: Restraints = course.free, self.decays(course.circuit)
+        if mode is not Batch and not self.decay:  # only online is it worth compiling the rule again without
+            restraints = () if course.free.all() else restraints[:1]
         return mode(float(self.flat_spot or 0), self, memory, restraints, size)
 
 
