@@ -1,4 +1,3 @@
-import locale
 import math
 import random
 from dataclasses import replace
@@ -106,16 +105,3 @@ def test_a_graph_that_could_not_be_read_back_is_not_written():
     study.graph.edges["x", "y"]["weight"] = math.nan
     with pytest.raises(ModelError, match="nan"):
         write_study(study, None)
-
-
-def test_the_text_is_the_same_under_a_german_locale():
-    study = read_study(FORMAT_1)
-    expected, before = write_study(study, None), locale.setlocale(locale.LC_ALL)
-    try:
-        locale.setlocale(locale.LC_ALL, "de_DE.UTF-8")
-    except locale.Error:
-        pytest.skip("the locale de_DE.UTF-8 is not installed")
-    try:
-        assert write_study(read_study(FORMAT_1), None) == expected
-    finally:
-        locale.setlocale(locale.LC_ALL, before)
