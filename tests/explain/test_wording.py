@@ -11,7 +11,8 @@ from netdsl.explain.forward import trace_run
 from netdsl.explain.terms import Number
 from netdsl.explain.text import WIDTH
 from netdsl.explain.tracer import Tracer
-from netdsl.learning import Backprop, Perceptron
+from netdsl.learning.backprop import Backprop
+from netdsl.learning.perceptron import Perceptron
 from tests.explain.pencil import Pencil
 
 ONE_WEIGHT = "input x\noutput y: linear, fixed_threshold\nx -> y: 0\ndata {\n1 -> 1\n}"
