@@ -107,7 +107,7 @@ class Result(Generic[AnyStudy]):
         session, circuit, notes = self.session, self.session.circuit, []
         untrained = session.unset | (circuit.free & ~session.trained[circuit.owner])
         if untrained.any():
-            names = (circuit.names[n] for n in np.flatnonzero(np.bincount(circuit.owner[untrained])))
+            names = (circuit.names[n] for n in np.flatnonzero(circuit.entered_by(untrained)))
             kept = "their random start" if session.unset.any() else "what was written"
             notes.append(f"No step trained the values that enter {listed(names)}: they keep {kept}.")
         patterns = session.sets.get("train") or next(iter(session.sets.values()))

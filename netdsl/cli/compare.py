@@ -11,7 +11,6 @@ from netdsl.cli.progress import Bar
 from netdsl.errors import UsageError
 from netdsl.experiments.compare import compare as compared
 from netdsl.experiments.compare_standings import Comparison, Standing
-from netdsl.files import check_writable
 from netdsl.limits import CONTESTANTS
 from netdsl.render.plots.compare import Shown, plot_comparison
 from netdsl.render.theme import Look
@@ -48,11 +47,9 @@ def compare(
     """Train each model with each rule over many seeds, and set the results side by side."""
     look = Look(theme, size, dpi, transparent, bare)
     if output:
-        from netdsl.render.pictures import format_of
-        from netdsl.render.plots.style import FORMATS, save_figure
+        from netdsl.render.plots.style import check_plot_path, save_figure
 
-        format_of(output, FORMATS)
-        check_writable(output)
+        check_plot_path(output)
         CONTESTANTS.check(len(models) * len(learn or [None]))
     elif show:
         raise UsageError("`--show` chooses what the plot shows", fix="ask for a plot with `-o plot.svg`")

@@ -10,7 +10,6 @@ from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import counted
 from netdsl.experiments.lesion import Lesions
 from netdsl.experiments.lesion import lesion as lesioned
-from netdsl.files import check_writable
 from netdsl.language.reader import parse_numbers
 from netdsl.model import load
 from netdsl.render.theme import Look
@@ -45,12 +44,10 @@ def lesion(
     """Train the model, then damage it more and more. With no damage named, all three kinds are tried."""
     look = Look(theme, size, dpi, transparent, bare)
     if output:
-        from netdsl.render.pictures import format_of
         from netdsl.render.plots.lesion import plot_lesions
-        from netdsl.render.plots.style import FORMATS, save_figure
+        from netdsl.render.plots.style import check_plot_path, save_figure
 
-        format_of(output, FORMATS)
-        check_writable(output)
+        check_plot_path(output)
     with Bar() as bar:
 
         def progress(done: int, total: int) -> None:

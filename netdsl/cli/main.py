@@ -76,6 +76,10 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
     return _ASCII.get(character) or character.encode("ascii", "backslashreplace").decode(), error.start + 1
 
 
+def _complain(message: str, fix: str) -> None:
+    remark(str(NetError(message, fix=fix)))
+
+
 def execute(arguments: Sequence[str]) -> int:
     """Carry out a command line, and return its exit status."""
     try:
@@ -92,23 +96,11 @@ def execute(arguments: Sequence[str]) -> int:
     except KeyboardInterrupt:
         return 130
     except MemoryError:
-        remark(
-            str(
-                NetError(
-                    "this job needs more memory than there is", fix="use a smaller network or fewer patterns"
-                )
-            )
-        )
+        _complain("this job needs more memory than there is", "use a smaller network or fewer patterns")
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
         if not isinstance(error, BrokenPipeError):
-            remark(
-                str(
-                    NetError(
-                        f"cannot write the output: {error.strerror}", fix="make room, or send it elsewhere"
-                    )
-                )
-            )
+            _complain(f"cannot write the output: {error.strerror}", "make room, or send it elsewhere")
     return 1
 
 
@@ -119,7 +111,7 @@ def start(arguments: Sequence[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="spell_out")
     logging.basicConfig(format="%(message)s")
-    application(arguments)
+    application(arguments)  # imports the command while the collector is still off
     gc.freeze()
     gc.enable()
     return execute(arguments)

@@ -9,10 +9,8 @@ from netdsl.cli import arguments
 from netdsl.cli.printing import remark
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import UsageError
-from netdsl.files import check_writable
 from netdsl.model import load
 from netdsl.render import plots
-from netdsl.render.pictures import format_of
 
 
 def plot(
@@ -70,14 +68,13 @@ def plot(
     bare: arguments.Bare = False,
 ) -> None:
     """Plot what the network learns, to .svg, .pdf or .png. Trains first where there are steps."""
-    from netdsl.render.plots.style import FORMATS, save_figure
+    from netdsl.render.plots.style import check_plot_path, save_figure
 
     loaded = [load(model) for model in models]
     target = output or Path(f"{Path(models[0]).stem}-{Path(kind).name}.svg")
     if output is None and any(target.resolve() == Path(model).resolve() for model in models):
         raise UsageError(f"the plot would replace {target}", fix="name it with -o")
-    format_of(target, FORMATS)
-    check_writable(target)
+    check_plot_path(target)
     with Bar() as bar:
         figure = plots.plot(
             kind,

@@ -71,6 +71,10 @@ class Circuit:
         """Where neuron n's −θ or σ stands among the values."""
         return self.links - self.inputs + n
 
+    def entered_by(self, values: Mask) -> Mask:
+        """The neurons that at least one of these values enters."""
+        return np.bincount(self.owner[values], minlength=len(self.names)) > 0
+
     def numbers(self, names: Iterable[str]) -> Ints:
         return np.array([self.index[name] for name in names], np.int64)
 

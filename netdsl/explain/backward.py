@@ -1,7 +1,5 @@
 """One pattern's way back: each neuron's blame ∂E/∂o and its δ = ∂E/∂net, and from those each g."""
 
-import numpy as np
-
 from netdsl.arrays import Mask
 from netdsl.explain.neurons import Forward
 from netdsl.explain.terms import ONE, TWO, ZERO, Constant, Number, Sum, Term, square
@@ -34,7 +32,7 @@ class Backward:
 
     def _needed(self, free: Mask) -> list[list[int]]:
         circuit, pools = self.circuit, []
-        needed = np.bincount(circuit.owner[free], minlength=len(circuit.names)) > 0
+        needed = circuit.entered_by(free)
         for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
             for n in range(first, last):
                 needed[n] = kind in _SMOOTH and (

@@ -61,9 +61,7 @@ class GradientRule(Iterative):
         circuit, chosen = session.circuit, self.chosen(session.circuit)
         reached, heard = reached_by_gradient(circuit)
         cut_off = circuit.free & (chosen & heard & ~reached)[circuit.owner]
-        rough = np.array(
-            [n for n in np.flatnonzero(heard & (circuit.layer > 0)) if circuit.kind[n] not in _SMOOTH]
-        )
+        rough = np.flatnonzero(heard & (circuit.layer > 0) & ~np.isin(circuit.kind, _SMOOTH))
         if rough.size and (
             (cut_off & session.unset).any() or not (circuit.free & (chosen & reached)[circuit.owner]).any()
         ):
@@ -92,7 +90,7 @@ class GradientRule(Iterative):
         memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
         for array, start in zip(memory, self.remembers(), strict=True):
             array[:] = start
-        size = min(self.batch_size(len(course.inputs)), len(course.inputs))
+        size = self.batch_size(len(course.inputs))
         mode = self.mode(course.circuit, size)
         restraints: Restraints = course.free, self.decays(course.circuit)
         if mode is not Batch and not self.decay:  # only online is it worth compiling the rule again without

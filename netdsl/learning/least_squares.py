@@ -86,7 +86,7 @@ class LeastSquares(Learn):
 
     def _outputs(self, circuit: Circuit) -> Mask:
         outputs = trained_outputs(self, circuit, ("linear",))
-        learning = outputs & (np.bincount(circuit.owner[circuit.free], minlength=len(outputs)) > 0)
+        learning = outputs & circuit.entered_by(circuit.free)
         source, target = np.concatenate([[circuit.source, circuit.target], circuit.vetoes.T], axis=1)
         onward = circuit.layer[source] >= circuit.layer[learning].min(initial=circuit.layer.max())
         fed_by: dict[int, int] = {}

@@ -79,7 +79,7 @@ class Placement(Learn):
 
     def carry_out(self, session: Session) -> Outcome:
         circuit, settable = session.circuit, self._settable(session)
-        chosen = np.bincount(circuit.owner[settable], minlength=len(circuit.names)) > 0
+        chosen = circuit.entered_by(settable)
         session.expect(2 * len(session.patterns(self.set_name)))
         session.observer.began(session, self)
         for pool in pools(circuit):

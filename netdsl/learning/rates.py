@@ -53,7 +53,7 @@ def linear_rate(session: Session, name: str, neurons: Mask, batch: int) -> float
 def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     """min(0.5, 3 / batch) / max(1, mean x²) for logistic neurons, and less for steeper ones."""
     circuit = session.circuit
-    trained = np.bincount(circuit.owner[free], minlength=len(circuit.names)) > 0
+    trained = circuit.entered_by(free)
     slope = max(1.0, float(circuit.wiring.blocks["slope"].max()))
     steepness = max(_STEEPNESS[kind] for kind in set(circuit.kind[trained].tolist())) * slope**2
     inputs = _sample(session, name, circuit.inputs)

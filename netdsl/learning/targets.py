@@ -95,7 +95,7 @@ def learned_margin(session: Session, name: str) -> Margin | None:
 
 def only_where_swayed(margin: Margin, circuit: Circuit, free: Mask) -> Margin:
     """An output that none of these values leads to cannot miss: the step could do nothing about it."""
-    swayed = np.bincount(circuit.owner[free], minlength=len(circuit.names)) > 0
+    swayed = circuit.entered_by(free)
     for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
         links = slice(circuit.start[first], circuit.start[last])
         swayed[circuit.target[links][swayed[circuit.source[links]]]] = True

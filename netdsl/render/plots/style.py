@@ -21,7 +21,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from netdsl.errors import UsageError
-from netdsl.files import PathLike, write_file
+from netdsl.files import PathLike, check_writable, write_file
 from netdsl.render import fonts
 from netdsl.render.paint import check_pixels
 from netdsl.render.pictures import format_of
@@ -206,6 +206,12 @@ def figure_bytes(figure: Figure, format: str, look: Look | None = None) -> bytes
     if lacking := lend_fonts(figure):
         raise fonts.lacking(min(lacking))
     return _scaled(file, scale) if format == "pdf" and abs(scale - 1) > 1e-6 else file.getvalue()
+
+
+def check_plot_path(path: PathLike) -> None:
+    """Refuse now, before the long work, a path that `save_figure` would refuse after it."""
+    format_of(path, FORMATS)
+    check_writable(path)
 
 
 def save_figure(figure: Figure, path: PathLike, look: Look | None = None) -> None:
