@@ -121,19 +121,10 @@ class Online(Descent):
                         blame[x + j] += w[row + j] * delta
                     for j in range(fan):
                         self.move(w, row + j, delta * out[x + j], share, now)
-                elif deep:
-                    for k in range(start[n], start[unsigned(n + 1)]):
-                        s = source[k]
-                        blame[s] += w[k] * delta
-                        self.move(w, k, delta * out[s], share, now)
                 else:
-                    # Two links at a time, both read before either is written.
-                    k, end, one = unsigned(start[n]), unsigned(start[unsigned(n + 1)]), unsigned(1)
-                    while k + one < end:
-                        g, next_g = delta * out[source[k]], delta * out[source[k + one]]
-                        self.move(w, k, g, share, now)
-                        self.move(w, k + one, next_g, share, now)
-                        k += one + one
-                    if k < end:
-                        self.move(w, k, delta * out[source[k]], share, now)
+                    row, end = unsigned(start[n]), unsigned(start[unsigned(n + 1)])
+                    for k in range(row, end if deep else row):
+                        blame[source[k]] += w[k] * delta
+                    for k in range(row, end):
+                        self.move(w, k, delta * work.carried[k], share, now)
                 self.move(w, unsigned(wiring.own + n), delta, share, now)

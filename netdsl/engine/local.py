@@ -54,7 +54,7 @@ class Local:
                     self.adjust(work, row + j, strength, out[x + j], o)
             else:
                 for k in range(start[n], start[unsigned(n + 1)]):
-                    self.adjust(work, k, strength, out[wiring.source[k]], o)
+                    self.adjust(work, k, strength, work.carried[k], o)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,8 @@
 """The weighted sum for a single pattern.
 
-The inner loops run along a neuron's links, and are plain dot products where the block is dense.
+The inner loops run along a neuron's links, and are plain dot products on any graph: where a block's
+sources are scattered, their outputs are first copied side by side, for both the sum and the update.
+A dense block has a loop of its own, as rows of one length compile to faster code.
 """
 
 from dataclasses import dataclass
@@ -9,6 +11,12 @@ from netdsl.engine.forward import forward_by_blocks
 from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import kernel, unsigned
 from netdsl.network.kinds import distance_term
+
+
+@kernel
+def _gather(wiring: Wiring, work: Work, block: Block) -> None:
+    for k in range(wiring.start[block.first], wiring.start[block.last]):
+        work.carried[k] = work.out[wiring.source[k]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,8 +29,10 @@ class PatternWork(Work):
 
     @kernel
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
-        w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
+        w, net, out, carried, start = self.values, self.net, self.out, self.carried, wiring.start
         fan, x = block.fan, block.source
+        if not fan:
+            _gather(wiring, self, block)
         for n in range(block.first, block.last):
             total = w[unsigned(wiring.own + n)]
             if fan:
@@ -30,24 +40,16 @@ class PatternWork(Work):
                 for j in range(fan):
                     total += w[row + j] * out[x + j]
             else:
-                # Four sums side by side; the store keeps LLVM from vectorising them with slow gathers.
-                k, end, b, c, d = start[n] + 0, start[unsigned(n + 1)] + 0, 0.0, 0.0, 0.0
-                while k + 3 < end:
-                    ka, kb, kc, kd = unsigned(k), unsigned(k + 1), unsigned(k + 2), unsigned(k + 3)
-                    net[n] = total = total + w[ka] * out[source[ka]]
-                    b += w[kb] * out[source[kb]]
-                    c += w[kc] * out[source[kc]]
-                    d += w[kd] * out[source[kd]]
-                    k += 4
-                for ka in range(unsigned(k), unsigned(end)):
-                    net[n] = total = total + w[ka] * out[source[ka]]
-                total += b + c + d
+                for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
+                    total += w[k] * carried[k]
             net[n] = total
 
     @kernel
     def distance(self, wiring: Wiring, block: Block) -> None:
-        w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
+        w, net, out, carried, start = self.values, self.net, self.out, self.carried, wiring.start
         fan, x = block.fan, block.source
+        if not fan:
+            _gather(wiring, self, block)
         for n in range(block.first, block.last):
             total = 0.0
             if fan:
@@ -55,6 +57,6 @@ class PatternWork(Work):
                 for j in range(fan):
                     total += distance_term(out[x + j], w[row + j])
             else:
-                for k in range(start[n], start[unsigned(n + 1)]):
-                    net[n] = total = total + distance_term(out[source[k]], w[k])
+                for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
+                    total += distance_term(carried[k], w[k])
             net[n] = total

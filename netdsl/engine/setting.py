@@ -41,9 +41,8 @@ def new_work(kind: type[Work], circuit: Circuit, values: Floats, width: int, lab
     """Room for one tile. The kernels read and change `values` in place."""
     net, out, blame, delta = (aligned_zeros(len(circuit.names) * width) for _ in range(4))
     target = aligned_zeros(len(circuit.outputs) * width * labelled)
-    return kind(
-        width, values, aligned_zeros(len(values)), net, out, target, blame, delta, np.zeros(5, np.uint32)
-    )
+    gradient, carried = aligned_zeros(len(values)), aligned_zeros(circuit.links * (width == 1))
+    return kind(width, values, gradient, net, out, target, blame, delta, carried, np.zeros(5, np.uint32))
 
 
 def new_lesson(inputs: Floats, targets: Floats | None, margin: Margin | None = None, tile: int = 1) -> Lesson:

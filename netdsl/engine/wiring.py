@@ -61,6 +61,7 @@ class Work:
     target: Floats  # [output, pattern]
     blame: Floats  # ∂E/∂o
     delta: Floats  # ∂E/∂net
+    carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
     room: Indices  # for `add_product`
 
     def lanes(self) -> int:

@@ -84,7 +84,7 @@ class GradientRule(Iterative):
         return usual if hasattr(self, "batch") else usual | {"order": None}  # a sum has no order
 
     def stretches(self, course: Course) -> Iterator[Stretch]:
-        return with_gaps_filled(super().stretches, course, self.batch_size(len(course.inputs)) == 1)
+        return with_gaps_filled(super().stretches, course)
 
     def learner(self, course: Course) -> Descent:
         memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
@@ -94,7 +94,9 @@ class GradientRule(Iterative):
         mode = self.mode(course.circuit, size)
         restraints: Restraints = course.free, self.decays(course.circuit)
         if mode is not Batch and not self.decay:  # only online is it worth compiling the rule again without
-            restraints = () if course.free.all() else restraints[:1]
+            # Thinning leaves dead ends. No blame reaches those, so they stay as they are by themselves.
+            held = ~course.free & reached_by_gradient(course.circuit)[0][course.circuit.owner]
+            restraints = restraints[:1] if held.any() else ()
         return mode(float(self.flat_spot or 0), self, memory, restraints, size)
 
 
