@@ -30,8 +30,8 @@ def exp(x: float) -> float:
     return 0.0 if x < -EXP_RANGE else math.exp(EXP_RANGE if x > EXP_RANGE else x)
 
 
-def sigmoid(x: float) -> float:
-    return 0.0 if x < -EXP_RANGE else 1.0 / (1.0 + exp(-x))
+def sigmoid(gain: float, x: float) -> float:
+    return 0.0 if gain * x < -EXP_RANGE else 1.0 / (1.0 + exp(-gain * x))
 
 
 def tanh(x: float) -> float:

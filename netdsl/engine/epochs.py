@@ -63,7 +63,7 @@ def advance(
         if position == 0 and shuffled:
             _shuffle(lesson.order, random)
         end = min(begun + size, patterns)
-        count = min(work.width, end - position)
+        count = 1 if work.lanes() == 1 else min(work.width, end - position)  # a known 1 compiles to no loop
         now = learner.rule.schedule(epoch, updates)
         load(wiring, work, lesson, position, count)
         work.forward(wiring)

@@ -52,6 +52,7 @@ class Narrow(Online):
             slope = pointwise_derivative(wiring.kind[n], out[n], wiring.slope[n], self.flat_spot)
             work.delta[n] = delta = blame[n] * slope
             for k in range(start[n], start[unsigned(n + 1)]):
-                blame[source[k]] += w[k] * delta
+                if source[k] >= wiring.inputs:
+                    blame[source[k]] += w[k] * delta
                 self.move(w, k, delta * out[source[k]], share, now)
             self.move(w, unsigned(wiring.own + n), delta, share, now)

@@ -25,37 +25,38 @@ _LN2_LOW = 1.9082149292705877e-10
 
 
 @register_jitable(**_EXACT)
-def _split(x: float) -> tuple[float, float, float]:
-    """(s, even, odd) with e^x = s·(even + odd) / (even − odd), for |x| up to EXP_RANGE.
+def _split(gain: float, x: float) -> tuple[float, float, float]:
+    """(s, even, odd) with e^(gain·x) = s·(even + odd) / (even − odd), for |gain·x| up to EXP_RANGE.
 
-    s is 2^k, and the quotient is Padé's of degree 6 for e^r, where r = x − k·ln 2.
+    s is 2^k, and the quotient is Padé's of degree 6 for e^r, where r = gain·x − k·ln 2.
+    The gain comes apart so that k need not wait for the product.
     """
-    rounded = x * (1 / math.log(2)) + _ROUNDER
+    rounded = x * (gain * (1 / math.log(2))) + _ROUNDER
     k = rounded - _ROUNDER
-    r, rest = x - k * _LN2_HIGH, k * -_LN2_LOW
+    r, rest = gain * x - k * _LN2_HIGH, k * -_LN2_LOW
     r2 = r * r
     r4 = r2 * r2
     scale = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)
-    even = 1 + r2 * (5 / 44) + r4 * (1 / 792 + r2 * (1 / 665280))
-    odd = r * (1 / 2) + r * r2 * (1 / 66 + r2 * (1 / 15840))
+    even = 2 + r2 * (5 / 22) + r4 * (1 / 396 + r2 * (1 / 332640))
+    odd = r + r * r2 * (1 / 33 + r2 * (1 / 7920))
     return scale * (1 + rest * (1 + rest / 2)), even, odd
 
 
 @overload(kernel.exp, jit_options=_EXACT, strict=False)
 def _exp(x: Any) -> Callable[..., float]:
     def exp(x: float) -> float:
-        s, even, odd = _split(EXP_RANGE if x > EXP_RANGE else x)
+        s, even, odd = _split(1.0, EXP_RANGE if x > EXP_RANGE else x)
         return 0.0 if x < -EXP_RANGE else s * (even + odd) / (even - odd)
 
     return exp
 
 
 @overload(kernel.sigmoid, jit_options=_EXACT, strict=False)
-def _sigmoid(x: Any) -> Callable[..., float]:
-    def sigmoid(x: float) -> float:
-        s, even, odd = _split(-x)
+def _sigmoid(gain: Any, x: Any) -> Callable[..., float]:
+    def sigmoid(gain: float, x: float) -> float:
+        s, even, odd = _split(-gain, x)
         quotient = (even - odd) / ((even - odd) + s * (even + odd))
-        return (1.0 if x > 0 else 0.0) if abs(x) > EXP_RANGE else quotient
+        return (1.0 if gain * x > 0 else 0.0) if abs(gain * x) > EXP_RANGE else quotient
 
     return sigmoid
 
@@ -63,7 +64,7 @@ def _sigmoid(x: Any) -> Callable[..., float]:
 @overload(kernel.tanh, jit_options=_EXACT, strict=False)
 def _tanh(x: Any) -> Callable[..., float]:
     def tanh(x: float) -> float:
-        s, even, odd = _split(2.0 * x)
+        s, even, odd = _split(2.0, x)
         quotient = ((s - 1) * even + (s + 1) * odd) / ((s + 1) * even + (s - 1) * odd)
         return (1.0 if x > 0 else -1.0) if abs(x) > EXP_RANGE / 2 else quotient
 

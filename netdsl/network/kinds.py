@@ -58,7 +58,7 @@ def reaches(value: float, bound: float, size: float) -> bool:
 
 @kernel
 def logistic(net: float, slope: float) -> float:
-    return sigmoid(slope * net)
+    return sigmoid(slope, net)
 
 
 @kernel
