@@ -11,7 +11,7 @@ import numpy as np
 
 from netdsl.engine.trainer import Course, Stretch
 from netdsl.learning.gradient import GradientRule
-from netdsl.learning.line_search import Landscape
+from netdsl.learning.landscape import Landscape
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +36,7 @@ class ConjugateGradient(GradientRule):
             if there is None:  # the old direction is of no more use
                 beta, there = 0.0, landscape.lowest(here, -here.g)
             if there is None:  # the minimum; or else perhaps a plateau, where every later epoch stays
-                if landscape.is_quadratic() and not self.patience:
+                if landscape.is_quadratic and not self.patience:
                     yield Stretch([here.error], ended=True)
                 else:
                     yield from repeat(Stretch([here.error]), course.epochs - epoch)
