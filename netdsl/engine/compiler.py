@@ -19,14 +19,13 @@ import numpy as np
 from numba.core import event
 from numba.extending import overload_method, register_jitable
 
-from netdsl.engine import primitives  # noqa: F401  (importing it registers them)
+from netdsl.engine.primitives import INLINED  # importing the primitives also registers them
 from netdsl.kernel import KERNELS
 from netdsl.options import declared
 
 # Full fastmath would take NaN for a number, and miss divergence.
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-# Kernels allocate nothing, so they need not count references to their arrays.
-_INNER = _OPTIONS | {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
+_INNER = _OPTIONS | INLINED
 
 _log = logging.getLogger("netdsl")
 _lock = threading.Lock()

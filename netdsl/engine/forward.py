@@ -1,8 +1,11 @@
-"""The forward pass: block by block in topological order, first net and then the output."""
+"""The forward pass: block by block in topological order, first net and then the output.
+
+A kernel that is given plain arrays is compiled once, and not for each kind of work.
+"""
 
 import math
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Mask
 from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import exp, kernel, unsigned
 from netdsl.network import kinds
@@ -33,11 +36,11 @@ def forward_by_blocks(self: Work, wiring: Wiring) -> None:
             for i in range(first, last):
                 out[i] = kinds.relu(net[i]) if kind == kinds.RELU else net[i]
         elif kind == kinds.GAUSSIAN:
-            _gaussian(wiring, self, block)
+            _gaussian(net, out, width, block, self.values, wiring.own)
         elif kind == kinds.SOFTMAX:
-            _softmax(self, block)
+            _softmax(net, out, width, block)
         elif kind == kinds.WINNER:
-            _compete(wiring, self, block)
+            _compete(net, out, width, block, wiring.silenced)
         else:
             _fire(wiring, self, block)
         if block.gated:
@@ -71,18 +74,16 @@ def _fire(wiring: Wiring, work: Work, block: Block) -> None:
 
 
 @kernel
-def _gaussian(wiring: Wiring, work: Work, block: Block) -> None:
-    width = work.lanes()
+def _gaussian(net: Floats, out: Floats, width: int, block: Block, values: Floats, own: int) -> None:
     for n in range(block.first, block.last):
-        sigma = work.values[unsigned(wiring.own + n)]
+        sigma = values[unsigned(own + n)]
         for i in range(n * width, n * width + width):
-            work.out[i] = kinds.gaussian(work.net[i], sigma)
+            out[i] = kinds.gaussian(net[i], sigma)
 
 
 @kernel
-def _softmax(work: Work, block: Block) -> None:
-    width = work.lanes()
-    net, out, first, last = work.net, work.out, block.first, block.last
+def _softmax(net: Floats, out: Floats, width: int, block: Block) -> None:
+    first, last = block.first, block.last
     for p in range(width):
         largest = -math.inf
         for n in range(first, last):
@@ -100,9 +101,8 @@ def _softmax(work: Work, block: Block) -> None:
 
 
 @kernel
-def _compete(wiring: Wiring, work: Work, block: Block) -> None:
-    width = work.lanes()
-    net, out, first, last = work.net, work.out, block.first, block.last
+def _compete(net: Floats, out: Floats, width: int, block: Block, silenced: Mask) -> None:
+    first, last = block.first, block.last
     sense = -1.0 if block.radial else 1.0
     for i in range(first * width, last * width):
         out[i] = 0.0
@@ -112,7 +112,7 @@ def _compete(wiring: Wiring, work: Work, block: Block) -> None:
             for n in range(first, last):
                 bid = sense * net[n * width + p]
                 better = winner == last or (bid > best and not reaches(best, bid, abs(bid)))
-                if better and out[n * width + p] == 0.0 and not wiring.silenced[n]:
+                if better and out[n * width + p] == 0.0 and not silenced[n]:
                     winner, best = n, bid
             if winner != last:
                 out[winner * width + p] = 1.0

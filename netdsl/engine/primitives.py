@@ -17,8 +17,10 @@ from netdsl import kernel
 from netdsl.arrays import Indices
 from netdsl.kernel import EXP_RANGE, Matrix
 
+# Kernels allocate nothing, so they need not count references to their arrays.
+INLINED = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
 # No reordering here: it would cancel the two tricks with rounding below.
-_EXACT = {"fastmath": {"contract"}, "error_model": "numpy", "forceinline": True, "_nrt": False}
+_EXACT = INLINED | {"fastmath": {"contract"}, "error_model": "numpy"}
 _ROUNDER = 1.5 * 2.0**52 + 1023  # adding it rounds to a whole number, left in the low bits as an exponent
 _LN2_HIGH = float.fromhex("0x1.62e42feep-1")  # short enough that k·high is exact
 _LN2_LOW = 1.9082149292705877e-10

@@ -19,7 +19,7 @@ from netdsl.engine.wiring import BLOCK
 
 # Effort is counted in links that learn from one pattern.
 _NEURON_EFFORT = 25
-_BIG = 3_000_000  # about as long as loading the compiled code
+_BIG = 6_000_000  # about as long as loading the compiled code
 _SLICE = {False: 100_000, True: 40_000_000}  # interpreted and compiled: some tens of milliseconds
 
 _Block = namedtuple("_Block", BLOCK.names)  # type: ignore[misc, arg-type]
