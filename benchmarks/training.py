@@ -77,7 +77,8 @@ def _learns(kind: type[Contender], workload: Workload, online: bool, epochs: int
 def _epochs(kind: type[Contender], workload: Workload, online: bool) -> int:
     kind(workload, online, 0).seconds(1)  # whatever is done only once
     epochs = 1
-    while (seconds := kind(workload, online, 0).seconds(epochs)) < _SECONDS / 10:
-        epochs *= 8
+    # Setting out can outlast many epochs, so a short run says little about a long one.
+    while (seconds := kind(workload, online, 0).seconds(epochs)) < _SECONDS / 2:
+        epochs *= 4
     fitting = epochs * _SECONDS / seconds
     return int(max(fitting, 1) if online else np.clip(fitting, _LEAST_EPOCHS, _MOST_EPOCHS))

@@ -12,11 +12,11 @@ from netdsl.engine.trace import Update
 from netdsl.engine.trainer import Course, Stretch
 from netdsl.network.kinds import GAUSSIAN, WINNER
 
-_DENSITY = 1 / 3  # from here on, the zeros pay
+_DENSITY = {True: 0.6, False: 1 / 3}  # online and in tiles: from here on, the zeros pay
 _LEAST_LINKS = 64
 
 
-def _gaps(circuit: Circuit) -> Iterator[Ints]:
+def _gaps(circuit: Circuit, density: float) -> Iterator[Ints]:
     """For each such layer, all its possible links, as target · neurons + source."""
     neurons, ends = len(circuit.names), np.flatnonzero(np.diff(circuit.layer, append=-1)) + 1
     for layer in np.flatnonzero(np.diff(circuit.start[ends]) >= _LEAST_LINKS):
@@ -24,14 +24,16 @@ def _gaps(circuit: Circuit) -> Iterator[Ints]:
         sources = circuit.source[circuit.start[first] : circuit.start[last]]
         span = np.arange(sources.min(), sources.max() + 1)
         measures_distance = np.isin(circuit.kind[first:last], (GAUSSIAN, WINNER)).any()  # to which 0 adds
-        if _DENSITY <= len(sources) / (len(span) * (last - first)) < 1 and not measures_distance:
+        if density <= len(sources) / (len(span) * (last - first)) < 1 and not measures_distance:
             yield np.add.outer(np.arange(first, last) * neurons, span).ravel()
 
 
-def with_gaps_filled(learn: Callable[[Course], Iterator[Stretch]], course: Course) -> Iterator[Stretch]:
+def with_gaps_filled(
+    learn: Callable[[Course], Iterator[Stretch]], course: Course, online: bool
+) -> Iterator[Stretch]:
     """`learn` the course on a filled circuit. Nothing outside sees the added links."""
     circuit = course.circuit
-    if not (course.compiled and (gaps := list(_gaps(circuit)))):
+    if not (course.compiled and (gaps := list(_gaps(circuit, _DENSITY[online])))):
         yield from learn(course)
         return
     neurons = len(circuit.names)

@@ -9,7 +9,8 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.wiring import Lesson, Work
 
 _LANES = 8  # numbers in the widest vector
-_WIDEST = 256  # patterns in a tile
+_NARROWEST, _WIDEST = 32, 256  # patterns in a tile
+_CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
 _TILE_CELLS = 2_000_000  # neurons × patterns in a tile, for very large networks
 _TILED_CELLS = 16_000_000  # a set larger than this is not worth a second copy
 
@@ -32,7 +33,10 @@ def aligned_zeros(size: int) -> Floats:
 
 def tile_width(circuit: Circuit, batch: int, compiled: bool) -> int:
     """The batch in equal tiles; for compiled code, padded to whole vectors."""
-    widest = min(_WIDEST, max(_LANES, _TILE_CELLS // len(circuit.names)))
+    neurons = len(circuit.names)
+    # Each tile reads all the weights, so where they outnumber its cells, a wider one is better still.
+    best = max(_NARROWEST, max(_CACHED_CELLS, circuit.links) // neurons)
+    widest = min(_WIDEST, best, max(_LANES, _TILE_CELLS // neurons))
     width = -(-batch // -(-batch // widest))
     return -(-width // _LANES) * _LANES if compiled and width > _LANES // 2 else width
 

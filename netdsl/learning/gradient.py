@@ -84,7 +84,7 @@ class GradientRule(Iterative):
         return usual if hasattr(self, "batch") else usual | {"order": None}  # a sum has no order
 
     def stretches(self, course: Course) -> Iterator[Stretch]:
-        return with_gaps_filled(super().stretches, course)
+        return with_gaps_filled(super().stretches, course, self.batch_size(len(course.inputs)) == 1)
 
     def learner(self, course: Course) -> Descent:
         memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
