@@ -16,7 +16,8 @@ def load(wiring: Wiring, work: Work, lesson: Lesson, position: int, count: int) 
     inputs, outputs = unsigned(wiring.inputs), unsigned(len(work.target)) // width
     if width > 1 and len(lesson.tiled):
         tile = unsigned(position) * (inputs + outputs)
-        for i in range(inputs * width):
+        work.tile[0] = tile
+        for i in range(unsigned(0) if len(work.tiled) else inputs * width):
             work.out[i] = lesson.tiled[tile + i]
         for i in range(outputs * width):
             work.target[i] = lesson.tiled[tile + inputs * width + i]

@@ -9,7 +9,7 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.wiring import Lesson, Work
 
 _LANES = 8  # numbers in the widest vector
-_NARROWEST, _WIDEST = 32, 256  # patterns in a tile
+_NARROWEST, _WIDEST = 16, 256  # patterns in a tile
 _CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
 _TILE_CELLS = 2_000_000  # neurons × patterns in a tile, for very large networks
 _TILED_CELLS = 16_000_000  # a set larger than this is not worth a second copy
@@ -46,7 +46,8 @@ def new_work(kind: type[Work], circuit: Circuit, values: Floats, width: int, lab
     net, out, blame, delta = (aligned_zeros(len(circuit.names) * width) for _ in range(4))
     target = aligned_zeros(len(circuit.outputs) * width * labelled)
     gradient, carried = aligned_zeros(len(values)), aligned_zeros(circuit.links * (width == 1))
-    return kind(width, values, gradient, net, out, target, blame, delta, carried, np.zeros(5, np.uint32))
+    room, tiled, tile = np.zeros(5, np.uint32), np.empty(0), np.zeros(1, np.uint32)
+    return kind(width, values, gradient, net, out, target, blame, delta, carried, room, tiled, tile)
 
 
 def new_lesson(inputs: Floats, targets: Floats | None, margin: Margin | None = None, tile: int = 1) -> Lesson:

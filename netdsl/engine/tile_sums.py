@@ -5,10 +5,13 @@ The inner loops run across patterns, so they are vectorised on any graph. Large 
 
 from dataclasses import dataclass
 
+import numpy as np
+
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.forward import forward_by_blocks
 from netdsl.engine.wiring import Block, Wiring, Work
-from netdsl.kernel import add_product, kernel, unsigned
-from netdsl.network.kinds import distance_term
+from netdsl.kernel import Matrix, add_product, kernel, unsigned
+from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
 _BLAS_FROM = 400  # multiplications in a product; below this the call costs more than it saves
 
@@ -18,6 +21,25 @@ def _extent(block: Block, width: int) -> tuple[int, bool]:
     """The block's number of neurons, and whether it is one for BLAS."""
     count = block.last - block.first
     return count, block.fan * count * width >= _BLAS_FROM
+
+
+@kernel
+def _signals(work: Work, block: Block, transposed: bool) -> Matrix:
+    """What a dense block's sources put out."""
+    at = block.source * work.lanes()
+    if len(work.tiled) and not block.deep:
+        return work.tiled, work.tile[0] + at, transposed
+    return work.out, at, transposed
+
+
+def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
+    """Then they need not be copied from the lesson, which takes as long as a few neurons do."""
+    blocks = circuit.wiring.blocks
+    from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
+    blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
+    large = blocks["fan"] * (blocks["last"] - blocks["first"]) * width >= _BLAS_FROM
+    plain = np.isin(blocks["kind"], (*POINTWISE, SOFTMAX)) & ~blocks["deep"]
+    return bool(np.all(large & plain)) and not len(circuit.vetoes)
 
 
 @kernel
@@ -53,7 +75,7 @@ class TileWork(Work):
                     net[row + p] += wa * out[a + p] + wb * out[b + p] + wc * out[c + p] + wd * out[d + p]
                 k += 4
         if large:
-            weights, sources = (w, unsigned(start[block.first]), False), (out, block.source * width, False)
+            weights, sources = (w, unsigned(start[block.first]), False), _signals(self, block, False)
             add_product(
                 (net, block.first * width, False), weights, sources, (count, block.fan, width), self.room
             )
@@ -117,7 +139,7 @@ class TileWork(Work):
                 g[ka], g[kb], g[kc], g[kd] = ga, gb, gc, gd
                 k += 4
         if large:
-            deltas, sources = (delta, block.first * width, False), (out, block.source * width, True)
+            deltas, sources = (delta, block.first * width, False), _signals(self, block, True)
             add_product(
                 (g, unsigned(start[block.first]), False),
                 deltas,

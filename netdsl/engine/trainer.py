@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +13,7 @@ from netdsl.engine.descent import Batch
 from netdsl.engine.epochs import DIVERGED, REACHED, START, Clock, advance
 from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
 from netdsl.engine.tiers import bind, tiles_per_slice
+from netdsl.engine.tile_sums import only_blas_reads_inputs
 from netdsl.engine.trace import Pass, Update, passes_in
 
 if TYPE_CHECKING:
@@ -64,6 +65,8 @@ def stretches(learner: Any, course: Course) -> Iterator[Stretch]:
     lesson = new_lesson(
         course.inputs, course.targets, course.margin, width if whole and course.epochs > 2 else 1
     )
+    if len(lesson.tiled) and not course.on_update and only_blas_reads_inputs(circuit, width):
+        work = replace(work, tiled=lesson.tiled)
     history = np.empty(min(course.epochs, _EPOCHS_PER_SLICE))
     goal = (
         -np.inf if course.enough is None else float(course.enough),

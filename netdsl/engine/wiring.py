@@ -63,6 +63,8 @@ class Work:
     delta: Floats  # ∂E/∂net
     carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
     room: Indices  # for `add_product`
+    tiled: Floats  # the lesson's, if BLAS reads the inputs there, and `out` gets none; or else empty
+    tile: Indices  # one number: where the present tile starts in that
 
     def lanes(self) -> int:
         """The width, in the form that compiles best."""

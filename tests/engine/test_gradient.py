@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 
+import netdsl
 from netdsl.engine.narrow import is_narrow
 from netdsl.engine.simulator import Gradient
+from netdsl.engine.tile_sums import only_blas_reads_inputs
 from netdsl.engine.translation import compile_graph, graph_of
 from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
 
@@ -64,3 +66,46 @@ def test_the_path_for_narrow_networks_learns_as_the_general_one_does(compiled, m
     narrow = list(map(learned, models))
     monkeypatch.setattr("netdsl.learning.backprop.is_narrow", lambda circuit: False)
     np.testing.assert_allclose(np.concatenate(narrow), np.concatenate(list(map(learned, models))), rtol=1e-10)
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize(
+    ("hidden", "links", "in_place"),
+    [
+        ("tanh", "x -> h -> y", True),
+        ("softmax", "x -> h -> y", True),
+        ("relu", "x[1..8] -> h[1]\nx[3..12] -> h[2..3]\nh -> y", True),
+        ("gaussian, width 3", "x -> h -> y", False),
+        ("tanh", "x -> h -> y: shortcuts", False),
+        ("tanh", "x -> h -> y\nx[2] -> y", False),
+        ("tanh", "x -> h -> y\nx[2] -| y", False),
+        ("tanh", "x -> h: fan_in 3\nh -> y", False),
+    ],
+)
+def test_a_batch_follows_the_gradient_wherever_its_inputs_are_read(compiled, hidden, links, in_place):
+    model = netdsl.parse(f"input x[12]\nhidden h[3]: {hidden}\noutput y: logistic\n{links}")
+    data = random_patterns(model.graph, 300)
+    start, trained = (
+        model.train(f"backprop: batch, rate 0.01, epochs {epochs}", data=data, compiled=compiled).session
+        for epochs in (0, 3)
+    )
+    assert only_blas_reads_inputs(start.circuit, 150) == in_place
+    values = start.values.copy()
+    for _ in range(3):
+        values -= 0.01 * Gradient(start.circuit, values, *data, compiled=compiled)()[1] * start.circuit.free
+    np.testing.assert_allclose(trained.values, values, rtol=1e-10)
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize("kind", SMOOTH)
+def test_online_learning_leaves_a_dead_end_as_it_is(compiled, kind):
+    model = netdsl.parse(
+        f"input x[9]\nhidden h[8]: tanh\nhidden d[2]: {kind}\noutput y: logistic\nx -> h -> y\nh -> d"
+    )
+    data = random_patterns(model.graph, 5)
+    start, trained = (
+        model.train(f"backprop: flat_spot 0.1, epochs {epochs}", data=data, compiled=compiled).session
+        for epochs in (0, 3)
+    )
+    dead = np.isin(start.circuit.owner, start.circuit.numbers(["d[1]", "d[2]"]))
+    assert ((trained.values == start.values) == dead).all()

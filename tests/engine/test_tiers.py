@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import netdsl
+from netdsl.learning import RULES
 from tests.networks import random_model, random_patterns, values_of
 
 
@@ -69,13 +70,29 @@ def command(*arguments, **environment):
     )
 
 
-def test_tiny_jobs_load_nothing_heavy(tmp_path):
+def test_tiny_jobs_load_nothing_heavy_under_any_rule(tmp_path):
+    networks = {
+        "hidden h[3]: logistic\noutput y: logistic\nx -> h -> y\ndata from xor": [
+            *("backprop", "adam: epochs 1000", "supersab", "quickprop", "conjugate_gradient", "rprop"),
+            *("prune magnitude", "prune obd", "prune obs"),
+        ],
+        "output y: step\nx -> y\ndata from and": ["perceptron", "delta", "hebb"],
+        "hidden h[3]: gaussian\noutput y: linear\nx -> h -> y\ndata from xor": [
+            *("sample", "kmeans", "least_squares", "prune centers: keep 2")
+        ],
+        "output y[2, 2]: winner\nx -> y\ndata from uniform: count 4": ["competitive", "kohonen"],
+    }
+    assert {step.split(":")[0] for steps in networks.values() for step in steps} >= set(RULES)
     script = f"""
 import sys
+import netdsl
 from netdsl.cli.main import execute
 for line in "run gates", "train xor", "check xor-mcp", "draw xor -o":
     assert execute(line.split() + [{str(tmp_path / "x.svg")!r}] * line.endswith("-o")) == 0
-assert execute(["train", "xor", "--learn", "backprop: epochs 1000"]) == 0
+for network, steps in {networks!r}.items():
+    model = netdsl.parse("input x[2]\\n" + network)
+    for step in steps:
+        model = model.train(step).model
 print(sorted({{"numba", "scipy", "sklearn", "matplotlib"}} & set(sys.modules)))
 """
     out, errors = command("-c", script).communicate()

@@ -54,6 +54,20 @@ def test_each_kmeans_centre_is_the_mean_of_its_patterns(seed):
     assert (first == again).all()
 
 
+@pytest.mark.parametrize(("inputs", "count", "offset"), [(1, 6, 0), (4, 15, 0), (4, 15, 1e9), (30, 8, 0)])
+def test_kmeans_clusters_as_tightly_as_scikit_learn(inputs, count, offset):
+    from sklearn.cluster import KMeans
+    from sklearn.datasets import make_blobs
+
+    ratios = []
+    for seed in range(15):
+        x = make_blobs(200, inputs, centers=count, random_state=seed)[0] + offset
+        found = centres(rbf(inputs, count).train("kmeans", data=(x, x[:, :1]), seed=seed).model)
+        squares = np.square(x[:, None] - found).sum(axis=2).min(axis=1).sum()
+        ratios.append(squares / KMeans(count, n_init=3, tol=0, random_state=seed).fit(x).inertia_)
+    assert np.mean(ratios) == pytest.approx(1, abs=0.03)
+
+
 def test_widths_follow_the_nearest_centres():
     data = [[0], [1], [4]], [[0], [1], [0]]
     model = rbf(1, 3).train("sample", data=data).model
