@@ -16,9 +16,9 @@ from benchmarks.workloads import large_digits, network
 
 # Each gives the layers and the number of patterns at a factor of 1 or 10.
 _GROWTH = {
-    "links 30,000 → 300,000": lambda factor: ((296, 100 * factor, 4), 200),
-    "patterns 10,000 → 100,000": lambda factor: ((20, 10, 4), 10_000 * factor),
-    "depth 300 → 3,000": lambda factor: ((4, *[3] * 300 * factor, 4), 200),
+    "links 100,000 → 1,000,000": lambda factor: ((996, 100 * factor, 4), 200),
+    "patterns 30,000 → 300,000": lambda factor: ((20, 10, 4), 30_000 * factor),
+    "depth 1,000 → 10,000": lambda factor: ((4, *[3] * 1000 * factor, 4), 200),
 }
 _LINES = (
     "train m.net -o t.net",
@@ -62,8 +62,8 @@ def report(settings: Namespace) -> None:
             _lay_out(folder, *_GROWTH[growth](factor))
         for line in (line for line in _LINES if settings.only in line or line == _LINES[0]):
             command, cells = [*NETDSL, *shlex.split(line)], []
-            measure(command, next(iter(folders.values())))  # compiles
             for growth in _GROWTH:
+                measure(command, folders[growth, 10])  # compiles what this shape needs
                 small, large = (np.array(measure(command, folders[growth, factor])) for factor in (1, 10))
                 cells.append(
                     "{:.2f} s ({:.1f}), {:.0f} MB ({:.1f})".format(

@@ -23,7 +23,8 @@ _SMALL = (
     "train xor --learn 'rprop: epochs 1000'",
     "train xor --learn 'backprop: epochs 1000'",
     "train xor --learn 'adam: epochs 1000'",
-    "train xor --learn 'conjugate_gradient'",
+    "train xor --learn 'conjugate_gradient: epochs 1000'",
+    "train rbf-kmeans",
     "train perceptron-xor --learn 'perceptron: epochs 1000'",
     "check xor",
 )
@@ -56,7 +57,9 @@ def report(settings: Namespace) -> None:
         for number, line in enumerate(
             ("train encoder", "train encoder --learn backprop", "train kohonen-square")
         ):
-            row(f"`{line}`", *(figure(seconds(line, f"cold{number}")) for _ in range(2)))
+            firsts = [seconds(line, f"cold{number}-{n}") for n in range(settings.rounds)]
+            spread = f"{median(firsts):.1f} ({min(firsts):.1f}–{max(firsts):.1f})"
+            row(f"`{line}`", spread, figure(seconds(line, f"cold{number}-0")))
         row(
             "five rules × 100 seeds on the encoder, with its plot",
             *(figure(seconds(_CONTEST)) for _ in range(2)),

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.contenders import PEERS, Contender, Netdsl
 from benchmarks.tables import figure, head, ratio, row
-from benchmarks.workloads import Workload, held_out, standard
+from benchmarks.workloads import Workload, corners, held_out, standard
 
 _SECONDS = 0.15  # that one measurement should take
 _PATIENCE = 1.5  # seconds of training after which one that has not learned is given up
@@ -21,7 +21,8 @@ _MOST_EPOCHS = 20_000  # of RPROP; later ones would time saturated neurons
 def report(settings: Namespace) -> None:
     print("µs per epoch, on one thread; the ratio is to the faster of FANN and PyTorch in float64.")
     print("† marks one that did not get below the error of the targets' mean in a few seconds.")
-    for title, workloads in (("Standard", standard(settings.fann_data)), ("Held out", held_out())):
+    groups = {"Standard": standard(settings.fann_data), "Held out": held_out(), "Corners": corners()}
+    for title, workloads in groups.items():
         print(f"\n{title}\n")
         _table([workload for workload in workloads if settings.only in workload.title], settings.rounds)
 

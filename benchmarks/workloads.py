@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import zoom
-from sklearn.datasets import load_breast_cancer, load_iris, make_classification
+from sklearn.datasets import load_breast_cancer, load_wine, make_classification
 from sklearn.preprocessing import minmax_scale
 
 import netdsl
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Ints
 
 RATE = 0.3  # of online backprop
 
@@ -69,29 +69,36 @@ def standard(fann_data: Path | None) -> Iterator[Workload]:
         yield Workload(file.stem, (inputs, 32, outputs), *patterns(inputs, outputs, f'"{file.as_posix()}"'))
 
 
+def corners() -> Iterator[Workload]:
+    """The shapes on which a search found the lead to be least. The engine was tuned on them."""
+    yield Workload("AND", (2, 1), *patterns(2, 1, "and"))
+    yield Workload("XOR", (2, 3, 1), *patterns(2, 1, "xor"))
+    yield Workload("density 0.1,", (300, 100, 10), *_clusters(400, 300, 10), density=0.1)
+    yield Workload("density 0.05,", (2000, 1000, 20), *_clusters(200, 2000, 20), density=0.05, rate=0.05)
+    yield Workload("density 0.6,", (784, 300, 10), *large_digits(500), density=0.6, rate=0.05)
+    inputs, targets = _clusters(1000, 3000, 2)
+    yield Workload("large", (3000, 1), inputs - 0.5, targets[:, :1], rate=0.05)
+
+
 def held_out() -> Iterator[Workload]:
     """Shapes and sets that the engine was not tuned on."""
-
-    def labelled(inputs: Floats, classes: Floats) -> tuple[Floats, Floats]:
-        return minmax_scale(inputs), np.eye(classes.max() + 1)[classes]
-
-    def clusters(count: int, inputs: int, classes: int) -> tuple[Floats, Floats]:
-        return labelled(
-            *make_classification(
-                count, inputs, n_informative=12, n_classes=classes, class_sep=3, random_state=0
-            )
-        )
-
-    yield Workload("majority", (3, 4, 1), *_majority())
-    yield Workload("iris", (4, 11, 3), *labelled(*load_iris(return_X_y=True)))
-    yield Workload("cancer", (30, 23, 6, 2), *labelled(*load_breast_cancer(return_X_y=True)))
-    yield Workload("encoder", (18, 7, 18), *patterns(18, 18, "identity"))
-    yield Workload("shortcuts", (27, 10, 14, 5), *clusters(500, 27, 5), shortcuts=True)
-    yield Workload("thinned", (85, 48, 7), *clusters(800, 85, 7), density=0.35)
-    yield Workload("sparse", (140, 66, 6), *clusters(600, 140, 6), density=0.12)
-    yield Workload("wide", (220, 55, 40, 9), *clusters(1300, 220, 9), rate=0.1)
+    yield Workload("parity", (3, 5, 1), *patterns(3, 1, "xor"))
+    yield Workload("wine", (13, 7, 3), *_labelled(*load_wine(return_X_y=True)))
+    yield Workload("cancer", (30, 2), *_labelled(*load_breast_cancer(return_X_y=True)))
+    yield Workload("encoder", (12, 4, 12), *patterns(12, 12, "identity"))
+    yield Workload("shortcuts", (21, 9, 9, 4), *_clusters(700, 21, 4), shortcuts=True)
+    yield Workload("density 0.45,", (110, 52, 8), *_clusters(900, 110, 8), density=0.45)
+    yield Workload("density 0.08,", (450, 180, 9), *_clusters(500, 450, 9), density=0.08)
+    yield Workload("density 0.13,", (90, 120, 120, 7), *_clusters(650, 90, 7), density=0.13)
+    yield Workload("wide", (520, 12, 4), *_clusters(1500, 520, 4), rate=0.1)
+    yield Workload("deep", (160, 70, 45, 25, 6), *_clusters(1100, 160, 6), rate=0.1)
 
 
-def _majority() -> tuple[Floats, Floats]:
-    inputs = patterns(3, 1, "and")[0]
-    return inputs, 1.0 * (inputs.sum(axis=1, keepdims=True) > 1)
+def _labelled(inputs: Floats, classes: Ints) -> tuple[Floats, Floats]:
+    return minmax_scale(inputs), np.eye(classes.max() + 1)[classes]
+
+
+def _clusters(count: int, inputs: int, classes: int) -> tuple[Floats, Floats]:
+    return _labelled(
+        *make_classification(count, inputs, n_informative=12, n_classes=classes, class_sep=3, random_state=0)
+    )
