@@ -15,6 +15,7 @@ def main() -> None:
         status = 130
     if status == 130:
         os._exit(status)  # do not wait for the compiler or for workers
+    gc.freeze()  # or Python searches all that is left for garbage as it ends
     sys.exit(status)
 
 

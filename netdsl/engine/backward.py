@@ -33,7 +33,7 @@ def find_deltas(wiring: Wiring, work: Work, block: Block, flat_spot: float) -> N
         for i in range(first, last):
             delta[i] = 0.0
     if block.gated:
-        silence(wiring, work, block, delta)
+        silence(delta, out, width, block, wiring)
 
 
 @kernel

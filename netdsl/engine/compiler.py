@@ -17,21 +17,35 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.compiler import Compiler
 from numba.extending import overload_method, register_jitable
 
+from netdsl.collector import collector_paused
 from netdsl.engine.primitives import INLINED  # importing the primitives also registers them
 from netdsl.kernel import KERNELS
 from netdsl.options import declared
 
 # Full fastmath would take NaN for a number, and miss divergence.
 _OPTIONS = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
-_INNER = _OPTIONS | INLINED
 
 _log = logging.getLogger("netdsl")
 _lock = threading.Lock()
 _entries: dict[tuple[Any, ...], Future[Callable[..., Any]]] = {}
 _registered: set[Any] = set()
 _originals: dict[type, type] = {}
+
+
+class _InnerCompiler(Compiler):
+    """Leaves a kernel to be optimised once, inside its entry. numba would do so at every level of calls."""
+
+    def define_pipelines(self) -> Any:
+        library = self.state.targetctx.codegen().create_library(self.state.func_id.func_qualname)
+        library._optimize_final_module = lambda: None  # should numba drop this step, only time is lost
+        self.state.library = library
+        return super().define_pipelines()
+
+
+_INNER = _OPTIONS | INLINED | {"pipeline_class": _InnerCompiler}
 
 
 def compiled(
@@ -64,7 +78,7 @@ def _shape(value: Any) -> Any:
 
 def _twin(value: Any) -> Any:
     """A dataclass as a named tuple, which numba can take. Of a rule, only the numbers are kept."""
-    if not is_dataclass(value):
+    if isinstance(value, np.ndarray) or not is_dataclass(value):
         return value
     original: Any = type(value)
     twin, is_rule = _twin_type(original)
@@ -149,7 +163,7 @@ def _compile(
         if _is_ours(examples):
             with suppress(RuntimeError):  # there is no folder that may be written to
                 dispatcher.enable_caching()
-        with event.install_listener("numba:compile", _announcement):
+        with event.install_listener("numba:compile", _announcement), collector_paused():
             try:
                 result.set_result(dispatcher.compile(signature))
             except OSError:  # a full disk: it is compiled, but not saved

@@ -33,7 +33,9 @@ def with_gaps_filled(
 ) -> Iterator[Stretch]:
     """`learn` the course on a filled circuit. Nothing outside sees the added links."""
     circuit = course.circuit
-    if not (course.compiled and (gaps := list(_gaps(circuit, _DENSITY[online])))):
+    if not (
+        course.compiled and circuit.links >= _LEAST_LINKS and (gaps := list(_gaps(circuit, _DENSITY[online])))
+    ):
         yield from learn(course)
         return
     neurons = len(circuit.names)

@@ -42,35 +42,33 @@ def forward_by_blocks(self: Work, wiring: Wiring) -> None:
         elif kind == kinds.WINNER:
             _compete(net, out, width, block, wiring.silenced)
         else:
-            _fire(wiring, self, block)
+            _fire(net, out, width, block, self.values, wiring)
         if block.gated:
-            silence(wiring, self, block, out)
+            silence(out, out, width, block, wiring)
 
 
 @kernel
-def silence(wiring: Wiring, work: Work, block: Block, signal: Floats) -> None:
+def silence(signal: Floats, out: Floats, width: int, block: Block, wiring: Wiring) -> None:
     """Set `signal` to 0 wherever its neuron is vetoed."""
-    width = work.lanes()
     for n in range(block.first, block.last):
         for p in range(width):
             vetoed = wiring.silenced[n]
             for v in range(wiring.veto_start[n], wiring.veto_start[unsigned(n + 1)]):
-                vetoed |= reaches(work.out[wiring.vetoer[v] * width + p], VETO_LEVEL, 1.0)
+                vetoed |= reaches(out[wiring.vetoer[v] * width + p], VETO_LEVEL, 1.0)
             if vetoed:
                 signal[n * width + p] = 0.0
 
 
 @kernel
-def _fire(wiring: Wiring, work: Work, block: Block) -> None:
-    width = work.lanes()
+def _fire(net: Floats, out: Floats, width: int, block: Block, values: Floats, wiring: Wiring) -> None:
     low = -1.0 if block.kind == kinds.SIGN else 0.0
     for n in range(block.first, block.last):
         for p in range(width):
-            net, size = work.net[n * width + p], 0.0
-            if -_CLEAR < net < 0.0:
+            i, size = n * width + p, 0.0
+            if -_CLEAR < net[i] < 0.0:
                 for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
-                    size += abs(work.values[k] * work.out[wiring.source[k] * width + p])
-            work.out[n * width + p] = 1.0 if reaches(net, 0.0, size) else low
+                    size += abs(values[k] * out[wiring.source[k] * width + p])
+            out[i] = 1.0 if reaches(net[i], 0.0, size) else low
 
 
 @kernel

@@ -83,7 +83,7 @@ class Taught(Local):
         for block in wiring.blocks:
             if block.output:
                 if block.gated:
-                    silence(wiring, work, block, work.delta)
+                    silence(work.delta, work.out, work.lanes(), block, wiring)
                 self.adjust_links(wiring, work, block)
                 for n in range(block.first, block.last):
                     own = unsigned(wiring.own + n)

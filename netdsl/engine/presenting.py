@@ -2,6 +2,7 @@
 
 import math
 
+from netdsl.arrays import Floats
 from netdsl.engine.wiring import Lesson, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 from netdsl.network.kinds import SOFTMAX, WINNER, distance_term
@@ -48,21 +49,21 @@ def assess(wiring: Wiring, work: Work, lesson: Lesson, count: int) -> tuple[floa
             squares += (o - y) * (o - y)
             misses += abs((low if o < low else high if o > high else o) - y) >= tolerance
         if wiring.kind[n] == SOFTMAX:
-            error += _cross_entropy(work, row, wanted, count)
+            error += _cross_entropy(out, row, target, wanted, count)
+            for i in range(row, row + width):  # here o − y is ∂E/∂net already
+                work.delta[i], blame[i] = blame[i], 0.0
         else:
             error += 0.5 * squares
     return error, misses
 
 
 @kernel
-def _cross_entropy(work: Work, row: int, wanted: int, count: int) -> float:
-    """−Σ y·ln o. With softmax its derivative by net is o − y, which so moves from blame to δ."""
-    width = work.lanes()
+def _cross_entropy(out: Floats, row: int, target: Floats, wanted: int, count: int) -> float:
+    """−Σ y·ln o"""
     error = 0.0
-    for p in range(width):
-        work.delta[row + p], work.blame[row + p] = work.blame[row + p], 0.0
-        if p < count and work.target[wanted + p] != 0.0:
-            error -= work.target[wanted + p] * math.log(work.out[row + p] + _LEAST)
+    for p in range(unsigned(count)):
+        if target[wanted + p] != 0.0:
+            error -= target[wanted + p] * math.log(out[row + p] + _LEAST)
     return error
 
 

@@ -37,9 +37,10 @@ def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
     blocks = circuit.wiring.blocks
     from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
     blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
-    large = blocks["fan"] * (blocks["last"] - blocks["first"]) * width >= _BLAS_FROM
-    plain = np.isin(blocks["kind"], (*POINTWISE, SOFTMAX)) & ~blocks["deep"]
-    return bool(np.all(large & plain)) and not len(circuit.vetoes)
+    return not len(circuit.vetoes) and all(
+        _extent(block, width)[1] and not block.deep and block.kind in (*POINTWISE, SOFTMAX)
+        for block in blocks.view(np.recarray)
+    )
 
 
 @kernel

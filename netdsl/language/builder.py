@@ -1,16 +1,14 @@
 """From statements to a Study. They may stand in any order, so each sort is read in turn."""
 
-import gc
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
 
+from netdsl.collector import collector_paused
 from netdsl.data.source import DataSource
 from netdsl.errors import ModelError, ModelErrors, Place
 from netdsl.language.data import read_data
@@ -34,20 +32,8 @@ _FORMAT_LINE = re.compile(r"(?im)^\ufeff?[^\S\r\n]*format[^\S\r\n]+([0-9]{1,9})[
 
 def build_study(text: str, name: str, folder: Path) -> Study:
     _refuse_later_format(text, name)
-    with _collector_paused():
+    with collector_paused():  # searching a large model for garbage would double the time
         return _Builder(text, name).study(folder)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A large model is millions of objects that all stay; searching them for garbage doubles the time."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
 
 
 def _refuse_later_format(text: str, name: str) -> None:

@@ -18,12 +18,16 @@ from netdsl.learning.targets import required_targets
 from netdsl.network.kinds import KINDS, MCP, SOFTMAX, WINNER
 from netdsl.options import option
 
-_SMOOTH = [kind.code for kind in KINDS.values() if kind.smooth]
+_SMOOTH = np.array([kind.code for kind in KINDS.values() if kind.smooth])
+
+
+def _is_smooth(circuit: Circuit) -> Mask:
+    return np.any(circuit.kind[:, None] == _SMOOTH, axis=1)  # `np.isin` takes as long as a hundred epochs
 
 
 def reached_by_gradient(circuit: Circuit) -> tuple[Mask, Mask]:
     """The smooth neurons with a smooth path to an output, and all neurons with any path to one."""
-    smooth = np.isin(circuit.kind, _SMOOTH)
+    smooth = _is_smooth(circuit)
     heard = np.zeros(len(smooth), bool)
     heard[circuit.outputs] = True
     reached = heard.copy()
@@ -61,7 +65,7 @@ class GradientRule(Iterative):
         circuit, chosen = session.circuit, self.chosen(session.circuit)
         reached, heard = reached_by_gradient(circuit)
         cut_off = circuit.free & (chosen & heard & ~reached)[circuit.owner]
-        rough = np.flatnonzero(heard & (circuit.layer > 0) & ~np.isin(circuit.kind, _SMOOTH))
+        rough = np.flatnonzero(heard & (circuit.layer > 0) & ~_is_smooth(circuit))
         if rough.size and (
             (cut_off & session.unset).any() or not (circuit.free & (chosen & reached)[circuit.owner]).any()
         ):
