@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.choosing import Choice
+from netdsl.collector import collector_paused
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass
 from netdsl.explain.ledger import Ledger, Told
@@ -111,7 +112,9 @@ def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) 
         chunk = patterns.take(np.arange(first, min(first + _CHUNK, len(patterns))))
         for one in runner.passes(chunk):
             pattern = chunk.take(np.array([one.pattern]))
-            yield WorkedRun(runner, pattern, replace(one, pattern=first + one.pattern), told)
+            with collector_paused():  # every link becomes several objects
+                run = WorkedRun(runner, pattern, replace(one, pattern=first + one.pattern), told)
+            yield run
 
 
 def pattern_lines(
