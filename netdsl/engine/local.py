@@ -43,13 +43,16 @@ class Local:
 
     @kernel
     def adjust_links(self, wiring: Wiring, work: Work, block: Block) -> None:
-        out, start, fan, x = work.out, wiring.start, block.fan, block.source
+        w, out, start, fan, x = work.values, work.out, wiring.start, block.fan, block.source
         for n in range(block.first, block.last):
             strength, o = work.delta[n], out[n]
             if strength == 0.0 and not self.restless:
                 continue
-            if fan:
-                row = unsigned(start[n])
+            row = unsigned(start[n])
+            if fan and self.plain and self.size == 1:  # the usual case, with no choice left in the loop
+                for j in range(fan):
+                    w[row + j] += self.rule.change(strength, out[x + j], w[row + j], o)
+            elif fan:
                 for j in range(fan):
                     self.adjust(work, row + j, strength, out[x + j], o)
             else:
