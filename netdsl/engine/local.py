@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from netdsl.arrays import Floats, Indices, Mask
 from netdsl.engine.forward import silence
 from netdsl.engine.pattern_sums import PatternWork
-from netdsl.engine.presenting import winners_distance
+from netdsl.engine.presenting import first_winner, winners_distance
 from netdsl.engine.wiring import Block, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 
@@ -29,7 +29,7 @@ class Local:
     rule: Rule
     free: Mask  # per value
     plain: bool  # every link into a neuron that learns is free
-    restless: bool  # weights change even at strength 0
+    faint: float  # a strength up to this changes no weight; below 0 if even a strength of 0 does
     size: int  # patterns to an update
 
     @kernel
@@ -44,15 +44,19 @@ class Local:
     @kernel
     def adjust_links(self, wiring: Wiring, work: Work, block: Block) -> None:
         w, out, start, fan, x = work.values, work.out, wiring.start, block.fan, block.source
+        if fan and self.plain and self.size == 1:  # the usual case, with no choice left in the loops
+            for n in range(block.first, block.last):
+                strength, o, row = work.delta[n], out[n], unsigned(start[n])
+                if not abs(strength) <= self.faint:
+                    for j in range(fan):
+                        w[row + j] += self.rule.change(strength, out[x + j], w[row + j], o)
+            return
         for n in range(block.first, block.last):
             strength, o = work.delta[n], out[n]
-            if strength == 0.0 and not self.restless:
+            if abs(strength) <= self.faint:
                 continue
-            row = unsigned(start[n])
-            if fan and self.plain and self.size == 1:  # the usual case, with no choice left in the loop
-                for j in range(fan):
-                    w[row + j] += self.rule.change(strength, out[x + j], w[row + j], o)
-            elif fan:
+            if fan:
+                row = unsigned(start[n])
                 for j in range(fan):
                     self.adjust(work, row + j, strength, out[x + j], o)
             else:
@@ -118,11 +122,12 @@ class Competing(Local):
             first, last = block.first, block.last
             for n in range(first, last):
                 steps[n] = math.inf
-            for winner in range(first, last):
-                if out[winner] != 0.0:
-                    down, across = row[winner], column[winner]
-                    for n in range(first, last):
-                        steps[n] = min(steps[n], abs(row[n] - down) + abs(column[n] - across))
+            winner = first_winner(out, work.lanes(), unsigned(0), first, last)
+            while winner < last:
+                down, across = row[winner], column[winner]
+                for n in range(first, last):
+                    steps[n] = min(steps[n], abs(row[n] - down) + abs(column[n] - across))
+                winner = first_winner(out, work.lanes(), unsigned(0), unsigned(winner + 1), last)
             for n in range(first, last):
                 work.delta[n] = self.rule.strength(net[n], out[n], steps[n], now)
             self.adjust_links(wiring, work, block)

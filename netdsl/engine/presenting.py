@@ -68,6 +68,15 @@ def _cross_entropy(out: Floats, row: int, target: Floats, wanted: int, count: in
 
 
 @kernel
+def first_winner(out: Floats, width: int, p: int, first: int, last: int) -> int:
+    """Of these neurons, for pattern p; `last` if none has won. With no early exit, the loop is vectorised."""
+    found = last
+    for n in range(first, last):
+        found = min(found, n if out[n * width + p] != 0.0 else last)
+    return found
+
+
+@kernel
 def winners_distance(wiring: Wiring, work: Work, count: int) -> float:
     """How far each pattern lies from its winner (from several: on average), summed over the tile."""
     width = work.lanes()
@@ -75,11 +84,12 @@ def winners_distance(wiring: Wiring, work: Work, count: int) -> float:
     for block in wiring.blocks:
         if block.kind == WINNER:
             winners += block.winners
-            for n in range(block.first, block.last):
-                for p in range(unsigned(count)):
-                    if work.out[n * width + p] != 0.0:
-                        squared = 0.0
-                        for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
-                            squared += distance_term(work.out[wiring.source[k] * width + p], work.values[k])
-                        total += math.sqrt(squared)
+            for p in range(unsigned(count)):
+                n = first_winner(work.out, width, p, block.first, block.last)
+                while n < block.last:
+                    squared = 0.0
+                    for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                        squared += distance_term(work.out[wiring.source[k] * width + p], work.values[k])
+                    total += math.sqrt(squared)
+                    n = first_winner(work.out, width, p, unsigned(n + 1), block.last)
     return total / max(winners, 1)

@@ -21,6 +21,8 @@ from netdsl.network.graph import groups, split_name
 from netdsl.network.kinds import WINNER
 from netdsl.options import option
 
+_FAINT = 1e-18  # a move by this share of the way to a pattern is lost in rounding
+
 
 def grid_places(circuit: Circuit, neurons: range) -> Floats:
     """Row and column of the neurons of one statement. Anything but a single grid is a chain."""
@@ -99,7 +101,7 @@ class Competition(Iterative):
             self,
             course.free,
             plain,
-            bool(self.shrink),
+            -1.0 if self.shrink else _FAINT,
             1,
             places[0],
             places[1],

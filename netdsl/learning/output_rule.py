@@ -74,4 +74,4 @@ class OutputRule(Iterative):
         plain = bool(course.free[: circuit.links][np.isin(circuit.target, circuit.outputs)].all())
         decay = vars(self)["rate"] * 2.0 * (self.decay or 0.0)
         bipolar = (circuit.kind[circuit.outputs] == STEP) & self.aims_net
-        return Taught(self, course.free, plain, False, self.batch_size(len(course.inputs)), decay, bipolar)
+        return Taught(self, course.free, plain, 0.0, self.batch_size(len(course.inputs)), decay, bipolar)
