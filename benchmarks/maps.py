@@ -24,6 +24,8 @@ def report(settings: Namespace) -> None:
         ("iris", (10, 10), iris),
         ("digits", (10, 10), digits),
         ("cube", (7, 19), np.random.default_rng(1).random((800, 11))),
+        ("colours", (40, 40), np.random.default_rng(2).random((100, 3))),
+        ("cube", (26, 22), np.random.default_rng(3).random((120, 18))),
     ):
         if settings.only not in name:
             continue

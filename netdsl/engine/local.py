@@ -122,12 +122,14 @@ class Competing(Local):
             first, last = block.first, block.last
             for n in range(first, last):
                 steps[n] = math.inf
-            winner = first_winner(out, work.lanes(), unsigned(0), first, last)
-            while winner < last:
-                down, across = row[winner], column[winner]
-                for n in range(first, last):
-                    steps[n] = min(steps[n], abs(row[n] - down) + abs(column[n] - across))
-                winner = first_winner(out, work.lanes(), unsigned(0), unsigned(winner + 1), last)
+            winner = first
+            for _ in range(block.winners):
+                winner = first_winner(out, work.lanes(), unsigned(0), winner, last)
+                if winner < last:
+                    down, across = row[winner], column[winner]
+                    for n in range(first, last):
+                        steps[n] = min(steps[n], abs(row[n] - down) + abs(column[n] - across))
+                    winner += unsigned(1)
             for n in range(first, last):
                 work.delta[n] = self.rule.strength(net[n], out[n], steps[n], now)
             self.adjust_links(wiring, work, block)

@@ -8,9 +8,11 @@ A dense block has a loop of its own, as rows of one length compile to faster cod
 from dataclasses import dataclass
 
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.engine.wiring import Block, Wiring, Work
+from netdsl.engine.wiring import Block, Wiring, Work, clear
 from netdsl.kernel import kernel, unsigned
 from netdsl.network.kinds import distance_term
+
+_SHORT = 4  # a row of fewer links fills no vector
 
 
 @kernel
@@ -50,6 +52,14 @@ class PatternWork(Work):
         fan, x = block.fan, block.source
         if not fan:
             _gather(wiring, self, block)
+        elif fan < _SHORT:  # as in a map of colours: the long loop, over the neurons, goes inside
+            clear(net, block.first, block.last)
+            for j in range(fan):
+                signal, k = out[x + j], unsigned(start[block.first]) + j
+                for n in range(block.first, block.last):
+                    net[n] += distance_term(signal, w[k])
+                    k += fan
+            return
         for n in range(block.first, block.last):
             total = 0.0
             if fan:

@@ -85,11 +85,13 @@ def winners_distance(wiring: Wiring, work: Work, count: int) -> float:
         if block.kind == WINNER:
             winners += block.winners
             for p in range(unsigned(count)):
-                n = first_winner(work.out, width, p, block.first, block.last)
-                while n < block.last:
-                    squared = 0.0
-                    for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
-                        squared += distance_term(work.out[wiring.source[k] * width + p], work.values[k])
-                    total += math.sqrt(squared)
-                    n = first_winner(work.out, width, p, unsigned(n + 1), block.last)
+                n = block.first
+                for _ in range(block.winners):
+                    n = first_winner(work.out, width, p, n, block.last)
+                    if n < block.last:
+                        squared = 0.0
+                        for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                            squared += distance_term(work.out[wiring.source[k] * width + p], work.values[k])
+                        total += math.sqrt(squared)
+                        n += unsigned(1)
     return total / max(winners, 1)

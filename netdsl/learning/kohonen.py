@@ -31,7 +31,7 @@ class Kohonen(Competition):
     @kernel
     def strength(self, net: float, o: float, y: float, now: Any) -> float:
         (rate, sigma_squared), d = now, y
-        return rate * exp(-d * d / sigma_squared)
+        return rate * exp(-d * d * (1 / sigma_squared))  # one division for the whole map
 
     @kernel
     def schedule(self, epoch: int, updates: int) -> Any:
