@@ -25,7 +25,7 @@ def report(settings: Namespace) -> None:
         ("digits", (10, 10), digits),
         ("cube", (7, 19), np.random.default_rng(1).random((800, 11))),
         ("colours", (40, 40), np.random.default_rng(2).random((100, 3))),
-        ("cube", (26, 22), np.random.default_rng(3).random((120, 18))),
+        ("cube", (28, 21), np.random.default_rng(3).random((120, 15))),
     ):
         if settings.only not in name:
             continue

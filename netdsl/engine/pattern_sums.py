@@ -7,18 +7,27 @@ A dense block has a loop of its own, as rows of one length compile to faster cod
 
 from dataclasses import dataclass
 
+from netdsl.arrays import Floats
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.engine.wiring import Block, Wiring, Work, clear
+from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import kernel, unsigned
 from netdsl.network.kinds import distance_term
-
-_SHORT = 4  # a row of fewer links fills no vector
 
 
 @kernel
 def _gather(wiring: Wiring, work: Work, block: Block) -> None:
     for k in range(wiring.start[block.first], wiring.start[block.last]):
         work.carried[k] = work.out[wiring.source[k]]
+
+
+@kernel
+def _dense_distances(net: Floats, out: Floats, w: Floats, row: int, block: Block, fan: int) -> None:
+    first, x = block.first, block.source
+    for n in range(block.last - first):
+        total = 0.0
+        for j in range(fan):
+            total += distance_term(out[x + j], w[row + n * fan + j])
+        net[first + n] = total
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,25 +57,19 @@ class PatternWork(Work):
 
     @kernel
     def distance(self, wiring: Wiring, block: Block) -> None:
-        w, net, out, carried, start = self.values, self.net, self.out, self.carried, wiring.start
-        fan, x = block.fan, block.source
-        if not fan:
+        w, net, out, start = self.values, self.net, self.out, wiring.start
+        row = unsigned(start[block.first])
+        # Maps of a plane or of colours: where the compiler knows the fan, it vectorises across neurons.
+        if block.fan == 2:
+            _dense_distances(net, out, w, row, block, unsigned(2))
+        elif block.fan == 3:
+            _dense_distances(net, out, w, row, block, unsigned(3))
+        elif block.fan:
+            _dense_distances(net, out, w, row, block, block.fan)
+        else:
             _gather(wiring, self, block)
-        elif fan < _SHORT:  # as in a map of colours: the long loop, over the neurons, goes inside
-            clear(net, block.first, block.last)
-            for j in range(fan):
-                signal, k = out[x + j], unsigned(start[block.first]) + j
-                for n in range(block.first, block.last):
-                    net[n] += distance_term(signal, w[k])
-                    k += fan
-            return
-        for n in range(block.first, block.last):
-            total = 0.0
-            if fan:
-                row = unsigned(start[n])
-                for j in range(fan):
-                    total += distance_term(out[x + j], w[row + j])
-            else:
+            for n in range(block.first, block.last):
+                total = 0.0
                 for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
-                    total += distance_term(carried[k], w[k])
-            net[n] = total
+                    total += distance_term(self.carried[k], w[k])
+                net[n] = total

@@ -154,3 +154,20 @@ def test_competition(rule, by, winners, shape):
             w[d > 0] *= 0.98
     assert result.session.values[:18] == pytest.approx(w.ravel(), rel=1e-12)
     assert result.steps[0].history == pytest.approx(history, rel=1e-12)
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+@pytest.mark.parametrize("inputs", [1, 2, 3, 5])
+def test_a_map_wider_than_its_neighbourhood_reaches(compiled, inputs):
+    random = np.random.default_rng(inputs)
+    x, w, places = random.random((20, inputs)), random.random((99, inputs)), np.argwhere(np.ones((9, 11)))
+    links = " ".join(map(repr, w.ravel().tolist()))
+    model = netdsl.parse(f"input x[{inputs}]\noutput y[9, 11]: winner\nx -> y: {links}")
+    for epoch in range(3):
+        for pattern in x:
+            steps = np.abs(places - places[np.square(pattern - w).sum(axis=1).argmin()]).sum(axis=1)
+            warmth = np.exp(-epoch / 2)
+            w += 0.5 * warmth * np.exp(-(steps**2) / (1.5**2 * warmth))[:, None] * (pattern - w)
+    step = "kohonen: rate 0.5, radius 1.5, cooling 2, epochs 3, order given"
+    values = model.train(step, data=(x, None), compiled=compiled).session.values
+    np.testing.assert_allclose(values[: w.size], w.ravel(), rtol=1e-13)
