@@ -21,7 +21,7 @@ from netdsl.kernel import EXP_RANGE, Matrix
 INLINED = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
 # No reordering here: it would cancel the two tricks with rounding below.
 _EXACT = INLINED | {"fastmath": {"contract"}, "error_model": "numpy"}
-_ROUNDER = 1.5 * 2.0**52 + 1023  # adding it rounds to a whole number, left in the low bits as an exponent
+_ROUNDER = (1.5 * 2.0**52 + 1023) / 2  # adding it rounds to some k/2, and leaves k in the low bits
 _LN2_HIGH = float.fromhex("0x1.62e42feep-1")  # short enough that k·high is exact
 _LN2_LOW = 1.9082149292705877e-10
 
@@ -31,11 +31,11 @@ def _split(gain: float, x: float) -> tuple[float, float, float]:
     """(s, even, odd) with e^(gain·x) = s·(even + odd) / (even − odd), for |gain·x| up to EXP_RANGE.
 
     s is 2^k, and the quotient is Padé's of degree 6 for e^r, where r = gain·x − k·ln 2.
-    The gain comes apart so that k need not wait for the product.
+    The gain comes apart so that k need not wait for the product; k is halved so that no gain overflows.
     """
-    rounded = x * (gain * (1 / math.log(2))) + _ROUNDER
-    k = rounded - _ROUNDER
-    r, rest = gain * x - k * _LN2_HIGH, k * -_LN2_LOW
+    rounded = x * (gain * (0.5 / math.log(2))) + _ROUNDER
+    half_k = rounded - _ROUNDER
+    r, rest = gain * x - half_k * (2 * _LN2_HIGH), half_k * (-2 * _LN2_LOW)
     r2 = r * r
     r4 = r2 * r2
     scale = np.int64(np.float64(rounded).view(np.int64) << 52).view(np.float64)

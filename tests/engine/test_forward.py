@@ -61,6 +61,13 @@ def test_huge_nets_saturate(compiled):
     np.testing.assert_allclose(outputs, [[1, 1, 1, 0], [0, -1, 0, 1]] * 2, atol=1e-300, rtol=0)
 
 
+@both_tiers
+def test_the_steepest_slope_still_gives_the_logistic_function(compiled):
+    model = netdsl.parse("input x\noutput y: logistic, slope 1.7e308\nx -> y: 1")
+    outputs = model.runner(compiled=compiled)([[0], [1e-307], [1], [-1]])
+    np.testing.assert_allclose(outputs.ravel(), [0.5, 1 / (1 + np.exp(-17)), 1, 0], rtol=1e-14)
+
+
 def test_an_overflow_is_an_error():
     with pytest.raises(netdsl.NetError, match="pattern 2"):
         netdsl.parse("input x\noutput y: linear\nx -> y: 1e200").run([[1], [1e200]])

@@ -89,6 +89,7 @@ import netdsl
 from netdsl.cli.main import execute
 for line in "run gates", "train xor", "check xor-mcp", "draw xor -o":
     assert execute(line.split() + [{str(tmp_path / "x.svg")!r}] * line.endswith("-o")) == 0
+assert execute(["train", "xor", "--learn", "backprop: epochs 1000"]) == 0
 for network, steps in {networks!r}.items():
     model = netdsl.parse("input x[2]\\n" + network)
     for step in steps:
