@@ -8,6 +8,7 @@ from pathlib import Path
 
 from netdsl.errors import FileError, offer
 from netdsl.files import PathLike, name_of, write_file
+from netdsl.saving import check_model_name
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,16 @@ class Example:
         """Its first comment."""
         return self.text.partition("\n")[0].lstrip("# ")
 
-    def copy(self, to: PathLike | None = None) -> Path:
-        """To a file or into a folder, by default the current one. It never replaces a file."""
-        target = Path(name_of(to or ""))
-        target = target / self.path.name if target.is_dir() else target
-        if os.path.lexists(target):
-            raise FileError(f"{target} exists already", fix="move it away, or copy to another name with `-o`")
+    def copy(self, to: PathLike | None = None, force: bool = False) -> Path:
+        """To a file or into a folder, by default the current one. Only `force` replaces a file."""
+        name = name_of(to or "")
+        target = Path(name)
+        if target.is_dir() or name.endswith(("/", os.sep)):
+            target /= self.path.name
+        check_model_name(target)
+        if os.path.lexists(target) and not force:
+            fix = "copy to another name with -o, or replace it with --force"
+            raise FileError(f"{target} exists already", fix=fix)
         write_file(target, self.text)
         return target
 

@@ -47,6 +47,7 @@ def _way_out(action: str, path: Path, error: Exception) -> str:
 
 def read_bytes(path: PathLike, limit: Limit, place: Place | None = None) -> bytes:
     """The file's content. `place` is the statement that named it."""
+    _refuse_folder("read", path, place)
     with reported("read", path, place), Path(path).open("rb") as file:
         size = os.fstat(file.fileno()).st_size
         limit.check(size, place or Place(os.fspath(path)))
@@ -57,6 +58,7 @@ def read_bytes(path: PathLike, limit: Limit, place: Place | None = None) -> byte
 
 def write_file(path: PathLike, content: str | bytes) -> None:
     """Replace the file in one move, so that a fault leaves the earlier one whole. Text is UTF-8."""
+    _refuse_folder("write", path)
     with reported("write", path):
         data = content.encode() if isinstance(content, str) else content
         target = Path(path)
@@ -80,14 +82,42 @@ def write_file(path: PathLike, content: str | bytes) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Refuse now, before the long work, a path that `write_file` would refuse after it."""
+    _refuse_folder("write", path)
     with reported("write", path):
         target = Path(path)
-        if target.is_dir() or target.is_file():
+        if target.is_file():
             target.open("ab").close()
         if target.is_file() or not target.exists():
             draft = _draft_of(target.resolve())
             draft.touch(exist_ok=False)
             draft.unlink()
+
+
+def same_file(one: PathLike, other: PathLike) -> bool:
+    """Through links, and in any spelling that the file system takes."""
+    try:
+        return Path(one).samefile(other)
+    except (OSError, ValueError):
+        return False
+
+
+@contextmanager
+def draft_folder(home: Path) -> Iterator[Path]:
+    """Not a `TemporaryDirectory`: on Windows, files moved out of one keep its private access list."""
+    draft = _draft_of(home / "draft")
+    draft.mkdir()
+    try:
+        yield draft
+    finally:
+        shutil.rmtree(draft)
+
+
+def _refuse_folder(action: str, path: PathLike, place: Place | None = None) -> None:
+    """Windows would blame permissions, and `Path` would drop the slash of a folder that is not there."""
+    name = name_of(path)
+    if name.endswith(("/", os.sep)) or os.path.isdir(name or os.curdir):  # noqa: PTH112
+        fix = "give the name of a file, not of a directory"
+        raise FileError(f"cannot {action} {name or os.curdir}: it is a folder", place, fix)
 
 
 def _draft_of(target: Path) -> Path:

@@ -19,6 +19,7 @@ from netdsl.language.reader import parse_study, read_study, select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.network.checks import adopt_graph, check_graph
 from netdsl.running import Runner, Table
+from netdsl.saving import check_model_name, check_not_read, save_model
 from netdsl.study import Study
 from netdsl.training import Result, train_study
 
@@ -153,10 +154,23 @@ class Model(Study):
         return write_study(self, None if folder is None else Path(name_of(folder)))
 
     def save(self, path: PathLike) -> None:
-        write_file(path, self.text(Path(name_of(path)).absolute().parent))
+        """Write the model as text. Any file of that name is replaced, but for the model's own data."""
+        check_not_read(name_of(path), data_files(self), "save the model under another name")
+        check_model_name(path)
+        write_model(self, path)
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.graph)} neurons and {self.graph.number_of_edges()} links>"
+
+
+def data_files(study: Study) -> list[Path]:
+    sources = [*study.data, *(source.like for source in study.data if source.like)]
+    return [source.origin for source in sources if isinstance(source.origin, Path)]
+
+
+def write_model(model: Model, path: PathLike) -> None:
+    """`Model.save`, for a caller that has checked the path."""
+    save_model(path, model.text(Path(name_of(path)).absolute().parent))
 
 
 def load(path: PathLike) -> Model:

@@ -1,22 +1,49 @@
 """The arguments and options that several commands share."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 from netdsl.bundled import examples
-from netdsl.errors import DataError, counted, listed
+from netdsl.errors import DataError, UsageError, counted, listed
 from netdsl.language.reader import parse_numbers
 from netdsl.network.graph import with_role
 from netdsl.study import Study
+
+if TYPE_CHECKING:
+    from netdsl.render.theme import Look
 
 
 def model_names(incomplete: str) -> list[str]:
     """For the shell's completion. With none to offer, it falls back on file names."""
     names = [name for name in examples() if name.startswith(incomplete)]
     return names + sorted(path.name for path in Path().glob("*.net") if path.name.startswith(incomplete))
+
+
+def _file_to_write(name: str) -> Path:
+    if name == "-" or name.endswith(("/", os.sep)):
+        raise UsageError(f"-o takes the name of a file, not {name}", fix="give one, with its extension")
+    return Path(name)
+
+
+def _output(help: str) -> Any:
+    return Option("-o", "--output", metavar="FILE", parser=_file_to_write, help=help)
+
+
+def refuse_without_output(output: Path | None, **given: object) -> None:
+    """These options concern the file of `-o`, so that without one they would do nothing."""
+    for name, value in given.items():
+        if output is None and value is not None and value is not False:
+            raise UsageError(f"--{name} does nothing without -o", fix="name a file with -o, or leave it out")
+
+
+def changed(look: "Look") -> dict[str, Any]:
+    """The options of a look that were given."""
+    usual = vars(type(look)())
+    return {name: value for name, value in vars(look).items() if value != usual[name]}
 
 
 ModelName = Annotated[
@@ -40,14 +67,14 @@ Learn = Annotated[
 Input = Annotated[str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0".')]
 Pattern = Annotated[int | None, Option(metavar="N", help="The Nth pattern of the set.")]
 SetName = Annotated[str | None, Option("--set", metavar="NAME", help="Which of the model's data sets.")]
-ModelFile = Annotated[
-    Path | None, Option("-o", "--output", help="Write the model here, instead of printing it.")
+ModelFile = Annotated[Path | None, _output("Write the model here, instead of printing it.")]
+TrainedFile = Annotated[Path | None, _output("Save the trained model here.")]
+Force = Annotated[
+    bool, Option("--force", help="Replace the output file even if it is your own work or data.")
 ]
 
 _LOOK = "Look"
-Picture = Annotated[
-    Path | None, Option("-o", "--output", help="The file to write; its extension gives the format.")
-]
+Picture = Annotated[Path | None, _output("The file to write; its extension gives the format.")]
 Theme = Annotated[str, Option(metavar="light|dark|print", help="The colours.", rich_help_panel=_LOOK)]
 Size = Annotated[
     str | None, Option(help="As in 960x540 (points), 4:3, 12x8cm or 6x4in.", rich_help_panel=_LOOK)

@@ -9,6 +9,7 @@ from typer import Option
 
 from netdsl.bundled import located
 from netdsl.cli import arguments
+from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import remark
 from netdsl.errors import NetError, UsageError
 from netdsl.model import load
@@ -19,6 +20,7 @@ _POLL = 0.2  # seconds
 def draw(
     model: arguments.ModelName,
     output: arguments.Picture = None,
+    force: arguments.Force = False,
     input: arguments.Input = None,
     pattern: arguments.Pattern = None,
     set: arguments.SetName = None,
@@ -43,11 +45,10 @@ def draw(
     """Draw the network to .svg, .pdf, .png, .dot or .tex; with a pattern, also its activity."""
     source = located(model)
     target = output or Path(f"{Path(model).stem}.svg")
-    if output is None and target.resolve() == Path(source).resolve():
-        raise UsageError(f"the picture would replace {model}", fix="name it with -o")
 
     def once() -> None:
         loaded = load(source)
+        check_output(target, force, [loaded])
         loaded.draw(
             target,
             input=None if input is None else arguments.given_patterns([input], loaded),

@@ -5,6 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from netdsl.cli import arguments
+from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import counted
@@ -32,6 +33,7 @@ def lesion(
     seed: arguments.Seed = None,
     json: arguments.Json = False,
     output: arguments.Picture = None,
+    force: arguments.Force = False,
     title: arguments.Title = None,
     xlabel: arguments.XLabel = None,
     ylabel: arguments.YLabel = None,
@@ -43,10 +45,15 @@ def lesion(
 ) -> None:
     """Train the model, then damage it more and more. With no damage named, all three kinds are tried."""
     look = Look(theme, size, dpi, transparent, bare)
+    arguments.refuse_without_output(
+        output, force=force, title=title, xlabel=xlabel, ylabel=ylabel, **arguments.changed(look)
+    )
+    loaded = load(model)
     if output:
         from netdsl.render.plots.lesion import plot_lesions
         from netdsl.render.plots.style import check_plot_path, save_figure
 
+        check_output(output, force, [loaded])
         check_plot_path(output)
     with Bar() as bar:
 
@@ -55,7 +62,7 @@ def lesion(
             bar(done, total)
 
         lesions = lesioned(
-            load(model),
+            loaded,
             neurons=neurons,
             links=links,
             noise=noise,

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from netdsl.cli.arguments import ModelFile
+from netdsl.cli.arguments import Force, ModelFile, refuse_without_output
+from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import remark, say_file
 from netdsl.experiments.logic import logic_model
-from netdsl.files import write_file
+from netdsl.saving import save_model
 
 
 def logic(
@@ -16,11 +17,15 @@ def logic(
         str | None, Option(metavar="BITS", help="A truth table's last column, as in 0110.")
     ] = None,
     output: ModelFile = None,
+    force: Force = False,
 ) -> None:
     """Print a network of McCulloch-Pitts neurons that computes a Boolean function."""
+    refuse_without_output(output, force=force)
+    if output:
+        check_model_output(output, force)
     text = logic_model(formula, table)
     if output:
-        write_file(output, text)
+        save_model(output, text)
         remark(f"wrote {output}")
     else:
         say_file(text)

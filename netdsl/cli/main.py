@@ -8,10 +8,12 @@ import logging
 import os
 import sys
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from netdsl.cli.printing import remark, say
 from netdsl.errors import ModelError, NetError, UsageError
@@ -53,6 +55,21 @@ def _netdsl(
     """
 
 
+class _Command(TyperCommand):
+    """Refuses a second value for an option that takes one, where typer would drop the first."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            repeatable = option.multiple or getattr(option, "is_flag", False)
+            if count > 1 and not repeatable and not ctx.resilient_parsing:
+                raise UsageError(
+                    f"{'/'.join(option.opts)} is given {count} times, but takes one value",
+                    fix="keep one, and run the command again for each of the others",
+                )
+        return super().parse_args(ctx, args)
+
+
 def application(arguments: Sequence[str] = ()) -> typer.Typer:
     """With only the command that is asked for, if one is: the others would cost start-up time."""
     app = typer.Typer(
@@ -62,7 +79,7 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
     )
     app.callback()(_netdsl)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name)(getattr(importlib.import_module(f"netdsl.cli.{name}"), name))
+        app.command(name, cls=_Command)(getattr(importlib.import_module(f"netdsl.cli.{name}"), name))
     return app
 
 

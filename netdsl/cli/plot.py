@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl.cli import arguments
+from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import remark
 from netdsl.cli.progress import Bar, Progressing
-from netdsl.errors import UsageError
 from netdsl.model import load
 from netdsl.render import plots
 
@@ -26,6 +26,7 @@ def plot(
         ),
     ],
     output: arguments.Picture = None,
+    force: arguments.Force = False,
     learn: Annotated[
         list[str] | None,
         Option(
@@ -72,8 +73,7 @@ def plot(
 
     loaded = [load(model) for model in models]
     target = output or Path(f"{Path(models[0]).stem}-{Path(kind).name}.svg")
-    if output is None and any(target.resolve() == Path(model).resolve() for model in models):
-        raise UsageError(f"the plot would replace {target}", fix="name it with -o")
+    check_output(target, force, loaded)
     check_plot_path(target)
     with Bar() as bar:
         figure = plots.plot(

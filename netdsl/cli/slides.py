@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from netdsl.cli import arguments
+from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import remark
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.model import load
@@ -20,6 +21,7 @@ def slides(
         str | None,
         Option("-o", "--output", metavar="PATH", help="A .pdf, .html or .gif, or a folder such as frames/."),
     ] = None,
+    force: arguments.Force = False,
     show: Annotated[str, Option(metavar="WHAT", help=f"One of {', '.join(making.SHOWS)}.")] = "forward",
     input: arguments.Input = None,
     pattern: arguments.Pattern = None,
@@ -56,6 +58,7 @@ def slides(
     """Make slides that step through a pattern, an update, training or pruning."""
     loaded = load(model)
     target = output or f"{Path(model).stem}-{Path(show).name}.pdf"
+    check_output(target, force, [loaded])
     with Bar() as bar:
         making.slides(
             loaded,

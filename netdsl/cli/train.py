@@ -1,18 +1,17 @@
 """netdsl train"""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Exit, Option
 
 from netdsl.choosing import Choice
 from netdsl.cli.answers import WIDE, say_answers
-from netdsl.cli.arguments import Json, Learn, ModelName, Seed
+from netdsl.cli.arguments import Force, Json, Learn, ModelName, Seed, TrainedFile, refuse_without_output
+from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
-from netdsl.errors import UsageError, counted
-from netdsl.files import check_writable
-from netdsl.model import Model, load
+from netdsl.errors import counted
+from netdsl.model import Model, load, write_model
 from netdsl.training import Interrupted, Result, StepReport
 from netdsl.wording import percent
 
@@ -28,20 +27,18 @@ _ENDINGS = {
 
 def train(
     model: ModelName,
-    output: Annotated[Path | None, Option("-o", "--output", help="Save the trained model here.")] = None,
+    output: TrainedFile = None,
+    force: Force = False,
     learn: Learn = None,
     seed: Seed = None,
     trace: Annotated[bool, Option("--trace", help="Show each update as one would work it by hand.")] = False,
     json: Json = False,
 ) -> None:
     """Carry out the model's steps, and report on each data set. Ctrl-C keeps the weights so far."""
+    refuse_without_output(output, force=force)
     loaded = load(model)
-    if output and output.suffix.lower() in (".svg", ".pdf", ".png", ".dot", ".tex", ".html", ".gif"):
-        raise UsageError(
-            f"`train` writes a model, not {output}", fix="save it as a .net file, and `netdsl draw` that"
-        )
     if output:
-        check_writable(output)
+        check_model_output(output, force, loaded)
     try:
         if trace:
             from netdsl.explain.tracer import Tracer
@@ -53,7 +50,7 @@ def train(
     except Interrupted as interruption:
         result = interruption.result
     if output:
-        result.model.save(output)
+        write_model(result.model, output)
     if json:
         say_json(result.as_json())
     else:

@@ -37,6 +37,7 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, command, name):
         "xor",
         "-o",
         tmp_path / name,
+        "--force",
         environment={"PYTHONDONTWRITEBYTECODE": "1"},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (200, 200)),
     )

@@ -2,12 +2,11 @@
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
 from netdsl.errors import FileError
-from netdsl.files import check_writable, reported
+from netdsl.files import check_writable, draft_folder, reported
 
 FORMATS = ("png", "svg", "pdf", "tex")
 RECORD = ".netdsl-frames"
@@ -39,8 +38,8 @@ def check_folder(folder: Path) -> list[Path]:
 
 def write_folder(folder: Path, pictures: Iterable[bytes], format: str) -> None:
     home = folder if folder.is_dir() else folder.parent
-    with reported("write", folder), tempfile.TemporaryDirectory(prefix=".netdsl-", dir=home) as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
+    with reported("write", folder), draft_folder(home) as scratch:
+        new, old = scratch / "new", scratch / "old"
         new.mkdir()
         old.mkdir()
         drafts: list[Path] = []

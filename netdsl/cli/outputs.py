@@ -1,0 +1,57 @@
+"""What a command checks of its output file, before any work."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from netdsl.errors import FileError
+from netdsl.files import PathLike, check_writable, reported, same_file
+from netdsl.limits import MODEL_BYTES
+from netdsl.model import data_files
+from netdsl.saving import check_model_name, check_not_read, is_unedited
+from netdsl.study import Study
+
+_FIX = "give another name with -o, or replace it with --force; nothing was changed"
+
+# A trained file of format 1 has no checksum, and no comment but its closing list of steps.
+_TRAINED_FORMAT_1 = re.compile(
+    rb'format 1\s+(title ".*\s+)?seed [^#]*# Trained by these steps:\s+(# (learn|prune) [^#\n]*\s*)+'
+)
+
+
+def check_model_output(path: Path, force: bool, source: Study | None = None) -> None:
+    """For a command that writes a model. It may take the place of its `source`, if nobody edited that."""
+    check_model_name(path)
+    check_writable(path)
+    if force:
+        return
+    if source:
+        check_not_read(path, data_files(source), _FIX)
+    _check_unedited(path, in_place=bool(source and source.path and same_file(path, source.path)))
+
+
+def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
+    """For a command that writes anything else, such as a picture of its `sources`."""
+    if force:
+        return
+    for source in sources:
+        check_not_read(path, [*filter(None, [source.path]), *data_files(source)], _FIX)
+    with reported("write", path):
+        if Path(path).is_file() and Path(path).resolve().suffix.lower() == ".net":  # a link to a model
+            _check_unedited(Path(path), in_place=False)
+
+
+def _check_unedited(path: Path, in_place: bool) -> None:
+    with reported("write", path):
+        if not path.is_file():
+            return
+        with path.open("rb") as file:
+            content = file.read(MODEL_BYTES.most + 1)
+    if not content or is_unedited(content):
+        return
+    if not _TRAINED_FORMAT_1.fullmatch(content):
+        raise FileError(
+            f"{path} is in the way: netdsl did not write it, or it has been edited since", fix=_FIX
+        )
+    if not in_place:  # in place, any edit is carried into the new file
+        raise FileError(f"{path} is in the way: it has no checksum to tell whether it was edited", fix=_FIX)
