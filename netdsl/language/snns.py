@@ -20,10 +20,11 @@ from netdsl.network.graph import layer_of
 from netdsl.network.names import RESERVED, is_name
 from netdsl.study import Study
 
-_ROLES = {"i": "input", "h": "hidden", "o": "output"}
+_ROLES = {"i": "input", "h": "hidden", "o": "output", "sh": "hidden"}  # `sh`, special hidden, does not learn
 _KINDS = {
     "Act_Logistic": "logistic",
     "Act_TanH": "tanh",
+    "Act_TanH_Xdiv2": "tanh",  # of half the net input
     "Act_IdentityPlusBias": "linear",
     "Act_Identity": "linear",  # has no use for its bias
     "Act_Perceptron": "step",  # takes its bias as the threshold
@@ -36,6 +37,8 @@ class _Unit:
     name: str
     attributes: dict[str, Any]
     line: Line
+    gain: float  # the factor on its net input, which goes into its weights and bias
+    fixed: bool
 
 
 def convert_snns(path: PathLike) -> Study:
@@ -97,8 +100,13 @@ def _units(file: SnnsFile, name: str) -> dict[int, _Unit]:
         if output not in ("Out_Identity", ""):
             what = f"the output function `{shortened(output)}`"
             raise _beyond(what, cell_place(line, own[1]), "only `Out_Identity` can be converted")
-        attributes = _attributes(status or defaults[2], activation, number(bias or defaults[1], line), line)
-        units[unit] = _Unit(unit_name, attributes, line)
+        status = status or defaults[2]
+        gain = 0.5 if activation == "Act_TanH_Xdiv2" else 1.0
+        attributes = _attributes(status, activation, gain * number(bias or defaults[1], line), line)
+        fixed = status == "sh"
+        if fixed:
+            attributes["fixed_width" if "width" in attributes else "fixed_threshold"] = True
+        units[unit] = _Unit(unit_name, attributes, line, gain, fixed)
     _check_count(file, "unit", len(units))
     for role in ("input", "output"):
         if not any(unit.attributes["role"] == role for unit in units.values()):
@@ -111,7 +119,7 @@ def _units(file: SnnsFile, name: str) -> dict[int, _Unit]:
 def _attributes(status: str, activation: str, bias: float, line: Line) -> dict[str, Any]:
     if status not in _ROLES:
         what = "dual units" if status == "d" else f"special units (`{shortened(status)}`)"
-        fix = "netdsl's networks are feedforward, with input, hidden and output neurons only"
+        fix = "input (`i`), hidden (`h`), special hidden (`sh`) and output units (`o`) can be converted"
         raise _beyond(what, line.whole, fix)
     if status == "i":
         return {"role": "input"}
@@ -156,7 +164,9 @@ def _connect(graph: nx.DiGraph, file: SnnsFile, units: dict[int, _Unit]) -> None
             source = known(source_cell, line)
             if graph.has_edge(source, target):
                 raise ModelError(f"unit {source} is linked to unit {target} twice", line.whole, DAMAGED)
-            graph.add_edge(source, target, weight=number(weight.strip(), line))
+            graph.add_edge(source, target, weight=units[target].gain * number(weight.strip(), line))
+            if units[target].fixed:
+                graph.edges[source, target]["fixed"] = True
     _check_count(file, "connection", count)
     if not nx.is_directed_acyclic_graph(graph):
         cycle = next(part for part in nx.strongly_connected_components(graph) if _is_loop(graph, part))

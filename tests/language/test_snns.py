@@ -52,6 +52,36 @@ def test_each_activation_function_computes_what_it_does_in_snns():
         assert model.run([[a, b]])[0, 0] == pytest.approx(expected, rel=1e-12)
 
 
+def test_tanh_of_half_the_net_input_becomes_tanh():
+    whole, half = (
+        netdsl.parse(write_study(parse_snns(SMALL.replace("Act_TanH", name)), None))
+        for name in ("Act_TanH", "Act_TanH_Xdiv2")
+    )
+    for a, b in [(0.3, 0.75), (-1, 0.7)]:
+        net = 0.5 * a - b - 0.5
+        change = half.run([[a, b]])[0, 0] - whole.run([[a, b]])[0, 0]
+        assert change == pytest.approx(math.tanh(net / 2) - math.tanh(net), rel=1e-12)
+
+
+def test_special_hidden_units_compute_as_hidden_ones_but_do_not_learn():
+    smooth = SMALL.replace("Act_Perceptron", "Act_Logistic")
+    special = smooth.replace("| h  | 2, 1", "| sh | 2, 1").replace("| h  | 2, 4", "| sh | 2, 4")
+    job = "data { 0.3 0.75 -> 1 }\nlearn backprop: rate 0.01, epochs 3"
+    plain, model = (netdsl.parse(write_study(parse_snns(text), None) + job) for text in (smooth, special))
+    assert model.run([[0.3, 0.75]]) == pytest.approx(plain.run([[0.3, 0.75]]), rel=1e-12)
+    after = model.train().model.graph
+    before = parse_snns(special).graph
+    unchanged = {link for link in before.edges if before.edges[link]["weight"] == after.edges[link]["weight"]}
+    assert unchanged == {("a", "t"), ("b", "t"), ("a", "g")}
+    assert (after.nodes["t"]["threshold"], after.nodes["g"]["width"]) == (0.5, 0.5)
+
+
+def test_the_context_units_of_an_elman_network_are_refused_as_recurrent():
+    elman = SMALL.replace("| h  | 2, 1", "| sh | 2, 1").replace("3 |      |  1:", "3 |      |  3:")
+    with pytest.raises(ModelError, match="recurrent links"):
+        parse_snns(elman)
+
+
 def test_units_keep_their_names_or_else_have_them_as_labels():
     assert list(parse_snns(SMALL).graph) == ["a", "b", "t", "l", "p", "g", "sum"]
     graph = parse_snns(SMALL.replace("| b  ", "| b-2")).graph
@@ -71,7 +101,8 @@ def test_line_ends_and_comments_change_nothing():
         ("Act_Identity | |", "Act_Identity | | excite", "sites"),
         ("Act_TanH | Out_Identity |", "Act_TanH | Out_Identity | excite", "sites"),
         ("     5 |      |", "     5 | gate |", "sites"),
-        ("| h  | 2, 3", "| sh | 2, 3", "special"),
+        ("| h  | 2, 3", "| s  | 2, 3", "special"),
+        ("| h  | 2, 3", "| d  | 2, 3", "dual"),
         ("4 |      |  1:", "4 |      |  7:", "recurrent links (through units 4, 7)"),
         ("4 |      |  1:", "4 |      |  4:", "recurrent"),
         ("4 |      |  1:", "2 |      |  1:", "into an input"),
