@@ -63,7 +63,9 @@ def pieces(scene: Scene) -> Iterator[Item]:
 def _levels(text: Text) -> Iterator[Text]:
     stretches: list[tuple[bool, Line]] = []
     for run in text.line:
-        stretches += [(False, (replace(run, of=()),))] + [(True, fonts.lowered(run))] * bool(run.of)
+        stretches.append((False, (replace(run, of=()),)))
+        if run.of:
+            stretches.append((True, fonts.lowered(run)))
     x = _start(text)
     for low, group in groupby(stretches, key=lambda stretch: stretch[0]):
         line = tuple(run for _, runs in group for run in runs)
@@ -81,7 +83,7 @@ def _start(text: Text) -> float:
 
 def _text(text: Text, scene: Scene) -> dict[str, str]:
     label = "".join(
-        f'<font face="{fonts.FAMILIES["serif"]}"><i>{_escaped(run.text)}</i></font>{fonts.subscript(run)}'
+        f'<font face="{fonts.ITALIC}"><i>{_escaped(run.text)}</i></font>{fonts.subscript(run)}'
         if run.kind == "name"
         else _escaped(run.text)
         for run in text.line

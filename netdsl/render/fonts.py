@@ -1,6 +1,7 @@
 """The DejaVu fonts that matplotlib carries: where they are, and how wide text is in them."""
 
 import importlib.util
+import sys
 import unicodedata
 from functools import cache, lru_cache
 from pathlib import Path
@@ -10,12 +11,13 @@ from netdsl.errors import PictureError
 from netdsl.render.scene import SMALLEST_TEXT, Face, Line, Run
 
 FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
+ITALIC = "DejaVu Serif Italic"  # by its full name, as Graphviz on macOS ignores `<i>`
 FILES = {"sans": "DejaVuSans.ttf", "serif": "DejaVuSerif.ttf", "italic": "DejaVuSerif-Italic.ttf"}
 # Fonts, most of them matplotlib's, that would answer for letters which they only have stand-ins for.
 STAND_INS = ("*/LastResort*", *(f"*/mpl-data/fonts/ttf/{name}*" for name in ("cm", "STIXNonUni", "*Display")))
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EM = 2048
-_PIXEL = 0.75  # Graphviz rounds a font's size and each letter's width to pixels at 96 dpi
+_PIXEL = 0.75  # Graphviz rounds each letter's width to pixels at 96 dpi
 
 
 @cache
@@ -69,7 +71,9 @@ def width(line: Line, size: float, face: Face = "sans") -> float:
 
 def _span(text: str, size: float, font: str) -> float:
     """The wider of what Graphviz paints and what a viewer of SVG does."""
-    advances, pixels = [_advance(character, font) for character in text], round(size / _PIXEL)
+    advances, pixels = [_advance(character, font) for character in text], size / _PIXEL
+    if sys.platform != "win32":  # fontconfig rounds the font's size as well
+        pixels = round(pixels)
     return max(_PIXEL * sum(round(advance * pixels) for advance in advances), size * sum(advances))
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from xml.etree import ElementTree
 
 import networkx as nx
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageFont, ImageOps
 from pypdf import PdfReader
 
 from netdsl.errors import LimitError, PictureError, UsageError
@@ -98,6 +99,13 @@ def test_our_widths_are_those_that_graphviz_paints(size, face):
     for line in (plain("Illegible minimum"), marked("`net` = −0.15 · `x12` ≥ θ")):
         (label,) = painted(Scene(960, 540, (Text((480, 270), line, size, "#000000", face),))).labels
         assert 0.95 <= (label.high[0] - label.low[0]) / fonts.width(line, size, face) <= 1.005
+
+
+def test_names_ask_for_the_italic_face_by_its_own_name():
+    """On macOS, Graphviz looks a font up by this name alone."""
+    scene = Scene(72, 72, (Text((36, 36), marked("`net`"), 16, "#000000"),))
+    (face,) = re.findall('face="(.*?)"', picture(scene, "dot").decode())
+    assert face == " ".join(ImageFont.truetype(fonts.folder() / fonts.FILES["italic"]).getname())
 
 
 @pytest.mark.parametrize(
