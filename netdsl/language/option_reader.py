@@ -46,15 +46,19 @@ def joined(phrases: Sequence[Phrase]) -> list[Phrase]:
 
 
 def read_options(
-    owner: type, phrases: Sequence[Phrase], of: str, names: Names | None = None
+    owner: type,
+    phrases: Sequence[Phrase],
+    of: str,
+    names: Names | None = None,
+    offered: Sequence[str] | None = None,
 ) -> dict[str, Any]:
-    """The written options by word. `of` names the statement in messages."""
+    """The written options by word. Messages call the statement `of`, and suggest only the `offered` words."""
     values: dict[str, Any] = {}
     errors = []
     for word, *atoms in joined(phrases):
         try:
             if word.word not in admitted(owner):
-                raise _unknown(word, owner, of, values)
+                raise _unknown(word, list(admitted(owner) if offered is None else offered), of, values)
             if word.word in values:
                 raise word.error(f"{word.shown} is given twice", "keep one of the two")
             values[word.word] = _Option(owner, word, names).read(singly(atoms))
@@ -65,8 +69,7 @@ def read_options(
     return values
 
 
-def _unknown(word: Atom, owner: type, of: str, earlier: dict[str, Any]) -> ModelError:
-    known = list(admitted(owner))
+def _unknown(word: Atom, known: list[str], of: str, earlier: dict[str, Any]) -> ModelError:
     choices = f"the options of {of} are {listed(known, most=24)}" if known else f"{of} takes no options"
     if word.kind != "WORD":
         return word.error(f"{word.shown} needs an option's word before it", choices)

@@ -8,6 +8,8 @@ from netdsl.language.syntax import Atom
 
 NONE = "."  # in place of a number: no link, or no value
 _ESCAPE = re.compile(r'\\(["\\“”])|\\u\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}')
+# `\\server\share`, as Windows shows it: the single backslash tells that the first two are no escape.
+_SHARE = re.compile(r".\\\\[^\\]+\\[^\\]")
 
 
 def singly(atoms: Iterable[Atom]) -> list[Atom]:
@@ -60,6 +62,12 @@ def text_of(atom: Atom) -> str:
     if atom.kind != "TEXT":
         return _plain(atom.text) if atom.kind == "NUMBERS" or "[" in atom.text else atom.name
     return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)), atom.text[1:-1])
+
+
+def path_of(atom: Atom) -> str:
+    """A file's name in quotes, with forward slashes, so that a model from Windows works everywhere."""
+    path = text_of(atom).replace("\\", "/")
+    return "/" + path if _SHARE.match(atom.text) else path
 
 
 def quoted(text: str) -> str:
