@@ -24,11 +24,10 @@ class Study:
     thinnings: tuple[Thinning, ...] = ()
     done: tuple[Step, ...] = ()  # the steps that trained it, which a saved file keeps as comments
     path: Path | None = None
-    data_seed: int | None = None  # what splits the data, if `seed` is no longer to
 
     @property
     def seed_of_data(self) -> int:
-        return self.seed if self.data_seed is None else self.data_seed
+        return self.seed
 
     @property
     def is_trained(self) -> bool:
@@ -44,6 +43,10 @@ class Study:
     def place(self) -> Place | None:
         """For a fault of the model as a whole."""
         return Place(self.path.name) if self.path else None
+
+    def with_data_pinned(self) -> Self:
+        """The study with the sets that it has now, under any later seed."""
+        return replace(self, data=tuple(source.pinned(self.seed) for source in self.data))
 
     def reseeded(self, seed: int | None) -> Self:
         """The study as it would be with `seed N` in its file."""

@@ -18,7 +18,7 @@ from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.raw import Ends, Headers, Raw
 from netdsl.data.recoding import recoded
 from netdsl.data.source import DataSource
-from netdsl.data.splitting import Split
+from netdsl.data.splitting import Split, has_changed, refuse_leaks
 from netdsl.errors import DataError, NetError, Place, counted, listed
 from netdsl.files import PathLike
 
@@ -45,15 +45,23 @@ class DataLoader:
                 self._wholes.append((source, _patterns(raw, self._classes, ends), split))
 
     def load(self, seed: int) -> Data:
+        """`seed` serves the statements that have none of their own."""
         sets: dict[str, PatternSet] = {}
+        sources, notes = [], self._notes
         for source, whole, split in self._wholes:
-            if seed != 0 and isinstance(source.origin, str) and BUILT_INS[source.origin].seeded:
-                whole = _patterns(_read(source, self._ends, seed), self._classes, self._ends)
+            own_seed = seed if source.seed is None else source.seed
+            if own_seed != 0 and source.is_drawn:
+                whole = _patterns(_read(source, self._ends, own_seed), self._classes, self._ends)
+            parts = {source.name: whole}
             if split:
-                sets.update((name, whole.take(rows)) for name, rows in split.rows(seed).items())
-            else:
-                sets[source.name] = whole
-        return Data(sets, self._classes, self._notes)
+                parts = {name: whole.take(rows) for name, rows in split.rows(own_seed).items()}
+            if split and source.like and has_changed(source, parts):  # given to a trained network
+                source, parts = replace(source, split=None), {source.name: whole}
+                notes += (f"{source.title}: not split, as the network may have learned some of it before",)
+            sources.append(source)
+            sets.update(parts)
+        refuse_leaks(sources, sets)
+        return Data(sets, self._classes, notes)
 
 
 def load_data(sources: Sequence[DataSource], graph: nx.DiGraph, seed: int) -> Data:

@@ -1,8 +1,9 @@
 """A data statement, as written. Nothing is read until the patterns are needed."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 from netdsl.data.builtin import BUILT_INS
 from netdsl.errors import DataError, Place, listed, offer
@@ -12,6 +13,7 @@ from netdsl.options import declared, option
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
 _FOR_ANY = ("split", "bipolar", "autoassociate")
+_FOR_TRAINED = ("seed", "fingerprint")
 _FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sheet", "header")
 
 
@@ -43,6 +45,10 @@ class DataSource:
     encoding: str | None = option(None, "the encoding of a text table that is not UTF-8")
     sheet: str | None = option(None, "the sheet to read, in a workbook that has several")
     header: tuple[str, ...] | None = option(None, "saved with a network, to find its columns in new files")
+    seed: int | None = option(
+        None, "splits or draws this data, whatever the model's seed", least=0, below=2**53
+    )
+    fingerprint: str | None = option(None, "saved with a network, to notice when its sets have changed")
 
     def __post_init__(self) -> None:
         self._check_fit()
@@ -76,6 +82,15 @@ class DataSource:
             return (self.name,)
         return ("train", "test") if len(self.split) == 2 else ("train", "validation", "test")
 
+    @property
+    def is_drawn(self) -> bool:
+        """Whether the seed makes its patterns."""
+        return isinstance(self.origin, str) and BUILT_INS[self.origin].seeded
+
+    def pinned(self, seed: int) -> Self:
+        """With the sets that it has under this seed, for good."""
+        return replace(self, seed=seed) if self.seed is None and (self.split or self.is_drawn) else self
+
     def _check_fit(self) -> None:
         own: tuple[str, ...] = _FOR_FILES if isinstance(self.origin, Path) else ("classes",)
         if isinstance(self.origin, str):
@@ -84,7 +99,7 @@ class DataSource:
                 raise DataError(f"there is no built-in data called `{self.origin}`", fix=fix)
             own = BUILT_INS[self.origin].options
         for word, item in declared(self).items():
-            if getattr(self, word) is not item.default and word not in (*own, *_FOR_ANY):
+            if getattr(self, word) is not item.default and word not in (*own, *_FOR_ANY, *_FOR_TRAINED):
                 fix = f"leave it out; the options here are {listed((*own, *_FOR_ANY), most=10)}"
                 raise DataError(f"`{word}` does not apply to {self.title}", fix=fix)
         if self.autoassociate and self.targets is not None:

@@ -1,13 +1,23 @@
-"""Seeded splits that keep the classes in proportion."""
+"""Seeded splits that keep the classes in proportion, and fingerprints that keep them after training."""
 
-from collections.abc import Sequence
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from netdsl.arrays import Ints
-from netdsl.data.raw import Raw
+from netdsl.arrays import Floats, Ints
+from netdsl.data.patterns import PatternSet
+from netdsl.data.raw import Labels, Raw
+from netdsl.data.source import DataSource
 from netdsl.errors import DataError, counted
 from netdsl.seeds import stream
+
+Sets = Mapping[str, PatternSet]
+
+_TRUTH_TABLES = ("and", "or", "xor", "identity")
+_DROPPED_BITS = 28  # leaves seven digits: spreadsheets and maths libraries differ in the last ones
+_ROWS_AT_ONCE = 4096
 
 
 class Split:
@@ -53,3 +63,72 @@ def _strata(raw: Raw) -> Ints:
             packed = np.ascontiguousarray(np.packbits(high, axis=1))
             return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     return np.zeros(len(raw.inputs), np.int64)
+
+
+def recorded(sources: Sequence[DataSource], sets: Sets, seed: int) -> tuple[DataSource, ...]:
+    """The statements for a network that has learned with these sets, which `seed` dealt."""
+    records = []
+    for source in sources:
+        if not all(name in sets for name in source.parts):
+            source = replace(source, split=None)
+        if source.split or not (isinstance(source.origin, tuple) or source.origin in _TRUTH_TABLES):
+            source = replace(source, fingerprint=_fingerprint(source, sets))
+        records.append(source.pinned(seed))
+    return tuple(records)
+
+
+def has_changed(source: DataSource, sets: Sets) -> bool:
+    return source.fingerprint is not None and source.fingerprint != _fingerprint(source, sets)
+
+
+def refuse_leaks(sources: Sequence[DataSource], sets: Sets) -> None:
+    """Data may change after training only where the held-back sets are sure to stay unseen."""
+    if len(sets) < 2:
+        return
+    changed = [source for source in sources if has_changed(source, sets)]
+    for source in changed:
+        if source.split:
+            raise _leak(
+                source, ", or is split in another way, so patterns that it learned could be held back"
+            )
+    if "train" not in sets:
+        return
+    taught = next((source for source in changed if source.name == "train"), None)
+    for source in changed:
+        if source is taught:
+            continue
+        if taught:
+            raise _leak(source, f", and so has {taught.title}, so it may hold patterns that were learned")
+        if shared := _in_both(sets[source.name], sets["train"]):
+            raise _leak(source, f", and now shares {counted(shared, 'pattern')} with the training set")
+
+
+def _leak(source: DataSource, how: str) -> DataError:
+    return DataError(
+        f"{source.title} has changed since this network was trained{how}",
+        source.place,
+        "undo the change, or train the untrained model again; "
+        "to score new rows, put them in a file of their own and give it to `run --data`",
+    )
+
+
+def _fingerprint(source: DataSource, sets: Sets) -> str:
+    """Of the values in each set, and not of how a file spells them."""
+    digest = hashlib.sha256()
+    for patterns in (sets[name] for name in source.parts):
+        answers = Labels.of(patterns.classes).codes if patterns.classes else patterns.targets
+        digest.update(f"{len(patterns)} patterns".encode())
+        for table in (patterns.inputs, () if answers is None else answers):
+            for start in range(0, len(table), _ROWS_AT_ONCE):
+                digest.update(_rounded(np.asarray(table[start : start + _ROWS_AT_ONCE], float)).tobytes())
+    return digest.hexdigest()[:16]
+
+
+def _rounded(values: Floats) -> Ints:
+    bits = (values + 0.0).view(np.int64)  # adding 0 makes 0 of −0
+    return (bits + (1 << _DROPPED_BITS - 1)) >> _DROPPED_BITS
+
+
+def _in_both(held_back: PatternSet, learned: PatternSet) -> int:
+    seen = {row.tobytes() for row in _rounded(learned.inputs)}
+    return sum(row.tobytes() in seen for row in _rounded(held_back.inputs))

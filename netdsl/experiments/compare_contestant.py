@@ -111,7 +111,7 @@ class Contestant:
             if called_off():
                 raise CalledOff
             study, umpire = self.study.reseeded(self.first_seed + number), _Umpire(called_off)
-            data = self.loader.load(study.seed_of_data)
+            data = self.loader.load(study.seed)
             try:
                 runs.append(_finished(study.seed, self._train(study, data, umpire)))
             except DivergenceError:

@@ -38,8 +38,8 @@ def one_by_one(learn: Steps) -> list[str | Step]:
 
 def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> AnyStudy:
     """`learn` replaces the steps. A trained model keeps its split, so that its test set stays unseen."""
-    if not study.steps and any(source.split for source in study.data) and study.is_trained:
-        study = replace(study, data_seed=study.seed_of_data)
+    if not study.steps and study.is_trained:  # also one whose weights were typed in
+        study = study.with_data_pinned()
     steps = tuple(
         step if isinstance(step, Step) else parse_step(step, study.graph) for step in one_by_one(learn)
     )

@@ -16,7 +16,7 @@ from netdsl.language.neurons import Declarations, foresee_neurons
 from netdsl.language.parser import parse_all
 from netdsl.language.report import Report
 from netdsl.language.selection import Names
-from netdsl.language.settings import FORMAT, SETTINGS, read_setting
+from netdsl.language.settings import FORMAT, SETTINGS, TRAINED_BY, read_setting
 from netdsl.language.steps import VERBS, read_step
 from netdsl.language.syntax import Line, Statement, numbered_lines, shortened
 from netdsl.language.wiring import Wiring
@@ -44,13 +44,14 @@ def _refuse_later_format(text: str, name: str) -> None:
 
 
 def _later_format(number: int, place: Place) -> ModelError:
-    message = f"this file is in format {number}, but this netdsl reads only format {FORMAT}"
+    message = f"this file is in format {number}, but this netdsl reads only formats up to {FORMAT}"
     return ModelError(message, place, "install a newer netdsl")
 
 
 class _Builder:
     def __init__(self, text: str, name: str) -> None:
         self.file = name
+        self.says_trained = TRAINED_BY in text
         self.report = Report()
         self.graph = nx.DiGraph()
         lines = numbered_lines(text, name)
@@ -94,9 +95,12 @@ class _Builder:
         settle_thresholds(self.graph)
         for neuron in declarations.unset:
             self.graph.nodes[neuron].pop("threshold", None)
-        return Study(
+        study = Study(
             self.graph, data, tuple(steps), seed, settings.get("init", Init()), tuple(wiring.thinnings)
         )
+        if settings.get("format") == 1 and (self.says_trained or study.is_trained):
+            return study.with_data_pinned()  # in that format, the file's seed is the one that dealt the sets
+        return study
 
     @staticmethod
     def _misread(declarations: Declarations) -> bool:

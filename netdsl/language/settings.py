@@ -7,9 +7,10 @@ from netdsl.language.syntax import Statement
 from netdsl.language.values import singly, text_of, whole_number
 from netdsl.learning.start import Init
 
-FORMAT = 1
+FORMAT = 2
+TRAINED_BY = "# Trained by these steps:"
 SETTINGS = {
-    "format": "format 1",
+    "format": f"format {FORMAT}",
     "title": 'title "Two spirals"',
     "seed": "seed 7",
     "init": "init: uniform -0.5 0.5",

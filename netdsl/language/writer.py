@@ -11,7 +11,7 @@ from netdsl.data.loading import with_header
 from netdsl.data.source import DataSource, Row
 from netdsl.language.link_writer import LinkWriter
 from netdsl.language.neuron_writer import declarations, statements
-from netdsl.language.settings import FORMAT
+from netdsl.language.settings import FORMAT, TRAINED_BY
 from netdsl.language.spelling import with_options, word_or_quoted, written_options
 from netdsl.language.values import quoted, spelled_number
 from netdsl.learning.step import Step
@@ -26,13 +26,13 @@ def write_study(study: Study, folder: Path | None) -> str:
     check_graph(graph)
     runs, all_groups = statements(graph), groups(graph)
     data = [with_header(source, graph) for source in study.data] if study.done else study.data
+    done = [f"# {_step(step, graph, all_groups)}" for step in study.done]
     paragraphs = [
         list(_settings(study)),
         list(declarations(graph, runs)),
         list(LinkWriter(graph, runs).lines()),
         [line for source in data for line in _data(source, graph, folder)],
-        ["# Trained by these steps:"] * bool(study.done)
-        + [f"# {_step(step, graph, all_groups)}" for step in study.done],
+        [TRAINED_BY, *done] if done else [],
         [_step(step, graph, all_groups) for step in study.steps],
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"

@@ -233,5 +233,5 @@ def test_other_files_are_named_with_the_way_out(content, what, way_out, tmp_path
 
 def test_a_later_format_is_refused_by_name_and_nothing_else_is_said():
     with pytest.raises(ModelErrors) as caught:
-        parse_study("# new\nformat 2\nrecurrent r <=> r")
-    assert [(error.place.line, "format 2" in error.message) for error in caught.value.errors] == [(2, True)]
+        parse_study("# new\nformat 3\nrecurrent r <=> r")
+    assert [(error.place.line, "format 3" in error.message) for error in caught.value.errors] == [(2, True)]

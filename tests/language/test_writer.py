@@ -43,7 +43,7 @@ def test_a_file_in_format_1_always_opens():
 
 
 def test_a_small_trained_network_is_written_as_one_would_type_it():
-    text = """format 1
+    text = """format 2
 seed 3
 
 input x[2]
