@@ -62,6 +62,12 @@ class Circuit:
         """For each value, the neuron that it enters."""
         return np.concatenate([self.target, np.arange(self.inputs, len(self.names))])
 
+    @cached_property
+    def decayed(self) -> Mask:
+        """The values that decay acts on. A centre is a place, and 0 is no better a place than another."""
+        weights = ~np.isin(self.kind, (GAUSSIAN, WINNER))[self.target]
+        return np.concatenate([weights, np.zeros(len(self.written) - self.links, bool)])
+
     @property
     def competes(self) -> bool:
         """Whether the outputs are all winner neurons, which have no targets."""

@@ -12,13 +12,13 @@ from dataclasses import fields, is_dataclass
 from functools import cache, partial, wraps
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import numba
 import numpy as np
 from numba.core import event
 from numba.core.compiler import Compiler
-from numba.extending import overload_method, register_jitable
+from numba.extending import overload_method, register_jitable, typeof_impl
 
 from netdsl.collector import collector_paused
 from netdsl.engine.primitives import INLINED  # importing the primitives also registers them
@@ -77,25 +77,45 @@ def _shape(value: Any) -> Any:
 
 
 def _twin(value: Any) -> Any:
-    """A dataclass as a named tuple, which numba can take. Of a rule, only the numbers are kept."""
+    """A dataclass as a named tuple, which numba can take."""
     if isinstance(value, np.ndarray) or not is_dataclass(value):
         return value
     original: Any = type(value)
-    twin, is_rule = _twin_type(original)
+    twin = _twin_type(original)
     parts = [getattr(value, name) for name in twin._fields]
-    if is_rule:
-        return twin(*(float(part) if isinstance(part, int | float) else 0.0 for part in parts))
+    if declared(original) and _is_built_in(original):
+        # One compilation serves whichever numbers are written: these rules take None and 0 alike.
+        return twin(*(float(part or 0) if isinstance(part, int | float | None) else part for part in parts))
     return twin(*map(_twin, parts))
 
 
 @cache
-def _twin_type(original: Any) -> tuple[Any, bool]:
+def _twin_type(original: Any) -> Any:
     name = f"{original.__module__}.{original.__name__}".replace(".", "_").lstrip("_")
     options = declared(original)
-    twin: Any = namedtuple(name, options or [item.name for item in fields(original)], module=__name__)  # type: ignore[misc]
+    parts = list(options) or [item.name for item in fields(original)]
+    if options and _is_built_in(original):  # an option that no kernel reads is no reason to compile again
+        methods = inspect.getmembers(original, lambda member: any(member is known for known in KERNELS))
+        parts = [word for word in parts if any(word in method.__code__.co_names for _, method in methods)]
+    twin: Any = namedtuple(name, parts, module=__name__)  # type: ignore[misc]
     globals()[name] = twin  # the cache finds types by name
     _originals[twin] = original
-    return twin, bool(options)
+    if options:
+        typeof_impl.register(twin)(_type_of_rule)
+    return twin
+
+
+def _type_of_rule(rule: Any, _: Any) -> Any:
+    """An option that is not written is None, but the arithmetic with its number must still compile."""
+    hints, types = get_type_hints(_originals[type(rule)]), []
+    for word, value in rule._asdict().items():
+        is_number = {int, float} & set(get_args(hints[word]))
+        types.append(numba.optional(numba.float64) if value is None and is_number else numba.typeof(value))
+    return numba.types.NamedTuple(types, type(rule))
+
+
+def _is_built_in(original: type) -> bool:
+    return original.__module__.startswith("netdsl.")
 
 
 def _register_kernels() -> None:
@@ -131,8 +151,8 @@ def _is_ours(value: Any) -> bool:
     """A user's own rule is never cached, since an edit to it would go unseen."""
     if not isinstance(value, tuple):
         return True
-    module = _originals[type(value)].__module__ if type(value) in _originals else __name__
-    return module.startswith("netdsl.") and all(map(_is_ours, value))
+    is_own = type(value) in _originals and not _is_built_in(_originals[type(value)])
+    return not is_own and all(map(_is_ours, value))
 
 
 class _Announcement(event.Listener):
@@ -159,14 +179,29 @@ def _compile(
             _register_kernels()
             signature = tuple(map(numba.typeof, examples))
             entry.__qualname__ = f"{function.__name__}_{_fingerprint(signature)}"
-        dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(entry)
-        if _is_ours(examples):
-            with suppress(RuntimeError):  # there is no folder that may be written to
-                dispatcher.enable_caching()
         with event.install_listener("numba:compile", _announcement), collector_paused():
-            try:
-                result.set_result(dispatcher.compile(signature))
-            except OSError:  # a full disk: it is compiled, but not saved
-                result.set_result(dispatcher.get_overload(signature))
+            code = _through_cache(entry, signature) if _is_ours(examples) else None
+            result.set_result(code or _dispatcher(entry).compile(signature))
     except Exception as error:
         result.set_exception(error)
+
+
+def _dispatcher(entry: Callable[..., Any], cached: bool = False) -> Any:
+    return numba.njit(nogil=True, no_cfunc_wrapper=True, cache=cached, **_OPTIONS)(entry)
+
+
+def _through_cache(entry: Callable[..., Any], signature: tuple[Any, ...]) -> Callable[..., Any] | None:
+    """Loaded, or compiled and saved. A damaged file is replaced. None if the cache is of no use."""
+    try:
+        dispatcher = _dispatcher(entry, cached=True)
+    except RuntimeError:  # there is no folder that may be written to
+        return None
+    for _ in range(2):
+        with suppress(Exception):  # unpickling a damaged file can raise anything
+            return dispatcher.compile(signature)
+        if dispatcher.signatures:  # a full disk: it is compiled, but not saved
+            return dispatcher.get_overload(signature)
+        for file in Path(dispatcher.stats.cache_path).glob(f"*{entry.__qualname__}*"):
+            with suppress(OSError):
+                file.unlink()
+    return None

@@ -38,7 +38,7 @@ def forward_by_blocks(self: Work, wiring: Wiring) -> None:
         elif kind == kinds.GAUSSIAN:
             _gaussian(net, out, width, block, self.values, wiring.own)
         elif kind == kinds.SOFTMAX:
-            _softmax(net, out, width, block)
+            _softmax(net, out, width, block, wiring.silenced)
         elif kind == kinds.WINNER:
             _compete(net, out, width, block, wiring.silenced)
         else:
@@ -80,14 +80,15 @@ def _gaussian(net: Floats, out: Floats, width: int, block: Block, values: Floats
 
 
 @kernel
-def _softmax(net: Floats, out: Floats, width: int, block: Block) -> None:
+def _softmax(net: Floats, out: Floats, width: int, block: Block, silenced: Mask) -> None:
+    """Silenced neurons take no part, so the others share the whole."""
     first, last = block.first, block.last
     for p in range(width):
         largest = -math.inf
         for n in range(first, last):
-            largest = max(largest, net[n * width + p])
+            largest = largest if silenced[n] else max(largest, net[n * width + p])
         for n in range(first, last):
-            out[n * width + p] = net[n * width + p] - largest
+            out[n * width + p] = -math.inf if silenced[n] else net[n * width + p] - largest
     for i in range(first * width, last * width):
         out[i] = exp(out[i])
     for p in range(width):
@@ -95,7 +96,7 @@ def _softmax(net: Floats, out: Floats, width: int, block: Block) -> None:
         for n in range(first, last):
             total += out[n * width + p]
         for n in range(first, last):
-            out[n * width + p] /= total
+            out[n * width + p] /= total if total else 1.0
 
 
 @kernel

@@ -83,7 +83,6 @@ def winners_distance(wiring: Wiring, work: Work, count: int) -> float:
     total, winners = 0.0, 0
     for block in wiring.blocks:
         if block.kind == WINNER:
-            winners += block.winners
             for p in range(unsigned(count)):
                 n = block.first
                 for _ in range(block.winners):
@@ -93,5 +92,6 @@ def winners_distance(wiring: Wiring, work: Work, count: int) -> float:
                         for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
                             squared += distance_term(work.out[wiring.source[k] * width + p], work.values[k])
                         total += math.sqrt(squared)
+                        winners += p == 0  # silencing may leave fewer than the statement asks for
                         n += unsigned(1)
     return total / max(winners, 1)

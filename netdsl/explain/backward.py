@@ -93,6 +93,8 @@ class Backward:
     def gradient(self, i: int) -> Term:
         """This pattern's ∂E/∂w for value i."""
         forward, n = self.forward, int(self.circuit.owner[i])
+        if n not in self.delta:  # no gradient passes it, but its weights decay
+            return ZERO
         delta = self.delta[n]
         if n in forward.silent:
             return delta

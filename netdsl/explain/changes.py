@@ -45,7 +45,7 @@ class Changes:
     def decay(self, i: int) -> Term | None:
         """2λw, or this batch's share of it."""
         update, strength = self.update, getattr(self.update.rule, "decay", None)
-        if not strength or i >= update.circuit.links:
+        if not strength or not update.circuit.decayed[i]:
             return None
         term, count = Constant(2) * Constant(strength) * self.ledger.number(i), len(update.passes)
         if update.share == 1:

@@ -54,9 +54,8 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
 
 def _gradient(changes: Changes, backwards: list[Backward], i: int) -> Worked:
     update, decay = changes.update, changes.decay(i)
-    formula = Sum(
-        [*(backward.gradient(i) for backward in backwards), *changes.omitted, *filter(None, [decay])]
-    )
+    terms = [*(backward.gradient(i) for backward in backwards), *changes.omitted, decay]
+    formula = Sum(filter(None, terms))
     if update.gradient is None:
         return worked("g", formula)
     g = update.gradient[i] + (update.share * 2.0 * update.rule.decay * update.before[i] if decay else 0.0)

@@ -117,6 +117,13 @@ class Forward:
         self.rows.append(self.row(n, [*steps, output], remark))
 
     def _softmax(self, pool: range) -> None:
+        for n in pool:
+            if self.circuit.silenced[n]:
+                self._answer(n, [], None)
+        if sharing := [n for n in pool if not self.circuit.silenced[n]]:
+            self._share_out(sharing)
+
+    def _share_out(self, pool: list[int]) -> None:
         self.rows += [self.row(n, [self._net(n)]) for n in pool]
         largest = max((self.net[n] for n in pool), key=lambda net: net.exact)
         shifted = abs(largest.exact) > _LARGE_NET

@@ -68,7 +68,7 @@ def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> 
 
 
 def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
-    return DAMPING + 2 * decay * (which < circuit.links)
+    return DAMPING + 2 * decay * circuit.decayed[which]
 
 
 def _batches(session: Session, name: str, rows: int) -> Iterator["_Batch"]:

@@ -105,3 +105,17 @@ def test_a_silenced_neuron_cannot_win(compiled):
     model = netdsl.parse("input x\noutput w[3]: winner\nx -> w: 1 2 3")
     assert model.runner("w[1]", compiled)([1]).tolist() == [[0, 1, 0]]
     assert model.runner("w", compiled)([1]).tolist() == [[0, 0, 0]]
+
+
+@both_tiers
+def test_the_rest_of_a_softmax_share_the_whole(compiled):
+    model = netdsl.parse("input x\noutput y[3]: softmax\nx -> y: 900 1 2")
+    shares = [0, 1 / (1 + np.e), np.e / (1 + np.e)]
+    assert model.runner("y[1]", compiled)([1])[0] == pytest.approx(shares)
+    assert model.runner("y", compiled)([1]).tolist() == [[0, 0, 0]]
+    assert "S = e^(1) + e^(2) = 10.1073" in model.trace([1], without="y[1]")
+
+
+def test_the_distance_is_the_mean_over_the_winners_that_are_left():
+    model = netdsl.parse("input x\noutput w[3]: winner, winners 2\nx -> w: 1 2 5")
+    assert model.table([1], without="w[1..2]").error == 4
