@@ -23,9 +23,18 @@ def model_names(incomplete: str) -> list[str]:
     return names + sorted(path.name for path in Path().glob("*.net") if path.name.startswith(incomplete))
 
 
+def place_to_write(name: str) -> str:
+    """An unset shell variable is not the current folder, and `-` is not standard output."""
+    if name in ("", "-"):
+        raise UsageError(f'-o "{name}" names no file', fix="give a file's name, or leave out -o")
+    return name
+
+
 def _file_to_write(name: str) -> Path:
-    if name == "-" or name.endswith(("/", os.sep)):
-        raise UsageError(f"-o takes the name of a file, not {name}", fix="give one, with its extension")
+    if place_to_write(name).endswith(("/", os.sep)):
+        raise UsageError(
+            f"-o takes the name of a file, not of the folder {name}", fix="give one, with its extension"
+        )
     return Path(name)
 
 
@@ -81,7 +90,9 @@ Size = Annotated[
 ]
 Dpi = Annotated[float | None, Option(help="Pixels to the inch.", rich_help_panel=_LOOK)]
 Transparent = Annotated[bool, Option("--transparent", help="No background.", rich_help_panel=_LOOK)]
-Bare = Annotated[bool, Option("--bare", help="No title, captions or legend.", rich_help_panel=_LOOK)]
+Bare = Annotated[
+    bool, Option("--bare", help="Only your own words: no legend or captions of ours.", rich_help_panel=_LOOK)
+]
 Title = Annotated[str | None, Option(help="A plot's title.", rich_help_panel=_LOOK)]
 XLabel = Annotated[str | None, Option(help="The text under a plot.", rich_help_panel=_LOOK)]
 YLabel = Annotated[str | None, Option(help="The text beside a plot.", rich_help_panel=_LOOK)]

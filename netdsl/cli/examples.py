@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl import bundled
-from netdsl.cli.arguments import Force
+from netdsl.cli.arguments import Force, place_to_write
 from netdsl.cli.printing import remark, say_file, say_table
 from netdsl.errors import UsageError
 
@@ -13,7 +13,10 @@ from netdsl.errors import UsageError
 def examples(
     name: Annotated[str | None, Argument(help="The model to copy.", show_default=False)] = None,
     output: Annotated[
-        str | None, Option("-o", "--output", metavar="PATH", help="The file or folder to copy it to.")
+        str | None,
+        Option(
+            "-o", "--output", metavar="PATH", parser=place_to_write, help="The file or folder to copy it to."
+        ),
     ] = None,
     show: Annotated[bool, Option("--show", help="Print it instead.")] = False,
     force: Force = False,

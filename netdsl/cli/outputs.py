@@ -36,17 +36,26 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
         return
     for source in sources:
         check_not_read(path, [*filter(None, [source.path]), *data_files(source)], _FIX)
+    if not (content := _content(Path(path))):
+        return
+    suffix = Path(path).resolve().suffix.lower()
+    if suffix == ".net":  # a link to a model
+        _check_unedited(Path(path), in_place=False)
+    elif suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]:  # the lecture itself
+        raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
+
+
+def _content(path: Path) -> bytes:
+    """Of the file that would be replaced, if there is one."""
     with reported("write", path):
-        if Path(path).is_file() and Path(path).resolve().suffix.lower() == ".net":  # a link to a model
-            _check_unedited(Path(path), in_place=False)
+        if not path.is_file():
+            return b""
+        with path.open("rb") as file:
+            return file.read(MODEL_BYTES.most + 1)
 
 
 def _check_unedited(path: Path, in_place: bool) -> None:
-    with reported("write", path):
-        if not path.is_file():
-            return
-        with path.open("rb") as file:
-            content = file.read(MODEL_BYTES.most + 1)
+    content = _content(path)
     if not content or is_unedited(content):
         return
     if not _TRAINED_FORMAT_1.fullmatch(content):

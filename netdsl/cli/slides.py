@@ -19,7 +19,13 @@ def slides(
     model: arguments.ModelName,
     output: Annotated[
         str | None,
-        Option("-o", "--output", metavar="PATH", help="A .pdf, .html or .gif, or a folder such as frames/."),
+        Option(
+            "-o",
+            "--output",
+            metavar="PATH",
+            parser=arguments.place_to_write,
+            help="A .pdf, .html or .gif, or a folder such as frames/.",
+        ),
     ] = None,
     force: arguments.Force = False,
     show: Annotated[str, Option(metavar="WHAT", help=f"One of {', '.join(making.SHOWS)}.")] = "forward",

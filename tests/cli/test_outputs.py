@@ -133,6 +133,12 @@ def test_links_are_seen_through(netdsl, command, name, target, hard):
     assert "--force" in refused(netdsl, command)
 
 
+def test_a_diagram_does_not_replace_the_lecture_it_is_for(netdsl):
+    write("lecture.tex", "\\documentclass{beamer}\n")
+    assert "--force" in refused(netdsl, "draw xor -o lecture.tex")
+    assert [netdsl("draw xor -o figure.tex").status for _ in range(2)] == [0, 0]
+
+
 def test_force_lets_a_picture_replace_the_data(netdsl):
     own_model(table="mine.dot")
     refused(netdsl, "draw mine.net -o mine.dot")
@@ -205,6 +211,8 @@ def test_no_option_drops_its_first_value(netdsl):
         "examples xor --show -o copy.net",
         "train xor -o results/",
         "train xor -o -",
+        "slides gates -o ''",
+        "examples xor -o -",
     ],
 )
 def test_an_option_that_would_be_ignored_or_misread_is_refused(netdsl, line):
