@@ -10,16 +10,18 @@ import numpy as np
 
 from netdsl.choosing import data_of
 from netdsl.data.patterns import Data
-from netdsl.data.scaling import Fitted, Scaling, fit_scaling
+from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
+from netdsl.data.splitting import recorded
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import working_time
 from netdsl.engine.translation import compile_graph, graph_of
 from netdsl.errors import NetError, TrainingError, UsageError, listed
+from netdsl.learning.default_scaling import default_scaling
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, Session
 from netdsl.learning.step import Learn, Outcome, Step, Stop
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import classes, set_classes
+from netdsl.network.graph import classes, groups, set_classes
 from netdsl.network.kinds import WINNER
 from netdsl.study import Study
 from netdsl.units import in_network_units, judge_of
@@ -99,12 +101,19 @@ class Result(Generic[AnyStudy]):
         if self.data.classes and not classes(graph):
             set_classes(graph, self.data.classes)
         done = study.done + tuple(report.used for report in self.steps)
-        return replace(study, graph=graph, steps=(), done=done, thinnings=(), seed=study.seed_of_data)
+        data = recorded(study.data, self.data.sets, study.seed)
+        return replace(study, graph=graph, data=data, steps=(), done=done, thinnings=())
 
     @cached_property
     def notes(self) -> list[str]:
-        """What no step trained, and which outputs came out constant."""
+        """What was scaled unasked, what no step trained, and which outputs came out constant."""
         session, circuit, notes = self.session, self.session.circuit, []
+        if unasked := [name for name in self.fitted if "scale" not in self.untrained.graph.nodes[name]]:
+            error = "" if session.units is None else ", and E is in scaled units"
+            notes.append(
+                f"Scaled {listed(groups(unasked))}, as the numbers are far from 1{error};"
+                " `scale none` keeps them raw."
+            )
         untrained = session.unset | (circuit.free & ~session.trained[circuit.owner])
         if untrained.any():
             names = (circuit.names[n] for n in np.flatnonzero(circuit.entered_by(untrained)))
@@ -142,17 +151,24 @@ class Interrupted(KeyboardInterrupt):
 
 def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
     """The network at its start values, with the data in its units. The graph has been checked."""
-    circuit, fitted = compile_graph(study.graph), {}
+    circuit, fitted, unasked = compile_graph(study.graph), Fitted(), Fitted()
     if data.sets:
         first = next((step.set_name for step in study.steps if isinstance(step, Learn)), "train")
-        fitted = fit_scaling(
-            study.graph, data.sets.get("train") or data.sets.get(first) or next(iter(data.sets.values()))
-        )
+        train = data.sets.get("train") or data.sets.get(first) or next(iter(data.sets.values()))
+        unasked = default_scaling(circuit, train, (study.steps, *getattr(study, "rivals", ())))
+        fitted = fit_scaling(study.graph, train) | unasked
+    if fitted:
+        nodes = (node | fitted.get(name, {}) for name, node in zip(circuit.names, circuit.nodes, strict=True))
+        circuit = replace(circuit, nodes=tuple(nodes))
     scaling = Scaling.of(study.graph, fitted) if data.sets else Scaling()
     sets = {name: in_network_units(patterns, scaling, circuit) for name, patterns in data.sets.items()}
     session = Session(
         circuit, sets, judge_of(data.sets.values(), study.graph, scaling), study.seed, study.init
     )
+    if any(circuit.names[n] in unasked for n in circuit.outputs):
+        session.units = np.array(
+            [offset_and_spread(unasked.get(circuit.names[n], {}))[1] for n in circuit.outputs]
+        )
     session.last_learn = next((step for step in reversed(study.done) if isinstance(step, Learn)), None)
     return session, fitted
 

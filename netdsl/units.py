@@ -1,6 +1,6 @@
 """Patterns, and their judge, from the user's units to the network's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import networkx as nx
@@ -8,11 +8,23 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.data.patterns import PatternSet
-from netdsl.data.scaling import Scaling
+from netdsl.data.scaling import Scaling, offset_and_spread
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import DataError
+from netdsl.learning.arithmetic import OPERAND, number, operand
+from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import MCP
+
+
+def scaling_lines(circuit: Circuit) -> Iterator[str]:
+    """The formula by which each input and target is scaled."""
+    for name, node in zip(circuit.names, circuit.nodes, strict=True):
+        if FITTED.get(node.get("scale", "")):
+            offset, spread = offset_and_spread(node)
+            what = name if node["role"] == "input" else f"target of {name}"
+            formula = f"({what} − {operand(offset)}) / {number(spread, OPERAND)}"
+            yield f"scaled {what} = {formula if spread else '0, as it never varies'}"
 
 
 def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -> PatternSet:

@@ -1,6 +1,6 @@
 """Between the user's units and the network's."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,9 +11,9 @@ from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import DataError, ModelError
 from netdsl.network.attributes import FITTED
-from netdsl.network.graph import with_role
+from netdsl.network.graph import groups, with_role
 
-Fitted = dict[str, dict[str, float]]
+Fitted = dict[str, dict[str, Any]]
 _BLOCK = 1 << 18  # numbers handled at a time, so that no temporary is as large as the data
 
 
@@ -30,10 +30,44 @@ def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
             raise DataError(message, fix="give the patterns targets, or leave out `scale` on the outputs")
         figures = _figures(values)
         for i, name in waiting:
-            fitted[name] = {key: float(figures[key][i]) for key in FITTED[graph.nodes[name]["scale"]]}
-            if not np.isfinite([figures["max"][i], figures["spread"][i], *fitted[name].values()]).all():
-                raise DataError(f"the values of `{name}` are too large to scale", fix="use a larger unit")
+            fitted[name] = _attributes(name, graph.nodes[name]["scale"], figures, i)
     return fitted
+
+
+def fit_unasked(names: Sequence[str], values: Floats, only_divide: bool) -> Fitted:
+    """For a statement with no `scale`: `standard`, but one `range` for all the pixels of a grid."""
+    figures, column = _figures(values), {name: i for i, name in enumerate(names)}
+    grids = [group.members for group in groups(names).values() if len(group.shape) == 2]
+    for grid in grids:
+        pixels = [column[name] for name in grid]
+        figures["min"][pixels], figures["max"][pixels] = (
+            figures["min"][pixels].min(),
+            figures["max"][pixels].max(),
+        )
+    if only_divide:
+        figures["max"], figures["min"] = np.maximum(figures["max"], -figures["min"]), np.zeros(len(names))
+    scale = "range" if grids or only_divide else "standard"
+    return {name: {"scale": scale} | _attributes(name, scale, figures, i) for name, i in column.items()}
+
+
+def _attributes(name: str, scale: str, figures: dict[str, Floats], column: int) -> dict[str, Any]:
+    found = {key: float(figures[key][column]) for key in FITTED[scale]}
+    if not np.isfinite([figures["max"][column], figures["spread"][column], *found.values()]).all():
+        raise DataError(f"the values of `{name}` are too large to scale", fix="use a larger unit")
+    return found
+
+
+def is_scaled(node: Mapping[str, Any]) -> bool:
+    return bool(node.get("scale", "none") != "none")
+
+
+def offset_and_spread(node: Mapping[str, Any]) -> tuple[float, float]:
+    """scaled = (value − offset) / spread, for a neuron whose `scale` is fitted."""
+    if node.get("scale") == "standard":
+        return node["mean"], node["sd"]
+    if node.get("scale") == "range":
+        return node["min"], node["max"] - node["min"]
+    return 0.0, 1.0
 
 
 def _unfitted(node: Mapping[str, Any]) -> bool:
@@ -71,10 +105,7 @@ class _Linear:
                     f"the `scale` of `{name}` has not been fitted to any data yet",
                     fix=f"train first (`netdsl train MODEL -o FILE`), or write `{first}` and `{second}`",
                 )
-            if node.get("scale") == "standard":
-                offset[i], spread[i] = node["mean"], node["sd"]
-            elif node.get("scale") == "range":
-                offset[i], spread[i] = node["min"], node["max"] - node["min"]
+            offset[i], spread[i] = offset_and_spread(node)
         return cls(offset, spread)
 
     def forward(self, values: Floats) -> Floats:

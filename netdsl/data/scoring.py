@@ -7,8 +7,10 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
-from netdsl.network.graph import with_role
+from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import KINDS
+
+_RECURRING = 4  # so many patterns with only two target values between them are no coincidence
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +23,18 @@ class Judge:
     def of(
         cls, targets_of_all_sets: Sequence[Floats], graph: nx.DiGraph, has_classes: bool
     ) -> "Judge | None":
-        """None where accuracy does not exist: the targets are neither classes nor two-valued."""
+        """None where accuracy does not exist, as the task does not tell classes apart."""
+        kinds = [graph.nodes[name]["kind"] for name in with_role(graph, "output")]
+        judge = cls.of_two_values(targets_of_all_sets, kinds, has_classes)
+        if judge and (has_classes or classes(graph) or judge._tells_classes(targets_of_all_sets, kinds)):
+            return judge
+        return None
+
+    @classmethod
+    def of_two_values(
+        cls, targets_of_all_sets: Sequence[Floats], kinds: Sequence[str], has_classes: bool = False
+    ) -> "Judge | None":
+        """None if an output has more than two target values, or one whose other cannot be known."""
         sets = [targets for targets in targets_of_all_sets if len(targets)]
         if not sets:
             return None
@@ -29,10 +42,29 @@ class Judge:
         high = np.max([targets.max(axis=0) for targets in sets], axis=0)
         if not all(((targets == low) | (targets == high)).all() for targets in sets):
             return None
-        if (low == high).any() and not _complete(low, high, _lows(graph), has_classes):
+        usual_low = np.array([KINDS[kind].low for kind in kinds])
+        if (low == high).any() and not _complete(low, high, usual_low, has_classes):
             return None
         one_hot = len(low) > 1 and all(((targets == high).sum(axis=1) == 1).all() for targets in sets)
         return cls(low, high, one_hot)
+
+    def _tells_classes(self, sets: Sequence[Floats], kinds: Sequence[str]) -> bool:
+        """Whether two values stand for yes and no: any two patterns have two, whatever they measure."""
+        patterns = sum(map(len, sets))
+        if patterns < 2:
+            return False
+        shown = np.any([(targets == self.high).any(axis=0) for targets in sets], axis=0)
+        varies = bool((shown & np.any([(targets == self.low).any(axis=0) for targets in sets], axis=0)).any())
+        if varies and patterns >= _RECURRING:
+            return True
+        for kind, low, high in zip(kinds, self.low, self.high, strict=True):
+            least, most = KINDS[kind].reach
+            if np.isfinite(most):  # it is made to say yes or no
+                if not low < (least + most) / 2 < high:
+                    return False
+            elif not (varies and low in (0, -1) and high == 1):
+                return False
+        return True
 
     def correct(self, outputs: Floats, targets: Floats) -> Mask:
         """For each pattern, whether it is answered rightly."""

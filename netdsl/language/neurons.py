@@ -13,6 +13,7 @@ from netdsl.language.selection import index_ranges, members, size
 from netdsl.language.syntax import Atom, Line, Phrase, Statement, shortened, spanning
 from netdsl.language.words import suggest, way_out
 from netdsl.limits import NEURONS
+from netdsl.network.attributes import suits
 from netdsl.network.graph import ROLES
 from netdsl.network.kinds import KINDS
 from netdsl.network.names import RESERVED
@@ -37,7 +38,7 @@ class NeuronOptions:
     winners: int | None = option(None, "how many neurons win", least=1)
     label: tuple[str | None, ...] | None = option(None, "text for each neuron in diagrams")
     caption: str | None = option(None, "text above their column in diagrams")
-    scale: Literal["standard", "range", "length"] | None = option(None, "how values are scaled")
+    scale: Literal["standard", "range", "length", "none"] | None = option(None, "how values are scaled")
     mean: Each | None = option(None, "as fitted for `scale standard`")
     sd: Each | None = option(None, "as fitted for `scale standard`", least=0)
     min: Each | None = option(None, "as fitted for `scale range`")
@@ -109,7 +110,11 @@ class Declarations:
     def _describe(self, statement: Statement, names: list[str]) -> None:
         statement.refuse_block()
         kind, phrases = _kind(statement)
-        options = read_options(NeuronOptions, phrases, f"`{kind or 'input'}`")
+        role = statement.first.word
+        offered = [
+            word for word in declared(NeuronOptions) if suits(_ATTRIBUTES.get(word, (word,))[0], role, kind)
+        ]
+        options = read_options(NeuronOptions, phrases, f"`{kind or role}`", offered=offered)
         places = {phrase[0].word: phrase for phrase in joined(phrases)}
         if "bias" in options:
             if "threshold" in options:

@@ -12,6 +12,7 @@ from netdsl.engine.setting import Margin
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.trainer import Course
 from netdsl.errors import DivergenceError, counted
+from netdsl.learning.default_scaling import largest_unscaled
 from netdsl.learning.session import Session
 from netdsl.learning.step import Outcome, Stop
 
@@ -39,6 +40,22 @@ class Attempt:
             session.patterns(rule.set_name).inputs,
             rule.targets(session, rule.set_name),
         )
+        enough = None if isinstance(rule.until, str) else rule.until
+        self._unscaled, unlike_units = None, False
+        if enough is not None and session.units is not None and targets is not None:
+            simulator = Simulator(
+                session.circuit,
+                session.values,
+                inputs,
+                targets,
+                repeats=rule.epochs or 1,
+                compiled=session.compiled,
+            )
+            self._unscaled = lambda: session.unscaled_error(simulator(), targets)
+            # This scaled E surely meets the goal. With unlike units a larger one may: check each epoch.
+            enough /= float(np.square(session.units).max()) or 1.0
+            unlike_units = bool(np.ptp(session.units))
+        self._checks_each_epoch = unlike_units
         start = self._look()
         self._course = Course(
             circuit=session.circuit,
@@ -50,10 +67,10 @@ class Attempt:
             random=session.random("order"),
             shuffled=rule.order == "shuffled",
             compiled=session.compiled,
-            enough=None if isinstance(rule.until, str) else rule.until,
+            enough=enough,
             margin=margin,
             ceiling=min(1e300, _BLOWN_UP * (len(inputs) + start.error + start.distance + _size(targets))),
-            every_epoch=observer.every_epoch or rule.patience is not None,
+            every_epoch=observer.every_epoch or rule.patience is not None or unlike_units,
             on_update=observer.updated if observer.every_update else None,
         )
 
@@ -88,7 +105,7 @@ class Attempt:
                 raise self._divergence(len(history) + 1)
             if stretch.errors:
                 session.observer.epochs_ended(session, len(history), history[-1])
-                if stretch.reached and self._meets_goal():
+                if (stretch.reached or self._checks_each_epoch) and self._meets_goal():
                     return goal
                 if self._is_out_of_patience():
                     return "patience"
@@ -99,6 +116,8 @@ class Attempt:
         return "epochs"
 
     def _meets_goal(self) -> bool:
+        if self._unscaled and self._checks_each_epoch:
+            return self._unscaled() <= float(self.rule.until or 0)
         response = self._look()
         return self._course.is_met(self.rule.error(response), response.misses)
 
@@ -111,7 +130,7 @@ class Attempt:
         return len(self.history) - self.best_epoch >= self.rule.patience
 
     def _divergence(self, epoch: int) -> DivergenceError:
-        rate = getattr(self.rule, "rate", None)
+        rate, large = getattr(self.rule, "rate", None), largest_unscaled(self.session, self.rule.set_name)
         cause, cure = (
             (f" at rate {rate:g}", f"try a lower rate, such as `rate {rate / 10:g}`")
             if rate
@@ -120,7 +139,7 @@ class Attempt:
         return DivergenceError(
             f"`{self.rule.name}` diverged in epoch {epoch}{cause}: the weights grew without bound",
             self.rule.place,
-            f"{cure}; large inputs or targets also want `scale standard`",
+            f"{cure}, or `scale standard` on `{large[0]}`, which reaches {large[1]:g}" if large else cure,
         )
 
     def rank(self) -> tuple[bool, float]:
@@ -133,6 +152,8 @@ class Attempt:
         if rule.until is not None and outcome.stopped not in ("until", "interrupted") and epochs:
             goal = rule.until if isinstance(rule.until, str) else f"{rule.until:g}"
             outcome.notes.append(f"The goal `until {goal}` was not reached in {counted(epochs, 'epoch')}.")
+        if self._unscaled:
+            outcome.notes.append(f"In your own units, as `until` counts it, E is {self._unscaled():.4g}.")
         if epochs > 1 and self.history[-1] > _SUSPECT * self.history[0] > 0 and hasattr(rule, "rate"):
             growth = f"The error grew from {self.history[0]:.4g} to {self.history[-1]:.4g}"
             outcome.notes.append(f"{growth}: the rate {vars(rule)['rate']:g} is too high.")

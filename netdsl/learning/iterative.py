@@ -15,6 +15,7 @@ from netdsl.engine.trainer import Course, Stretch, stretches
 from netdsl.kernel import kernel
 from netdsl.learning.arithmetic import moderate
 from netdsl.learning.attempt import Attempt
+from netdsl.learning.default_scaling import largest_unscaled
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
 from netdsl.learning.targets import correct_margin, learned_margin, only_where_swayed
@@ -22,7 +23,6 @@ from netdsl.options import option
 
 PENCIL_PATTERNS = 10  # a set this small is presented in the order given
 _PRESENTATIONS = 200_000  # what the default number of epochs aims at
-_LARGE = 10  # for an input
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -157,6 +157,7 @@ class Iterative(Learn):
         return used.concluded(session, outcome)
 
     def _remarks_on_scale(self, session: Session) -> Iterator[str]:
-        patterns = session.patterns(self.set_name)
-        if self.slowed_by_scale and (size := max(patterns.inputs.max(), -patterns.inputs.min())) > _LARGE:
-            yield f"Inputs as large as {size:g} force a low rate. `scale standard` would allow more."
+        if self.slowed_by_scale and (large := largest_unscaled(session, self.set_name, only_inputs=True)):
+            name, size = large
+            cure = f"`scale standard` on `{name}` would allow more"
+            yield f"Inputs as large as {size:g} force a low rate. {cure}."

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
+from netdsl.data.scaling import is_scaled
 from netdsl.engine.circuit import Circuit
 from netdsl.learning.arithmetic import VAST, dot_product, number, symbol
 from netdsl.learning.linear_fit import System, systems
@@ -103,7 +104,14 @@ class LeastSquares(Learn):
 
     def _notes(self, circuit: Circuit, unsettled: int, condition: float) -> Iterator[str]:
         if condition > _ILL:
-            cure = "narrower or fewer Gaussians" if GAUSSIAN in circuit.kind else "`scale standard`"
+            if GAUSSIAN in circuit.kind:
+                cure = "narrower or fewer Gaussians"
+            elif circuit.layer.max() > 1:
+                cure = "fewer hidden neurons"
+            elif all(map(is_scaled, circuit.nodes[: circuit.inputs])):
+                cure = "leaving out inputs that follow from the others"
+            else:
+                cure = "`scale standard`"
             yield (
                 f"The solve is ill-conditioned (condition number {condition:.0e}): a small change in the "
                 f"data would change the weights a lot. Try {cure}, or `decay 1e-6`."

@@ -16,7 +16,7 @@ from netdsl.engine.tiers import is_big
 from netdsl.errors import TrainingError, offer
 from netdsl.learning.observer import Observer
 from netdsl.learning.start import Init
-from netdsl.network.kinds import WINNER
+from netdsl.network.kinds import SOFTMAX, WINNER
 from netdsl.seeds import stream
 
 if TYPE_CHECKING:
@@ -57,6 +57,7 @@ class Session:
     runs: int = 1  # how many such sessions make up the job
     last_learn: Any = None  # the last `learn` step, by which pruning retrains
     retraining: bool = False
+    units: Floats | None = None  # where outputs are scaled unasked: what 1 stands for in each
 
     def __post_init__(self) -> None:
         self.unset: Mask = np.isnan(self.circuit.written)  # drawn at random, and not trained since
@@ -126,3 +127,21 @@ class Session:
 
     def score(self, name: str) -> Score:
         return self.scorer(name)()
+
+    def error_as_written(self, name: str) -> float | None:
+        """E as `until` and `max_error` mean it: without the scaling that nobody asked for."""
+        circuit, patterns = self.circuit, self.patterns(name)
+        if self.units is None or patterns.targets is None:
+            return self.score(name).error
+        response = Simulator(
+            circuit, self.values, patterns.inputs, patterns.targets, compiled=self.compiled or None
+        )()
+        return self.unscaled_error(response, patterns.targets)
+
+    def unscaled_error(self, response: Response, targets: Floats) -> float:
+        """The same for a response that shows the outputs."""
+        assert self.units is not None
+        squared = self.circuit.kind[self.circuit.outputs] != SOFTMAX
+        each = np.square(response.table - targets).sum(axis=0)[squared] / 2
+        cross_entropy = 0.0 if squared.all() else response.error - float(each.sum())
+        return cross_entropy + float(each @ np.square(self.units[squared]))

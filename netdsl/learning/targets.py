@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
+from netdsl.data.scaling import offset_and_spread
+from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.setting import Margin
 from netdsl.learning.session import Session
@@ -37,9 +39,13 @@ def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
         ]
         if beyond.size:
             gives = f"{low:g} to {high:g}" if kind.smooth else f"{low:g} or {high:g}"
+            node, target = circuit.nodes[n], f"{beyond[0]:g}"
+            offset, spread = offset_and_spread(node)
+            if (offset, spread) != (0, 1):
+                target = f"{beyond[0] * spread + offset:zg}, which is {target} once scaled"
             raise step.refuse(
-                f"cannot reach the target {beyond[0]:g}: `{name}` is {kind_name}, and gives only {gives}",
-                _reaching(kind_name, wanted, "scale" in circuit.nodes[n]),
+                f"cannot reach the target {target}: `{name}` is {kind_name}, and gives only {gives}",
+                _reaching(kind_name, wanted, node.get("scale", "none")),
             )
     for block in circuit.wiring.blocks[circuit.wiring.blocks["kind"] == SOFTMAX]:
         columns = (circuit.outputs >= block["first"]) & (circuit.outputs < block["last"])
@@ -55,30 +61,33 @@ def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
     return targets
 
 
-def _reaching(kind: str, wanted: Floats, scaled: bool) -> str:
-    values = set(np.unique(wanted).tolist())
+def _reaching(kind: str, wanted: Floats, scale: str) -> str:
+    values, scaled = set(np.unique(wanted).tolist()), scale != "none"
     if values <= {-1, 1} and not scaled:
         return f"for targets −1 and 1 make it `{'tanh' if KINDS[kind].smooth else 'sign'}`"
     if values <= {0, 1} and not scaled:
         return "for targets 0 and 1 make it `step`, or add `bipolar` to the data"
     if not KINDS[kind].smooth:
         return "make it `linear` and use `learn delta`, or name the two values with `classes`"
+    if scale == "range":
+        return "make it `linear`, or give it a `min` and a `max` that span all the targets"
     return "make it `linear`, or give it `scale range`"
 
 
 def correct_margin(step: Learn, session: Session) -> Margin:
     """For `until correct`."""
-    if session.judge is None or session.patterns(step.set_name).targets is None:
+    judge = _two_values(session)
+    if judge is None or session.patterns(step.set_name).targets is None:
         raise step.refuse(
             "can stop at `until correct` only on two-valued targets", "give an error instead: `until 0.01`"
         )
-    return margin_of(session, _SHORTFALL)
+    return Margin(_SHORTFALL * (judge.high - judge.low), judge.low, judge.high)
 
 
-def margin_of(session: Session, share: float) -> Margin:
-    assert session.judge
-    low, high = session.judge.low, session.judge.high
-    return Margin(share * (high - low), low, high)
+def _two_values(session: Session) -> Judge | None:
+    """A lone pattern has no accuracy, but its outputs can still come near enough to their targets."""
+    circuit, sets = session.circuit, [one.targets for one in session.sets.values() if one.targets is not None]
+    return session.judge or Judge.of_two_values(sets, [circuit.nodes[n]["kind"] for n in circuit.outputs])
 
 
 def learned_margin(session: Session, name: str) -> Margin | None:
@@ -87,8 +96,8 @@ def learned_margin(session: Session, name: str) -> Margin | None:
     if targets is None:
         return None
     bounded = np.array([KINDS[circuit.nodes[n]["kind"]].reach[1] == 1 for n in circuit.outputs])
-    if session.judge:
-        return Margin(np.where(bounded, _SATURATED, _EXACT) * (session.judge.high - session.judge.low))
+    if judge := _two_values(session):
+        return Margin(np.where(bounded, _SATURATED, _EXACT) * (judge.high - judge.low))
     spread = np.ptp(targets, axis=0)
     return Margin(_EXACT * np.where(spread > 0, spread, 1))
 

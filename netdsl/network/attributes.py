@@ -17,7 +17,7 @@ from netdsl.network.kinds import KINDS
 
 Rule = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
 
-FITTED = {"standard": ("mean", "sd"), "range": ("min", "max"), "length": ()}
+FITTED = {"standard": ("mean", "sd"), "range": ("min", "max"), "length": (), "none": ()}
 _LARGEST = sys.float_info.max
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -137,6 +137,12 @@ _SHOWN = {
     "low_class": "`classes`",
     "threshold": "a threshold or bias",
 }
+
+
+def suits(key: str, role: str, kind: str | None) -> bool:
+    """Whether such a neuron may have the attribute."""
+    is_fitted = any(key in keys for keys in FITTED.values())
+    return _why_not("scale" if is_fitted else key, role, kind, None) is None
 
 
 def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | None:

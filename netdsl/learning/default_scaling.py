@@ -1,0 +1,80 @@
+"""What is scaled without being asked: numbers far from 1 that a gradient rule learns from scratch."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.data.patterns import PatternSet
+from netdsl.data.scaling import Fitted, fit_unasked, is_scaled
+from netdsl.engine.circuit import Circuit
+from netdsl.learning.session import Session
+from netdsl.learning.step import Learn, Step
+from netdsl.network.kinds import LINEAR, MCP, RELU, WINNER
+
+_LARGE, _TINY = 10, 0.01
+
+
+def default_scaling(circuit: Circuit, train: PatternSet, contestants: Iterable[Sequence[Step]]) -> Fitted:
+    """The attributes to add to each such neuron. `contestants` are the steps of all who share the result."""
+    fitted: Fitted = {}
+    ways = [[step for step in steps if isinstance(step, Learn)] for steps in contestants]
+    for role, neurons, values in _ends(circuit, train):
+        statements = np.array([circuit.nodes[n].get("statement", -1) for n in neurons])
+        least, most = values.min(axis=0), values.max(axis=0)
+        for statement in dict.fromkeys(statements.tolist()):
+            columns = np.flatnonzero(statements == statement)
+            size, own = max(most[columns].max(), -least[columns].min()), neurons[columns]
+            if (size > _LARGE or 0 < size <= _TINY) and _is_open(circuit, own) and _is_wanted(role, ways):
+                names = [circuit.names[n] for n in own]
+                whole = len(own) == len(neurons)  # then a large table need not be copied
+                only_divide = bool(circuit.kind[own[0]] == RELU)
+                fitted |= fit_unasked(names, values if whole else values[:, columns], only_divide)
+    return fitted
+
+
+def largest_unscaled(session: Session, name: str, only_inputs: bool = False) -> tuple[str, float] | None:
+    """The neuron that scaling would help most, if any, and its value in the set that is furthest from 0."""
+    circuit, found = session.circuit, list[tuple[str, float]]()
+    for role, neurons, values in _ends(circuit, session.patterns(name)):
+        if role == "input" or not only_inputs:
+            for n, least, most in zip(neurons, values.min(axis=0), values.max(axis=0), strict=True):
+                if not is_scaled(circuit.nodes[n]) and max(most, -least) > _LARGE:
+                    found.append((circuit.names[n], float(max(most, least, key=abs))))
+    return max(found, key=lambda one: abs(one[1]), default=None)
+
+
+def _ends(circuit: Circuit, train: PatternSet) -> Iterator[tuple[str, Ints, Floats]]:
+    yield "input", np.arange(circuit.inputs), train.inputs
+    if train.targets is not None and train.targets.shape[1] == len(circuit.outputs):
+        yield "output", circuit.outputs, train.targets
+
+
+def _is_open(circuit: Circuit, neurons: Ints) -> bool:
+    """Whether their units are free to choose, as nothing that is written depends on them."""
+    if any("scale" in circuit.nodes[n] for n in neurons):
+        return False
+    if neurons[0] >= circuit.inputs and not np.isin(circuit.kind[neurons], (LINEAR, RELU)).all():
+        return False
+    own: Mask = np.zeros(len(circuit.names), bool)
+    own[neurons] = True
+    linked = own.copy()
+    linked[circuit.target[own[circuit.source]]] = linked[circuit.source[own[circuit.target]]] = True
+    given = ~np.isnan(circuit.written) | ~circuit.free
+    given[circuit.own(np.flatnonzero(circuit.kind == WINNER))] = False  # these have no value of their own
+    return not (
+        own[circuit.vetoes].any() or MCP in circuit.kind[linked] or linked[circuit.owner[given]].any()
+    )
+
+
+def _is_wanted(role: str, ways: list[list[Learn]]) -> bool:
+    """Whether some gradient rule is the first to learn at this end of the network."""
+    from netdsl.learning.competition import Competition  # most runs never get here, and start sooner without
+    from netdsl.learning.gradient import GradientRule
+    from netdsl.learning.placement import Placement
+
+    if role == "output":
+        ways = [[step for step in way if not isinstance(step, Placement | Competition)] for way in ways]
+    elif any(isinstance(step, Competition) and step.until is not None for way in ways for step in way):
+        return False  # that `until` is a distance between inputs
+    return any(way and isinstance(way[0], GradientRule) for way in ways)
