@@ -76,9 +76,14 @@ def number_text(value: float, digits: int = 3) -> str:
     return text.replace("-", "−")
 
 
+def _decimals(value: float) -> int | None:
+    """How many it takes to write a number in full, if no more than four."""
+    return next((n for n in range(5) if math.isclose(value, round(value, n), rel_tol=1e-13)), None)
+
+
 @dataclass(frozen=True)
 class Digits:
-    """How numbers that stand side by side are written."""
+    """How numbers that stand side by side are written. One of up to four decimals is never rounded."""
 
     least: int = 0
     most: int = 2
@@ -87,9 +92,9 @@ class Digits:
     def suiting(cls, numbers: Iterable[float], most: int | None = None) -> "Digits":
         """Short numbers appear in full and alike; others get two decimals, or more if all are tiny."""
         values = [value for value in numbers if math.isfinite(value)]
-        for decimals in range(4 if most is None else min(most, 2) + 1):
-            if all(abs(value - round(value, decimals)) <= 1e-9 * abs(value) for value in values):
-                return cls(decimals, decimals)
+        if None not in (needed := set(map(_decimals, values))):
+            decimals = max(filter(None, needed), default=0)
+            return cls(min(decimals, 2), decimals)
         if most is not None:
             return cls(min(most, 2), most)
         largest = max(map(abs, values))
@@ -100,6 +105,8 @@ class Digits:
         size = abs(value)
         if not math.isfinite(value):
             text = "∞" if math.isinf(value) else "NaN"
+        elif size < 1e9 and (decimals := _decimals(size)) is not None:
+            text = f"{size:.{max(decimals, self.least if size < 100 else 0)}f}"
         elif size >= 1e6:
             text = f"{size:.1e}".replace("e+0", "e").replace("e+", "e")
         else:

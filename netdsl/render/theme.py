@@ -95,7 +95,7 @@ THEMES = {
 class Look:
     """`size` is "960x540" or a pair (points), a shape such as "4:3", or "12cmx8cm", "6x4in".
 
-    `dpi` matters to pixels only. `bare` leaves out the title, the captions and the legend.
+    `dpi` matters to pixels only. `bare` leaves out netdsl's own words, and keeps the user's.
     """
 
     theme: str = "light"

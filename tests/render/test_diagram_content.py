@@ -212,7 +212,9 @@ def test_outputs_show_their_classes_and_inputs_their_own_units():
         "verborgene Schicht",
         "Vorhersage",
     ]
-    assert texts(diagram(graph, look=Look(bare=True)), "title", "caption", "legend") == []
+    assert texts(diagram(graph, look=Look(bare=True)), "title", "caption", "legend") == texts(
+        scene, "title", "caption"
+    )
 
 
 def test_frames_override_weights_and_a_pruned_link_vanishes():
@@ -254,10 +256,10 @@ def test_wrong_options_are_named(options, hint):
     [
         ([1, -2], ["1", "−2"]),
         ([0.15, 0.2], ["0.15", "0.20"]),
-        ([0.125, 1], ["0.125", "1.000"]),
-        ([1.23456, -0.001], ["1.23", "0.00"]),
+        ([0.125, 1], ["0.125", "1.00"]),
+        ([1.23456, -0.00123, 0.0625], ["1.23", "0.00", "0.0625"]),
         ([0.00123, -0.0045], ["0.0012", "−0.0045"]),
-        ([749.567, 0.5, 3.2e9, -math.inf], ["749.567", "0.500", "3.2e9", "−∞"]),
+        ([749.567, 0.5, 3.2e9, -math.inf], ["749.567", "0.50", "3.2e9", "−∞"]),
         ([749.56789, 0.5], ["750", "0.50"]),
     ],
 )

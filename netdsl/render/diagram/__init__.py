@@ -3,7 +3,7 @@
 view, elision        what is shown
 moment, wording      what is true of it in a frame, and how that is written
 planning, layout     where it all goes: arrange, dressing, routes, shortcuts, bands, tags, labels
-compose              the items of one frame: passing, draw_*, captions, legend, arithmetic
+compose              the items of one frame: passing, draw_*, captions, legend, footnotes, arithmetic
 """
 
 from netdsl.render.diagram.frame import Frame, Pair

@@ -1,7 +1,7 @@
 """Choosing the columns' places, the neurons' sizes and their spacing."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import accumulate
 
 from netdsl.render.diagram.bands import ABOVE, BELOW, Lanes
@@ -11,7 +11,7 @@ from netdsl.render.diagram.places import GRID_PADDING, Area, Places, Spot
 from netdsl.render.diagram.plan import Plan
 from netdsl.render.diagram.typeset import extent
 from netdsl.render.diagram.view import GRID_SLOTS, Body, Column, Link, by_gap
-from netdsl.render.diagram.wording import Wording
+from netdsl.render.diagram.wording import GATES, Wording
 
 FRAME_PADDING = 13.0
 _EDGE = 22.0
@@ -34,6 +34,8 @@ class Arrangement:
         shortcuts = [] if lanes else [link for link in wording.view.links if link.is_shortcut]
         self.crossed = {column for link in shortcuts for column in range(link.span[0] + 1, link.span[1])}
         self.pitches = self._pitches()
+        self.lower_half = self._lower_half()
+        self.split_radius = self._split_radius()
         self.dresses: dict[Body, Dress] = {}
         most = plan.shrink * self._usual_radius()
         for _ in range(4):  # hanging text takes width from the gaps, which limits the radius in turn
@@ -74,6 +76,14 @@ class Arrangement:
         most = min([*even, 66.0 if self.lanes else 90.0]) if even and not self.labelled else math.inf
         return [pitch if grid else min(pitch, most) for pitch, grid in zip(pitches, grids, strict=True)]
 
+    def _split_radius(self) -> float:
+        """Tucked in, a number with many digits needs a larger circle."""
+        wording = self.wording
+        names = [body.name for body in wording.view.bodies if body.form == "neuron" and self.plan.tucked]
+        numbers = [wording.parameter(moment, name) for moment in wording.moments for name in names]
+        widest = extent(numbers, 16, "serif").real
+        return min(max(_SPLIT_RADIUS, math.hypot(widest / 2, 22) + 1), 44)
+
     def _usual_radius(self) -> float:
         wording = self.wording
         neurons = [body.name for body in wording.view.bodies if body.form == "neuron"]
@@ -86,10 +96,33 @@ class Arrangement:
         split = (self.plan.label_size or wording.moments[-1].focus) and any(
             wording.parameter(wording.moments[-1], name) for name in neurons
         )
-        return max(usual, _SPLIT_RADIUS) if split else usual
+        return max(usual, self.split_radius) if split else usual
 
     def _is_crowded(self, index: int) -> bool:
         return self.pitches[index] < _CROWDED or self.columns[index].has("dots")
+
+    def _lower_half(self) -> str:
+        """It means one thing in the whole picture: outputs that have no other room, or a neuron's own number."""
+        wording, moments = self.wording, self.wording.moments
+        if any(moment.frame.neighbourhood for moment in moments):
+            return "neighbourhood"
+        names = [body.name for body in wording.view.bodies if body.form == "neuron"]
+        for name in () if wording.noted and self.labelled else names:
+            index = wording.view.column_of[name]
+            tight = 0 < index < len(self.columns) - 1 and (self.plan.compact or self._is_crowded(index))
+            if (
+                tight
+                and wording.kind(name) not in (*GATES, "winner")
+                and any(m.value(name) is not None for m in moments)
+            ):
+                return "output"
+        last = moments[-1]
+        words = Counter(
+            wording.parameter_word(name)
+            for name in names
+            if wording.parameter(last, name) and not wording.gate(last, name)
+        )
+        return max(words, key=words.__getitem__, default="threshold")
 
     def _radii(self, most: float) -> list[float]:
         """Alike, unless one column is much fuller than the others."""
@@ -100,10 +133,10 @@ class Arrangement:
             )
             if column.slots > 1 and not self._is_crowded(index) and not column.has("grid"):
                 probe = dress_column(
-                    self.wording, column, self._setting(index, min(most, _SPLIT_RADIUS))
+                    self.wording, column, self._setting(index, min(most, self.split_radius))
                 ).values()
                 rows = [len(dress.note(moment)) for dress in probe for moment in self.wording.moments]
-                diameter = 2 * _SPLIT_RADIUS if self.plan.tucked else 44  # which is not given up for them
+                diameter = 2 * self.split_radius if self.plan.tucked else 44  # which is not given up for them
                 between = max(between, min(pitch - diameter, 18 + 24 * max(rows)) if any(rows) else 0)
             radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
         least, split = min(radii), _SPLIT_RADIUS * bool(self.labelled)
@@ -123,7 +156,7 @@ class Arrangement:
         room = max(62.0, min(154.0, (width - 110 * count) / 3.4) * self.plan.shrink) * (
             index in (0, count - 1)
         )
-        return Setting(radius, self.pitches[index], self._is_crowded(index), room, self.plan)
+        return Setting(radius, self.pitches[index], self._is_crowded(index), room, self.plan, self.lower_half)
 
     def _dress(self) -> None:
         for index, column in enumerate(self.columns):

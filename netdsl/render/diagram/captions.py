@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-from netdsl.network.graph import ROLES
+from netdsl.network.graph import ROLES, split_name
 from netdsl.render import fonts
 from netdsl.render.diagram.geometry import point
 from netdsl.render.diagram.moment import Moment
@@ -35,8 +35,6 @@ class _Entry:
 
 def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tuple[list[Text], float]:
     """The title and captions, and how far down they reach."""
-    if wording.bare:
-        return [], 14.0
     title = plain(str(wording.graph.graph.get("title", "")))
     size: float = next((size for size in (26, 24, 22) if fonts.width(title, size) <= width - 48), 20)
     rows = wrapped(title, width - 48, size, "sans", 3)
@@ -47,8 +45,8 @@ def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tup
     y = texts[-1].at[1] + 36 if texts else 30.0
     entries = _captions(wording, places, width, theme)
     edges = [_EDGE, *(_border(left, right) for left, right in pairwise(entries)), width - _EDGE]
-    lowest = y
-    for entry, (left, right) in zip(entries, pairwise(edges), strict=True):
+    lowest = y if not wording.bare else texts[-1].at[1] if texts else -4.0
+    for entry, (left, right) in zip(entries, pairwise(edges), strict=False):
         room = right - left - _APART
         if room < min(entry.width, _NARROWEST):
             continue
@@ -78,12 +76,16 @@ def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> l
     """Where ours would collide, neighbouring hidden layers share one."""
     columns = wording.view.columns
     own = [column.caption for column in columns]
-    entries = [
-        _Entry(x, plain(text) or formula(_usual(wording, column)), _colour([column], theme))
-        for (x, _), text, column in zip(places.columns, own, columns, strict=True)
-    ]
-    if not wording.view.is_deep and _apart([replace(entry, size=17) for entry in entries], width):
-        return entries
+    for with_kinds in (not wording.view.is_deep, False):
+        usual = [() if wording.bare else formula(_usual(wording, column, with_kinds)) for column in columns]
+        entries = [
+            _Entry(x, plain(text) or ours, _colour([column], theme))
+            for (x, _), text, ours, column in zip(places.columns, own, usual, columns, strict=True)
+        ]
+        if wording.bare:
+            return [entry for entry in entries if entry.line]
+        if not wording.view.is_deep and _apart([replace(entry, size=17) for entry in entries], width):
+            return entries
     shared = []
     for plain_hidden, group in groupby(
         range(len(columns)), lambda i: 0 < i < len(columns) - 1 and not own[i]
@@ -100,7 +102,7 @@ def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> l
     return shared
 
 
-def _usual(wording: Wording, column: Column) -> str:
+def _usual(wording: Wording, column: Column, with_kinds: bool) -> str:
     roles = _roles([column])
     grid = column.bodies[0]
     if grid.form == "grid" and len(grid.members) == len(column.neurons):
@@ -110,11 +112,17 @@ def _usual(wording: Wording, column: Column) -> str:
         return "Gaussian unit" + "s" * (len(column.neurons) > 1)
     if kinds == {"winner"}:
         return "competing units"
-    if roles == ["output"] and kinds in ({"linear"}, {"softmax"}):
-        return f"{next(iter(kinds))} output"
-    if roles == ["hidden"] and len(wording.view.columns) > 3:
-        return f"hidden {column.layers[0]}"
-    return ", ".join(roles)
+    stems = list(dict.fromkeys(split_name(name)[0] for name in column.neurons))
+    nameless = roles == ["hidden"] and len(column.neurons) > 5 and len(stems) == 1 and len(stems[0]) > 2
+    if len(column.groups) > 1 or nameless:
+        usual = " / ".join(stems)
+    elif roles == ["output"] and kinds in ({"linear"}, {"softmax"}):
+        return f"{wording.kinds(column)} output"
+    elif roles == ["hidden"] and len(wording.view.columns) > 3:
+        usual = f"hidden {column.layers[0]}"
+    else:
+        usual = ", ".join(roles)
+    return f"{usual} ({said})" if with_kinds and (said := wording.kinds(column)) else usual
 
 
 def _apart(entries: list[_Entry], width: float) -> bool:
@@ -146,7 +154,8 @@ def counts(wording: Wording, moment: Moment, places: Places, corner: complex, th
         entries = []
         for column, (x, _) in zip(columns, places.columns, strict=True):
             noun = "input" if _roles([column]) == ["input"] else "neuron"
-            line = wording.count(len(column.neurons), noun * in_words)
+            *others, last = map(len, column.groups)
+            line = formula("".join(f"{count} + " for count in others)) + wording.count(last, noun * in_words)
             entries.append(_Entry(x, line, _colour([column], theme), size))
         return entries
 

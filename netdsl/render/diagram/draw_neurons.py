@@ -27,7 +27,7 @@ def body_items(layout: Layout, moment: Moment, body: Body, passing: Passing) -> 
         yield Circle(point(spot.centre), spot.radius, theme.panel, theme.link, 2, role="neuron", owner=owner)
         size = max(SMALLEST_TEXT, min(24, round(0.72 * spot.radius)))
         yield Text(point(spot.centre), formula("1"), size, theme.ink, "serif", role="inside", owner=owner)
-    else:
+    elif body.form == "neuron":
         yield from _neuron(layout.dresses[body], body, spot, moment, theme)
         yield from _hang(layout, moment, body)
         dress = layout.dresses[body]

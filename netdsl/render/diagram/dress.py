@@ -28,6 +28,7 @@ class Setting:
     crowded: bool  # there is no room for text between neurons
     hang_room: float  # the width of text that may hang at the side; 0 in the middle columns
     plan: Plan
+    lower_half: str  # what it holds, in every circle that has one
 
     @property
     def numbers(self) -> bool:
@@ -40,7 +41,7 @@ class Setting:
 
     @property
     def under_size(self) -> float:
-        return 18.0 if self.radius >= 39 else SMALLEST_TEXT
+        return 18.0 if self.radius >= 39 and not self.plan.tucked else SMALLEST_TEXT
 
     @property
     def outer_size(self) -> float:
@@ -113,17 +114,24 @@ class Dress:
 
     def _caption(self, moment: Moment, letter: str) -> Line:
         """`a = 1`, or as much of it as is known and not written elsewhere."""
-        noted = self.name in self.wording.noted and self.wording.kind(self.name) and not self.setting.tight
+        noted = self.name in self.wording.noted and (self._hangs_notes or not self.setting.tight)
+        noted = noted and bool(self.wording.kind(self.name))
         value = () if noted or "value" in (self.head, self.under) else self.wording.value(moment, self.name)
         if letter and self.setting.tight:
             value = ()  # its colour says as much
         title = self.title or (notation.name(letter) if value and letter else ())
         return title + formula(" = ") + value if title and value else title or value
 
+    @property
+    def _hangs_notes(self) -> bool:
+        """In a full column of outputs, there is more room at the side than between the circles."""
+        return bool(self.setting.hang_room and self.wording.kind(self.name)) and 50 < self.setting.pitch < 180
+
     def hang(self, moment: Moment) -> list[Line]:
         """The rows at the far end of an input's or a last output's short arrow."""
         line = self._caption(moment, "") if self.setting.hang_room else ()
-        return self._wrapped(line, self.setting.hang_room, self.hang_size)
+        notes = self.wording.notes(moment, self.name) if self._hangs_notes else []
+        return self._wrapped(line, self.setting.hang_room, self.hang_size) + notes
 
     def trailer(self, moment: Moment) -> list[Line]:
         """What follows an output's hanging rows: its class, and a number that has no other room."""
@@ -132,7 +140,7 @@ class Dress:
         rows = self._wrapped(
             self.wording.class_of(moment, self.name), self.setting.hang_room, self.trailer_size, "sans"
         )
-        if self.setting.crowded and (spare := self._spare_parameter(moment)):
+        if self.setting.crowded and (spare := self.spare_parameter(moment)):
             return [rows[0] + formula(",  ") + spare, *rows[1:]] if rows else [spare]
         return rows
 
@@ -189,13 +197,14 @@ class Dress:
         if not self.setting.hang_room:
             rows += self._wrapped(self._caption(moment, "o"), room, SMALLEST_TEXT)
             rows += self._wrapped(self.wording.class_of(moment, self.name), room, SMALLEST_TEXT)
-        return rows if self.setting.tight else rows + self.wording.notes(moment, self.name)
+        return (
+            rows if self.setting.tight or self._hangs_notes else rows + self.wording.notes(moment, self.name)
+        )
 
     def passing_note(self, moment: Moment) -> list[Line]:
-        """Where notes have no room to stay, a neuron shows its own only while it is active."""
-        return (
-            self.wording.notes(moment, self.name) if self.setting.tight and self.name in moment.haloed else []
-        )
+        """Where neither weights nor notes have room to stay, a neuron shows its own while it is active."""
+        passes = self.setting.tight and not (self.setting.numbers or self._hangs_notes)
+        return self.wording.notes(moment, self.name) if passes and self.name in moment.haloed else []
 
     @property
     def keeps_pill(self) -> bool:
@@ -212,13 +221,9 @@ class Dress:
 
     def pill(self, moment: Moment) -> Line:
         trails = self.setting.crowded and self.setting.hang_room
-        return () if trails or self.name in self.setting.plan.footnotes else self._spare_parameter(moment)
+        return () if trails or self.name in self.setting.plan.footnotes else self.spare_parameter(moment)
 
-    def footnote(self, moment: Moment) -> Line:
-        line = self._spare_parameter(moment) if self.name in self.setting.plan.footnotes else ()
-        return line and notation.name(self.name) + formula(": ") + line
-
-    def _spare_parameter(self, moment: Moment) -> Line:
+    def spare_parameter(self, moment: Moment) -> Line:
         if (
             self.head in ("gate", "parameter")
             or self.under == "parameter"

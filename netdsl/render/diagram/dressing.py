@@ -29,6 +29,7 @@ def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Bod
     titles = [dress.title for dress in dresses.values()]
     longest = extent(titles, 18, "serif").real
     size = min(setting.outer_size, 24 if longest < 60 else 18 if longest < 1.5 * setting.hang_room else 16)
+    size = min(size, 18) if wording.noted and column.slots > 2 else size
     sized = {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
     widest = max((dress.hang_width for dress in sized.values()), default=0.0)
     beside = {body: replace(dress, indent=widest and widest + _TRAILER_GAP) for body, dress in sized.items()}
@@ -64,7 +65,7 @@ def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
         choices.append(("gate", "nothing"))
     graded = kind not in (None, *GATES, "winner") and any(dress.ever("value") for dress in family)
     around_winner = any(not names.isdisjoint(moment.frame.neighbourhood or ()) for moment in wording.moments)
-    if around_winner or (graded and tight and not setting.hang_room):
+    if around_winner or (graded and tight and not setting.hang_room and setting.lower_half == "output"):
         choices += [("name", "value"), ("value", "nothing")]
     stepped_through = any(not names.isdisjoint(moment.frame.biases) for moment in wording.moments)
     as_pill = not (tight or setting.plan.tucked) and (wording.as_bias(family[0].name) or stepped_through)
@@ -74,8 +75,9 @@ def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
             and (setting.numbers or not stepped_through)
             and any(dress.ever("parameter") for dress in family)
         ):
-            choices.append((head, "parameter"))
-            if setting.crowded and not setting.hang_room:
+            if wording.weights == "symbols" or setting.lower_half == wording.parameter_word(family[0].name):
+                choices.append((head, "parameter"))
+            if setting.crowded and not setting.hang_room and wording.has_legend and not wording.bare:
                 choices.append(("parameter", "nothing"))
         choices.append((head, "nothing"))
     return choices

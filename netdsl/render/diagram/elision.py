@@ -1,13 +1,17 @@
 """Which layers and neurons to leave out of a network too large for the page."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import networkx as nx
 
+from netdsl.network.graph import split_name
+
 _FEW_LINKS = 60  # with no more than these, a tall column is squeezed in rather than cut short
 _MOST_KEPT = 4
-MOST_DOTS = 3  # in one column; the names show where else it skips
+_MOST_GROUPS = 4
+MOST_DOTS = 3  # in one group; the names show where else it skips
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,19 @@ def shown_layers(layers: list[list[str]], room: Room | None, keep: Collection[st
     return [range(start, end) for start, end in zip(starts, [*starts[1:], count], strict=True)]
 
 
+def groups_in(names: list[str]) -> list[list[str]]:
+    """The groups of a column that is too tall to take in at a glance, such as `word[24]` and `picture[12]`."""
+    groups = [list(run) for _, run in groupby(names, lambda name: split_name(name)[0])]
+    return groups if len(names) > 5 and len(groups) <= _MOST_GROUPS and min(map(len, groups)) > 1 else [names]
+
+
 def shown_neurons(
-    graph: nx.DiGraph, columns: list[list[str]], taken: list[int], room: Room | None, keep: Collection[str]
+    graph: nx.DiGraph,
+    columns: list[list[str]],
+    taken: list[int],
+    room: Room | None,
+    keep: Collection[str],
+    activity: Mapping[str, float],
 ) -> list[set[str]]:
     """Of each column's neurons, those to draw. `taken` is the slots that its grids fill."""
     tallest = max(len(names) + used for names, used in zip(columns, taken, strict=True))
@@ -55,14 +70,39 @@ def shown_neurons(
             return linked
     shown = []
     for names, used in zip(columns, taken, strict=True):
-        named = names and "class" in graph.nodes[names[0]]
-        if len(names) + used <= (room.rows if named else max(5, room.rows - 3)):
-            shown.append(set(names))
-            continue
-        first = min(3 + (len(names) > 20) + (len(names) > 200), room.rows - used - 2)
-        kept = [name for name in names if name in keep]
-        kept = kept if len(kept) <= _MOST_KEPT else kept[:1]
-        beyond = [name for name in kept if name not in names[:first] and name != names[-1]]
-        first = max(1, min(first, room.rows - 2 - used - 2 * len(beyond)))
-        shown.append({*names[:first], *kept, *names[-1:]})
+        groups = groups_in(names)
+        if len(groups) > 1:
+            rows = whole = max(3, (room.rows + 4 - used) // len(groups) - 1)
+        else:
+            rows = max(3, room.rows - used)
+            whole = rows if names and "class" in graph.nodes[names[0]] else max(5, room.rows - 3) - used
+        shown.append(
+            {
+                name
+                for group in groups
+                for name in (group if len(group) <= whole else _some(group, rows, keep, activity))
+            }
+        )
+    return shown
+
+
+def _some(names: list[str], rows: int, keep: Collection[str], activity: Mapping[str, float]) -> set[str]:
+    """As far as the rows go: those to keep, the most active, the first, the last, and a few more."""
+    kept = [name for name in names if name in keep]
+    values = {name: activity[name] for name in names if name in activity}
+    middle = (min(values.values(), default=0) + max(values.values(), default=0)) / 2
+    active = sorted((name for name in values if values[name] > middle), key=lambda name: -values[name])
+    first = 3 + (len(names) > 20) + (len(names) > 200)
+    shown: set[str] = set()
+    for name in [
+        *kept[: _MOST_KEPT if len(kept) <= _MOST_KEPT else 1],
+        *active[:rows],
+        names[0],
+        *names[-1:],
+        *names[1:first],
+    ]:
+        trial = shown | {name}
+        skips = sum(not there for there, _ in groupby(names, trial.__contains__))
+        if len(trial) + min(skips, MOST_DOTS) <= rows:
+            shown = trial
     return shown

@@ -59,9 +59,14 @@ class Layout:
             area = Area(width, top, height - foot - self.counts_height)
             self.arrangement = Arrangement(self.wording, self.plan, area, lanes, self.standing)
             self.heading, reach = captions.heading(self.wording, self.arrangement.places, width, self.theme)
-            shown = not all(moment.frame.lines for moment in self.wording.moments)
-            self.legend = legend.legend_rows(self.arrangement, self.theme) if shown else []
-            needed = 20 + legend.ROW * len(self.legend) if self.legend else 0
+            if self.wording.has_legend:
+                self.legend, self.deck_keys = legend.legend_rows(self.arrangement, self.theme), []
+            else:
+                self.legend, self.deck_keys = [], legend.needed_keys(self.arrangement, self.theme)
+            box = self.box_height and self.box_height + arithmetic.MARGIN + 4
+            self.footnotes_bottom = max(box, 12 + legend.ROW * len(self.legend))
+            self.footnote_rows = max(self.wording.footnote_rows, len(legend.in_rows(self.deck_keys, width)))
+            needed = self.footnotes_bottom + legend.ROW * self.footnote_rows + (8 if self.legend else 2)
             if reach <= top and needed <= foot:
                 break
             top, foot = max(top, reach), max(foot, needed)

@@ -10,6 +10,7 @@ from netdsl.render.diagram.arrange import Arrangement
 from netdsl.render.diagram.bands import is_complete
 from netdsl.render.diagram.geometry import point, points, straight
 from netdsl.render.diagram.strokes import is_faded, meaning_of
+from netdsl.render.diagram.wording import LETTERS
 from netdsl.render.notation import formula, marked
 from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
 from netdsl.render.theme import Theme
@@ -36,15 +37,40 @@ class Key:
 
 
 def legend_rows(arrangement: Arrangement, theme: Theme) -> list[list[Key]]:
-    wording, room = arrangement.wording, arrangement.area.width - 30 + _BETWEEN
-    notes = [
-        Key(line) for dress in arrangement.dresses.values() if (line := dress.footnote(wording.moments[0]))
-    ]
-    keys = [] if wording.bare else [*_link_keys(arrangement, theme), *_neuron_keys(arrangement, theme)]
-    return _rows(notes, room) + _rows(keys, room)
+    keys = needed_keys(arrangement, theme)
+    if not arrangement.wording.bare:
+        keys = [*_link_keys(arrangement, theme), *keys, *_neuron_keys(arrangement, theme)]
+    return in_rows(keys, arrangement.area.width)
 
 
-def _rows(keys: list[Key], room: float) -> list[list[Key]]:
+def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
+    """Those without which numbers would be misread. They stay on slides, and as symbols when bare."""
+    wording, dresses, keys = arrangement.wording, arrangement.dresses.values(), []
+    fill, rim = theme.tint(theme.hidden), theme.shade(theme.hidden)
+    if any(dress.under != "nothing" for dress in dresses) and wording.weights != "symbols":
+        meaning = arrangement.lower_half
+        keys.append(
+            _disc(LETTERS[meaning] if wording.bare else f"lower half: {meaning}", fill, rim, split=True)
+        )
+    if not wording.bare and _hides_numbers(arrangement):
+        other = arrangement.labelled or wording.most_singled_out
+        keys.append(Key(formula("other numbers left out" if other else "numbers left out")))
+    return keys
+
+
+def _hides_numbers(arrangement: Arrangement) -> bool:
+    wording, last = arrangement.wording, arrangement.wording.moments[-1]
+    if wording.weights in ("none", "symbols"):
+        return False
+    unlabelled = set(wording.view.links) - set(arrangement.labelled)
+    return (wording.has_parameters and not arrangement.plan.label_size) or any(
+        wording.weight(last, link) if link.is_single else last.weight(link.pairs[0]) is not None
+        for link in unlabelled
+    )
+
+
+def in_rows(keys: list[Key], width: float) -> list[list[Key]]:
+    room = width - 30 + _BETWEEN
     for key in keys[::-1]:
         if key.optional and sum(key.reach for key in keys) > room:
             keys.remove(key)
@@ -168,14 +194,9 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
         )
     elif any(dress.head == "gate" for dress in dresses):
         yield _disc("threshold inside", fill, rim, optional=True)
-    under = {wording.parameter_word(dress.name) for dress in dresses if dress.under == "parameter"}
-    if under and wording.weights != "symbols":
-        yield _disc(f"lower half: {', '.join(sorted(under))}", fill, rim, split=True)
     alone = {wording.parameter_word(dress.name) for dress in dresses if dress.head == "parameter"}
     if alone and wording.weights != "symbols":
         yield _disc(f"inside: {', '.join(sorted(alone))}", fill, rim)
-    if any(dress.under == "value" for dress in dresses) and not any(m.frame.neighbourhood for m in moments):
-        yield _disc("lower half: output", fill, rim, split=True)
     if any(
         dress.shade(moment) and "value" not in (dress.head, dress.under)
         for moment in moments

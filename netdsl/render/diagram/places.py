@@ -41,7 +41,7 @@ class Places:
         """Column by column, the bodies that links must go round."""
         columns: list[dict[Body, Spot]] = [{} for _ in self.columns]
         for body, spot in self.spots.items():
-            if body.form != "dots":
+            if body.form not in ("dots", "gap"):
                 columns[body.column][body] = spot
         return columns
 

@@ -30,6 +30,7 @@ def best_layout(wording: Wording, page: complex, full: bool, theme: Theme) -> La
     links = len(wording.view.links)
     insist = max(links, wording.view.counts.total()) <= ALWAYS_LABELLED or (asked and not singles_out)
     worth_trying = 0 < count <= (MOST_ON_REQUEST if insist else MOST_LABELS) and links <= 2 * MOST_ON_REQUEST
+    worth_trying |= wording.has_parameters and links <= MOST_LABELS and wording.weights != "none"
     if worth_trying and (layout := _labelled(wording, count, page, insist, theme)):
         return layout
     if count and asked and not singles_out:
@@ -59,14 +60,17 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
     if best.lost and not best.missing:
         variants = (replace(best.plan, tucked=True), replace(best.plan, compact=True))
         best = _best(chain([best], attempts(variants, page)))
-    if best.lost_thresholds and not best.missing and len(wording.moments) == 1:
+    if best.lost_thresholds and not best.missing:
         lost = best.plan.footnotes.union(body.name for body in best.lost_thresholds)
         best = min(best, _nudged(*attempts([replace(best.plan, footnotes=lost)], page)), key=_flaws)
+    if wording.noted and insist and (any(_flaws(best)) or best.plan.compact or best.plan.footnotes):
+        # A worked example reads better in smaller type than with its numbers in footnotes.
+        roomy = _best(attempts([Plan(16, tucked=True), Plan(16, 0.99, tucked=True)], _ENLARGEMENTS[0] * page))
+        best = best if any(_flaws(roomy)) else roomy
     for factor in _ENLARGEMENTS if insist else ():
         if best.missing:
             best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)
-    # Weights without their thresholds would read as if those were 0.
-    return None if best.missing or (best.lost_thresholds and not insist) else best
+    return None if best.missing else best
 
 
 def _plans(wording: Wording, count: int) -> list[Plan]:
@@ -79,7 +83,7 @@ def _plans(wording: Wording, count: int) -> list[Plan]:
     ]
     plans += [replace(tight, shrink=0.99, tucked=True), replace(tight, shrink=0.99, compact=True)]
     packed = frozenset(body.name for column in columns[1:-1] if column.slots > 5 for body in column.bodies)
-    if packed and len(wording.moments) == 1:
+    if packed:
         plans += [replace(tight, shrink=shrink, footnotes=packed) for shrink in (1, 0.9)]
     plans.append(replace(tight, shrink=0.75))
     if len(columns) > 4:

@@ -65,26 +65,26 @@ def diagrams(
         FULL_LINKS.check(graph.number_of_edges())
     page = complex(*look.canvas)
     room = None if full else Room.on(*look.canvas)
-    view = view_of(
-        graph, room, _singled_out(graph, frames), bias_node, _labels_each_link(graph, frames, weights)
-    )
+    unfold = _labels_each_link(graph, frames, weights)
+    view = view_of(graph, room, _singled_out(graph, frames), _activity(frames), bias_node, unfold)
     if full:
         page = _page_for(view, page)
     idle = idle_neurons(graph, set())
     moments = [Moment(graph, view, frame, idle) for frame in frames]
-    layout = best_layout(
-        Wording(graph, view, moments, weights, decimals, look.bare), page, full, look.colours
-    )
+    wording = Wording(graph, view, moments, weights, decimals, look.bare)
+    while True:  # footnotes take room, for want of which there may be more of them
+        layout = best_layout(wording, page, full, look.colours)
+        pictures, rows = zip(*(items_of(layout, moment) for moment in moments), strict=True)
+        if max(rows) <= layout.footnote_rows:
+            break
+        wording.footnote_rows = max(rows)
     scale = min(look.scale * page.real / layout.page.real, LARGEST_PAGE / max(page.real, page.imag))
-    return [
-        Scene(layout.page.real, layout.page.imag, items_of(layout, moment), look.background, scale)
-        for moment in moments
-    ]
+    return [Scene(layout.page.real, layout.page.imag, items, look.background, scale) for items in pictures]
 
 
 def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
     """As a diagram shows them when nothing is singled out."""
-    return view_of(graph, Room.on(*look.canvas), (), False, False).columns
+    return view_of(graph, Room.on(*look.canvas), (), {}, False, False).columns
 
 
 def _singled_out(graph: nx.DiGraph, frames: Sequence[Frame]) -> set[str]:
@@ -96,6 +96,15 @@ def _singled_out(graph: nx.DiGraph, frames: Sequence[Frame]) -> set[str]:
             frame.focus, frame.active, frame.winners, winners_in(graph, frame), [answer] if answer else []
         )
     return names
+
+
+def _activity(frames: Sequence[Frame]) -> dict[str, float]:
+    """Each neuron's latest value."""
+    return {
+        name: value
+        for frame in frames
+        for name, value in {**(frame.outputs or {}), **(frame.inputs or {})}.items()
+    }
 
 
 def _labels_each_link(graph: nx.DiGraph, frames: Sequence[Frame], weights: Weights) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -10,7 +10,7 @@ import networkx as nx
 
 from netdsl.network.graph import Group, groups, layers, split_name
 from netdsl.network.kinds import KINDS
-from netdsl.render.diagram.elision import MOST_DOTS, Room, shown_layers, shown_neurons
+from netdsl.render.diagram.elision import MOST_DOTS, Room, groups_in, shown_layers, shown_neurons
 from netdsl.render.diagram.frame import Pair
 
 BIAS = ""  # the source of the link that stands for a threshold; no neuron has this name
@@ -20,9 +20,12 @@ _PORTS = 7
 
 @dataclass(frozen=True, eq=False)
 class Body:
-    """What takes a place in a column. `dots` stand for neurons left out, `layers` for whole layers."""
+    """What takes a place in a column. `dots` stand for neurons left out, `layers` for whole layers.
 
-    form: Literal["neuron", "bias", "grid", "dots", "layers"]
+    A `gap` keeps two groups apart.
+    """
+
+    form: Literal["neuron", "bias", "grid", "dots", "layers", "gap"]
     column: int
     name: str = ""
     role: str = "hidden"
@@ -74,12 +77,16 @@ class Column:
     caption: str  # the user's
 
     @property
+    def groups(self) -> list[list[str]]:
+        return groups_in(self.neurons) if self.has("gap") else [self.neurons]
+
+    @property
     def slots(self) -> int:
         return sum(GRID_SLOTS if body.form == "grid" else 1 for body in self.bodies)
 
     @property
     def shows_each_neuron(self) -> bool:
-        return all(body.form == "neuron" for body in self.bodies)
+        return all(body.form in ("neuron", "gap") for body in self.bodies)
 
     def has(self, form: str) -> bool:
         return any(body.form == form for body in self.bodies)
@@ -112,7 +119,12 @@ def by_gap(links: Iterable[Link]) -> Counter[int]:
 
 
 def view_of(
-    graph: nx.DiGraph, room: Room | None, keep: Collection[str], bias_node: bool, unfold_grids: bool
+    graph: nx.DiGraph,
+    room: Room | None,
+    keep: Collection[str],
+    activity: Mapping[str, float],
+    bias_node: bool,
+    unfold_grids: bool,
 ) -> View:
     """With no `room` given, nothing is left out; the neurons to `keep` are shown where they can be."""
     by_layer = [layer for layer in layers(graph) if layer]
@@ -126,7 +138,7 @@ def view_of(
     for span, names, own in zip(spans, members, grids, strict=True):
         gridded = {name for grid in own for name in grid.members}
         loose.append([name for name in names if name not in gridded] if len(span) == 1 else [])
-    shown = shown_neurons(graph, loose, [GRID_SLOTS * len(own) for own in grids], room, keep)
+    shown = shown_neurons(graph, loose, [GRID_SLOTS * len(own) for own in grids], room, keep, activity)
     columns = []
     for index, (span, names) in enumerate(zip(spans, members, strict=True)):
         nodes = [graph.nodes[name] for name in names]
@@ -168,7 +180,11 @@ def _bodies(
     grid_of = {name: grid for grid in grids for name in grid.members}
     bodies: list[Body] = []
     dots = 0
+    starts = [] if grids else [group[0] for group in groups_in(names)[1:]]
     for name in names:
+        if name in starts:
+            bodies.append(Body("gap", column))
+            dots = 0
         if grid := grid_of.get(name):
             if name == grid.members[0]:
                 role, is_map = graph.nodes[name]["role"], _is_map(graph, grid)

@@ -9,12 +9,13 @@ import networkx as nx
 from netdsl.network.kinds import KINDS
 from netdsl.render import notation
 from netdsl.render.diagram.moment import Moment
-from netdsl.render.diagram.view import BIAS, Link, View, by_gap
+from netdsl.render.diagram.view import BIAS, Column, Link, View, by_gap
 from netdsl.render.notation import Digits, formula, marked, plain, symbol
 from netdsl.render.scene import Line
 
 Weights = Literal["numbers", "symbols", "none"] | None
 DENSE = 40  # links, beyond which they are thinner and have no arrowheads
+LETTERS = {"width": "σ", "bias": "b", "threshold": "θ", "output": "o", "neighbourhood": "h"}
 GATES = ("mcp", "step", "sign")
 
 
@@ -31,6 +32,7 @@ class Wording:
         bare: bool,
     ) -> None:
         self.graph, self.view, self.moments, self.weights, self.bare = graph, view, moments, weights, bare
+        self.footnote_rows = 0  # kept free under the picture
         self.bias_node = any(body.form == "bias" for body in view.bodies)
         self.noted = {name for moment in moments for name in moment.frame.notes}
         neurons = [body.name for body in view.bodies if body.form == "neuron"]
@@ -51,6 +53,7 @@ class Wording:
         self._input = digits([moment.value(name) for moment in moments for name in inputs])
         self._output = digits([moment.value(name) for moment in moments for name in graded])
         self._any_threshold = any(moment.threshold(name) for moment in moments for name in neurons)
+        self.has_legend = not all(moment.frame.lines for moment in moments)
 
     @cached_property
     def most_singled_out(self) -> Counter[int]:
@@ -60,6 +63,12 @@ class Wording:
             chosen = (link for link in self.view.links if moment.emphasis(link) in ("lit", "focused"))
             most |= by_gap(link for link in chosen if self.weight(moment, link))
         return most
+
+    @cached_property
+    def has_parameters(self) -> bool:
+        """Whether there are thresholds, biases or widths to write, other than those of gates."""
+        last, names = self.moments[-1], (body.name for body in self.view.bodies if body.form == "neuron")
+        return any(self.parameter(last, name) and not self.gate(last, name) for name in names)
 
     def kind(self, name: str) -> str | None:
         return self.graph.nodes[name].get("kind")
@@ -130,7 +139,7 @@ class Wording:
         return "width" if self.kind(name) == "gaussian" else "bias" if self.as_bias(name) else "threshold"
 
     def _letter(self, name: str) -> str:
-        return {"width": "σ", "bias": "b", "threshold": "θ"}[self.parameter_word(name)]
+        return LETTERS[self.parameter_word(name)]
 
     def value(self, moment: Moment, name: str, short: bool = False) -> Line:
         value, kind = moment.value(name), self.kind(name)
@@ -159,6 +168,11 @@ class Wording:
             return plain(f"{node['low_class']} / {node['class']}")
         high = output > (KINDS[node["kind"]].low + 1) / 2
         return plain(str(node["class" if high else "low_class"]))
+
+    def kinds(self, column: Column) -> str:
+        """A gate shows its kind by itself."""
+        kinds = sorted(kind for kind in column.kinds if kind and kind not in (*GATES, "winner"))
+        return ", ".join(kinds).replace("relu", "ReLU").replace("gaussian", "Gaussian")
 
     def count(self, number: int, noun: str) -> Line:
         digits = f"{number:,}".replace(",", "\u2009") if number >= 10_000 else str(number)

@@ -17,8 +17,6 @@ from netdsl.render.slides.lettering import Letterer, equation, subject
 from netdsl.render.theme import Look
 
 _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
-_NOTED = 4  # a column taller than this has no room for notes
-_FULLY_LABELLED = 15  # with no more links than this, the weights have room for all their digits
 
 
 class Stage:
@@ -35,15 +33,14 @@ class Stage:
             for n in circuit.numbers(column.neurons).tolist():
                 self.step_of[n] = n if whole else ("column", place)
                 kind = circuit.nodes[n].get("kind")
-                if whole and (kind == "winner" or (kind and KINDS[kind].smooth and column.slots <= _NOTED)):
+                if whole and (kind == "winner" or (kind and KINDS[kind].smooth)):
                     self._noted.add(n)
         self.standing: dict[str, Any] = {}
         self.frames: list[Frame] = []
 
     def scenes(self, in_full: bool = True) -> list[Scene]:
         """`in_full` gives numbers the digits that the arithmetic uses."""
-        decimals = 4 if in_full and self.circuit.links <= _FULLY_LABELLED else None
-        return diagrams(self.graph, self.frames, look=self.look, decimals=decimals)
+        return diagrams(self.graph, self.frames, look=self.look, decimals=4 if in_full else None)
 
     def show(self, lines: Sequence[Line], **singled_out: Any) -> None:
         self.frames.append(Frame(**self.standing, lines=lines or [formula(" ")], **singled_out))
