@@ -74,6 +74,8 @@ def _neighbourhood(
         radius = next((step.radius for step in steps if isinstance(step, Kohonen)), None)
     elif not (isinstance(radius, int | float) and radius > 0):
         raise UsageError(f"the radius is {radius}", fix="give the steps on the grid, such as `--radius 1.5`")
+    elif not any(kind == "winner" for _, kind in study.graph.nodes(data="kind")):
+        raise UsageError("`radius` is for a map, and this network has none", fix="leave it out")
     if radius is None:
         return None
     rule, circuit = Kohonen(rate=1.0, radius=radius, cooling=1.0), runner.circuit

@@ -6,7 +6,9 @@ import re
 import pytest
 
 import netdsl
+from netdsl.errors import UsageError
 from netdsl.render.diagram import diagram
+from netdsl.render.drawing import scene_of
 from netdsl.render.scene import Text
 from netdsl.render.slides.forward import forward_scenes
 from netdsl.render.slides.learning import learning_scenes
@@ -106,6 +108,7 @@ def test_a_worked_update_shows_the_numbers_that_it_uses(bare):
     assert len(updating) >= 5
     for scene in updating:
         assert "δ = −0.9400" in at(scene, "y[1]")
+        assert "y1 = 1,  y2 = 0,  y3 = 0" in everything(scene)
         assert {2.5, 0.8354} <= set(numbers(at(scene, "h2")))
     assert ("ReLU" in everything(scenes[0])) != bare
     assert [fault for scene in scenes[::9] for fault in faults(scene, None)] == jumps(scenes[::9]) == []
@@ -121,6 +124,19 @@ def test_the_lower_half_means_one_thing_and_the_slide_says_which(bare):
         keys = [key for key in texts(scene, "legend") if key.startswith("lower half") or key in ("b", "θ")]
         assert split == {"h1", "h2", "h3"}
         assert keys == ["b" if bare else "lower half: bias"]
+
+
+def test_scaled_inputs_stay_on_the_slide():
+    text = "input x: scale range\noutput y: linear, bias 0\nx -> y: 2\n"
+    text += "data {\n10 -> 1\n50 -> 2\n}\nlearn least_squares"
+    model = netdsl.parse(text).train().model
+    scenes = forward_scenes(model, Look(), [50], None, None, False, None)
+    assert "scaled x = 1" in everything(scenes[-1])
+
+
+def test_a_radius_without_a_map_is_refused():
+    with pytest.raises(UsageError, match="map"):
+        scene_of(netdsl.parse(EIGHTHS), input=[1, 2], radius=2)
 
 
 def random_model(seed, sizes):
@@ -187,6 +203,7 @@ def test_random_decks_drop_nothing_in_silence(seed):
     else:
         scenes = worked(text + "\nlearn backprop: rate 0.1, epochs 1")
     graph = graph_of(text)
+    assert faults(scenes[-2], None) == []
     for scene in scenes[: 1 + sum(role != "input" for _, role in graph.nodes(data="role"))]:
         assert dropped(scene, graph) == []
         for neuron in {item.owner[0] for item in scene.items if item.role == "neuron" and item.pen == 3}:

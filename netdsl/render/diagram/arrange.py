@@ -102,7 +102,7 @@ class Arrangement:
         return self.pitches[index] < _CROWDED or self.columns[index].has("dots")
 
     def _lower_half(self) -> str:
-        """It means one thing in the whole picture: outputs that have no other room, or a neuron's own number."""
+        """One thing in the whole picture: outputs that have no other room, or else a parameter."""
         wording, moments = self.wording, self.wording.moments
         if any(moment.frame.neighbourhood for moment in moments):
             return "neighbourhood"

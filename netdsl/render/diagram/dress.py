@@ -125,7 +125,7 @@ class Dress:
     @property
     def _hangs_notes(self) -> bool:
         """In a full column of outputs, there is more room at the side than between the circles."""
-        return bool(self.setting.hang_room and self.wording.kind(self.name)) and 50 < self.setting.pitch < 180
+        return bool(self.setting.hang_room and self.wording.kind(self.name)) and 68 < self.setting.pitch < 180
 
     def hang(self, moment: Moment) -> list[Line]:
         """The rows at the far end of an input's or a last output's short arrow."""

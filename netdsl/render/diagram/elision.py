@@ -41,7 +41,7 @@ def shown_layers(layers: list[list[str]], room: Room | None, keep: Collection[st
 
 
 def groups_in(names: list[str]) -> list[list[str]]:
-    """The groups of a column that is too tall to take in at a glance, such as `word[24]` and `picture[12]`."""
+    """The groups that stand apart in a tall column, such as `word[24]` and `picture[12]`."""
     groups = [list(run) for _, run in groupby(names, lambda name: split_name(name)[0])]
     return groups if len(names) > 5 and len(groups) <= _MOST_GROUPS and min(map(len, groups)) > 1 else [names]
 

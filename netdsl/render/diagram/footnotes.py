@@ -19,7 +19,7 @@ def footnote_rows(layout: Layout, moment: Moment, drawn: Iterable[Item]) -> list
     width, most = layout.page.real, max(1, int(layout.page.imag / 4 // ROW))
     keys = [
         Key(row)
-        for line in _left_out(layout, moment, drawn)
+        for line in (*moment.frame.footnotes, *_left_out(layout, moment, drawn))
         for row in wrapped(line, width - 40, SMALLEST_TEXT, "sans", 2)
     ]
     kept, rest = min(len(keys), 10 * most), []
@@ -53,9 +53,9 @@ def _left_out(layout: Layout, moment: Moment, drawn: Iterable[Item]) -> Iterator
                 yield _entry(notation.name(name), missing)
     for link in layout.links:
         source, target = link.source.name, link.target.name
-        if link.pairs[0] in moment.frame.links and not written[source, target]:
-            if weight := wording.weight(moment, link):
-                yield _entry(notation.name(source) + formula(" → ") + notation.name(target), [weight])
+        lit = link.pairs[0] in moment.lit and not written[source, target]
+        if lit and (weight := wording.weight(moment, link)):
+            yield _entry(notation.name(source) + formula(" → ") + notation.name(target), [weight])
 
 
 def _entry(whose: Line, parts: list[Line]) -> Line:

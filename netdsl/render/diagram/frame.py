@@ -23,6 +23,7 @@ class Frame:
     weights, thresholds, widths   in place of the graph's; a weight of None is a pruned link
     winners        of a competition; by default the `winner` neurons whose output is 1
     neighbourhood  each neuron's strength, 0 to 1, round the winner
+    footnotes      lines under the network
     lines          arithmetic, in a box that replaces the legend
     """
 
@@ -39,4 +40,5 @@ class Frame:
     widths: Mapping[str, float] = field(default_factory=dict)
     winners: Collection[str] = ()
     neighbourhood: Mapping[str, float] | None = None
+    footnotes: Sequence[Line] = ()
     lines: Sequence[str | Line] = ()

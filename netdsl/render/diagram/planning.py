@@ -63,10 +63,6 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
     if best.lost_thresholds and not best.missing:
         lost = best.plan.footnotes.union(body.name for body in best.lost_thresholds)
         best = min(best, _nudged(*attempts([replace(best.plan, footnotes=lost)], page)), key=_flaws)
-    if wording.noted and insist and (any(_flaws(best)) or best.plan.compact or best.plan.footnotes):
-        # A worked example reads better in smaller type than with its numbers in footnotes.
-        roomy = _best(attempts([Plan(16, tucked=True), Plan(16, 0.99, tucked=True)], _ENLARGEMENTS[0] * page))
-        best = best if any(_flaws(roomy)) else roomy
     for factor in _ENLARGEMENTS if insist else ():
         if best.missing:
             best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)

@@ -9,6 +9,7 @@ from netdsl.errors import ModelError, UsageError
 from netdsl.explain.forward import worked_runs
 from netdsl.learning.observer import Observer
 from netdsl.render.drawing import with_classes
+from netdsl.render.notation import formula
 from netdsl.render.scene import Scene
 from netdsl.render.slides.stage import Stage, neurons_of
 from netdsl.render.theme import Look
@@ -39,6 +40,12 @@ def forward_scenes(
     before, forward, after, *errors = run.sections
     for step in stage.steps_of(before.rows):
         stage.show(stage.lines_of(step), active=stage.named(neurons_of(step)))
+    if before.rows:  # the sums go on with these, not with the inputs as given
+        scaled = stage.listed({n: run.forward.out[n] for n in neurons_of(before.rows)})
+        stage.standing["footnotes"] = [
+            formula("" if look.bare else "scaled ") + scaled,
+            *stage.standing["footnotes"],
+        ]
     stage.go_forward(forward.rows, run.forward.out)
     for step in stage.steps_of(after.rows):
         unscaled = {

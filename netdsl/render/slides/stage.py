@@ -53,6 +53,9 @@ class Stage:
         given = {names[n]: number.exact for n, number in inputs.items()}
         self.standing |= {"inputs": given, "outputs": {}, "notes": {}, "neighbourhood": None}
         line, wanted = self.listed(inputs), self.listed(targets)
+        self.standing["footnotes"] = (
+            [formula("→ " if letterer.bare else "target ") + wanted] if wanted else []
+        )
         self.show(
             [
                 *heading,
@@ -61,7 +64,13 @@ class Stage:
         )
 
     def withdraw_pattern(self) -> None:
-        self.standing |= {"inputs": None, "outputs": None, "notes": {}, "neighbourhood": None}
+        self.standing |= {
+            "inputs": None,
+            "outputs": None,
+            "notes": {},
+            "neighbourhood": None,
+            "footnotes": [],
+        }
 
     def listed(self, numbers: Mapping[int, Number]) -> Line:
         return self.letterer.listed([equation(name(self.circuit.names[n]), numbers[n]) for n in numbers])
