@@ -68,7 +68,10 @@ def compare(
 def _report(comparison: Comparison) -> None:
     rules, one_model = comparison.rules, len({standing.model for standing in comparison.rules}) == 1
     columns = {"learn" if one_model else "model": comparison.labels}
-    if any(standing.successes is not None for standing in rules):
+    word = "distance" if all(standing.competes for standing in rules) else "E"
+    if all(standing.successes is None for standing in rules):
+        columns |= _scores(rules, comparison.held_back, word)
+    else:
         columns["successes"] = [
             "-" if one.successes is None else f"{one.successes}/{one.runs}" for one in rules
         ]
@@ -79,8 +82,19 @@ def _report(comparison: Comparison) -> None:
     if any(len(set(standing.epoch_quartiles)) > 1 for standing in rules):
         columns["middle half"] = [" to ".join(map(_count, standing.epoch_quartiles)) for standing in rules]
     columns["links"] = [_count(standing.median_links) for standing in rules]
-    word = "distance" if all(standing.competes for standing in rules) else "E"
-    for name in comparison.set_names:
+    columns |= _scores(rules, comparison.set_names, word)
+    say_table(list(columns), zip(*columns.values(), strict=True))
+    footnote = [f"Medians over {comparison.seeds:,} seeds." if comparison.seeds > 1 else "One seed."]
+    if word == "E":
+        footnote.append("E is per pattern.")
+    if "epochs" in columns and any(run.written_off for one in rules for run in one.results):
+        footnote.append("A run that diverged, or got stuck short of its `until`, counts as the epoch limit.")
+    say("\n" + " ".join(footnote))
+
+
+def _scores(rules: list[Standing], set_names: list[str], word: str) -> dict[str, list[str]]:
+    columns = {}
+    for name in set_names:
         errors, accuracies = (
             [_median(one, name, key) for one in rules] for key in ("error_per_pattern", "accuracy")
         )
@@ -90,12 +104,7 @@ def _report(comparison: Comparison) -> None:
             ]
         if any(accuracy is not None for accuracy in accuracies):
             columns[f"{name} accuracy"] = list(map(percent, accuracies))
-    say_table(list(columns), zip(*columns.values(), strict=True))
-    footnote = f"\nMedians over {comparison.seeds:,} seeds." if comparison.seeds > 1 else "\nOne seed."
-    footnote += " E is per pattern." * (word == "E")
-    if "epochs" in columns and any(one.successes not in (None, one.runs) for one in rules):
-        footnote += " A failed run counts as the epoch limit."
-    say(footnote)
+    return columns
 
 
 def _median(standing: Standing, name: str, key: str) -> float | None:

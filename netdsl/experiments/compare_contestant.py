@@ -1,7 +1,7 @@
 """One model with one way to train it, and what a single run of it comes to."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -23,11 +23,12 @@ from netdsl.training import Interrupted, StepReport, train_study
 class Run:
     seed: int
     success: bool | None  # None where there is no goal to meet
-    epochs: int  # the limit, if it failed
+    epochs: int  # those that were run, unless it is written off
     links: int
     sets: dict[str, Score]  # after divergence, an infinite error and an accuracy of 0
     diverged: bool = False
     pruning: tuple[tuple[int, float], ...] = ()  # the links left and E per pattern, removal by removal
+    written_off: bool = False  # it diverged, or got stuck short of its `until`, and counts as the epoch limit
 
 
 class CalledOff(Exception):
@@ -35,20 +36,30 @@ class CalledOff(Exception):
 
 
 class _Umpire(Observer):
-    """Notes the steps with their defaults filled in, which a run that diverges does not report."""
+    """Notes what no report has: the epochs of every try, and the steps of a run that diverges."""
 
     def __init__(self, called_off: Callable[[], bool]) -> None:
         self._called_off = called_off
-        self.begun: list[Step] = []
+        self.begun: list[Step] = []  # with their defaults filled in
+        self.tries: list[list[int]] = []  # for each of those, the epochs of each try
 
     def began(self, session: Session, step: Step) -> None:
         self.acted(session, "")
         self.session = session
-        if not session.retraining and not (self.begun and self.begun[-1] is step):
+        if session.retraining:
+            return
+        if not (self.begun and self.begun[-1] is step):
             self.begun.append(step)
+            self.tries.append([])
+        self.tries[-1].append(0)
 
     def epochs_ended(self, session: Session, epochs: int, error: float) -> None:
         self.acted(session, "")
+        if not session.retraining:
+            self.tries[-1][-1] = epochs
+
+    def epochs_run(self, step: Step) -> int:
+        return sum(sum(tries) for begun, tries in zip(self.begun, self.tries, strict=True) if begun is step)
 
     def acted(self, session: Session, what: str) -> None:
         if self._called_off():
@@ -113,7 +124,7 @@ class Contestant:
             study, umpire = self.study.reseeded(self.first_seed + number), _Umpire(called_off)
             data = self.loader.load(study.seed)
             try:
-                runs.append(_finished(study.seed, self._train(study, data, umpire)))
+                runs.append(_finished(study, self._train(study, data, umpire), umpire))
             except DivergenceError:
                 runs.append(_diverged(study, umpire))
         return runs
@@ -129,25 +140,47 @@ def _limit(step: Step) -> int:
     return (step.epochs or 0) * (1 + (step.restarts or 0)) if isinstance(step, Iterative) else 0
 
 
-def _spent(report: StepReport, success: bool | None) -> int:
-    if not isinstance(report.used, Iterative):
+def _is_stuck(report: StepReport) -> bool:
+    """A rule must not win a race by coming to a halt short of the goal."""
+    return report.stopped == "converged" and _has_goal([report.used])
+
+
+def _spent(report: StepReport, umpire: _Umpire) -> int:
+    step = report.used
+    if not isinstance(step, Iterative):
         return report.epochs
-    if success is False:
-        return _limit(report.used)
-    return report.epochs + (report.used.epochs or 0) * (report.details.get("tries", 1) - 1)
+    if _is_stuck(report):
+        return _limit(step)
+    return umpire.epochs_run(step) if step.restarts else report.epochs
 
 
-def _finished(seed: int, reports: list[StepReport]) -> Run:
+def held_back(steps: Sequence[Step], names: Iterable[str]) -> list[str]:
+    """Those sets that nothing is learned from, the test set first."""
+    taught = {"train", *(step.set_name for step in steps if isinstance(step, Learn))}
+    return sorted((name for name in names if name not in taught), key=lambda name: name != "test")
+
+
+def _has_goal(steps: Sequence[Step]) -> bool:
+    learning = [step for step in steps if isinstance(step, Learn)]
+    return bool(learning) and getattr(learning[-1], "until", None) is not None
+
+
+def _finished(study: Study, reports: list[StepReport], umpire: _Umpire) -> Run:
     learning, last = [report for report in reports if isinstance(report.used, Learn)], reports[-1]
     taught = getattr(learning[-1].used, "set_name", "train") if learning else "train"
     accuracy = last.sets[taught].accuracy if taught in last.sets else None
-    if learning and getattr(learning[-1].used, "until", None) is not None:
+    if _has_goal(study.steps):
         pruned_to_harm = (accuracy or 0) < (learning[-1].sets[taught].accuracy or 0)
         success: bool | None = learning[-1].stopped == "until" and not pruned_to_harm
+    elif accuracy is None or held_back(study.steps, last.sets):
+        success = None
     else:
-        success = None if accuracy is None else accuracy == 1
-    epochs = sum(_spent(report, success) for report in learning)
-    return Run(seed, success, epochs, last.links, last.sets, pruning=_pruning(reports))
+        success = accuracy == 1
+    epochs = sum(_spent(report, umpire) for report in learning)
+    stuck = any(map(_is_stuck, learning))
+    return Run(
+        study.seed, success, epochs, last.links, last.sets, pruning=_pruning(reports), written_off=stuck
+    )
 
 
 def _pruning(reports: list[StepReport]) -> tuple[tuple[int, float], ...]:
@@ -167,4 +200,5 @@ def _diverged(study: Study, umpire: _Umpire) -> Run:
         name: Score(len(patterns), math.inf, accuracy, math.inf) for name, patterns in session.sets.items()
     }
     epochs = sum(map(_limit, begun + iterative[len(begun) :]))
-    return Run(study.seed, False, epochs, session.circuit.links, sets, diverged=True)
+    success = None if held_back(study.steps, sets) and not _has_goal(study.steps) else False
+    return Run(study.seed, success, epochs, session.circuit.links, sets, diverged=True, written_off=True)

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.experiments.compare_contestant import Run
+from netdsl.experiments.compare_contestant import Run, held_back
 from netdsl.learning.session import Score
 from netdsl.learning.step import Step
+from netdsl.wording import percent
 
 
 def quantile(values: Sequence[float], share: float) -> float:
@@ -41,7 +42,7 @@ class Standing:
 
     @property
     def successes(self) -> int | None:
-        """None where there is neither an `until` nor an accuracy."""
+        """None without an `until`, if a set is held back or there is no accuracy."""
         verdicts = [run.success for run in self.results]
         return None if None in verdicts else verdicts.count(True)
 
@@ -65,12 +66,12 @@ class Standing:
 
     @cached_property
     def sets(self) -> dict[str, Score]:
-        """For each set, the median of each figure."""
-        medians = {}
-        for name, first in self.results[0].sets.items():
+        """For each set, the median of each figure. The held-back sets come first."""
+        medians, names = {}, self.results[0].sets
+        for name in dict.fromkeys([*held_back(self.steps, names), *names]):
             scores = [run.sets[name] for run in self.results]
             figures = {key: _median([getattr(score, key) for score in scores]) for key in _FIGURES}
-            medians[name] = Score(first.patterns, **figures)
+            medians[name] = Score(scores[0].patterns, **figures)
         return medians
 
     @property
@@ -99,6 +100,11 @@ class Standing:
 
     def __repr__(self) -> str:
         wins = f"{self.runs} runs" if self.successes is None else f"{self.successes} of {self.runs} succeed"
+        for name in held_back(self.steps, self.sets)[:1]:
+            if (score := self.sets[name]).accuracy is not None:
+                wins += f", median {name} accuracy {percent(score.accuracy)}"
+            elif score.error_per_pattern is not None:
+                wins += f", median {name} error {score.error_per_pattern:.3g}"
         return f"<{self.model}, {self.learn}: {wins}, median {self.median_epochs:g} epochs>"
 
 
@@ -130,8 +136,15 @@ class Comparison:
     seeds: int
 
     @property
+    def held_back(self) -> list[str]:
+        """The sets that no contestant learns from."""
+        names = dict.fromkeys(name for standing in self.rules for name in standing.sets)
+        return held_back([step for standing in self.rules for step in standing.steps], names)
+
+    @property
     def set_names(self) -> list[str]:
-        return list(dict.fromkeys(name for standing in self.rules for name in standing.sets))
+        names = (name for standing in self.rules for name in standing.sets)
+        return list(dict.fromkeys([*self.held_back, *names]))
 
     @property
     def labels(self) -> list[str]:
