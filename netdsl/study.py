@@ -24,6 +24,7 @@ class Study:
     thinnings: tuple[Thinning, ...] = ()
     done: tuple[Step, ...] = ()  # the steps that trained it, which a saved file keeps as comments
     path: Path | None = None
+    rivals: tuple[tuple[Step, ...], ...] = ()  # the steps of all that it is compared with, to be scaled alike
 
     @property
     def seed_of_data(self) -> int:

@@ -6,12 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl.cli import arguments
+from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar
-from netdsl.errors import UsageError
 from netdsl.experiments.compare import compare as compared
 from netdsl.experiments.compare_standings import Comparison, Standing
 from netdsl.limits import CONTESTANTS
+from netdsl.model import load
 from netdsl.render.plots.compare import Shown, plot_comparison
 from netdsl.render.theme import Look
 from netdsl.wording import percent
@@ -34,6 +35,7 @@ def compare(
     workers: Annotated[int | None, Option(min=1, help="Threads; by default one for each core.")] = None,
     json: arguments.Json = False,
     output: arguments.Picture = None,
+    force: arguments.Force = False,
     show: Annotated[Shown | None, Option(help="What the plot shows; by default the most telling.")] = None,
     title: arguments.Title = None,
     xlabel: arguments.XLabel = None,
@@ -46,15 +48,18 @@ def compare(
 ) -> None:
     """Train each model with each rule over many seeds, and set the results side by side."""
     look = Look(theme, size, dpi, transparent, bare)
+    arguments.refuse_without_output(
+        output, force=force, show=show, title=title, xlabel=xlabel, ylabel=ylabel, **arguments.changed(look)
+    )
+    loaded = [load(model) for model in models]
     if output:
         from netdsl.render.plots.style import check_plot_path, save_figure
 
+        check_output(output, force, loaded)
         check_plot_path(output)
         CONTESTANTS.check(len(models) * len(learn or [None]))
-    elif show:
-        raise UsageError("`--show` chooses what the plot shows", fix="ask for a plot with `-o plot.svg`")
     with Bar("runs") as bar:
-        comparison = compared(models, learn, seeds=seeds, seed=seed, workers=workers, progress=bar)
+        comparison = compared(loaded, learn, seeds=seeds, seed=seed, workers=workers, progress=bar)
     if json:
         say_json(comparison.as_json())
     else:

@@ -84,13 +84,21 @@ def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
         return DataSource(origin=origin)
     model = min(sources, key=lambda source: (source.origin != origin, source.name != "train"))
     return replace(
-        model, origin=origin, like=model, name="train", place=None, split=None, count=None, noise=None
+        model,
+        origin=origin,
+        like=model,
+        name="train",
+        place=None,
+        split=None,
+        count=None,
+        noise=None,
+        given=None,
     )
 
 
 def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
     """With its table's header noted, so that new files can be matched to it when the table is gone."""
-    if not isinstance(source.origin, Path):
+    if source.header or not isinstance(source.origin, Path):
         return source
     from netdsl.data.formats import heading_in_file
 

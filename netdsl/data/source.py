@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from netdsl.data.builtin import BUILT_INS
 from netdsl.errors import DataError, Place, listed, offer
@@ -32,6 +32,7 @@ class DataSource:
     name: str = "train"
     place: Place | None = field(default=None, compare=False)
     like: "DataSource | None" = None  # the table that a network learned from, whose layout this may share
+    given: Any = field(default=None, compare=False, repr=False)  # what a program handed over; never saved
 
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
     inputs: Columns | None = option(None, "the input columns, by header or number")

@@ -94,7 +94,7 @@ def _contestants(
     runs, contestants = len(models) * len(ways) * seeds, []
     RUNS.check(runs)
     for name, model in models.items():
-        loader, first = DataLoader(model.data, model.graph), model.reseeded(seed).seed
+        loader, first = DataLoader(varied(model).data, model.graph), model.reseeded(seed).seed
         for way in ways:
             study = _prepared(model, way)
             text = "; ".join(
@@ -102,4 +102,5 @@ def _contestants(
             )
             contestants.append(Contestant(name, text, study, loader, first, runs))
     compiled = any(contestant.is_big() for contestant in contestants)
-    return [replace(contestant, compiled=compiled) for contestant in contestants]
+    rivals = tuple(contestant.study.steps for contestant in contestants)
+    return [replace(one, study=replace(one.study, rivals=rivals), compiled=compiled) for one in contestants]

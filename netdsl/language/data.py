@@ -9,7 +9,7 @@ from netdsl.data.source import DataSource, Row
 from netdsl.errors import ModelError, Place, counted, listed
 from netdsl.language.option_reader import read_options
 from netdsl.language.syntax import Atom, Statement, spanning
-from netdsl.language.values import numbers, singly, text_of
+from netdsl.language.values import numbers, path_of, singly, text_of
 from netdsl.language.words import suggest
 from netdsl.options import declared
 
@@ -59,7 +59,7 @@ def read_data(statement: Statement, folder: Path, widths: tuple[int, int] | None
 
 def _source(atom: Atom, folder: Path) -> str | Path:
     if atom.kind == "TEXT":
-        path = text_of(atom).replace("\\", "/")  # so that a model from Windows works everywhere
+        path = path_of(atom)
         if not path.strip() or min(path) < " ":
             raise atom.error(
                 f"{atom.shown} is not the name of a file", 'write it as in `data from "iris.csv"`'
