@@ -1,16 +1,21 @@
 """Which patterns a command is to look at: given ones, a file's, a set of the study, or the truth table."""
 
-import os
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from netdsl.data.builtin import truth_table
-from netdsl.data.loading import from_arrays, input_rows, load_data, source_like
+from netdsl.arrays import Floats
+from netdsl.data.builtin import PYTHON, truth_table
+from netdsl.data.given import is_frame
+from netdsl.data.loading import input_rows, load_data
 from netdsl.data.patterns import Data, PatternSet
+from netdsl.data.raw import Ends
+from netdsl.data.recoding import typed_bipolar
+from netdsl.data.source import DataSource
 from netdsl.errors import DataError, NetError, UsageError, counted, offer
 from netdsl.network.graph import with_role
 from netdsl.study import Study
@@ -19,18 +24,58 @@ TRUTH_TABLE_INPUTS = 10
 
 
 def data_of(study: Study, data: Any = None) -> Data:
-    """The study's own sets, or in their place a file or `(inputs, targets)`."""
+    """The study's own sets, or in their place a file, a DataFrame or `(inputs, targets)`."""
     if data is None:
-        return load_data(study.data, study.graph, study.seed_of_data)
-    if isinstance(data, str | os.PathLike):
-        return load_data([source_like(data, study.data)], study.graph, study.seed)
-    if isinstance(data, tuple) and len(data) == 2:
-        return from_arrays(data[0], data[1], study.graph)
-    if isinstance(data, np.ndarray):
-        return from_arrays(data, None, study.graph)
-    raise UsageError(
-        "`data` is neither a file nor a pair", fix="give `data=(inputs, targets)`; targets may be None"
+        return load_data(_at_hand(study), study.graph, study.seed)
+    from netdsl.data.instead import source_for  # small jobs need none of the readers
+
+    return load_data([source_for(data, study.data, study.graph)], study.graph, study.seed)
+
+
+def with_data(study: Study, data: Any) -> tuple[Study, Data]:
+    """The study with `data` in place of its own, under the same options, and the sets that this gives."""
+    from netdsl.data.formats import self_contained
+    from netdsl.data.instead import source_for
+
+    source = self_contained(source_for(data, study.data, study.graph), Ends.of(study.graph))
+    source = replace(source, split=None, seed=None, fingerprint=None)
+    own = _learned_from(study)
+    # A trained network may have learned these rows. Only its fingerprint can show that they split as before.
+    if own and own.split and (own.fingerprint or not (study.is_trained and own.seed is not None)):
+        source = replace(source, split=own.split, seed=own.seed, fingerprint=own.fingerprint)
+    sets = load_data(
+        [replace(source, like=source) if source.fingerprint else source], study.graph, study.seed
     )
+    if len(sets.sets) == 1:
+        source = replace(source, split=None, seed=None, fingerprint=None)
+    worth_keeping = source.origin != PYTHON or source.header or source.split or source.bipolar
+    return replace(study, data=(source,) if worth_keeping else ()), sets
+
+
+def input_reader(study: Study) -> Callable[[Any], Floats]:
+    """From given inputs to rows like those of the study's own patterns, which pass as they are."""
+    own = _learned_from(study)
+
+    def read(inputs: Any) -> Floats:
+        if isinstance(inputs, PatternSet):
+            return inputs.inputs
+        if not isinstance(inputs, list | np.ndarray) and is_frame(inputs):
+            from netdsl.data.instead import inputs_of
+
+            return inputs_of(inputs, study.data, study.graph)
+        rows = input_rows(inputs, study.graph)
+        return typed_bipolar(rows) if own and own.bipolar else rows
+
+    return read
+
+
+def _learned_from(study: Study) -> DataSource | None:
+    return min(study.data, key=lambda source: source.name != "train", default=None)
+
+
+def _at_hand(study: Study) -> list[DataSource]:
+    """A saved network remembers the header of a Python program's table, but not its patterns."""
+    return [source for source in study.data if source.origin != PYTHON or source.given is not None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +97,11 @@ def choose(
         raise UsageError(
             "patterns are asked for in two ways", fix="give just one of inputs, a data file and a set"
         )
+    if is_frame(inputs) and len(inputs.shape) == 2:  # a whole table, which may hold targets
+        inputs, data = None, inputs
     if inputs is not None:
-        name, source = "inputs", Data({"inputs": PatternSet(input_rows(inputs, study.graph))})
-    elif data is not None or study.data:
+        name, source = "inputs", Data({"inputs": PatternSet(input_reader(study)(inputs))})
+    elif data is not None or _at_hand(study):
         source = data_of(study, data)
         name = set or ("train" if "train" in source.sets else next(iter(source.sets)))
     else:

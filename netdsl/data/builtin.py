@@ -17,6 +17,8 @@ from netdsl.seeds import stream
 if TYPE_CHECKING:
     from netdsl.data.source import DataSource
 
+PYTHON = "python"  # the origin of patterns that a program hands over
+
 Maker = Callable[["DataSource", Ends, int], Raw]
 
 
@@ -101,6 +103,20 @@ def _iris(source: "DataSource", ends: Ends, seed: int) -> Raw:
     return Raw(table[:, :-1].copy(), labels=labels)
 
 
+def _given(source: "DataSource", ends: Ends, seed: int) -> Raw:
+    from netdsl.data.formats import read_table  # small jobs need none of the readers
+    from netdsl.data.frames import Frame
+
+    if isinstance(source.given, Frame):
+        return read_table(*source.given.opened(), source, ends)
+    if not isinstance(source.given, Raw):
+        raise DataError(
+            "this network learned from patterns in a Python program, which are not saved with it",
+            fix='name a table in their place: `data from "FILE"`',
+        )
+    return source.given
+
+
 BUILT_INS = {
     "and": BuiltIn("1 where every input is 1", _gate(lambda table: np.all(table, axis=1))),
     "or": BuiltIn("1 where any input is 1", _gate(lambda table: np.any(table, axis=1))),
@@ -111,4 +127,9 @@ BUILT_INS = {
     "sine": BuiltIn("evenly spaced points of sin 2πx on 0…1", _sine, ("count", "noise"), seeded=True),
     "digits": BuiltIn("1,797 handwritten digits of 8 × 8 pixels, from 0 to 1", _digits, ("classes",)),
     "iris": BuiltIn("four measurements of 150 flowers of three species", _iris, ("classes",)),
+    PYTHON: BuiltIn(
+        "what `train(data=…)` was given; a saved file keeps only its header and options",
+        _given,
+        ("inputs", "targets", "classes", "skip_incomplete", "header"),
+    ),
 }

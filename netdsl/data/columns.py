@@ -1,17 +1,27 @@
 """Which columns of a table are inputs, and which are targets."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from netdsl.data.cells import folded, loose, quoted, value
+from netdsl.data.cells import loose, quoted, value
 from netdsl.data.heading import Heading
+from netdsl.data.naming import (
+    CHOOSE,
+    all_matches,
+    first_match,
+    in_order,
+    input_labels,
+    matches,
+    named_inputs,
+    only,
+    refuse_misplaced,
+    refuse_some,
+)
 from netdsl.data.raw import Ends
 from netdsl.data.source import Columns, DataSource
 from netdsl.errors import DataError, counted, listed, offer
 from netdsl.network.graph import groups
-
-_CHOOSE = "choose the columns by number or header, as in `inputs 2..5, targets 1`"
 
 
 @dataclass(frozen=True)
@@ -23,35 +33,20 @@ class Layout:
 
 def known_names(source: DataSource, ends: Ends) -> set[tuple[str, ...]]:
     chosen = [name for name in (*(source.inputs or ()), *(source.targets or ())) if isinstance(name, str)]
-    return set(map(loose, (*ends.inputs, *ends.outputs, *chosen)))
+    labels = [label for labels in (*ends.input_labels, *ends.output_labels) for label in labels]
+    return set(map(loose, (*ends.inputs, *ends.outputs, *labels, *chosen)))
 
 
-def matches(names: Sequence[str], heading: Heading, loosely: bool = True) -> list[int | None]:
-    """The column that each name heads. Spelling counts only as far as it tells columns apart."""
-    found: list[int | None] = [None] * len(names)
-    keys: list[Callable[[str], Hashable]] = [str, folded, loose] if loosely else [str, folded]
-    for key in keys if heading.names else ():
-        taken = set(found)
-        free: dict[Hashable, list[int]] = {}
-        for column, header in heading.names.items():
-            if header and column not in taken:
-                free.setdefault(key(header), []).append(column)
-        for i, name in enumerate(names):
-            if found[i] is None and (columns := free.pop(key(name), None)):
-                if len(columns) > 1:
-                    message = f"{quoted(name)} heads {heading.describe(columns)}"
-                    raise DataError(message, fix=f"give each its own header, or {_CHOOSE}")
-                found[i] = columns[0]
-    return found
-
-
-def all_matches(names: Sequence[str], heading: Heading) -> list[int] | None:
-    found = [column for column in matches(names, heading) if column is not None]
-    return found if len(found) == len(names) else None
+def as_option(numbers: Sequence[int]) -> Columns:
+    """Column numbers as `inputs` and `targets` take them."""
+    whole = range(numbers[0], numbers[0] + len(numbers))
+    return (whole,) if len(numbers) > 3 and list(numbers) == list(whole) else tuple(numbers)
 
 
 def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
-    inputs = _picked(source.inputs, heading) if source.inputs else by_name(ends.inputs, heading, "inputs")
+    inputs = _picked(source.inputs, heading) if source.inputs else named_inputs(heading, ends)
+    if inputs is None:
+        refuse_some(ends.inputs, heading, "inputs")
     targets = _picked(source.targets, heading) if source.targets else None
     if targets is None and inputs is not None and not (source.autoassociate or ends.competing):
         targets = output_columns(heading, ends, inputs)
@@ -64,6 +59,7 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
             raise _miscounted(heading, ends)
         if assumed and not source.autoassociate:
             _refuse_output_among(inputs, heading, ends)
+        refuse_misplaced(input_labels(heading, ends), inputs, heading, "inputs")
     elif len(inputs) != len(ends.inputs):
         raise DataError(
             f"`inputs` names {counted(len(inputs), 'column')}, "
@@ -72,6 +68,8 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
         )
     if targets is None:
         targets = _the_rest(_without(heading.columns, inputs), heading, source, ends, assumed)
+        if len(targets) == len(ends.outputs) and not (source.autoassociate or ends.competing):
+            targets = _in_output_order(targets, heading if assumed else only(targets, heading), ends)
     elif len(targets) not in (1, len(ends.outputs)) and not ends.competing:
         raise DataError(
             f"`targets` names {len(targets):,} columns, "
@@ -81,12 +79,42 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
     if twice := [column for column, count in Counter(inputs + targets).items() if count > 1]:
         fix = "use each column once; `autoassociate` makes the inputs targets too"
         raise DataError(f"{heading.call(twice[0])} is chosen twice", fix=fix)
+    _refuse_range("inputs", inputs, [ends.inputs, *ends.input_labels], heading, source)
+    _refuse_range("targets", targets, [ends.outputs, *ends.output_labels], heading, source)
     return Layout(inputs, targets, assumed)
 
 
+def _in_output_order(targets: list[int], heading: Heading, ends: Ends) -> list[int]:
+    """The columns that follow the inputs may still say which output each is for."""
+    if ordered := in_order(targets, [*ends.output_labels, ends.outputs], heading):
+        return ordered
+    refuse_some(ends.outputs, heading, "targets")
+    refuse_misplaced(ends.output_labels, targets, heading, "targets")
+    return targets
+
+
+def _refuse_range(
+    option: str, columns: list[int], namings: list[list[str]], heading: Heading, source: DataSource
+) -> None:
+    """`2..4` says which columns are meant, but hardly that their headers are wrong."""
+    written = getattr(source, option) or ()
+    if len(written) == 1 and isinstance(written[0], range) and not source.header:
+        ordered = in_order(columns, namings, heading)
+        if ordered and ordered != columns and len(ordered) == len(columns):
+            numbers = " ".join(str(column - heading.span.start + 1) for column in ordered)
+            raise DataError(
+                f"`{option}` takes {heading.describe(columns)} in turn, but the neurons have another order",
+                fix=f"write `{option} {numbers}`",
+            )
+
+
 def output_columns(heading: Heading, ends: Ends, inputs: list[int]) -> list[int] | None:
-    """The columns headed by the outputs' names, or the one headed by their group's."""
-    found = by_name(ends.outputs, heading, "targets") or all_matches(list(groups(ends.outputs)), heading)
+    """The columns headed by the outputs' names, classes or labels, or the one by their group's name."""
+    rest = only(_without(heading.columns, inputs), heading)
+    found = all_matches(ends.outputs, heading) or first_match(ends.output_labels, rest)
+    if not found:
+        refuse_some(ends.outputs, heading, "targets")
+        found = all_matches(list(groups(ends.outputs)), heading)
     return found if found and len(found) in (1, len(ends.outputs)) and set(found).isdisjoint(inputs) else None
 
 
@@ -114,20 +142,6 @@ def _picked(wanted: Columns, heading: Heading) -> list[int]:
 def _without(columns: list[int], taken: list[int]) -> list[int]:
     gone = set(taken)
     return [column for column in columns if column not in gone]
-
-
-def by_name(neurons: list[str], heading: Heading, option: str) -> list[int] | None:
-    if columns := all_matches(neurons, heading):
-        return columns
-    found = dict(zip(neurons, matches(neurons, heading, loosely=False), strict=True))
-    absent = [name for name, column in found.items() if column is None]
-    if len(absent) < len(neurons):
-        present = [name for name, column in found.items() if column is not None]
-        raise DataError(
-            f"the header names {listed(present)}, but not {listed(absent)}",
-            fix=f"spell the headers as the neurons, or choose the columns with `{option}`",
-        )
-    return None
 
 
 def _refuse_output_among(inputs: list[int], heading: Heading, ends: Ends) -> None:
@@ -161,7 +175,7 @@ def _miscounted(heading: Heading, ends: Ends) -> DataError:
     return DataError(
         f"the table has {counted(len(heading.columns), 'column')} ({_first_row(heading)}), "
         f"but the network takes {' or '.join(fitting)}",
-        fix=_CHOOSE if len(heading.columns) > inputs else "add the missing columns, or declare fewer inputs",
+        fix=CHOOSE if len(heading.columns) > inputs else "add the missing columns, or declare fewer inputs",
     )
 
 

@@ -5,10 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+import networkx as nx
+
+from netdsl.arrays import Floats
 from netdsl.data.cells import loose
-from netdsl.data.columns import choose_columns, known_names
+from netdsl.data.columns import Layout, as_option, choose_columns, known_names
 from netdsl.data.delimited import text_sheet
+from netdsl.data.frames import Frame
 from netdsl.data.heading import Heading, find_heading, heading_of
+from netdsl.data.naming import all_matches, named_inputs
 from netdsl.data.raw import Ends, Headers, Raw
 from netdsl.data.relayout import columns_like, headers_of, pointed_to
 from netdsl.data.sheet import Sheet
@@ -16,32 +21,132 @@ from netdsl.data.source import DataSource
 from netdsl.data.streams import Counts, read_stream, stream_counts
 from netdsl.data.table import TableReader
 from netdsl.data.text import Text
-from netdsl.errors import DataError, FileError, NetError
+from netdsl.errors import DataError, FileError, NetError, counted, listed
 from netdsl.files import read_bytes
 from netdsl.limits import DATA_BYTES
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_NONE: Headers = (None, None)
 
 
 def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw:
     """`first` are the headers of the model's first table."""
-    old = _earlier_heading(source.like, ends) if source.like else None
     opened = _open(path, source, ends)
     if not isinstance(opened, Sheet):
         _refuse_options(source, opened[1].format, "inputs", "targets", "skip_incomplete", "sheet")
         return read_stream(*opened)
-    known = known_names(source, ends) | set(map(loose, old.names.values() if old else first[0] or ()))
-    heading = find_heading(opened, known)
+    return read_table(opened, _heading_in(opened, source, ends, first), source, ends, first)
+
+
+def read_table(sheet: Sheet, heading: Heading, source: DataSource, ends: Ends, first: Headers = _NONE) -> Raw:
+    """A file's cells or a data frame's."""
     try:
-        if source.like:
-            layout = columns_like(heading, source, ends, old)
-        else:
-            layout = choose_columns(heading, pointed_to(first, heading, source), ends)
+        layout = _layout(heading, source, ends, first)
     except DataError as error:
-        error.place = opened.place(heading.row, None)
+        error.place = sheet.place(heading.row, None) if heading.row else None
         raise
-    raw = TableReader(opened, heading, layout, source, ends).read()
+    raw = TableReader(sheet, heading, layout, source, ends).read()
     return replace(raw, headers=headers_of(layout, heading))
+
+
+def input_columns(frame: Frame, source: DataSource, ends: Ends) -> list[int]:
+    """Which columns of a frame, from 0, are the inputs, whatever else it holds."""
+    _, heading = frame.opened()
+    learned = learned_headers(source, ends)[0]
+    found = learned and all_matches(learned, heading)
+    if not found and not source.inputs:
+        found = named_inputs(heading, ends)
+    if not found:
+        layout = _layout(heading, source, ends)
+        if layout.assumed and layout.targets:
+            raise DataError(
+                f"the inputs have {counted(len(heading.columns), 'column')}, "
+                f"but the network has {counted(len(ends.inputs), 'input')}",
+                fix=f"give the inputs alone, or head them {listed(ends.inputs)}",
+            )
+        found = layout.inputs
+    return [column - heading.span.start for column in found]
+
+
+def frame_inputs(frame: Frame, source: DataSource, ends: Ends) -> Floats:
+    sheet, heading = frame.opened()
+    layout = Layout([heading.span[i] for i in input_columns(frame, source, ends)], [])
+    try:
+        return TableReader(sheet, heading, layout, replace(source, like=source), ends).read().inputs
+    except DataError as error:
+        if "skip_incomplete" in (error.fix or ""):
+            error.fix = "fill it in, or drop such rows first: `run` answers for every row"
+        raise
+
+
+def learned_headers(source: DataSource, ends: Ends) -> Headers:
+    """Those of the table that `source` stands in for."""
+    return _own_headers(source.like, ends) if source.like else _NONE
+
+
+def self_contained(source: DataSource, ends: Ends) -> DataSource:
+    """A statement that finds the same columns with no earlier table to go by, as a saved one must."""
+    alone = replace(source, like=None, header=None)
+    if isinstance(source.given, Frame):
+        heading = source.given.opened()[1]
+    elif isinstance(source.origin, Path) and isinstance(sheet := _open(source.origin, source, ends), Sheet):
+        heading = _heading_in(sheet, source, ends)
+        alone = replace(alone, encoding=None) if sheet.separator is None else replace(alone, sheet=None)
+    else:
+        return replace(alone, inputs=None, targets=None, skip_incomplete=False, sheet=None)
+    layout = _layout(heading, source, ends)
+    if heading.names:
+        alone = replace(alone, header=_header(heading))
+    for simplest in alone, replace(alone, inputs=None, targets=None):
+        with suppress(DataError):
+            found = choose_columns(heading, simplest, ends)
+            if (found.inputs, found.targets) == (layout.inputs, layout.targets):
+                return simplest
+    inputs, targets = ([i - heading.span.start + 1 for i in each] for each in (layout.inputs, layout.targets))
+    if not targets and not (source.autoassociate or ends.competing):
+        wanted = learned_headers(source, ends)[1] or ends.outputs
+        raise DataError("the table has no targets to learn", fix=f"head their columns {listed(wanted)}")
+    chosen = as_option(targets) if targets and not source.autoassociate else None
+    return replace(alone, inputs=as_option(inputs), targets=chosen)
+
+
+def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
+    """With its table's header noted, so that new files can be matched to it when the table is gone."""
+    ends = Ends.of(graph)
+    if not (heading := heading_in_file(source, ends)):
+        return source
+    if not source.header:
+        return replace(source, header=_header(heading) if heading.names else None)
+    with suppress(NetError):  # its columns may have moved since the header was noted
+        if source.name == "train" and heading.names and source.header != _header(heading):
+            return self_contained(source, ends)
+    return source
+
+
+def _header(heading: Heading) -> tuple[str, ...]:
+    return tuple(heading.names.get(column, "") for column in heading.span)
+
+
+def _heading_in(sheet: Sheet, source: DataSource, ends: Ends, first: Headers = _NONE) -> Heading:
+    old = _earlier_heading(source.like, ends) if source.like else None
+    names = old.names.values() if old else source.header or first[0] or ()
+    return find_heading(sheet, known_names(source, ends) | set(map(loose, names)))
+
+
+def _layout(heading: Heading, source: DataSource, ends: Ends, first: Headers = _NONE) -> Layout:
+    old = None
+    if source.like:
+        old, first = _earlier_heading(source.like, ends), learned_headers(source.like, ends)
+    elif source.header and source.header != _header(heading):  # the table has changed since it was learned
+        old = _earlier_heading(source, ends)
+    if source.like or old:
+        return columns_like(heading, pointed_to(first, old, source) if old else source, ends, old)
+    return choose_columns(heading, pointed_to(first, heading, source), ends)
+
+
+def _own_headers(source: DataSource, ends: Ends) -> Headers:
+    old = _earlier_heading(source, ends)
+    return headers_of(choose_columns(old, source, ends), old) if old else _NONE
 
 
 def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Counts]:

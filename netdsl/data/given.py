@@ -7,16 +7,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netdsl.arrays import Floats
-from netdsl.data.cells import folded, is_missing, number, quoted
+from netdsl.data.cells import is_missing, number, quoted
 from netdsl.data.raw import Labels, Raw, check_size
 from netdsl.errors import DataError, counted, listed
 from netdsl.network.graph import groups, with_role
 
 
+def is_frame(value: Any) -> bool:
+    """Told by its class's name, so that neither library is imported."""
+    return any(
+        kind.__name__ in ("DataFrame", "Series") and kind.__module__.partition(".")[0] in ("pandas", "polars")
+        for kind in type(value).__mro__
+    )
+
+
 def input_rows(inputs: Any, graph: nx.DiGraph) -> Floats:
     """One pattern or many, flat or shaped as a grid, as a row each. A fitting array is not copied."""
     names = with_role(graph, "input")
-    array = _numbers(_array(_in_order(inputs, names), "inputs"), "inputs")
+    array = _numbers(_array(inputs, "inputs"), "inputs")
     width, shape = len(names), array.shape
     if array.ndim == 2 and shape[1] == width:
         return array
@@ -42,17 +50,7 @@ def read_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Raw:
         raise DataError("the data has no patterns", fix="give at least one row of inputs")
     if targets is None:
         return Raw(rows)
-    outputs = with_role(graph, "output")
-    array = _array(_in_order(targets, outputs), "targets")
-    if array.ndim < 2:
-        array = array.reshape((1, -1) if len(rows) == 1 else (-1, 1))
-    if len(array) != len(rows) or not array.size:
-        raise DataError(
-            f"there are inputs for {counted(len(rows), 'pattern')}, "
-            f"but targets for {len(array) if array.size else 0:,}",
-            fix="give a row of targets, or a class, for each row of inputs",
-        )
-    array = array.reshape(len(rows), -1)
+    array = target_rows(targets, len(rows))
     if array.shape[1] == 1 and array.dtype.kind in "UOT":
         labels = ["" if label is None else str(label) for label in array[:, 0].tolist()]
         for label in dict.fromkeys(labels):
@@ -66,14 +64,18 @@ def read_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Raw:
     return Raw(rows, _numbers(array, "targets"))
 
 
-def _in_order(table: Any, names: list[str]) -> Any:
-    """A data frame whose columns are named after the neurons is matched by name, as a file is."""
-    if (columns := getattr(table, "columns", None)) is not None:
-        headers = {folded(str(column)): column for column in columns}
-        wanted = [folded(name) for name in names]
-        if len(set(wanted)) == len(wanted) and all(name in headers for name in wanted):
-            return table[[headers[name] for name in wanted]]
-    return table
+def target_rows(targets: Any, count: int) -> NDArray[Any]:
+    """A row for each of `count` patterns."""
+    array = _array(targets, "targets")
+    if array.ndim < 2:
+        array = array.reshape((1, -1) if count == 1 else (-1, 1))
+    if len(array) != count or not array.size:
+        raise DataError(
+            f"there are inputs for {counted(count, 'pattern')}, "
+            f"but targets for {len(array) if array.size else 0:,}",
+            fix="give a row of targets, or a class, for each row of inputs",
+        )
+    return array.reshape(count, -1)
 
 
 def _array(values: Any, what: str) -> NDArray[Any]:

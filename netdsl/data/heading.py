@@ -9,6 +9,7 @@ from netdsl.data.sheet import Line, Sheet, runs
 from netdsl.errors import DataError, counted, listed
 
 _ROW_NAMES = ("", "#", "Unnamed: 0")  # as R and pandas head them
+_ROW_NOTE = "column 1 has no header, so it counts as row names"
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +79,15 @@ def heading_of(header: Sequence[str]) -> Heading:
     return _heading((1, list(header)), [(2, ["0", *header[1:]])], len(header), [])
 
 
+def table_heading(names: Sequence[str] | None, body: list[Line]) -> Heading:
+    """That of a data frame, whose header is not in doubt. Cell 0 is each row's index."""
+    span = range(1, len(body[0][1]))
+    headers, columns = dict(enumerate(names or (), 1)), list(span)
+    if len(columns) > 1 and headers.get(1) in _ROW_NAMES:
+        return Heading(0, body, span, columns[1:], [], headers, (_ROW_NOTE,))
+    return Heading(0, body, span, columns, [], headers, ())
+
+
 def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]) -> Heading:
     names = {i: plain(name) for i, name in enumerate(header[1][:width])} if header else {}
     used = {i for _, cells in body for i, cell in enumerate(cells[:width]) if cell.strip()}
@@ -88,7 +98,7 @@ def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]
     span = range(columns[0], width)
     blank = [i for i in range(width) if i not in used]
     if header and len(columns) > 1 and names.get(columns[0], "") in _ROW_NAMES:
-        notes.append("column 1 has no header, so it counts as row names")
+        notes.append(_ROW_NOTE)
         del columns[0]
     return Heading((header or body[0])[0], body, span, columns, blank, names, tuple(notes))
 

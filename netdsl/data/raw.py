@@ -26,24 +26,35 @@ class Ends:
     least: Floats  # the least that each output can give
     classes: tuple[str, ...]
     competing: bool  # the outputs are all `winner` neurons, which need no targets
+    input_labels: list[list[str]]  # what else may head the inputs' columns: lists with a text for each
+    output_labels: list[list[str]]  # likewise, their classes first
 
     @classmethod
     def of(cls, graph: nx.DiGraph) -> "Ends":
         outputs = with_role(graph, "output")
         kinds = [KINDS[graph.nodes[name]["kind"]] for name in outputs]
+        inputs = with_role(graph, "input")
+        one_each = [list(classes(graph))] if len(classes(graph)) == len(outputs) else []
         return cls(
-            with_role(graph, "input"),
+            inputs,
             outputs,
             np.array([kind.low for kind in kinds]),
             np.array([kind.reach[0] for kind in kinds]),
             classes(graph),
             all(kind is KINDS["winner"] for kind in kinds),
+            _labels(graph, inputs),
+            one_each + _labels(graph, outputs),
         )
 
     def numbers_are_classes(self) -> bool:
         """Whether a lone number as a pattern's target names a class."""
         numbered = any(number(name) is not None for name in self.classes)
         return len(self.outputs) != 1 or self.competing or numbered
+
+
+def _labels(graph: nx.DiGraph, names: list[str]) -> list[list[str]]:
+    labels = [graph.nodes[name].get("label") or name for name in names]
+    return [] if labels == names else [labels]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,12 @@
 """Fits what was read to the network, and applies `classes`, `bipolar` and `autoassociate`."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.data.builtin import PYTHON
 from netdsl.data.cells import class_name, quoted
 from netdsl.data.raw import Ends, Labels, Raw
 from netdsl.data.source import DataSource
@@ -19,7 +21,8 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
             f"{title} has {counted(width, 'input')}, but the network has {len(ends.inputs):,}",
             fix=f"declare as many, such as `input x[{width}]`",
         )
-    lone = raw.targets is not None and raw.targets.shape[1] == 1 and not isinstance(source.origin, str)
+    built_in = isinstance(source.origin, str) and source.origin != PYTHON
+    lone = raw.targets is not None and raw.targets.shape[1] == 1 and not built_in
     if raw.targets is not None and lone and (ends.numbers_are_classes() or source.classes):
         raw = replace(raw, targets=None, labels=Labels.of(raw.targets[:, 0].tolist()))
     if source.classes:
@@ -45,6 +48,30 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
     return raw
 
 
+def typed_bipolar(inputs: Floats) -> Floats:
+    """Patterns typed for a network with `bipolar` data. One with a negative number is recoded already."""
+    if (inputs < 0).any() and ((inputs < 0).any(axis=1) | (inputs == 1).all(axis=1)).all():
+        return inputs
+    if (inputs < 0).any():
+        raise DataError(
+            "the data is `bipolar`, and some of these patterns are written from 0 to 1, others from −1",
+            fix="write them all one way",
+        )
+    return _bipolar(inputs, "a pattern")
+
+
+def refuse_mixed_coding(sources: Sequence[DataSource], raws: Sequence[Raw]) -> None:
+    """A 0 must not mean −1 in one set and 0 in another."""
+    recoding = next((source for source in sources if source.bipolar), None)
+    for source, raw in zip(sources, raws, strict=True):
+        if recoding and not source.bipolar and 0 <= raw.inputs.min() < 1:
+            raise DataError(
+                f"the set `{recoding.name}` is `bipolar`, but `{source.name}` is not",
+                source.place,
+                "write `bipolar` on both",
+            )
+
+
 def _only(raw: Raw, source: DataSource, title: str) -> Raw:
     if raw.labels is None:
         if source.like:
@@ -54,7 +81,9 @@ def _only(raw: Raw, source: DataSource, title: str) -> Raw:
     wanted = set(map(class_name, source.classes or ()))
     unknown = sorted(wanted.difference(names))
     if unknown and (not source.like or len(unknown) == len(wanted)):
-        raise DataError(f"{title} has no class {quoted(unknown[0])}", fix=offer(unknown[0], names))
+        raise DataError(
+            f"{title} has no class {quoted(unknown[0])}", fix=raw.hint or offer(unknown[0], names)
+        )
     keep = np.array([name in wanted for name in names])[raw.labels.codes]
     note = f"kept the {keep.sum():,} of {len(keep):,} patterns in the classes {listed(sorted(wanted))}"
     return replace(raw.kept(keep), notes=(*raw.notes, note))

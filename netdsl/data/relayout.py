@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from netdsl.data.cells import is_missing, loose
-from netdsl.data.columns import Layout, all_matches, by_name, choose_columns, output_columns
+from netdsl.data.columns import Layout, choose_columns, output_columns
 from netdsl.data.heading import Heading
+from netdsl.data.naming import all_matches, input_labels, named_inputs, refuse_misplaced, refuse_some
 from netdsl.data.raw import Ends, Headers
 from netdsl.data.source import Columns, DataSource
 from netdsl.errors import DataError, counted, listed
@@ -29,25 +30,34 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
     else:
         inputs, targets = _named(source.inputs), _named(source.targets)
 
-    if found := (inputs and all_matches(inputs, heading)) or all_matches(ends.inputs, heading):
+    if found := (inputs and all_matches(inputs, heading)) or named_inputs(heading, ends):
         if labels := targets and all_matches(targets, heading):
             return Layout(found, labels)
+        if named := output_columns(heading, ends, found):
+            return Layout(found, named)
         if same and same.inputs == found:
+            _refuse_moved(targets or [], same.targets, heading)
             return same
         if source.targets or targets:  # they had a name or were pointed out, so a spare column is not them
-            return Layout(found, output_columns(heading, ends, found) or [])
+            return Layout(found, [])
         return choose_columns(heading, replace(source, inputs=_numbers(found, heading), targets=None), ends)
     if not source.inputs:
-        by_name(ends.inputs, heading, "inputs")  # refuses a header with only some of their names
+        refuse_some(ends.inputs, heading, "inputs")
+        expected = same.inputs if same else heading.columns
+        refuse_misplaced(input_labels(heading, ends), expected, heading, "inputs")
     if inputs:
         _refuse_moved(inputs, same.inputs if same else heading.columns, heading)
     if same:
+        if (labels := targets and all_matches(targets, heading)) and set(labels) == set(same.targets):
+            return replace(same, targets=labels)
+        _refuse_moved(targets or [], same.targets, heading)
         return same
     if len(heading.columns) == len(ends.inputs):
         return _inputs_alone(heading, layout.inputs if layout else _starts(source.inputs), ends)
     if old and layout and not layout.assumed:
+        title = source.like.title if source.like else "the earlier one"
         raise DataError(
-            f"the table has {counted(len(heading.span), 'column')}, but {source.like and source.like.title}, "
+            f"the table has {counted(len(heading.span), 'column')}, but {title}, "
             f"which the network learned from, has {len(old.span):,}",
             fix=f"give it the same columns, or the {counted(len(ends.inputs), 'input')} alone",
         )
@@ -57,12 +67,18 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
 def pointed_to(headers: Headers, heading: Heading, source: DataSource) -> DataSource:
     """A further set of one model takes its columns by the first table's headers, where it has them."""
     inputs, targets = (all_matches(names, heading) if names else None for names in headers)
-    if headers[0] and not (inputs or source.inputs or source.targets):
-        _refuse_moved(headers[0], heading.columns, heading)
-    if not inputs or source.inputs:
-        return source
-    chosen = source.targets or (_numbers(targets, heading) if targets and not source.autoassociate else None)
-    return replace(source, inputs=_numbers(inputs, heading), targets=chosen)
+    chosen = source.targets
+    if targets and not (chosen or source.autoassociate):
+        chosen = _numbers(targets, heading)
+    if headers[0] and not (inputs or source.inputs) and (not source.targets or targets):
+        _refuse_moved(
+            headers[0], [column for column in heading.columns if column not in (targets or ())], heading
+        )
+    if headers[1] and not chosen and len(headers[1]) > 1:
+        _refuse_moved(headers[1], heading.columns[-len(headers[1]) :], heading)
+    if source.inputs:
+        return replace(source, targets=chosen)
+    return replace(source, inputs=_numbers(inputs, heading) if inputs else None, targets=chosen)
 
 
 def headers_of(layout: Layout, heading: Heading) -> Headers:
@@ -91,13 +107,14 @@ def _moved(columns: list[int], old: Heading, new: Heading) -> list[int]:
     return [column - old.span.start + new.span.start for column in columns]
 
 
-def _refuse_moved(inputs: list[str], expected: list[int], heading: Heading) -> None:
+def _refuse_moved(names: list[str], expected: list[int], heading: Heading) -> None:
     """Some headers are the old ones and some are not: going by position is safe only if those stayed put."""
     new = {loose(name): column for column, name in heading.names.items()}
-    if any(new.get(loose(name), column) != column for name, column in zip(inputs, expected, strict=False)):
-        absent = [name for name in inputs if loose(name) not in new]
+    if any(new.get(loose(name), column) != column for name, column in zip(names, expected, strict=False)):
+        absent = [name for name in names if loose(name) not in new]
+        lacks = f"lacks {listed(absent)}, and has other columns" if absent else f"has {listed(names)}"
         raise DataError(
-            f"the header lacks {listed(absent)}, and has other inputs in new places",
+            f"the header {lacks} in new places",
             fix="use the headers of the table that the network learns from",
         )
 

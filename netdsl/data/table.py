@@ -2,8 +2,9 @@
 
 from array import array
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, compress, islice
 from operator import itemgetter
 
 import numpy as np
@@ -12,10 +13,12 @@ from netdsl.arrays import Floats, Mask
 from netdsl.data.cells import class_name, is_grouped, is_missing, is_numeric, quoted
 from netdsl.data.columns import Layout
 from netdsl.data.heading import Heading
+from netdsl.data.misread import class_hint
 from netdsl.data.numerals import Numerals
 from netdsl.data.raw import Ends, Labels, Raw, check_size
 from netdsl.data.sheet import Line, Sheet, runs
 from netdsl.data.source import DataSource
+from netdsl.data.summaries import Summaries
 from netdsl.errors import DataError, Place, counted
 
 _BATCH = 1 << 15  # cells
@@ -39,6 +42,12 @@ class TableReader:
         # Whether a lone target is a number or a class, only its whole column tells.
         lone = layout.targets if len(layout.targets) == 1 else []
         inputs, targets, labels = array("d"), array("d"), list[str]()
+        spare = set(range(self._heading.span.stop)).difference(
+            layout.inputs, layout.targets, self._heading.blank
+        )
+        if self._ends.competing or self._source.autoassociate:  # any word would do as a label
+            spare.update(lone)
+        summaries = Summaries(sorted(spare), [cells for _, cells in self._heading.body])
         for rows, table in self._batches():
             check_size(len(self._rows) + len(rows), width)
             keep = np.ones(len(rows), bool)
@@ -46,6 +55,7 @@ class TableReader:
             y = self._numbers(rows, table, [] if lone else layout.targets, keep)
             if lone:
                 labels += self._lone_targets(rows, table, lone[0], keep)
+            summaries.watch(list(compress(table, keep.tolist())))
             inputs.frombytes(x[keep].tobytes())
             targets.frombytes(y[keep].tobytes())
             self._rows.frombytes(np.array(rows, np.int64)[keep].tobytes())
@@ -55,6 +65,8 @@ class TableReader:
                 "every row has an empty cell", fix="leave that column out, with `inputs` or `targets`"
             )
         x = np.frombuffer(inputs).reshape(len(self._rows), -1)
+        if layout.targets or not self._source.like:  # else it is just one more row to answer for
+            self._refuse_summary(summaries, x)
         if lone:
             raw = self._with_lone(x, labels, lone[0])
         else:
@@ -62,7 +74,18 @@ class TableReader:
             raw = Raw(x, numbers, notes=self._notes("targets"))
         self._numerals.refuse_doubt()
         self._refuse_hidden_rows()
-        return raw
+        return replace(raw, hint=class_hint(raw, layout, self._heading, self._source, self._ends))
+
+    def _refuse_summary(self, summaries: Summaries, inputs: Floats) -> None:
+        if found := summaries.first(inputs):
+            row = self._rows[found.pattern]
+            name = f" ({quoted(found.cell)})" if found.cell.strip() else ""
+            way = "delete it, or start it with #" if self._sheet.separator else "delete it"
+            raise DataError(
+                f"row {row:,}{name} sums up other rows, so it is not a pattern",
+                self._sheet.place(row, found.column),
+                f"{way}; if it is a pattern after all, name it as the others are named",
+            )
 
     def _refuse_hidden_rows(self) -> None:
         """Where rows start with a class or a name, that may itself start with #."""
@@ -129,6 +152,8 @@ class TableReader:
             )
         if row == self._heading.row:
             return "correct it; if this row is the header, give every column a name that is not a number"
+        if self._sheet.separator is None:
+            return "write a number there, or delete the row if it is not a pattern"
         return "write a number there, or start the row with # if it is not a pattern"
 
     def _lone_targets(self, rows: list[int], table: list[list[str]], column: int, keep: Mask) -> list[str]:
@@ -154,7 +179,6 @@ class TableReader:
                 raise _no_number(cells[index], *spot(index), "write a number there, as in the other rows")
         if labels is None:
             return Raw(inputs, self._numerals.read(cells, spot)[:, None], notes=self._notes("targets"))
-        hint = self._hint(inputs, labels)
         unchecked = self._layout.assumed and (self._ends.competing or self._source.autoassociate)
         many = len(labels.names) > max(20, len(cells) // 2)
         if unchecked and not text.any() and (many or (numbers % 1).any()):
@@ -162,13 +186,7 @@ class TableReader:
                 f"{self._heading.call(column)} would label the patterns, but it looks like a measurement",
                 fix="say which column holds the labels, as in `targets 1`, or declare one more input",
             )
-        return Raw(inputs, None, labels, notes=self._notes("classes"), hint=hint, place=lambda i: spot(i)[1])
-
-    def _hint(self, inputs: Floats, labels: Labels) -> str | None:
-        wanted = max(2, len(self._ends.outputs))
-        if self._layout.assumed and len(labels.names) > wanted + 1 and len(np.unique(inputs[:, 0])) == wanted:
-            return f"column 1 has {wanted} different values; if those are the classes, write `targets 1`"
-        return None
+        return Raw(inputs, None, labels, notes=self._notes("classes"), place=lambda i: spot(i)[1])
 
     def _notes(self, what: str) -> tuple[str, ...]:
         heading, layout = self._heading, self._layout

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netdsl.data.loading import DataLoader, from_arrays, input_rows, load_data
+from netdsl.choosing import data_of
+from netdsl.data.loading import DataLoader, input_rows, load_data
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError
+from netdsl.study import Study
 from tests.data.helpers import block, contents, load, network
 
 
@@ -121,7 +123,7 @@ def test_patterns_that_are_alone_in_their_class_still_move_with_the_seed():
     ],
 )
 def test_arrays(targets, outputs, expected):
-    assert contents(from_arrays([[0, 1], [2, 3]], targets, network(2, outputs))) == (
+    assert contents(data_of(Study(network(2, outputs)), ([[0, 1], [2, 3]], targets))) == (
         [[0, 1], [2, 3]],
         expected,
     )
@@ -133,7 +135,7 @@ def test_arrays(targets, outputs, expected):
 )
 def test_faulty_targets(targets, message):
     with pytest.raises(DataError, match=message):
-        from_arrays([[0, 1], [2, 3]], targets, network(2, 1))
+        data_of(Study(network(2, 1)), ([[0, 1], [2, 3]], targets))
 
 
 def test_input_rows():

@@ -4,8 +4,6 @@ import sys
 
 import openpyxl
 import pytest
-from odf.opendocument import OpenDocumentSpreadsheet
-from odf.table import Table, TableCell, TableRow
 
 from netdsl.errors import DataError, LimitError
 from tests.data.helpers import contents, load, network
@@ -43,6 +41,10 @@ def test_several_tables_need_a_choice(tmp_path):
 
 
 def test_ods(tmp_path):
+    pytest.importorskip("odf", reason="odfpy is not installed")
+    from odf.opendocument import OpenDocumentSpreadsheet
+    from odf.table import Table, TableCell, TableRow
+
     book, table = OpenDocumentSpreadsheet(), Table(name="data")
     for values in ROWS:
         table.addElement(row := TableRow())

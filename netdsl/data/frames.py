@@ -1,0 +1,93 @@
+"""A DataFrame or Series, of pandas or Polars, as a sheet of cells like any file's."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netdsl.data.cells import plain
+from netdsl.data.given import is_frame
+from netdsl.data.heading import Heading, table_heading
+from netdsl.data.raw import check_size
+from netdsl.data.sheet import Line, Sheet, head_of
+from netdsl.errors import DataError, Place
+
+_BATCH = 1 << 15  # cells
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A copy of a table, which later changes to the program's own do not reach."""
+
+    names: Sequence[str] | None  # None where the columns are only numbered
+    columns: Sequence[NDArray[Any]]
+    index: NDArray[Any] | None = None  # pandas' names for the rows
+
+    def __len__(self) -> int:
+        return len(self.columns[0])
+
+    def opened(self) -> tuple[Sheet, Heading]:
+        """A row's first cell is its index, which stands before the columns that users count."""
+        lines = self._lines()
+        sheet = Sheet(head_of(lines), lines, lambda row, cell: Place(f"the data frame, row {row}"))
+        return sheet, table_heading(self.names, sheet.head)
+
+    def _lines(self) -> Iterator[Line]:
+        step = 1 + _BATCH // len(self.columns)
+        for start in range(0, len(self), step):
+            cells = [_cells(column[start : start + step]) for column in self.columns]
+            index = [""] * len(cells[0]) if self.index is None else _cells(self.index[start : start + step])
+            yield from enumerate(map(list, zip(index, *cells, strict=True)), start + 1)
+
+
+def is_series(value: Any) -> bool:
+    return is_frame(value) and len(value.shape) == 1
+
+
+def frame_of(table: Any) -> Frame:
+    """A Series is one column."""
+    if not all(table.shape):
+        raise DataError("the data frame has no patterns", fix="give at least one row of inputs")
+    check_size(len(table), 1 if is_series(table) else table.shape[1])
+    if is_series(table):
+        columns = [table]
+    else:
+        columns = table.get_columns() if _is_polars(table) else [column for _, column in table.items()]
+    names = _headers([column.name for column in columns])
+    return Frame(names, list(map(_values, columns)), None if _is_polars(table) else _values(table.index))
+
+
+def row_of(series: Any) -> Frame:
+    """A Series as one pattern, as `table.iloc[0]` gives it."""
+    [values] = frame_of(series).columns
+    return Frame(None if _is_polars(series) else _headers(list(series.index)), list(values[:, None]))
+
+
+def _is_polars(table: Any) -> bool:
+    return any(kind.__module__.startswith("polars") for kind in type(table).__mro__)
+
+
+def _headers(labels: list[Any]) -> list[str] | None:
+    numbered = all(isinstance(label, int | np.integer) for label in labels) and labels == sorted(labels)
+    if numbered or labels in ([None], [""]):
+        return None
+    return [plain(" ".join(map(str, label)) if isinstance(label, tuple) else str(label)) for label in labels]
+
+
+def _values(column: Any) -> NDArray[Any]:
+    values = np.array(column.to_numpy())
+    return values.astype(str) if values.dtype.kind in "Mm" else values  # else dates would turn into numbers
+
+
+def _cells(values: NDArray[Any]) -> list[str]:
+    """Python writes a number so that it reads back exactly."""
+    if values.dtype.kind in "biuf":
+        return list(map(str, values.tolist()))
+    return [
+        "NaN"
+        if value is None or type(value).__name__ in ("NAType", "NaTType")
+        else str(value).replace("\0", " ")
+        for value in values.tolist()
+    ]

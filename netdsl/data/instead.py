@@ -1,0 +1,132 @@
+"""Patterns given in place of a model's own: a file, a DataFrame or arrays, read as its own would be."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.data.builtin import PYTHON
+from netdsl.data.cells import loose
+from netdsl.data.columns import as_option, known_names
+from netdsl.data.formats import frame_inputs, input_columns, learned_headers
+from netdsl.data.frames import Frame, frame_of, is_series, row_of
+from netdsl.data.given import input_rows, is_frame, read_arrays, target_rows
+from netdsl.data.loading import source_like
+from netdsl.data.naming import in_order, refuse_misplaced, refuse_some
+from netdsl.data.raw import Ends, Raw
+from netdsl.data.recoding import recoded
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError, UsageError, counted
+from netdsl.network.graph import groups
+
+
+def source_for(data: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> DataSource:
+    """A data statement for `data`, with the options of the model's own, but not split."""
+    if isinstance(data, str | os.PathLike):
+        source = source_like(data, sources)
+        if source.like and source.like.name != "train":  # that set's columns follow the training table's
+            train = next((each for each in sources if each.name == "train"), None)
+            source = replace(source, like=replace(source.like, like=train))
+        return source
+    if is_frame(data) or isinstance(data, np.ndarray):
+        data = data, None
+    if not (isinstance(data, tuple) and len(data) == 2):
+        raise UsageError(
+            "`data` is neither a file nor a pair nor a DataFrame",
+            fix="give `data=(inputs, targets)`; targets may be None",
+        )
+    inputs, targets = data
+    source = replace(source_like(PYTHON, sources), origin=PYTHON, encoding=None, sheet=None)
+    if targets is not None and source.autoassociate and np.ndim(targets) > 1:
+        source = replace(source, autoassociate=False)
+    if not (is_frame(inputs) or is_frame(targets)):
+        raw = read_arrays(inputs, targets, graph)
+        return replace(source, given=raw, inputs=None, targets=None, header=None)
+    ends = Ends.of(graph)
+    if not is_frame(inputs):
+        frame = Frame(ends.inputs, list(read_arrays(inputs, None, graph).inputs.T.copy()))
+    elif is_series(inputs) and _is_one_pattern(inputs, source, ends):
+        frame = row_of(inputs)
+    else:
+        frame = frame_of(inputs)
+    if targets is None:
+        return replace(source, given=frame)
+    if is_frame(inputs):
+        _refuse_other_order(inputs, targets)
+        order = input_columns(frame, source, ends)
+        names = [frame.names[i] for i in order] if frame.names else ends.inputs
+        frame = Frame(names, [frame.columns[i] for i in order], frame.index)
+    return _joined(frame, _target_frame(targets, len(frame), source, ends), source, ends)
+
+
+def inputs_of(table: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> Floats:
+    """A row for each of a DataFrame's, whatever its targets: one left out would shift all the answers."""
+    if not len(table):
+        return input_rows([], graph)
+    source = replace(source_for(table, sources, graph), classes=None, autoassociate=False)
+    ends = Ends.of(graph)
+    assert isinstance(source.given, Frame)
+    inputs = frame_inputs(source.given, replace(source, skip_incomplete=False), ends)
+    return recoded(Raw(inputs), source, ends, "the data frame").inputs
+
+
+def _is_one_pattern(series: Any, source: DataSource, ends: Ends) -> bool:
+    if len(ends.inputs) > 1:
+        return True
+    known = known_names(source, ends) | set(map(loose, learned_headers(source, ends)[0] or ()))
+    if series.name is not None and loose(str(series.name)) in known:
+        return False
+    return any(isinstance(label, str) and loose(label) in known for label in getattr(series, "index", ()))
+
+
+def _refuse_other_order(inputs: Any, targets: Any) -> None:
+    """pandas names its rows, which shows when only one of the two was sorted or shuffled."""
+    if is_frame(targets) and hasattr(inputs, "index") and hasattr(targets, "index"):
+        own, theirs = inputs.index, targets.index
+        if len(own) == len(theirs) and not own.equals(theirs) and set(own) == set(theirs):
+            raise DataError(
+                "the inputs and the targets have the same index, but in different orders",
+                fix="line them up with `y.loc[X.index]`, or pair them by position with `y.to_numpy()`",
+            )
+
+
+def _target_frame(targets: Any, count: int, source: DataSource, ends: Ends) -> Frame:
+    """With its columns in the outputs' order."""
+    if not is_frame(targets):
+        return Frame(None, list(target_rows(targets, count).T.copy()))
+    frame = row_of(targets) if is_series(targets) and count == 1 < len(targets) else frame_of(targets)
+    target_rows(frame.columns[0][:, None], count)
+    if not frame.names or len(frame.columns) == 1:
+        return frame
+    _, heading = frame.opened()
+    learned = learned_headers(source, ends)[1]
+    namings = [*([learned] if learned else []), ends.outputs, *ends.output_labels]
+    if not (order := in_order(heading.columns, namings, heading)):
+        order = heading.columns
+        refuse_some(ends.outputs, heading, "targets")
+        refuse_misplaced(namings, order, heading, "targets")
+    return Frame([heading.names[i] for i in order], [frame.columns[i - 1] for i in order])
+
+
+def _joined(inputs: Frame, targets: Frame, source: DataSource, ends: Ends) -> DataSource:
+    """One table, with the inputs first and the targets after them."""
+    first, count = len(inputs.columns) + 1, len(targets.columns)
+    if count not in (1, len(ends.outputs)) and not ends.competing:
+        raise DataError(
+            f"the targets have {count:,} columns, but the network has {counted(len(ends.outputs), 'output')}",
+            fix="give one column of classes, or a column for each output",
+        )
+    unnamed = ends.outputs if count == len(ends.outputs) else [next(iter(groups(ends.outputs)))] * count
+    names = [*(inputs.names or ()), *(targets.names or unnamed)]
+    return replace(
+        source,
+        given=Frame(names, [*inputs.columns, *targets.columns], inputs.index),
+        inputs=as_option(range(1, first)),
+        targets=None if source.autoassociate else as_option(range(first, first + count)),
+        like=None,
+        header=None,
+    )

@@ -1,0 +1,97 @@
+"""Rows that sum up a table, such as its total, which must not pass for patterns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.data.cells import is_missing, is_numeric
+
+_TOTAL = r"(?:sub-?)?total[es]?|totaal|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|итого|合計|合计|σ"
+_OTHER = r"all|overall|mean|average|avg|median|min|minimum|max|maximum|sd|std|stdev|mittelwert|moyenne"
+_TOTALS = re.compile(rf"\W*(?:grand )?(?:{_TOTAL})\W*", re.IGNORECASE)
+_WORD = re.compile(rf"\b(?:{_TOTAL}|{_OTHER})\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Suspect:
+    pattern: int  # from 0
+    column: int
+    cell: str
+
+
+class Summaries:
+    """Watches the columns that are not read as numbers, where a word would go unnoticed.
+
+    A word alone proves little, as "average" may be a grade: the row's numbers or its place must agree.
+    """
+
+    def __init__(self, columns: list[int], sample: Sequence[list[str]]) -> None:
+        self._columns = columns
+        self._numeric = {
+            column
+            for column in columns
+            if 2 * sum(is_numeric(cells[column]) for cells in sample if column < len(cells)) > len(sample)
+        }
+        self._suspects: list[Suspect] = []
+        self._last: list[str] = []
+        self._count = 0
+
+    def watch(self, table: list[list[str]]) -> None:
+        """Takes the cells of the next patterns."""
+        for column in self._columns:
+            cells = [row[column] for row in table]
+            if _WORD.search("\n".join(set(cells))):
+                self._suspects += [
+                    Suspect(i, column, cell)
+                    for i, cell in enumerate(cells, self._count)
+                    if _WORD.search(cell)
+                ]
+        self._count += len(table)
+        self._last = table[-1] if table else self._last
+
+    def first(self, inputs: Floats) -> Suspect | None:
+        """The first row that sums up others, given the inputs of all that were watched."""
+        last = len(inputs) - 1
+        times = Counter((suspect.column, suspect.cell) for suspect in self._suspects)
+        plain = np.ones(len(inputs), bool)
+        plain[[suspect.pattern for suspect in self._suspects]] = False
+        figures = _figures(inputs[plain]) if self._suspects else []
+        start = 0
+        for suspect in self._suspects:
+            row, alone = inputs[suspect.pattern], times[suspect.column, suspect.cell] == 1
+            total = bool(_TOTALS.fullmatch(suspect.cell))
+            if suspect.column in self._numeric or (alone and total and suspect.pattern == last > 1):
+                return suspect
+            if alone and any(_agree(row, figure) for figure in figures):
+                return suspect
+            if re.search(_TOTAL, suspect.cell, re.IGNORECASE) and _is_sum(
+                row, inputs[start : suspect.pattern]
+            ):
+                return suspect
+            start = suspect.pattern + 1
+        for column in sorted(self._numeric):  # a total under another name, or under none
+            cell = self._last[column]
+            if (is_missing(cell) or not is_numeric(cell)) and _is_sum(inputs[last], inputs[:last]):
+                return Suspect(last, column, cell)
+        return None
+
+
+def _figures(rows: Floats) -> list[Floats]:
+    if len(rows) < 2:
+        return []
+    with np.errstate(over="ignore", invalid="ignore"):
+        return [rows.sum(axis=0), rows.mean(axis=0), np.median(rows, axis=0)]
+
+
+def _is_sum(row: Floats, rows: Floats) -> bool:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return len(rows) > 1 and _agree(row, rows.sum(axis=0))
+
+
+def _agree(row: Floats, figure: Floats) -> bool:
+    """Up to a spreadsheet's rounding. Noughts and ones agree too easily by chance."""
+    return bool(np.allclose(row, figure, rtol=0.005, atol=0) and not np.isin(row, (-1, 0, 1)).all())
