@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from netdsl.data.scaling import is_scaled
 from netdsl.engine.trace import Update
 from netdsl.errors import counted
 from netdsl.explain.forward import pattern_lines
@@ -16,6 +17,7 @@ from netdsl.learning.observer import Observer
 from netdsl.learning.perceptron import Perceptron
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
+from netdsl.units import scaling_lines
 
 
 class Tracer(Observer):
@@ -46,7 +48,8 @@ class Tracer(Observer):
     def began(self, session: Session, step: Step) -> None:
         if session is not self._session:
             self._say(key_to(session.circuit, learning=True))
-            if any("scale" in node for node in session.circuit.nodes):
+            if any(map(is_scaled, session.circuit.nodes)):
+                self._say(scaling_lines(session.circuit))
                 self._write("Patterns are shown as the network gets them, after scaling.")
         self._session = session
         if not session.retraining:

@@ -22,6 +22,7 @@ class Version:
     values: Floats
     links: int
     score: Score
+    written_error: float | None  # E as `max_error` means it
     history: list[float] = field(default_factory=list)  # of its retraining
 
 
@@ -31,7 +32,11 @@ class Bench:
         self.whole, self._unset = session.circuit, session.unset.copy()
         self._rules = [(rule, rule.trains(session)) for rule in rules]
         everything = np.ones(len(session.values), bool)
-        self.first = Version(everything, session.values.copy(), self.whole.links, session.score(set_name))
+        self.first = Version(everything, session.values.copy(), self.whole.links, *self._scores())
+
+    def _scores(self) -> tuple[Score, float | None]:
+        session, score = self.session, self.session.score(self.set_name)
+        return score, score.error if session.units is None else session.error_as_written(self.set_name)
 
     def put_in(self, kept: Mask, values: Floats) -> None:
         """Make this the session's network."""
@@ -49,7 +54,7 @@ class Bench:
             session.retraining = False
         values = values.copy()
         values[kept] = session.values
-        return Version(kept, values, session.circuit.links, session.score(self.set_name), history)
+        return Version(kept, values, session.circuit.links, *self._scores(), history)
 
     def _retrain(self, rule: Retraining, free: Mask) -> list[float]:
         session = self.session

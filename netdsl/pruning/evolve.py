@@ -50,7 +50,7 @@ class Evolve(Prune):
             distinct = {version.kept.tobytes(): version for version in reversed(living)}
             living = [one for one in living if distinct[one.kept.tobytes()] is one][: self.population]
             best, last = living[0], record.last
-            if best is not last and not self.harm(bench, best.score):
+            if best is not last and not self.harm(bench, best):
                 record.keep(best, np.flatnonzero(last.kept & ~best.kept))
             bench.put_in(record.last.kept, record.last.values)
             sizes = ", ".join(str(version.links) for version in living)
@@ -62,7 +62,7 @@ class Evolve(Prune):
             record.notes.append(f"In {tried}, no network of {counted(wanted, 'link')} did without harm.")
 
     def _unfitness(self, bench: Bench, version: Version) -> tuple[bool, int, float]:
-        harmed = self.harm(bench, version.score) is not None
+        harmed = self.harm(bench, version) is not None
         return harmed, 0 if harmed else version.links, version.score.error or 0.0
 
     def effort(self, circuit: Circuit) -> float:

@@ -13,11 +13,11 @@ from netdsl.learning.arithmetic import number
 from netdsl.learning.hebb import Hebb
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.least_squares import LeastSquares
-from netdsl.learning.session import Score, Session
+from netdsl.learning.session import Session
 from netdsl.learning.step import Outcome, Step, Stop
 from netdsl.network.kinds import WINNER
 from netdsl.options import automatic, option
-from netdsl.pruning.bench import Bench, Retraining
+from netdsl.pruning.bench import Bench, Retraining, Version
 from netdsl.pruning.record import Record
 
 _NOISE = 1e-9  # of the targets' own spread: an E below this is as good as 0
@@ -102,9 +102,9 @@ class Prune(Step):
             return self.links
         return circuit.links - round(self.fraction * int(np.count_nonzero(self.prunable(circuit))))
 
-    def harm(self, bench: Bench, score: Score) -> str | None:
-        """What is wrong with a version that scores so."""
-        first, most = bench.first.score, self.max_error
+    def harm(self, bench: Bench, version: Version) -> str | None:
+        """What is wrong with it, if anything."""
+        first, score, most = bench.first.score, version.score, self.max_error
         assert first.error is not None and score.error is not None
         if first.accuracy is not None and score.accuracy is not None:
             if score.accuracy < first.accuracy:
@@ -114,12 +114,13 @@ class Prune(Step):
             spread = 0.0 if targets is None else float(targets.var(axis=0).sum()) * len(targets)
             if not score.error <= max(2 * first.error, _NOISE * spread):
                 return f"E = {number(score.error)} is over twice the {number(first.error)} at the start"
-        return self.excess(score)
+        return self.excess(version)
 
-    def excess(self, score: Score) -> str | None:
-        if self.max_error is None or score.error is None or score.error <= self.max_error:
+    def excess(self, version: Version) -> str | None:
+        error = version.written_error
+        if self.max_error is None or error is None or error <= self.max_error:
             return None
-        return f"E = {number(score.error)} passes `max_error {self.max_error:g}`"
+        return f"E = {number(error)} passes `max_error {self.max_error:g}`"
 
     def _checked(self, session: Session) -> Self:
         """With its defaults filled in."""

@@ -88,7 +88,7 @@ class Removal(Prune):
             what = cut.what or _named(circuit, cut.links)
             worked = list(cut.worked()) if session.observer.every_update else []
             version = bench.try_out(kept, values)
-            harm = self.harm(bench, version.score) if to_go is None else self.excess(version.score)
+            harm = self.harm(bench, version) if to_go is None else self.excess(version)
             if not harm:
                 record.keep(version, removed)
             session.observer.acted(session, "\n".join([f"Removed {what}: {standing(version)}.", *worked]))
@@ -113,7 +113,7 @@ def _sweep(bench: Bench, record: Record, may_go: Mask) -> None:
     if dead.size:
         kept[dead] = False
         bench.put_in(kept, last.values)
-        record.keep(Version(kept, last.values, last.links - len(dead), last.score), dead)
+        record.keep(Version(kept, last.values, last.links - len(dead), last.score, last.written_error), dead)
         text = f"Removed {_named(whole, dead)}, which led nowhere: {standing(record.last)}."
         bench.session.observer.acted(bench.session, text)
 

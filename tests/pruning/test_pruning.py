@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+import netdsl
 from netdsl.errors import LimitError, ModelError, TrainingError
 from netdsl.learning.observer import Observer
 from netdsl.model import load, parse
@@ -243,3 +244,11 @@ def test_unlabelled_patterns_are_refused():
 def test_two_stops_clash(step):
     with pytest.raises(ModelError, match="when to stop"):
         pruned(step)
+
+
+def test_max_error_is_in_the_users_units_where_targets_are_scaled_by_default():
+    x = np.random.default_rng(0).normal(size=(30, 3))
+    y = x @ [[5000.0], [1000.0], [1.0]]  # losing the links raises E by about 4e8, 1e7 and 15
+    model = netdsl.parse("input x[3]\noutput y: linear\nx -> y")
+    result = model.train(["least_squares", "prune obs: max_error 1000"], data=(x, y))
+    assert result.model.graph.number_of_edges() == 2
