@@ -1,8 +1,7 @@
 """The public Model: a thin front to the parts below it."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -10,8 +9,7 @@ import networkx as nx
 
 from netdsl.arrays import Floats
 from netdsl.bundled import located
-from netdsl.choosing import choose, data_of
-from netdsl.data.loading import source_like
+from netdsl.choosing import choose, with_data
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike, name_of, write_file
@@ -87,14 +85,12 @@ class Model(Study):
     ) -> Result[Self]:
         """Carry out the steps, or those of `learn`. This model stays as it was; see `result.model`.
 
-        `data` is `(inputs, targets)` or a file. `compiled` compiles even a tiny job, which pays in a loop.
+        `data` is a file, a DataFrame or `(inputs, targets)`, read with the options of the model's `data`
+        statement, its `split` too. `compiled` compiles even a tiny job, which pays in a loop.
         """
         check_graph(self.graph)
         study = varied(self, learn, seed)
-        given = None if data is None else data_of(study, data)
-        if given:  # the trained model must not claim to have learned from the file's own
-            sources = (source_like(data, study.data),) if isinstance(data, str | os.PathLike) else ()
-            study = replace(study, data=sources)
+        study, given = (study, None) if data is None else with_data(study, data)
         result = train_study(study, given, observer, compiled)
         _ = result.model, result.scaling  # now, before this model's graph can be edited
         return result
