@@ -172,7 +172,7 @@ def random_model(seed, sizes):
 def dropped(scene, graph, bare=False):
     """What is neither in the picture nor said to be left out."""
     page, shown = everything(scene), {owner[0] for owner in shapes(scene, "neuron")}
-    more, numberless = "… + " in page, bare or "numbers left out" in page
+    more, numberless = "… + " in page, ("w = …" if bare else "numbers left out") in page
     words, values = [graph.graph["title"]], []
     for name, node in graph.nodes(data=True):
         words.append(node.get("caption"))

@@ -29,7 +29,7 @@ def dress_column(wording: Wording, column: Column, setting: Setting) -> dict[Bod
     titles = [dress.title for dress in dresses.values()]
     longest = extent(titles, 18, "serif").real
     size = min(setting.outer_size, 24 if longest < 60 else 18 if longest < 1.5 * setting.hang_room else 16)
-    size = min(size, 18) if wording.noted and column.slots > 2 else size
+    size = min(size, 18) if wording.noted else size
     sized = {body: replace(dresses[body], hang_size=size) for body in column.bodies if body in dresses}
     widest = max((dress.hang_width for dress in sized.values()), default=0.0)
     beside = {body: replace(dress, indent=widest and widest + _TRAILER_GAP) for body, dress in sized.items()}
@@ -59,6 +59,8 @@ def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
     kind, tight = wording.kind(family[0].name), setting.tight
     glyphs: list[Part] = ["sum"] if kind == "linear" else ["graph"] if kind in GRAPHS else []
     glyph_first = kind in ("gaussian", "linear") if setting.hang_room else kind == "gaussian" and not tight
+    noted = not names.isdisjoint(wording.noted)  # footnotes may refer to it by name
+    glyph_first = glyph_first and not noted
     heads: list[Part] = [*glyphs, "name"] if glyph_first else ["name", *glyphs]
     choices: list[tuple[Part, Part]] = []
     if all(dress.ever("gate") for dress in family):
@@ -66,7 +68,9 @@ def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
     graded = kind not in (None, *GATES, "winner") and any(dress.ever("value") for dress in family)
     around_winner = any(not names.isdisjoint(moment.frame.neighbourhood or ()) for moment in wording.moments)
     if around_winner or (graded and tight and not setting.hang_room and setting.lower_half == "output"):
-        choices += [("name", "value"), ("value", "nothing")]
+        choices.append(("name", "value"))
+        if around_winner or not noted:
+            choices.append(("value", "nothing"))
     stepped_through = any(not names.isdisjoint(moment.frame.biases) for moment in wording.moments)
     as_pill = not (tight or setting.plan.tucked) and (wording.as_bias(family[0].name) or stepped_through)
     for head in heads:

@@ -13,6 +13,8 @@ from netdsl.render.diagram.wording import Wording
 from netdsl.render.notation import formula, plain
 from netdsl.render.scene import SMALLEST_TEXT, Item, Line, Text
 
+_FEW_NOTES = 12
+
 
 def footnote_rows(layout: Layout, moment: Moment, drawn: Iterable[Item]) -> list[list[Key]]:
     """They take at most a quarter of the page, and then say how many more there are."""
@@ -74,11 +76,12 @@ def _of_column(wording: Wording, column: Column, written: dict[tuple[str, ...], 
 
 
 def _numbers(layout: Layout, moment: Moment, body: Body, written: str) -> Iterator[Line]:
-    """Where not every weight is labelled, only the numbers that this frame works with."""
+    """Of many notes, only those that this frame works with."""
     dress = layout.dresses[body]
     if (parameter := dress.spare_parameter(moment)) and _letters(parameter) not in written:
         yield parameter
-    if layout.standing or body.name in moment.haloed or any(body.name in pair for pair in moment.frame.links):
+    few = len(layout.wording.noted) <= _FEW_NOTES
+    if few or body.name in moment.haloed or any(body.name in pair for pair in moment.frame.links):
         yield from (note for note in layout.wording.notes(moment, body.name) if _letters(note) not in written)
 
 

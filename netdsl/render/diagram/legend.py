@@ -52,9 +52,10 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
         keys.append(
             _disc(LETTERS[meaning] if wording.bare else f"lower half: {meaning}", fill, rim, split=True)
         )
-    if not wording.bare and _hides_numbers(arrangement):
+    if _hides_numbers(arrangement):
         other = arrangement.labelled or wording.most_singled_out
-        keys.append(Key(formula("other numbers left out" if other else "numbers left out")))
+        words = "other numbers left out" if other else "numbers left out"
+        keys.append(Key(marked("`w` = …" if wording.bare else words)))
     return keys
 
 
