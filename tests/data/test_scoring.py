@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import netdsl
 from netdsl.data.scoring import Judge, predicted
 from tests.data.helpers import network
 
@@ -39,7 +40,7 @@ def test_one_hot_must_hold_in_every_set():
     ],
 )
 def test_the_two_values(sets, kind, low, high):
-    found = judge(*sets, kind=kind)
+    found = Judge.of_two_values([np.array(targets, float) for targets in sets], [kind] * len(low))
     assert (found.low.tolist(), found.high.tolist()) == (low, high)
 
 
@@ -53,3 +54,36 @@ def test_a_single_output_is_read_by_its_midpoint():
     assert predicted(outputs, network(1, 1)).tolist() == [0, 0, 0, -1, 1]
     assert predicted(outputs, network(1, 1, "tanh")).tolist() == [0, -1, 1, 1, 1]
     assert predicted(outputs, network(1, 1, "linear"), judge([[-1], [1]])).tolist() == [0, -1, 1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("targets", "kind", "has_accuracy"),
+    [
+        ([1], "linear", False),
+        ([1], "logistic", False),
+        ([1, 1, 1, 1], "linear", False),
+        ([2, 5.4], "linear", False),
+        ([0, 30, 30], "relu", False),
+        ([0.2, 0.3], "logistic", False),
+        ([0.1, 0.9], "logistic", True),
+        ([1, 1], "step", True),
+        ([-1, 1], "linear", True),
+        ([2, 4, 4, 2], "linear", True),
+    ],
+)
+def test_accuracy_needs_a_task_that_tells_classes_apart(targets, kind, has_accuracy):
+    rows = "\n".join(f"{x} -> {y}" for x, y in enumerate(targets))
+    model = netdsl.parse(f"input x\noutput y: {kind}\nx -> y: 300\ndata {{\n{rows}\n}}")
+    assert (model.table().accuracy is not None) == has_accuracy
+
+
+def test_a_diverging_regression_has_no_accuracy():
+    result = netdsl.load("ravine").train("backprop: rate 0.085, batch, epochs 20")
+    assert result.sets["train"].accuracy is None
+
+
+def test_a_lone_pattern_can_still_be_learned_until_correct():
+    model = netdsl.parse("input x\noutput y: logistic\nx -> y: -2\ndata { 1 -> 1 }")
+    result = model.train("backprop: until correct")
+    assert result.steps[0].stopped == "until" and result.sets["train"].accuracy is None
+    assert 0.6 < result.model.run()[0, 0] < 0.65

@@ -19,7 +19,7 @@ def network(hidden="logistic", output="logistic", data="data from xor"):
         (network(), "delta", "`y` is logistic", "linear"),
         (network("mcp, threshold 1", "mcp, threshold 1"), "perceptron", "`y` is mcp", "step"),
         (network(output="step"), "perceptron: only h", "`h[1]` is hidden", "backprop"),
-        (network(data="data {\n1e170 1 -> 1\n}"), "conjugate_gradient", "too large", "scale"),
+        (network("tanh, bias 0", data="data {\n1e170 1 -> 1\n}"), "conjugate_gradient", "too large", "scale"),
         (network(), "kohonen", "there are none", "winner"),
         (network(), "rprop: only x", "the input `x[1]`", "targets"),
         (network(), "rprop: patience 5", "validation set", "split"),
