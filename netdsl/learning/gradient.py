@@ -44,7 +44,9 @@ def reached_by_gradient(circuit: Circuit) -> tuple[Mask, Mask]:
 class GradientRule(Iterative):
     slowed_by_scale = True
 
-    decay: float | None = option(None, "λ: adds λ·Σw² over the links to the error", least=0)
+    decay: float | None = option(
+        None, "λ: adds λ·Σw² over the weights, but no centres, to the error", least=0
+    )
     flat_spot: float | None = option(None, "added to the derivative of logistic and tanh", least=0)
 
     def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
@@ -77,11 +79,14 @@ class GradientRule(Iterative):
                 f"make it `logistic` or `tanh`, or {_other_way(circuit, n)}",
             )
         required_targets(self, session, reached)
-        return self.free_values(circuit, chosen & reached)
+        free = self.free_values(circuit, chosen & reached)
+        if self.decay:  # it acts also where no error arrives
+            free |= circuit.free & circuit.decayed & chosen[circuit.owner]
+        return free
 
     def decays(self, circuit: Circuit) -> Floats:
-        """2λ for each link, and 0 for thresholds and widths."""
-        return np.where(np.arange(len(circuit.written)) < circuit.links, 2.0 * (self.decay or 0.0), 0.0)
+        """2λ for each weight, and 0 for thresholds, centres and widths."""
+        return np.where(circuit.decayed, 2.0 * (self.decay or 0.0), 0.0)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual = super().defaults(session, free)

@@ -59,6 +59,8 @@ class LeastSquares(Learn):
         free = self.trains(session)
         session.expect(2 * len(session.patterns(self.set_name)))
         session.observer.began(session, self)
+        if self.decay:  # the solution for an output that is always vetoed, and so has no system
+            session.values[free & session.circuit.decayed] = 0.0
         unsettled, condition, worked = 0, 1.0, list[str]()
         for system in self.systems(session, free):
             rank, its_condition = self.fit(session, system)

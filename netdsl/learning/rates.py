@@ -55,7 +55,7 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     circuit = session.circuit
     trained = circuit.entered_by(free)
     slope = max(1.0, float(circuit.wiring.blocks["slope"].max()))
-    steepness = max(_STEEPNESS[kind] for kind in set(circuit.kind[trained].tolist())) * slope**2
+    steepness = max(_STEEPNESS.get(kind, 1) for kind in set(circuit.kind[trained].tolist())) * slope**2
     inputs = _sample(session, name, circuit.inputs)
     rate = (
         min(0.5, 3 / batch) / max(1.0, float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size) / steepness
