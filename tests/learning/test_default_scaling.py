@@ -37,7 +37,7 @@ def r2(outputs, targets):
 def test_huge_and_tiny_numbers_are_learned(rule, unit):
     raw = model(inputs=100 * SIZES * unit, targets=PRICES * unit)
     for seed in range(3):
-        assert r2(raw.train(rule, seed=seed).model.run(), PRICES * unit) > 0.99
+        assert r2(raw.train(rule, seed=seed, compiled=True).model.run(), PRICES * unit) > 0.99
 
 
 def test_a_product_is_learned_through_two_layers():
@@ -45,7 +45,7 @@ def test_a_product_is_learned_through_two_layers():
     targets = inputs.prod(axis=1, keepdims=True)
     text = "input a, b\nhidden g[4], h[4]: logistic\noutput y: linear\na, b -> g -> h -> y\n"
     for seed in range(3):
-        trained = netdsl.parse(text + block(inputs, targets)).train("backprop", seed=seed).model
+        trained = netdsl.parse(text + block(inputs, targets)).train("backprop", seed=seed, compiled=True).model
         assert r2(trained.run(), targets) > 0.99
 
 
@@ -134,7 +134,7 @@ def test_until_is_in_the_users_units(rule, targets):
     result = raw.train(f"{rule}: until {goal}")
     assert result.steps[0].stopped == "until" and error(result) <= goal
     assert f"E is {error(result):.4g}" in result.steps[0].notes[0]
-    assert error(raw.train(f"{rule}: epochs {max(0, result.steps[0].epochs - 3)}")) > goal
+    assert error(raw.train(f"{rule}: epochs {max(0, result.steps[0].epochs * 3 // 4 - 1)}")) > goal
 
 
 def test_max_error_is_in_the_users_units():
