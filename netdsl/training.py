@@ -102,7 +102,7 @@ class Result(Generic[AnyStudy]):
             set_classes(graph, self.data.classes)
         done = study.done + tuple(report.used for report in self.steps)
         data = recorded(study.data, self.data.sets, study.seed)
-        return replace(study, graph=graph, data=data, steps=(), done=done, thinnings=())
+        return replace(study, graph=graph, data=data, steps=(), done=done, thinnings=(), rivals=())
 
     @cached_property
     def notes(self) -> list[str]:
@@ -155,7 +155,7 @@ def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
     if data.sets:
         first = next((step.set_name for step in study.steps if isinstance(step, Learn)), "train")
         train = data.sets.get("train") or data.sets.get(first) or next(iter(data.sets.values()))
-        unasked = default_scaling(circuit, train, (study.steps, *getattr(study, "rivals", ())))
+        unasked = default_scaling(circuit, train, (study.steps, *study.rivals))
         fitted = fit_scaling(study.graph, train) | unasked
     if fitted:
         nodes = (node | fitted.get(name, {}) for name, node in zip(circuit.names, circuit.nodes, strict=True))

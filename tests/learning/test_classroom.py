@@ -89,7 +89,7 @@ def test_a_bare_map_unfolds_on_the_square():
 @pytest.mark.parametrize("name", ["iris", "digits"])
 def test_a_bare_map_is_as_good_as_minisoms(name):
     """Against σ = 2, the narrowest whole radius at which MiniSom's own map of the square unfolds."""
-    from minisom import MiniSom
+    MiniSom = pytest.importorskip("minisom", reason="MiniSom is not installed").MiniSom
 
     data = netdsl.load(name).check().data.sets["train"].inputs
     ours, theirs = [], []
