@@ -45,7 +45,9 @@ def test_a_product_is_learned_through_two_layers():
     targets = inputs.prod(axis=1, keepdims=True)
     text = "input a, b\nhidden g[4], h[4]: logistic\noutput y: linear\na, b -> g -> h -> y\n"
     for seed in range(3):
-        trained = netdsl.parse(text + block(inputs, targets)).train("backprop", seed=seed, compiled=True).model
+        trained = (
+            netdsl.parse(text + block(inputs, targets)).train("backprop", seed=seed, compiled=True).model
+        )
         assert r2(trained.run(), targets) > 0.99
 
 
@@ -180,7 +182,7 @@ def test_an_ill_conditioned_solve_is_not_told_to_scale_again():
 
 
 def test_a_target_out_of_reach_is_named_as_written():
-    with pytest.raises(netdsl.TrainingError, match="the target 25000, which is -1.5"):
+    with pytest.raises(netdsl.TrainingError, match=r"the target 25000, which is -1\.5"):
         model(y="y: logistic, scale standard").train("rprop")
 
 
