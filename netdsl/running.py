@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.choosing import Choice
-from netdsl.data.loading import input_rows
+from netdsl.choosing import Choice, input_reader
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import predicted
@@ -85,6 +84,7 @@ class Runner:
         self.graph, self.scaling, self._compiled = study.graph, Scaling.of(study.graph), compiled
         self.circuit = circuit.silencing(circuit.numbers(without)) if without else circuit
         self._checks_inputs = bool(np.any(circuit.kind == MCP) or without)
+        self._read = input_reader(study)
         self._single: list[Simulator] = []  # kept for the next call with one pattern
 
     def scaled(self, patterns: PatternSet) -> PatternSet:
@@ -93,7 +93,7 @@ class Runner:
         return replace(scaled, inputs=np.where(silenced, 0.0, scaled.inputs)) if silenced.any() else scaled
 
     def __call__(self, inputs: Any) -> Floats:
-        rows = input_rows(inputs, self.graph)
+        rows = self._read(inputs)
         rows = self.scaled(PatternSet(rows)).inputs if self._checks_inputs else self.scaling.inputs(rows)
         if len(rows) != 1:
             return self._in_user_units(self._simulator(rows)().table)
