@@ -23,6 +23,8 @@ from netdsl.data.source import Columns, DataSource
 from netdsl.errors import DataError, counted, listed, offer
 from netdsl.network.graph import groups
 
+_ROW_NUMBERS = (("id",), ("index",), ("nr",), ("row",))
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -97,7 +99,7 @@ def _refuse_range(
     option: str, columns: list[int], namings: list[list[str]], heading: Heading, source: DataSource
 ) -> None:
     """`2..4` says which columns are meant, but hardly that their headers are wrong."""
-    written = getattr(source, option) or ()
+    written: Columns = getattr(source, option) or ()
     if len(written) == 1 and isinstance(written[0], range) and not source.header:
         ordered = in_order(columns, namings, heading)
         if ordered and ordered != columns and len(ordered) == len(columns):
@@ -155,6 +157,8 @@ def _refuse_output_among(inputs: list[int], heading: Heading, ends: Ends) -> Non
 
 
 def _the_rest(rest: list[int], heading: Heading, source: DataSource, ends: Ends, assumed: bool) -> list[int]:
+    if not (assumed or ends.competing):  # a spare column of row numbers is no target
+        rest = [column for column in rest if loose(heading.names.get(column, "")) not in _ROW_NUMBERS]
     if len(rest) < 2 or (len(rest) == len(ends.outputs) and not source.autoassociate):
         return rest
     if ends.competing or source.autoassociate:  # these need no targets, but an input must not go astray

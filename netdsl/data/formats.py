@@ -46,7 +46,10 @@ def read_table(sheet: Sheet, heading: Heading, source: DataSource, ends: Ends, f
         error.place = sheet.place(heading.row, None) if heading.row else None
         raise
     raw = TableReader(sheet, heading, layout, source, ends).read()
-    return replace(raw, headers=headers_of(layout, heading))
+    used = layout.inputs + layout.targets
+    return replace(
+        raw, headers=headers_of(layout, heading), reordered=used != sorted(used), assumed=layout.assumed
+    )
 
 
 def input_columns(frame: Frame, source: DataSource, ends: Ends) -> list[int]:

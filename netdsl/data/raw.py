@@ -87,6 +87,8 @@ class Raw:
     truth: bool = False  # the targets' 0 means "no", whatever value that is for the outputs
     notes: tuple[str, ...] = ()
     headers: Headers = (None, None)
+    reordered: bool = False  # its table has not the inputs first, in turn, and the targets after them
+    assumed: bool = False  # its table was taken to have that order, for want of a better clue
     hint: str | None = None  # a likely cause, should the classes not suit the outputs
     place: Callable[[int], Place | None] = field(default=lambda _: None)  # of a pattern's target
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
-from netdsl.data.cells import class_name, quoted
+from netdsl.data.cells import class_name, number, quoted
 from netdsl.data.raw import Ends, Labels, Raw
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, counted, listed, offer
@@ -61,7 +61,26 @@ def typed_bipolar(inputs: Floats) -> Floats:
 
 
 def refuse_mixed_coding(sources: Sequence[DataSource], raws: Sequence[Raw]) -> None:
-    """A 0 must not mean −1 in one set and 0 in another."""
+    """The same numbers must mean the same in all the sets of a model."""
+    _refuse_half_bipolar(sources, raws)
+    _refuse_order_in_doubt(sources, raws)
+
+
+def _refuse_order_in_doubt(sources: Sequence[DataSource], raws: Sequence[Raw]) -> None:
+    pairs = list(zip(sources, raws, strict=True))
+    train = next((source for source, raw in pairs if source.name == "train" and raw.reordered), None)
+    for source, raw in pairs:
+        words = raw.labels and any(number(name) is None for name in raw.labels.names)  # could be no inputs
+        if train and raw.assumed and source is not train and not source.header and not words:
+            raise DataError(
+                f"the columns of {train.title} are read in an order of their own, "
+                f"so their order in {source.title} is in doubt",
+                source.place,
+                "give both tables the same headers, or write `inputs` and `targets` here too",
+            )
+
+
+def _refuse_half_bipolar(sources: Sequence[DataSource], raws: Sequence[Raw]) -> None:
     recoding = next((source for source in sources if source.bipolar), None)
     for source, raw in zip(sources, raws, strict=True):
         if recoding and not source.bipolar and 0 <= raw.inputs.min() < 1:
