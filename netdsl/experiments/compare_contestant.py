@@ -197,7 +197,10 @@ def _diverged(study: Study, umpire: _Umpire) -> Run:
     begun = [step for step in umpire.begun if isinstance(step, Iterative)]
     accuracy = 0.0 if session.judge else None
     sets = {
-        name: Score(len(patterns), math.inf, accuracy, math.inf) for name, patterns in session.sets.items()
+        name: Score(len(patterns), math.inf, accuracy, math.inf)
+        if patterns.targets is not None or session.circuit.competes
+        else Score(len(patterns), None, None, None)
+        for name, patterns in session.sets.items()
     }
     epochs = sum(map(_limit, begun + iterative[len(begun) :]))
     success = None if held_back(study.steps, sets) and not _has_goal(study.steps) else False
