@@ -27,10 +27,6 @@ class Study:
     rivals: tuple[tuple[Step, ...], ...] = ()  # the steps of all that it is compared with, to be scaled alike
 
     @property
-    def seed_of_data(self) -> int:
-        return self.seed
-
-    @property
     def is_trained(self) -> bool:
         """Every weight is written, and not all alike as in `x -> y: 0`."""
         weights = set()

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -13,16 +12,16 @@ from netdsl.data.block import read_block
 from netdsl.data.builtin import BUILT_INS
 from netdsl.data.cells import class_name
 from netdsl.data.classes import class_targets, resolve_classes
-from netdsl.data.given import input_rows, read_arrays
+from netdsl.data.given import input_rows
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.raw import Ends, Headers, Raw
-from netdsl.data.recoding import recoded
+from netdsl.data.recoding import recoded, refuse_mixed_coding
 from netdsl.data.source import DataSource
 from netdsl.data.splitting import Split, has_changed, refuse_leaks
 from netdsl.errors import DataError, NetError, Place, counted, listed
 from netdsl.files import PathLike
 
-__all__ = ["DataLoader", "from_arrays", "input_rows", "load_data", "source_like", "with_header"]
+__all__ = ["DataLoader", "input_rows", "load_data", "source_like", "with_header"]
 
 
 class DataLoader:
@@ -32,6 +31,7 @@ class DataLoader:
         _refuse_clashes(sources)
         self._ends = ends = Ends.of(graph)
         raws = _read_all(sources, ends)
+        refuse_mixed_coding(sources, raws)
         chosen = [name for source in sources for name in source.classes or ()]
         with _at(next((s.place for s, raw in zip(sources, raws, strict=True) if raw.labels), None)):
             self._classes = resolve_classes(raws, ends, chosen)
@@ -69,14 +69,6 @@ def load_data(sources: Sequence[DataSource], graph: nx.DiGraph, seed: int) -> Da
     return DataLoader(sources, graph).load(seed)
 
 
-def from_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Data:
-    """The set `train`, from lists or arrays. `targets` holds numbers or classes, or is None."""
-    ends = Ends.of(graph)
-    raw = recoded(read_arrays(inputs, targets, graph), DataSource(origin=()), ends, "the data")
-    classes = resolve_classes([raw], ends)
-    return Data({"train": _patterns(raw, classes, ends)}, classes)
-
-
 def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
     """A new file for a network that learned from `sources`, to be read and recoded as they were."""
     origin = Path(path).absolute()
@@ -98,14 +90,11 @@ def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
 
 def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
     """With its table's header noted, so that new files can be matched to it when the table is gone."""
-    if source.header or not isinstance(source.origin, Path):
+    if not isinstance(source.origin, Path):
         return source
-    from netdsl.data.formats import heading_in_file
+    from netdsl.data import formats  # small jobs need none of the readers
 
-    if not (heading := heading_in_file(source, Ends.of(graph))):
-        return source
-    header = tuple(heading.names.get(column, "") for column in heading.span)
-    return replace(source, header=header if heading.names else None)
+    return formats.with_header(source, graph)
 
 
 def _read_all(sources: Sequence[DataSource], ends: Ends) -> list[Raw]:
