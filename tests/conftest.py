@@ -1,3 +1,5 @@
+import ctypes
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,3 +16,13 @@ def outside_data():
     if not folder.is_dir():
         pytest.skip("the reference data (SNNS, FANN, UCI) is not beside this checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def rust_libraries():
+    """For tests that need calamine or polars."""
+    if sys.platform == "win32":
+        try:
+            ctypes.WinDLL("bcryptprimitives.dll")
+        except OSError:
+            pytest.skip("this Wine lacks bcryptprimitives.dll, which libraries written in Rust need")
