@@ -53,7 +53,7 @@ class Model(Study):
 
     def run(self, inputs: Any = None, *, without: Names = ()) -> Floats:
         """The outputs, a row per pattern; by default for the training set or the truth table."""
-        return self.runner(without)(choose(self).patterns.inputs if inputs is None else inputs)
+        return self.runner(without)(choose(self).patterns if inputs is None else inputs)
 
     def table(
         self,
