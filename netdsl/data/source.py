@@ -3,16 +3,12 @@
 import math
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Any, Self
 
 from netdsl.data.builtin import BUILT_INS
 from netdsl.errors import DataError, Place, listed, offer
 from netdsl.limits import PATTERNS
 from netdsl.options import declared, option
-
-if TYPE_CHECKING:
-    from netdsl.data.frames import Frame
-    from netdsl.data.raw import Raw
 
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
@@ -36,7 +32,7 @@ class DataSource:
     name: str = "train"
     place: Place | None = field(default=None, compare=False)
     like: "DataSource | None" = None  # the table that a network learned from, whose layout this may share
-    given: "Frame | Raw | None" = field(default=None, compare=False, repr=False)  # by a program; never saved
+    given: Any = field(default=None, compare=False, repr=False)  # a program's Frame or Raw; never saved
 
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
     inputs: Columns | None = option(None, "the input columns, by header or number")
