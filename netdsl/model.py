@@ -89,8 +89,10 @@ class Model(Study):
         statement, its `split` too. `compiled` compiles even a tiny job, which pays in a loop.
         """
         check_graph(self.graph)
-        study = varied(self, learn, seed)
-        study, given = (study, None) if data is None else with_data(study, data)
+        study, given = varied(self, learn, seed), None
+        if data is not None:
+            other, given = with_data(study, data)
+            study = self.of(other)
         result = train_study(study, given, observer, compiled)
         _ = result.model, result.scaling  # now, before this model's graph can be edited
         return result
