@@ -147,7 +147,7 @@ def test_max_error_is_in_the_users_units():
 def test_contestants_are_scaled_alike():
     line = netdsl.parse("input x\noutput y: linear\nx -> y\n" + block(100 * SIZES, PRICES * SIZES))
     comparison = netdsl.compare(line, ["least_squares", "conjugate_gradient"], seeds=1)
-    errors = [standing.runs[0].sets["train"].error for standing in comparison.rules]
+    errors = [standing.results[0].sets["train"].error for standing in comparison.rules]
     unexplained = 1 - np.corrcoef(SIZES.T, (PRICES * SIZES).T)[0, 1] ** 2
     assert errors == pytest.approx([8 * unexplained / 2] * 2)
     figure = line.plot("error", learn=["delta: epochs 5, batch, rate 1e-9", "rprop: epochs 5"])
