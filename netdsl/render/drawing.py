@@ -52,7 +52,7 @@ def scene_of(
     if len(patterns) != 1:
         raise UsageError(f"a diagram shows one pattern, not {len(patterns)}", fix="give just one")
     circuit, out = runner.circuit, runner.passes(patterns)[0].out
-    out[circuit.outputs] = runner(patterns.inputs)[0]
+    out[circuit.outputs] = runner(patterns)[0]
     return diagram(
         with_classes(study),
         inputs=dict(zip(with_role(study.graph, "input"), patterns.inputs[0].tolist(), strict=True)),

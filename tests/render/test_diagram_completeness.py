@@ -132,6 +132,7 @@ def test_scaled_inputs_stay_on_the_slide():
     model = netdsl.parse(text).train().model
     scenes = forward_scenes(model, Look(), [50], None, None, False, None)
     assert "scaled x = 1" in everything(scenes[-1])
+    assert "weights are for scaled inputs" in everything(scene_of(model, input=[50]))
 
 
 def test_a_radius_without_a_map_is_refused():

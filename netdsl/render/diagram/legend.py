@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from netdsl.data.scaling import is_scaled
 from netdsl.render import fonts
 from netdsl.render.diagram import marks
 from netdsl.render.diagram.arrange import Arrangement
@@ -56,6 +57,9 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
         other = arrangement.labelled or wording.most_singled_out
         words = "other numbers left out" if other else "numbers left out"
         keys.append(Key(marked("`w` = …" if wording.bare else words)))
+    scaled = dict.fromkeys(f"{node['role']}s" for node in wording.graph.nodes.values() if is_scaled(node))
+    if scaled and not wording.bare:
+        keys.append(Key(formula(f"weights are for scaled {' and '.join(scaled)}")))
     return keys
 
 
