@@ -90,9 +90,9 @@ def test_classes_appear_as_typed(kind):
     assert {"_no", "$1 or $2"} <= set(svg_texts(plot(kind, model)))
 
 
-def test_a_bare_plot_has_only_its_axes_words():
-    texts = svg_texts(plot("boundary", netdsl.load("xor-hidden"), title="gone", bare=True))
-    assert {text for text in texts if text.strip("−.0123456789")} == {"x₁", "x₂"}
+def test_a_bare_plot_has_only_its_axes_words_and_the_users():
+    texts = svg_texts(plot("boundary", netdsl.load("xor-hidden"), title="mine", bare=True))
+    assert {text for text in texts if text.strip("−.0123456789")} == {"x₁", "x₂", "mine"}
 
 
 def test_matplotlibs_settings_neither_change_nor_show_through():

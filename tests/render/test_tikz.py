@@ -2,11 +2,12 @@ import io
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
 
 import netdsl
 from netdsl.render.diagram import diagram
@@ -117,3 +118,21 @@ def test_it_looks_like_the_pdf(tmp_path):
         own, typeset = raster(tmp_path / "own.pdf"), raster(pdf, number)
         difference, shifted = (np.abs(np.roll(own, shift, (0, 1)) - typeset).mean() for shift in (0, 4))
         assert difference < min(1.5, shifted / 2), number
+
+
+@needs_pdflatex
+@pytest.mark.parametrize("shape", ["aspectratio=169", "aspectratio=43"])
+def test_the_manuals_recipes_fit_a_themed_frame(tmp_path, shape):
+    manual = (Path(__file__).parents[2] / "docs" / "slides.md").read_text("utf-8")
+    frames = re.findall(r"\\begin\{frame\}.*?\\end\{frame\}", manual, re.DOTALL)
+    scene = diagram(netdsl.load("xor-mcp").graph)
+    pages = PdfWriter()
+    (tmp_path / "xor").mkdir()
+    for number in range(1, 7):
+        pages.append(io.BytesIO(picture(scene, "pdf")))
+        (tmp_path / "xor" / f"frame-00{number}.tex").write_text(tikz_pictures([scene])[0], "utf-8")
+    pages.write(tmp_path / "forward.pdf")
+    head = rf"\documentclass[{shape}]{{beamer}}\usetheme{{Madrid}}"
+    pdf, log = compiled(tmp_path, [scene], head, "\n".join(frames).replace("xor.tex", "p0.tex"))
+    assert len(PdfReader(pdf).pages) == 6 + 1 + 5
+    assert "Overfull" not in log

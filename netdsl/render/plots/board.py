@@ -28,7 +28,7 @@ def board(figure: Plot, request: Request, *facts: str) -> tuple[Axes, float, flo
     name_axes(figure, axes, *request.labels(None, None))
     caption(figure, axes, "", *facts)
     said = axes.get_title()
-    axes.title.set_text(said and "Éj")  # the same height whatever the letters, or a film would tremble
+    axes.title.set_text("\n".join("Éj" for _ in said.splitlines()))  # one height, or a film would tremble
     figure.settle()
     axes.title.set_text(said)
     width, height = np.multiply(axes.get_position().size, figure.points)

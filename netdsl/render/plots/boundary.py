@@ -12,6 +12,7 @@ from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import PatternSet
 from netdsl.network.kinds import KINDS
 from netdsl.render.notation import number_text
+from netdsl.render.plots.lettering import about_set, part_of, unnamed
 from netdsl.render.plots.panels import (
     Entry,
     Style,
@@ -27,6 +28,7 @@ from netdsl.render.plots.panels import (
     panels,
     ramp,
     sample,
+    sampled,
     set_order,
     some,
 )
@@ -39,29 +41,31 @@ from netdsl.render.theme import Look
 from netdsl.wording import percent
 
 _MOST_PANELS = 6
-_MOST_CLASSES = 12  # in the legend
 _SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
-    shown = [
-        (run, columns)
-        for run in runs
-        for columns in _output_groups(run, request)[: _MOST_PANELS // len(runs)]
-    ]
+    most = _MOST_PANELS // len(runs)
+    shown = [(run, columns) for run in runs for columns in _output_groups(run, request)[:most]]
+    classes = list(dict.fromkeys(name for run in runs for name in run.classes))
     box = request.range * (3 - len(request.range)) or _around(runs)
     all_axes, entries = panels(figure, len(shown)), []
     for axes, (run, columns) in zip(all_axes, shown, strict=True):
-        plane = _Plane(axes, figure.look, run, columns, box)
+        plane = _Plane(axes, figure.look, run, columns, box, classes)
         frame_plane(axes, box)
         lines = draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
         plane.draw_regions(outlined=not lines and not has_straight_border(run, columns))
         entries += plane.draw_patterns(request.set, set_order(runs, request.set)) + lines
         entries += draw_centres(axes, figure.look, run)
         name_panel(figure, axes, request.labels(*map(run.text, run.inputs)))
-        output = run.text(run.outputs[columns[0]]) if len(columns) < len(run.outputs) else ""
-        facts = [run.state.when] if run.frames else [_accuracy(run, request.set)] * (not output)
-        caption(figure, axes, ", ".join(filter(None, [run.name, output])), *facts)
+        own, apart = [run.outputs[n] for n in columns], len(columns) < len(run.outputs)
+        output = run.text(own[0]) if apart or (len(own) == 1 and run.words("label", own)) else ""
+        facts = [run.state.when] if run.frames else [] if apart else [_accuracy(run, request.set)]
+        facts += [unnamed(word for word in run.words("label", own) if word not in (output, *run.classes))]
+        if axes is all_axes[0]:
+            facts += [part_of(most, len(_output_groups(run, request)), "outputs")]
+            facts += [sampled(run.sets(request.set).values())]
+        caption(figure, axes, ", ".join(filter(None, [run.title, output])), *facts)
     key_for(figure, all_axes, entries)
 
 
@@ -90,12 +94,16 @@ def _accuracy(run: Run, only: str | None) -> str:
 
 
 class _Plane:
-    def __init__(self, axes: Axes, look: Look, run: Run, columns: list[int], box: Sequence[Span]) -> None:
+    def __init__(
+        self, axes: Axes, look: Look, run: Run, columns: list[int], box: Sequence[Span], known: list[str]
+    ) -> None:
+        """A class has the colour of its place among the `known`, whichever output stands for it here."""
         self.axes, self.look, self.run, self.columns, self.box = axes, look, run, columns, box
         self.kind = KINDS[run.study.graph.nodes[run.outputs[columns[0]]]["kind"]]
         self.single = len(columns) == 1
         self.ends = self._ends()
         self.classes: Sequence[str] = run.classes or [number_text(end) for end in self.ends] * self.single
+        self.numbers = [known.index(name) for name in run.classes] or range(max(2, len(columns)))
         self.graded = self.single and not run.judge and self.kind.smooth  # amounts, and not classes
 
     def _ends(self) -> Span:
@@ -129,7 +137,11 @@ class _Plane:
                     x, y, lead, [0], colors=[look.colours.ink], linewidths=2 if self.single else 1.3
                 )
 
-    def _tint(self, number: int) -> str:
+    def _dot(self, n: int, fill: int, size: float) -> Style:
+        return dot(self.look, class_colour(self.look, self.numbers[n]), self.numbers[n], fill, size)
+
+    def _tint(self, n: int) -> str:
+        number = self.numbers[n]
         if self.look.theme == "print":
             return ("#FFFFFF", "#DADADA", "#EDEDED", "#C6C6C6")[number % 4]
         return self.look.colours.tint(class_colour(self.look, number), 0.27)
@@ -158,9 +170,7 @@ class _Plane:
             patterns, fill = whole.take(some(len(whole))), order.get(name, 0)
             if (classes := self._classes_of(patterns)) is not None:
                 for n in np.unique(classes):
-                    self.axes.plot(
-                        *patterns.inputs[classes == n].T, **dot(look, class_colour(look, n), n, fill, size)
-                    )
+                    self.axes.plot(*patterns.inputs[classes == n].T, **self._dot(n, fill, size))
             elif self.graded and patterns.targets is not None:
                 self._draw_amounts(patterns.inputs, patterns.targets[:, self.columns[0]], fill, size)
             else:
@@ -190,10 +200,8 @@ class _Plane:
                 )
                 for level in levels
             ]
-        if len(self.classes) > _MOST_CLASSES:
-            return []
         return [
-            ((Patch(color=self._tint(n)), sample(**dot(look, class_colour(look, n), n, 0, 11))), name)
+            ((Patch(color=self._tint(n)), sample(**self._dot(n, 0, 11))), name)
             for n, name in enumerate(self.classes)
         ]
 
@@ -202,4 +210,5 @@ class _Plane:
             dot(self.look, self.look.colours.muted, *((n, 1) if self.graded else (0, n)), 11)
             for n in range(len(names))
         )
-        return [(sample(**style), name) for style, name in zip(styles, names, strict=True)] * (len(names) > 1)
+        entries = [(sample(**style), about_set(name)) for style, name in zip(styles, names, strict=True)]
+        return [] if names == ["train"] else entries

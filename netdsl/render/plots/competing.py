@@ -10,6 +10,7 @@ from netdsl.engine.translation import compile_graph
 from netdsl.errors import UsageError, listed
 from netdsl.learning.competition import grid_places, pools
 from netdsl.network.kinds import WINNER
+from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.panels import some
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
@@ -61,7 +62,7 @@ class Pool:
         self.labels: Ints | None = None
         if self.patterns.classes:
             names, self.labels = np.unique(self.patterns.classes, return_inverse=True)
-            self.names = tuple(names.tolist())
+            self.names = tuple(map(Kept, names.tolist()))
 
     @cached_property
     def wins(self) -> Floats:

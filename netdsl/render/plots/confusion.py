@@ -9,7 +9,7 @@ from netdsl.arrays import Ints
 from netdsl.data.scoring import predicted
 from netdsl.errors import PictureError, counted
 from netdsl.render.plots.board import write
-from netdsl.render.plots.lettering import SMALL, shortened, text_width
+from netdsl.render.plots.lettering import SMALL, about_set, shortened, text_width, unnamed
 from netdsl.render.plots.panels import Style, caption, ramp, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
@@ -80,9 +80,6 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
             )
     name_axes(figure, axes, *request.labels("the network's answer", "true class"))
     total = int(counts.sum())
-    caption(
-        figure,
-        axes,
-        "",
-        f"{name} set: {percent(np.trace(counts) / total)} of {counted(total, 'pattern')} correct",
-    )
+    score = f"{name} set: {percent(np.trace(counts) / total)} of {counted(total, 'pattern')} correct"
+    skipped = [text for n, text in enumerate(run.classes) if n not in rows and n not in columns]
+    caption(figure, axes, "", about_set(name, score), unnamed(skipped))

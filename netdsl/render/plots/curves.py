@@ -1,7 +1,7 @@
 """The errors of a training, step by step, as the error plot draws them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -28,6 +28,7 @@ class Leg:
     note: str = ""
     best: int | None = None  # the point at which the validation error is least
     best_text: str = ""
+    diverged: bool = False
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Leg) and np.array_equal(
@@ -69,6 +70,7 @@ def legs_of(run: Run, only: str | None) -> list[Leg]:
         length = {"links": 0, "steps": 1, "epochs": report.epochs * isinstance(report.used, Iterative)}[along]
         legs.append(_leg(report, trail, names, along, start, length))
         start += length
+    legs[-1] = replace(legs[-1], diverged=run.diverged)
     return legs
 
 

@@ -7,38 +7,49 @@ from matplotlib.axes import Axes
 
 from netdsl.errors import PictureError
 from netdsl.render.plots.curves import Leg, legs_of
-from netdsl.render.plots.lettering import shortened, text_width
-from netdsl.render.plots.panels import Entry, Style, caption, name_panel, panels, sample
+from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unnamed
+from netdsl.render.plots.panels import Entry, Style, caption, cross, name_panel, panels, sample
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.scales import log_axis, whole_axis
 from netdsl.render.plots.style import Plot, legend, marker, series
 
-_DEPTH = 1e-9  # a logarithmic axis reaches this far below its top
+_DEPTH = 1e-9  # a logarithmic axis reaches this far below the greatest error of a sound run
 _XLABELS = {"epochs": "epoch", "links": "links left", "steps": ""}
 _Course = tuple[str, list[Leg]]  # a run's name, and its legs along one axis
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
-    courses = [(run.name, legs_of(run, request.set)) for run in runs]
+    trained = [legs_of(run, request.set) for run in runs]
+    scaled = all(run.scales_outputs for run in runs)
+    names = [
+        f"{run.title}, in scaled units" if run.scales_outputs and not scaled else run.title for run in runs
+    ]
+    courses = list(zip(names, trained, strict=True))
     sets = list(dict.fromkeys(name for _, legs in courses for leg in legs for name in leg.errors))
     if not sets:
         raise PictureError("no set here has an error", runs[0].study.place, "give the patterns targets")
     shown = _shown(courses, len(sets) > 1)
     all_axes, entries = panels(figure, len(shown), share_y=True), []
     competes = all(run.study.graph.nodes[name]["kind"] == "winner" for run in runs for name in run.outputs)
+    ylabel = "E per pattern, in scaled units" if scaled else "E per pattern"
+    if competes:
+        ylabel = f"mean distance to the winner {runs[0].units(runs[0].scaling)}".strip()
     for axes, (along, name, own) in zip(all_axes, shown, strict=True):
         for label, legs in own:
             number = [name for name, _ in courses].index(label)
             entries += _draw_curves(figure, axes, legs, sets, label if len(own) > 1 else "", number)
+        facts = [about_set(sets[0], f"{sets[0]} set")] if len(sets) == 1 and sets != ["train"] else []
         if len(own) == 1:
-            _mark_steps(figure, axes, own[0][1], len(shown))
+            facts += [_mark_steps(figure, axes, own[0][1], len(shown)), *(leg.note for leg in own[0][1])]
         _scale_x(axes, along, own)
-        ylabel = "mean distance to the winner" if competes else "E per pattern"
         name_panel(figure, axes, request.labels(_XLABELS[along], ylabel), shared_y=True)
-        caption(figure, axes, name, *(leg.note for _, legs in own for leg in legs if len(own) == 1))
+        caption(figure, axes, name, *facts)
         axes.grid(axis="y")
     _scale_y(all_axes[0], [leg for _, legs in courses for leg in legs])
+    for axes, (_, _, own) in zip(all_axes, shown, strict=True):
+        for leg in (leg for _, legs in own for leg in legs if leg.diverged):
+            _mark_divergence(figure, axes, leg)
     legend(figure, entries if len({text for _, text in entries}) > 1 else [])
 
 
@@ -71,7 +82,7 @@ def _draw_curves(
         own = number if label else n
         style = series(figure.look, own, marked=len(x) <= 25)
         (line,) = axes.plot(x, y, zorder=3, **style)
-        entries.append((line, label or name))
+        entries.append((line, Kept(label) if label else about_set(name)))
         if label and len(x) > 25:  # where this rule stopped
             axes.plot(x[-1], y[-1], marker(own), color=style["color"], zorder=4)
         for leg in legs:
@@ -97,8 +108,14 @@ def _draw_curves(
     return sorted(entries, key=lambda entry: entry[0].get_linestyle() == "None")
 
 
-def _mark_steps(figure: Plot, axes: Axes, legs: list[Leg], crowd: int) -> None:
-    """A band for every other step, and its name above."""
+def _mark_divergence(figure: Plot, axes: Axes, leg: Leg) -> None:
+    """At the top of the axis, over the last epoch that there is."""
+    style = cross(figure.look, 17) | {"mfc": figure.look.colours.negative, "clip_on": False}
+    axes.plot(leg.x[-1], 1, transform=axes.get_xaxis_transform(), in_layout=False, **style)
+
+
+def _mark_steps(figure: Plot, axes: Axes, legs: list[Leg], crowd: int) -> str:
+    """A band for every other step, and its name above. Returns a remark on those too narrow for that."""
     timed = [leg for leg in legs if leg.along == "epochs" and np.ptp(leg.x)]
     if len(timed) > 1:
         per_epoch, colours = (figure.points[0] - 130) / crowd / timed[-1].x[-1], figure.look.colours
@@ -113,6 +130,8 @@ def _mark_steps(figure: Plot, axes: Axes, legs: list[Leg], crowd: int) -> None:
         above.set_ticks([leg.x[[0, -1]].mean() for leg in named], texts)
         above.tick_params(length=0, labelcolor=colours.ink)
         above.spines[:].set_visible(False)
+        return unnamed(leg.name for leg in timed if leg not in named)
+    return ""
 
 
 def _scale_x(axes: Axes, along: str, courses: list[_Course]) -> None:
@@ -151,8 +170,12 @@ def _scale_y(axes: Axes, legs: list[Leg]) -> None:
     above = errors[errors > 0]
     floors = [leg.errors["validation"].min() for leg in legs if "validation" in leg.errors]
     is_graded = len(np.unique(above)) > 8 and len(above) >= len(errors) - 1  # and no count of mistakes
-    if is_graded and above.max() > 15 * min(floors, default=above.min()):
-        axes.set_ylim(max(above.min(), above.max() * _DEPTH) / 1.4, above.max() * 1.4)
+    sound = [y for leg in legs for y in leg.errors.values() if not leg.diverged]
+    explodes = len(above) > 1 and any(leg.diverged for leg in legs)
+    if explodes or (is_graded and above.max() > 15 * min(floors, default=above.min())):
+        usual = max((y.max() for y in sound), default=above.min())  # what diverges must not hide the rest
+        top = min(above.max(), (usual or above.min()) / _DEPTH**2)
+        axes.set_ylim(max(above.min(), usual * _DEPTH) / 1.4, top * 1.4)
         log_axis(axes.yaxis)
     else:
         top = min(errors.max(initial=0), 2 * _parting(legs)) or 1

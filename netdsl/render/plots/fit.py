@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 
 from netdsl.arrays import Floats, Ints
 from netdsl.render.notation import number_text
+from netdsl.render.plots.lettering import about_set, part_of
 from netdsl.render.plots.panels import (
     Entry,
     caption,
@@ -18,6 +19,7 @@ from netdsl.render.plots.panels import (
     padded,
     panels,
     sample,
+    sampled,
     set_order,
     some,
 )
@@ -41,18 +43,25 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     x = np.linspace(across[0], across[1], _SAMPLES)[:, None]
     heights = request.range[1] if len(request.range) > 1 else _heights(runs, x, bool(request.range))
     with_bases = len(runs) <= 3 and any(_bases(run, request).size for run in runs)
+    ylabels = [run.text(run.outputs[0]) if len(run.outputs) == 1 else "outputs" for run in runs]
     for number, (axes, run) in enumerate(zip(panels(figure, len(runs), share_y=True), runs, strict=True)):
         entries += _draw_fit(axes, look, run, x, set_order(runs, request.set))
         axes.set(xlim=across, ylim=heights)
-        outputs = run.text(run.outputs[0]) if len(run.outputs) == 1 else "outputs"
-        name_panel(figure, axes, request.labels(run.text(run.inputs[0]), outputs), shared_y=True)
-        caption(
-            figure, axes, run.name, run.state.when, _errors(run, request.set, len(runs) + bool(run.frames))
+        name_panel(
+            figure, axes, request.labels(run.text(run.inputs[0]), ylabels[number]), len({*ylabels}) == 1
         )
+        facts = [run.state.when, _errors(run, request.set, len(runs) + bool(run.frames))]
+        facts += [
+            part_of(_MOST_OUTPUTS, len(run.outputs), "outputs"),
+            sampled(run.sets(request.set).values()),
+        ]
+        bases = _bases(run, request)
+        facts += [part_of(_MOST_BASES, len(bases), "hidden neurons")] if with_bases else []
+        caption(figure, axes, run.title, *facts)
         if with_bases:
             strip = _strip_under(figure, axes)
             strip.set_ylabel("" if number or look.bare else "hidden")
-            _draw_bases(strip, look, run, x, _bases(run, request))
+            entries += _draw_bases(strip, look, run, x, bases[some(len(bases), _MOST_BASES)])
     legend(figure, entries)
 
 
@@ -98,26 +107,31 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
             )
             points = np.column_stack([patterns.inputs, patterns.targets[:, n]])
             mark(axes, points, style, zorder=4 if fill else 5 if len(patterns) > 30 else 7)
-            entries.append((sample(**dot(look, colours.muted if several else own, fill, fill, 10)), name))
+            entries.append(
+                (sample(**dot(look, colours.muted if several else own, fill, fill, 10)), about_set(name))
+            )
     return entries
 
 
 def _errors(run: Run, only: str | None, crowd: int) -> str:
-    scores = {
-        name: run.score(name).error_per_pattern for name in list(run.sets(only))[: 3 if crowd == 1 else 2]
-    }
-    errors = {name: number_text(error, 2) for name, error in scores.items() if error is not None}
-    if not errors or crowd > 2:
-        return ""
-    return "E per pattern: " + ", ".join(map(" ".join, errors.items()))
+    """In the user's units, which E is not where the outputs are scaled."""
+    errors = []
+    for name, patterns in list(run.sets(only).items())[: 3 if crowd == 1 else 2]:
+        if crowd <= 2 and patterns.targets is not None:
+            if run.scales_outputs:
+                error = np.sqrt(np.mean(np.square(run.answers(patterns.inputs) - patterns.targets)))
+            else:
+                error = run.score(name).error_per_pattern
+            errors.append(f"{name} {number_text(error, 2)}")
+    measure = "RMSE" if run.scales_outputs else "E per pattern"
+    return f"{measure}: {', '.join(errors)}" if errors else ""
 
 
 def _bases(run: Run, request: Request) -> Ints:
     """The hidden neurons that feed the outputs, or fed them at the start of a film."""
     circuit = run.states[0].circuit
     feeding = np.setdiff1d(circuit.source[np.isin(circuit.target, circuit.outputs)], [0, *circuit.outputs])
-    neurons = circuit.numbers(run.neurons(request.show)) if request.show else feeding
-    return neurons[some(len(neurons), _MOST_BASES)]
+    return circuit.numbers(run.neurons(request.show)) if request.show else feeding
 
 
 def _strip_under(figure: Plot, axes: Axes) -> Axes:
@@ -131,12 +145,19 @@ def _strip_under(figure: Plot, axes: Axes) -> Axes:
     return strip
 
 
-def _draw_bases(axes: Axes, look: Look, run: Run, x: Floats, neurons: Ints) -> None:
+def _draw_bases(axes: Axes, look: Look, run: Run, x: Floats, neurons: Ints) -> list[Entry]:
+    """Those with a label get a style of their own."""
+    entries: list[Entry] = []
     if neurons.size:
         inputs, circuit = run.scaling.inputs(x), run.state.circuit
         heard = np.isin(neurons, circuit.source) | np.isin(neurons, circuit.outputs)  # and not pruned away
         colour = look.colours.shade(look.colours.hidden, 0.2)
-        axes.plot(
-            x, run.state.activity(inputs, neurons)[:, heard], color=colour, lw=1.6 if len(neurons) < 25 else 1
-        )
+        for n, y, drawn in zip(neurons, run.state.activity(inputs, neurons).T, heard, strict=True):
+            style = {"color": colour, "lw": 1.6 if len(neurons) < 25 else 1}
+            if run.words("label", [circuit.names[n]]):
+                style |= series(look, len(run.outputs) + len(entries))
+                entries.append((sample(**style), run.text(circuit.names[n])))
+            if drawn:
+                axes.plot(x, y, **style)
         axes.set_ylim(padded(np.append(np.nan_to_num(run.final.activity(inputs, neurons)), [0, 1]), 0.08))
+    return entries

@@ -12,7 +12,7 @@ from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import KINDS
 from netdsl.render.notation import number_text
 from netdsl.render.plots.board import BAR, LINE, board, colour_bar, draw_tiles, signed_shades, write
-from netdsl.render.plots.lettering import shortened, text_width
+from netdsl.render.plots.lettering import Kept, shortened, text_width, unnamed
 from netdsl.render.plots.panels import Entry, Style, mark, sample, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
@@ -99,7 +99,12 @@ def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> N
         ]
         entries += [(sample(**_veto(look)), "veto")] * bool(len(whole.vetoes))
         legend(figure, [*entries, (Patch(visible=False), f"a full square is {number_text(largest)}")])
-    axes, width, height = board(figure, request, run.state.when or "weights from each column into each row")
+    names = [whole.names[n] for n in np.unique([n for one in blocks for n in (*one.sources, *one.targets)])]
+    about = run.state.when or "weights from each column into each row"
+    captions = Kept(", ".join(run.words("caption", names)))
+    axes, width, height = board(figure, request, about, run.units(run.scaling), captions)
+    labels = run.words("label", names)
+    height -= LINE if labels else 0  # for a remark on those that have no room
     room = max(width - margins - (0 if sized or look.bare else BAR), 50)
     widest = max(text_width(text) for block in blocks for text in block.column_texts)
     upright = widest + 4 <= min(room / columns, (height - LINE) / rows, 90) or not sized
@@ -120,6 +125,9 @@ def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> N
             )
         _name_sides(axes, block, (x, top), (span, tall), upright)
         x += span + _GAP
+    written = {text.get_text() for text in axes.texts}
+    if remark := unnamed(label for label in labels if shortened(label, _NAME) not in written):
+        write(axes, width / 2, height + LINE, shortened(remark, width), va="bottom")
     if not (sized or look.bare):
         colour_bar(axes, x, height / 2 - 100, 200, shades, look.colours.silent)
 

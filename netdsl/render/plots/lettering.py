@@ -1,12 +1,37 @@
 """Names and users' words as the plain text of a plot."""
 
 from bisect import bisect
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from netdsl.errors import listed
 from netdsl.render import fonts, notation
 
 SMALL = 16  # no text is smaller
+
+
+class Kept(str):
+    """Text that even a bare plot keeps: the user's words, or a remark on what is left out."""
+
+
+def about_set(name: str, text: str | None = None) -> str:
+    """A set's name, or a text with it. Only the usual names are ours."""
+    text = name if text is None else text
+    return text if name in ("train", "validation", "test") else Kept(text)
+
+
+def part_of(shown: int, count: int, things: str) -> str:
+    return Kept(f"{shown:,} of {count:,} {things}") if shown < count else ""
+
+
+def unnamed(words: Iterable[str]) -> str:
+    """The remark for the user's words that have no room."""
+    words = list(words)
+    return Kept(f"{len(words):,} not named: {listed(words, 4)}") if words else ""
+
+
+def kept(texts: Sequence[str], bare: bool) -> list[str]:
+    return [text for text in texts if text and (isinstance(text, Kept) or not bare)]
 
 
 def text_width(text: str, size: float = SMALL) -> float:
@@ -46,6 +71,6 @@ def wrapped(text: str, room: float, size: float = SMALL, most: int = 3) -> str:
 def neuron_text(name: str, node: Mapping[str, Any] | None = None) -> str:
     """Its label, or its name with the index lowered: `x1` and `x[1]` are x₁."""
     if node and node.get("label"):
-        return node["label"]
+        return Kept(node["label"])
     (run,) = notation.name(name)
     return run.text + fonts.subscript(run)

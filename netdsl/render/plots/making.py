@@ -163,7 +163,8 @@ def _runs(
         result = model if isinstance(model, Result) and not learn and study.seed == own.seed else None
         for way, steps in ways:
             name = ", ".join(filter(None, [called, way]))
-            runs.append(Run(replace(study, steps=steps), name, load, observer or Observer(), result))
+            own_way = replace(study, steps=steps)
+            runs.append(Run(own_way, name, load, observer or Observer(), result, KINDS[kind].compares))
     ALTERNATIVES.check(len(runs))
     for run in runs:
         check_suits(kind, run)
@@ -180,7 +181,13 @@ def _names(studies: list[Study]) -> list[str]:
         study.path.stem if study.path else number for study, number in zip(studies, numbers, strict=True)
     ]
     titles = [study.graph.graph.get("title") or stem for study, stem in zip(studies, stems, strict=True)]
-    ways = (names for names in (titles, stems, numbers) if len(set(names)) == len(names))
+    both = [
+        [f"{title} ({tag})" for title, tag in zip(titles, tags, strict=True)] for tags in (stems, numbers)
+    ]
+    choices = [titles, numbers] if titles == stems else [titles, *both]
+    if len({study.graph.graph.get("title") for study in studies}) == 1:  # it stands above them all
+        choices = [stems, numbers]
+    ways = (names for names in choices if len(set(names)) == len(names))
     return next(ways) if len(studies) > 1 else [""]
 
 

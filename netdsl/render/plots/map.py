@@ -8,11 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.patches import Patch
 
+from netdsl.arrays import Mask
 from netdsl.errors import PictureError, UsageError, listed, offer
 from netdsl.render.notation import number_text
 from netdsl.render.plots.board import draw_tiles, inked_shades, write
 from netdsl.render.plots.competing import Pool
-from netdsl.render.plots.lettering import text_width
+from netdsl.render.plots.lettering import Kept, about_set, part_of, shortened, text_width, unnamed
 from netdsl.render.plots.panels import (
     Entry,
     caption,
@@ -24,10 +25,13 @@ from netdsl.render.plots.panels import (
     key_for,
     mark,
     name_panel,
+    name_point,
     padded,
     panels,
     sample,
+    sampled,
     some,
+    strided,
 )
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
@@ -41,7 +45,7 @@ _CAPTIONS = {
     "classes": "classes",
 }
 _MOST_TILES = 20  # along one side
-_MOST_CLASSES = 12
+_MOST_CLASSES = 12  # more names than these need the whole page
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -57,12 +61,9 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     all_axes, entries = panels(figure, len(views)), []
     for axes, view in zip(all_axes, views, strict=True):
         entries += getattr(chart, f"draw_{view}")(axes, figure.points[0] / len(views))
+        facts = [_CAPTIONS[view]] if not runs[0].frames or len(views) > 1 else []
         caption(
-            figure,
-            axes,
-            "",
-            _CAPTIONS[view] * (not runs[0].frames or len(views) > 1),
-            runs[0].state.when * (view == views[0]),
+            figure, axes, "", *facts, *chart.remarks(view), *(chart.facts(views) if view == views[0] else ())
         )
     key_for(figure, all_axes, entries)
 
@@ -84,10 +85,31 @@ class _Map(Pool):
         is_sheet = self.ordered and min(self.shape) > 1
         needless = {
             "space": self.run.grid or (is_sheet and self.names and len(self.run.inputs) > 2),
-            "distances": direct and not is_sheet,
+            "distances": (direct and not is_sheet) or len(self.names) > _MOST_CLASSES,
             "classes": direct and not is_sheet and not self.run.grid,
         }
         return possible, [view for view in possible if not needless.get(view)]
+
+    def facts(self, views: list[str]) -> list[str]:
+        """Those that hold for all the views."""
+        run, neurons = self.run, [self.run.final.circuit.names[n] for n in self.neurons]
+        return [
+            run.state.when,
+            about_set(self.set, f"{self.set} set") if self.set != "train" else "",
+            Kept(", ".join(run.words("caption", neurons))),
+            "" if "space" in views else unnamed(run.words("label", neurons)),
+        ]
+
+    def remarks(self, view: str) -> list[str]:
+        if view == "prototypes":
+            return [part_of(1, self._stride**2, "neurons")]
+        if view == "distances":
+            return [self.run.units(self.run.scaling)]
+        return [sampled([self.patterns])] if view == "space" else []
+
+    @property
+    def _stride(self) -> int:
+        return -(-max(self.shape) // _MOST_TILES)
 
     def _cross_out(self, axes: Axes, points: Any, size: float) -> list[Entry]:
         axes.plot(*points[self.idle].T, **cross(self.look, min(size, 16)))
@@ -96,11 +118,7 @@ class _Map(Pool):
     def draw_space(self, axes: Axes, room: float) -> list[Entry]:
         look, run, rows, colours = self.look, self.run, some(len(self.patterns)), self.look.colours
         points, entries = self.flat(run.scaled[self.set].inputs[rows]), []
-        labels = (
-            self.labels[rows]
-            if self.labels is not None and len(self.names) <= _MOST_CLASSES
-            else 0 * rows - 1
-        )
+        labels = np.full(len(rows), -1) if self.labels is None else self.labels[rows]
         for n in np.unique(labels):
             colour = class_colour(look, n) if n >= 0 else colours.dimmed
             mark(
@@ -125,6 +143,8 @@ class _Map(Pool):
         size = dot_size(len(here)) * (0.9 if self.ordered else 1.1)
         busy = dot(look, colour, 0, 0, size)
         axes.plot(*here[~self.idle].T, **busy)
+        for neuron, point in zip(self.neurons, here, strict=True):
+            name_point(axes, point, run.words("label", [run.state.circuit.names[neuron]]))
         everywhere = np.concatenate([points, *(self.flat(self.prototypes(state)) for state in run.states)])
         frame_plane(axes, [padded(column, 0.05) for column in everywhere.T])
         names = (
@@ -140,14 +160,24 @@ class _Map(Pool):
         axes.set(xlim=(0, columns), ylim=(rows, 0), aspect=aspect, xticks=[], yticks=[])
         axes.spines[:].set_visible(False)
         name_panel(self.figure, axes, self.request.labels(None, None))
-        return min((room - 25) / columns, (self.figure.points[1] - 130) / rows)
+        cell = min((room - 60) / columns, (self.figure.points[1] - 130 - 35 * len(self.figure.texts)) / rows)
+        for axis, count in zip((axes.yaxis, axes.xaxis), self.shape, strict=True):
+            if self.ordered and count > 1:
+                numbers = [str(n + 1) for n in range(count)]
+                shown = strided(numbers, cell, upright=axis is axes.xaxis)
+                axis.set_ticks(np.add(shown, 0.5), [numbers[n] for n in shown])
+        axes.tick_params(length=0)
+        return cell
 
     def draw_prototypes(self, axes: Axes, room: float) -> list[Entry]:
-        run, stride = self.run, -(-max(self.shape) // _MOST_TILES)
+        run, stride = self.run, self._stride
         assert run.grid
         pixels, shown = run.state.circuit.numbers(run.grid.members), ~(self.places % stride).any(axis=1)
-        images = run.state.weights(self.neurons[shown], pixels).reshape(-1, *run.grid.shape)
-        shades = inked_shades(self.look, *padded(self.prototypes(run.final)[:, pixels], 0))
+        weights = run.scaling.raw_inputs(run.state.weights(self.neurons[shown], np.arange(len(run.inputs))))
+        images = weights[:, pixels].reshape(-1, *run.grid.shape)
+        shades = inked_shades(
+            self.look, *padded(run.scaling.raw_inputs(self.prototypes(run.final))[:, pixels], 0)
+        )
         corners = self.places[shown, ::-1] + 0.04 * stride
         draw_tiles(axes, images, corners, (0.92 * stride,) * 2, shades, self.look.colours.faded)
         cell = self._frame_grid(axes, room, run.grid.shape[0] / run.grid.shape[1])
@@ -163,32 +193,54 @@ class _Map(Pool):
         texts = f"neighbours {number_text(ends[0], 2)} apart", f"{number_text(ends[1], 2)} apart"
         return list(zip(patches, texts, strict=True))
 
+    def _residents(self) -> Mask:
+        """By neuron and class: those that it wins most of, and any other in the cell that wins most of it."""
+        wins = self.wins
+        leads = (wins == wins.max(axis=1, keepdims=True)) & (wins > 0)
+        homeless = np.flatnonzero(~leads.any(axis=0) & wins.any(axis=0))
+        leads[wins.argmax(axis=0)[homeless], homeless] = True
+        return leads
+
     def draw_classes(self, axes: Axes, room: float) -> list[Entry]:
-        """The class of most of the patterns that a neuron wins."""
         look, cell, best = self.look, self._frame_grid(axes, room), self.wins.argmax(axis=1)
-        written = cell >= max(17, *(text_width(name) + 3 for name in self.names))
-        for n, name in enumerate(self.names):
-            places, colour = self.places[(best == n) & ~self.idle, ::-1], class_colour(look, n)
-            axes.bar(
-                places[:, 0] + 0.5,
-                0.94,
-                0.94,
-                places[:, 1] + 0.03,
-                color=look.colours.tint(colour, 0.3 if written else 0.18),
-            )
-            for x, y in places + 0.5 if written else ():
+        needed = max(17, *(text_width(name) + 3 for name in self.names))
+        wide = min(max(cell, needed), (room - 75) / self.shape[1])
+        written = cell >= 17 and wide >= min(needed, 70)
+        if written and wide > cell:
+            axes.set_aspect(cell / wide)
+        places = self.places[:, ::-1] + 0.5
+        won, residents = self.wins.any(axis=1), self._residents()
+        tints = [look.colours.tint(class_colour(look, n), 0.3 if written else 0.18) for n in best[won]]
+        axes.bar(places[won, 0], 0.94, 0.94, places[won, 1] - 0.47, color=tints)
+        entries: list[Entry] = []
+        if written:
+            for neuron in np.flatnonzero(won):
+                own = sorted(np.flatnonzero(residents[neuron]), key=lambda n: -self.wins[neuron, n])
+                text = _in_cell([self.names[n] for n in own], wide, cell)
+                size = min(max(16, cell / 3), 32) if len(text) < 3 and needed < 30 else 16
+                x, y = places[neuron]
                 write(
                     axes,
                     x,
                     y,
-                    name,
-                    va="center_baseline",
-                    size=min(max(16, cell / 3), 32) if len(name) < 3 else 16,
+                    text,
+                    va="center" if "\n" in text else "center_baseline",
+                    size=size,
+                    linespacing=1,
                 )
-            if not written:
-                axes.plot(*(places + 0.5).T, **dot(look, colour, n, 0, min(cell * 0.55, 24)))
-        named = () if written or len(self.names) > _MOST_CLASSES else self.names
-        entries = [
-            (sample(**dot(look, class_colour(look, n), n, 0, 11)), name) for n, name in enumerate(named)
-        ]
-        return entries + self._cross_out(axes, self.places[:, ::-1] + 0.5, cell * 0.4)
+        else:
+            for n, name in enumerate(self.names):
+                colour = class_colour(look, n)
+                mark(axes, places[won & (best == n)], dot(look, colour, n, 0, min(cell * 0.55, 24)))
+                entries.append((sample(**dot(look, colour, n, 0, 11)), name))
+        return entries + self._cross_out(axes, places, cell * 0.4)
+
+
+def _in_cell(names: list[str], width: float, height: float) -> str:
+    """A line each, while there is room; the rest are counted."""
+    lines = max(1, int(height / 17))
+    shown = [shortened(name, width) for name in names[:lines]]
+    if len(names) > lines:
+        more = f" +{len(names) - lines}"
+        shown[-1] = shortened(names[lines - 1], width - text_width(more)) + more
+    return "\n".join(shown)

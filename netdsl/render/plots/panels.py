@@ -1,7 +1,7 @@
 """Axes side by side, their captions, and the marks that several kinds of plot draw."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.lines import Line2D
 
 from netdsl.arrays import Floats, Ints
-from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
+from netdsl.data.patterns import PatternSet
+from netdsl.render.plots.lettering import SMALL, kept, part_of, shortened, text_width, wrapped
 from netdsl.render.plots.request import Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.scales import plain_axis
@@ -55,13 +56,12 @@ def name_panel(
 
 
 def caption(figure: Plot, axes: Axes, name: str, *facts: str) -> None:
-    """A panel's name, and under it one line of facts. A bare plot keeps the name, as it would be a riddle."""
+    """A panel's name, and under it the facts. A bare plot keeps the name, and the facts that are `Kept`."""
     room = figure.points[0] * _share(axes) - 40
-    lines = [wrapped(name, room, LABEL, 2)] * bool(name)
-    if (line := " · ".join(filter(None, facts))) and not figure.look.bare:
-        lines.append(shortened(line, room, LABEL))
-    if lines:
-        axes.set_title("\n".join(lines))
+    always = kept(facts, bare=True)
+    ours = [fact for fact in kept(facts, figure.look.bare) if fact not in always]
+    parts = (name, 3), (" · ".join(always), 4), (" · ".join(ours), 1)
+    axes.set_title("\n".join(wrapped(text, room, LABEL, lines) for text, lines in parts if text))
 
 
 def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) -> None:
@@ -70,10 +70,15 @@ def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) ->
     handles = {text: handle for handle, text in entries}
     if len(all_axes) > 1 or axes.get_aspect() == "auto" or width < 1.5 * height or len(handles) > height / 34:
         legend(figure, entries)
-    elif handles and not figure.look.bare:
-        texts = [shortened(text, width - height - 130) for text in handles]
+    elif names := kept([*handles], figure.look.bare):
+        texts = [shortened(text, width - height - 130) for text in names]
         key_of(
-            axes, [*handles.values()], texts, loc="center left", bbox_to_anchor=(1.04, 0.5), labelspacing=0.55
+            axes,
+            [handles[text] for text in names],
+            texts,
+            loc="center left",
+            bbox_to_anchor=(1.04, 0.5),
+            labelspacing=0.55,
         )
         figure.set_layout_engine("compressed")
 
@@ -117,6 +122,12 @@ def some(count: int, most: int = _MOST_POINTS) -> Ints:
     )
 
 
+def sampled(sets: Iterable[PatternSet]) -> str:
+    """The remark for sets of which only `some` patterns are drawn."""
+    sizes = [len(patterns) for patterns in sets]
+    return part_of(sum(min(size, _MOST_POINTS) for size in sizes), sum(sizes), "patterns drawn")
+
+
 def dot_size(points: int) -> float:
     """The more there are, the smaller."""
     return float(np.clip(26 / max(1, points) ** 0.23, 4, 19))
@@ -139,6 +150,11 @@ def cross(look: Look, size: float) -> Style:
 def mark(axes: Axes, points: Any, style: Style, **more: Any) -> None:
     """Draw a point, or a row for each."""
     axes.plot(*np.transpose(points), **dict(style, **more))
+
+
+def name_point(axes: Axes, point: Floats, words: list[str]) -> None:
+    for word in words:
+        axes.annotate(word, tuple(point), (9, 9), textcoords="offset points", zorder=7, in_layout=False)
 
 
 def sample(**style: Any) -> Line2D:

@@ -6,8 +6,17 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.render.plots.board import LINE, board, draw_tiles, write
-from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
-from netdsl.render.plots.panels import Style, strided
+from netdsl.render.plots.lettering import (
+    SMALL,
+    about_set,
+    kept,
+    part_of,
+    shortened,
+    text_width,
+    unnamed,
+    wrapped,
+)
+from netdsl.render.plots.panels import Style
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.stages import Stage, answers_to, shown_rows, spoiled, stages_of
@@ -21,19 +30,26 @@ _NAME = 130.0  # points for the name of a layer or a pattern
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), look = runs, figure.look
     name, whole = run.chosen(request.set, "test")
+    fitting = max(1, int((figure.points[1] - 190) / (SMALL + 1)))  # rows that have room for their names
     rows = shown_rows(
-        whole, _MOST_IMAGES if run.grid else _MOST_ROWS, repeated=bool(request.noise and run.grid)
+        whole,
+        _MOST_IMAGES if run.grid else min(_MOST_ROWS, fitting),
+        repeated=bool(request.noise and run.grid),
     )
     patterns = whole.take(rows)
     clean = run.scaling.inputs(patterns.inputs)
-    inputs, noise = {run.caption(run.inputs[0], "input"): clean}, ""
+    inputs, noise = {"input": clean}, ""
     if request.noise:
         noisy, noise = spoiled(run, patterns, request.noise)
         inputs = {"pattern": clean, "with noise": noisy}
     stages = stages_of(look, run, run.scaling.inputs(whole.inputs[:5000]), inputs, run.neurons(request.show))
     answers = answers_to(run, patterns, stages[-1].values)
-    part = f"{len(set(rows))} of the {len(whole):,} patterns of the {name} set" * (len(whole) > len(rows))
-    facts = part, noise
+    part = part_of(len(set(rows)), len(whole), f"patterns of the {name} set")
+    if not part and name != "train":
+        part = about_set(name, f"{name} set")
+    drawn = {neuron: None for stage in stages for neuron in stage.neurons}
+    neurons = "" if request.show else part_of(len(drawn), len(run.study.graph), "neurons")
+    facts = part, noise, neurons, unnamed(run.words("label", drawn))
     if run.grid:
         _draw_images(figure, request, facts, stages, answers)
     else:
@@ -64,10 +80,9 @@ def _draw_images(
     """A column per pattern."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
     images, count = [_folded(stage) for stage in stages], len(stages[0].values)
-    names = [wrapped(stage.name, _NAME, LABEL, 2) for stage in stages] + ["answer"] * bool(answers)
-    margin = (
-        0 if look.bare else max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
-    )
+    names = [stage.name for stage in stages] + (["answer"] if answers else [])
+    names = [wrapped(name, _NAME, LABEL, 2) if kept([name], look.bare) else "" for name in names]
+    margin = max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
     shapes = np.array([min(2.0, image.shape[1] / image.shape[2]) for image in images])
     gap, foot = 8, 1.6 * LINE * bool(answers)
     side = max(
@@ -81,7 +96,7 @@ def _draw_images(
         middles.append(y + tall / 2)
         y += tall + leading
     middles.append(y - leading + foot * 0.75)
-    for name, middle in () if look.bare else zip(names, middles, strict=False):
+    for name, middle in zip(names, middles, strict=False):
         write(axes, xs[0] - 12, middle, name, "right", size=LABEL)
     for x, answer in zip(xs, answers, strict=False):
         write(axes, x + side / 2, middles[-1], **_answer(look, answer, side + gap, LABEL))
@@ -97,7 +112,7 @@ def _draw_tables(
 ) -> None:
     """A row per pattern, and a column per neuron."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
-    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE * (not look.bare), 40
+    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 40
     margin = max(map(text_width, names)) + 8
     tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 10 if answers else 0
     counts, down = (
@@ -114,14 +129,14 @@ def _draw_tables(
         down * len(names),
     )
     rows = top + down * (np.arange(len(names)) + 0.5)
-    for n in strided(names, down, upright=False):
+    for n in range(len(names)):
         write(axes, x - 8, rows[n], names[n], "right", color=look.colours.muted)
     for stage, span, count in zip(stages, spans, counts, strict=True):
         draw_tiles(axes, [stage.values], [(x, top)], (span, tall), stage.shades, look.colours.silent)
         axes.hlines(rows[1:] - down / 2, x, x + span, look.colours.faded, lw=1)
         if span / count >= 8:
             axes.vlines(x + span / count * np.arange(1, count), top, top + tall, look.colours.faded, lw=1)
-        if head:
+        if kept([stage.name], look.bare):
             write(
                 axes,
                 x + span / 2,
@@ -133,5 +148,5 @@ def _draw_tables(
         if stage is not stages[-1]:
             write(axes, x + span + gap / 2, top + tall / 2, "→", size=24, color=look.colours.muted)
         x += span + gap
-    for n in strided(names, down, upright=False) if answers else ():
+    for n in range(len(answers)):
         write(axes, x - gap + 10, rows[n], ha="left", **_answer(look, answers[n], _NAME, SMALL))

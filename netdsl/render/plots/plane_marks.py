@@ -9,7 +9,8 @@ from matplotlib.patches import Ellipse
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import is_radial
 from netdsl.network.kinds import GAUSSIAN, KINDS
-from netdsl.render.plots.panels import Entry, cross, mark, sample
+from netdsl.render.plots.lettering import unnamed
+from netdsl.render.plots.panels import Entry, cross, mark, name_point, sample
 from netdsl.render.plots.request import Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import series
@@ -50,14 +51,14 @@ def draw_lines(
     """Each with an arrow to the side on which its neuron is active."""
     hidden = [name for name in _with_lines(run) if name not in run.outputs]
     names = [name for name in hidden if name in asked] if asked else hidden * (len(hidden) <= _MOST_LINES)
-    ink, few = look.colours.ink, len(names) <= _MOST_NAMED
+    ink, labels = look.colours.ink, run.words("label", names)
+    few = len(names) <= (_MOST_LINES if labels else _MOST_NAMED)
+    together = unnamed(labels) or "hidden neurons"
     styles = {
         name: series(look, 1 + n * few) | {"color": ink, "lw": 2.4 if few else 1.4}
         for n, name in enumerate(names)
     }
-    entries = [
-        (sample(**style), run.text(name) if few else "hidden neurons") for name, style in styles.items()
-    ]
+    entries = [(sample(**style), run.text(name) if few else together) for name, style in styles.items()]
     if has_straight_border(run, columns):
         styles[run.outputs[columns[0]]] = {"color": ink, "lw": 3}
     if not styles:
@@ -114,4 +115,6 @@ def draw_centres(axes: Axes, look: Look, run: Run) -> list[Entry]:
             axes.add_patch(
                 Ellipse(centre, *2 * radii, fill=False, ec=ink, alpha=0.3, lw=1.2, in_layout=False)
             )
+    for n, centre in zip(neurons, centres, strict=True):
+        name_point(axes, centre, run.words("label", [circuit.names[n]]))
     return [(sample(**style), "centres")]

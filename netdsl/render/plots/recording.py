@@ -5,7 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
+from netdsl.engine.local import RUNAWAY
 from netdsl.engine.trace import Update
+from netdsl.errors import DivergenceError
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
@@ -57,6 +61,8 @@ class Recorder(Observer, Generic[Note]):
 
     def _take(self, session: Session, time: int) -> None:
         trail = self._trails[-1]
+        if time and not np.abs(session.values).max() < RUNAWAY:
+            return
         if trail.times and time - trail.times[-1] <= (time - 1) / self._detail:
             return
         trail.times.append(time)
@@ -99,7 +105,7 @@ class _Updates(Observer):
             raise _SeenEnoughError
 
     def updated(self, update: Update) -> None:
-        if update.number >= _FIRST_UPDATES:
+        if update.number >= _FIRST_UPDATES or not np.abs(update.after).max() < RUNAWAY:
             raise _SeenEnoughError
         if update.applied:
             self._note((update.number + 1) / self._patterns, update)
@@ -110,5 +116,5 @@ def first_updates(train: Callable[[Observer], object], note: Callable[[float, Up
 
     Much happens within the first epochs, but to follow all of them so closely would be slow.
     """
-    with suppress(_SeenEnoughError):
+    with suppress(_SeenEnoughError, DivergenceError):
         train(_Updates(note))

@@ -1,6 +1,6 @@
 """A model as a plot sees it: trained when it is first asked for its values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -14,13 +14,14 @@ from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import is_big
-from netdsl.errors import UsageError, offer
+from netdsl.errors import DivergenceError, UsageError, offer
 from netdsl.language.reader import select_neurons
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Score, rate
 from netdsl.network.graph import Group, classes, groups, with_role
 from netdsl.render.notation import number_text
-from netdsl.render.plots.lettering import neuron_text
+from netdsl.render.plots.divergence import before_divergence
+from netdsl.render.plots.lettering import Kept, neuron_text
 from netdsl.running import Runner
 from netdsl.study import Study
 from netdsl.training import Result, train_study
@@ -68,6 +69,8 @@ class Run:
     load: Callable[[], Data]
     observer: Observer
     result: Result[Any] | None = None
+    may_diverge: bool = False  # the plot can show it
+    diverged: bool = False
     frames: list[State] = field(default_factory=list)  # of a film
     frame: int = 0
 
@@ -76,8 +79,21 @@ class Run:
         return self.load()
 
     def train(self, observer: Observer | None = None) -> Result[Any]:
-        self.result = train_study(self.study, self.data, observer or self.observer)
+        try:
+            self.result = train_study(self.study, self.data, observer or self.observer)
+        except DivergenceError:
+            if not self.may_diverge or not (result := before_divergence(self.study, self.data)):
+                raise
+            self.result, self.diverged = result, True
         return self.result
+
+    @property
+    def title(self) -> str:
+        """Its name and, once it is trained, whether it diverged."""
+        if not (self.result and self.diverged):
+            return self.name
+        last = self.result.steps[-1]
+        return f"{self.name or last.step} (diverges in epoch {last.epochs + 1:,})"
 
     @cached_property
     def _ready(self) -> tuple[State, Scaling]:
@@ -94,6 +110,12 @@ class Run:
     @property
     def scaling(self) -> Scaling:
         return self._ready[1]
+
+    @property
+    def scales_outputs(self) -> bool:
+        """If so, E is not in the user's units."""
+        outputs = np.ones((1, len(self.outputs)))
+        return self.scaling.outputs(outputs) is not outputs
 
     @property
     def state(self) -> State:
@@ -121,8 +143,16 @@ class Run:
     def text(self, neuron: str) -> str:
         return neuron_text(neuron, self.study.graph.nodes[neuron])
 
-    def caption(self, neuron: str, usual: str) -> str:
-        return self.study.graph.nodes[neuron].get("caption") or usual
+    def words(self, key: str, neurons: Iterable[str]) -> list[str]:
+        """The labels or captions that the user gave these neurons, each once."""
+        nodes = self.study.graph.nodes
+        return list(dict.fromkeys(nodes[name][key] for name in neurons if nodes[name].get(key)))
+
+    def units(self, scaling: Scaling) -> str:
+        """A remark for numbers that exist only inside the network, such as weights."""
+        inputs, outputs = np.ones((1, len(self.inputs))), np.ones((1, len(self.outputs)))
+        raw = scaling.inputs(inputs) is inputs and scaling.outputs(outputs) is outputs
+        return "" if raw else "in scaled units"
 
     def neurons(self, names: Sequence[str]) -> list[str]:
         return list(dict.fromkeys(name for text in names for name in select_neurons(text, self.study.graph)))
@@ -157,7 +187,7 @@ class Run:
     def classes(self) -> tuple[str, ...]:
         """What the outputs choose between, if they choose one thing."""
         if named := classes(self.study.graph) or self.data.classes:
-            return named
+            return tuple(map(Kept, named))
         if self.judge and len(self.outputs) == 1:
             return tuple(number_text(end[0], 6) for end in (self.judge.low, self.judge.high))
         return tuple(map(self.text, self.outputs)) if self.judge and self.judge.one_hot else ()

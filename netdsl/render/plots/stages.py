@@ -14,6 +14,7 @@ from netdsl.experiments.lesion_damage import input_noise
 from netdsl.network.graph import groups
 from netdsl.network.kinds import KINDS
 from netdsl.render.plots.board import inked_shades
+from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.panels import padded
 from netdsl.render.plots.runs import Run
 from netdsl.render.theme import Look
@@ -26,6 +27,7 @@ _MOST_HIDDEN = 3
 @dataclass(frozen=True, eq=False)
 class Stage:
     name: str
+    neurons: Sequence[str]
     values: Floats  # a row per pattern
     grid: tuple[int, ...] | None
     shades: ScalarMappable
@@ -67,11 +69,13 @@ def stages_of(
             else None
         )
         ink = colours.ink if look.theme == "print" else colours.shade(getattr(colours, role), 0.3)
-        return Stage(name, values, grid, inked_shades(look, *ends, ink))
+        if captions := run.words("caption", neurons):
+            name = name if name == "with noise" else Kept(", ".join(captions))
+        return Stage(name, neurons, values, grid, inked_shades(look, *ends, ink))
 
     def ends(neurons: Sequence[str], values: Floats) -> tuple[float, float]:
         reaches = np.array([KINDS[graph.nodes[name]["kind"]].reach for name in neurons])
-        bounded = np.isfinite(reaches).all() and not any("scale" in graph.nodes[name] for name in neurons)
+        bounded = np.isfinite(reaches).all() and not (neurons is run.outputs and run.scales_outputs)
         return padded(reaches if bounded else values, 0)
 
     shown = run.grid.members if run.grid else run.inputs
@@ -88,11 +92,10 @@ def stages_of(
     for number, layer in enumerate(layers, 1):
         neurons = [name for name in hidden if circuit.layer[circuit.index[name]] == layer]
         values = run.state.activity(seen, circuit.numbers(neurons))
-        name = run.caption(neurons[0], "hidden" if len(layers) == 1 else f"hidden {number}")
+        name = "hidden" if len(layers) == 1 else f"hidden {number}"
         stages.append(stage(name, neurons, values, ends(neurons, values), "hidden"))
     outputs = run.scaling.outputs(run.state.activity(seen))
-    name = run.caption(run.outputs[0], "output")
-    return [*stages, stage(name, run.outputs, outputs, ends(run.outputs, outputs), "output")]
+    return [*stages, stage("output", run.outputs, outputs, ends(run.outputs, outputs), "output")]
 
 
 def answers_to(run: Run, patterns: PatternSet, outputs: Floats) -> list[tuple[str, bool]]:

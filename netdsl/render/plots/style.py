@@ -19,6 +19,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike, check_writable, write_file
@@ -26,13 +27,14 @@ from netdsl.render import fonts
 from netdsl.render.paint import check_pixels
 from netdsl.render.pictures import format_of
 from netdsl.render.plots.fallback import lend_fonts
-from netdsl.render.plots.lettering import SMALL, shortened, text_width, wrapped
+from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
 from netdsl.render.theme import Look
 
 FORMATS = ("svg", "pdf", "png")
 LABEL, TITLE = 18, 22
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.3, 1, 1.3)), (0, (2.2, 1)), (0, (8, 1.5)))
 _MARKERS = "os^DvPX<>ph*"
+_MOST_ROWS = 6  # of a legend
 _FINEST = 600  # dpi of the images within a drawing
 
 
@@ -114,7 +116,7 @@ def themed(look: Look, title: str | None = None) -> Iterator[Plot]:
         width, height = look.canvas
         figure = Plot(figsize=(width / 72, height / 72), dpi=72, layout="constrained")
         figure.look = look
-        if title and not look.bare:
+        if title:
             figure.suptitle(wrapped(title, width - 40, TITLE))
         yield figure
 
@@ -154,17 +156,19 @@ def legend(figure: Plot, entries: Sequence[tuple[Any, str]] | None = None) -> No
             pair for axes in figure.axes for pair in zip(*axes.get_legend_handles_labels(), strict=True)
         ]
     handles = {text: handle for handle, text in entries}
-    if figure.look.bare or not handles:
+    if not (names := kept([*handles], figure.look.bare)):
         return
     room = figure.points[0] - 30
-    texts = [shortened(text, room - 60, SMALL) for text in handles]
+    texts, artists = [shortened(text, room - 60, SMALL) for text in names], [handles[text] for text in names]
     widths = [text_width(text, SMALL) + 4.2 * SMALL for text in texts]
     for rows in range(1, len(texts) + 1):
         columns = -(-len(texts) // rows)
         if sum(max(widths[column::columns]) for column in range(columns)) <= room + 1.5 * SMALL:
             break
+    if rows > _MOST_ROWS:
+        last = _MOST_ROWS * columns - 1
+        texts[last:], artists[last:] = [f"{len(texts) - last:,} more"], [Patch(visible=False)]
     order = [n for column in range(columns) for n in range(column, len(texts), columns)]  # read row by row
-    artists = [*handles.values()]
     key_of(
         figure,
         [artists[n] for n in order],

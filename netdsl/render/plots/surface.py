@@ -8,6 +8,7 @@ from matplotlib.colors import BoundaryNorm
 
 from netdsl.arrays import Floats, Ints
 from netdsl.render.notation import number_text
+from netdsl.render.plots.lettering import about_set
 from netdsl.render.plots.panels import Entry, caption, mark, name_panel, padded, panels, ramp, sample
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
@@ -28,7 +29,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     else:
         entries = _draw_landscape(figure, axes, terrain, paths, request.range)
     name_panel(figure, axes, request.labels(*[*terrain.labels, terrain.height][:2]))
-    caption(figure, axes, "", f"on the {terrain.set} set" * (len(runs[0].sets()) > 1))
+    on = f"on the {terrain.set} set" if list(runs[0].sets()) != ["train"] else ""
+    caption(figure, axes, "", about_set(terrain.set, on), terrain.units)
     legend(figure, entries)
 
 
@@ -93,7 +95,7 @@ def _draw_curve(
         y = terrain.heights(points)
         axes.plot(points[:, 0], y, ms=max(6, 12 - 2 * number), zorder=3 + number / 10, **style)
         mark(axes, (points[-1, 0], y[-1]), style, ms=20, zorder=4, mec=colours.ink, mew=1.5)
-        entries.append((sample(ms=12, **style), path.name + " (diverges)" * path.diverged))
+        entries.append((sample(ms=12, **style), path.name))
     return entries + _mark_start(
         axes, look, (terrain.start[0], terrain.heights(terrain.start[None])[0]), bool(paths)
     )
@@ -173,9 +175,7 @@ def _draw_landscape(
             mew=1.3,
             zorder=6 - number / 10,
         )
-        entries.append(
-            (sample(**series(look, number, marked=True)), path.name + " (diverges)" * path.diverged)
-        )
+        entries.append((sample(**series(look, number, marked=True)), path.name))
     axes.set(
         xlim=box[0],
         ylim=box[1],

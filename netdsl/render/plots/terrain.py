@@ -7,6 +7,7 @@ from itertools import product
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.data.scaling import Scaling
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.tiers import effort
@@ -19,6 +20,7 @@ from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
 from netdsl.network.kinds import GAUSSIAN, KINDS, LINEAR, STEP
+from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
 from netdsl.training import start_session
@@ -55,11 +57,13 @@ class Terrain:
         by_net = _movers(run) and all(isinstance(step, Delta) for step in _movers(run))
         self.height = "½ Σ (y − net)²" if by_net and (circuit.kind[circuit.outputs] != LINEAR).any() else "E"
         self._held = self._held_values(circuit)
+        scaling = Scaling.of(run.study.graph, start_session(run.study, run.data)[1])
+        self.units = run.units(scaling)
         self.start = self._signs * self._session().values[self._indices]
         self.most_points = int(_EFFORT / (effort(circuit) * len(patterns)))
 
     def _held_values(self, circuit: Circuit) -> Floats | None:
-        """None where the file writes all the others; else where training leaves them."""
+        """Where training leaves the others. None where the file writes them all, or training diverges."""
         if not np.isnan(np.delete(circuit.written, self._indices)).any():
             return None
         # Pruning would renumber the values.
@@ -69,7 +73,8 @@ class Terrain:
             if steps == self._run.study.steps
             else replace(self._run, study=replace(self._run.study, steps=steps), result=None)
         )
-        return run.final.values
+        values = run.final.values
+        return None if run.diverged else values
 
     def _session(self, observer: Observer | None = None) -> Session:
         """At the start of a path, with nothing but the named values free."""
@@ -117,13 +122,13 @@ class Terrain:
         recorder = Recorder(lambda session: session.values[self._indices], run.observer, 2000, 50_000)
         session, points, diverged = self._session(recorder), [self.start * self._signs], False
         for step in steps:
+            if step is steps[0]:
+                first_updates(
+                    lambda observer: steps[0].carry_out(self._session(observer)),
+                    lambda time, update: early.update({time: update.after[self._indices]}),
+                )
             try:
                 step.carry_out(session)
-                if step is steps[0]:
-                    first_updates(
-                        lambda observer: steps[0].carry_out(self._session(observer)),
-                        lambda time, update: early.update({time: update.after[self._indices]}),
-                    )
             except DivergenceError:
                 diverged = True
             timed, seen = zip(recorder.last.times, recorder.last.notes, strict=True), max(early, default=0)
@@ -133,8 +138,11 @@ class Terrain:
                 break
             points.append(session.values[self._indices])
         found = np.array(points) * self._signs
+        name = run.name or ", then ".join(step.name for step in steps)
+        if diverged:
+            name += " (diverges)"
         return Path(
-            run.name or ", then ".join(step.name for step in steps),
+            Kept(name) if run.name or diverged else name,
             found[(np.abs(found) < 1e30).all(axis=1) | (np.arange(len(found)) == 0)],
             diverged,
         )

@@ -37,7 +37,7 @@ def moments(run: Run, frames: int) -> list[State]:
         progress += list((progress[-1] if progress else 0) + weight * _progress(timed))
         states += [state for _, state in timed]
     best, epochs = reports[-1].details.get("best_epoch", reports[-1].epochs), reports[-1].epochs
-    if not states or not np.array_equal(states[-1].values, run.final.values):
+    if not states or not (run.diverged or np.array_equal(states[-1].values, run.final.values)):
         when = f"back to epoch {best:,}" if best != epochs else f"epoch {epochs:,}"
         when = when if isinstance(reports[-1].used, Iterative) else f"after {reports[-1].step}"
         states, progress = [*states, _at(run.final, when)], [*progress, progress[-1] if progress else 0]

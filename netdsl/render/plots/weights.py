@@ -22,7 +22,7 @@ from netdsl.render.plots.board import (
 )
 from netdsl.render.plots.competing import wins
 from netdsl.render.plots.hinton import draw_hinton
-from netdsl.render.plots.lettering import shortened, text_width
+from netdsl.render.plots.lettering import Kept, part_of, shortened, text_width, unnamed
 from netdsl.render.plots.panels import cross
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
@@ -49,12 +49,19 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
     assert run.grid
     look, state, names = figure.look, run.state, seeing[:_MOST_IMAGES]
     neurons, pixels = state.circuit.numbers(names), state.circuit.numbers(run.grid.members)
-    part = f"the first {len(names)} of {len(seeing):,} neurons" * (len(seeing) > len(names))
-    about = run.state.when or f"weights from {run.grid.name} into {', '.join(list(groups(names))[:4])}"
-    axes, width, height = board(figure, request, about, part)
-    shape, bar = run.grid.shape[0] / run.grid.shape[1], 0 if look.bare else BAR
     own_grid = next((group.shape for group in groups(seeing).values() if list(group.members) == names), ())
     foot = LINE * (len(names) <= _MOST_LABELLED and len(own_grid) < 2)
+    texts = [_label(run, name) for name in names]
+    words = run.words("label", run.grid.members) + [
+        text for text in texts if isinstance(text, Kept) and not foot
+    ]
+    captions = Kept(", ".join(run.words("caption", [*run.grid.members, *names])))
+    part = part_of(len(names), len(seeing), "neurons, from the first")
+    about = run.state.when or f"weights from {run.grid.name} into {', '.join(groups(names))}"
+    axes, width, height = board(
+        figure, request, about, run.units(run.scaling), captions, part, unnamed(words)
+    )
+    shape, bar = run.grid.shape[0] / run.grid.shape[1], 0 if look.bare else BAR
     gap = 10 if foot else 4
     columns, side = tiling(len(names), shape, (width - bar, height), gap, foot)
     if len(own_grid) == 2:
@@ -69,7 +76,6 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
     shades, idle = _shades(look, run, neurons, pixels), _idle(run, neurons)
     rims = [look.colours.faded if one else look.colours.silent for one in idle]
     draw_tiles(axes, images, corners, (side, side * shape), shades, rims)
-    texts = [_label(run, name) for name in names]
     for (x, y), text, never in zip(corners, texts, idle, strict=True):
         if foot:
             said = f"{text} never wins" if never and not look.bare else text
@@ -86,7 +92,10 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
 
 
 def _label(run: Run, name: str) -> str:
-    """An output is known by its class."""
+    """By its label; or, for an output, by its class."""
+    node = run.study.graph.nodes[name]
+    if words := [node[key] for key in ("label", "class") if node.get(key)]:
+        return Kept(", ".join(dict.fromkeys(words)))
     if (
         name in run.outputs
         and len(run.outputs) > 1
@@ -94,7 +103,7 @@ def _label(run: Run, name: str) -> str:
         and len(run.classes) == len(run.outputs)
     ):
         return run.classes[run.outputs.index(name)]
-    return run.study.graph.nodes[name].get("class") or run.text(name)
+    return run.text(name)
 
 
 def _shades(look: Look, run: Run, neurons: Ints, pixels: Ints) -> ScalarMappable:
