@@ -47,7 +47,7 @@ def random_model(kind, seed):
         "error": ["own"],
         "boundary": ["own", *inputs, *classes, *(hidden if len(hidden) <= 6 else [])],
         "fit": ["own", *inputs, *outputs, *hidden],
-        "weights": [first, second, *inputs, *hidden],
+        "weights": [first, second, *inputs, *hidden, *classes],
         "map": ["own", second, *classes],
         "surface": ["own", inputs[0], hidden[0]],
         "patterns": ["own", first, second, *inputs, *hidden, *classes],

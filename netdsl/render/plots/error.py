@@ -110,7 +110,7 @@ def _draw_curves(
 
 def _mark_divergence(figure: Plot, axes: Axes, leg: Leg) -> None:
     """At the top of the axis, over the last epoch that there is."""
-    style = cross(figure.look, 17) | {"mfc": figure.look.colours.negative, "clip_on": False}
+    style: Style = cross(figure.look, 17) | {"mfc": figure.look.colours.negative, "clip_on": False}
     axes.plot(leg.x[-1], 1, transform=axes.get_xaxis_transform(), in_layout=False, **style)
 
 

@@ -11,6 +11,7 @@ from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of
 from netdsl.render.plots.panels import (
     Entry,
+    Style,
     caption,
     dot,
     dot_size,
@@ -153,7 +154,7 @@ def _draw_bases(axes: Axes, look: Look, run: Run, x: Floats, neurons: Ints) -> l
         heard = np.isin(neurons, circuit.source) | np.isin(neurons, circuit.outputs)  # and not pruned away
         colour = look.colours.shade(look.colours.hidden, 0.2)
         for n, y, drawn in zip(neurons, run.state.activity(inputs, neurons).T, heard, strict=True):
-            style = {"color": colour, "lw": 1.6 if len(neurons) < 25 else 1}
+            style: Style = {"color": colour, "lw": 1.6 if len(neurons) < 25 else 1}
             if run.words("label", [circuit.names[n]]):
                 style |= series(look, len(run.outputs) + len(entries))
                 entries.append((sample(**style), run.text(circuit.names[n])))

@@ -72,7 +72,7 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_
     for targets in layers if apart and len(layers) <= _MOST_BLOCKS else [neurons]:
         sources = np.unique(ends[np.isin(ends[:, 1], targets), 0])
         rows, columns = (
-            [shortened(run.text(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
+            [shortened(run.known_as(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
         )
         biased = any(KINDS[circuit.nodes[n]["kind"]].has_threshold for n in targets)
         blocks.append(_Block(targets, sources, rows, columns + ["−θ"] * biased or [""]))
@@ -103,7 +103,7 @@ def draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> N
     about = run.state.when or "weights from each column into each row"
     captions = Kept(", ".join(run.words("caption", names)))
     axes, width, height = board(figure, request, about, run.units(run.scaling), captions)
-    labels = run.words("label", names)
+    labels = [text for text in map(run.known_as, names) if isinstance(text, Kept)]
     height -= LINE if labels else 0  # for a remark on those that have no room
     room = max(width - margins - (0 if sized or look.bare else BAR), 50)
     widest = max(text_width(text) for block in blocks for text in block.column_texts)

@@ -30,7 +30,8 @@ _NAME = 130.0  # points for the name of a layer or a pattern
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), look = runs, figure.look
     name, whole = run.chosen(request.set, "test")
-    fitting = max(1, int((figure.points[1] - 190) / (SMALL + 1)))  # rows that have room for their names
+    spare = figure.points[1] - 190 - (_NAME if run.words("label", run.study.graph) else 0)
+    fitting = max(1, int(spare / (SMALL + 1)))  # rows that have room for their names
     rows = shown_rows(
         whole,
         _MOST_IMAGES if run.grid else min(_MOST_ROWS, fitting),
@@ -49,13 +50,13 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         part = about_set(name, f"{name} set")
     drawn = {neuron: None for stage in stages for neuron in stage.neurons}
     neurons = "" if request.show else part_of(len(drawn), len(run.study.graph), "neurons")
-    facts = part, noise, neurons, unnamed(run.words("label", drawn))
+    facts = [part, noise, neurons]
+    labels = run.words("label", drawn)
     if run.grid:
-        _draw_images(figure, request, facts, stages, answers)
+        _draw_images(figure, request, [*facts, unnamed(labels)], stages, answers)
     else:
-        _draw_tables(
-            figure, request, facts, stages, answers, patterns.classes or [str(row + 1) for row in rows]
-        )
+        names = patterns.classes or [str(row + 1) for row in rows]
+        _draw_tables(figure, run, request, facts, stages, answers, names)
 
 
 def _answer(look: Look, answer: tuple[str, bool], room: float, size: float) -> Style:
@@ -104,6 +105,7 @@ def _draw_images(
 
 def _draw_tables(
     figure: Plot,
+    run: Run,
     request: Request,
     facts: Sequence[str],
     stages: list[Stage],
@@ -114,6 +116,9 @@ def _draw_tables(
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
     names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 40
     margin = max(map(text_width, names)) + 8
+    labels = run.words("label", (neuron for stage in stages for neuron in stage.neurons))
+    foot = min(_NAME, max(map(text_width, labels))) + 8 + LINE if labels else 0
+    height -= foot
     tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 10 if answers else 0
     counts, down = (
         np.array([stage.values.shape[1] for stage in stages]),
@@ -145,8 +150,14 @@ def _draw_tables(
                 va="bottom",
                 size=LABEL,
             )
+        for n, neuron in enumerate(stage.neurons if span / count > SMALL else ()):
+            for label in run.words("label", [neuron]):
+                place = x + (n + 0.5) * span / count, top + tall + 6
+                write(axes, *place, shortened(label, _NAME), "center", "top", rotation=90)
+                labels = [other for other in labels if other != label]
         if stage is not stages[-1]:
             write(axes, x + span + gap / 2, top + tall / 2, "→", size=24, color=look.colours.muted)
         x += span + gap
+    write(axes, width / 2, height + foot, shortened(unnamed(labels), width), va="bottom")
     for n in range(len(answers)):
         write(axes, x - gap + 10, rows[n], ha="left", **_answer(look, answers[n], _NAME, SMALL))

@@ -143,6 +143,15 @@ class Run:
     def text(self, neuron: str) -> str:
         return neuron_text(neuron, self.study.graph.nodes[neuron])
 
+    def known_as(self, neuron: str) -> str:
+        """Its label and its class, or else its name."""
+        node = self.study.graph.nodes[neuron]
+        own_class = node.get("class")
+        if node["role"] == "output" and self.study.steps and 1 < len(self.outputs) == len(self.classes):
+            own_class = self.classes[self.outputs.index(neuron)]
+        words = dict.fromkeys(w for w in (node.get("label"), own_class) if w and w != neuron_text(neuron))
+        return Kept(", ".join(words)) if words else self.text(neuron)
+
     def words(self, key: str, neurons: Iterable[str]) -> list[str]:
         """The labels or captions that the user gave these neurons, each once."""
         nodes = self.study.graph.nodes

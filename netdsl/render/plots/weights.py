@@ -51,7 +51,7 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
     neurons, pixels = state.circuit.numbers(names), state.circuit.numbers(run.grid.members)
     own_grid = next((group.shape for group in groups(seeing).values() if list(group.members) == names), ())
     foot = LINE * (len(names) <= _MOST_LABELLED and len(own_grid) < 2)
-    texts = [_label(run, name) for name in names]
+    texts = [run.known_as(name) for name in names]
     words = run.words("label", run.grid.members) + [
         text for text in texts if isinstance(text, Kept) and not foot
     ]
@@ -89,21 +89,6 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
         colour_bar(
             axes, origin[0] + extent[0] + 20, (height - foot - tall) / 2, tall, shades, look.colours.silent
         )
-
-
-def _label(run: Run, name: str) -> str:
-    """By its label; or, for an output, by its class."""
-    node = run.study.graph.nodes[name]
-    if words := [node[key] for key in ("label", "class") if node.get(key)]:
-        return Kept(", ".join(dict.fromkeys(words)))
-    if (
-        name in run.outputs
-        and len(run.outputs) > 1
-        and run.study.steps
-        and len(run.classes) == len(run.outputs)
-    ):
-        return run.classes[run.outputs.index(name)]
-    return run.text(name)
 
 
 def _shades(look: Look, run: Run, neurons: Ints, pixels: Ints) -> ScalarMappable:
