@@ -139,3 +139,13 @@ def test_scaled_outputs_are_scored_in_the_users_units_or_say_that_they_are_not()
     assert "RMSE: train 707" in said(plot("fit", model))  # the line misses by 500, 1000 and 500
     for kind in "error", "weights", "surface":
         assert "in scaled units" in said(plot(kind, model))
+
+
+def test_alternatives_that_are_scaled_unasked_are_drawn_in_the_users_units():
+    model = netdsl.parse(
+        "input x\noutput y: linear\nx -> y\ndata {\n100 -> 3000\n200 -> 5000\n300 -> 7000\n}"
+    )
+    for axes in plot("fit", model, learn=["least_squares", "backprop: epochs 300"]).axes:
+        x, y = curves(axes)[0].T
+        assert y == pytest.approx(1000 + 20 * x, rel=0.01)
+        assert "RMSE" in axes.get_title()

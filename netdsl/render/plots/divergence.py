@@ -36,6 +36,7 @@ class _LastSound(Observer):
 
 def before_divergence(study: Study, data: Data) -> Result[Any] | None:
     """The training played again, up to its last sound epoch. None if it is pruning that diverges."""
+    study = replace(study, rivals=(study.steps, *study.rivals))  # a part is scaled as the whole is
     for count, step in enumerate(study.steps):
         last = _LastSound()
         try:

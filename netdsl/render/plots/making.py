@@ -166,7 +166,9 @@ def _runs(
             own_way = replace(study, steps=steps)
             runs.append(Run(own_way, name, load, observer or Observer(), result, KINDS[kind].compares))
     ALTERNATIVES.check(len(runs))
+    rivals = tuple(run.study.steps for run in runs)  # so that all are scaled alike
     for run in runs:
+        run.study = replace(run.study, rivals=rivals)
         check_suits(kind, run)
         run.neurons(request.show)
         if request.set is not None:

@@ -194,9 +194,9 @@ class _Map(Pool):
         return list(zip(patches, texts, strict=True))
 
     def _residents(self) -> Mask:
-        """By neuron and class: those that it wins most of, and any other in the cell that wins most of it."""
+        """By neuron and class: its commonest, and any that leads nowhere and is most often here."""
         wins = self.wins
-        leads = (wins == wins.max(axis=1, keepdims=True)) & (wins > 0)
+        leads = (np.arange(len(self.names)) == wins.argmax(axis=1)[:, None]) & (wins > 0)
         homeless = np.flatnonzero(~leads.any(axis=0) & wins.any(axis=0))
         leads[wins.argmax(axis=0)[homeless], homeless] = True
         return leads
@@ -242,5 +242,5 @@ def _in_cell(names: list[str], width: float, height: float) -> str:
     shown = [shortened(name, width) for name in names[:lines]]
     if len(names) > lines:
         more = f" +{len(names) - lines}"
-        shown[-1] = shortened(names[lines - 1], width - text_width(more)) + more
+        shown[-1] = shortened(names[lines - 1], max(30, width - text_width(more))) + more
     return "\n".join(shown)
