@@ -100,7 +100,7 @@ def _refuse_range(
 ) -> None:
     """`2..4` says which columns are meant, but hardly that their headers are wrong."""
     written: Columns = getattr(source, option) or ()
-    if len(written) == 1 and isinstance(written[0], range) and not source.header:
+    if [type(item) for item in written] == [range] and not source.header:
         ordered = in_order(columns, namings, heading)
         if ordered and ordered != columns and len(ordered) == len(columns):
             numbers = " ".join(str(column - heading.span.start + 1) for column in ordered)

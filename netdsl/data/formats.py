@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.cells import loose
@@ -72,8 +73,13 @@ def input_columns(frame: Frame, source: DataSource, ends: Ends) -> list[int]:
 
 
 def frame_inputs(frame: Frame, source: DataSource, ends: Ends) -> Floats:
+    order = input_columns(frame, source, ends)
+    if all(frame.columns[i].dtype.kind in "biuf" for i in order):  # then there is no text to read
+        numbers = np.stack([frame.columns[i] for i in order], axis=1, dtype=np.float64)
+        if np.isfinite(numbers).all():
+            return numbers
     sheet, heading = frame.opened()
-    layout = Layout([heading.span[i] for i in input_columns(frame, source, ends)], [])
+    layout = Layout([heading.span[i] for i in order], [])
     try:
         return TableReader(sheet, heading, layout, replace(source, like=source), ends).read().inputs
     except DataError as error:

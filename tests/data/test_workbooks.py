@@ -8,6 +8,8 @@ import pytest
 from netdsl.errors import DataError, LimitError
 from tests.data.helpers import contents, load, network
 
+pytestmark = pytest.mark.usefixtures("rust_libraries")
+
 GRAPH = network("a b", "y")
 ROWS = [["Title"], [], [None, "y", "b", "a"], [None, "no", 1.125, 2], [None, "yes", True, -0.1]]
 EXPECTED = ([[2, 1.125], [-0.1, 1]], [[0], [1]])
