@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from netdsl.explain.tracer import Tracer
     from netdsl.learning.observer import Observer
     from netdsl.model import Model, convert, from_graph, load, logic, parse
+    from netdsl.network.kinds import KINDS, Pointwise
     from netdsl.render.plots import plot
     from netdsl.render.plots.compare import plot_comparison
     from netdsl.render.plots.lesion import plot_lesions
@@ -37,6 +38,7 @@ if TYPE_CHECKING:
 _HOMES = (
     "errors",
     "bundled",
+    "network.kinds",
     "model",
     "training",
     "explain.tracer",
@@ -49,6 +51,7 @@ _HOMES = (
 )
 
 __all__ = [
+    "KINDS",
     "DataError",
     "DivergenceError",
     "FileError",
@@ -59,6 +62,7 @@ __all__ = [
     "NetError",
     "Observer",
     "PictureError",
+    "Pointwise",
     "Result",
     "Tracer",
     "TrainingError",

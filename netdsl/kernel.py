@@ -1,7 +1,7 @@
 """Kernels: plain Python functions that tiny jobs run as they are, and big jobs compiled.
 
 A kernel uses only numbers, tuples, flat arrays and other kernels, and allocates nothing. The
-helpers here have faster twins in `engine.primitives`, which compiled code takes in their place.
+helpers here have faster twins in `engine.speed.primitives`, which compiled code takes in their place.
 """
 
 import math
@@ -23,6 +23,17 @@ def kernel(function: Function) -> Function:
     """Mark a function, or a method of a dataclass, as one that compiled code may call."""
     KERNELS.append(function)
     return function
+
+
+class Formulas:
+    """Has no data of its own, so that a kernel can call its kernel methods."""
+
+
+def call_for(
+    choices: tuple[Any, ...], index: int, function: Callable[..., Any], rest: tuple[Any, ...]
+) -> Any:
+    """Compiled code cannot index a tuple of unlike things, so its twin branches to each of them."""
+    return function(choices[index], *rest)
 
 
 def exp(x: float) -> float:

@@ -12,10 +12,17 @@ The field's type says what may be written after the option's word:
 None stands for "not written".
 """
 
+import operator
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, NewType
 
 Neurons = NewType("Neurons", tuple[str, ...])  # single neurons, as the graph names them
+_BOUNDS = (
+    ("least", operator.ge, "at least"),
+    ("above", operator.gt, "above"),
+    ("most", operator.le, "at most"),
+    ("below", operator.lt, "below"),
+)
 
 
 @dataclass(frozen=True)
@@ -27,6 +34,17 @@ class About:
     above: float | None = None
     most: float | None = None
     below: float | None = None
+
+    def _set(self) -> list[tuple[Any, str, float]]:
+        limits = ((test, words, getattr(self, name)) for name, test, words in _BOUNDS)
+        return [limit for limit in limits if limit[2] is not None]
+
+    @property
+    def bounds(self) -> str:
+        return " and ".join(f"{words} {bound:.15g}" for _, words, bound in self._set())
+
+    def broken_by(self, value: float) -> bool:
+        return not all(test(value, bound) for test, _, bound in self._set())
 
 
 def option(default: Any, meaning: str, **bounds: float) -> Any:

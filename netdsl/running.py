@@ -12,7 +12,7 @@ from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import predicted
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.tiers import is_big
+from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.trace import Pass, forward_passes
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DataError, ModelError, counted
@@ -101,7 +101,7 @@ class Runner:
             simulator = self._single.pop()
         except IndexError:
             simulator = self._simulator(rows.copy())
-        simulator.lesson.inputs[:] = rows[0]
+        simulator.data.inputs[:] = rows[0]
         outputs = simulator().table
         self._single.append(simulator)
         return self._in_user_units(outputs)

@@ -13,7 +13,7 @@ from netdsl.data.patterns import Data
 from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
 from netdsl.data.splitting import recorded
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.tiers import working_time
+from netdsl.engine.speed.tiers import working_time
 from netdsl.engine.translation import compile_graph, graph_of
 from netdsl.errors import NetError, TrainingError, UsageError, listed
 from netdsl.learning.default_scaling import default_scaling
@@ -114,9 +114,9 @@ class Result(Generic[AnyStudy]):
                 f"Scaled {listed(groups(unasked))}, as the numbers are far from 1{error};"
                 " `scale none` keeps them raw."
             )
-        untrained = session.unset | (circuit.free & ~session.trained[circuit.owner])
+        untrained = session.unset | (circuit.free & ~circuit.parameters.entering(session.trained))
         if untrained.any():
-            names = (circuit.names[n] for n in np.flatnonzero(circuit.entered_by(untrained)))
+            names = (circuit.names[n] for n in np.flatnonzero(circuit.parameters.entered_by(untrained)))
             kept = "their random start" if session.unset.any() else "what was written"
             notes.append(f"No step trained the values that enter {listed(names)}: they keep {kept}.")
         patterns = session.sets.get("train") or next(iter(session.sets.values()))

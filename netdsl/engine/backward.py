@@ -1,34 +1,68 @@
-"""The backward pass: block by block from the outputs, δ from blame, and blame for the sources from δ."""
+"""The backward pass: E and the outputs' blame; then, block by block, δ from blame and blame from δ."""
 
+from netdsl.arrays import Floats
+from netdsl.engine.buffers import Block, Buffers, FlatPatterns, Wiring, clear
 from netdsl.engine.forward import silence
-from netdsl.engine.wiring import Block, Wiring, Work
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import call_for, kernel, unsigned
 from netdsl.network import kinds
+from netdsl.network.error_functions import ErrorFunction
+from netdsl.network.kinds import Pointwise
+
+Signals = tuple[Floats, Floats, Floats, Floats]
 
 
 @kernel
-def find_deltas(wiring: Wiring, work: Work, block: Block, flat_spot: float) -> None:
-    """δ = ∂E/∂net = ∂E/∂o · ∂o/∂net"""
-    width = work.lanes()
-    out, blame, delta = work.out, work.blame, work.delta
+def assess(wiring: Wiring, buffers: Buffers, data: FlatPatterns, count: int) -> tuple[float, int]:
+    """E of the tile and its number of misses. Starts the backward pass with the derivative of E."""
+    width = buffers.lanes()
+    out, target, blame = buffers.out, buffers.target, buffers.blame
+    clear(blame, wiring.inputs * width, len(blame))
+    error, misses = 0.0, 0
+    for column in range(unsigned(len(target)) // width):
+        row, wanted = wiring.outputs[column] * width, column * width
+        given = (buffers.net, out, target, blame), row, wanted, unsigned(count), wiring.gain[column]
+        error += call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
+        if wiring.by_net[column]:
+            for i in range(row, row + width):
+                buffers.delta[i], blame[i] = blame[i], 0.0
+        low, high, tolerance = data.low[column], data.high[column], data.tolerance[column]
+        for p in range(unsigned(count)):
+            o = out[row + p]
+            misses += abs((low if o < low else high if o > high else o) - target[wanted + p]) >= tolerance
+    return error, misses
+
+
+@kernel
+def _compare(
+    function: ErrorFunction, signals: Signals, row: int, wanted: int, count: int, gain: float
+) -> float:
+    """One output's E over the tile."""
+    (net, out, target, blame), error = signals, 0.0
+    for p in range(count):
+        o, y = out[row + p], target[wanted + p]
+        blame[row + p] = function.loss_derivative(o, y, gain)
+        error += function.loss(net[row + p], o, y, gain)
+    return error
+
+
+@kernel
+def find_deltas(wiring: Wiring, buffers: Buffers, block: Block, flat_spot: float) -> None:
+    """δ = ∂E/∂net = ∂E/∂o · ∂o/∂net. In a block `by_net`, that is added to the δ that `assess` left."""
+    width = buffers.lanes()
+    out, blame, delta = buffers.out, buffers.blame, buffers.delta
     first, last, kind = block.first * width, block.last * width, block.kind
-    if kind == kinds.LOGISTIC:
-        slope = block.slope
-        for i in range(first, last):
-            delta[i] = blame[i] * (kinds.logistic_derivative(out[i], slope) + flat_spot)
-    elif kind == kinds.TANH:
-        for i in range(first, last):
-            delta[i] = blame[i] * (kinds.hyperbolic_derivative(out[i]) + flat_spot)
-    elif kind == kinds.LINEAR or kind == kinds.RELU:
-        for i in range(first, last):
-            delta[i] = blame[i] * (kinds.relu_derivative(out[i]) if kind == kinds.RELU else 1.0)
+    if kind == kinds.POINTWISE:
+        n = block.first
+        flat = flat_spot if wiring.saturates[n] else 0.0
+        given = (buffers.net, out, blame, delta), first, last, wiring.option[n], flat, block.by_net
+        call_for(wiring.kinds, wiring.kind[n], _pointwise_deltas, given)
     elif kind == kinds.GAUSSIAN:
         for n in range(block.first, block.last):
-            sigma = work.values[unsigned(wiring.own + n)]
+            sigma = buffers.values[unsigned(wiring.own + n)]
             for i in range(n * width, n * width + width):
                 delta[i] = blame[i] * kinds.gaussian_derivative(out[i], sigma)
     elif kind == kinds.SOFTMAX:
-        _softmax_deltas(work, block)
+        _softmax_deltas(buffers, block)
     else:
         for i in range(first, last):
             delta[i] = 0.0
@@ -37,32 +71,42 @@ def find_deltas(wiring: Wiring, work: Work, block: Block, flat_spot: float) -> N
 
 
 @kernel
-def _softmax_deltas(work: Work, block: Block) -> None:
-    """An output's δ already holds o − y; what its successors blame it for is added."""
-    width = work.lanes()
-    out, blame, delta = work.out, work.blame, work.delta
+def _pointwise_deltas(
+    kind: Pointwise, signals: Signals, first: int, last: int, option: float, flat_spot: float, by_net: bool
+) -> None:
+    net, out, blame, delta = signals
+    for i in range(first, last):
+        passed = blame[i] * (kind.derivative(net[i], out[i], option) + flat_spot)
+        delta[i] = delta[i] + passed if by_net else passed
+
+
+@kernel
+def _softmax_deltas(buffers: Buffers, block: Block) -> None:
+    """Each net sways every output of the block."""
+    width = buffers.lanes()
+    out, blame, delta = buffers.out, buffers.blame, buffers.delta
     for p in range(width):
         mean = 0.0
         for n in range(block.first, block.last):
             mean += out[n * width + p] * blame[n * width + p]
         for n in range(block.first, block.last):
             i = n * width + p
-            delta[i] = (delta[i] if block.output else 0.0) + out[i] * (blame[i] - mean)
+            delta[i] = (delta[i] if block.by_net else 0.0) + out[i] * (blame[i] - mean)
 
 
 @kernel
-def radial_gradient(wiring: Wiring, work: Work, block: Block) -> None:
+def radial_gradient(wiring: Wiring, buffers: Buffers, block: Block) -> None:
     """For Gaussian neurons: g of the centres and widths, and the sources' blame."""
-    width = work.lanes()
-    w, g, out, delta = work.values, work.gradient, work.out, work.delta
+    width = buffers.lanes()
+    w, g, out, delta = buffers.values, buffers.gradient, buffers.out, buffers.delta
     for n in range(block.first, block.last if block.kind == kinds.GAUSSIAN else block.first):
         row, own = n * width, unsigned(wiring.own + n)
         for p in range(width):
-            g[own] += kinds.width_gradient(delta[row + p], work.net[row + p], w[own])
+            g[own] += kinds.width_gradient(delta[row + p], buffers.net[row + p], w[own])
         for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
             source, centre, total = wiring.source[k] * width, w[k], 0.0
             for p in range(width):
                 part = delta[row + p] * kinds.distance_derivative(out[source + p], centre)
-                work.blame[source + p] -= part
+                buffers.blame[source + p] -= part
                 total += part
             g[k] += total

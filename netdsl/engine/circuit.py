@@ -1,6 +1,6 @@
-"""A network as arrays, and its neurons grouped into blocks."""
+"""A network as arrays, and the questions that are asked of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
-from netdsl.engine.wiring import BLOCK, Wiring
-from netdsl.network.kinds import GAUSSIAN, KINDS, WINNER
+from netdsl.engine.buffers import BLOCK, Wiring
+from netdsl.engine.parameters import ParameterMap
+from netdsl.network.error_functions import ERROR_FUNCTIONS, ErrorFunction, error_function_of
+from netdsl.network.kinds import BUILT_IN, GAUSSIAN, INPUT, KINDS, WINNER, Kind, Pointwise
 
-INPUT = -1  # the kind of an input
 _WIDE = 8  # a run of sources this long is worth a block of its own
 
 Node = dict[str, Any]
@@ -20,10 +21,7 @@ Node = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Circuit:
-    """Neurons in topological order, inputs first; links sorted by target, then by source.
-
-    Its *values* are one vector: the links' weights, then −θ or σ of each neuron that is no input.
-    """
+    """Neurons in topological order, inputs first; links sorted by target, then by source."""
 
     names: tuple[str, ...]
     nodes: tuple[Node, ...]  # the graph's attributes
@@ -32,13 +30,16 @@ class Circuit:
     source: Ints
     target: Ints
     vetoes: Ints  # a row (source, target) each, sorted by target
-    written: Floats  # the values in the graph; NaN where unset
-    free: Mask  # the values that learning may change
+    written: Floats  # per parameter: its value in the graph; NaN where unset
+    free: Mask  # per parameter: learning may change it
     silenced: Mask
 
     @cached_property
     def index(self) -> dict[str, int]:
         return {name: n for n, name in enumerate(self.names)}
+
+    def numbers(self, names: Iterable[str]) -> Ints:
+        return np.array([self.index[name] for name in names], np.int64)
 
     @cached_property
     def inputs(self) -> int:
@@ -49,55 +50,69 @@ class Circuit:
         return len(self.source)
 
     @cached_property
-    def kind(self) -> Ints:
-        return np.array([KINDS[node["kind"]].code if "kind" in node else INPUT for node in self.nodes])
-
-    @cached_property
     def start(self) -> Ints:
         """The links into neuron n are start[n] … start[n + 1] − 1."""
         return np.searchsorted(self.target, np.arange(len(self.names) + 1))
 
     @cached_property
-    def owner(self) -> Ints:
-        """For each value, the neuron that it enters."""
-        return np.concatenate([self.target, np.arange(self.inputs, len(self.names))])
+    def kinds(self) -> tuple[Kind, ...]:
+        return tuple(KINDS[node["kind"]] if "kind" in node else INPUT for node in self.nodes)
 
     @cached_property
-    def decayed(self) -> Mask:
-        """The values that decay acts on. A centre is a place, and 0 is no better a place than another."""
-        weights = ~np.isin(self.kind, (GAUSSIAN, WINNER))[self.target]
-        return np.concatenate([weights, np.zeros(len(self.written) - self.links, bool)])
+    def kind(self) -> Ints:
+        """Per neuron: the `code` of its kind."""
+        return np.array([kind.code for kind in self.kinds])
+
+    def where(self, test: Callable[[Kind], bool]) -> Mask:
+        """The neurons whose kind passes the test."""
+        return np.array([test(kind) for kind in self.kinds])
+
+    @cached_property
+    def smooth(self) -> Mask:
+        return self.where(lambda kind: kind.smooth)
+
+    @cached_property
+    def linear(self) -> Mask:
+        return self.where(lambda kind: kind.linear)
+
+    @cached_property
+    def option(self) -> list[float]:
+        """Per neuron: the value of its kind's own option, such as its slope."""
+        return [kind.option_in(node) for kind, node in zip(self.kinds, self.nodes, strict=True)]
+
+    @cached_property
+    def error_functions(self) -> dict[int, ErrorFunction]:
+        """By output neuron, as declared."""
+        return {n: error_function_of(self.nodes[n]) for n in self.outputs.tolist()}
 
     @property
     def competes(self) -> bool:
         """Whether the outputs are all winner neurons, which have no targets."""
         return bool(np.all(self.kind[self.outputs] == WINNER))
 
-    def own(self, n: Any) -> Any:
-        """Where neuron n's −θ or σ stands among the values."""
-        return self.links - self.inputs + n
+    @cached_property
+    def parameters(self) -> ParameterMap:
+        return ParameterMap(self.target, self.inputs, len(self.names))
 
-    def entered_by(self, values: Mask) -> Mask:
-        """The neurons that at least one of these values enters."""
-        return np.bincount(self.owner[values], minlength=len(self.names)) > 0
-
-    def numbers(self, names: Iterable[str]) -> Ints:
-        return np.array([self.index[name] for name in names], np.int64)
+    @cached_property
+    def decayed(self) -> Mask:
+        """The parameters that decay. A centre is a place, and 0 is no better a place than another."""
+        centred = (self.kind == GAUSSIAN) | (self.kind == WINNER)
+        return self.parameters.is_weight & ~self.parameters.entering(centred)
 
     def symbol(self, i: int) -> tuple[str, tuple[str, ...]]:
-        """Value i on the blackboard: w with its target and source, or θ, b or σ with its neuron."""
-        n = self.owner[i]
-        if i < self.links:
-            return "w", (self.names[n], self.names[self.source[i]])
-        return "σ" if self.kind[n] == GAUSSIAN else "b" if self.nodes[n].get("as_bias") else "θ", (
-            self.names[n],
-        )
+        """Parameter i on the blackboard: w with its target and source, or θ, b or σ with its neuron."""
+        n = self.parameters.neuron[i]
+        if self.parameters.is_weight[i]:
+            return "w", (self.names[n], self.names[self.source[self.parameters.link[i]]])
+        letter = "σ" if self.kind[n] == GAUSSIAN else "b" if self.nodes[n].get("as_bias") else "θ"
+        return letter, (self.names[n],)
 
     def value_name(self, i: int) -> str:
-        name = self.names[self.owner[i]]
-        if i < self.links:
-            return f"{self.names[self.source[i]]} -> {name}"
-        return f"the {'width' if self.kind[self.owner[i]] == GAUSSIAN else 'threshold'} of {name}"
+        letter, (name, *source) = self.symbol(i)
+        if source:
+            return f"{source[0]} -> {name}"
+        return f"the {'width' if letter == 'σ' else 'threshold'} of {name}"
 
     def silencing(self, neurons: Sequence[int] | Ints) -> "Circuit":
         """The same network with these neurons' outputs held at 0."""
@@ -106,67 +121,113 @@ class Circuit:
         return replace(self, silenced=silenced)
 
     def keeping(self, links: Mask) -> tuple["Circuit", Mask]:
-        """The network with only these links, and which of the values it keeps."""
-        kept = np.concatenate([links, np.ones(len(self.written) - self.links, bool)])
-        source, target = self.source[links], self.target[links]
-        return replace(
-            self, source=source, target=target, written=self.written[kept], free=self.free[kept]
-        ), kept
+        """The network with only these links, and which of the parameters it keeps."""
+        kept, source, target = self.parameters.kept_with(links), self.source[links], self.target[links]
+        less = replace(self, source=source, target=target, written=self.written[kept], free=self.free[kept])
+        return less, kept
+
+    def reach(
+        self,
+        start: Mask | Ints,
+        *,
+        backward: bool = False,
+        through: Mask | None = None,
+        links: Mask | None = None,
+        vetoes: bool = False,
+    ) -> Mask:
+        """These neurons and all that they sway or, `backward`, all that sway them. Rivals sway each other.
+
+        The way leads only `through` some neurons and by some `links`, if those are given.
+        """
+        found = np.zeros(len(self.names), bool)
+        found[start] = True
+        passable = np.ones(len(found), bool) if through is None else through
+        ways = [(self.source, self.target) if links is None else (self.source[links], self.target[links])]
+        if vetoes:
+            ways.append((self.vetoes[:, 0], self.vetoes[:, 1]))
+        for block in reversed(self.blocks) if backward else self.blocks:
+            own, entering = slice(block.start, block.stop), []
+            for source, target in ways:
+                span = slice(*target.searchsorted([block.start, block.stop]))
+                entering.append((source[span], target[span]))
+            for source, target in () if backward else entering:
+                found[target[found[source]]] = True
+            found[own] &= passable[own]
+            if self.kinds[block.start].pooled:
+                found[own] = found[own].any()
+            for source, target in entering if backward else ():
+                found[source[found[target]]] = True
+        return found & passable
+
+    @cached_property
+    def blocks(self) -> list[range]:
+        """Runs of like neurons with no link among them. A softmax or winner statement is one block."""
+        layer, runs, errors = self.layer.tolist(), self._source_runs, self.error_functions
+
+        def likeness(n: int) -> tuple[Any, ...]:
+            node = self.nodes[n]
+            if self.kinds[n].pooled:
+                return pool_of(node)
+            return layer[n], node["kind"], self.option[n], errors.get(n), runs[n][1] >= _WIDE and runs[n]
+
+        groups = (list(members) for _, members in groupby(range(self.inputs, len(self.names)), likeness))
+        return [range(members[0], members[-1] + 1) for members in groups]
+
+    def pools(self, code: int) -> list[range]:
+        """The neurons of each SOFTMAX or WINNER statement."""
+        return [block for block in self.blocks if self.kind[block.start] == code]
+
+    @cached_property
+    def _source_runs(self) -> list[tuple[int, int]]:
+        """Per neuron: the first of its sources and their number, or (0, 0) unless they stand side by side."""
+        padded, fan = np.append(self.source, 0), np.diff(self.start)
+        lowest, highest = padded[self.start[:-1]], padded[self.start[1:] - 1]
+        dense = (fan > 0) & (highest - lowest + 1 == fan)
+        return list(zip((lowest * dense).tolist(), (fan * dense).tolist(), strict=True))
 
     @cached_property
     def wiring(self) -> Wiring:
         veto_start = np.searchsorted(self.vetoes[:, 1], np.arange(len(self.names) + 1))
+        # All the built-in kinds, so that one compilation serves every network of them.
+        kinds = [kind for kind in dict.fromkeys(BUILT_IN + self.kinds) if isinstance(kind, Pointwise)]
+        number: dict[Kind, int] = {kind: k for k, kind in enumerate(kinds)}
+        errors = self.error_functions
         return Wiring(
-            blocks=self._blocks(gated=self.silenced | (np.diff(veto_start) > 0)),
+            blocks=self._block_records(gated=self.silenced | (np.diff(veto_start) > 0)),
             start=self.start.astype(np.uint32),
             source=self.source.astype(np.uint32),
             veto_start=veto_start.astype(np.uint32),
             vetoer=self.vetoes[:, 0].astype(np.uint32),
             silenced=self.silenced,
-            kind=self.kind.astype(np.uint32),
-            slope=np.array([node.get("slope", 1.0) for node in self.nodes], float),
+            kinds=tuple(kinds),
+            kind=np.array([number.get(kind, 0) for kind in self.kinds], np.uint32),
+            option=np.array(self.option, float),
+            saturates=self.where(lambda kind: kind.saturates),
             outputs=self.outputs.astype(np.uint32),
+            error_functions=ERROR_FUNCTIONS,
+            error_function=np.array(list(map(ERROR_FUNCTIONS.index, errors.values())), np.uint32),
+            by_net=np.array([error.by_net for error in errors.values()], bool),
+            gain=np.array([self.kinds[n].gain(self.option[n]) for n in errors], float),
             inputs=self.inputs,
-            own=self.own(0),
+            own=self.links - self.inputs,
         )
 
-    def _blocks(self, gated: Mask) -> Any:
-        padded, fan = np.append(self.source, 0), np.diff(self.start)
-        lowest, highest = padded[self.start[:-1]], padded[self.start[1:] - 1]
-        dense = (fan > 0) & (highest - lowest + 1 == fan)
-        runs = list(zip((lowest * dense).tolist(), (fan * dense).tolist(), strict=True))
-        deep, is_gated, layer = (
-            ((fan > 0) & (highest >= self.inputs)).tolist(),
-            gated.tolist(),
-            self.layer.tolist(),
-        )
-
-        def likeness(n: int) -> tuple[Any, ...]:
-            node = self.nodes[n]
-            if KINDS[node["kind"]].pooled:
-                return (pool_of(node),)
-            return (
-                layer[n],
-                node["kind"],
-                node["role"],
-                node.get("slope", 1.0),
-                runs[n][1] >= _WIDE and runs[n],
+    def _block_records(self, gated: Mask) -> Any:
+        has_sources, highest = np.diff(self.start) > 0, np.append(self.source, 0)[self.start[1:] - 1]
+        deep, is_gated, records = (has_sources & (highest >= self.inputs)).tolist(), gated.tolist(), []
+        for block in self.blocks:
+            first, last, node = block.start, block.stop, self.nodes[block.start]
+            runs, error = set(self._source_runs[first:last]), self.error_functions.get(first)
+            run = runs.pop() if len(runs) == 1 else (0, 0)
+            kind = node.get("winners", 1), self.kinds[first].code, is_radial(node)
+            flags = (
+                any(is_gated[first:last]),
+                any(deep[first:last]),
+                bool(error),
+                bool(error and error.by_net),
             )
-
-        blocks = []
-        for _, members in groupby(range(self.inputs, len(self.names)), likeness):
-            first, *others = members
-            last, node = first + 1 + len(others), self.nodes[first]
-            run = runs[first] if len(set(runs[first:last])) == 1 else (0, 0)
-            settings = (
-                node.get("slope", 1.0),
-                node.get("winners", 1),
-                KINDS[node["kind"]].code,
-                is_radial(node),
-            )
-            flags = any(is_gated[first:last]), node["role"] == "output", any(deep[first:last])
-            blocks.append((first, last, *run, *settings, *flags))
-        return np.array(blocks, BLOCK)
+            records.append((first, last, *run, *kind, *flags))
+        return np.array(records, BLOCK)
 
 
 def is_radial(node: Node) -> bool:
@@ -174,5 +235,5 @@ def is_radial(node: Node) -> bool:
     return node["kind"] == "gaussian" or (node["kind"] == "winner" and node.get("by") != "dot")
 
 
-def pool_of(node: Node) -> Any:
+def pool_of(node: Node) -> tuple[Any, ...]:
     return node.get("statement"), node["kind"]

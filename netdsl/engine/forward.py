@@ -1,22 +1,45 @@
 """The forward pass: block by block in topological order, first net and then the output.
 
-A kernel that is given plain arrays is compiled once, and not for each kind of work.
+The sums here are for a single pattern; `speed.tiles` has the same for many at once.
+A kernel that is given plain arrays is compiled once, and not for each class of buffers.
 """
 
 import math
+from dataclasses import dataclass
 
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.wiring import Block, Wiring, Work
-from netdsl.kernel import exp, kernel, unsigned
+from netdsl.engine.buffers import Block, Buffers, FlatPatterns, Wiring
+from netdsl.kernel import call_for, exp, kernel, unsigned
 from netdsl.network import kinds
-from netdsl.network.kinds import VETO_LEVEL, reaches
+from netdsl.network.kinds import VETO_LEVEL, WINNER, Pointwise, distance_term, reaches
 
 _CLEAR = 1e-3  # a net further below 0 than this is no matter of rounding
 
 
 @kernel
-def forward_by_blocks(self: Work, wiring: Wiring) -> None:
-    """The `forward` method of the works that have blocks."""
+def load(wiring: Wiring, buffers: Buffers, data: FlatPatterns, position: int, count: int) -> None:
+    """Set the inputs and targets to those of `count` patterns, from this position in the order."""
+    width = buffers.lanes()
+    inputs, outputs = unsigned(wiring.inputs), unsigned(len(buffers.target)) // width
+    if width > 1 and len(data.tiled):
+        tile = unsigned(position) * (inputs + outputs)
+        buffers.tile[0] = tile
+        for i in range(unsigned(0) if len(buffers.tiled) else inputs * width):
+            buffers.out[i] = data.tiled[tile + i]
+        for i in range(outputs * width):
+            buffers.target[i] = data.tiled[tile + inputs * width + i]
+        return
+    for p in range(unsigned(count)):
+        pattern = data.order[unsigned(position) + p]
+        for i in range(inputs):
+            buffers.out[i * width + p] = data.inputs[pattern * inputs + i]
+        for i in range(outputs):
+            buffers.target[i * width + p] = data.targets[pattern * outputs + i]
+
+
+@kernel
+def forward_by_blocks(self: Buffers, wiring: Wiring) -> None:
+    """The `forward` method of the buffers that go by blocks."""
     width = self.lanes()
     for block in wiring.blocks:
         if block.radial:
@@ -25,16 +48,9 @@ def forward_by_blocks(self: Work, wiring: Wiring) -> None:
             self.weighted_sum(wiring, block)
         first, last, kind = block.first * width, block.last * width, block.kind
         net, out = self.net, self.out
-        if kind == kinds.LOGISTIC:
-            slope = block.slope
-            for i in range(first, last):
-                out[i] = kinds.logistic(net[i], slope)
-        elif kind == kinds.TANH:
-            for i in range(first, last):
-                out[i] = kinds.hyperbolic(net[i])
-        elif kind == kinds.LINEAR or kind == kinds.RELU:
-            for i in range(first, last):
-                out[i] = kinds.relu(net[i]) if kind == kinds.RELU else net[i]
+        if kind == kinds.POINTWISE:
+            n = block.first
+            call_for(wiring.kinds, wiring.kind[n], _activate, (net, out, first, last, wiring.option[n]))
         elif kind == kinds.GAUSSIAN:
             _gaussian(net, out, width, block, self.values, wiring.own)
         elif kind == kinds.SOFTMAX:
@@ -45,6 +61,78 @@ def forward_by_blocks(self: Work, wiring: Wiring) -> None:
             _fire(net, out, width, block, self.values, wiring)
         if block.gated:
             silence(out, out, width, block, wiring)
+
+
+@dataclass(frozen=True, eq=False)
+class PatternBuffers(Buffers):
+    """For a single pattern. The inner loops run along a neuron's links, and are plain dot products.
+
+    Where a block's sources are scattered, their outputs are first copied side by side.
+    """
+
+    forward = forward_by_blocks
+
+    @kernel
+    def lanes(self) -> int:
+        return unsigned(1)
+
+    @kernel
+    def weighted_sum(self, wiring: Wiring, block: Block) -> None:
+        w, net, out, carried, start = self.values, self.net, self.out, self.carried, wiring.start
+        fan, x = block.fan, block.source
+        if not fan:
+            _gather(wiring, self, block)
+        for n in range(block.first, block.last):
+            total = w[unsigned(wiring.own + n)]
+            if fan:
+                row = unsigned(start[n])
+                for j in range(fan):
+                    total += w[row + j] * out[x + j]
+            else:
+                for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
+                    total += w[k] * carried[k]
+            net[n] = total
+
+    @kernel
+    def distance(self, wiring: Wiring, block: Block) -> None:
+        w, net, out, start = self.values, self.net, self.out, wiring.start
+        row = unsigned(start[block.first])
+        # Maps of a plane or of colours: where the compiler knows the fan, it vectorises across neurons.
+        if block.fan == 2:
+            _dense_distances(net, out, w, row, block, unsigned(2))
+        elif block.fan == 3:
+            _dense_distances(net, out, w, row, block, unsigned(3))
+        elif block.fan:
+            _dense_distances(net, out, w, row, block, block.fan)
+        else:
+            _gather(wiring, self, block)
+            for n in range(block.first, block.last):
+                total = 0.0
+                for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
+                    total += distance_term(self.carried[k], w[k])
+                net[n] = total
+
+
+@kernel
+def _gather(wiring: Wiring, buffers: Buffers, block: Block) -> None:
+    for k in range(wiring.start[block.first], wiring.start[block.last]):
+        buffers.carried[k] = buffers.out[wiring.source[k]]
+
+
+@kernel
+def _dense_distances(net: Floats, out: Floats, w: Floats, row: int, block: Block, fan: int) -> None:
+    first, x = block.first, block.source
+    for n in range(block.last - first):
+        total = 0.0
+        for j in range(fan):
+            total += distance_term(out[x + j], w[row + n * fan + j])
+        net[first + n] = total
+
+
+@kernel
+def _activate(kind: Pointwise, net: Floats, out: Floats, first: int, last: int, option: float) -> None:
+    for i in range(first, last):
+        out[i] = kind.output(net[i], option)
 
 
 @kernel
@@ -115,3 +203,35 @@ def _compete(net: Floats, out: Floats, width: int, block: Block, silenced: Mask)
                     winner, best = n, bid
             if winner != last:
                 out[winner * width + p] = 1.0
+
+
+@kernel
+def first_winner(out: Floats, width: int, p: int, first: int, last: int) -> int:
+    """Of these neurons, for pattern p; `last` if none has won. With no early exit, the loop is vectorised."""
+    found = last
+    for n in range(first, last):
+        found = min(found, n if out[n * width + p] != 0.0 else last)
+    return found
+
+
+@kernel
+def winners_distance(wiring: Wiring, buffers: Buffers, count: int) -> float:
+    """How far each pattern lies from its winner (from several: on average), summed over the tile."""
+    width = buffers.lanes()
+    total, winners = 0.0, 0
+    for block in wiring.blocks:
+        if block.kind == WINNER:
+            for p in range(unsigned(count)):
+                n = block.first
+                for _ in range(block.winners):
+                    n = first_winner(buffers.out, width, p, n, block.last)
+                    if n < block.last:
+                        squared = 0.0
+                        for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                            squared += distance_term(
+                                buffers.out[wiring.source[k] * width + p], buffers.values[k]
+                            )
+                        total += math.sqrt(squared)
+                        winners += p == 0  # silencing may leave fewer than the statement asks for
+                        n += unsigned(1)
+    return total / max(winners, 1)

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints
+from netdsl.engine.backward import assess
+from netdsl.engine.buffers import Buffers, FlatPatterns, Margin, Wiring
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import Backward
-from netdsl.engine.presenting import assess, load, winners_distance
-from netdsl.engine.setting import Margin, new_lesson, new_work, tile_width
-from netdsl.engine.tiers import bind, is_big, tiles_per_slice
-from netdsl.engine.tile_sums import TileWork
-from netdsl.engine.wiring import Lesson, Wiring, Work
+from netdsl.engine.descent import GradientSum
+from netdsl.engine.forward import load, winners_distance
+from netdsl.engine.speed.tiers import bind, is_big, tiles_per_slice
+from netdsl.engine.speed.tiles import TileBuffers, in_tiles, tile_width
 from netdsl.kernel import kernel, unsigned
 
 
 @kernel
 def _respond(
     wiring: Wiring,
-    work: Work,
-    lesson: Lesson,
+    buffers: Buffers,
+    data: FlatPatterns,
     signal: Floats,
     shown: Indices,
     table: Floats,
@@ -28,16 +28,16 @@ def _respond(
     last: int,
 ) -> tuple[float, int, float]:
     """Present these patterns, and copy the `signal` of the `shown` neurons into their rows of `table`."""
-    width, columns = work.lanes(), unsigned(len(shown))
+    width, columns = buffers.lanes(), unsigned(len(shown))
     error, misses, distance = 0.0, 0, 0.0
-    for position in range(first, last, work.width):
-        count = min(work.width, last - position)
-        load(wiring, work, lesson, position, count)
-        work.forward(wiring)
-        tile_error, tile_misses = assess(wiring, work, lesson, count)
+    for position in range(first, last, buffers.width):
+        count = min(buffers.width, last - position)
+        load(wiring, buffers, data, position, count)
+        buffers.forward(wiring)
+        tile_error, tile_misses = assess(wiring, buffers, data, count)
         error += tile_error
         misses += tile_misses
-        distance += winners_distance(wiring, work, count)
+        distance += winners_distance(wiring, buffers, count)
         for p in range(unsigned(count)):
             for column in range(columns):
                 table[(unsigned(position) + p) * columns + column] = signal[shown[column] * width + p]
@@ -46,15 +46,15 @@ def _respond(
 
 @kernel
 def _differentiate(
-    wiring: Wiring, work: TileWork, lesson: Lesson, backward: Backward, first: int, last: int
+    wiring: Wiring, buffers: TileBuffers, data: FlatPatterns, summed: GradientSum, first: int, last: int
 ) -> tuple[float, int]:
     error, misses = 0.0, 0
-    for position in range(first, last, work.width):
-        count = min(work.width, last - position)
-        load(wiring, work, lesson, position, count)
-        work.forward(wiring)
-        tile_error, tile_misses = assess(wiring, work, lesson, count)
-        error += backward.take_in(wiring, work, tile_error, position == 0, 0.0, 0.0)
+    for position in range(first, last, buffers.width):
+        count = min(buffers.width, last - position)
+        load(wiring, buffers, data, position, count)
+        buffers.forward(wiring)
+        tile_error, tile_misses = assess(wiring, buffers, data, count)
+        error += summed.end_tile(wiring, buffers, tile_error, position == 0, 0.0, 0.0)
         misses += tile_misses
     return error, misses
 
@@ -85,8 +85,10 @@ class _Presenter:
     ) -> None:
         self.compiled = is_big(circuit, len(inputs) * repeats) if compiled is None else compiled
         self.patterns, width = len(inputs), tile_width(circuit, max(1, len(inputs)), self.compiled)
-        self.work = new_work(TileWork, circuit, values, width, targets is not None)
-        self.lesson = new_lesson(inputs, targets, margin, tile=width if repeats > 2 else 1)
+        self.buffers = TileBuffers.zeroed(circuit.wiring, values, width, targets is not None)
+        self.data = FlatPatterns.of(
+            inputs, targets, margin, in_tiles(inputs, targets, width if repeats > 2 else 1)
+        )
         self._stride = width * tiles_per_slice(circuit, width, self.compiled)
 
     def _slices(self, stride: int | None = None) -> Iterator[tuple[int, int]]:
@@ -113,8 +115,8 @@ class Simulator(_Presenter):
         super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
         neurons = np.asarray(circuit.outputs if shown is None else shown).astype(np.uint32)
         self._table = np.zeros((self.patterns, len(neurons)))
-        signal = self.work.net if nets else self.work.out
-        bound = circuit.wiring, self.work, self.lesson, signal, neurons, self._table.ravel()
+        signal = self.buffers.net if nets else self.buffers.out
+        bound = circuit.wiring, self.buffers, self.data, signal, neurons, self._table.ravel()
         self._respond = bind(_respond, self.compiled, bound, (0, 0))
 
     def __call__(self) -> Response:
@@ -140,15 +142,15 @@ class Gradient(_Presenter):
         compiled: bool | None = None,
     ) -> None:
         super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
-        bound = circuit.wiring, self.work, self.lesson, Backward(float(flat_spot))
+        bound = circuit.wiring, self.buffers, self.data, GradientSum(float(flat_spot))
         self._differentiate = bind(_differentiate, self.compiled, bound, (0, 0))
 
     def __call__(self) -> tuple[float, Floats, int]:
         error, misses = map(sum, zip(*(self._differentiate(*ends) for ends in self._slices()), strict=True))
-        return error, self.work.gradient.copy(), misses
+        return error, self.buffers.gradient.copy(), misses
 
     def tiles(self) -> Iterator[range]:
-        """Sum the gradient a tile at a time, and yield each tile's patterns while `work` holds them."""
-        for first, last in self._slices(self.work.width):
+        """Sum the gradient a tile at a time, and yield each tile's patterns while `buffers` holds them."""
+        for first, last in self._slices(self.buffers.width):
             self._differentiate(first, last)
             yield range(first, last)

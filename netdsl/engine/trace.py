@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.engine.buffers import Buffers
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.wiring import Work
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +44,11 @@ class Update:
     applied: bool = True  # False for a last look that found the goal met
 
 
-def passes_in(work: Work, patterns: Iterable[int]) -> list[Pass]:
-    """The tile that `work` holds, given the numbers of its patterns."""
-    arrays = work.net, work.out, work.target, work.blame, work.delta
+def passes_in(buffers: Buffers, patterns: Iterable[int]) -> list[Pass]:
+    """The tile that `buffers` holds, given the numbers of its patterns."""
+    arrays = buffers.net, buffers.out, buffers.target, buffers.blame, buffers.delta
     return [
-        Pass(int(pattern), *(array[p :: work.width].copy() for array in arrays))
+        Pass(int(pattern), *(array[p :: buffers.width].copy() for array in arrays))
         for p, pattern in enumerate(patterns)
     ]
 

@@ -10,7 +10,7 @@ from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit, Node, pool_of
 from netdsl.errors import ModelError
 from netdsl.network.graph import layer_of
-from netdsl.network.kinds import KINDS, MCP
+from netdsl.network.kinds import KINDS
 
 
 def _in_order(graph: nx.DiGraph) -> tuple[list[str], dict[str, int]]:
@@ -65,7 +65,7 @@ def compile_graph(graph: nx.DiGraph) -> Circuit:
     order, veto = np.argsort(target * len(names) + source, kind="stable"), attribute("veto", False, bool)
     weighted, vetoes = order[~veto[order]], order[veto[order]]
     own, own_free = np.array([_own_value(node) for node in nodes if "kind" in node]).reshape(-1, 2).T
-    counts = np.array([KINDS[node["kind"]].code == MCP if "kind" in node else False for node in nodes])
+    counts = np.array([node.get("kind") == "mcp" for node in nodes])
     free = ~(attribute("fixed", False, bool) | counts[target])
     return Circuit(
         names=tuple(names),

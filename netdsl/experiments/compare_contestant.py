@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from netdsl.data.loading import DataLoader
 from netdsl.data.patterns import Data
-from netdsl.engine.tiers import is_big
+from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError
 from netdsl.learning.iterative import Iterative

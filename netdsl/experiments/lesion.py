@@ -14,7 +14,7 @@ from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.tiers import is_big
+from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DataError, UsageError, offer
 from netdsl.experiments.counts import whole_number
 from netdsl.experiments.lesion_damage import Damage, Kind, input_noise, lost_links, lost_neurons

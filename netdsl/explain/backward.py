@@ -2,11 +2,9 @@
 
 from netdsl.arrays import Mask
 from netdsl.explain.neurons import Forward
-from netdsl.explain.terms import ONE, TWO, ZERO, Constant, Number, Sum, Term, square
-from netdsl.explain.worked import Row, Section, stated, worked
+from netdsl.explain.worked import Row, Section, Worked, stated, worked
 from netdsl.network import kinds
-
-_SMOOTH = {kind.code for kind in kinds.KINDS.values() if kind.smooth}
+from netdsl.terms import TWO, ZERO, Constant, Number, Sum, Term, square
 
 
 class Backward:
@@ -23,64 +21,62 @@ class Backward:
             else:
                 self.rows += map(self._neuron, pool)
             for n in pool:
-                for i in forward.links(n):
-                    self._leaving.setdefault(int(self.circuit.source[i]), []).append(i)
+                for link in forward.links(n):
+                    self._leaving.setdefault(int(self.circuit.source[link]), []).append(link)
 
     @property
     def section(self) -> Section:
         return Section("backward", "Backward", "δ = ∂E/∂net = ∂E/∂o · ∂o/∂net", self.rows)
 
     def _needed(self, free: Mask) -> list[list[int]]:
-        circuit, pools = self.circuit, []
-        needed = circuit.entered_by(free)
-        for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
-            for n in range(first, last):
-                needed[n] = kind in _SMOOTH and (
-                    needed[n] or needed[circuit.source[self.forward.links(n)]].any()
-                )
-            if kind == kinds.SOFTMAX:
-                needed[first:last] = needed[first:last].any()
-            if pool := [n for n in range(first, last) if needed[n]]:
-                pools.append(pool)
-        return pools
+        circuit = self.circuit
+        needed = circuit.reach(circuit.parameters.entered_by(free), through=circuit.smooth)
+        return [pool for block in circuit.blocks if (pool := [n for n in block if needed[n]])]
 
     def _passed_back(self, n: int) -> list[Term]:
         forward, terms = self.forward, []
-        for i in sorted(self._leaving.get(n, ())):
-            successor, w = int(self.circuit.target[i]), forward.ledger.number(i)
+        for link in sorted(self._leaving.get(n, ())):
+            successor, w = int(self.circuit.target[link]), forward.ledger.of_link(link)
             radial = self.circuit.kind[successor] == kinds.GAUSSIAN
             terms.append((TWO * (forward.out[n] - w) if radial else w) * self.delta[successor])
         return terms
 
+    def _from_error(self, n: int, by_net: bool) -> list[Term]:
+        """What an output's error function gives: a term of ∂E/∂net, or else of ∂E/∂o."""
+        function = self.circuit.error_functions.get(n)
+        if function is None or function.by_net != by_net:
+            return []
+        return [function.worked_derivative(self.forward.comparison(n))]
+
+    def _blame(self, n: int) -> Worked:
+        terms = self._from_error(n, by_net=False) + self._passed_back(n)
+        return worked("∂E/∂o", Sum(terms), self.forward.one.blame[n])
+
     def _neuron(self, n: int) -> Row:
-        forward, one = self.forward, self.forward.one
-        if n in forward.silent:
+        if n in self.forward.silent:
             steps = [stated("δ", 0, remark="no gradient passes a vetoed neuron")]
         else:
-            own = [forward.out[n] - forward.target[n]] if n in forward.target else []
-            blame = worked("∂E/∂o", Sum(own + self._passed_back(n)), one.blame[n])
-            steps = [blame, worked("δ", self._times_derivative(n, blame.result), one.delta[n])]
+            steps, terms = [], self._from_error(n, by_net=True)
+            if n in self._leaving or not terms:
+                steps.append(self._blame(n))
+                terms.append(steps[0].result * self._derivative(n))
+            steps.append(worked("δ", Sum(terms), self.forward.one.delta[n]))
         self.delta[n] = steps[-1].result
-        return forward.row(n, steps)
+        return self.forward.row(n, steps)
 
-    def _times_derivative(self, n: int, blame: Number) -> Term:
-        circuit, kind, o = self.circuit, self.circuit.kind[n], self.forward.out[n]
-        if kind == kinds.GAUSSIAN:
-            return blame * (-o / square(self.forward.ledger.number(circuit.own(n))))
-        if kind in (kinds.LINEAR, kinds.RELU):
-            return blame * (ONE if kind == kinds.LINEAR or self.forward.one.out[n] > 0 else ZERO)
-        slope = circuit.nodes[n].get("slope", 1)
-        derivative = (
-            ONE - square(o) if kind == kinds.TANH else (o if slope == 1 else Constant(slope) * o) * (ONE - o)
-        )
-        return blame * (derivative + Constant(self._flat_spot) if self._flat_spot else derivative)
+    def _derivative(self, n: int) -> Term:
+        kind, o = self.circuit.kinds[n], self.forward.out[n]
+        if not isinstance(kind, kinds.Pointwise):
+            return -o / square(self.forward.ledger.of_neuron(n))
+        derivative = kind.worked_derivative(self.forward.net[n], o, Constant(self.circuit.option[n]))
+        return derivative + Constant(self._flat_spot) if self._flat_spot and kind.saturates else derivative
 
     def _softmax(self, pool: list[int]) -> None:
-        """With cross-entropy an output's δ is o − y. Blame from successors is shared out over the pool."""
+        """Each net sways every output, so blame is shared out over the pool."""
         forward, one = self.forward, self.forward.one
-        terms = {n: [forward.out[n] - forward.target[n]] if n in forward.target else [] for n in pool}
-        if any(n in self._leaving for n in pool):
-            blames = {n: worked("∂E/∂o", Sum(self._passed_back(n)), one.blame[n]) for n in pool}
+        terms = {n: self._from_error(n, by_net=True) for n in pool}
+        if any(n in self._leaving or self._from_error(n, by_net=False) for n in pool):
+            blames = {n: self._blame(n) for n in pool}
             mean = worked("mean", Sum(forward.out[n] * blames[n].result for n in pool))
             self.rows += [*(forward.row(n, [blames[n]]) for n in pool), Row(None, [mean])]
             for n in pool:
@@ -92,7 +88,7 @@ class Backward:
 
     def gradient(self, i: int) -> Term:
         """This pattern's ∂E/∂w for value i."""
-        forward, n = self.forward, int(self.circuit.owner[i])
+        forward, n = self.forward, int(self.circuit.parameters.neuron[i])
         if n not in self.delta:  # no gradient passes it, but its weights decay
             return ZERO
         delta = self.delta[n]
@@ -101,4 +97,6 @@ class Backward:
         if self.circuit.kind[n] != kinds.GAUSSIAN:
             return delta * forward.x(i)
         own = forward.ledger.number(i)
-        return delta * (TWO * (own - forward.x(i)) if i < self.circuit.links else -TWO * forward.net[n] / own)
+        if self.circuit.parameters.is_weight[i]:
+            return delta * (TWO * (own - forward.x(i)))
+        return delta * (-TWO * forward.net[n] / own)

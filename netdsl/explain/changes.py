@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from netdsl.engine.trace import Update
 from netdsl.explain.ledger import Ledger
-from netdsl.explain.terms import Constant, Term
 from netdsl.explain.worked import Row, Worked, stated, worked
+from netdsl.terms import Constant, Term
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,9 @@ class Changes:
     def row(self, i: int, steps: list[Worked], remark: str = "") -> Row:
         """The last of the `steps` is Δw."""
         new = self.ledger.moved(i, steps[-1].result, self.update.after[i])
-        return Row(self.ledger.symbol(i), [*steps, new], remark, int(self.update.circuit.owner[i]), i)
+        return Row(
+            self.ledger.symbol(i), [*steps, new], remark, int(self.update.circuit.parameters.neuron[i]), i
+        )
 
     def unworded(self) -> list[Row]:
         """For a rule whose formula is not known here."""

@@ -12,12 +12,12 @@ from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass
 from netdsl.explain.ledger import Ledger, Told
 from netdsl.explain.neurons import Forward
-from netdsl.explain.terms import Number, Sum, Term, call, square
 from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
 from netdsl.explain.worked import Row, Section, Symbol, Worked, settle, stated, worked
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
 from netdsl.running import Runner
+from netdsl.terms import Number, Sum, Term, call, square
 
 _CHUNK = 256  # patterns simulated at a time, so that a long trace starts at once
 

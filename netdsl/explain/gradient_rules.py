@@ -5,7 +5,15 @@ from typing import Any
 
 from netdsl.explain.backward import Backward
 from netdsl.explain.changes import Changes
-from netdsl.explain.terms import (
+from netdsl.explain.worked import Row, Section, Worked, decisive, stated, worked
+from netdsl.learning.adam import Adam
+from netdsl.learning.backprop import Backprop
+from netdsl.learning.conjugate_gradient import ConjugateGradient
+from netdsl.learning.quickprop import Quickprop
+from netdsl.learning.rprop import Rprop
+from netdsl.learning.supersab import GROWTH, Supersab
+from netdsl.network.kinds import GAUSSIAN
+from netdsl.terms import (
     OMITTED,
     ONE,
     ZERO,
@@ -20,14 +28,6 @@ from netdsl.explain.terms import (
     size_of,
     square,
 )
-from netdsl.explain.worked import Row, Section, Worked, decisive, stated, worked
-from netdsl.learning.adam import Adam
-from netdsl.learning.backprop import Backprop
-from netdsl.learning.conjugate_gradient import ConjugateGradient
-from netdsl.learning.quickprop import Quickprop
-from netdsl.learning.rprop import Rprop
-from netdsl.learning.supersab import GROWTH, Supersab
-from netdsl.network.kinds import GAUSSIAN
 
 Gradients = dict[int, Worked]  # by value
 Wording = Callable[[Changes, Gradients, Any], tuple[str, list[Row]]]  # gives the formula and the rows
@@ -42,9 +42,12 @@ def gradient_sections(changes: Changes, backwards: list[Backward]) -> list[Secti
     formula, rows = _WORDINGS.get(type(update.rule), _unknown)(changes, gradients, update.rule)
     total, decay = "Σ " * (len(update.passes) > 1), changes.decay_formula
     heading = f"g = {total}δ·x" + f" + {decay}" * bool(decay)
-    if GAUSSIAN in circuit.kind[circuit.owner[update.free]]:
+    if GAUSSIAN in circuit.kind[circuit.parameters.neuron[update.free]]:
         heading += f". For a centre it is {total}δ·2·(w − x), and for a width {total}δ·(−2·net/σ)"
-    first = [Row(changes.ledger.symbol(i), [g], "", int(circuit.owner[i]), i) for i, g in gradients.items()]
+    first = [
+        Row(changes.ledger.symbol(i), [g], "", int(circuit.parameters.neuron[i]), i)
+        for i, g in gradients.items()
+    ]
     if type(update.rule) in _LAST_G:
         for i, row in zip(gradients, first, strict=True):
             last = changes.ledger.earlier("g", i, update.memory_before[_LAST_G[type(update.rule)]][i])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
-from netdsl.explain.terms import ZERO, Number, Subtracted, Term
 from netdsl.explain.worked import Section, Symbol, Worked, worked
+from netdsl.terms import ZERO, Number, Subtracted, Term
 
 Told = dict[Symbol, tuple[float, Number]]  # the engine's figure, and how it was last shown
 
@@ -23,7 +23,7 @@ class Ledger:
         return Symbol(*self.circuit.symbol(i))
 
     def is_threshold(self, i: int) -> bool:
-        return i >= self.circuit.links and self.symbol(i).letter == "θ"
+        return self.symbol(i).letter == "θ"
 
     def number(self, i: int) -> Number:
         """Value i as the file has it: a weight, θ, a bias or σ."""
@@ -31,6 +31,12 @@ class Ledger:
             symbol, value = self.symbol(i), self.values[i]
             self._numbers[i] = self._take(symbol, symbol, i, -value if symbol.letter == "θ" else value)
         return self._numbers[i]
+
+    def of_link(self, link: int) -> Number:
+        return self.number(int(self.circuit.parameters.of_link[link]))
+
+    def of_neuron(self, n: int) -> Number:
+        return self.number(int(self.circuit.parameters.of_neuron[n]))
 
     def weight(self, i: int) -> Term:
         """Value i as learning sees it."""
@@ -66,8 +72,11 @@ class Ledger:
     def news(self, sections: list[Section]) -> Iterator[tuple[Symbol, Number]]:
         """The figures that these sections use, and the reader has not yet seen, or not to so many digits."""
         steps = (step for section in sections for row in section.rows for step in row.steps)
-        used, owner = {id(number) for step in steps for number in step.numbers()}, self.circuit.owner
-        taken = sorted(self._taken.items(), key=lambda item: (owner[item[1][1]], item[1][1]))
+        used, neuron = (
+            {id(number) for step in steps for number in step.numbers()},
+            self.circuit.parameters.neuron,
+        )
+        taken = sorted(self._taken.items(), key=lambda item: (neuron[item[1][1]], item[1][1]))
         for key, (symbol, _, value, number) in taken:
             known, shown = self._told.get(key, (None, ZERO))
             if id(number) in used and (known != value or str(shown) != str(number)):

@@ -5,7 +5,6 @@ from typing import Any
 
 from netdsl.explain.changes import Changes
 from netdsl.explain.neurons import Forward
-from netdsl.explain.terms import ONE, Constant, Number, Sum, Term, exp, square
 from netdsl.explain.worked import Row, Section, stated, worked
 from netdsl.learning.competitive import Competitive
 from netdsl.learning.delta import Delta
@@ -13,6 +12,7 @@ from netdsl.learning.hebb import Hebb
 from netdsl.learning.kohonen import Kohonen
 from netdsl.learning.perceptron import Perceptron
 from netdsl.network.kinds import STEP
+from netdsl.terms import ONE, Constant, Number, Sum, Term, exp, square
 
 Wording = Callable[[Changes, list[Forward], Any], list[Section]]
 
@@ -25,14 +25,14 @@ def local_sections(changes: Changes, forwards: list[Forward]) -> list[Section]:
 
 
 def _learners(changes: Changes) -> list[int]:
-    return sorted(set(changes.update.circuit.owner[changes.update.free].tolist()))
+    return sorted(set(changes.update.circuit.parameters.neuron[changes.update.free].tolist()))
 
 
 def _update(changes: Changes, formula: str, terms: Callable[[int, int], list[Term]]) -> Section:
     """`terms` gives the parts of Δw for a value and its neuron: none where nothing changes."""
     update, rows = changes.update, []
     for i in changes.free:
-        parts = terms(i, int(update.circuit.owner[i]))
+        parts = terms(i, int(update.circuit.parameters.neuron[i]))
         if decay := changes.decay(i):
             parts.append(-Constant(update.rule.rate) * decay)
         if parts:

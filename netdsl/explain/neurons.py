@@ -3,13 +3,13 @@
 from netdsl.engine.circuit import is_radial
 from netdsl.engine.trace import Pass
 from netdsl.explain.ledger import Ledger
-from netdsl.explain.terms import HALF, ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square
 from netdsl.explain.worked import Row, Section, Symbol, Worked, decisive, stated, worked
 from netdsl.network import kinds
+from netdsl.network.error_functions import ERROR_FUNCTIONS, Comparison
+from netdsl.terms import ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square
 
 _VETO_LEVEL = Constant(kinds.VETO_LEVEL)
 _LARGE_NET = 20.0  # beyond this, softmax is worked with the largest net taken off
-_TINY = 1e-300  # the engine adds this to an output before it takes the logarithm
 
 
 class Forward:
@@ -25,13 +25,13 @@ class Forward:
         )
         self.silent: set[int] = set()
         self.rows: list[Row] = []
-        for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
-            if kind == kinds.SOFTMAX:
-                self._softmax(range(first, last))
-            elif kind == kinds.WINNER:
-                self._compete(range(first, last))
+        for block in circuit.blocks:
+            if circuit.kind[block.start] == kinds.SOFTMAX:
+                self._softmax(block)
+            elif circuit.kind[block.start] == kinds.WINNER:
+                self._compete(block)
             else:
-                for n in range(first, last):
+                for n in block:
                     net = [] if self._is_silenced(n) else [self._net(n)]
                     self._answer(n, net, self._output(n) if net else None)
 
@@ -42,30 +42,42 @@ class Forward:
     def links(self, n: int) -> range:
         return range(self.circuit.start[n], self.circuit.start[n + 1])
 
+    def carried(self, link: int) -> Number:
+        return self.out[int(self.circuit.source[link])]
+
     def x(self, i: int) -> Number:
-        """What value i is multiplied by."""
-        return self.out[int(self.circuit.source[i])] if i < self.circuit.links else ONE
+        """What parameter i is multiplied by."""
+        parameters = self.circuit.parameters
+        return self.carried(parameters.link[i]) if parameters.is_weight[i] else ONE
+
+    def _incoming(self, n: int) -> list[tuple[Number, Number]]:
+        """w and x of each link into the neuron."""
+        return [(self.ledger.of_link(link), self.carried(link)) for link in self.links(n)]
+
+    def comparison(self, n: int) -> Comparison:
+        gain = Constant(self.circuit.kinds[n].gain(self.circuit.option[n]))
+        return Comparison(None if n in self.silent else self.net[n], self.out[n], self.target[n], gain)
 
     def row(self, n: int, steps: list[Worked], remark: str = "") -> Row:
         return Row(Symbol("", (self.circuit.names[n],)), steps, remark, neuron=n)
 
     def squared_distance(self, n: int) -> Term:
-        return Sum(square(self.x(i) - self.ledger.number(i)) for i in self.links(n))
+        return Sum(square(x - w) for w, x in self._incoming(n))
 
     def _net(self, n: int) -> Worked:
         circuit, ledger, kind, net = self.circuit, self.ledger, self.circuit.kind[n], self.one.net[n]
         if is_radial(circuit.nodes[n]):
             step = worked("net", self.squared_distance(n), net)
         elif kind == kinds.MCP:
-            lines = (
-                self.x(i) if ledger.values[i] == 1 else ledger.number(i) * self.x(i) for i in self.links(n)
-            )
-            step = worked("count", Sum(lines), net - ledger.values[circuit.own(n)])
+            lines = (x if w.exact == 1 else w * x for w, x in self._incoming(n))
+            step = worked("count", Sum(lines), net - ledger.values[circuit.parameters.of_neuron[n]])
         else:
-            own = [] if kind == kinds.WINNER else [ledger.offset(circuit.own(n))]
-            formula = Sum([*(ledger.number(i) * self.x(i) for i in self.links(n)), *own])
+            own = [] if kind == kinds.WINNER else [ledger.offset(circuit.parameters.of_neuron[n])]
+            formula = Sum([*(w * x for w, x in self._incoming(n)), *own])
             fires = kind in (kinds.STEP, kinds.SIGN) and self.one.out[n] == 1
-            decides = (kind in (kinds.STEP, kinds.SIGN) and not fires) or (kind == kinds.RELU and net > 0)
+            decides = (kind in (kinds.STEP, kinds.SIGN) and not fires) or (
+                circuit.kinds[n].kinked and net > 0
+            )
             step = (
                 decisive("net", formula, net)
                 if decides
@@ -77,22 +89,18 @@ class Forward:
     def _output(self, n: int) -> Worked:
         circuit, kind, net, o = self.circuit, self.circuit.kind[n], self.net[n], self.one.out[n]
         if kind in (kinds.MCP, kinds.STEP, kinds.SIGN):
-            bound = self.ledger.number(circuit.own(n)) if kind == kinds.MCP else ZERO
-            if kind == kinds.MCP and not self.ledger.is_threshold(circuit.own(n)):
+            bound = self.ledger.of_neuron(n) if kind == kinds.MCP else ZERO
+            if kind == kinds.MCP and not self.ledger.is_threshold(circuit.parameters.of_neuron[n]):
                 return stated("o", o, claim(net + bound, "≥" if o == 1 else "<", ZERO))
             return stated("o", o, claim(net, "≥" if o == 1 else "<", bound))
-        if kind == kinds.LINEAR:
-            return Worked("o", None, net)
-        if kind == kinds.LOGISTIC:
-            slope = circuit.nodes[n].get("slope", 1)
-            return worked("o", ONE / (ONE + exp(-net if slope == 1 else Constant(-slope) * net)), o)
-        if kind == kinds.GAUSSIAN:
-            return worked("o", exp(-net / square(self.ledger.number(circuit.own(n)))), o)
-        return worked("o", call("tanh", net) if kind == kinds.TANH else call("max", ZERO, net), o)
+        if isinstance(function := circuit.kinds[n], kinds.Pointwise):
+            formula = function.worked_output(net, Constant(circuit.option[n]))
+            return Worked("o", None, net) if formula is net else worked("o", formula, o)
+        return worked("o", exp(-net / square(self.ledger.of_neuron(n))), o)
 
     def _vetoers(self, n: int) -> list[int]:
-        wiring = self.circuit.wiring
-        return wiring.vetoer[wiring.veto_start[n] : wiring.veto_start[n + 1]].tolist()
+        vetoer, vetoed = self.circuit.vetoes.T
+        return vetoer[slice(*vetoed.searchsorted([n, n + 1]))].tolist()
 
     def _vetoer(self, n: int) -> int | None:
         return next(
@@ -154,14 +162,11 @@ class Forward:
 
     def error(self) -> Worked:
         """E of this pattern."""
-        squares, logarithms = [], []
-        for n, y in self.target.items():
-            if self.circuit.kind[n] != kinds.SOFTMAX:
-                squares.append(square(self.out[n] - y))
-            elif y.exact:
-                o = self.out[n] if self.out[n].exact > 1e20 * _TINY else self.out[n] + Constant(_TINY)
-                logarithms.append(-y * call("ln", o))
-        return worked("E", Sum([HALF * Sum(squares)] * bool(squares) + logarithms))
+        functions, terms = self.circuit.error_functions, []
+        for function in ERROR_FUNCTIONS:
+            if outputs := [self.comparison(n) for n in self.target if functions[n] is function]:
+                terms += function.worked_loss(outputs)
+        return worked("E", Sum(terms))
 
     def distance(self) -> Worked:
         """From the pattern to its winner; with several, their mean."""

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
 from netdsl.engine.circuit import Circuit, is_radial
-from netdsl.explain.terms import Constant, Number
 from netdsl.explain.worked import Row, Section, Symbol
-from netdsl.network.kinds import MCP, WINNER
+from netdsl.network.kinds import MCP, WINNER, kind_options
+from netdsl.terms import Constant, Number
 
 WIDTH = 110
 _BETWEEN_STEPS = re.compile(r"(?<=;)(?= )|(?=  \[)")
@@ -29,12 +29,13 @@ def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
     yield "w(i,j) is the weight from j to i, x what arrives on a link, and o a neuron's output."
     if nets:
         yield ", or ".join(nets) + "."
-    if slopes := [
-        (Symbol("a", (name,)), Constant(node["slope"]))
-        for name, node in zip(circuit.names, circuit.nodes, strict=True)
-        if node.get("slope", 1) != 1
-    ]:
-        yield from wrapped("Slopes:  ", listing(slopes))
+    for word, default, letter, _ in kind_options():
+        if written := [
+            (Symbol(letter, (name,)), Constant(node[word]))
+            for name, node in zip(circuit.names, circuit.nodes, strict=True)
+            if node.get(word, default) != default
+        ]:
+            yield from wrapped(f"{word.capitalize()}s:  ", listing(written))
     if MCP in circuit.kind:
         yield "An mcp neuron fires when its count of active inputs reaches θ."
     if learning and "− θ" in offsets:

@@ -7,7 +7,6 @@ from netdsl.engine.trace import Update
 from netdsl.errors import counted
 from netdsl.explain.forward import pattern_lines
 from netdsl.explain.ledger import Told
-from netdsl.explain.terms import Constant, Number, Sum, Term
 from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
 from netdsl.explain.update import WorkedUpdate
 from netdsl.explain.worked import Section, Worked
@@ -17,6 +16,7 @@ from netdsl.learning.observer import Observer
 from netdsl.learning.perceptron import Perceptron
 from netdsl.learning.session import Session
 from netdsl.learning.step import Step
+from netdsl.terms import Constant, Number, Sum, Term
 from netdsl.units import scaling_lines
 
 

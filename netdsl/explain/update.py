@@ -12,12 +12,12 @@ from netdsl.explain.gradient_rules import gradient_sections
 from netdsl.explain.ledger import Ledger, Told
 from netdsl.explain.local_rules import local_sections
 from netdsl.explain.neurons import Forward
-from netdsl.explain.terms import OMITTED
 from netdsl.explain.worked import Row, Section, Worked, settle
 from netdsl.learning.competition import Competition
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.hebb import Hebb
 from netdsl.learning.perceptron import Perceptron
+from netdsl.terms import OMITTED
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,8 @@ class WorkedUpdate:
         self.patterns = [self._presented(forward) for forward in forwards]
         self.change: list[Section] = []
         free = sorted(
-            np.flatnonzero(update.free).tolist() if only is None else only, key=update.circuit.owner.item
+            np.flatnonzero(update.free).tolist() if only is None else only,
+            key=update.circuit.parameters.neuron.item,
         )
         changes = Changes(update, self.ledger, [OMITTED] * (len(forwards) < len(update.passes)), free)
         if update.applied and isinstance(rule, GradientRule):

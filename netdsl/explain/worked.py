@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from netdsl.explain.terms import Number, Term
+from netdsl.terms import Number, Term
 
 Phase = Literal["scaling", "forward", "error", "backward", "strength", "gradient", "update"]
 

@@ -19,7 +19,7 @@ from netdsl.language.selection import Names
 from netdsl.language.settings import FORMAT, SETTINGS, TRAINED_BY, read_setting
 from netdsl.language.steps import VERBS, read_step
 from netdsl.language.syntax import Line, Statement, numbered_lines, shortened
-from netdsl.language.wiring import Wiring
+from netdsl.language.wiring import LinkPattern
 from netdsl.language.words import suggest
 from netdsl.learning.start import Init
 from netdsl.network.checks import faults
@@ -77,7 +77,7 @@ class _Builder:
         names = Names(self.graph, (word for line in unread for word in _words(line)))
 
         setbacks = self.report.setbacks
-        wiring = Wiring(self.graph, self.sorted["links"], names, seed, self.report)
+        wiring = LinkPattern(self.graph, self.sorted["links"], names, seed, self.report)
         if self.report.setbacks == setbacks and not any(map(_may_link, self.broken)):
             self._check_all_linked(declarations, wiring, unread)
         self._check_graph(declarations, wiring, complete=not unread)
@@ -120,7 +120,7 @@ class _Builder:
                         raise _later_format(values[word], statement.place)
         return values
 
-    def _check_all_linked(self, declarations: Declarations, wiring: Wiring, unread: list[Line]) -> None:
+    def _check_all_linked(self, declarations: Declarations, wiring: LinkPattern, unread: list[Line]) -> None:
         maybe_linked = {word for line in self.broken + unread for word in _words(line)}
         source = next(iter(groups(with_role(self.graph, "input"))), "x")
         partly_linked = {declarations.origin[neuron][1] for neuron in wiring.origin}
@@ -136,7 +136,7 @@ class _Builder:
                     atom.error(f"no link leads to `{name}`", f"add one, as in `{source} -> {name}`")
                 )
 
-    def _check_graph(self, declarations: Declarations, wiring: Wiring, complete: bool) -> None:
+    def _check_graph(self, declarations: Declarations, wiring: LinkPattern, complete: bool) -> None:
         told = set()  # a statement's neurons or links all go wrong in the same way
         for fault in faults(self.graph):
             if fault.links:

@@ -9,6 +9,7 @@ from netdsl.language.neurons import opposite
 from netdsl.language.spelling import declared_neurons, spelled_value, with_options
 from netdsl.language.values import quoted, spelled_number
 from netdsl.network.graph import implied_thresholds
+from netdsl.network.kinds import kind_options
 
 _FLAGS = ("as_bias", "fixed_threshold", "fixed_width")
 _SHARED = ("statement", "role", "kind", "by", "winners", "caption", "scale")
@@ -43,7 +44,7 @@ def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) ->
     if "kind" in first:
         yield first["kind"]
     yield from (f"{key} {first[key]}" for key in ("by", "winners") if key in first)
-    yield from each("slope", "width")
+    yield from each(*(option.word for option in kind_options()), "width")
     thresholds = [node.get("threshold") for node in nodes]
     if first.get("as_bias"):
         yield _numbers("bias", [None if value is None else opposite(float(value)) for value in thresholds])

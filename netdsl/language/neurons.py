@@ -1,7 +1,8 @@
 """`input`, `hidden` and `output` statements."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, make_dataclass
+from functools import cache
 from typing import Any, Literal
 
 import networkx as nx
@@ -15,7 +16,7 @@ from netdsl.language.words import suggest, way_out
 from netdsl.limits import NEURONS
 from netdsl.network.attributes import suits
 from netdsl.network.graph import ROLES
-from netdsl.network.kinds import KINDS
+from netdsl.network.kinds import KINDS, KindOption, kind_options
 from netdsl.network.names import RESERVED
 from netdsl.options import declared, option
 
@@ -31,7 +32,6 @@ class NeuronOptions:
     threshold: Each | None = option(None, "θ, taken from the weighted sum")
     bias: Each | None = option(None, "−θ, added to the weighted sum")
     fixed_threshold: bool = option(False, "learning leaves the threshold alone")
-    slope: Each | None = option(None, "the steepness of a logistic neuron", above=0)
     width: Each | None = option(None, "σ of a gaussian neuron", above=0)
     fixed_width: bool = option(False, "learning leaves the width alone")
     by: Literal["distance", "dot"] | None = option(None, "what winner neurons compete by")
@@ -44,6 +44,17 @@ class NeuronOptions:
     min: Each | None = option(None, "as fitted for `scale range`")
     max: Each | None = option(None, "as fitted for `scale range`")
     classes: tuple[str, ...] | None = option(None, "the class that each output stands for")
+
+
+def neuron_options() -> type:
+    """Those, and the options of the pointwise kinds that are known by now."""
+    return _extended(kind_options())
+
+
+@cache
+def _extended(options: tuple[KindOption, ...]) -> type:
+    own = {one.word: (one.word, Each | None, option(None, **asdict(one.about))) for one in options}
+    return make_dataclass("AllNeuronOptions", own.values(), bases=(NeuronOptions,), frozen=True, kw_only=True)
 
 
 def opposite(value: float) -> float:
@@ -112,9 +123,11 @@ class Declarations:
         kind, phrases = _kind(statement)
         role = statement.first.word
         offered = [
-            word for word in declared(NeuronOptions) if suits(_ATTRIBUTES.get(word, (word,))[0], role, kind)
+            word
+            for word in declared(neuron_options())
+            if suits(_ATTRIBUTES.get(word, (word,))[0], role, kind)
         ]
-        options = read_options(NeuronOptions, phrases, f"`{kind or role}`", offered=offered)
+        options = read_options(neuron_options(), phrases, f"`{kind or role}`", offered=offered)
         places = {phrase[0].word: phrase for phrase in joined(phrases)}
         if "bias" in options:
             if "threshold" in options:
@@ -180,7 +193,7 @@ def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
     if (
         phrases
         and (word := phrases[0][0]).word
-        and (word.word not in declared(NeuronOptions) or len(phrases[0]) == 1)
+        and (word.word not in declared(neuron_options()) or len(phrases[0]) == 1)
     ):
         raise word.error(f"{word.shown} is not a kind of neuron", way_out(word.word, KINDS))
     last = statement.rest[-1]

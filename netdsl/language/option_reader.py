@@ -1,6 +1,5 @@
 """Reads the options of any statement into the dataclass that declares them (see `netdsl.options`)."""
 
-import operator
 from collections.abc import Sequence
 from functools import cache
 from types import NoneType, UnionType
@@ -9,16 +8,10 @@ from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 from netdsl.errors import ModelError, ModelErrors, listed
 from netdsl.language.selection import Names
 from netdsl.language.syntax import Atom, Phrase, shortened, spanning
-from netdsl.language.values import NONE, numbers_or_none, singly, spelled_number, text_of, whole_number
+from netdsl.language.values import NONE, numbers_or_none, singly, text_of, whole_number
 from netdsl.language.words import suggest
 from netdsl.options import About, Neurons, declared
 
-_BOUNDS = (
-    ("least", operator.ge, "at least"),
-    ("above", operator.gt, "above"),
-    ("most", operator.le, "at most"),
-    ("below", operator.lt, "below"),
-)
 _WANTED = {int: "a whole number", float: "a number", str: "text in quotes", range: "a range such as `2..14`"}
 _UNREADABLE = object()
 
@@ -125,18 +118,12 @@ class _Option:
             match = suggest(atom.text, _words(types))
             fix = f"did you mean `{match}`?" if match else self._usage(types)
             raise atom.error(f"{atom.shown} is not a value for {self.word.shown}", fix)
-        if isinstance(value, int | float):
-            for bound, holds, _ in _BOUNDS:
-                if (limit := getattr(self.about, bound)) is not None and not holds(value, limit):
-                    raise atom.error(f"{self.word.shown} cannot be {atom.shown}", self._usage(types))
+        if isinstance(value, int | float) and self.about.broken_by(value):
+            raise atom.error(f"{self.word.shown} cannot be {atom.shown}", self._usage(types))
         return value
 
     def _usage(self, types: Sequence[Any]) -> str:
-        limits = [(said, getattr(self.about, bound)) for bound, _, said in _BOUNDS]
-        bounds = " and ".join(
-            f"{said} {spelled_number(limit)}" for said, limit in limits if limit is not None
-        )
-        within = {int: bounds, float: bounds}
+        within = dict.fromkeys((int, float), self.about.bounds)
         wanted = [", ".join(filter(None, [_WANTED[one], within.get(one)])) for one in types if one in _WANTED]
         wanted += [f"`{word}`" for word in _words(types)]
         return f"give {' or '.join(wanted) or 'names of neurons'} ({self.word.word}: {self.about.meaning})"

@@ -15,7 +15,7 @@ from netdsl.limits import CANDIDATES, LINKS
 from netdsl.network.thinning import Thinning
 
 
-class Wiring:
+class LinkPattern:
     def __init__(
         self, graph: nx.DiGraph, statements: list[Statement], names: Names, seed: int, report: Report
     ) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from netdsl.errors import listed, nearest
+from netdsl.network.kinds import KINDS
 
 _ALSO_CALLED = {
     "input": "in",
@@ -11,14 +12,6 @@ _ALSO_CALLED = {
     "data": "patterns dataset load",
     "learn": "train fit learning",
     "title": "name",
-    "logistic": "sigmoid sigmoidal fermi logsig",
-    "linear": "identity purelin adaline",
-    "step": "threshold heaviside perceptron binary hardlim",
-    "sign": "signum bipolar",
-    "tanh": "tansig",
-    "mcp": "mcculloch mcculloch_pitts mp",
-    "gaussian": "rbf radial",
-    "winner": "kohonen som wta competitive",
     "threshold": "theta θ",
     "width": "sigma σ",
     "scale": "normalize normalise standardize standardise",
@@ -46,7 +39,8 @@ def suggest(word: str, known: Collection[str]) -> str | None:
     """The known word that was probably meant."""
     word = word.casefold()[:100]
     for one in known:
-        if word in _ALSO_CALLED.get(one, "").split():
+        others = KINDS[one].also_called if one in KINDS else _ALSO_CALLED.get(one, "")
+        if word in others.split():
             return one
     # Short words are alike by chance, so a slip must keep one end of the word.
     return nearest(word, (one for one in known if one[0] == word[:1] or one[-2:] == word[-2:]))

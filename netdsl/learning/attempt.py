@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
+from netdsl.engine.buffers import Margin
+from netdsl.engine.epochs import Job
 from netdsl.engine.local import RUNAWAY
-from netdsl.engine.setting import Margin
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.trainer import Course
 from netdsl.errors import DivergenceError, counted
 from netdsl.learning.default_scaling import largest_unscaled
 from netdsl.learning.session import Session
@@ -57,7 +57,7 @@ class Attempt:
             unlike_units = bool(np.ptp(session.units))
         self._checks_each_epoch = unlike_units
         start = self._look()
-        self._course = Course(
+        self._job = Job(
             circuit=session.circuit,
             values=session.values,
             free=free,
@@ -99,17 +99,17 @@ class Attempt:
         rule, session, history = self.rule, self.session, self.history
         goal: Stop = "converged" if rule.until is None else "until"
         self._is_out_of_patience()
-        for stretch in rule.stretches(self._course):
-            history.extend(stretch.errors)
-            if stretch.diverged:
+        for progress in rule.run_epochs(self._job):
+            history.extend(progress.errors)
+            if progress.diverged:
                 raise self._divergence(len(history) + 1)
-            if stretch.errors:
+            if progress.errors:
                 session.observer.epochs_ended(session, len(history), history[-1])
-                if (stretch.reached or self._checks_each_epoch) and self._meets_goal():
+                if (progress.reached or self._checks_each_epoch) and self._meets_goal():
                     return goal
                 if self._is_out_of_patience():
                     return "patience"
-            if stretch.ended:
+            if progress.ended:
                 return "converged"
         if history and rule.until is not None and self._meets_goal():
             return goal
@@ -119,7 +119,7 @@ class Attempt:
         if self._unscaled and self._checks_each_epoch:
             return self._unscaled() <= float(self.rule.until or 0)
         response = self._look()
-        return self._course.is_met(self.rule.error(response), response.misses)
+        return self._job.is_met(self.rule.error(response), response.misses)
 
     def _is_out_of_patience(self) -> bool:
         if not (self.rule.patience and self._validate):

@@ -8,8 +8,8 @@ from typing import Any
 
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import Batch, Descent, Memory, Online
-from netdsl.engine.narrow import Narrow, is_narrow
+from netdsl.engine.descent import BatchDescent, Descent, Memory, OnlineDescent
+from netdsl.engine.speed.narrow import NarrowDescent, is_narrow
 from netdsl.kernel import exp, kernel
 from netdsl.learning.batches import Batching
 from netdsl.learning.gradient import GradientRule
@@ -46,7 +46,7 @@ class Backprop(Batching, GradientRule):
         return (0.0,) if self.momentum else ()
 
     def mode(self, circuit: Circuit, size: int) -> type[Descent]:
-        return Batch if size > 1 else Narrow if is_narrow(circuit) else Online
+        return BatchDescent if size > 1 else NarrowDescent if is_narrow(circuit) else OnlineDescent
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual, patterns = super().defaults(session, free), len(session.patterns(self.set_name))

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.buffers import Margin
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.local import Competing
-from netdsl.engine.setting import Margin
+from netdsl.engine.epochs import Job
+from netdsl.engine.local import WinnerLearning
 from netdsl.engine.simulator import Response
-from netdsl.engine.trainer import Course
 from netdsl.errors import counted, listed
 from netdsl.kernel import kernel
 from netdsl.learning.iterative import Iterative
@@ -34,12 +34,8 @@ def grid_places(circuit: Circuit, neurons: range) -> Floats:
 
 def pools(circuit: Circuit, free: Mask) -> dict[int, range]:
     """The blocks of winner neurons that learn, each with its neurons."""
-    blocks = circuit.wiring.blocks[["first", "last", "kind"]].tolist()
-    return {
-        b: range(first, last)
-        for b, (first, last, kind) in enumerate(blocks)
-        if kind == WINNER and free[circuit.start[first] : circuit.start[last]].any()
-    }
+    learns = circuit.parameters.entered_by(free) & (circuit.kind == WINNER)
+    return {b: block for b, block in enumerate(circuit.blocks) if learns[block].any()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,12 +68,13 @@ class Competition(Iterative):
 
     def prepare(self, session: Session, free: Mask) -> None:
         """Without an `init` statement, weights start about the middle of the data."""
-        links = np.flatnonzero(free & session.unset)
-        if session.init == Init() and links.size:
-            sources, position = np.unique(session.circuit.source[links], return_inverse=True)
+        circuit, weights = session.circuit, np.flatnonzero(free & session.unset)
+        if session.init == Init() and weights.size:
+            links = circuit.parameters.link[weights]
+            sources, position = np.unique(circuit.source[links], return_inverse=True)
             seen = session.activity(self.set_name, sources)
-            scatter = session.drawn[links] / np.abs(session.drawn[links]).max() / 2
-            session.values[links] = seen.mean(axis=0)[position] + scatter * seen.std(axis=0)[position]
+            scatter = session.drawn[weights] / np.abs(session.drawn[weights]).max() / 2
+            session.values[weights] = seen.mean(axis=0)[position] + scatter * seen.std(axis=0)[position]
 
     def targets(self, session: Session, name: str) -> Floats | None:
         return None
@@ -88,18 +85,18 @@ class Competition(Iterative):
     def nothing_left(self, session: Session) -> Margin | None:
         return None
 
-    def learner(self, course: Course) -> Competing:
-        circuit, learning = course.circuit, pools(course.circuit, course.free)
+    def optimizer(self, job: Job) -> WinnerLearning:
+        circuit, learning = job.circuit, pools(job.circuit, job.free)
         places = np.zeros((2, len(circuit.names)))
         for neurons in learning.values():
             places[:, neurons] = grid_places(circuit, neurons).T
+        free = job.free[circuit.parameters.of_link]
         plain = all(
-            course.free[circuit.start[pool.start] : circuit.start[pool.stop]].all()
-            for pool in learning.values()
+            free[circuit.start[pool.start] : circuit.start[pool.stop]].all() for pool in learning.values()
         )
-        return Competing(
+        return WinnerLearning(
             self,
-            course.free,
+            job.free,
             plain,
             -1.0 if self.shrink else _FAINT,
             1,

@@ -9,7 +9,7 @@ from itertools import repeat
 
 import numpy as np
 
-from netdsl.engine.trainer import Course, Stretch
+from netdsl.engine.epochs import Job, Progress
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.landscape import Landscape
 
@@ -23,13 +23,13 @@ class ConjugateGradient(GradientRule):
         if self.flat_spot:
             raise self.refuse("needs the true gradient for its line search", "leave out `flat_spot`")
 
-    def stretches(self, course: Course) -> Iterator[Stretch]:
-        landscape = Landscape(self, course)
-        here = landscape.at(course.values.copy())
+    def run_epochs(self, job: Job) -> Iterator[Progress]:
+        landscape = Landscape(self, job)
+        here = landscape.at(job.values.copy())
         last_g, direction = here.g, np.zeros_like(here.g)
-        for epoch in range(course.epochs):
-            if course.is_met(here.error, here.misses):
-                yield Stretch([here.error], reached=True)
+        for epoch in range(job.epochs):
+            if job.is_met(here.error, here.misses):
+                yield Progress([here.error], reached=True)
                 continue
             beta = max(0.0, float(here.g @ (here.g - last_g) / (last_g @ last_g))) if last_g.any() else 0.0
             there = landscape.lowest(here, -here.g + beta * direction) if beta else None
@@ -37,12 +37,12 @@ class ConjugateGradient(GradientRule):
                 beta, there = 0.0, landscape.lowest(here, -here.g)
             if there is None:  # the minimum; or else perhaps a plateau, where every later epoch stays
                 if landscape.is_quadratic and not self.patience:
-                    yield Stretch([here.error], ended=True)
+                    yield Progress([here.error], ended=True)
                 else:
-                    yield from repeat(Stretch([here.error]), course.epochs - epoch)
+                    yield from repeat(Progress([here.error]), job.epochs - epoch)
                 return
             memory = last_g, direction
             last_g, direction = here.g, -here.g + beta * direction
             landscape.move(epoch, here, there, beta, memory, (last_g, direction))
-            yield Stretch([here.error])
+            yield Progress([here.error])
             here = there

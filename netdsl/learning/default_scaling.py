@@ -10,7 +10,7 @@ from netdsl.data.scaling import Fitted, fit_unasked, is_scaled
 from netdsl.engine.circuit import Circuit
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Step
-from netdsl.network.kinds import LINEAR, MCP, RELU, WINNER
+from netdsl.network.kinds import MCP, WINNER
 
 _LARGE, _TINY = 10, 0.01
 
@@ -28,7 +28,7 @@ def default_scaling(circuit: Circuit, train: PatternSet, contestants: Iterable[S
             if (size > _LARGE or 0 < size <= _TINY) and _is_open(circuit, own) and _is_wanted(role, ways):
                 names = [circuit.names[n] for n in own]
                 whole = len(own) == len(neurons)  # then a large table need not be copied
-                only_divide = bool(circuit.kind[own[0]] == RELU)
+                only_divide = role == "output" and not circuit.linear[own[0]]
                 fitted |= fit_unasked(names, values if whole else values[:, columns], only_divide)
     return fitted
 
@@ -54,16 +54,20 @@ def _is_open(circuit: Circuit, neurons: Ints) -> bool:
     """Whether their units are free to choose, as nothing that is written depends on them."""
     if any("scale" in circuit.nodes[n] for n in neurons):
         return False
-    if neurons[0] >= circuit.inputs and not np.isin(circuit.kind[neurons], (LINEAR, RELU)).all():
+    if neurons[0] >= circuit.inputs and any(circuit.kinds[n].reach[1] < np.inf for n in neurons):
         return False
     own: Mask = np.zeros(len(circuit.names), bool)
     own[neurons] = True
     linked = own.copy()
     linked[circuit.target[own[circuit.source]]] = linked[circuit.source[own[circuit.target]]] = True
     given = ~np.isnan(circuit.written) | ~circuit.free
-    given[circuit.own(np.flatnonzero(circuit.kind == WINNER))] = False  # these have no value of their own
+    given[circuit.parameters.of_neuron[np.flatnonzero(circuit.kind == WINNER)]] = (
+        False  # these have no value of their own
+    )
     return not (
-        own[circuit.vetoes].any() or MCP in circuit.kind[linked] or linked[circuit.owner[given]].any()
+        own[circuit.vetoes].any()
+        or MCP in circuit.kind[linked]
+        or circuit.parameters.entering(linked)[given].any()
     )
 
 

@@ -6,23 +6,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from netdsl.arrays import Mask
-from netdsl.engine.setting import Margin
+from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
 from netdsl.learning.batches import Batching
-from netdsl.learning.output_rule import OutputRule, trained_outputs
+from netdsl.learning.output_rule import LINEAR_KINDS, OutputRule, trained_outputs
 from netdsl.learning.rates import linear_rate, rounded
 from netdsl.learning.session import Session
-from netdsl.network.kinds import LINEAR
 from netdsl.options import automatic
 
 
 @dataclass(frozen=True, kw_only=True)
 class Delta(Batching, OutputRule):
     name = "delta"
-    kinds = ("linear", "sign", "step")
+    kinds = (*LINEAR_KINDS, "sign", "step")
     aims_net = slowed_by_scale = True
 
     rate: float = automatic("the learning rate", above=0)
@@ -32,7 +29,7 @@ class Delta(Batching, OutputRule):
         return self.rate * (y - net)
 
     def nothing_left(self, session: Session) -> Margin | None:
-        linear = np.all(session.circuit.kind[session.circuit.outputs] == LINEAR)
+        linear = session.circuit.linear[session.circuit.outputs].all()
         return super().nothing_left(session) if linear else None  # right answers are not yet the best net
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:

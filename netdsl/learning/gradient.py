@@ -7,37 +7,21 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
+from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import Batch, Descent, Memory, Restraints
-from netdsl.engine.filling import with_gaps_filled
-from netdsl.engine.setting import aligned_zeros
-from netdsl.engine.trainer import Course, Stretch
+from netdsl.engine.descent import BatchDescent, Descent, Memory, Restraints
+from netdsl.engine.epochs import Job, Progress
+from netdsl.engine.speed.filling import with_gaps_filled
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.session import Session
 from netdsl.learning.targets import required_targets
-from netdsl.network.kinds import KINDS, MCP, SOFTMAX, WINNER
+from netdsl.network.kinds import MCP
 from netdsl.options import option
 
-_SMOOTH = np.array([kind.code for kind in KINDS.values() if kind.smooth])
 
-
-def _is_smooth(circuit: Circuit) -> Mask:
-    return np.any(circuit.kind[:, None] == _SMOOTH, axis=1)  # `np.isin` takes as long as a hundred epochs
-
-
-def reached_by_gradient(circuit: Circuit) -> tuple[Mask, Mask]:
-    """The smooth neurons with a smooth path to an output, and all neurons with any path to one."""
-    smooth = _is_smooth(circuit)
-    heard = np.zeros(len(smooth), bool)
-    heard[circuit.outputs] = True
-    reached = heard.copy()
-    for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist()[::-1]:
-        reached[first:last] &= smooth[first:last]
-        links = slice(circuit.start[first], circuit.start[last])
-        for mask in (heard, reached):
-            mask[first:last] |= kind in (SOFTMAX, WINNER) and mask[first:last].any()  # each sways the others
-            mask[circuit.source[links][mask[circuit.target[links]]]] = True
-    return reached & smooth, heard
+def reached_by_gradient(circuit: Circuit) -> Mask:
+    """The smooth neurons with a smooth path to an output."""
+    return circuit.reach(circuit.outputs, backward=True, through=circuit.smooth)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,15 +45,16 @@ class GradientRule(Iterative):
         return patterns
 
     def mode(self, circuit: Circuit, size: int) -> type[Descent]:
-        return Batch
+        return BatchDescent
 
     def trains(self, session: Session) -> Mask:
         circuit, chosen = session.circuit, self.chosen(session.circuit)
-        reached, heard = reached_by_gradient(circuit)
-        cut_off = circuit.free & (chosen & heard & ~reached)[circuit.owner]
-        rough = np.flatnonzero(heard & (circuit.layer > 0) & ~_is_smooth(circuit))
+        reached, heard = reached_by_gradient(circuit), circuit.reach(circuit.outputs, backward=True)
+        cut_off = circuit.free & circuit.parameters.entering(chosen & heard & ~reached)
+        rough = np.flatnonzero(heard & (circuit.layer > 0) & ~circuit.smooth)
         if rough.size and (
-            (cut_off & session.unset).any() or not (circuit.free & (chosen & reached)[circuit.owner]).any()
+            (cut_off & session.unset).any()
+            or not (circuit.free & circuit.parameters.entering(chosen & reached)).any()
         ):
             learnable = rough[circuit.kind[rough] != MCP]
             n = (learnable if learnable.size else rough)[-1]
@@ -81,7 +66,7 @@ class GradientRule(Iterative):
         required_targets(self, session, reached)
         free = self.free_values(circuit, chosen & reached)
         if self.decay:  # it acts also where no error arrives
-            free |= circuit.free & circuit.decayed & chosen[circuit.owner]
+            free |= circuit.free & circuit.decayed & circuit.parameters.entering(chosen)
         return free
 
     def decays(self, circuit: Circuit) -> Floats:
@@ -92,19 +77,21 @@ class GradientRule(Iterative):
         usual = super().defaults(session, free)
         return usual if hasattr(self, "batch") else usual | {"order": None}  # a sum has no order
 
-    def stretches(self, course: Course) -> Iterator[Stretch]:
-        return with_gaps_filled(super().stretches, course, self.batch_size(len(course.inputs)) == 1)
+    def run_epochs(self, job: Job) -> Iterator[Progress]:
+        return with_gaps_filled(super().run_epochs, job, self.batch_size(len(job.inputs)) == 1)
 
-    def learner(self, course: Course) -> Descent:
-        memory = tuple(aligned_zeros(len(course.values)) for _ in self.remembers())
+    def optimizer(self, job: Job) -> Descent:
+        memory = tuple(aligned_zeros(len(job.values)) for _ in self.remembers())
         for array, start in zip(memory, self.remembers(), strict=True):
             array[:] = start
-        size = self.batch_size(len(course.inputs))
-        mode = self.mode(course.circuit, size)
-        restraints: Restraints = course.free, self.decays(course.circuit)
-        if mode is not Batch and not self.decay:  # only online is it worth compiling the rule again without
+        size = self.batch_size(len(job.inputs))
+        mode = self.mode(job.circuit, size)
+        restraints: Restraints = job.free, self.decays(job.circuit)
+        if (
+            mode is not BatchDescent and not self.decay
+        ):  # only online is it worth compiling the rule again without
             # Thinning leaves dead ends. No blame reaches those, so they stay as they are by themselves.
-            held = ~course.free & reached_by_gradient(course.circuit)[0][course.circuit.owner]
+            held = ~job.free & job.circuit.parameters.entering(reached_by_gradient(job.circuit))
             restraints = restraints[:1] if held.any() else ()
         return mode(float(self.flat_spot or 0), self, memory, restraints, size)
 

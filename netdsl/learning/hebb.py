@@ -10,23 +10,26 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Mask
-from netdsl.engine.setting import Margin
+from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
 from netdsl.learning.output_rule import OutputRule, trained_outputs
 from netdsl.learning.rates import linear_rate, rounded
 from netdsl.learning.session import Session
 from netdsl.learning.step import Outcome
-from netdsl.network.kinds import LINEAR
+from netdsl.network.kinds import KINDS, Pointwise
 from netdsl.options import automatic, option
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hebb(OutputRule):
     name = "hebb"
-    kinds = ("sign", "step", "linear", "tanh", "logistic", "relu")
 
     rate: float = automatic("the learning rate (with targets and without `oja`, 1)", above=0)
     oja: bool = option(False, "Oja's rule, which finds the first principal component")
+
+    @property
+    def kinds(self) -> tuple[str, ...]:  # type: ignore[override]
+        return "sign", "step", *(name for name, kind in KINDS.items() if isinstance(kind, Pointwise))
 
     @kernel
     def strength(self, net: float, o: float, y: float, now: Any) -> float:
@@ -48,11 +51,11 @@ class Hebb(OutputRule):
             raise self.refuse("has no error to stop by without targets", "give `epochs` instead")
         else:
             free = self.free_values(circuit, trained_outputs(self, circuit, self.kinds))
-        return free & (np.arange(len(free)) < circuit.links)
+        return free & circuit.parameters.is_weight
 
     def prepare(self, session: Session, free: Mask) -> None:
         circuit = session.circuit
-        thresholds = circuit.own(np.flatnonzero(trained_outputs(self, circuit, self.kinds)))
+        thresholds = circuit.parameters.of_neuron[np.flatnonzero(trained_outputs(self, circuit, self.kinds))]
         session.values[thresholds[session.unset[thresholds]]] = 0.0
         session.unset[thresholds] = False
         if self._is_taught(session):
@@ -78,7 +81,7 @@ class Hebb(OutputRule):
         outcome.details["recall"] = recall
         if recall is not None:
             outcome.notes.append(f"It recalls {round(recall * len(patterns))} of {len(patterns)} patterns.")
-            if recall < 1 and patterns.inputs.min() >= 0 and LINEAR not in session.circuit.kind:
+            if recall < 1 and patterns.inputs.min() >= 0 and not session.circuit.linear.any():
                 outcome.notes.append(
                     "Inputs of 0 and 1 serve this rule badly. With `bipolar` on the data and `sign` outputs,"
                     " agreement and disagreement count alike."

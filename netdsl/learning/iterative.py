@@ -9,9 +9,9 @@ import numpy as np
 
 from netdsl import limits
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.setting import Margin
+from netdsl.engine.buffers import Margin
+from netdsl.engine.epochs import Job, Progress, run_epochs
 from netdsl.engine.simulator import Response
-from netdsl.engine.trainer import Course, Stretch, stretches
 from netdsl.kernel import kernel
 from netdsl.learning.arithmetic import moderate
 from netdsl.learning.attempt import Attempt
@@ -58,7 +58,7 @@ class Iterative(Learn):
         epochs = np.clip(_PRESENTATIONS // patterns, 1000 if ample else 100, self.most_epochs * (1 + ample))
         return {"epochs": int(epochs), "order": "given" if patterns <= PENCIL_PATTERNS else "shuffled"}
 
-    def learner(self, course: Course) -> Any:
+    def optimizer(self, job: Job) -> Any:
         raise NotImplementedError
 
     # And may change these.
@@ -71,8 +71,8 @@ class Iterative(Learn):
     def prepare(self, session: Session, free: Mask) -> None:
         """Set start values of the rule's own, before each try."""
 
-    def stretches(self, course: Course) -> Iterator[Stretch]:
-        return stretches(self.learner(course), course)
+    def run_epochs(self, job: Job) -> Iterator[Progress]:
+        return run_epochs(self.optimizer(job), job)
 
     def targets(self, session: Session, name: str) -> Floats | None:
         return session.patterns(name).targets

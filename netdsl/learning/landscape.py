@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.engine.epochs import Job
 from netdsl.engine.simulator import Gradient
 from netdsl.engine.trace import Update, passes_in
-from netdsl.engine.trainer import Course
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.line_search import Probe, level, search
-from netdsl.network.kinds import LINEAR
 
 _LONGEST = 10.0  # the first move of any weight; much further and logistic neurons saturate for good
 _NOISE = 1e-15  # a gradient this small beside the error is only rounding
@@ -29,34 +28,35 @@ class Point:
 
 
 class Landscape:
-    def __init__(self, rule: GradientRule, course: Course) -> None:
-        self._rule, self._course, self._decay = rule, course, rule.decays(course.circuit)
-        self._probe = course.values.copy()
+    def __init__(self, rule: GradientRule, job: Job) -> None:
+        self._rule, self._job, self._decay = rule, job, rule.decays(job.circuit)
+        self._probe = job.values.copy()
         self._last_height: float | None = None
-        assert course.targets is not None
+        assert job.targets is not None
         self._gradient = Gradient(
-            course.circuit,
+            job.circuit,
             self._probe,
-            course.inputs,
-            course.targets,
-            margin=course.margin,
-            repeats=course.epochs,
-            compiled=course.compiled,
+            job.inputs,
+            job.targets,
+            margin=job.margin,
+            repeats=job.epochs,
+            compiled=job.compiled,
         )
 
     @cached_property
     def is_quadratic(self) -> bool:
-        circuit = self._course.circuit
-        trained = circuit.owner[self._course.free]
+        circuit = self._job.circuit
+        trained = np.flatnonzero(circuit.parameters.entered_by(self._job.free)).tolist()
         last = not np.isin(trained, np.concatenate([circuit.source, circuit.vetoes[:, 0]])).any()
-        return last and bool(np.all(circuit.kind[trained] == LINEAR))
+        errors = circuit.error_functions
+        return last and all(circuit.linear[n] and (n not in errors or errors[n].quadratic) for n in trained)
 
     def at(self, values: Floats, distance: float = 0.0) -> Point:
         self._probe[:] = values
         error, g, misses = self._gradient()
         pull = self._decay * values
         return Point(
-            values, error, error + float(pull @ values) / 2, (g + pull) * self._course.free, misses, distance
+            values, error, error + float(pull @ values) / 2, (g + pull) * self._job.free, misses, distance
         )
 
     def lowest(self, here: Point, direction: Floats) -> Point | None:
@@ -92,20 +92,22 @@ class Landscape:
         before: tuple[Floats, ...],
         after: tuple[Floats, ...],
     ) -> None:
-        course, self._last_height = self._course, here.height
-        course.values[:] = there.values
-        if course.on_update:
+        job, self._last_height = self._job, here.height
+        job.values[:] = there.values
+        if job.on_update:
             self._probe[:] = here.values
-            passes = [one for tile in self._gradient.tiles() for one in passes_in(self._gradient.work, tile)]
-            g, now = self._gradient.work.gradient.copy(), (there.distance, beta)
-            course.on_update(
+            passes = [
+                one for tile in self._gradient.tiles() for one in passes_in(self._gradient.buffers, tile)
+            ]
+            g, now = self._gradient.buffers.gradient.copy(), (there.distance, beta)
+            job.on_update(
                 Update(
-                    course.circuit,
+                    job.circuit,
                     self._rule,
                     epoch,
                     epoch,
                     tuple(passes),
-                    course.free,
+                    job.free,
                     here.values,
                     there.values,
                     g,

@@ -17,7 +17,7 @@ from netdsl.data.scaling import is_scaled
 from netdsl.engine.circuit import Circuit
 from netdsl.learning.arithmetic import VAST, dot_product, number, symbol
 from netdsl.learning.linear_fit import System, systems
-from netdsl.learning.output_rule import trained_outputs
+from netdsl.learning.output_rule import LINEAR_KINDS, trained_outputs
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn, Outcome
 from netdsl.learning.targets import required_targets
@@ -81,15 +81,15 @@ class LeastSquares(Learn):
     def fit(self, session: Session, system: System) -> tuple[int, float]:
         """Set the system's values; returns its rank and its condition."""
         w, rank, condition = solve(system.x, system.y, self.decay or 0.0)
-        session.values[system.links] = w
+        session.values[system.weights] = w
         if system.means:
             mean_x, mean_y = system.means
-            session.values[session.circuit.own(system.neurons)] = mean_y - mean_x @ w
+            session.values[session.circuit.parameters.of_neuron[system.neurons]] = mean_y - mean_x @ w
         return rank, condition
 
     def _outputs(self, circuit: Circuit) -> Mask:
-        outputs = trained_outputs(self, circuit, ("linear",))
-        learning = outputs & circuit.entered_by(circuit.free)
+        outputs = trained_outputs(self, circuit, LINEAR_KINDS)
+        learning = outputs & circuit.parameters.entered_by(circuit.free)
         source, target = np.concatenate([[circuit.source, circuit.target], circuit.vetoes.T], axis=1)
         onward = circuit.layer[source] >= circuit.layer[learning].min(initial=circuit.layer.max())
         fed_by: dict[int, int] = {}
@@ -125,20 +125,23 @@ class LeastSquares(Learn):
         """The normal equations with the solution put in."""
         circuit, x = session.circuit, system.x
         for column, n in enumerate(system.neurons):
-            links, name = system.links[:, column], circuit.names[n]
-            w = session.values[links]
-            yield from (f"{symbol(circuit, i)} = {number(session.values[i])}" for i in links)
+            weights, name = system.weights[:, column], circuit.names[n]
+            w = session.values[weights]
+            yield from (f"{symbol(circuit, i)} = {number(session.values[i])}" for i in weights)
             own = f"−b({name})" if circuit.nodes[n].get("as_bias") else f"θ({name})"
-            if len(links) > _PENCIL:
-                yield f"{own} = {number(-session.values[circuit.own(n)])}"
+            if len(weights) > _PENCIL:
+                yield f"{own} = {number(-session.values[circuit.parameters.of_neuron[n]])}"
                 continue
             about = ", with X and y taken about their means" * bool(system.means)
             yield f"These meet (XᵀX{' + 2λ·I' * bool(self.decay)})·w = Xᵀy{about}:"
-            left = x.T @ x + 2 * (self.decay or 0.0) * np.eye(len(links))
+            left = x.T @ x + 2 * (self.decay or 0.0) * np.eye(len(weights))
             for row, right in zip(left, x.T @ system.y[:, column], strict=True):
                 yield f"  {dot_product(row, w, right)}"
             if system.means:
                 sums = dot_product(
-                    system.means[0], w, -session.values[circuit.own(n)], system.means[1][column]
+                    system.means[0],
+                    w,
+                    -session.values[circuit.parameters.of_neuron[n]],
+                    system.means[1][column],
                 )
                 yield f"{own} = mean(x)·w − mean(y) = {sums}"

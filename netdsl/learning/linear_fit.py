@@ -18,7 +18,7 @@ class System:
 
     neurons: Ints
     sources: Ints
-    links: Ints  # [source, neuron]
+    weights: Ints  # their parameters, as [source, neuron]
     x: Floats  # [pattern, source]
     y: Floats  # [pattern, neuron]: the targets, less what fixed values contribute
     means: tuple[Floats, Floats] | None  # of x and y; None if the thresholds are fixed
@@ -27,10 +27,11 @@ class System:
 def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterator[System]:
     """For the outputs with free values, on the patterns of a set in which they are not vetoed."""
     circuit, values = session.circuit, session.values
+    weight = circuit.parameters.of_link
     alike: dict[tuple[bytes, bytes, bool], list[int]] = {}
     for column, n in enumerate(circuit.outputs.tolist()):
         links = slice(circuit.start[n], circuit.start[n + 1])
-        sources, own = circuit.source[links][free[links]], bool(free[circuit.own(n)])
+        sources, own = circuit.source[links][free[weight[links]]], bool(free[circuit.parameters.of_neuron[n]])
         if sources.size or own:
             alike.setdefault((sources.tobytes(), _vetoers(session, n).tobytes(), own), []).append(column)
     heard = np.zeros(len(circuit.names), bool)
@@ -42,17 +43,17 @@ def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterato
         neurons, y, learned = circuit.outputs[columns], moderate(targets[:, columns]), []
         for column, n in enumerate(neurons):
             entering = np.arange(circuit.start[n], circuit.start[n + 1])
-            fixed = entering[~free[entering]]
-            y[:, column] -= seen[:, place[circuit.source[fixed]]] @ values[fixed]
-            y[:, column] -= 0.0 if own else values[circuit.own(n)]
-            learned.append(entering[free[entering]])
+            fixed = entering[~free[weight[entering]]]
+            y[:, column] -= seen[:, place[circuit.source[fixed]]] @ values[weight[fixed]]
+            y[:, column] -= 0.0 if own else values[circuit.parameters.of_neuron[n]]
+            learned.append(entering[free[weight[entering]]])
         sources = circuit.source[learned[0]]
         vetoes = reaches(seen[:, place[_vetoers(session, neurons[0])]], VETO_LEVEL, 1.0)  # type: ignore[arg-type]
         rows = np.flatnonzero(~np.any(vetoes, axis=1))
         if rows.size:
             x, y = seen[np.ix_(rows, place[sources])], y[rows]
             means = (_centre(x), _centre(y)) if own else None
-            yield System(neurons, sources, np.column_stack(learned), x, y, means)
+            yield System(neurons, sources, weight[np.column_stack(learned)], x, y, means)
 
 
 def _vetoers(session: Session, n: int) -> Ints:

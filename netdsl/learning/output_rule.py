@@ -7,22 +7,23 @@ import numpy as np
 
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.local import Taught
-from netdsl.engine.trainer import Course
+from netdsl.engine.epochs import Job
+from netdsl.engine.local import OutputLearning
 from netdsl.kernel import kernel
 from netdsl.learning.iterative import Iterative
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
 from netdsl.learning.targets import required_targets
-from netdsl.network.kinds import STEP
+from netdsl.network.kinds import KINDS, STEP
 from netdsl.options import option
 
+LINEAR_KINDS = tuple(name for name, kind in KINDS.items() if kind.linear)
 _BETTER = {
     "mcp": "make it `step`, whose weights can be learned",
     "step": "use `learn perceptron` or `learn delta`",
     "sign": "use `learn perceptron` or `learn delta`",
     "winner": "use `learn competitive` or `learn kohonen`",
-    "linear": "use `learn delta` or `learn least_squares`",
+    **dict.fromkeys(LINEAR_KINDS, "use `learn delta` or `learn least_squares`"),
 }
 
 
@@ -69,9 +70,9 @@ class OutputRule(Iterative):
         required_targets(self, session, outputs)
         return self.free_values(session.circuit, outputs)
 
-    def learner(self, course: Course) -> Taught:
-        circuit = course.circuit
-        plain = bool(course.free[: circuit.links][np.isin(circuit.target, circuit.outputs)].all())
+    def optimizer(self, job: Job) -> OutputLearning:
+        circuit = job.circuit
+        plain = bool(job.free[circuit.parameters.of_link[np.isin(circuit.target, circuit.outputs)]].all())
         decay = vars(self)["rate"] * 2.0 * (self.decay or 0.0)
         bipolar = (circuit.kind[circuit.outputs] == STEP) & self.aims_net
-        return Taught(self, course.free, plain, 0.0, self.batch_size(len(course.inputs)), decay, bipolar)
+        return OutputLearning(self, job.free, plain, 0.0, self.batch_size(len(job.inputs)), decay, bipolar)

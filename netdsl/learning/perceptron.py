@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from netdsl.arrays import Mask
-from netdsl.engine.setting import Margin
+from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
 from netdsl.learning.output_rule import OutputRule
 from netdsl.learning.session import Session

@@ -24,7 +24,7 @@ class Pool:
 
     neurons: Ints
     sources: Ints  # the axes of that space
-    links: Ints
+    weights: Ints  # the parameters of their links
     cells: tuple[Ints, Ints]  # each link's row among the neurons, and its column among the sources
 
 
@@ -41,7 +41,7 @@ def pools(circuit: Circuit) -> list[Pool]:
         links = np.concatenate([np.arange(circuit.start[n], circuit.start[n + 1]) for n in neurons])
         sources, columns = np.unique(circuit.source[links], return_inverse=True)
         rows = np.searchsorted(neurons, circuit.target[links])
-        found.append(Pool(np.array(neurons), sources, links, (rows, columns)))
+        found.append(Pool(np.array(neurons), sources, circuit.parameters.of_link[links], (rows, columns)))
     return found
 
 
@@ -68,8 +68,10 @@ class Placement(Learn):
                 f"places `gaussian` neurons, and there are none{among}",
                 "declare some, as in `hidden h[10]: gaussian`; `learn competitive` moves `winner` neurons",
             )
-        settable = chosen[circuit.owner] & np.isnan(circuit.written) & (circuit.free | session.unset)
-        settable[: circuit.links] = (circuit.free & chosen[circuit.owner])[: circuit.links]
+        open_width = np.isnan(circuit.written) & (circuit.free | session.unset)
+        settable = circuit.parameters.entering(chosen) & np.where(
+            circuit.parameters.is_weight, circuit.free, open_width
+        )
         if not settable.any():
             raise self.refuse(
                 "finds nothing to place: the centres are fixed and the widths are written",
@@ -79,39 +81,41 @@ class Placement(Learn):
 
     def carry_out(self, session: Session) -> Outcome:
         circuit, settable = session.circuit, self._settable(session)
-        chosen = circuit.entered_by(settable)
+        chosen = circuit.parameters.entered_by(settable)
         session.expect(2 * len(session.patterns(self.set_name)))
         session.observer.began(session, self)
         for pool in pools(circuit):
             if chosen[pool.neurons].any():
                 self._place(session, pool, settable)
         session.mark_trained(settable)
-        widths = np.abs(session.values[circuit.own(np.flatnonzero(chosen))])
+        widths = np.abs(session.values[circuit.parameters.of_neuron[np.flatnonzero(chosen)]])
         return Outcome(self, details={"widths": widths.tolist()})
 
     def _place(self, session: Session, pool: Pool, settable: Mask) -> None:
         circuit, values, (rows, _) = session.circuit, session.values, pool.cells
         PLACEMENT_CELLS.check(len(session.patterns(self.set_name)) * len(pool.sources), self.place)
         seen = moderate(session.activity(self.set_name, pool.sources)) + 0.0  # so that −0 is 0
-        moved = settable[pool.links]
+        moved = settable[pool.weights]
         moving = np.bincount(rows, moved) > 0
-        placed = moving | (np.bincount(rows, (session.unset & circuit.free)[pool.links]) == 0)
+        placed = moving | (np.bincount(rows, (session.unset & circuit.free)[pool.weights]) == 0)
         centres = np.tile(seen.mean(axis=0), (len(pool.neurons), 1))
-        centres[pool.cells] = values[pool.links]
+        centres[pool.cells] = values[pool.weights]
         if moving.any():
             points, repeats = self._vacant(seen, centres[placed & ~moving], int(moving.sum()))
             centres[moving] = self.centres(session, points, repeats, int(moving.sum()))
-            centres[pool.cells] = np.where(moved, centres[pool.cells], values[pool.links])
+            centres[pool.cells] = np.where(moved, centres[pool.cells], values[pool.weights])
         others, ends = centres[placed], np.searchsorted(rows, np.arange(len(pool.neurons) + 1))
         for row, n in enumerate(pool.neurons):
-            links, axes = pool.links[ends[row] : ends[row + 1]], pool.cells[1][ends[row] : ends[row + 1]]
-            if not (moving[row] or settable[circuit.own(n)]):
+            weights, axes = pool.weights[ends[row] : ends[row + 1]], pool.cells[1][ends[row] : ends[row + 1]]
+            if not (moving[row] or settable[circuit.parameters.of_neuron[n]]):
                 continue
-            values[links], lines = centres[row, axes], [f"Placed {circuit.names[n]}."]
+            values[weights], lines = centres[row, axes], [f"Placed {circuit.names[n]}."]
             if session.observer.every_update:
-                lines.append(f"centre = ({', '.join(number(w, OPERAND) for w in values[links])})")
-            if settable[circuit.own(n)]:
-                values[circuit.own(n)], worked = self._width(values[links], axes, others, seen)
+                lines.append(f"centre = ({', '.join(number(w, OPERAND) for w in values[weights])})")
+            if settable[circuit.parameters.of_neuron[n]]:
+                values[circuit.parameters.of_neuron[n]], worked = self._width(
+                    values[weights], axes, others, seen
+                )
                 lines.append(worked)
             session.observer.acted(session, "\n".join(lines))
 

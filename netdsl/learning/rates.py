@@ -5,17 +5,8 @@ import numpy as np
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.simulator import Simulator
 from netdsl.learning.session import Session
-from netdsl.network import kinds
 
 _SAMPLE = 2_000_000  # numbers looked at
-_STEEPNESS = {
-    kinds.LOGISTIC: 1,
-    kinds.SOFTMAX: 4,
-    kinds.TANH: 8,
-    kinds.LINEAR: 8,
-    kinds.RELU: 8,
-    kinds.GAUSSIAN: 8,
-}
 
 
 def rounded(rate: float) -> float:
@@ -53,13 +44,13 @@ def linear_rate(session: Session, name: str, neurons: Mask, batch: int) -> float
 def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     """min(0.5, 3 / batch) / max(1, mean x²) for logistic neurons, and less for steeper ones."""
     circuit = session.circuit
-    trained = circuit.entered_by(free)
-    slope = max(1.0, float(circuit.wiring.blocks["slope"].max()))
-    steepness = max(_STEEPNESS.get(kind, 1) for kind in set(circuit.kind[trained].tolist())) * slope**2
+    trained = circuit.parameters.entered_by(free)
+    gain = max(kind.gain(option) for kind, option in zip(circuit.kinds, circuit.option, strict=True))
+    steepness = max(circuit.kinds[n].steepness for n in np.flatnonzero(trained & circuit.smooth)) * gain**2
     inputs = _sample(session, name, circuit.inputs)
     rate = (
         min(0.5, 3 / batch) / max(1.0, float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size) / steepness
     )
-    unbounded = trained & np.isin(circuit.kind, (kinds.LINEAR, kinds.RELU))
+    unbounded = trained & circuit.where(lambda kind: kind.reach[1] == np.inf)
     unbounded[np.setdiff1d(np.arange(len(unbounded)), circuit.outputs)] = False
     return min(rate, 0.5 * linear_rate(session, name, unbounded, batch)) if unbounded.any() else rate

@@ -9,14 +9,14 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scoring import Judge
+from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.setting import aligned_zeros
 from netdsl.engine.simulator import Response, Simulator
-from netdsl.engine.tiers import is_big
+from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import TrainingError, offer
 from netdsl.learning.observer import Observer
 from netdsl.learning.start import Init
-from netdsl.network.kinds import SOFTMAX, WINNER
+from netdsl.network.kinds import WINNER
 from netdsl.seeds import stream
 
 if TYPE_CHECKING:
@@ -80,7 +80,7 @@ class Session:
 
     def mark_trained(self, which: Mask) -> None:
         self.unset &= ~which
-        self.trained[self.circuit.owner[which]] = True
+        self.trained |= self.circuit.parameters.entered_by(which)
 
     def rewire(self, circuit: Circuit, values: Floats, unset: Mask | None = None) -> None:
         """Go on with other links among the same neurons."""
@@ -141,7 +141,11 @@ class Session:
     def unscaled_error(self, response: Response, targets: Floats) -> float:
         """The same for a response that shows the outputs."""
         assert self.units is not None
-        squared = self.circuit.kind[self.circuit.outputs] != SOFTMAX
-        each = np.square(response.table - targets).sum(axis=0)[squared] / 2
-        cross_entropy = 0.0 if squared.all() else response.error - float(each.sum())
-        return cross_entropy + float(each @ np.square(self.units[squared]))
+        error = response.error
+        ends = zip(
+            self.circuit.error_functions.values(), response.table.T, targets.T, self.units, strict=True
+        )
+        for function, o, y, unit in ends:
+            if unit != 1:  # then it is unbounded, and its loss is a function of o − y that takes arrays
+                error += np.sum(function.loss(o, unit * o, unit * y, 1) - function.loss(o, o, y, 1))
+        return float(error)

@@ -43,7 +43,7 @@ class Init:
         elif self.uniform:
             values = random.uniform(self.uniform[0], self.uniform[1], count)
         else:
-            fan_in = np.diff(circuit.start)[circuit.owner]
+            fan_in = np.diff(circuit.start)[circuit.parameters.neuron]
             values = random.uniform(-1, 1, count) * np.sqrt(6 / np.maximum(fan_in, 24))
-        values[circuit.own(np.flatnonzero(circuit.kind == GAUSSIAN))] = 1.0
+        values[circuit.parameters.of_neuron[circuit.kind == GAUSSIAN]] = 1.0
         return values

@@ -73,7 +73,7 @@ class Learn(Step):
 
     def free_values(self, circuit: Circuit, neurons: Mask) -> Mask:
         """What enters these neurons and is not fixed; there must be some."""
-        free = circuit.free & neurons[circuit.owner]
+        free = circuit.free & circuit.parameters.entering(neurons)
         if not free.any():
             raise self.refuse(
                 "finds nothing to train: every value that it could change is fixed",

@@ -7,8 +7,8 @@ import numpy as np
 from netdsl.arrays import Floats, Mask
 from netdsl.data.scaling import offset_and_spread
 from netdsl.data.scoring import Judge
+from netdsl.engine.buffers import Margin
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.setting import Margin
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
 from netdsl.network.kinds import KINDS, SOFTMAX
@@ -47,13 +47,9 @@ def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
                 f"cannot reach the target {target}: `{name}` is {kind_name}, and gives only {gives}",
                 _reaching(kind_name, wanted, node.get("scale", "none")),
             )
-    for block in circuit.wiring.blocks[circuit.wiring.blocks["kind"] == SOFTMAX]:
-        columns = (circuit.outputs >= block["first"]) & (circuit.outputs < block["last"])
-        if (
-            neurons[block["first"]]
-            and columns.any()
-            and np.abs(targets[:, columns].sum(axis=1) - 1).max() > 1e-3
-        ):
+    for pool in circuit.pools(SOFTMAX):
+        columns = (circuit.outputs >= pool.start) & (circuit.outputs < pool.stop)
+        if neurons[pool.start] and columns.any() and np.abs(targets[:, columns].sum(axis=1) - 1).max() > 1e-3:
             raise step.refuse(
                 "cannot reach these targets: softmax outputs sum to 1, and a pattern's targets do not",
                 "use `logistic` outputs, or one-hot targets",
@@ -104,9 +100,5 @@ def learned_margin(session: Session, name: str) -> Margin | None:
 
 def only_where_swayed(margin: Margin, circuit: Circuit, free: Mask) -> Margin:
     """An output that none of these values leads to cannot miss: the step could do nothing about it."""
-    swayed = circuit.entered_by(free)
-    for first, last, kind in circuit.wiring.blocks[["first", "last", "kind"]].tolist():
-        links = slice(circuit.start[first], circuit.start[last])
-        swayed[circuit.target[links][swayed[circuit.source[links]]]] = True
-        swayed[first:last] |= kind == SOFTMAX and swayed[first:last].any()
+    swayed = circuit.reach(circuit.parameters.entered_by(free))
     return replace(margin, tolerance=np.where(swayed[circuit.outputs], margin.tolerance, np.inf))

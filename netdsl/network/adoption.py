@@ -7,10 +7,11 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from netdsl.network.attributes import FLAGS, LINK_RULES, NEURON_RULES, Rule
+from netdsl.network.attributes import FLAGS, LINK_RULES, Rule, neuron_rules
 from netdsl.network.graph import split_name
+from netdsl.network.kinds import kind_options
 
-_FLOATS = ("weight", "threshold", "slope", "width", "mean", "sd", "min", "max")
+_FLOATS = ("weight", "threshold", "width", "mean", "sd", "min", "max")
 
 
 def completed(digraph: nx.DiGraph) -> nx.DiGraph:
@@ -49,17 +50,18 @@ def _number_statements(graph: nx.DiGraph) -> None:
 def make_plain(graph: nx.DiGraph) -> None:
     """Turn a checked graph's values into Python's own, as a file would give them, and drop false flags."""
     for _, node in graph.nodes(data=True):
-        _make_plain(node, NEURON_RULES)
+        _make_plain(node, neuron_rules())
     for _, _, link in graph.edges(data=True):
         _make_plain(link, LINK_RULES)
 
 
 def _make_plain(attributes: dict[str, Any], rules: dict[str, Rule]) -> None:
+    options = kind_options() if "kind" in attributes else ()
     for key in rules.keys() & attributes.keys():
         value = attributes[key]
         if key in FLAGS and not value:
             del attributes[key]
-        elif key in _FLOATS:
+        elif key in _FLOATS or any(key == option.word for option in options):
             attributes[key] = float(value)
         elif isinstance(value, np.generic):
             attributes[key] = value.item()

@@ -13,7 +13,7 @@ import numpy as np
 from netdsl.errors import listed, offer
 from netdsl.network.fault import Fault
 from netdsl.network.graph import ROLES
-from netdsl.network.kinds import KINDS
+from netdsl.network.kinds import KINDS, KindOption, kind_options
 
 Rule = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
 
@@ -49,14 +49,12 @@ _LINE: Rule = (lambda value: _is_text(value) and not _CONTROL.search(value), "on
 
 GRAPH_RULES = {"title": _LINE}
 LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG}
-NEURON_RULES: dict[str, Rule] = {
+_NEURON_RULES: dict[str, Rule] = {
     "role": _one_of(*ROLES),
-    "kind": _one_of(*KINDS),
     "statement": (_is_whole, "a whole number"),
     "threshold": _NUMBER,
     "as_bias": _FLAG,
     "fixed_threshold": _FLAG,
-    "slope": _POSITIVE,
     "width": _POSITIVE,
     "fixed_width": _FLAG,
     "by": _one_of("distance", "dot"),
@@ -71,7 +69,23 @@ NEURON_RULES: dict[str, Rule] = {
     "class": (_is_text, "text"),
     "low_class": (_is_text, "text"),
 }
-FLAGS = frozenset(key for key, rule in (NEURON_RULES | LINK_RULES).items() if rule is _FLAG)
+FLAGS = frozenset(key for key, rule in (_NEURON_RULES | LINK_RULES).items() if rule is _FLAG)
+
+
+def neuron_rules() -> dict[str, Rule]:
+    """For the kinds that are known by now."""
+    return _rules_for(tuple(KINDS.values()))
+
+
+@lru_cache(maxsize=1)
+def _rules_for(_: object) -> dict[str, Rule]:
+    own = {option.word: _within(option) for option in kind_options()}
+    return _NEURON_RULES | {"kind": _one_of(*KINDS)} | own
+
+
+def _within(option: KindOption) -> Rule:
+    about = option.about
+    return lambda value: _is_number(value) and not about.broken_by(value), f"a number {about.bounds}".strip()
 
 
 def bad_value(
@@ -98,7 +112,7 @@ def _slip_for(key: Any, known: tuple[str, ...]) -> str | None:
 
 
 def neuron_faults(name: str, node: Mapping[str, Any]) -> Iterator[Fault]:
-    if bad := bad_value(node, NEURON_RULES, f"`{name}`"):
+    if bad := bad_value(node, neuron_rules(), f"`{name}`"):
         yield Fault(bad[0], bad[1], name, bad[2])
         return
     for message, fix, key in _misfits(node.get("role"), node.get("kind"), node.get("scale"), tuple(node)):

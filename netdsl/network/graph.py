@@ -10,7 +10,8 @@ attribute is a scalar, and what is unset or false is absent.
                               neurons compete within it, and `scale length` spans it
             threshold         θ
             as_bias           θ was written as `bias` −θ, and is shown that way
-            slope, width, by ("distance" or "dot"), winners, fixed_threshold, fixed_width
+            slope             or whichever option a pointwise kind has
+            width, by ("distance" or "dot"), winners, fixed_threshold, fixed_width
             label, caption
             scale             "standard" (with mean, sd once fitted), "range" (min, max) or "length"
             class             the class that an output stands for when it is high

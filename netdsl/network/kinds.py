@@ -1,89 +1,251 @@
-"""The kinds of neuron, each function beside its derivative."""
+"""The kinds of neuron. A pointwise kind is defined here, whole, and named nowhere else."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Mapping
+from typing import Any, ClassVar, NamedTuple
 
-from netdsl.kernel import exp, kernel, sigmoid, tanh
+from netdsl import terms
+from netdsl.kernel import Formulas, exp, kernel, sigmoid, tanh
+from netdsl.options import About
+from netdsl.terms import ONE, ZERO, Number, Term
 
-MCP, STEP, SIGN, LINEAR, RELU, LOGISTIC, TANH, SOFTMAX, GAUSSIAN, WINNER = range(10)
-POINTWISE = (LINEAR, RELU, LOGISTIC, TANH)  # smooth, and a function of the neuron's own weighted sum alone
+# How the engine works a kind. All but POINTWISE have code of their own there.
+PASSIVE, MCP, STEP, SIGN, POINTWISE, SOFTMAX, GAUSSIAN, WINNER = range(8)
 
 VETO_LEVEL = 0.5  # a vetoing neuron silences its target from this output on
 ROUNDING = 1e-13  # the share of a sum that `≥` forgives, so that 0.1 + 0.7 reaches 0.8
 _LEAST = 1e-300  # a width may be learned down to 0
 
 
-@dataclass(frozen=True)
-class Kind:
-    code: int
-    formula: str
-    reach: tuple[float, float] = (0.0, 1.0)  # the least and the greatest output
-    smooth: bool = True  # a gradient passes through it
-    has_threshold: bool = True
-    pooled: bool = False  # the neurons of one statement answer together
-    options: tuple[str, ...] = ()  # its own, beyond those of every neuron
+class Mark(NamedTuple):
+    """A small plot for diagrams. Points are x + y·j within ±1, with y downwards."""
+
+    points: tuple[complex, ...]
+    curved: bool = False  # they are the control points of cubic Béziers, and not corners
+
+
+class KindOption(NamedTuple):
+    """A number that each neuron of a pointwise kind may be given."""
+
+    word: str
+    default: float
+    letter: str  # in formulas
+    about: About
+
+
+_JUMP = Mark((-0.85 + 0.55j, 0.55j, -0.55j, 0.85 - 0.55j))
+_S_CURVE = Mark((-0.9 + 0.55j, 0.4 + 0.55j, -0.4 - 0.55j, 0.9 - 0.55j), curved=True)
+_FLANK = (-1 + 0.62j, -0.45 + 0.62j, -0.42 + 0.3j, -0.3 - 0.1j, -0.2 - 0.45j, -0.14 - 0.75j)
+
+
+class Kind(Formulas):
+    code: ClassVar[int] = PASSIVE
+    name: ClassVar[str]
+    title: ClassVar[str] = ""  # in pictures, if not its name
+    also_called: ClassVar[str] = ""  # elsewhere; an error then offers the name
+    formula: ClassVar[str] = ""
+    reach: ClassVar[tuple[float, float]] = (0.0, 1.0)  # the least and the greatest output
+    mark: ClassVar[Mark | None] = None
+    option: ClassVar[KindOption | None] = None
+    attributes: ClassVar[tuple[str, ...]] = ()  # its own, where they are more than one number
+    steepness: ClassVar[float] = 8  # the default rate is divided by this
+    default_error: ClassVar[str] = "squared"
+    has_threshold: ClassVar[bool] = True
+    smooth: ClassVar[bool] = False  # a gradient passes through it
+    saturates: ClassVar[bool] = False  # its derivative dies away on both sides, which `flat_spot` mends
+    kinked: ClassVar[bool] = False  # its derivative jumps at net = 0
+    linear: ClassVar[bool] = False  # o = net
+    log_odds: ClassVar[bool] = False  # gain·net = ln(o / (1 − o))
+    pooled: ClassVar[bool] = False  # the neurons of one statement answer together
 
     @property
     def low(self) -> float:
         """The target that stands for "no"; "yes" is always 1."""
         return -1.0 if self.reach[0] == -1 else 0.0
 
+    @property
+    def options(self) -> tuple[str, ...]:
+        """Its own, beyond those of every neuron."""
+        return (self.option.word,) if self.option else self.attributes
 
-KINDS = {
-    "mcp": Kind(MCP, "1 if the count of active inputs ≥ θ, else 0", smooth=False),
-    "step": Kind(STEP, "1 if net ≥ 0, else 0", smooth=False),
-    "sign": Kind(SIGN, "1 if net ≥ 0, else −1", (-1.0, 1.0), smooth=False),
-    "linear": Kind(LINEAR, "net", (-math.inf, math.inf)),
-    "relu": Kind(RELU, "max(0, net)", (0.0, math.inf)),
-    "logistic": Kind(LOGISTIC, "1 / (1 + e^(−a·net))", options=("slope",)),
-    "tanh": Kind(TANH, "tanh(net)", (-1.0, 1.0)),
-    "softmax": Kind(SOFTMAX, "e^net / Σ e^net over its statement", pooled=True),
-    "gaussian": Kind(GAUSSIAN, "e^(−‖x − w‖² / σ²)", has_threshold=False, options=("width", "fixed_width")),
-    "winner": Kind(
-        WINNER,
-        "1 for the winners of its statement, else 0",
-        smooth=False,
-        has_threshold=False,
-        pooled=True,
-        options=("by", "winners"),
-    ),
-}
+    def option_in(self, node: Mapping[str, Any]) -> float:
+        return node.get(self.option.word, self.option.default) if self.option else 0.0
+
+    def gain(self, option: float) -> float:
+        """What net is multiplied by before all else."""
+        return 1.0
+
+
+class Pointwise(Kind):
+    """A smooth function of the neuron's own net. Each method is also given the value of its `option`."""
+
+    code = POINTWISE
+    reach = (-math.inf, math.inf)
+    smooth = True
+
+    def output(self, net: float, option: float) -> float:
+        raise NotImplementedError
+
+    def derivative(self, net: float, o: float, option: float) -> float:
+        """∂o/∂net"""
+        raise NotImplementedError
+
+    def worked_output(self, net: Number, option: Number) -> Term:
+        """As traces and slides write it."""
+        return terms.named(self.name, lambda x: self.output(x, option.exact), net)
+
+    def worked_derivative(self, net: Number, o: Number, option: Number) -> Term:
+        a = option.exact
+        return terms.named(f"{self.name}′", lambda x: self.derivative(x, self.output(x, a), a), net)
+
+
+class Linear(Pointwise):
+    name, also_called = "linear", "identity purelin adaline"
+    formula = "net"
+    linear = True
+
+    @kernel
+    def output(self, net: float, _: float) -> float:
+        return net
+
+    @kernel
+    def derivative(self, net: float, o: float, _: float) -> float:
+        return 1.0
+
+    def worked_output(self, net: Number, _: Number) -> Term:
+        return net
+
+    def worked_derivative(self, net: Number, o: Number, _: Number) -> Term:
+        return ONE
+
+
+class Relu(Pointwise):
+    name, title = "relu", "ReLU"
+    formula = "max(0, net)"
+    reach = (0.0, math.inf)
+    mark = Mark((-0.85 + 0.45j, 0.45j, 0.75 - 0.55j))
+    kinked = True
+
+    @kernel
+    def output(self, net: float, _: float) -> float:
+        return 0.0 if net <= 0.0 else net
+
+    @kernel
+    def derivative(self, net: float, o: float, _: float) -> float:
+        return 1.0 if o > 0.0 else 0.0
+
+    def worked_output(self, net: Number, _: Number) -> Term:
+        return terms.call("max", ZERO, net)
+
+    def worked_derivative(self, net: Number, o: Number, _: Number) -> Term:
+        return ONE if net.exact > 0 else ZERO
+
+
+class Logistic(Pointwise):
+    name, also_called = "logistic", "sigmoid sigmoidal fermi logsig"
+    formula = "1 / (1 + e^(−a·net))"
+    reach = (0.0, 1.0)
+    mark = _S_CURVE
+    option = KindOption("slope", 1.0, "a", About("the steepness of a logistic neuron", above=0))
+    steepness = 1
+    saturates = log_odds = True
+
+    @kernel
+    def output(self, net: float, slope: float) -> float:
+        return sigmoid(slope, net)
+
+    @kernel
+    def derivative(self, net: float, o: float, slope: float) -> float:
+        return slope * o * (1.0 - o)
+
+    def worked_output(self, net: Number, slope: Number) -> Term:
+        return ONE / (ONE + terms.exp(-terms.times(slope, net)))
+
+    def worked_derivative(self, net: Number, o: Number, slope: Number) -> Term:
+        return terms.times(slope, o) * (ONE - o)
+
+    def gain(self, slope: float) -> float:
+        return slope
+
+
+class Tanh(Pointwise):
+    name, also_called = "tanh", "tansig"
+    formula = "tanh(net)"
+    reach = (-1.0, 1.0)
+    mark = _S_CURVE
+    saturates = True
+
+    @kernel
+    def output(self, net: float, _: float) -> float:
+        return tanh(net)
+
+    @kernel
+    def derivative(self, net: float, o: float, _: float) -> float:
+        return 1.0 - o * o
+
+    def worked_derivative(self, net: Number, o: Number, _: Number) -> Term:
+        return ONE - terms.square(o)
+
+
+class McpKind(Kind):
+    code, name, also_called = MCP, "mcp", "mcculloch mcculloch_pitts mp"
+    formula = "1 if the count of active inputs ≥ θ, else 0"
+
+
+class StepKind(Kind):
+    code, name, also_called = STEP, "step", "threshold heaviside perceptron binary hardlim"
+    formula = "1 if net ≥ 0, else 0"
+    mark = _JUMP
+
+
+class SignKind(Kind):
+    code, name, also_called = SIGN, "sign", "signum bipolar"
+    formula = "1 if net ≥ 0, else −1"
+    reach = (-1.0, 1.0)
+    mark = _JUMP
+
+
+class SoftmaxKind(Kind):
+    code, name = SOFTMAX, "softmax"
+    formula = "e^net / Σ e^net over its statement"
+    steepness = 4
+    default_error = "cross_entropy"
+    smooth = pooled = True
+
+
+class GaussianKind(Kind):
+    code, name, also_called = GAUSSIAN, "gaussian", "rbf radial"
+    title = "Gaussian"
+    formula = "e^(−‖x − w‖² / σ²)"
+    mark = Mark((*_FLANK, -0.75j, *(-spot.conjugate() for spot in reversed(_FLANK))), curved=True)
+    attributes = ("width", "fixed_width")
+    smooth, has_threshold = True, False
+
+
+class WinnerKind(Kind):
+    code, name, also_called = WINNER, "winner", "kohonen som wta competitive"
+    formula = "1 for the winners of its statement, else 0"
+    attributes = ("by", "winners")
+    pooled, has_threshold = True, False
+
+
+INPUT = Kind()  # only passes its value on
+BUILT_IN: tuple[Kind, ...] = (
+    *(McpKind(), StepKind(), SignKind()),
+    *(Linear(), Relu(), Logistic(), Tanh()),
+    *(SoftmaxKind(), GaussianKind(), WinnerKind()),
+)
+KINDS = {kind.name: kind for kind in BUILT_IN}  # and those that a user adds
+
+
+def kind_options() -> tuple[KindOption, ...]:
+    return tuple(kind.option for kind in KINDS.values() if kind.option)
 
 
 @kernel
 def reaches(value: float, bound: float, size: float) -> bool:
     """value ≥ bound, but for the rounding in a sum whose terms have this size."""
     return value >= bound - ROUNDING * size
-
-
-@kernel
-def logistic(net: float, slope: float) -> float:
-    return sigmoid(slope, net)
-
-
-@kernel
-def logistic_derivative(o: float, slope: float) -> float:
-    return slope * o * (1.0 - o)
-
-
-@kernel
-def hyperbolic(net: float) -> float:
-    return tanh(net)
-
-
-@kernel
-def hyperbolic_derivative(o: float) -> float:
-    return 1.0 - o * o
-
-
-@kernel
-def relu(net: float) -> float:
-    return 0.0 if net <= 0.0 else net
-
-
-@kernel
-def relu_derivative(o: float) -> float:
-    return 1.0 if o > 0.0 else 0.0
 
 
 @kernel
@@ -112,21 +274,3 @@ def distance_term(x: float, w: float) -> float:
 def distance_derivative(x: float, w: float) -> float:
     """By w; the derivative by x is its negative."""
     return 2.0 * (w - x)
-
-
-@kernel
-def pointwise(kind: int, net: float, slope: float) -> float:
-    if kind == LOGISTIC:
-        return logistic(net, slope)
-    if kind == TANH:
-        return hyperbolic(net)
-    return relu(net) if kind == RELU else net
-
-
-@kernel
-def pointwise_derivative(kind: int, o: float, slope: float, flat_spot: float) -> float:
-    if kind == LOGISTIC:
-        return logistic_derivative(o, slope) + flat_spot
-    if kind == TANH:
-        return hyperbolic_derivative(o) + flat_spot
-    return relu_derivative(o) if kind == RELU else 1.0

@@ -17,7 +17,7 @@ from netdsl.learning.arithmetic import number, operand
 from netdsl.learning.least_squares import LeastSquares
 from netdsl.learning.linear_fit import System
 from netdsl.learning.session import Session
-from netdsl.network.kinds import GAUSSIAN, LINEAR
+from netdsl.network.kinds import GAUSSIAN
 from netdsl.options import Neurons, automatic, option
 from netdsl.pruning.bench import Retraining
 from netdsl.pruning.removal import Cut, Removal
@@ -63,13 +63,13 @@ class Centers(Removal):
         return Surgeon(h, np.linalg.solve(h, system.x.T @ system.y).astype(float), removals)
 
     def _solver(self, circuit: Circuit) -> LeastSquares:
-        linear = Neurons(tuple(circuit.names[n] for n in circuit.outputs if circuit.kind[n] == LINEAR))
+        linear = Neurons(tuple(circuit.names[n] for n in circuit.outputs if circuit.linear[n]))
         return LeastSquares(on=self.on, only=linear, decay=self.decay, place=self.place)
 
     def prunable(self, circuit: Circuit) -> Mask:
         centres = _centres(circuit)
         ends = np.isin(circuit.source, centres) | np.isin(circuit.target, centres)
-        return ends & circuit.free[: circuit.links]
+        return ends & circuit.free[circuit.parameters.of_link]
 
     def candidates(self, circuit: Circuit, prunable: Mask) -> int:
         return len(_centres(circuit))
@@ -118,7 +118,7 @@ class Centers(Removal):
 def _centres(circuit: Circuit) -> Ints:
     """The hidden Gaussian neurons that solving again can do without."""
     output = np.isin(np.arange(len(circuit.names)), circuit.outputs)
-    solved = circuit.free[: circuit.links] & (output & (circuit.kind == LINEAR))[circuit.target]
+    solved = circuit.free[circuit.parameters.of_link] & (output & circuit.linear)[circuit.target]
     may_go = np.zeros(len(output), bool)
     may_go[circuit.source[solved]] = True
     may_go[circuit.source[~solved]] = may_go[circuit.vetoes[:, 0]] = False

@@ -15,9 +15,8 @@ from netdsl.errors import counted
 from netdsl.learning.session import Session
 from netdsl.limits import POPULATION_VALUES
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Version
+from netdsl.pruning.bench import Bench, Version, leading_to_outputs
 from netdsl.pruning.method import Prune
-from netdsl.pruning.paths import leading_to_outputs
 from netdsl.pruning.record import Record, standing
 
 if TYPE_CHECKING:
@@ -76,8 +75,8 @@ class Evolve(Prune):
 def _mutated(
     whole: Circuit, parent: Version, prunable: Mask, fewest: int, random: "Generator"
 ) -> tuple[Mask, Floats]:
-    kept, values = parent.kept.copy(), parent.values.copy()
-    had, links = parent.kept[: whole.links], kept[: whole.links]
+    had, links, values = parent.kept, parent.kept.copy(), parent.values.copy()
+    weight = whole.parameters.of_link
     in_use = leading_to_outputs(whole, had)
     hidden = np.setdiff1d(np.arange(whole.inputs, len(whole.names)), whole.outputs)
 
@@ -89,7 +88,7 @@ def _mutated(
         links &= ~of_one(hidden[in_use[hidden]])
     elif (present := np.flatnonzero(links & prunable)).size:
         count = round(max(1.0, _LOSS * len(present)) ** random.random())
-        weakness = np.abs(values[present]) * random.exponential(size=len(present))
+        weakness = np.abs(values[weight[present]]) * random.exponential(size=len(present))
         links[present[np.argsort(weakness)[:count]]] = False
     if random.random() < _REGAIN and not had.all():
         links[random.choice(np.flatnonzero(~had))] = True
@@ -99,5 +98,5 @@ def _mutated(
     if (short := fewest - np.count_nonzero(links)) > 0:
         links[random.choice(np.flatnonzero(had & ~links), short, replace=False)] = True
     regained = np.flatnonzero(links & ~had)
-    values[regained] = random.uniform(-_FRESH, _FRESH, len(regained))
-    return kept, values
+    values[weight[regained]] = random.uniform(-_FRESH, _FRESH, len(regained))
+    return links, values

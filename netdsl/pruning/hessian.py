@@ -16,7 +16,6 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.learning.arithmetic import moderate
 from netdsl.learning.session import Session
-from netdsl.network.kinds import SOFTMAX
 
 DAMPING = 1e-6  # on the diagonal, without which H is singular
 _CELLS = 4_000_000  # in the arrays for a batch of patterns
@@ -26,8 +25,8 @@ _CACHED = 50_000  # numbers that are worked on together
 
 def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
     """Over these weights and thresholds, which are sorted by the neuron that they enter."""
-    circuit, owner = session.circuit, session.circuit.owner[which]
-    neurons, starts, place = np.unique(owner, return_index=True, return_inverse=True)
+    circuit, entered = session.circuit, session.circuit.parameters.neuron[which]
+    neurons, starts, place = np.unique(entered, return_index=True, return_inverse=True)
     h, spans = np.zeros((len(which), len(which))), list(pairwise([*starts.tolist(), len(which)]))
     for batch in _batches(session, name, max(len(which), len(neurons) * len(circuit.outputs))):
         x, deltas = batch.sources(which), np.array([delta[neurons] for delta in batch.deltas()])
@@ -63,7 +62,7 @@ def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> 
         for first in range(0, len(which), size):
             part = which[first : first + size]
             x = np.square(batch.sources(part))
-            diagonal[first : first + size] += np.vecdot(x, squares[circuit.owner[part]])
+            diagonal[first : first + size] += np.vecdot(x, squares[circuit.parameters.neuron[part]])
     return diagonal
 
 
@@ -71,12 +70,12 @@ def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
     return DAMPING + 2 * decay * circuit.decayed[which]
 
 
-def _batches(session: Session, name: str, rows: int) -> Iterator["_Batch"]:
+def _batches(session: Session, name: str, rows: int) -> Iterator["_Presented"]:
     inputs, size = session.patterns(name).inputs, max(1, _CELLS // max(rows, len(session.circuit.names)))
-    return (_Batch(session, inputs[first : first + size]) for first in range(0, len(inputs), size))
+    return (_Presented(session, inputs[first : first + size]) for first in range(0, len(inputs), size))
 
 
-class _Batch:
+class _Presented:
     """Some patterns, presented. Arrays are [neuron or value, pattern]."""
 
     def __init__(self, session: Session, inputs: Floats) -> None:
@@ -92,26 +91,25 @@ class _Batch:
         for n in circuit.outputs:
             targets = (self.out[circuit.outputs] - self._seed(n)).T
             gradient = Gradient(circuit, self._values, self._inputs, targets, compiled=self._compiled)
-            delta, tile = np.empty_like(self.out), gradient.work.delta.reshape(len(self.out), -1)
+            delta, tile = np.empty_like(self.out), gradient.buffers.delta.reshape(len(self.out), -1)
             for patterns in gradient.tiles():
                 delta[:, patterns.start : patterns.stop] = tile[:, : len(patterns)]
             yield delta
 
     def _seed(self, n: int) -> Floats:
-        """What o − y is to be. Cross-entropy curves by Σ o·(∂ln o)·(∂ln o)ᵀ, which sets it for softmax."""
+        """What o − y is to be, for output n."""
         circuit = self._circuit
-        unit = (circuit.outputs == n)[:, None] * 1.0
-        if circuit.kind[n] != SOFTMAX:
-            return unit
-        block = np.searchsorted(
-            circuit.wiring.blocks["last"].astype(np.int64), [n, *circuit.outputs], "right"
+        block = next(block for block in circuit.blocks if n in block)
+        own, together = (
+            circuit.outputs == n,
+            (circuit.outputs >= block.start) & (circuit.outputs < block.stop),
         )
-        rivals = (block[1:] == block[0])[:, None]
-        return np.sqrt(self.out[n]) * (unit - rivals * self.out[circuit.outputs])
+        pool = together[:, None] * self.out[circuit.outputs]
+        return circuit.error_functions[n].curvature_root(self.out[n], own[:, None] * 1.0, pool)
 
     def sources(self, which: Ints) -> Floats:
         """The x that each value multiplies; for a threshold, 1."""
-        link = which < self._circuit.links
-        x = self.out[self._circuit.source[np.where(link, which, 0)]]
-        x[~link] = 1.0
+        parameters = self._circuit.parameters
+        x = self.out[self._circuit.source[parameters.link[which]]]
+        x[~parameters.is_weight[which]] = 1.0
         return x

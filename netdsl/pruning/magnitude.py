@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Mask
-from netdsl.learning.arithmetic import number, symbol
+from netdsl.learning.arithmetic import number
 from netdsl.learning.session import Session
-from netdsl.pruning.removal import Cut, Removal, least, rivals
+from netdsl.pruning.removal import Cut, Removal, least, rivals, weight_symbol
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,13 +16,14 @@ class Magnitude(Removal):
     name = "magnitude"
 
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
-        circuit, w = session.circuit, session.values
+        circuit, w = session.circuit, session.values[session.circuit.parameters.of_link]
         saliency = np.abs(w)
         links = least(saliency, prunable, count)
 
         def worked() -> Iterator[str]:
             for i in links:
-                yield f"saliency of {symbol(circuit, i)} = |w| = |{number(w[i])}| = {number(saliency[i])}"
+                name = weight_symbol(circuit, i)
+                yield f"saliency of {name} = |w| = |{number(w[i])}| = {number(saliency[i])}"
             yield from rivals(circuit, saliency, prunable, links)
 
         return Cut(links, worked)

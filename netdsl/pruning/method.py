@@ -27,7 +27,7 @@ _REHEARSED = 1000  # links that a rehearsal leaves at least
 def weights_and_thresholds(circuit: Circuit) -> Mask:
     """The free values but for centres and widths: a centre's coordinate is no less needed for being 0."""
     radial = np.array(["kind" in node and is_radial(node) for node in circuit.nodes])
-    return circuit.free & ~radial[circuit.owner]
+    return circuit.free & ~circuit.parameters.entering(radial)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class Prune(Step):
 
     def prunable(self, circuit: Circuit) -> Mask:
         """Per link."""
-        return weights_and_thresholds(circuit)[: circuit.links]
+        return weights_and_thresholds(circuit)[circuit.parameters.of_link]
 
     def check(self, session: Session) -> None:
         """Refuse a network that it cannot prune."""

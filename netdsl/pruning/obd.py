@@ -6,13 +6,11 @@ At a minimum of E, setting one weight to 0 raises E by about ½·H_ii·w². The 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from netdsl.arrays import Mask
-from netdsl.learning.arithmetic import number, operand, symbol
+from netdsl.learning.arithmetic import number, operand
 from netdsl.learning.session import Session
 from netdsl.pruning.hessian import hessian_diagonal
-from netdsl.pruning.removal import Cut, least, rivals
+from netdsl.pruning.removal import Cut, least, rivals, weight_symbol
 from netdsl.pruning.second_order import SecondOrder
 
 
@@ -21,15 +19,15 @@ class Obd(SecondOrder):
     name = "obd"
 
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
-        circuit, w = session.circuit, session.values[: session.circuit.links]
-        h = hessian_diagonal(session, self.set_name, np.arange(circuit.links), self.decay or 0.0)
+        circuit, w = session.circuit, session.values[session.circuit.parameters.of_link]
+        h = hessian_diagonal(session, self.set_name, circuit.parameters.of_link, self.decay or 0.0)
         saliency = h * w**2 / 2
         links = least(saliency, prunable, count)
 
         def worked() -> Iterator[str]:
             for i in links:
                 sums = f"½·{operand(h[i])}·{operand(w[i])}²"
-                yield f"saliency of {symbol(circuit, i)} = ½·H_ii·w² = {sums} = {number(saliency[i])}"
+                yield f"saliency of {weight_symbol(circuit, i)} = ½·H_ii·w² = {sums} = {number(saliency[i])}"
             yield from rivals(circuit, saliency, prunable, links)
 
         return Cut(links, worked)

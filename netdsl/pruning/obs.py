@@ -29,30 +29,28 @@ class Obs(SecondOrder):
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
         circuit, values = session.circuit, session.values.copy()
         free = np.flatnonzero(self.weighed(circuit))
-        free = free[np.argsort(circuit.owner[free], kind="stable")]
+        free = free[np.argsort(circuit.parameters.neuron[free], kind="stable")]
         surgeon = Surgeon(hessian(session, self.set_name, free, self.decay or 0.0), values[free, None], count)
         saliency, left, links, lines = np.zeros(len(values)), prunable.copy(), list[int](), list[str]()
-        place = np.zeros(len(values), np.int64)
+        weight, place = circuit.parameters.of_link, np.zeros(len(values), np.int64)
         place[free] = np.arange(len(free))
         for _ in range(count):
             saliency[free] = surgeon.saliencies()
-            link = int(np.where(left, saliency[: circuit.links], np.inf).argmin())
-            column = surgeon.remove(place[link])
+            link = int(np.where(left, saliency[weight], np.inf).argmin())
+            column = surgeon.remove(place[weight[link]])
             if session.observer.every_update:
-                lines += _worked(circuit, free, values[free], column, place[link], links)
+                lines += _worked(circuit, free, values[free], column, place[weight[link]], weight[links])
             values[free], left[link] = surgeon.w[:, 0], False
             links.append(link)
         chosen = np.array(links)
-        return Cut(chosen, lambda: [*lines, *rivals(circuit, saliency, prunable, chosen)], values)
+        return Cut(chosen, lambda: [*lines, *rivals(circuit, saliency[weight], prunable, chosen)], values)
 
     def check(self, session: Session) -> None:
         super().check(session)
         limits.HESSIAN_SIDE.check(int(np.count_nonzero(self.weighed(session.circuit))), self.place)
 
 
-def _worked(
-    circuit: Circuit, free: Ints, w: Floats, column: Floats, i: int, gone: list[int]
-) -> Iterator[str]:
+def _worked(circuit: Circuit, free: Ints, w: Floats, column: Floats, i: int, gone: Ints) -> Iterator[str]:
     weight, pivot = operand(w[i]), operand(column[i])
     sums = f"{weight}² / (2·{pivot}) = {number(w[i] ** 2 / (2 * column[i]))}"
     yield f"saliency of {symbol(circuit, free[i])} = w² / (2·[H⁻¹]_ii) = {sums}"

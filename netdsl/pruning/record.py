@@ -8,8 +8,7 @@ from netdsl.arrays import Ints
 from netdsl.errors import counted, listed
 from netdsl.learning.arithmetic import number
 from netdsl.learning.step import Outcome, Step, Stop
-from netdsl.pruning.bench import Bench, Version
-from netdsl.pruning.paths import leading_to_outputs
+from netdsl.pruning.bench import Bench, Version, leading_to_outputs
 from netdsl.wording import percent
 
 
@@ -41,7 +40,7 @@ class Record:
         order = order[~kept[order]]
         ends = zip(whole.source[order].tolist(), whole.target[order].tolist(), strict=True)
         removed = [f"{whole.names[a]} -> {whole.names[b]}" for a, b in ends]
-        idle = np.flatnonzero(~leading_to_outputs(whole, kept[: whole.links]))
+        idle = np.flatnonzero(~leading_to_outputs(whole, kept))
         inputs = [whole.names[n] for n in idle if n < whole.inputs]
         hidden = [whole.names[n] for n in idle if n >= whole.inputs]
         notes = [f"Removed {len(removed):,} of {counted(whole.links, 'link')}.", *self.notes]

@@ -12,9 +12,8 @@ from netdsl.errors import counted, listed
 from netdsl.learning.arithmetic import number, symbol
 from netdsl.learning.session import Session
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Version
+from netdsl.pruning.bench import Bench, Version, leading_to_outputs
 from netdsl.pruning.method import Prune
-from netdsl.pruning.paths import leading_to_outputs
 from netdsl.pruning.record import Record, standing
 
 _ONE_BY_ONE = 200  # of the candidates beyond so many,
@@ -38,13 +37,17 @@ def least(saliency: Floats, prunable: Mask, count: int) -> Ints:
     return links[np.argsort(saliency[links], kind="stable")[:count]]
 
 
+def weight_symbol(circuit: Circuit, link: int) -> str:
+    return symbol(circuit, circuit.parameters.of_link[link])
+
+
 def rivals(circuit: Circuit, saliency: Floats, prunable: Mask, chosen: Ints) -> Iterator[str]:
     """The links that came next, for a trace."""
     others = prunable.copy()
     others[chosen] = False
     if others.any():
         links = least(saliency, others, _RIVALS)
-        yield "next: " + ", ".join(f"{number(saliency[i])} for {symbol(circuit, i)}" for i in links)
+        yield "next: " + ", ".join(f"{number(saliency[i])} for {weight_symbol(circuit, i)}" for i in links)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,7 +86,7 @@ class Removal(Prune):
             cut = self.choose(session, prunable, count)
             removed, kept, values = np.flatnonzero(last.kept)[cut.links], last.kept.copy(), last.values.copy()
             if cut.values is not None:
-                values[kept] = cut.values
+                values[whole.parameters.kept_with(kept)] = cut.values
             kept[removed] = False
             what = cut.what or _named(circuit, cut.links)
             worked = list(cut.worked()) if session.observer.every_update else []
@@ -108,8 +111,8 @@ class Removal(Prune):
 def _sweep(bench: Bench, record: Record, may_go: Mask) -> None:
     """Links into neurons that no output hears may have been outranked, but they do nothing."""
     whole, last = bench.whole, record.last
-    links, kept = last.kept[: whole.links], last.kept.copy()
-    dead = np.flatnonzero(links & may_go & ~leading_to_outputs(whole, links)[whole.target])
+    kept = last.kept.copy()
+    dead = np.flatnonzero(kept & may_go & ~leading_to_outputs(whole, kept)[whole.target])
     if dead.size:
         kept[dead] = False
         bench.put_in(kept, last.values)
@@ -119,4 +122,5 @@ def _sweep(bench: Bench, record: Record, may_go: Mask) -> None:
 
 
 def _named(circuit: Circuit, links: Ints) -> str:
-    return listed(map(circuit.value_name, links)) if len(links) <= 3 else counted(len(links), "link")
+    weights = circuit.parameters.of_link[links]
+    return listed(map(circuit.value_name, weights)) if len(links) <= 3 else counted(len(links), "link")

@@ -7,12 +7,10 @@ import numpy as np
 
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.gradient import reached_by_gradient
 from netdsl.learning.session import Session
-from netdsl.network.kinds import KINDS
 from netdsl.options import automatic
+from netdsl.pruning.bench import leading_to_outputs
 from netdsl.pruning.method import weights_and_thresholds
-from netdsl.pruning.paths import leading_to_outputs
 from netdsl.pruning.removal import Removal
 
 
@@ -25,15 +23,16 @@ class SecondOrder(Removal):
 
     def weighed(self, circuit: Circuit) -> Mask:
         """The values that H is about. Behind a step it would be 0, however much a link matters."""
-        heard = leading_to_outputs(circuit, np.ones(circuit.links, bool))
-        return weights_and_thresholds(circuit) & (reached_by_gradient(circuit)[0] | ~heard)[circuit.owner]
+        reached = circuit.reach(circuit.outputs, backward=True, through=circuit.smooth)
+        weighed = reached | ~leading_to_outputs(circuit)
+        return weights_and_thresholds(circuit) & circuit.parameters.entering(weighed)
 
     def prunable(self, circuit: Circuit) -> Mask:
-        return self.weighed(circuit)[: circuit.links]
+        return self.weighed(circuit)[circuit.parameters.of_link]
 
     def check(self, session: Session) -> None:
         circuit = session.circuit
-        rough = [n for n in np.flatnonzero(circuit.layer) if not KINDS[circuit.nodes[n]["kind"]].smooth]
+        rough = [n for n in np.flatnonzero(circuit.layer) if not circuit.smooth[n]]
         if rough and super().prunable(circuit).any() and not self.prunable(circuit).any():
             kind, name = circuit.nodes[rough[-1]]["kind"], circuit.names[rough[-1]]
             raise self.refuse(

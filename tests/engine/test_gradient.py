@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import netdsl
-from netdsl.engine.narrow import is_narrow
 from netdsl.engine.simulator import Gradient
-from netdsl.engine.tile_sums import only_blas_reads_inputs
+from netdsl.engine.speed.narrow import is_narrow
+from netdsl.engine.speed.tiles import only_blas_reads_inputs
 from netdsl.engine.translation import compile_graph, graph_of
 from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
 
@@ -107,5 +107,5 @@ def test_online_learning_leaves_a_dead_end_as_it_is(compiled, kind):
         model.train(f"backprop: flat_spot 0.1, epochs {epochs}", data=data, compiled=compiled).session
         for epochs in (0, 3)
     )
-    dead = np.isin(start.circuit.owner, start.circuit.numbers(["d[1]", "d[2]"]))
+    dead = np.isin(start.circuit.parameters.neuron, start.circuit.numbers(["d[1]", "d[2]"]))
     assert ((trained.values == start.values) == dead).all()

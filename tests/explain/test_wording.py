@@ -8,11 +8,11 @@ import pytest
 import netdsl
 from netdsl.choosing import choose
 from netdsl.explain.forward import trace_run
-from netdsl.explain.terms import Number
 from netdsl.explain.text import WIDTH
 from netdsl.explain.tracer import Tracer
 from netdsl.learning.backprop import Backprop
 from netdsl.learning.perceptron import Perceptron
+from netdsl.terms import Number
 from tests.explain.pencil import Pencil
 
 ONE_WEIGHT = "input x\noutput y: linear, fixed_threshold\nx -> y: 0\ndata {\n1 -> 1\n}"

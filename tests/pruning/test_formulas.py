@@ -37,7 +37,7 @@ def test_the_hessian_matches_finite_differences(network, compiled, monkeypatch):
         session = model.train("rprop: epochs 0", data=(x, y), seed=seed, compiled=compiled).session
         circuit, values = session.circuit, session.values.copy()
         which = np.flatnonzero(weights_and_thresholds(circuit))
-        which = which[np.argsort(circuit.owner[which], kind="stable")]
+        which = which[np.argsort(circuit.parameters.neuron[which], kind="stable")]
         gradient, rows = Gradient(circuit, values, x, Simulator(circuit, values, x)().table), []
         for i in which:
             sides = []

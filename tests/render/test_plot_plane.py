@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import netdsl
-from netdsl.engine import compiler
+from netdsl.engine.speed import compiler
 from netdsl.render.plots import plot
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from netdsl.network.graph import ROLES, split_name
+from netdsl.network.kinds import KINDS
 from netdsl.render import fonts
 from netdsl.render.diagram.geometry import point
 from netdsl.render.diagram.moment import Moment
@@ -19,6 +20,7 @@ COUNTS_HEIGHT = 34.0
 _EDGE = 10.0
 _APART = 14.0
 _NARROWEST = 30.0  # less room than this holds no word
+_TOLD_AS_OUTPUTS = ("softmax", *(name for name, kind in KINDS.items() if kind.linear))
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def _usual(wording: Wording, column: Column, with_kinds: bool) -> str:
     nameless = roles == ["hidden"] and len(column.neurons) > 5 and len(stems) == 1 and len(stems[0]) > 2
     if len(column.groups) > 1 or nameless:
         usual = " / ".join(stems)
-    elif roles == ["output"] and kinds in ({"linear"}, {"softmax"}):
+    elif roles == ["output"] and any(kinds == {name} for name in _TOLD_AS_OUTPUTS):
         return f"{wording.kinds(column)} output"
     elif roles == ["hidden"] and len(wording.view.columns) > 3:
         usual = f"hidden {column.layers[0]}"

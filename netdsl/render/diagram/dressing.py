@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from netdsl.network.kinds import INPUT, KINDS
 from netdsl.render import notation
 from netdsl.render.diagram.dress import Dress, Part, Setting
-from netdsl.render.diagram.marks import GRAPHS
 from netdsl.render.diagram.typeset import extent
 from netdsl.render.diagram.view import Body, Column
 from netdsl.render.diagram.wording import GATES, Wording
@@ -57,8 +57,9 @@ def _choices(family: list[Dress]) -> list[tuple[Part, Part]]:
     """What the inside might hold, best first."""
     wording, setting, names = family[0].wording, family[0].setting, {dress.name for dress in family}
     kind, tight = wording.kind(family[0].name), setting.tight
-    glyphs: list[Part] = ["sum"] if kind == "linear" else ["graph"] if kind in GRAPHS else []
-    glyph_first = kind in ("gaussian", "linear") if setting.hang_room else kind == "gaussian" and not tight
+    own = KINDS.get(kind or "", INPUT)
+    glyphs: list[Part] = ["sum"] if own.linear else ["graph"] if own.mark else []
+    glyph_first = kind == "gaussian" or own.linear if setting.hang_room else kind == "gaussian" and not tight
     noted = not names.isdisjoint(wording.noted)  # footnotes may refer to it by name
     glyph_first = glyph_first and not noted
     heads: list[Part] = [*glyphs, "name"] if glyph_first else ["name", *glyphs]

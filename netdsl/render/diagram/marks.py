@@ -3,24 +3,14 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from netdsl.render.diagram.geometry import Path, point, points, straight
+from netdsl.network.kinds import KINDS
+from netdsl.render.diagram.geometry import point, points, straight
 from netdsl.render.diagram.typeset import extent, height
 from netdsl.render.scene import Box, Circle, Curve, Face, Item, Line, Text
 from netdsl.render.theme import Theme
 
 HALO = 8.0
 PADDING = 9 + 3j  # round the text of a label, both sides together
-_BELL = (-1 + 0.62j, -0.45 + 0.62j, -0.42 + 0.3j, -0.3 - 0.1j, -0.2 - 0.45j, -0.14 - 0.75j)
-_SIGMOID = (-0.9 + 0.55j, 0.4 + 0.55j, -0.4 - 0.55j, 0.9 - 0.55j)
-_STEP = straight(-0.85 + 0.55j, 0.55j, -0.55j, 0.85 - 0.55j)
-GRAPHS: dict[str | None, Path] = {
-    "gaussian": (*_BELL, -0.75j, *(-spot.conjugate() for spot in reversed(_BELL))),
-    "logistic": _SIGMOID,
-    "tanh": _SIGMOID,
-    "step": _STEP,
-    "sign": _STEP,
-    "relu": straight(-0.85 + 0.45j, 0.45j, 0.75 - 0.55j),
-}
 
 
 def glow(theme: Theme) -> str:
@@ -52,7 +42,9 @@ def divider(at: complex, radius: float, colour: str) -> Curve:
 
 def graph(kind: str | None, at: complex, reach: float, colour: str) -> Curve:
     """A small plot of what a kind of neuron computes."""
-    path = tuple(at + reach * spot for spot in GRAPHS[kind])
+    mark = KINDS[kind or ""].mark
+    assert mark
+    path = tuple(at + reach * spot for spot in (mark.points if mark.curved else straight(*mark.points)))
     return Curve(points(path), colour, 2 if reach > 14 else 1.5, role="glyph")
 
 

@@ -172,7 +172,7 @@ class Wording:
     def kinds(self, column: Column) -> str:
         """A gate shows its kind by itself."""
         kinds = sorted(kind for kind in column.kinds if kind and kind not in (*GATES, "winner"))
-        return ", ".join(kinds).replace("relu", "ReLU").replace("gaussian", "Gaussian")
+        return ", ".join(KINDS[kind].title or kind for kind in kinds)
 
     def count(self, number: int, noun: str) -> Line:
         digits = f"{number:,}".replace(",", "\u2009") if number >= 10_000 else str(number)

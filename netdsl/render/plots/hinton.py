@@ -43,15 +43,11 @@ class _Block:
         """Rows, columns and values."""
         circuit = state.circuit
         biased = [n for n in self.targets if KINDS[circuit.nodes[n]["kind"]].has_threshold]
-        shown = np.append(
-            np.flatnonzero(np.isin(circuit.target, self.targets)), circuit.own(np.array(biased, int))
-        )
-        source = np.append(circuit.source, np.full(len(state.values) - circuit.links, len(circuit.names)))
-        rows, columns = (
-            np.searchsorted(self.targets, circuit.owner[shown]),
-            np.searchsorted(self.sources, source[shown]),
-        )
-        return rows, columns, state.values[shown]
+        links, parameters = np.flatnonzero(np.isin(circuit.target, self.targets)), circuit.parameters
+        rows = np.searchsorted(self.targets, np.append(circuit.target[links], biased))
+        columns = np.searchsorted(self.sources, circuit.source[links])
+        shown = np.append(parameters.of_link[links], parameters.of_neuron[biased])
+        return rows, np.append(columns, np.full(len(biased), len(self.sources))), state.values[shown]
 
 
 def _cell(blocks: list[_Block], page: tuple[float, float]) -> float:

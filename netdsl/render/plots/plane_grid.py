@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.tiers import effort, is_big
+from netdsl.engine.speed.tiers import effort, is_big
 from netdsl.render.plots.request import Span
 from netdsl.render.plots.runs import Run
 

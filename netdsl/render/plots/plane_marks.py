@@ -111,7 +111,7 @@ def draw_centres(axes: Axes, look: Look, run: Run) -> list[Entry]:
     axes.plot(*centres.T, **style)
     for n, centre, own in zip(neurons, centres, weights, strict=True):
         if circuit.kind[n] == GAUSSIAN and len(neurons) <= _MOST_CIRCLES and np.isfinite(own).all():
-            radii = run.scaling.raw_inputs(own + abs(state.values[circuit.own(n)])) - centre
+            radii = run.scaling.raw_inputs(own + abs(state.values[circuit.parameters.of_neuron[n]])) - centre
             axes.add_patch(
                 Ellipse(centre, *2 * radii, fill=False, ec=ink, alpha=0.3, lw=1.2, in_layout=False)
             )

@@ -13,7 +13,7 @@ from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.tiers import is_big
+from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DivergenceError, UsageError, offer
 from netdsl.language.reader import select_neurons
 from netdsl.learning.observer import Observer
@@ -56,7 +56,9 @@ class State:
         row[targets], column[sources] = np.arange(len(targets)), np.arange(len(sources))
         links = np.flatnonzero((row[circuit.target] >= 0) & (column[circuit.source] >= 0))
         matrix = np.full((len(targets), len(sources)), np.nan)
-        matrix[row[circuit.target[links]], column[circuit.source[links]]] = self.values[links]
+        matrix[row[circuit.target[links]], column[circuit.source[links]]] = self.values[
+            circuit.parameters.of_link[links]
+        ]
         return matrix
 
 

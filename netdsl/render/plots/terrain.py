@@ -10,7 +10,7 @@ from netdsl.arrays import Floats
 from netdsl.data.scaling import Scaling
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
-from netdsl.engine.tiers import effort
+from netdsl.engine.speed.tiers import effort
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError, PictureError, UsageError, listed
 from netdsl.learning.delta import Delta
@@ -19,7 +19,7 @@ from netdsl.learning.least_squares import LeastSquares
 from netdsl.learning.observer import Observer
 from netdsl.learning.session import Session
 from netdsl.learning.step import Learn
-from netdsl.network.kinds import GAUSSIAN, KINDS, LINEAR, STEP
+from netdsl.network.kinds import GAUSSIAN, KINDS, STEP
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
@@ -55,7 +55,7 @@ class Terrain:
             )
         # Before a threshold, the delta rule descends a bowl of its own; E itself would be terraces.
         by_net = _movers(run) and all(isinstance(step, Delta) for step in _movers(run))
-        self.height = "½ Σ (y − net)²" if by_net and (circuit.kind[circuit.outputs] != LINEAR).any() else "E"
+        self.height = "½ Σ (y − net)²" if by_net and not circuit.linear[circuit.outputs].all() else "E"
         self._held = self._held_values(circuit)
         scaling = Scaling.of(run.study.graph, start_session(run.study, run.data)[1])
         self.units = run.units(scaling)
@@ -155,7 +155,7 @@ def _movers(run: Run) -> list[Iterative | LeastSquares]:
 def _only_free_values(circuit: Circuit) -> list[int]:
     free = np.flatnonzero(circuit.free).tolist()
     if not 1 <= len(free) <= 2:
-        links = listed((f'"{circuit.value_name(i)}"' for i in range(min(circuit.links, 3))), 3)
+        links = listed((f'"{circuit.value_name(i)}"' for i in circuit.parameters.of_link[:3]), 3)
         raise UsageError(
             "a surface is over one or two of the network's values: say which",
             fix=f"{_EXAMPLE}; among the links are {links}",
@@ -172,21 +172,21 @@ def _index(run: Run, circuit: Circuit, text: str) -> int:
         kind = KINDS.get(circuit.nodes[target].get("kind", ""))
         if not kind or not (kind.has_threshold or kind.code == GAUSSIAN):
             raise UsageError(f"`{text}` has no threshold", fix=_EXAMPLE)
-        return circuit.own(target)
+        return int(circuit.parameters.of_neuron[target])
     links = np.flatnonzero((circuit.source == source[0]) & (circuit.target == target))
     if not links.size:
         others = [circuit.names[n] for n in circuit.source[circuit.target == target]]
         fix = f"the weights into {ends[1][0]} come from {listed(others)}" if others else _EXAMPLE
         raise UsageError(f"there is no weight `{text}`", fix=fix)
-    return int(links[0])
+    return int(circuit.parameters.of_link[links[0]])
 
 
 def _meaning(run: Run, circuit: Circuit, i: int) -> tuple[str, int]:
     """The value's name, and its sign: the engine holds −θ."""
-    n = circuit.owner[i]
+    n = circuit.parameters.neuron[i]
     name = run.text(circuit.names[n])
-    if i < circuit.links:
-        return f"weight {run.text(circuit.names[circuit.source[i]])} → {name}", 1
+    if circuit.parameters.is_weight[i]:
+        return f"weight {run.text(circuit.names[circuit.source[circuit.parameters.link[i]]])} → {name}", 1
     if circuit.kind[n] == GAUSSIAN:
         return f"width of {name}", 1
     return (f"bias of {name}", 1) if circuit.nodes[n].get("as_bias") else (f"threshold of {name}", -1)

@@ -123,11 +123,11 @@ def _examples(stage: Stage, update: Update) -> dict[int, list[int]]:
     if len(values) <= _VALUES:
         return {i: [i] for i in values.tolist()}
     # First comes the link that moves most, into the winner or else into the first neuron that learns.
-    owner = circuit.owner[values]
-    wins = (circuit.kind[owner] == WINNER) & (out[owner] == 1)
-    order = np.lexsort((-moves[values], values >= circuit.links, owner, ~wins))
+    entered = circuit.parameters.neuron[values]
+    wins = (circuit.kind[entered] == WINNER) & (out[entered] == 1)
+    order = np.lexsort((-moves[values], ~circuit.parameters.is_weight[values], entered, ~wins))
     steps: dict[Hashable, list[int]] = {}
-    for i, n in zip(values[order].tolist(), owner[order].tolist(), strict=True):
+    for i, n in zip(values[order].tolist(), entered[order].tolist(), strict=True):
         steps.setdefault(stage.step_of[n], []).append(i)
     return {group[0]: group for group in steps.values()}
 
@@ -149,9 +149,10 @@ def _change(stage: Stage, values: Values, example: WorkedUpdate, examples: dict[
             continue
         now[examples[i]] = update.after[examples[i]]
         stage.standing |= values(circuit, now)
-        lit = stage.entering(circuit.owner[i])
+        lit = stage.entering(circuit.parameters.neuron[i])
         if len(examples[i]) == 1:
-            lit |= {"links": stage.pairs([i]), "biases": []} if i < circuit.links else {"links": []}
+            link, is_weight = circuit.parameters.link[i], circuit.parameters.is_weight[i]
+            lit |= {"links": stage.pairs([link]), "biases": []} if is_weight else {"links": []}
         remark = "learned as the weight −θ" * (row.steps[-1].name == "θ")
         rows = [gradients[i], row] if i in gradients else [row]
         stage.show(heading + stage.lines_of(rows, remark=remark, count=len(examples[i])), **lit)

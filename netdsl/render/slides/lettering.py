@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from netdsl.explain.terms import Number, Term
 from netdsl.explain.worked import Symbol, Worked
 from netdsl.render import fonts
 from netdsl.render.notation import formula, marked, name, raised
 from netdsl.render.scene import Line
+from netdsl.terms import Number, Term
 
 _NEURON = r"(?<![\w.])[^\W\d]\w*?(?:\[[0-9,]+\]|[0-9]+)(?![\w\[])"
 _VARIABLE = re.compile(rf"{_NEURON}|(?<![^\W\d])(?:Δw|net|[EgodmvwxybcSδσθαβΔ])(?![^\W²₁₂])")

@@ -7,7 +7,6 @@ from typing import Any
 import networkx as nx
 
 from netdsl.engine.circuit import Circuit
-from netdsl.explain.terms import Number
 from netdsl.explain.worked import Row
 from netdsl.network.kinds import KINDS
 from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
@@ -15,6 +14,7 @@ from netdsl.render.notation import formula, name
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.lettering import Letterer, equation, subject
 from netdsl.render.theme import Look
+from netdsl.terms import Number
 
 _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
 

@@ -21,7 +21,7 @@ class Values:
 
     def __call__(self, circuit: Circuit, values: Floats) -> dict[str, Any]:
         own = list(zip(circuit.names, circuit.kind, strict=True))[circuit.inputs :]
-        named = list(zip(own, values[circuit.links :].tolist(), strict=True))
+        named = list(zip(own, values[circuit.parameters.of_neuron[circuit.inputs :]].tolist(), strict=True))
         return {
             "weights": _Weights(self._index, self.weights(circuit, values)),
             "thresholds": {
@@ -34,7 +34,7 @@ class Values:
         """Per link of the whole network; NaN for one that is gone."""
         everywhere, here = (one.target * len(one.names) + one.source for one in (self.whole, circuit))
         weights = np.full(self.whole.links, np.nan)
-        weights[np.searchsorted(everywhere, here)] = values[: circuit.links]
+        weights[np.searchsorted(everywhere, here)] = values[circuit.parameters.of_link]
         return weights
 
 

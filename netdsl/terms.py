@@ -202,7 +202,6 @@ def size_of(a: Term) -> Term:
 
 
 _FUNCTIONS: dict[str, Callable[..., float]] = {
-    "tanh": math.tanh,
     "ln": math.log,
     "√": math.sqrt,
     "min": min,
@@ -213,7 +212,16 @@ _RELATIONS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": ope
 
 
 def call(function: str, *parts: Term) -> Term:
-    return Operation(lambda *parts: f"{function}({', '.join(map(str, parts))})", _FUNCTIONS[function], *parts)
+    return named(function, _FUNCTIONS[function], *parts)
+
+
+def named(name: str, function: Callable[..., float], *parts: Term) -> Term:
+    return Operation(lambda *parts: f"{name}({', '.join(map(str, parts))})", function, *parts)
+
+
+def times(factor: Number, a: Term) -> Term:
+    """A factor of 1 is left out."""
+    return a if factor.exact == 1 else factor * a
 
 
 def claim(a: Term, relation: str, b: Term) -> Term:

@@ -5,12 +5,14 @@ patterns at once, as `[neuron · width + pattern]`; learning online is the case 
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Mask
 from netdsl.kernel import kernel, unsigned
+
+LANES = 8  # numbers in the widest vector
 
 # A block is a run of neurons of one kind with no link among them, so that they can be worked together.
 BLOCK = np.dtype(
@@ -19,13 +21,13 @@ BLOCK = np.dtype(
         ("last", np.uint64),
         ("source", np.uint64),  # if dense, each of them listens to source … source + fan − 1
         ("fan", np.uint64),  # 0 if not dense
-        ("slope", np.float64),
         ("winners", np.uint32),
         ("kind", np.uint8),
         ("radial", np.bool_),  # net is a squared distance, not a weighted sum
         ("gated", np.bool_),  # some of its neurons can be vetoed or are silenced
-        ("output", np.bool_),
         ("deep", np.bool_),  # some of its sources are not inputs, so blame goes on from it
+        ("output", np.bool_),
+        ("by_net", np.bool_),  # its error function gives ∂E/∂net itself
     ]
 )
 Block = Any  # one record of that type
@@ -39,15 +41,21 @@ class Wiring:
     veto_start: Indices  # likewise for vetoes
     vetoer: Indices
     silenced: Mask  # per neuron
-    kind: Indices  # per neuron
-    slope: Floats  # per neuron
+    kinds: tuple[Any, ...]  # the pointwise ones
+    kind: Indices  # per neuron: which of those
+    option: Floats  # per neuron: the value of that kind's option
+    saturates: Mask  # per neuron
     outputs: Indices  # the output neurons, as declared
+    error_functions: tuple[Any, ...]
+    error_function: Indices  # per output: which of those
+    by_net: Mask  # per output: as that function says
+    gain: Floats  # per output: as its kind says
     inputs: int  # how many there are
     own: int  # values[own + n] is neuron n's −θ, or its width σ; the links' weights come before
 
 
 @dataclass(frozen=True, eq=False)
-class Work:
+class Buffers:
     """A network's values, and what it computed for the tile last presented.
 
     Only the sums differ between a tile and a single pattern, and a subclass gives those.
@@ -63,8 +71,17 @@ class Work:
     delta: Floats  # ∂E/∂net
     carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
     room: Indices  # for `add_product`
-    tiled: Floats  # the lesson's, if BLAS reads the inputs there, and `out` gets none; or else empty
+    tiled: Floats  # the patterns' own, if BLAS reads the inputs there, and `out` gets none; or else empty
     tile: Indices  # one number: where the present tile starts in that
+
+    @classmethod
+    def zeroed(cls, wiring: Wiring, values: Floats, width: int, has_targets: bool) -> Self:
+        """Room for one tile. The kernels read and change `values` in place."""
+        net, out, blame, delta = (aligned_zeros(len(wiring.kind) * width) for _ in range(4))
+        target = aligned_zeros(len(wiring.outputs) * width if has_targets else 0)
+        gradient, carried = aligned_zeros(len(values)), aligned_zeros(len(wiring.source) if width == 1 else 0)
+        room, tiled, tile = np.zeros(5, np.uint32), np.empty(0), np.zeros(1, np.uint32)
+        return cls(width, values, gradient, net, out, target, blame, delta, carried, room, tiled, tile)
 
     def lanes(self) -> int:
         """The width, in the form that compiles best."""
@@ -84,7 +101,16 @@ class Work:
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Margin:
+    """Per output: it is a miss if, cut off at `low` and `high`, it is `tolerance` or more from its target."""
+
+    tolerance: Floats | float = np.inf
+    low: Floats | float = -np.inf
+    high: Floats | float = np.inf
+
+
+@dataclass(frozen=True, eq=False)
+class FlatPatterns:
     """A set of patterns in the network's units, and what counts as a miss."""
 
     inputs: Floats  # [pattern, input]
@@ -94,6 +120,22 @@ class Lesson:
     low: Floats  # per output: beyond `low` or `high` an output is as good as there
     high: Floats
     tolerance: Floats  # per output: an output this far from its target is a miss
+
+    @classmethod
+    def of(cls, inputs: Floats, targets: Floats | None, margin: Margin | None, tiled: Floats) -> Self:
+        targets, margin = np.empty((len(inputs), 0)) if targets is None else targets, margin or Margin()
+        x, y = (np.require(table, float, ["C", "A", "W"]).ravel() for table in (inputs, targets))
+        bounds = (
+            np.full(targets.shape[1], one, float) for one in (margin.low, margin.high, margin.tolerance)
+        )
+        return cls(x, y, tiled, np.arange(len(inputs), dtype=np.uint32), *bounds)
+
+
+def aligned_zeros(size: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    room = np.zeros(size + LANES)
+    skip = -room.__array_interface__["data"][0] // room.itemsize % LANES
+    return room[skip : skip + size]
 
 
 @kernel

@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.engine.buffers import BLOCK
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.wiring import BLOCK
 
 # Effort is counted in links that learn from one pattern.
 _NEURON_EFFORT = 25
@@ -51,7 +51,7 @@ def bind(
     """A kernel with its first arguments bound. `rest` is an example of the others, which are numbers."""
     if compiled:
         began = time.perf_counter()
-        from netdsl.engine import compiler
+        from netdsl.engine.speed import compiler
 
         entry = compiler.compiled(function, bound, rest)
         _waiting.seconds = getattr(_waiting, "seconds", 0.0) + time.perf_counter() - began
@@ -64,7 +64,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return list(map(_Block._make, value.tolist())) if value.dtype == BLOCK else value.data
     if isinstance(value, tuple):
-        return tuple(map(_plain, value))
+        return getattr(type(value), "_make", tuple)(map(_plain, value))  # a named tuple keeps its names
     if is_dataclass(value):
         twin = object.__new__(type(value))
         vars(twin).update({item.name: _plain(getattr(value, item.name)) for item in fields(value)})

@@ -7,25 +7,33 @@ its function, and a δ straight into its links.
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
+from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import Online
-from netdsl.engine.wiring import Wiring, Work
-from netdsl.kernel import kernel, unsigned
-from netdsl.network.kinds import POINTWISE, pointwise, pointwise_derivative
+from netdsl.engine.descent import OnlineDescent
+from netdsl.kernel import call_for, kernel, unsigned
+from netdsl.network.kinds import POINTWISE, Pointwise
 
 _LINKS_PER_BLOCK = 12  # with more, vectors pay
 
 
 def is_narrow(circuit: Circuit) -> bool:
     blocks = circuit.wiring.blocks
-    plain = np.isin(blocks["kind"], POINTWISE).all() and not blocks["gated"].any()
+    plain = (blocks["kind"] == POINTWISE).all() and not (blocks["gated"] | blocks["by_net"]).any()
     return bool(plain) and circuit.links <= _LINKS_PER_BLOCK * len(blocks)
 
 
+@kernel
+def _output(kind: Pointwise, net: float, option: float) -> float:
+    return kind.output(net, option)
+
+
+@kernel
+def _slope(kind: Pointwise, net: float, o: float, option: float, flat_spot: float) -> float:
+    return kind.derivative(net, o, option) + flat_spot
+
+
 @dataclass(frozen=True, eq=False)
-class NarrowWork(Work):
+class NarrowBuffers(Buffers):
     @kernel
     def lanes(self) -> int:
         return unsigned(1)
@@ -37,20 +45,24 @@ class NarrowWork(Work):
             net = w[unsigned(wiring.own + n)]
             for k in range(start[n], start[unsigned(n + 1)]):
                 self.net[n] = net = net + w[k] * out[source[k]]  # the store keeps this short loop scalar
-            self.net[n], out[n] = net, pointwise(wiring.kind[n], net, wiring.slope[n])
+            self.net[n] = net
+            out[n] = call_for(wiring.kinds, wiring.kind[n], _output, (net, wiring.option[n]))
 
 
 @dataclass(frozen=True, eq=False)
-class Narrow(Online):
-    work = NarrowWork
+class NarrowDescent(OnlineDescent):
+    buffers = NarrowBuffers
 
     @kernel
-    def learn(self, wiring: Wiring, work: Any, share: float, now: Any) -> None:
-        w, out, blame, start, source = work.values, work.out, work.blame, wiring.start, wiring.source
+    def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
+        w, out, blame, start, source = buffers.values, buffers.out, buffers.blame, wiring.start, wiring.source
         for neuron in range(len(out) - 1, wiring.inputs - 1, -1):
             n = unsigned(neuron)
-            slope = pointwise_derivative(wiring.kind[n], out[n], wiring.slope[n], self.flat_spot)
-            work.delta[n] = delta = blame[n] * slope
+            flat = self.flat_spot if wiring.saturates[n] else 0.0
+            slope = call_for(
+                wiring.kinds, wiring.kind[n], _slope, (buffers.net[n], out[n], wiring.option[n], flat)
+            )
+            buffers.delta[n] = delta = blame[n] * slope
             for k in range(start[n], start[unsigned(n + 1)]):
                 if source[k] >= wiring.inputs:
                     blame[source[k]] += w[k] * delta

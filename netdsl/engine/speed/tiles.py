@@ -7,13 +7,41 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netdsl.arrays import Floats
+from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.engine.wiring import Block, Wiring, Work
 from netdsl.kernel import Matrix, add_product, kernel, unsigned
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
 _BLAS_FROM = 400  # multiplications in a product; below this the call costs more than it saves
+_NARROWEST, _WIDEST = 16, 256  # patterns in a tile
+_CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
+_TILE_CELLS = 2_000_000  # neurons × patterns in a tile, for very large networks
+_TILED_CELLS = 16_000_000  # a set larger than this is not worth a second copy
+
+
+def tile_width(circuit: Circuit, batch: int, compiled: bool) -> int:
+    """The batch in equal tiles; for compiled code, padded to whole vectors."""
+    neurons = len(circuit.names)
+    # Each tile reads all the weights, so where they outnumber its cells, a wider one is better still.
+    best = max(_NARROWEST, max(_CACHED_CELLS, circuit.links) // neurons)
+    widest = min(_WIDEST, best, max(LANES, _TILE_CELLS // neurons))
+    width = -(-batch // -(-batch // widest))
+    return -(-width // LANES) * LANES if compiled and width > LANES // 2 else width
+
+
+def in_tiles(inputs: Floats, targets: Floats | None, width: int) -> Floats:
+    """A set as [tile, input or output, pattern], for presenting it in order again and again; or empty."""
+    targets = np.empty((len(inputs), 0)) if targets is None else targets
+    if width == 1 or inputs.size + targets.size > _TILED_CELLS:
+        return np.empty(0)
+    tiles, n_inputs = -(-len(inputs) // width), inputs.shape[1]
+    tiled = aligned_zeros(tiles * (n_inputs + targets.shape[1]) * width)
+    for t, cells in enumerate(tiled.reshape(tiles, n_inputs + targets.shape[1], width)):
+        x, y = inputs[t * width : (t + 1) * width], targets[t * width : (t + 1) * width]
+        cells[:n_inputs, : len(x)], cells[n_inputs:, : len(x)] = x.T, y.T
+    return tiled
 
 
 @kernel
@@ -24,21 +52,21 @@ def _extent(block: Block, width: int) -> tuple[int, bool]:
 
 
 @kernel
-def _signals(work: Work, block: Block, transposed: bool) -> Matrix:
+def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
     """What a dense block's sources put out."""
-    at = block.source * work.lanes()
-    if len(work.tiled) and not block.deep:
-        return work.tiled, work.tile[0] + at, transposed
-    return work.out, at, transposed
+    at = block.source * buffers.lanes()
+    if len(buffers.tiled) and not block.deep:
+        return buffers.tiled, buffers.tile[0] + at, transposed
+    return buffers.out, at, transposed
 
 
 def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
-    """Then they need not be copied from the lesson, which takes as long as a few neurons do."""
+    """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
     blocks = circuit.wiring.blocks
     from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
     blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
     return not len(circuit.vetoes) and all(
-        _extent(block, width)[1] and not block.deep and block.kind in (*POINTWISE, SOFTMAX)
+        _extent(block, width)[1] and not block.deep and block.kind in (POINTWISE, SOFTMAX)
         for block in blocks.view(np.recarray)
     )
 
@@ -51,7 +79,7 @@ def _four_links(k: int, end: int) -> tuple[int, int, int, int]:
 
 
 @dataclass(frozen=True, eq=False)
-class TileWork(Work):
+class TileBuffers(Buffers):
     forward = forward_by_blocks
 
     @kernel

@@ -21,8 +21,8 @@ from numba.core.compiler import Compiler
 from numba.extending import overload_method, register_jitable, typeof_impl
 
 from netdsl.collector import collector_paused
-from netdsl.engine.primitives import INLINED  # importing the primitives also registers them
-from netdsl.kernel import KERNELS
+from netdsl.engine.speed.primitives import INLINED  # importing the primitives also registers them
+from netdsl.kernel import KERNELS, Formulas
 from netdsl.options import declared
 
 # Full fastmath would take NaN for a number, and miss divergence.
@@ -77,27 +77,35 @@ def _shape(value: Any) -> Any:
 
 
 def _twin(value: Any) -> Any:
-    """A dataclass as a named tuple, which numba can take."""
-    if isinstance(value, np.ndarray) or not is_dataclass(value):
+    """A dataclass, or formulas, as a named tuple, which numba can take."""
+    if type(value) is tuple:
+        return tuple(map(_twin, value))
+    if not (isinstance(value, Formulas) or is_dataclass(value)):
         return value
     original: Any = type(value)
     twin = _twin_type(original)
-    parts = [getattr(value, name) for name in twin._fields]
-    if declared(original) and _is_built_in(original):
+    parts = [getattr(value, name) for name in twin._fields[1:]]
+    if _options(original) and _is_built_in(original):
         # One compilation serves whichever numbers are written: these rules take None and 0 alike.
-        return twin(*(float(part or 0) if isinstance(part, int | float | None) else part for part in parts))
-    return twin(*map(_twin, parts))
+        parts = [float(part or 0) if isinstance(part, int | float | None) else part for part in parts]
+    return twin(0, *map(_twin, parts))
+
+
+def _options(original: type) -> list[str]:
+    return list(declared(original)) if is_dataclass(original) else []
 
 
 @cache
 def _twin_type(original: Any) -> Any:
-    name = f"{original.__module__}.{original.__name__}".replace(".", "_").lstrip("_")
-    options = declared(original)
-    parts = list(options) or [item.name for item in fields(original)]
-    if options and _is_built_in(original):  # an option that no kernel reads is no reason to compile again
+    parts = options = _options(original)
+    if not options and is_dataclass(original):
+        parts = [item.name for item in fields(original)]
+    elif _is_built_in(original):  # an option that no kernel reads is no reason to compile again
         methods = inspect.getmembers(original, lambda member: any(member is known for known in KERNELS))
         parts = [word for word in parts if any(word in method.__code__.co_names for _, method in methods)]
-    twin: Any = namedtuple(name, parts, module=__name__)  # type: ignore[misc]
+    name = f"{original.__module__}.{original.__name__}".replace(".", "_").lstrip("_")
+    # numba cannot call a method of an empty tuple, so each has one field to spare.
+    twin: Any = namedtuple(name, ["spare_", *parts], module=__name__)  # type: ignore[misc]
     globals()[name] = twin  # the cache finds types by name
     _originals[twin] = original
     if options:
@@ -109,7 +117,7 @@ def _type_of_rule(rule: Any, _: Any) -> Any:
     """An option that is not written is None, but the arithmetic with its number must still compile."""
     hints, types = get_type_hints(_originals[type(rule)]), []
     for word, value in rule._asdict().items():
-        is_number = {int, float} & set(get_args(hints[word]))
+        is_number = {int, float} & set(get_args(hints.get(word)))
         types.append(numba.optional(numba.float64) if value is None and is_number else numba.typeof(value))
     return numba.types.NamedTuple(types, type(rule))
 
@@ -141,14 +149,14 @@ def _register_method(name: str, example: Callable[..., Any]) -> None:
 
 def _fingerprint(signature: tuple[Any, ...]) -> str:
     """numba's cache mixes copies of a function up, and misses edits to a callee: so each is named apart."""
-    package = Path(__file__).parents[1]
-    parts = ("kernel.py", "network/kinds.py", "engine/*.py", "learning/*.py")
+    package = Path(__file__).parents[2]
+    parts = ("kernel.py", "network/*.py", "engine/**/*.py", "learning/**/*.py")
     sources = b"".join(file.read_bytes() for part in parts for file in sorted(package.glob(part)))
     return hashlib.sha256(str(signature).encode() + sources).hexdigest()[:24]
 
 
 def _is_ours(value: Any) -> bool:
-    """A user's own rule is never cached, since an edit to it would go unseen."""
+    """A user's own rule or kind is never cached, since an edit to it would go unseen."""
     if not isinstance(value, tuple):
         return True
     is_own = type(value) in _originals and not _is_built_in(_originals[type(value)])

@@ -18,7 +18,8 @@ from netdsl.arrays import Indices
 from netdsl.kernel import EXP_RANGE, Matrix
 
 # Kernels allocate nothing, so they need not count references to their arrays.
-INLINED = {"_nrt": False, "forceinline": True, "no_cfunc_wrapper": True}
+_UNCOUNTED = {"_nrt": False}
+INLINED = _UNCOUNTED | {"forceinline": True, "no_cfunc_wrapper": True}
 # No reordering here: it would cancel the two tricks with rounding below.
 _EXACT = INLINED | {"fastmath": {"contract"}, "error_model": "numpy"}
 _ROUNDER = (1.5 * 2.0**52 + 1023) / 2  # adding it rounds to some k/2, and leaves k in the low bits
@@ -78,6 +79,15 @@ def _unsigned(index: Any) -> Callable[..., Any]:
     return lambda index: np.uint64(index)
 
 
+@overload(kernel.call_for, jit_options=_EXACT, strict=False)
+def _call_for(choices: Any, index: Any, function: Any, rest: Any) -> Callable[..., Any]:
+    if len(choices) == 1:
+        return lambda choices, index, function, rest: function(choices[0], *rest)
+    return lambda choices, index, function, rest: (
+        function(choices[0], *rest) if index == 0 else kernel.call_for(choices[1:], index - 1, function, rest)
+    )
+
+
 # SciPy's BLAS, called by name so that the cache holds no address. `np.dot` cannot add to its result.
 add_symbol("netdsl_dgemm", get_cython_function_address("scipy.linalg.cython_blas", "dgemm"))
 _dgemm = types.ExternalFunction("netdsl_dgemm", types.void(*[types.uintp] * 13))
@@ -85,7 +95,7 @@ _LETTERS = np.frombuffer(b"NT", np.uint8)
 _ONE = np.ones(1)
 
 
-@overload(kernel.add_product, jit_options={"_nrt": False}, strict=False)
+@overload(kernel.add_product, jit_options=_UNCOUNTED, strict=False)
 def _add_product(total: Any, left: Any, right: Any, shape: Any, room: Any) -> Callable[..., None]:
     def add_product(
         total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Indices

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from netdsl.arrays import Ints
+from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.setting import aligned_zeros
+from netdsl.engine.epochs import Job, Progress
 from netdsl.engine.trace import Update
-from netdsl.engine.trainer import Course, Stretch
 from netdsl.network.kinds import GAUSSIAN, WINNER
 
 _DENSITY = {True: 0.6, False: 1 / 3}  # online and in tiles: from here on, the zeros pay
@@ -29,32 +29,35 @@ def _gaps(circuit: Circuit, density: float) -> Iterator[Ints]:
 
 
 def with_gaps_filled(
-    learn: Callable[[Course], Iterator[Stretch]], course: Course, online: bool
-) -> Iterator[Stretch]:
-    """`learn` the course on a filled circuit. Nothing outside sees the added links."""
-    circuit = course.circuit
+    learn: Callable[[Job], Iterator[Progress]], job: Job, online: bool
+) -> Iterator[Progress]:
+    """`learn` the job on a filled circuit. Nothing outside sees the added links."""
+    circuit = job.circuit
     if not (
-        course.compiled and circuit.links >= _LEAST_LINKS and (gaps := list(_gaps(circuit, _DENSITY[online])))
+        job.compiled and circuit.links >= _LEAST_LINKS and (gaps := list(_gaps(circuit, _DENSITY[online])))
     ):
-        yield from learn(course)
+        yield from learn(job)
         return
     neurons = len(circuit.names)
     present = circuit.target * neurons + circuit.source
     links = np.sort(np.concatenate([present, *gaps]))
     links = links[np.diff(links, prepend=-1) > 0]
-    real = np.concatenate([np.searchsorted(links, present), len(links) + np.arange(neurons - circuit.inputs)])
-    values, free = aligned_zeros(real[-1] + 1), np.zeros(real[-1] + 1, bool)
-    values[real], free[real] = course.values, course.free
-    filled = replace(circuit, source=links % neurons, target=links // neurons, written=values, free=free)
+    is_real = np.zeros(len(links), bool)
+    is_real[np.searchsorted(links, present)] = True
+    filled = replace(circuit, source=links % neurons, target=links // neurons)
+    real = np.flatnonzero(filled.parameters.kept_with(is_real))
+    values, free = aligned_zeros(len(filled.parameters)), np.zeros(len(filled.parameters), bool)
+    values[real], free[real] = job.values, job.free
+    filled = replace(filled, written=values, free=free)
 
     def pass_on(update: Update) -> None:
-        assert course.on_update
-        course.values[:] = values[real]
-        course.on_update(
+        assert job.on_update
+        job.values[:] = values[real]
+        job.on_update(
             replace(
                 update,
                 circuit=circuit,
-                free=course.free,
+                free=job.free,
                 before=update.before[real],
                 after=update.after[real],
                 gradient=None if update.gradient is None else update.gradient[real],
@@ -63,7 +66,7 @@ def with_gaps_filled(
             )
         )
 
-    on_update = pass_on if course.on_update else None
-    for stretch in learn(replace(course, circuit=filled, values=values, free=free, on_update=on_update)):
-        course.values[:] = values[real]
-        yield stretch
+    on_update = pass_on if job.on_update else None
+    for progress in learn(replace(job, circuit=filled, values=values, free=free, on_update=on_update)):
+        job.values[:] = values[real]
+        yield progress
