@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from netdsl.learning import RULES
-from netdsl.learning.iterative import Iterative
 from netdsl.options import declared
 from netdsl.pruning import METHODS
+from netdsl.steps.iterative import Iterative
 
 _INTRODUCTION = """# Options of the steps
 

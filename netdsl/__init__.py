@@ -25,14 +25,14 @@ if TYPE_CHECKING:
     from netdsl.experiments.compare import compare
     from netdsl.experiments.lesion import lesion
     from netdsl.explain.tracer import Tracer
-    from netdsl.learning.observer import Observer
     from netdsl.model import Model, convert, from_graph, load, logic, parse
     from netdsl.network.kinds import KINDS, Pointwise
     from netdsl.render.plots import plot
     from netdsl.render.plots.compare import plot_comparison
     from netdsl.render.plots.lesion import plot_lesions
     from netdsl.render.slides import slides
-    from netdsl.training import Interrupted, Result
+    from netdsl.steps.session import Observer
+    from netdsl.studies.result import Interrupted, Result
 
 # Searched in turn when a name is first used, so that a small job imports only what it needs.
 _HOMES = (
@@ -40,7 +40,7 @@ _HOMES = (
     "bundled",
     "network.kinds",
     "model",
-    "training",
+    "studies.training",
     "explain.tracer",
     "experiments.compare",
     "experiments.lesion",

@@ -9,17 +9,18 @@ import networkx as nx
 
 from netdsl.arrays import Floats
 from netdsl.bundled import located
-from netdsl.choosing import choose, with_data
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike, name_of, write_file
 from netdsl.language.reader import parse_study, read_study, select_neurons
-from netdsl.learning.observer import Observer
 from netdsl.network.checks import adopt_graph, check_graph
-from netdsl.running import Runner, Table
 from netdsl.saving import check_model_name, check_not_read, save_model
-from netdsl.study import Study
-from netdsl.training import Result, train_study
+from netdsl.steps.session import Observer
+from netdsl.studies.choosing import choose, with_data
+from netdsl.studies.result import Result
+from netdsl.studies.running import Runner, Table
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -9,8 +9,8 @@ from netdsl.arrays import Floats
 from netdsl.cli.printing import figure, say, say_table
 from netdsl.data.csv_out import csv_text
 from netdsl.errors import counted
-from netdsl.learning.session import Score
-from netdsl.running import Table
+from netdsl.steps.session import Score
+from netdsl.studies.running import Table
 from netdsl.wording import percent
 
 WIDE = 12  # more columns of one sort than this do not fit a screen

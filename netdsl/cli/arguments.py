@@ -11,7 +11,7 @@ from netdsl.bundled import examples
 from netdsl.errors import DataError, UsageError, counted, listed
 from netdsl.language.reader import parse_numbers
 from netdsl.network.graph import with_role
-from netdsl.study import Study
+from netdsl.studies.study import Study
 
 if TYPE_CHECKING:
     from netdsl.render.theme import Look

@@ -9,7 +9,7 @@ from netdsl.files import PathLike, check_writable, reported, same_file
 from netdsl.limits import MODEL_BYTES
 from netdsl.model import data_files
 from netdsl.saving import check_model_name, check_not_read, is_unedited
-from netdsl.study import Study
+from netdsl.studies.study import Study
 
 _FIX = "give another name with -o, or replace it with --force; nothing was changed"
 

@@ -5,9 +5,8 @@ import time
 from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Session
-from netdsl.learning.step import Step
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

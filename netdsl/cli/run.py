@@ -6,12 +6,12 @@ from typing import Annotated
 
 from typer import Option
 
-from netdsl.choosing import choose
 from netdsl.cli.answers import as_csv, say_answers, say_score
 from netdsl.cli.arguments import Json, ModelName, Pattern, SetName, given_patterns
 from netdsl.cli.printing import remark, say, say_file, say_json
 from netdsl.errors import UsageError
 from netdsl.model import load
+from netdsl.studies.choosing import choose
 
 
 def run(

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from netdsl.choosing import Choice
 from netdsl.cli.answers import WIDE, say_answers
 from netdsl.cli.arguments import Force, Json, Learn, ModelName, Seed, TrainedFile, refuse_without_output
 from netdsl.cli.outputs import check_model_output
@@ -12,7 +11,8 @@ from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import counted
 from netdsl.model import Model, load, write_model
-from netdsl.training import Interrupted, Result, StepReport
+from netdsl.studies.choosing import Choice
+from netdsl.studies.result import Interrupted, Result, StepReport
 from netdsl.wording import percent
 
 _SCREEN_ROWS = 20

@@ -13,10 +13,10 @@ from netdsl.experiments.compare_workers import Progress, cores, play_all
 from netdsl.experiments.counts import whole_number
 from netdsl.experiments.variation import Steps, one_by_one, study_of, varied
 from netdsl.files import PathLike
-from netdsl.learning.step import Step
 from netdsl.limits import RUNS
 from netdsl.pruning.method import Prune
-from netdsl.study import Study
+from netdsl.steps.step import Step
+from netdsl.studies.study import Study
 
 Entrant = Study | PathLike
 

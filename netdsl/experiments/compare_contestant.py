@@ -10,13 +10,13 @@ from netdsl.data.patterns import Data
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Score, Session
-from netdsl.learning.step import Learn, Step
 from netdsl.pruning.method import Prune
-from netdsl.study import Study
-from netdsl.training import Interrupted, StepReport, train_study
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Observer, Score, Session
+from netdsl.steps.step import Learn, Step
+from netdsl.studies.result import Interrupted, StepReport
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from netdsl.experiments.compare_contestant import Run, held_back
-from netdsl.learning.session import Score
-from netdsl.learning.step import Step
+from netdsl.steps.session import Score
+from netdsl.steps.step import Step
 from netdsl.wording import percent
 
 

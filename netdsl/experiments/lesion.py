@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.choosing import data_of
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
@@ -21,15 +20,15 @@ from netdsl.experiments.lesion_damage import Damage, Kind, input_noise, lost_lin
 from netdsl.experiments.variation import Steps, study_of, varied
 from netdsl.files import PathLike
 from netdsl.language.reader import select_neurons
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Score, rate
 from netdsl.limits import TRIALS
 from netdsl.network.graph import with_role
-from netdsl.running import Runner
 from netdsl.seeds import stream
-from netdsl.study import Study
-from netdsl.training import train_study
-from netdsl.units import judge_of
+from netdsl.steps.session import Observer, Score, rate
+from netdsl.studies.choosing import data_of
+from netdsl.studies.running import Runner
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
+from netdsl.studies.units import judge_of
 
 Measure = Literal["accuracy", "error", "distance"]
 

@@ -10,7 +10,7 @@ from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.engine.circuit import Circuit
 from netdsl.network.graph import groups, with_role
-from netdsl.running import Runner
+from netdsl.studies.running import Runner
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.choosing import data_of
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.engine.translation import compile_graph
 from netdsl.experiments.separability import Separation, separability
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import layer_of
 from netdsl.network.kinds import SOFTMAX, WINNER
-from netdsl.study import Study
-from netdsl.training import check_steps
+from netdsl.studies.choosing import data_of
+from netdsl.studies.study import Study
+from netdsl.studies.training import check_steps
 
 
 @dataclass(frozen=True, eq=False)

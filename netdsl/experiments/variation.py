@@ -9,10 +9,10 @@ from netdsl.bundled import located
 from netdsl.errors import UsageError
 from netdsl.files import PathLike
 from netdsl.language.reader import parse_step, read_study
-from netdsl.learning.step import Step
 from netdsl.network.checks import check_graph
-from netdsl.study import Study
-from netdsl.training import AnyStudy
+from netdsl.steps.step import Step
+from netdsl.studies.result import AnyStudy
+from netdsl.studies.study import Study
 
 Steps = str | Step | Sequence[str | Step] | None
 

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.choosing import Choice
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.worked import Row, Section, Symbol, Worked, settle, stated, worked
 from netdsl.collector import collector_paused
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass
-from netdsl.explain.ledger import Ledger, Told
-from netdsl.explain.neurons import Forward
 from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
-from netdsl.explain.worked import Row, Section, Symbol, Worked, settle, stated, worked
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
-from netdsl.running import Runner
+from netdsl.studies.choosing import Choice
+from netdsl.studies.running import Runner
 from netdsl.terms import Number, Sum, Term, call, square
 
 _CHUNK = 256  # patterns simulated at a time, so that a long trace starts at once

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from netdsl.explain.backward import Backward
-from netdsl.explain.changes import Changes
-from netdsl.explain.worked import Row, Section, Worked, decisive, stated, worked
+from netdsl.arithmetic.backward import Backward
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Row, Section, Worked, decisive, stated, worked
 from netdsl.learning.adam import Adam
 from netdsl.learning.backprop import Backprop
 from netdsl.learning.conjugate_gradient import ConjugateGradient

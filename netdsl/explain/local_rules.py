@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from netdsl.explain.changes import Changes
-from netdsl.explain.neurons import Forward
-from netdsl.explain.worked import Row, Section, stated, worked
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.worked import Row, Section, stated, worked
 from netdsl.learning.competitive import Competitive
 from netdsl.learning.delta import Delta
 from netdsl.learning.hebb import Hebb

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
+from netdsl.arithmetic.worked import Row, Section, Symbol
 from netdsl.engine.circuit import Circuit, is_radial
-from netdsl.explain.worked import Row, Section, Symbol
 from netdsl.network.kinds import MCP, WINNER, kind_options
 from netdsl.terms import Constant, Number
 

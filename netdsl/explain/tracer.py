@@ -2,22 +2,21 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
+from netdsl.arithmetic.ledger import Told
+from netdsl.arithmetic.worked import Section, Worked
 from netdsl.data.scaling import is_scaled
 from netdsl.engine.trace import Update
 from netdsl.errors import counted
 from netdsl.explain.forward import pattern_lines
-from netdsl.explain.ledger import Told
 from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
 from netdsl.explain.update import WorkedUpdate
-from netdsl.explain.worked import Section, Worked
-from netdsl.learning.competition import Competition
 from netdsl.learning.gradient import GradientRule
-from netdsl.learning.observer import Observer
 from netdsl.learning.perceptron import Perceptron
-from netdsl.learning.session import Session
-from netdsl.learning.step import Step
+from netdsl.steps.competition import Competition
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
+from netdsl.studies.units import scaling_lines
 from netdsl.terms import Constant, Number, Sum, Term
-from netdsl.units import scaling_lines
 
 
 class Tracer(Observer):

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netdsl.arithmetic.backward import Backward
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.worked import Row, Section, Worked, settle
 from netdsl.engine.trace import Pass, Update
-from netdsl.explain.backward import Backward
-from netdsl.explain.changes import Changes
 from netdsl.explain.gradient_rules import gradient_sections
-from netdsl.explain.ledger import Ledger, Told
 from netdsl.explain.local_rules import local_sections
-from netdsl.explain.neurons import Forward
-from netdsl.explain.worked import Row, Section, Worked, settle
-from netdsl.learning.competition import Competition
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.hebb import Hebb
 from netdsl.learning.perceptron import Perceptron
+from netdsl.steps.competition import Competition
 from netdsl.terms import OMITTED
 
 

@@ -21,11 +21,11 @@ from netdsl.language.steps import VERBS, read_step
 from netdsl.language.syntax import Line, Statement, numbered_lines, shortened
 from netdsl.language.wiring import LinkPattern
 from netdsl.language.words import suggest
-from netdsl.learning.start import Init
 from netdsl.network.checks import faults
 from netdsl.network.graph import ROLES, groups, settle_thresholds, with_role
 from netdsl.network.names import RESERVED
-from netdsl.study import Study
+from netdsl.steps.session import Init
+from netdsl.studies.study import Study
 
 _FORMAT_LINE = re.compile(r"(?im)^\ufeff?[^\S\r\n]*format[^\S\r\n]+([0-9]{1,9})[^\S\r\n]*(?:#|\r|$)")
 

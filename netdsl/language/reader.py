@@ -15,9 +15,9 @@ from netdsl.language.selection import Names
 from netdsl.language.steps import VERBS, read_step
 from netdsl.language.syntax import Atom, Line, Statement, atoms_of
 from netdsl.language.values import numbers
-from netdsl.learning.step import Step
 from netdsl.limits import MODEL_BYTES
-from netdsl.study import Study
+from netdsl.steps.step import Step
+from netdsl.studies.study import Study
 
 
 def read_study(path: PathLike) -> Study:

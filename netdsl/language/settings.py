@@ -5,7 +5,7 @@ from typing import Any
 from netdsl.language.option_reader import read_options
 from netdsl.language.syntax import Statement
 from netdsl.language.values import singly, text_of, whole_number
-from netdsl.learning.start import Init
+from netdsl.steps.session import Init
 
 FORMAT = 2
 TRAINED_BY = "# Trained by these steps:"

@@ -18,7 +18,7 @@ from netdsl.limits import LINKS, MODEL_BYTES, NEURONS
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import layer_of
 from netdsl.network.names import RESERVED, is_name
-from netdsl.study import Study
+from netdsl.studies.study import Study
 
 _ROLES = {"i": "input", "h": "hidden", "o": "output", "sh": "hidden"}  # `sh`, special hidden, does not learn
 _KINDS = {

@@ -7,8 +7,8 @@ from netdsl.language.selection import Names
 from netdsl.language.syntax import Atom, Statement
 from netdsl.language.words import way_out
 from netdsl.learning import RULES
-from netdsl.learning.step import Step
 from netdsl.pruning import METHODS
+from netdsl.steps.step import Step
 
 VERBS = {"learn": RULES, "prune": METHODS}
 _NOUNS = {"learn": "learning rule", "prune": "pruning method"}

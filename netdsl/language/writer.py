@@ -14,10 +14,10 @@ from netdsl.language.neuron_writer import declarations, statements
 from netdsl.language.settings import FORMAT, TRAINED_BY
 from netdsl.language.spelling import with_options, word_or_quoted, written_options
 from netdsl.language.values import quoted, spelled_number
-from netdsl.learning.step import Step
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import Group, groups, with_role
-from netdsl.study import Study
+from netdsl.steps.step import Step
+from netdsl.studies.study import Study
 
 
 def write_study(study: Study, folder: Path | None) -> str:

@@ -1,6 +1,6 @@
 """The learning rules, one to a file."""
 
-from netdsl.learning.catalogue import Catalogue
+from netdsl.steps.step import Catalogue
 
 RULES = Catalogue(
     __name__,

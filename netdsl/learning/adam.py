@@ -10,10 +10,10 @@ from typing import Any, Self
 from netdsl.arrays import Mask
 from netdsl.engine.descent import Memory
 from netdsl.kernel import kernel
-from netdsl.learning.batches import Batching
 from netdsl.learning.gradient import GradientRule
-from netdsl.learning.session import Session
 from netdsl.options import option
+from netdsl.steps.iterative import Batching
+from netdsl.steps.session import Session
 
 _BATCH = 32
 

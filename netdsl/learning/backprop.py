@@ -11,11 +11,11 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Memory, OnlineDescent
 from netdsl.engine.speed.narrow import NarrowDescent, is_narrow
 from netdsl.kernel import exp, kernel
-from netdsl.learning.batches import Batching
 from netdsl.learning.gradient import GradientRule
-from netdsl.learning.rates import gradient_rate, rounded
-from netdsl.learning.session import Session
 from netdsl.options import automatic, option
+from netdsl.steps.iterative import Batching
+from netdsl.steps.rates import gradient_rate, rounded
+from netdsl.steps.session import Session
 
 _LEAST_UPDATES = 2000  # by default; large batches need more epochs for them
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from netdsl.arrays import Mask
 from netdsl.kernel import kernel
-from netdsl.learning.competition import Competition
-from netdsl.learning.session import Session
 from netdsl.options import option
+from netdsl.steps.competition import Competition
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)

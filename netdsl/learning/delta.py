@@ -9,11 +9,11 @@ from typing import Any
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
-from netdsl.learning.batches import Batching
-from netdsl.learning.output_rule import LINEAR_KINDS, OutputRule, trained_outputs
-from netdsl.learning.rates import linear_rate, rounded
-from netdsl.learning.session import Session
 from netdsl.options import automatic
+from netdsl.steps.iterative import Batching
+from netdsl.steps.output_rule import LINEAR_KINDS, OutputRule, trained_outputs
+from netdsl.steps.rates import linear_rate, rounded
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,11 +12,11 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Memory, Restraints
 from netdsl.engine.epochs import Job, Progress
 from netdsl.engine.speed.filling import with_gaps_filled
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.session import Session
-from netdsl.learning.targets import required_targets
 from netdsl.network.kinds import MCP
 from netdsl.options import option
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Session
+from netdsl.steps.targets import required_targets
 
 
 def reached_by_gradient(circuit: Circuit) -> Mask:

@@ -12,12 +12,12 @@ import numpy as np
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
-from netdsl.learning.output_rule import OutputRule, trained_outputs
-from netdsl.learning.rates import linear_rate, rounded
-from netdsl.learning.session import Session
-from netdsl.learning.step import Outcome
 from netdsl.network.kinds import KINDS, Pointwise
 from netdsl.options import automatic, option
+from netdsl.steps.output_rule import OutputRule, trained_outputs
+from netdsl.steps.rates import linear_rate, rounded
+from netdsl.steps.session import Session
+from netdsl.steps.step import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.learning.placement import Placement
-from netdsl.learning.session import Session
 from netdsl.options import option
+from netdsl.steps.placement import Placement
+from netdsl.steps.session import Session
 
 _MOST_ROUNDS = 300
 _CELLS = 1 << 16  # distances worked out at a time

@@ -11,10 +11,10 @@ import numpy as np
 
 from netdsl.arrays import Mask
 from netdsl.kernel import exp, kernel
-from netdsl.learning.competition import Competition, grid_places, pools
-from netdsl.learning.session import Session
-from netdsl.learning.step import Outcome
 from netdsl.options import automatic
+from netdsl.steps.competition import Competition, grid_places, pools
+from netdsl.steps.session import Session
+from netdsl.steps.step import Outcome
 
 _LAST_RADIUS = 0.8
 _UPDATES_PER_NEURON = 500

@@ -9,10 +9,10 @@ from typing import Any
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
-from netdsl.learning.output_rule import OutputRule
-from netdsl.learning.session import Session
-from netdsl.learning.step import Outcome
 from netdsl.options import automatic, option
+from netdsl.steps.output_rule import OutputRule
+from netdsl.steps.session import Session
+from netdsl.steps.step import Outcome
 
 
 @dataclass(frozen=True, kw_only=True)

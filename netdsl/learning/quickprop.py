@@ -10,9 +10,9 @@ from netdsl.arrays import Mask
 from netdsl.engine.descent import Memory
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
-from netdsl.learning.rates import gradient_rate, rounded
-from netdsl.learning.session import Session
 from netdsl.options import automatic, option
+from netdsl.steps.rates import gradient_rate, rounded
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.learning.placement import Placement
-from netdsl.learning.session import Session
+from netdsl.steps.placement import Placement
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)

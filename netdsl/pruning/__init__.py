@@ -1,5 +1,5 @@
 """The pruning methods, one to a file."""
 
-from netdsl.learning.catalogue import Catalogue
+from netdsl.steps.step import Catalogue
 
 METHODS = Catalogue(__name__, "magnitude", "obd", "obs", "centers", "evolve")

@@ -1,16 +1,21 @@
 """Where smaller versions of a network are tried out: wired, retrained and scored."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Floats, Mask
+from netdsl.arithmetic.numbers import number
+from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.attempt import Attempt
-from netdsl.learning.iterative import Iterative
+from netdsl.errors import counted, listed
 from netdsl.learning.least_squares import LeastSquares
-from netdsl.learning.session import Score, Session
-from netdsl.learning.targets import correct_margin
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Score, Session
+from netdsl.steps.step import Outcome, Step, Stop
+from netdsl.steps.targets import correct_margin
+from netdsl.steps.tries import Attempt
+from netdsl.wording import percent
 
 Retraining = Iterative | LeastSquares
 
@@ -78,3 +83,42 @@ class Bench:
         if attempt.stopped == "interrupted":
             raise KeyboardInterrupt
         return list(attempt.history)
+
+
+def standing(version: Version) -> str:
+    """Its size and its score, in words."""
+    error, accuracy = version.score.error or 0.0, version.score.accuracy
+    shown = "" if accuracy is None else f", accuracy {percent(accuracy)}"
+    return f"{counted(version.links, 'link')} left, E = {number(error)}{shown}"
+
+
+class Record:
+    def __init__(self, bench: Bench) -> None:
+        self._whole, self.notes = bench.whole, list[str]()
+        self._history: list[float] = []
+        self._curve: list[dict[str, Any]] = []
+        self._order: list[Ints] = []
+        self.keep(bench.first, np.empty(0, np.int64))
+
+    def keep(self, version: Version, removed: Ints) -> None:
+        self.last = version
+        self._order.append(removed)
+        self._history += version.history
+        score = version.score
+        self._curve.append({"links": version.links, "error": score.error, "accuracy": score.accuracy})
+
+    def outcome(self, step: Step, stopped: Stop) -> Outcome:
+        whole, kept = self._whole, self.last.kept
+        order = np.array(list(dict.fromkeys(np.concatenate(self._order).tolist())), np.int64)
+        order = order[~kept[order]]
+        ends = zip(whole.source[order].tolist(), whole.target[order].tolist(), strict=True)
+        removed = [f"{whole.names[a]} -> {whole.names[b]}" for a, b in ends]
+        idle = np.flatnonzero(~leading_to_outputs(whole, kept))
+        inputs = [whole.names[n] for n in idle if n < whole.inputs]
+        hidden = [whole.names[n] for n in idle if n >= whole.inputs]
+        notes = [f"Removed {len(removed):,} of {counted(whole.links, 'link')}.", *self.notes]
+        for noun, names in ("Inputs", inputs), ("Hidden neurons", hidden):
+            if names:
+                notes.append(f"{noun} with no path to an output: {listed(names)}.")
+        details = {"removed": removed, "curve": self._curve, "idle_inputs": inputs, "idle_hidden": hidden}
+        return Outcome(step, stopped, self._history, notes, details)

@@ -10,18 +10,17 @@ from typing import Any
 import numpy as np
 
 from netdsl import limits
+from netdsl.arithmetic.numbers import number, operand
 from netdsl.arrays import Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import ModelError, counted, listed
-from netdsl.learning.arithmetic import number, operand
-from netdsl.learning.least_squares import LeastSquares
-from netdsl.learning.linear_fit import System
-from netdsl.learning.session import Session
+from netdsl.learning.least_squares import LeastSquares, System
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.options import Neurons, automatic, option
 from netdsl.pruning.bench import Retraining
+from netdsl.pruning.obs import Surgeon
 from netdsl.pruning.removal import Cut, Removal
-from netdsl.pruning.surgeon import Surgeon
+from netdsl.steps.session import Session
 
 _DAMPING = 1e-11  # of H's largest entry: Gaussians that overlap make it all but singular
 

@@ -12,12 +12,11 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
-from netdsl.learning.session import Session
 from netdsl.limits import POPULATION_VALUES
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Version, leading_to_outputs
+from netdsl.pruning.bench import Bench, Record, Version, leading_to_outputs, standing
 from netdsl.pruning.method import Prune
-from netdsl.pruning.record import Record, standing
+from netdsl.steps.session import Session
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netdsl.arithmetic.numbers import number
 from netdsl.arrays import Mask
-from netdsl.learning.arithmetic import number
-from netdsl.learning.session import Session
 from netdsl.pruning.removal import Cut, Removal, least, rivals, weight_symbol
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)

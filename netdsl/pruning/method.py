@@ -6,19 +6,18 @@ from typing import Any, Self
 import numpy as np
 
 from netdsl import limits
+from netdsl.arithmetic.numbers import number
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit, is_radial
 from netdsl.errors import ModelError
-from netdsl.learning.arithmetic import number
 from netdsl.learning.hebb import Hebb
-from netdsl.learning.iterative import Iterative
 from netdsl.learning.least_squares import LeastSquares
-from netdsl.learning.session import Session
-from netdsl.learning.step import Outcome, Step, Stop
 from netdsl.network.kinds import WINNER
 from netdsl.options import automatic, option
-from netdsl.pruning.bench import Bench, Retraining, Version
-from netdsl.pruning.record import Record
+from netdsl.pruning.bench import Bench, Record, Retraining, Version
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Session
+from netdsl.steps.step import Outcome, Step, Stop
 
 _NOISE = 1e-9  # of the targets' own spread: an E below this is as good as 0
 _REHEARSED = 1000  # links that a rehearsal leaves at least

@@ -6,12 +6,11 @@ At a minimum of E, setting one weight to 0 raises E by about ½·H_ii·w². The 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from netdsl.arithmetic.numbers import number, operand
 from netdsl.arrays import Mask
-from netdsl.learning.arithmetic import number, operand
-from netdsl.learning.session import Session
-from netdsl.pruning.hessian import hessian_diagonal
 from netdsl.pruning.removal import Cut, least, rivals, weight_symbol
-from netdsl.pruning.second_order import SecondOrder
+from netdsl.pruning.second_order import SecondOrder, hessian_diagonal
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,14 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl import limits
+from netdsl.arithmetic.numbers import number, operand, symbol
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.arithmetic import number, operand, symbol
-from netdsl.learning.session import Session
-from netdsl.pruning.hessian import hessian
 from netdsl.pruning.removal import Cut, rivals
-from netdsl.pruning.second_order import SecondOrder
-from netdsl.pruning.surgeon import Surgeon
+from netdsl.pruning.second_order import SecondOrder, hessian
+from netdsl.steps.session import Session
 
 _SHOWN = 8  # the largest corrections that a trace works out
 
@@ -61,3 +59,30 @@ def _worked(circuit: Circuit, free: Ints, w: Floats, column: Floats, i: int, gon
         yield f"change of {name} = −w·[H⁻¹]_ji / [H⁻¹]_ii = {sums}"
     if len(others) > _SHOWN:
         yield f"and {len(others) - _SHOWN:,} smaller corrections"
+
+
+_ROUNDING = 1e-12  # of the diagonal: beside huge entries a fixed damping is lost in rounding
+
+
+class Surgeon:
+    """`w` has a column for each set of weights with this H; at most `removals` of its rows will go."""
+
+    def __init__(self, h: Floats, w: Floats, removals: int) -> None:
+        self._least = 1 / h.diagonal()  # [H⁻¹]_ii ≥ 1 / H_ii, whatever rounding says
+        h[np.diag_indices_from(h)] *= 1 + _ROUNDING
+        self.w, self._inverse = w.copy(), np.linalg.inv(h)
+        self.diagonal = np.maximum(self._inverse.diagonal(), self._least)
+        self._taken, self._count = np.zeros((removals, len(h))), 0
+
+    def saliencies(self) -> Floats:
+        return np.square(self.w).sum(axis=1) / (2 * self.diagonal)
+
+    def remove(self, i: int) -> Floats:
+        """Returns H⁻¹e_i as it was. Without i the inverse is H⁻¹ − (H⁻¹e_i)·(H⁻¹e_i)ᵀ / [H⁻¹]_ii."""
+        taken, pivot = self._taken[: self._count], self.diagonal[i]
+        column = self._inverse[:, i] - taken[:, i] @ taken
+        self.w -= np.outer(column / pivot, self.w[i])
+        self._taken[self._count] = column / np.sqrt(pivot)
+        self._count += 1
+        self.diagonal = np.maximum(self.diagonal - column**2 / pivot, self._least)
+        return column

@@ -6,15 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netdsl.arithmetic.numbers import number, symbol
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted, listed
-from netdsl.learning.arithmetic import number, symbol
-from netdsl.learning.session import Session
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Version, leading_to_outputs
+from netdsl.pruning.bench import Bench, Record, Version, leading_to_outputs, standing
 from netdsl.pruning.method import Prune
-from netdsl.pruning.record import Record, standing
+from netdsl.steps.session import Session
 
 _ONE_BY_ONE = 200  # of the candidates beyond so many,
 _SHARE = 0.1  # a round removes this share

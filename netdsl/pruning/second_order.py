@@ -1,17 +1,21 @@
 """What the methods that go by the curvature of E share."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Mask
+from netdsl.arithmetic.numbers import moderate
+from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.session import Session
+from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.options import automatic
 from netdsl.pruning.bench import leading_to_outputs
 from netdsl.pruning.method import weights_and_thresholds
 from netdsl.pruning.removal import Removal
+from netdsl.steps.session import Session
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,3 +44,101 @@ class SecondOrder(Removal):
                 "use `prune magnitude` or `prune evolve`, or make it `logistic` or `tanh`",
             )
         super().check(session)
+
+
+DAMPING = 1e-6  # on the diagonal, without which H is singular
+_CELLS = 4_000_000  # in the arrays for a batch of patterns
+_TOGETHER = 8  # neurons in one matrix product
+_CACHED = 50_000  # numbers that are worked on together
+
+
+def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
+    """Over these weights and thresholds, which are sorted by the neuron that they enter."""
+    circuit, entered = session.circuit, session.circuit.parameters.neuron[which]
+    neurons, starts, place = np.unique(entered, return_index=True, return_inverse=True)
+    h, spans = np.zeros((len(which), len(which))), list(pairwise([*starts.tolist(), len(which)]))
+    for batch in _batches(session, name, max(len(which), len(neurons) * len(circuit.outputs))):
+        x, deltas = batch.sources(which), np.array([delta[neurons] for delta in batch.deltas()])
+        for (first, last), products in zip(spans, _over_outputs(deltas), strict=True):
+            weighted = products[place[:last]]
+            weighted *= x[:last]
+            h[first:last, :last] += x[first:last] @ weighted.T
+    for first, last in spans:
+        h[:first, first:last] = h[first:last, :first].T
+    h[np.diag_indices_from(h)] += _added(circuit, which, decay)
+    return h
+
+
+def _over_outputs(deltas: Floats) -> Iterator[Floats]:
+    """For each neuron, Σ_outputs δ·δ with itself and the earlier ones, as [neuron, pattern].
+
+    It is the same for all the values of two neurons, so it is summed before the big product.
+    """
+    deltas = np.ascontiguousarray(deltas.transpose(2, 1, 0))  # [pattern, neuron, output]
+    for first in range(0, deltas.shape[1], _TOGETHER):
+        last = first + _TOGETHER
+        yield from np.ascontiguousarray((deltas[:, first:last] @ deltas[:, :last].mT).transpose(1, 2, 0))
+
+
+def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> Floats:
+    circuit = session.circuit
+    diagonal = _added(circuit, which, decay)
+    for batch in _batches(session, name, len(circuit.names)):
+        squares = np.zeros_like(batch.out)
+        for delta in batch.deltas():
+            squares += np.square(delta, out=delta)
+        size = max(1, _CACHED // squares.shape[1])
+        for first in range(0, len(which), size):
+            part = which[first : first + size]
+            x = np.square(batch.sources(part))
+            diagonal[first : first + size] += np.vecdot(x, squares[circuit.parameters.neuron[part]])
+    return diagonal
+
+
+def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
+    return DAMPING + 2 * decay * circuit.decayed[which]
+
+
+def _batches(session: Session, name: str, rows: int) -> Iterator["_Presented"]:
+    inputs, size = session.patterns(name).inputs, max(1, _CELLS // max(rows, len(session.circuit.names)))
+    return (_Presented(session, inputs[first : first + size]) for first in range(0, len(inputs), size))
+
+
+class _Presented:
+    """Some patterns, presented. Arrays are [neuron or value, pattern]."""
+
+    def __init__(self, session: Session, inputs: Floats) -> None:
+        self._circuit, self._values, self._inputs = session.circuit, session.values, inputs
+        self._compiled = session.compiled
+        everyone = np.arange(len(session.circuit.names))
+        simulator = Simulator(self._circuit, self._values, inputs, shown=everyone, compiled=self._compiled)
+        self.out = moderate(simulator().table).T.copy()
+
+    def deltas(self) -> Iterator[Floats]:
+        """For each output, ∂o/∂net of every neuron."""
+        circuit = self._circuit
+        for n in circuit.outputs:
+            targets = (self.out[circuit.outputs] - self._seed(n)).T
+            gradient = Gradient(circuit, self._values, self._inputs, targets, compiled=self._compiled)
+            delta, tile = np.empty_like(self.out), gradient.buffers.delta.reshape(len(self.out), -1)
+            for patterns in gradient.tiles():
+                delta[:, patterns.start : patterns.stop] = tile[:, : len(patterns)]
+            yield delta
+
+    def _seed(self, n: int) -> Floats:
+        """What o − y is to be, for output n."""
+        circuit = self._circuit
+        block = next(block for block in circuit.blocks if n in block)
+        own, together = (
+            circuit.outputs == n,
+            (circuit.outputs >= block.start) & (circuit.outputs < block.stop),
+        )
+        pool = together[:, None] * self.out[circuit.outputs]
+        return circuit.error_functions[n].curvature_root(self.out[n], own[:, None] * 1.0, pool)
+
+    def sources(self, which: Ints) -> Floats:
+        """The x that each value multiplies; for a threshold, 1."""
+        parameters = self._circuit.parameters
+        x = self.out[self._circuit.source[parameters.link[which]]]
+        x[~parameters.is_weight[which]] = 1.0
+        return x

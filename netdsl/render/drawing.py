@@ -8,14 +8,14 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.choosing import choose, data_of
 from netdsl.errors import NetError, UsageError
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, set_classes, with_role
 from netdsl.render.diagram import diagram
 from netdsl.render.scene import Scene
-from netdsl.running import Runner
-from netdsl.study import Study
+from netdsl.studies.choosing import choose, data_of
+from netdsl.studies.running import Runner
+from netdsl.studies.study import Study
 
 _QUICK_BYTES = 2_000_000  # a larger table is not read just for the names of its classes
 
@@ -66,8 +66,8 @@ def _neighbourhood(
     study: Study, runner: Runner, out: Floats, radius: float | None
 ) -> dict[str, float] | None:
     """How strongly each neuron of a map would learn; by default at the radius that its step starts with."""
-    from netdsl.learning.competition import grid_places, pools
     from netdsl.learning.kohonen import Kohonen
+    from netdsl.steps.competition import grid_places, pools
 
     if radius is None:
         steps = reversed(study.done + study.steps)

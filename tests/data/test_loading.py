@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netdsl.choosing import data_of
 from netdsl.data.loading import DataLoader, input_rows, load_data
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError
-from netdsl.study import Study
+from netdsl.studies.choosing import data_of
+from netdsl.studies.study import Study
 from tests.data.helpers import block, contents, load, network
 
 

@@ -6,10 +6,10 @@ from contextlib import suppress
 import pytest
 
 import netdsl
-from netdsl.choosing import choose
 from netdsl.errors import TrainingError
 from netdsl.explain.forward import trace_run
 from netdsl.explain.tracer import Tracer
+from netdsl.studies.choosing import choose
 from tests.explain.networks import ROUGH, SMOOTH, random_model
 from tests.explain.pencil import Pencil
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import pytest
 
 import netdsl
-from netdsl.choosing import choose
 from netdsl.explain.forward import trace_run
 from netdsl.explain.text import WIDTH
 from netdsl.explain.tracer import Tracer
 from netdsl.learning.backprop import Backprop
 from netdsl.learning.perceptron import Perceptron
+from netdsl.studies.choosing import choose
 from netdsl.terms import Number
 from tests.explain.pencil import Pencil
 

@@ -8,7 +8,7 @@ import pytest
 from netdsl.errors import ModelError
 from netdsl.language.reader import parse_study, read_study
 from netdsl.language.writer import write_study
-from netdsl.study import Study
+from netdsl.studies.study import Study
 from tests.language.round_trips import assert_reads_back, random_graph
 
 FORMAT_1 = Path(__file__).with_name("format_1.net")

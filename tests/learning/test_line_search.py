@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.polynomial import Polynomial
 
-from netdsl.learning.line_search import FLAT, Probe, search
+from netdsl.steps.line_search import FLAT, Probe, search
 
 GUESSES = [1e-6, 1e-3, 0.1, 1.0, 10.0, 1e3]
 

@@ -1,4 +1,4 @@
-from netdsl.learning.observer import Observer
+from netdsl.steps.session import Observer
 
 
 class Onlooker(Observer):

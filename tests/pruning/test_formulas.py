@@ -8,8 +8,8 @@ import pytest
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.model import load, parse
 from netdsl.pruning import hessian as hessians
-from netdsl.pruning.hessian import DAMPING, hessian, hessian_diagonal
 from netdsl.pruning.method import weights_and_thresholds
+from netdsl.pruning.second_order import DAMPING, hessian, hessian_diagonal
 from tests.explain.pencil import Pencil
 from tests.pruning.onlooker import Onlooker
 

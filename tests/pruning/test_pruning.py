@@ -8,9 +8,9 @@ import pytest
 
 import netdsl
 from netdsl.errors import LimitError, ModelError, TrainingError
-from netdsl.learning.observer import Observer
 from netdsl.model import load, parse
-from netdsl.training import Interrupted
+from netdsl.steps.session import Observer
+from netdsl.studies.result import Interrupted
 from tests.pruning.onlooker import Onlooker
 
 BY_SALIENCY = ["magnitude", "obd", "obs"]

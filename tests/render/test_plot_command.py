@@ -2,8 +2,8 @@ import pytest
 
 import netdsl
 from netdsl.cli.main import execute
-from netdsl.learning.observer import Observer
 from netdsl.render.plots import plot
+from netdsl.steps.session import Observer
 
 
 @pytest.fixture(autouse=True)

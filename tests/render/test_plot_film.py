@@ -3,10 +3,10 @@ import pytest
 
 import netdsl
 from netdsl.errors import PictureError, UsageError
-from netdsl.learning.observer import Observer
 from netdsl.render.plots import film, plot
 from netdsl.render.plots.recording import Recorder
 from netdsl.render.plots.style import figure_bytes
+from netdsl.steps.session import Observer
 
 
 def captions(frames):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import netdsl
-from netdsl.choosing import data_of
 from netdsl.render.plots import plot
+from netdsl.studies.choosing import data_of
 
 PLANE = """
 input a, b: scale standard

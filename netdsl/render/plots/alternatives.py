@@ -3,10 +3,10 @@
 from collections.abc import Hashable, Sequence
 from itertools import groupby, product
 
-from netdsl.learning.competition import Competition
-from netdsl.learning.placement import Placement
-from netdsl.learning.step import Learn, Step
 from netdsl.options import spelled
+from netdsl.steps.competition import Competition
+from netdsl.steps.placement import Placement
+from netdsl.steps.step import Learn, Step
 
 
 def _job(step: Step) -> Hashable:

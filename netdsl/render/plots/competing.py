@@ -8,12 +8,12 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import UsageError, listed
-from netdsl.learning.competition import grid_places, pools
 from netdsl.network.kinds import WINNER
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.panels import some
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
+from netdsl.steps.competition import grid_places, pools
 
 
 def wins(state: State, inputs: Floats, neurons: Ints, labels: Ints | None = None) -> Floats:

@@ -7,11 +7,11 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.session import Score, Session
 from netdsl.render.plots.recording import Recorder, Trail
 from netdsl.render.plots.runs import Run
-from netdsl.training import StepReport
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Score, Session
+from netdsl.studies.result import StepReport
 
 _Note = tuple[int, dict[str, float | None]]  # the links, and each set's E per pattern
 _DETAIL, _MOST = 10_000, 400_000

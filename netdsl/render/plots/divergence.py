@@ -8,12 +8,12 @@ import numpy as np
 from netdsl.data.patterns import Data
 from netdsl.engine.local import RUNAWAY
 from netdsl.errors import DivergenceError
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Session
-from netdsl.learning.step import Step
-from netdsl.study import Study
-from netdsl.training import Result, train_study
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
+from netdsl.studies.result import Result
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
 
 
 class _LastSound(Observer):

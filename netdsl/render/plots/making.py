@@ -6,10 +6,8 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from netdsl.choosing import data_of
 from netdsl.errors import PictureError, UsageError, listed
 from netdsl.experiments.variation import Steps, varied
-from netdsl.learning.observer import Observer
 from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
@@ -19,8 +17,10 @@ from netdsl.render.plots.request import Range, Request, Words, spans, texts
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.timeline import moments
 from netdsl.render.theme import Look
-from netdsl.study import Study
-from netdsl.training import Result
+from netdsl.steps.session import Observer
+from netdsl.studies.choosing import data_of
+from netdsl.studies.result import Result
+from netdsl.studies.study import Study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -10,10 +10,9 @@ import numpy as np
 from netdsl.engine.local import RUNAWAY
 from netdsl.engine.trace import Update
 from netdsl.errors import DivergenceError
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Session
-from netdsl.learning.step import Step
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
 
 Note = TypeVar("Note")
 _FIRST_UPDATES = 2000

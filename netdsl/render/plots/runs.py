@@ -16,16 +16,16 @@ from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DivergenceError, UsageError, offer
 from netdsl.language.reader import select_neurons
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Score, rate
 from netdsl.network.graph import Group, classes, groups, with_role
 from netdsl.render.notation import number_text
 from netdsl.render.plots.divergence import before_divergence
 from netdsl.render.plots.lettering import Kept, neuron_text
-from netdsl.running import Runner
-from netdsl.study import Study
-from netdsl.training import Result, train_study
-from netdsl.units import in_network_units, judge_of
+from netdsl.steps.session import Observer, Score, rate
+from netdsl.studies.result import Result
+from netdsl.studies.running import Runner
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
+from netdsl.studies.units import in_network_units, judge_of
 
 _CELLS = 4_000_000  # of activity, held at one time
 

@@ -18,8 +18,8 @@ from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.panels import padded
 from netdsl.render.plots.runs import Run
 from netdsl.render.theme import Look
-from netdsl.running import Runner
 from netdsl.seeds import stream
+from netdsl.studies.running import Runner
 
 _MOST_HIDDEN = 3
 

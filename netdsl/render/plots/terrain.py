@@ -14,16 +14,15 @@ from netdsl.engine.speed.tiers import effort
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError, PictureError, UsageError, listed
 from netdsl.learning.delta import Delta
-from netdsl.learning.iterative import Iterative
 from netdsl.learning.least_squares import LeastSquares
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Session
-from netdsl.learning.step import Learn
 from netdsl.network.kinds import GAUSSIAN, KINDS, STEP
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
-from netdsl.training import start_session
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Learn
+from netdsl.studies.training import start_session
 
 _EXAMPLE = 'name a link, as in --over "x -> y", or a neuron for its threshold, as in --over y'
 _EFFORT = 6e9

@@ -5,11 +5,11 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.engine.trace import Update
 from netdsl.errors import counted
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.session import Session
 from netdsl.render.plots.recording import Recorder, Trail, first_updates
 from netdsl.render.plots.runs import Run, State
-from netdsl.training import train_study
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Session
+from netdsl.studies.training import train_study
 
 _VALUES = 12_000_000  # held at one time
 _Moment = tuple[float, State]  # with its time in epochs

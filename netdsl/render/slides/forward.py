@@ -4,18 +4,18 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.choosing import choose
 from netdsl.errors import ModelError, UsageError
 from netdsl.explain.forward import worked_runs
-from netdsl.learning.observer import Observer
 from netdsl.render.drawing import with_classes
 from netdsl.render.notation import formula
 from netdsl.render.scene import Scene
 from netdsl.render.slides.stage import Stage, neurons_of
 from netdsl.render.theme import Look
-from netdsl.running import Runner
-from netdsl.study import Study
-from netdsl.training import train_study
+from netdsl.steps.session import Observer
+from netdsl.studies.choosing import choose
+from netdsl.studies.running import Runner
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
 
 
 def forward_scenes(

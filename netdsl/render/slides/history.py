@@ -5,13 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from netdsl.choosing import data_of
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import counted
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Session
-from netdsl.learning.step import Step
 from netdsl.render.drawing import with_classes
 from netdsl.render.notation import formula, number_text
 from netdsl.render.plots.recording import Recorder
@@ -22,7 +17,11 @@ from netdsl.render.slides.lettering import mathematics
 from netdsl.render.slides.stage import Stage
 from netdsl.render.slides.values import Values
 from netdsl.render.theme import Look
-from netdsl.study import Study
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
+from netdsl.studies.choosing import data_of
+from netdsl.studies.study import Study
 
 _HELD = 12_000_000  # values kept at one time
 _DEEDS = 4_000

@@ -5,21 +5,20 @@ from contextlib import suppress
 
 import numpy as np
 
+from netdsl.arithmetic.worked import Section
 from netdsl.engine.trace import Pass, Update
 from netdsl.errors import PictureError, UsageError, counted
 from netdsl.explain.update import Presented, WorkedUpdate
-from netdsl.explain.worked import Section
-from netdsl.learning.observer import Observer
-from netdsl.learning.session import Session
-from netdsl.learning.step import Step
 from netdsl.network.kinds import GAUSSIAN, WINNER
 from netdsl.render.drawing import with_classes
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.stage import Stage, neurons_of
 from netdsl.render.slides.values import Values
 from netdsl.render.theme import Look
-from netdsl.study import Study
-from netdsl.training import train_study
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
 
 _PATTERNS = 4  # a batch up to this size is worked in full
 _VALUES = 20  # up to so many values get a frame each

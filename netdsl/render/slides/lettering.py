@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from netdsl.explain.worked import Symbol, Worked
+from netdsl.arithmetic.worked import Symbol, Worked
 from netdsl.render import fonts
 from netdsl.render.notation import formula, marked, name, raised
 from netdsl.render.scene import Line

@@ -8,8 +8,6 @@ from typing import Any
 from netdsl.errors import PictureError, UsageError, listed, offer
 from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.observer import Observer
 from netdsl.limits import FRAMES, UPDATES
 from netdsl.network.checks import check_graph
 from netdsl.render.pictures import pictures
@@ -21,7 +19,9 @@ from netdsl.render.slides.forward import forward_scenes
 from netdsl.render.slides.history import deed_scenes, training_scenes
 from netdsl.render.slides.learning import learning_scenes
 from netdsl.render.theme import Look
-from netdsl.study import Study
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Observer
+from netdsl.studies.study import Study
 
 _FILM_OPTIONS = ("frames", "set", "range", "neurons", "view", "title", "xlabel", "ylabel")
 _OPTIONS = {

@@ -6,8 +6,8 @@ from typing import Any
 
 import networkx as nx
 
+from netdsl.arithmetic.worked import Row
 from netdsl.engine.circuit import Circuit
-from netdsl.explain.worked import Row
 from netdsl.network.kinds import KINDS
 from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
 from netdsl.render.notation import formula, name

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from netdsl.arithmetic.numbers import OPERAND, moderate, number, operand
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
-from netdsl.learning.arithmetic import OPERAND, moderate, number, operand
-from netdsl.learning.session import Session
-from netdsl.learning.step import Learn, Outcome
 from netdsl.limits import PLACEMENT_CELLS
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.options import option
+from netdsl.steps.session import Session
+from netdsl.steps.step import Learn, Outcome
 
 
 @dataclass(frozen=True, eq=False)

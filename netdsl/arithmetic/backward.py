@@ -1,8 +1,8 @@
 """One pattern's way back: each neuron's blame ∂E/∂o and its δ = ∂E/∂net, and from those each g."""
 
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
 from netdsl.arrays import Mask
-from netdsl.explain.neurons import Forward
-from netdsl.explain.worked import Row, Section, Worked, stated, worked
 from netdsl.network import kinds
 from netdsl.terms import TWO, ZERO, Constant, Number, Sum, Term, square
 

@@ -1,5 +1,7 @@
 """What every `learn` and `prune` statement has in common."""
 
+import importlib
+from collections import UserDict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Literal
@@ -9,8 +11,8 @@ import numpy as np
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import Place, TrainingError
-from netdsl.learning.session import Session
 from netdsl.options import Neurons, option, spelled
+from netdsl.steps.session import Session
 
 Stop = Literal["epochs", "until", "patience", "converged", "interrupted"]
 
@@ -80,3 +82,17 @@ class Learn(Step):
                 "take `fixed` off some links, or name other neurons after `only`",
             )
         return free
+
+
+class Catalogue(UserDict[str, Any]):
+    """The step `least_squares` is the class `LeastSquares` in the package's module `least_squares`."""
+
+    def __init__(self, package: str, *names: str) -> None:
+        super().__init__(dict.fromkeys(names))
+        self._package = package
+
+    def __getitem__(self, name: str) -> type[Step]:
+        if self.data[name] is None:
+            module = importlib.import_module(f"{self._package}.{name}")
+            self.data[name] = getattr(module, name.title().replace("_", ""))
+        return self.data[name]

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.choosing import Choice, input_reader
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import predicted
@@ -16,12 +15,13 @@ from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.trace import Pass, forward_passes
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DataError, ModelError, counted
-from netdsl.learning.session import Score, rate
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
-from netdsl.study import Study
-from netdsl.units import in_network_units, judge_of
+from netdsl.steps.session import Score, rate
+from netdsl.studies.choosing import Choice, input_reader
+from netdsl.studies.study import Study
+from netdsl.studies.units import in_network_units, judge_of
 
 
 @dataclass(frozen=True, eq=False)

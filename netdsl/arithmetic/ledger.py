@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from netdsl.arithmetic.worked import Section, Symbol, Worked, worked
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
-from netdsl.explain.worked import Section, Symbol, Worked, worked
 from netdsl.terms import ZERO, Number, Subtracted, Term
 
 Told = dict[Symbol, tuple[float, Number]]  # the engine's figure, and how it was last shown

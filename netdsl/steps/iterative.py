@@ -8,18 +8,19 @@ from typing import Any, ClassVar, Literal, Self
 import numpy as np
 
 from netdsl import limits
+from netdsl.arithmetic.numbers import moderate
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import Margin
 from netdsl.engine.epochs import Job, Progress, run_epochs
 from netdsl.engine.simulator import Response
+from netdsl.errors import ModelError
 from netdsl.kernel import kernel
-from netdsl.learning.arithmetic import moderate
-from netdsl.learning.attempt import Attempt
-from netdsl.learning.default_scaling import largest_unscaled
-from netdsl.learning.session import Session
-from netdsl.learning.step import Learn, Outcome
-from netdsl.learning.targets import correct_margin, learned_margin, only_where_swayed
 from netdsl.options import option
+from netdsl.steps.default_scaling import largest_unscaled
+from netdsl.steps.session import Session
+from netdsl.steps.step import Learn, Outcome
+from netdsl.steps.targets import correct_margin, learned_margin, only_where_swayed
+from netdsl.steps.tries import Attempt
 
 PENCIL_PATTERNS = 10  # a set this small is presented in the order given
 _PRESENTATIONS = 200_000  # what the default number of epochs aims at
@@ -161,3 +162,17 @@ class Iterative(Learn):
             name, size = large
             cure = f"`scale standard` on `{name}` would allow more"
             yield f"Inputs as large as {size:g} force a low rate. {cure}."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Batching(Iterative):
+    online: bool = option(False, "update after each pattern")
+    batch: int | bool = option(False, "update after the whole set, or after this many patterns", least=1)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.online and self.batch:
+            raise ModelError("`online` and `batch` exclude each other", fix="keep one of them")
+
+    def batch_size(self, patterns: int) -> int:
+        return patterns if self.batch is True else min(self.batch or 1, patterns)

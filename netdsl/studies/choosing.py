@@ -18,7 +18,7 @@ from netdsl.data.recoding import typed_bipolar
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, NetError, UsageError, counted, offer
 from netdsl.network.graph import with_role
-from netdsl.study import Study
+from netdsl.studies.study import Study
 
 TRUTH_TABLE_INPUTS = 10
 

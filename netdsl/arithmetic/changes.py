@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from netdsl.arithmetic.ledger import Ledger
+from netdsl.arithmetic.worked import Row, Worked, stated, worked
 from netdsl.engine.trace import Update
-from netdsl.explain.ledger import Ledger
-from netdsl.explain.worked import Row, Worked, stated, worked
 from netdsl.terms import Constant, Term
 
 

@@ -8,9 +8,9 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Fitted, fit_unasked, is_scaled
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.session import Session
-from netdsl.learning.step import Learn, Step
 from netdsl.network.kinds import MCP, WINNER
+from netdsl.steps.session import Session
+from netdsl.steps.step import Learn, Step
 
 _LARGE, _TINY = 10, 0.01
 
@@ -73,9 +73,9 @@ def _is_open(circuit: Circuit, neurons: Ints) -> bool:
 
 def _is_wanted(role: str, ways: list[list[Learn]]) -> bool:
     """Whether some gradient rule is the first to learn at this end of the network."""
-    from netdsl.learning.competition import Competition  # most runs never get here, and start sooner without
     from netdsl.learning.gradient import GradientRule
-    from netdsl.learning.placement import Placement
+    from netdsl.steps.competition import Competition  # most runs never get here, and start sooner without
+    from netdsl.steps.placement import Placement
 
     if role == "output":
         ways = [[step for step in way if not isinstance(step, Placement | Competition)] for way in ways]

@@ -1,4 +1,4 @@
-"""A network in training: its values, its data, and how well they fit."""
+"""A network in training: its start values, its data, its scores, and who observes it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -13,14 +13,48 @@ from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Response, Simulator
 from netdsl.engine.speed.tiers import is_big
-from netdsl.errors import TrainingError, offer
-from netdsl.learning.observer import Observer
-from netdsl.learning.start import Init
-from netdsl.network.kinds import WINNER
+from netdsl.engine.trace import Update
+from netdsl.errors import ModelError, TrainingError, offer
+from netdsl.network.kinds import GAUSSIAN, WINNER
+from netdsl.options import option
 from netdsl.seeds import stream
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+
+
+@dataclass(frozen=True, kw_only=True)
+class Init:
+    """The `init` statement. With no option: uniform on ±0.5, narrower for a large fan-in."""
+
+    uniform: tuple[float, ...] | None = option(None, "evenly between two numbers")
+    normal: float | None = option(None, "normally about 0, with this deviation", above=0)
+    zero: bool = option(False, "all 0")
+
+    def __post_init__(self) -> None:
+        if (self.uniform is not None) + (self.normal is not None) + self.zero > 1:
+            raise ModelError("`init` takes one way to draw", fix="keep one of `uniform`, `normal` and `zero`")
+        if self.uniform is not None and not (
+            len(self.uniform) == 2 and 0 <= self.uniform[1] - self.uniform[0] < np.inf
+        ):
+            raise ModelError(
+                "`uniform` takes two numbers, the lower first", fix="write `init: uniform -0.5 0.5`"
+            )
+
+    def draw(self, circuit: Circuit, random: "Generator") -> Floats:
+        """A start for every value. Widths start at 1."""
+        count = len(circuit.written)
+        if self.zero:
+            values = np.zeros(count)
+        elif self.normal:
+            values = random.normal(0, self.normal, count)
+        elif self.uniform:
+            values = random.uniform(self.uniform[0], self.uniform[1], count)
+        else:
+            fan_in = np.diff(circuit.start)[circuit.parameters.neuron]
+            values = random.uniform(-1, 1, count) * np.sqrt(6 / np.maximum(fan_in, 24))
+        values[circuit.parameters.of_neuron[circuit.kind == GAUSSIAN]] = 1.0
+        return values
 
 
 @dataclass(frozen=True)
@@ -41,6 +75,25 @@ def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: 
         return Score(count, None, None, None)
     accuracy = judge.accuracy(response.table, targets) if judge else None
     return Score(count, response.error, accuracy, response.error / count)
+
+
+class Observer:
+    """Does nothing; a subclass overrides what it cares for. Observing never changes what is learned."""
+
+    every_epoch = False  # call `epochs_ended` after each epoch, and not just now and then
+    every_update = False  # call `updated`
+
+    def began(self, session: "Session", step: Any) -> None:
+        """A step, or another try of it, is about to start. Its defaults are filled in."""
+
+    def epochs_ended(self, session: "Session", epochs: int, error: float) -> None:
+        """This many epochs of the try are over, the last with this E."""
+
+    def updated(self, update: Update) -> None:
+        """The values have been changed once."""
+
+    def acted(self, session: "Session", what: str) -> None:
+        """A step without epochs has done one thing, such as removing a link; `what` shows its arithmetic."""
 
 
 @dataclass(eq=False)

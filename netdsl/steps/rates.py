@@ -4,7 +4,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.simulator import Simulator
-from netdsl.learning.session import Session
+from netdsl.steps.session import Session
 
 _SAMPLE = 2_000_000  # numbers looked at
 

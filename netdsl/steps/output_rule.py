@@ -10,12 +10,12 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.epochs import Job
 from netdsl.engine.local import OutputLearning
 from netdsl.kernel import kernel
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.session import Session
-from netdsl.learning.step import Learn
-from netdsl.learning.targets import required_targets
 from netdsl.network.kinds import KINDS, STEP
 from netdsl.options import option
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Session
+from netdsl.steps.step import Learn
+from netdsl.steps.targets import required_targets
 
 LINEAR_KINDS = tuple(name for name, kind in KINDS.items() if kind.linear)
 _BETTER = {

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import networkx as nx
 import numpy as np
 
+from netdsl.arithmetic.numbers import OPERAND, number, operand
 from netdsl.arrays import Floats, Mask
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling, offset_and_spread
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import DataError
-from netdsl.learning.arithmetic import OPERAND, number, operand
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import MCP
 

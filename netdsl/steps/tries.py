@@ -12,12 +12,12 @@ from netdsl.engine.epochs import Job
 from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.errors import DivergenceError, counted
-from netdsl.learning.default_scaling import largest_unscaled
-from netdsl.learning.session import Session
-from netdsl.learning.step import Outcome, Stop
+from netdsl.steps.default_scaling import largest_unscaled
+from netdsl.steps.session import Session
+from netdsl.steps.step import Outcome, Stop
 
 if TYPE_CHECKING:
-    from netdsl.learning.iterative import Iterative
+    from netdsl.steps.iterative import Iterative
 
 _BLOWN_UP = 1e12  # times the error at the start
 _SUSPECT = 10

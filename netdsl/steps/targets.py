@@ -9,9 +9,9 @@ from netdsl.data.scaling import offset_and_spread
 from netdsl.data.scoring import Judge
 from netdsl.engine.buffers import Margin
 from netdsl.engine.circuit import Circuit
-from netdsl.learning.session import Session
-from netdsl.learning.step import Learn
 from netdsl.network.kinds import KINDS, SOFTMAX
+from netdsl.steps.session import Session
+from netdsl.steps.step import Learn
 
 _SHORTFALL = 0.4  # of the gap between two target values: the 40-20-40 criterion
 _SATURATED = 0.1  # of that gap: outputs that get nearer only by ever larger weights are near enough

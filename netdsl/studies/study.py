@@ -8,10 +8,10 @@ import networkx as nx
 
 from netdsl.data.source import DataSource
 from netdsl.errors import Place
-from netdsl.learning.start import Init
-from netdsl.learning.step import Step
 from netdsl.network.thinning import Thinning, redrawn
 from netdsl.seeds import check_seed
+from netdsl.steps.session import Init
+from netdsl.steps.step import Step
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,13 +13,12 @@ from netdsl.engine.local import WinnerLearning
 from netdsl.engine.simulator import Response
 from netdsl.errors import counted, listed
 from netdsl.kernel import kernel
-from netdsl.learning.iterative import Iterative
-from netdsl.learning.session import Session
-from netdsl.learning.start import Init
-from netdsl.learning.step import Outcome
 from netdsl.network.graph import groups, split_name
 from netdsl.network.kinds import WINNER
 from netdsl.options import option
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Init, Session
+from netdsl.steps.step import Outcome
 
 _FAINT = 1e-18  # a move by this share of the way to a pattern is lost in rounding
 

@@ -1,9 +1,9 @@
 """One pattern's way forward: each neuron's net and output, and the error."""
 
+from netdsl.arithmetic.ledger import Ledger
+from netdsl.arithmetic.worked import Row, Section, Symbol, Worked, decisive, stated, worked
 from netdsl.engine.circuit import is_radial
 from netdsl.engine.trace import Pass
-from netdsl.explain.ledger import Ledger
-from netdsl.explain.worked import Row, Section, Symbol, Worked, decisive, stated, worked
 from netdsl.network import kinds
 from netdsl.network.error_functions import ERROR_FUNCTIONS, Comparison
 from netdsl.terms import ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square

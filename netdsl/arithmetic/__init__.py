@@ -1,0 +1,1 @@
+"""The engine's figures as sums that a pencil can check. Rules word their updates with these."""
