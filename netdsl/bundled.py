@@ -7,8 +7,7 @@ from importlib import resources
 from pathlib import Path
 
 from netdsl.errors import FileError, offer
-from netdsl.files import PathLike, name_of, write_file
-from netdsl.saving import check_model_name
+from netdsl.files import PathLike, check_model_name, name_of, write_file
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,9 @@ from netdsl.arrays import Floats
 from netdsl.bundled import located
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
-from netdsl.files import PathLike, name_of, write_file
+from netdsl.files import PathLike, check_model_name, check_not_read, name_of, save_model, write_file
 from netdsl.language.reader import parse_study, read_study, select_neurons
 from netdsl.network.checks import adopt_graph, check_graph
-from netdsl.saving import check_model_name, check_not_read, save_model
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import choose, with_data
 from netdsl.studies.result import Result
@@ -110,20 +109,19 @@ class Model(Study):
         weights: Literal["numbers", "symbols", "none"] | None = None,
         bias_node: bool = False,
         full: bool = False,
-        theme: str = "light",
-        size: str | tuple[float, float] | None = None,
-        dpi: float | None = None,
-        transparent: bool = False,
-        bare: bool = False,
+        **look: Any,
     ) -> bytes:
-        """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity."""
+        """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity.
+
+        `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
+        """
         from netdsl.render.drawing import scene_of
         from netdsl.render.pictures import picture
         from netdsl.render.theme import Look
 
-        look = Look(theme, size, dpi, transparent, bare)
+        chosen = Look(**look)
         options = {"focus": self.neurons(focus), "weights": weights, "bias_node": bias_node, "full": full}
-        return picture(scene_of(self, input, pattern, set, radius, look=look, **options), format, look)
+        return picture(scene_of(self, input, pattern, set, radius, look=chosen, **options), format, chosen)
 
     def draw(self, path: PathLike, **options: Any) -> None:
         """Write the diagram in the format that the extension names. `options` are those of `picture`."""

@@ -1,9 +1,12 @@
 """The arguments and options that several commands share."""
 
+import inspect
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import Field, dataclass, is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any, get_args
 
 from typer import Argument, Option
 
@@ -11,10 +14,9 @@ from netdsl.bundled import examples
 from netdsl.errors import DataError, UsageError, counted, listed
 from netdsl.language.reader import parse_numbers
 from netdsl.network.graph import with_role
+from netdsl.options import declared, option
+from netdsl.render.theme import THEMES
 from netdsl.studies.study import Study
-
-if TYPE_CHECKING:
-    from netdsl.render.theme import Look
 
 
 def model_names(incomplete: str) -> list[str]:
@@ -49,12 +51,6 @@ def refuse_without_output(output: Path | None, **given: object) -> None:
             raise UsageError(f"--{name} does nothing without -o", fix="name a file with -o, or leave it out")
 
 
-def changed(look: "Look") -> dict[str, Any]:
-    """The options of a look that were given."""
-    usual = vars(type(look)())
-    return {name: value for name, value in vars(look).items() if value != usual[name]}
-
-
 ModelName = Annotated[
     str,
     Argument(
@@ -82,20 +78,50 @@ Force = Annotated[
     bool, Option("--force", help="Replace the output file even if it is your own work or data.")
 ]
 
-_LOOK = "Look"
 Picture = Annotated[Path | None, _output("The file to write; its extension gives the format.")]
-Theme = Annotated[str, Option(metavar="light|dark|print", help="The colours.", rich_help_panel=_LOOK)]
-Size = Annotated[
-    str | None, Option(help="As in 960x540 (points), 4:3, 12x8cm or 6x4in.", rich_help_panel=_LOOK)
-]
-Dpi = Annotated[float | None, Option(help="Pixels to the inch.", rich_help_panel=_LOOK)]
-Transparent = Annotated[bool, Option("--transparent", help="No background.", rich_help_panel=_LOOK)]
-Bare = Annotated[
-    bool, Option("--bare", help="Only your own words: no legend or captions of ours.", rich_help_panel=_LOOK)
-]
-Title = Annotated[str | None, Option(help="A plot's title.", rich_help_panel=_LOOK)]
-XLabel = Annotated[str | None, Option(help="The text under a plot.", rich_help_panel=_LOOK)]
-YLabel = Annotated[str | None, Option(help="The text beside a plot.", rich_help_panel=_LOOK)]
+
+
+@dataclass(frozen=True)
+class PlotWords:
+    title: str | None = option(None, "A plot's title.")
+    xlabel: str | None = option(None, "The text under a plot.")
+    ylabel: str | None = option(None, "The text beside a plot.")
+
+
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Every command passes through here. A parameter such as `look: Look` gives an option for each field."""
+    parameters, groups = [], dict[str, Any]()
+    for parameter in inspect.signature(command).parameters.values():
+        if is_dataclass(parameter.annotation):
+            groups[parameter.name] = parameter.annotation
+            parameters += map(_parameter, declared(parameter.annotation).values())
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def gathering(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{word: given.pop(word) for word in declared(group)})
+        command(**given)
+
+    gathering.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    gathering.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return gathering
+
+
+def _parameter(field: Field[Any]) -> inspect.Parameter:
+    """Of a union, the command line takes the first type."""
+    written = (*get_args(field.type), field.type)[0]
+    metavar = "|".join(THEMES) if field.name == "theme" else None
+    about = Option(
+        f"--{field.name}", metavar=metavar, help=field.metadata["about"].meaning, rich_help_panel="Look"
+    )
+    return inspect.Parameter(
+        field.name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=field.default,
+        annotation=Annotated[written, about],
+    )
 
 
 def given_patterns(texts: Sequence[str], study: Study) -> list[list[float]]:

@@ -1,4 +1,4 @@
-"""netdsl check"""
+"""The command `check`: reports a model's errors, or says what it holds."""
 
 from dataclasses import replace
 from typing import Annotated

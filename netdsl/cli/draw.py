@@ -1,4 +1,4 @@
-"""netdsl draw"""
+"""The command `draw`: writes a diagram, once or whenever the model is saved."""
 
 import time
 from collections.abc import Callable
@@ -12,7 +12,10 @@ from netdsl.cli import arguments
 from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import remark
 from netdsl.errors import NetError, UsageError
+from netdsl.files import write_file
 from netdsl.model import load
+from netdsl.render.pictures import format_of
+from netdsl.render.theme import Look
 
 _POLL = 0.2  # seconds
 
@@ -36,11 +39,8 @@ def draw(
     bias_node: Annotated[bool, Option("--bias-node", help="Show thresholds as weights from a 1.")] = False,
     full: Annotated[bool, Option("--full", help="Leave no neuron out.")] = False,
     watch: Annotated[bool, Option("--watch", help="Draw again whenever the file is saved.")] = False,
-    theme: arguments.Theme = "light",
-    size: arguments.Size = None,
-    dpi: arguments.Dpi = None,
-    transparent: arguments.Transparent = False,
-    bare: arguments.Bare = False,
+    *,
+    look: Look,
 ) -> None:
     """Draw the network to .svg, .pdf, .png, .dot or .tex; with a pattern, also its activity."""
     source = located(model)
@@ -49,8 +49,8 @@ def draw(
     def once() -> None:
         loaded = load(source)
         check_output(target, force, [loaded])
-        loaded.draw(
-            target,
+        picture = loaded.picture(
+            format_of(target),
             input=None if input is None else arguments.given_patterns([input], loaded),
             pattern=pattern,
             set=set,
@@ -59,12 +59,9 @@ def draw(
             weights=weights,
             bias_node=bias_node,
             full=full,
-            theme=theme,
-            size=size,
-            dpi=dpi,
-            transparent=transparent,
-            bare=bare,
+            **vars(look),
         )
+        write_file(target, picture)
         remark(f"wrote {target}")
 
     if watch:

@@ -15,23 +15,16 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from netdsl.cli.arguments import with_option_groups
 from netdsl.cli.printing import remark, say
 from netdsl.errors import ModelError, NetError, UsageError
 
-# Each is the function of that name in the module of that name.
-COMMANDS = (
-    "check",
-    "run",
-    "train",
-    "draw",
-    "slides",
-    "plot",
-    "compare",
-    "lesion",
-    "logic",
-    "convert",
-    "examples",
-)
+# Each command is the function of its name in this module.
+COMMANDS = {
+    **{name: name for name in ("check", "run", "train", "draw", "slides", "plot")},
+    **dict.fromkeys(("compare", "lesion"), "experiments"),
+    **dict.fromkeys(("logic", "convert", "examples"), "models"),
+}
 
 _ASCII = dict(zip("−·×≥≤→′…²∂‖√½≈±", "- * x >= <= -> ' ... ^2 d | sqrt 0.5 ~ +-".split(), strict=True))  # noqa: SIM905
 
@@ -79,7 +72,8 @@ def application(arguments: Sequence[str] = ()) -> typer.Typer:
     )
     app.callback()(_netdsl)
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        app.command(name, cls=_Command)(getattr(importlib.import_module(f"netdsl.cli.{name}"), name))
+        command = getattr(importlib.import_module(f"netdsl.cli.{COMMANDS[name]}"), name)
+        app.command(name, cls=_Command)(with_option_groups(command))
     return app
 
 

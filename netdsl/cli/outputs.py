@@ -5,10 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from netdsl.errors import FileError
-from netdsl.files import PathLike, check_writable, reported, same_file
+from netdsl.files import (
+    PathLike,
+    check_model_name,
+    check_not_read,
+    check_writable,
+    is_unedited,
+    reported,
+    same_file,
+)
 from netdsl.limits import MODEL_BYTES
 from netdsl.model import data_files
-from netdsl.saving import check_model_name, check_not_read, is_unedited
 from netdsl.studies.study import Study
 
 _FIX = "give another name with -o, or replace it with --force; nothing was changed"

@@ -1,4 +1,4 @@
-"""netdsl plot"""
+"""The command `plot`: writes a plot."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +11,7 @@ from netdsl.cli.printing import remark
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.model import load
 from netdsl.render import plots
+from netdsl.render.theme import Look
 
 
 def plot(
@@ -59,14 +60,9 @@ def plot(
         list[str] | None,
         Option(metavar="NAME", help="For map, repeatable: space, prototypes, distances or classes."),
     ] = None,
-    title: arguments.Title = None,
-    xlabel: arguments.XLabel = None,
-    ylabel: arguments.YLabel = None,
-    theme: arguments.Theme = "light",
-    size: arguments.Size = None,
-    dpi: arguments.Dpi = None,
-    transparent: arguments.Transparent = False,
-    bare: arguments.Bare = False,
+    *,
+    words: arguments.PlotWords,
+    look: Look,
 ) -> None:
     """Plot what the network learns, to .svg, .pdf or .png. Trains first where there are steps."""
     from netdsl.render.plots.style import check_plot_path, save_figure
@@ -88,14 +84,8 @@ def plot(
             set=set,
             show=show,
             view=view,
-            title=title,
-            xlabel=xlabel,
-            ylabel=ylabel,
-            theme=theme,
-            size=size,
-            dpi=dpi,
-            transparent=transparent,
-            bare=bare,
+            **vars(words),
+            **vars(look),
             observer=Progressing(bar),
         )
     save_figure(figure, target)

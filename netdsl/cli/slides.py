@@ -1,4 +1,4 @@
-"""netdsl slides"""
+"""The command `slides`: writes slides."""
 
 from pathlib import Path
 from typing import Annotated
@@ -11,6 +11,7 @@ from netdsl.cli.printing import remark
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.model import load
 from netdsl.render import slides as making
+from netdsl.render.theme import Look
 
 _PLOTS = "For boundary, fit, map and weights"
 
@@ -52,14 +53,9 @@ def slides(
     view: Annotated[
         list[str] | None, Option(metavar="NAME", help="For map: as in `netdsl plot`.", rich_help_panel=_PLOTS)
     ] = None,
-    title: arguments.Title = None,
-    xlabel: arguments.XLabel = None,
-    ylabel: arguments.YLabel = None,
-    theme: arguments.Theme = "light",
-    size: arguments.Size = None,
-    dpi: arguments.Dpi = None,
-    transparent: arguments.Transparent = False,
-    bare: arguments.Bare = False,
+    *,
+    words: arguments.PlotWords,
+    look: Look,
 ) -> None:
     """Make slides that step through a pattern, an update, training or pruning."""
     loaded = load(model)
@@ -81,16 +77,10 @@ def slides(
             range=range,
             neurons=neurons,
             view=view,
-            title=title,
-            xlabel=xlabel,
-            ylabel=ylabel,
+            **vars(words),
             format=format,
             seconds=seconds,
-            theme=theme,
-            size=size,
-            dpi=dpi,
-            transparent=transparent,
-            bare=bare,
+            **vars(look),
             observer=Progressing(bar),
         )
     remark(f"wrote {target}")

@@ -1,14 +1,14 @@
-"""netdsl train"""
+"""The command `train`: carries out a model's steps, and reports on each."""
 
 from typing import Annotated
 
 from typer import Exit, Option
 
-from netdsl.cli.answers import WIDE, say_answers
 from netdsl.cli.arguments import Force, Json, Learn, ModelName, Seed, TrainedFile, refuse_without_output
 from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
+from netdsl.cli.run import WIDE, say_answers
 from netdsl.errors import counted
 from netdsl.model import Model, load, write_model
 from netdsl.studies.choosing import Choice

@@ -1,27 +1,25 @@
 """How a network's answers decay as it loses neurons or links, or as its inputs grow noisy."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
-from itertools import count
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DataError, UsageError, offer
-from netdsl.experiments.counts import whole_number
-from netdsl.experiments.lesion_damage import Damage, Kind, input_noise, lost_links, lost_neurons
-from netdsl.experiments.variation import Steps, study_of, varied
+from netdsl.experiments.variation import Steps, study_of, varied, whole_number
 from netdsl.files import PathLike
 from netdsl.language.reader import select_neurons
 from netdsl.limits import TRIALS
-from netdsl.network.graph import with_role
+from netdsl.network.graph import groups, with_role
 from netdsl.seeds import stream
 from netdsl.steps.session import Observer, Score, rate
 from netdsl.studies.choosing import data_of
@@ -31,13 +29,17 @@ from netdsl.studies.training import train_study
 from netdsl.studies.units import judge_of
 
 Measure = Literal["accuracy", "error", "distance"]
+DamageKind = Literal["neurons", "links", "noise"]
+
+_SHARES = tuple(tenth / 10 for tenth in range(11))
+_NOISES = tuple(step / 20 for step in range(11))
 
 
 @dataclass(frozen=True)
 class Level:
     """Means over the repeats."""
 
-    kind: Kind
+    kind: DamageKind
     damage: float
     accuracy: float | None
     error: float  # E per pattern
@@ -47,7 +49,7 @@ class Level:
 @dataclass(frozen=True)
 class Lesions:
     levels: list[Level]
-    meanings: dict[Kind, str]  # what `damage` is a share of
+    meanings: dict[DamageKind, str]  # what `damage` is a share of
     measure: Measure
     set: str
     patterns: int
@@ -57,11 +59,22 @@ class Lesions:
     def measure_text(self) -> str:
         return {"error": "E per pattern", "distance": "mean distance"}.get(self.measure, "accuracy")
 
-    def of(self, kind: Kind) -> list[Level]:
+    def of(self, kind: DamageKind) -> list[Level]:
         return [level for level in self.levels if level.kind == kind]
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Damage:
+    """One kind of damage. Within a repeat, each level adds to the damage of the one before."""
+
+    kind: DamageKind
+    meaning: str  # of a level, for headings
+    levels: Sequence[float]
+    # One repeat: level by level, the network and the patterns in its units.
+    inflict: Callable[[np.random.Generator], Iterator[tuple[Circuit, PatternSet]]]
 
 
 def lesion(
@@ -118,7 +131,7 @@ def lesion(
         raise UsageError("the network has no weighted link to lose", study.place, "try `--noise`")
     total = repeats * sum(len(damage.levels) for damage in damages)
     TRIALS.check(total)
-    compiled, done = is_big(circuit, total * len(patterns)), count(1)
+    compiled, done = is_big(circuit, total * len(patterns)), itertools.count(1)
 
     def score(damaged: Circuit, shown: PatternSet) -> Score:
         if progress:
@@ -178,7 +191,7 @@ def _set_name(data: Data, wanted: str | None, study: Study) -> str:
     return next(name for name in (wanted, "test", "train", *data.sets) if name and name in data.sets)
 
 
-def _level(kind: Kind, damage: float, scores: Sequence[Score]) -> Level:
+def _level(kind: DamageKind, damage: float, scores: Sequence[Score]) -> Level:
     errors = np.array([score.error_per_pattern for score in scores], float)
     if not np.isfinite(errors).all():
         raise DataError("the damaged network's error is too large for a number", fix="use smaller weights")
@@ -192,3 +205,71 @@ def _mean_and_sd(values: Floats) -> tuple[float, float]:
     """Exact where all repeats agree."""
     offsets = values - values[0]
     return float(values[0] + offsets.mean()), float(offsets.std(ddof=min(1, len(values) - 1)))
+
+
+def _counts(shares: Sequence[float] | None, whole: int) -> list[int]:
+    return sorted({int(share * whole + 0.5) for share in shares or _SHARES})
+
+
+def lost_neurons(
+    circuit: Circuit, patterns: PatternSet, neurons: Ints, called: str, shares: Sequence[float] | None
+) -> Damage:
+    counts = _counts(shares, len(neurons))
+
+    def inflict(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
+        order = random.permutation(neurons)
+        for count in counts:
+            damaged = circuit.silencing(order[:count])
+            dark = damaged.silenced[: circuit.inputs]
+            yield damaged, replace(patterns, inputs=patterns.inputs * ~dark) if dark.any() else patterns
+
+    return Damage("neurons", f"{called} lost", [count / len(neurons) for count in counts], inflict)
+
+
+def lost_links(circuit: Circuit, patterns: PatternSet, shares: Sequence[float] | None) -> Damage:
+    counts = _counts(shares, circuit.links)
+
+    def inflict(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
+        turn = random.permutation(circuit.links)
+        return ((circuit.keeping(turn >= count)[0], patterns) for count in counts)
+
+    return Damage("links", "links lost", [count / circuit.links for count in counts], inflict)
+
+
+def input_noise(runner: Runner, data: Data, name: str, shares: Sequence[float] | None) -> Damage:
+    """Inputs that take just two values are flipped; all others get Gaussian noise."""
+    patterns, levels = data.sets[name], shares or _NOISES
+    clean, tables = patterns.inputs, [one.inputs for one in data.sets.values()]
+    low, high = (
+        np.min([t.min(axis=0) for t in tables], axis=0),
+        np.max([t.max(axis=0) for t in tables], axis=0),
+    )
+    off, on = low.min(), high.max()
+
+    def shown(inputs: Floats) -> tuple[Circuit, PatternSet]:
+        return runner.circuit, runner.scaled(replace(patterns, inputs=inputs))
+
+    def flip(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
+        # Each pattern has just its share flipped; where that is no whole number, chance rounds it.
+        places = np.broadcast_to(np.arange(clean.shape[1]), clean.shape)
+        turn = (random.permuted(places, axis=1) + random.random((len(clean), 1))) / clean.shape[1]
+        flipped = np.where(clean == off, on, off)
+        return (shown(np.where(turn < level, flipped, clean)) for level in levels)
+
+    def blur(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
+        noise = random.standard_normal(clean.shape) * _ranges(runner, low, high)
+        return (shown(clean + level * noise) for level in levels)
+
+    if off < on and all(((table == off) | (table == on)).all() for table in tables):
+        return Damage("noise", "inputs flipped", levels, flip)
+    return Damage("noise", "noise σ, of the inputs’ range", levels, blur)
+
+
+def _ranges(runner: Runner, low: Floats, high: Floats) -> Floats:
+    """Each input's own, but one for all the pixels of a grid: the blank ones take noise too."""
+    ranges, first = high - low, 0
+    for group in groups(with_role(runner.graph, "input")).values():
+        own = slice(first, first := first + len(group.members))
+        if len(group.shape) == 2:
+            ranges[own] = high[own].max() - low[own].min()
+    return ranges

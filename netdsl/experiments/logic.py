@@ -1,21 +1,91 @@
-"""Any Boolean formula or truth table as a network of McCulloch-Pitts neurons."""
+"""A Boolean formula or truth table as McCulloch-Pitts neurons: a threshold counts, and a veto negates."""
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate, product
 from pathlib import Path
+from typing import NamedTuple
 
 from lark import Lark, Token, Transformer, UnexpectedInput
 
 from netdsl.errors import ModelError, Place, UsageError, counted
-from netdsl.experiments.logic_gates import FALSE, TRUE, Circuit, Gate, Signal
 from netdsl.language.syntax import Line, shortened
 from netdsl.language.values import quoted
 from netdsl.limits import FORMULA_DEPTH, LINKS, NEURONS
 from netdsl.network.names import is_name, is_word
 
 _OPERATORS = "join names with `and`, `or`, `xor` and `not` (or `& | ^ !`), as in `(a and not b) or c`"
+
+
+class Signal(NamedTuple):
+    """An input by its name or a gate by its number, perhaps negated. Without a source it is a constant."""
+
+    source: str | int | None
+    negated: bool = False
+
+    def __invert__(self) -> "Signal":
+        return Signal(self.source, not self.negated)
+
+
+TRUE = Signal(None)
+FALSE = ~TRUE
+
+
+@dataclass(frozen=True)
+class Gate:
+    """Fires when `threshold` of its plain signals are on, and none of the negated ones."""
+
+    signals: tuple[Signal, ...]
+    threshold: int
+
+
+class GateBuilder:
+    """Each operation adds at most three gates for an operand, and equal gates are made once."""
+
+    def __init__(self) -> None:
+        self.gates: dict[Gate, int] = {}
+
+    def _gate(self, signals: Iterable[Signal], threshold: int) -> Signal:
+        return Signal(self.gates.setdefault(Gate(tuple(signals), threshold), len(self.gates)))
+
+    def all_of(self, operands: Iterable[Signal]) -> Signal:
+        signals = _distinct(operands, neutral=TRUE)
+        if len(signals) == 1:
+            return signals[0]
+        return self._gate(signals, sum(not signal.negated for signal in signals))
+
+    def any_of(self, operands: Iterable[Signal]) -> Signal:
+        signals = _distinct(operands, neutral=FALSE)
+        if len(signals) == 1:
+            return signals[0]
+        lines = (self._gate([signal], 0) if signal.negated else signal for signal in signals)
+        return self._gate(dict.fromkeys(lines), 1)
+
+    def odd_of(self, operands: Iterable[Signal]) -> Signal:
+        return reduce(lambda a, b: self.any_of([self.all_of([a, ~b]), self.all_of([~a, b])]), operands)
+
+    def ending_in(self, result: Signal, any_input: str) -> dict[int, Gate]:
+        """The gates that the result needs, by number. The last one gives the result itself."""
+        if result.source is None:
+            result = self._gate([Signal(any_input)], 2 if result.negated else 0)
+        elif result.negated or isinstance(result.source, str):
+            result = self._gate([result], int(not result.negated))
+        needed = {result.source}
+        for gate, number in reversed(self.gates.items()):
+            if number in needed:
+                needed.update(signal.source for signal in gate.signals)
+        return {number: gate for gate, number in self.gates.items() if number in needed}
+
+
+def _distinct(operands: Iterable[Signal], neutral: Signal) -> list[Signal]:
+    """The operands that matter, or the one constant that they come to."""
+    signals = dict.fromkeys(signal for signal in operands if signal != neutral)
+    if ~neutral in signals or any(~signal in signals for signal in signals):
+        return [~neutral]
+    return list(signals) or [neutral]
 
 
 def logic_model(formula: str | None = None, table: str | None = None) -> str:
@@ -40,7 +110,7 @@ def from_formula(text: str) -> str:
         raise _explained(error, line) from None
     if not reader.variables:
         raise ModelError("the formula has no variable", line.whole, "a network needs an input: `a or 1`")
-    return _model(line.text, list(reader.variables), reader.circuit, result)  # type: ignore[arg-type]
+    return _model(line.text, list(reader.variables), reader.builder, result)  # type: ignore[arg-type]
 
 
 def from_table(table: str) -> str:
@@ -56,9 +126,9 @@ def from_table(table: str) -> str:
     NEURONS.check(bits.count("1") + width + 1)
     inputs = [f"x{number}" for number in range(1, width + 1)]
     rows = product(*((~Signal(name), Signal(name)) for name in inputs))
-    circuit = Circuit()
-    ones = (circuit.all_of(row) for row, bit in zip(rows, bits, strict=True) if bit == "1")
-    return _model(f"truth table {bits}", inputs, circuit, circuit.any_of(ones) if "0" in bits else TRUE)
+    builder = GateBuilder()
+    ones = (builder.all_of(row) for row, bit in zip(rows, bits, strict=True) if bit == "1")
+    return _model(f"truth table {bits}", inputs, builder, builder.any_of(ones) if "0" in bits else TRUE)
 
 
 class _FormulaReader(Transformer[Token, Signal]):
@@ -66,8 +136,8 @@ class _FormulaReader(Transformer[Token, Signal]):
         super().__init__()
         self.line = line
         self.variables: dict[str, None] = {}
-        self.circuit = Circuit()
-        self.all_of, self.any_of, self.odd_of = self.circuit.all_of, self.circuit.any_of, self.circuit.odd_of
+        self.builder = GateBuilder()
+        self.all_of, self.any_of, self.odd_of = self.builder.all_of, self.builder.any_of, self.builder.odd_of
 
     def negation(self, operands: list[Signal]) -> Signal:
         return ~operands[0]
@@ -104,8 +174,8 @@ def _explained(error: UnexpectedInput, line: Line) -> ModelError:
     return ModelError(f"`{shortened(found)}` does not fit here", line.place(spot, len(found)), _OPERATORS)
 
 
-def _model(heading: str, variables: list[str], circuit: Circuit, result: Signal) -> str:
-    gates = circuit.ending_in(result, variables[0])
+def _model(heading: str, variables: list[str], builder: GateBuilder, result: Signal) -> str:
+    gates = builder.ending_in(result, variables[0])
     NEURONS.check(len(variables) + len(gates))
     LINKS.check(sum(len(gate.signals) for gate in gates.values()))
     names = _names(variables, list(gates))

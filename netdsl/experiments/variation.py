@@ -1,8 +1,9 @@
-"""A study with other steps or another seed than its file gives."""
+"""Reads the arguments that experiments and pictures share: a model, other steps, another seed, a count."""
 
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from numbers import Integral
 from typing import Any
 
 from netdsl.bundled import located
@@ -44,3 +45,9 @@ def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> Any
         step if isinstance(step, Step) else parse_step(step, study.graph) for step in one_by_one(learn)
     )
     return replace(study.reseeded(seed), steps=steps or study.steps)
+
+
+def whole_number(count: object, name: str) -> int:
+    if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 1:
+        raise UsageError(f"`{name}` is {count!r}", fix="give how many, as a whole number from 1")
+    return int(count)

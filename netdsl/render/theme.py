@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from netdsl.errors import UsageError, offer
+from netdsl.options import option
 
 SLIDE = (960.0, 540.0)
 DEFAULT_DPI = 144.0  # a slide is then 1920 × 1080 pixels
@@ -93,16 +94,16 @@ THEMES = {
 
 @dataclass(frozen=True)
 class Look:
-    """`size` is "960x540" or a pair (points), a shape such as "4:3", or "12cmx8cm", "6x4in".
+    """The options that every picture takes: keywords in Python, and options of the commands.
 
-    `dpi` matters to pixels only. `bare` leaves out netdsl's own words, and keeps the user's.
+    In Python `size` may also be a pair of points. `dpi` matters to pixels only.
     """
 
-    theme: str = "light"
-    size: str | tuple[float, float] | None = None
-    dpi: float | None = None
-    transparent: bool = False
-    bare: bool = False
+    theme: str = option("light", "The colours.")
+    size: str | tuple[float, float] | None = option(None, "As in 960x540 (points), 4:3, 12x8cm or 6x4in.")
+    dpi: float | None = option(None, "Pixels to the inch.")
+    transparent: bool = option(False, "No background.")
+    bare: bool = option(False, "Only your own words: no legend or captions of ours.")
 
     def __post_init__(self) -> None:
         if not isinstance(self.theme, str) or self.theme not in THEMES:
@@ -160,9 +161,8 @@ def _in_points(size: object) -> tuple[float, float]:
     if match:
         width, height = (float(match[n].replace(",", ".")) for n in (1, 4))
         if match[3] not in ":/":
-            return width * _POINTS[match[2] or match[5] or "pt"], height * _POINTS[
-                match[5] or match[2] or "pt"
-            ]
+            across, down = match[2] or match[5] or "pt", match[5] or match[2] or "pt"
+            return width * _POINTS[across], height * _POINTS[down]
         if width and height and not (match[2] or match[5]):
             unit = SLIDE[1] / min(width, height)
             return round(width * unit), round(height * unit)

@@ -1,13 +1,13 @@
 """Plots of what a network learns. matplotlib is imported only when one is drawn.
 
-making, request, kinds, alternatives    what is asked for, and whether it suits the model
-runs, divergence, recording, timeline   the network in training, and moments of it
-style, fallback, lettering, scales      the look that all plots share
-panels, board                           where things go on the page
+making, request                         the entry points; the kinds of plot, and the models that each suits
+runs, recording, timeline               the network in training, its errors, and the moments of a film
+measures, terrain                       the numbers that are drawn
+style, panels, lettering, fallback      the parts that plots share
 error, boundary, fit, and so on         one for each kind
 """
 
-from netdsl.render.plots.kinds import FILMS, KINDS
 from netdsl.render.plots.making import film, plot
+from netdsl.render.plots.request import FILMS, KINDS
 
 __all__ = ["FILMS", "KINDS", "film", "plot"]

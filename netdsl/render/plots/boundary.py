@@ -1,47 +1,48 @@
-"""What a network makes of the plane of its two inputs."""
+"""The plot `boundary`: a network's regions in the plane of its two inputs, and its neurons' lines."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, to_rgba_array
-from matplotlib.patches import Patch
+from matplotlib.patches import Ellipse, Patch
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import PatternSet
-from netdsl.network.kinds import KINDS
+from netdsl.engine.circuit import is_radial
+from netdsl.network.kinds import GAUSSIAN, KINDS
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of, unnamed
+from netdsl.render.plots.measures import outputs_over, padded, sampled, set_order, some
 from netdsl.render.plots.panels import (
     Entry,
     Style,
     caption,
     class_colour,
+    cross,
     dot,
     dot_size,
     frame_plane,
     key_for,
     mark,
     name_panel,
-    padded,
+    name_point,
     panels,
     ramp,
     sample,
-    sampled,
-    set_order,
-    some,
 )
-from netdsl.render.plots.plane_grid import outputs_over
-from netdsl.render.plots.plane_marks import draw_centres, draw_lines, has_straight_border
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, marker
+from netdsl.render.plots.style import Plot, marker, series
 from netdsl.render.theme import Look
 from netdsl.wording import percent
 
 _MOST_PANELS = 6
 _SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise
+_MOST_LINES = 6  # unless they are asked for
+_MOST_NAMED = 4
+_MOST_CIRCLES = 12
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -53,10 +54,10 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     for axes, (run, columns) in zip(all_axes, shown, strict=True):
         plane = _Plane(axes, figure.look, run, columns, box, classes)
         frame_plane(axes, box)
-        lines = draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
-        plane.draw_regions(outlined=not lines and not has_straight_border(run, columns))
+        lines = _draw_lines(axes, figure.look, run, columns, box, run.neurons(request.show))
+        plane.draw_regions(outlined=not lines and not _has_straight_border(run, columns))
         entries += plane.draw_patterns(request.set, set_order(runs, request.set)) + lines
-        entries += draw_centres(axes, figure.look, run)
+        entries += _draw_centres(axes, figure.look, run)
         name_panel(figure, axes, request.labels(*map(run.text, run.inputs)))
         own, apart = [run.outputs[n] for n in columns], len(columns) < len(run.outputs)
         output = run.text(own[0]) if apart or (len(own) == 1 and run.words("label", own)) else ""
@@ -212,3 +213,102 @@ class _Plane:
         )
         entries = [(sample(**style), about_set(name)) for style, name in zip(styles, names, strict=True)]
         return [] if names == ["train"] else entries
+
+
+def _first_layer(run: Run) -> list[str]:
+    """The neurons whose net depends on the inputs alone, in a way that the plane can show."""
+    circuit = run.states[0].circuit
+    if any(node.get("scale") == "length" for node in circuit.nodes[:2]):
+        return []
+    return [circuit.names[n] for n in np.unique(circuit.target[circuit.layer[circuit.target] == 1])]
+
+
+def _with_lines(run: Run) -> list[str]:
+    graph = run.study.graph
+    kinds = {name: KINDS[graph.nodes[name]["kind"]] for name in _first_layer(run)}
+    vetoed = {name for name in kinds if any(link.get("veto") for link in graph.pred[name].values())}
+    return [
+        name for name, kind in kinds.items() if kind.has_threshold and not (kind.pooled or name in vetoed)
+    ]
+
+
+def _has_straight_border(run: Run, columns: list[int]) -> bool:
+    """Whether the regions are those of one perceptron, and so are parted by its line."""
+    name, graph = run.outputs[columns[0]], run.study.graph
+    hard = not KINDS[graph.nodes[name]["kind"]].smooth
+    return len(columns) == 1 and hard and name in _with_lines(run)
+
+
+def _draw_lines(
+    axes: Axes, look: Look, run: Run, columns: list[int], box: Sequence[Span], asked: list[str]
+) -> list[Entry]:
+    """Each with an arrow to the side on which its neuron is active."""
+    hidden = [name for name in _with_lines(run) if name not in run.outputs]
+    names = [name for name in hidden if name in asked] if asked else hidden * (len(hidden) <= _MOST_LINES)
+    ink, labels = look.colours.ink, run.words("label", names)
+    few = len(names) <= (_MOST_LINES if labels else _MOST_NAMED)
+    together = unnamed(labels) or "hidden neurons"
+    styles = {
+        name: series(look, 1 + n * few) | {"color": ink, "lw": 2.4 if few else 1.4}
+        for n, name in enumerate(names)
+    }
+    entries = [(sample(**style), run.text(name) if few else together) for name, style in styles.items()]
+    if _has_straight_border(run, columns):
+        styles[run.outputs[columns[0]]] = {"color": ink, "lw": 3}
+    if not styles:
+        return []
+    (left, right), (bottom, top) = box
+    corner, size = np.array([left, bottom]), np.array([right - left, top - bottom])
+    # The panel's proportions, so that an arrow looks upright on its line.
+    shape = np.array(axes.bbox.size) if axes.get_aspect() == "auto" else size
+    probes = run.scaling.inputs(corner + size * np.array([[0, 0], [1, 0], [0, 1]]))
+    nets = run.state.activity(probes, run.state.circuit.numbers(styles), nets=True)
+    for net, style in zip(nets.T, styles.values(), strict=True):
+        slope = net[1:] - net[0]
+        if (ends := _across_unit_square(net[0], slope)) is not None:
+            mark(axes, corner + size * ends, style, zorder=3)
+            length = max(np.hypot(*(ends[1] - ends[0])), 1e-9)
+            foot = corner + size * (ends[0] + (ends[1] - ends[0]) * min(0.5, 0.14 / length))
+            across = slope / shape / np.hypot(*slope / shape)
+            tip = foot + size * 0.07 * across * shape.min() / shape
+            arrow = {"arrowstyle": "-|>", "color": ink, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+            axes.annotate(
+                "", tuple(tip), tuple(foot), arrowprops=arrow, annotation_clip=True, in_layout=False
+            )
+    return entries
+
+
+def _across_unit_square(offset: float, slope: Floats) -> Floats | None:
+    """The ends of the line on which offset + slope·p is 0, the lower one first."""
+    corners = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]], float)
+    nets = offset + corners @ slope
+    ends = [
+        a + (b - a) * here / (here - there)
+        for a, b, here, there in zip(corners, corners[1:], nets, nets[1:], strict=False)
+        if (here < 0) != (there < 0)
+    ]
+    return np.array(sorted(ends, key=lambda end: end[1])) if len(ends) == 2 else None
+
+
+def _draw_centres(axes: Axes, look: Look, run: Run) -> list[Entry]:
+    """Of Gaussian and winner neurons; a Gaussian has a circle as wide as it is."""
+    state, circuit = run.state, run.state.circuit
+    neurons: Ints = circuit.numbers(
+        name for name in _first_layer(run) if is_radial(run.study.graph.nodes[name])
+    )
+    if not neurons.size:
+        return []
+    weights, ink = state.weights(neurons, np.arange(2)), look.colours.ink
+    centres = run.scaling.raw_inputs(weights)
+    size = 15 if len(neurons) <= 30 else 9
+    style = cross(look, size)
+    axes.plot(*centres.T, **style)
+    for n, centre, own in zip(neurons, centres, weights, strict=True):
+        if circuit.kind[n] == GAUSSIAN and len(neurons) <= _MOST_CIRCLES and np.isfinite(own).all():
+            radii = run.scaling.raw_inputs(own + abs(state.values[circuit.parameters.of_neuron[n]])) - centre
+            axes.add_patch(
+                Ellipse(centre, *2 * radii, fill=False, ec=ink, alpha=0.3, lw=1.2, in_layout=False)
+            )
+    for n, centre in zip(neurons, centres, strict=True):
+        name_point(axes, centre, run.words("label", [circuit.names[n]]))
+    return [(sample(**style), "centres")]

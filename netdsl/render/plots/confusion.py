@@ -5,35 +5,16 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.colors import to_hex, to_rgba_array
 
-from netdsl.arrays import Ints
-from netdsl.data.scoring import predicted
-from netdsl.errors import PictureError, counted
-from netdsl.render.plots.board import write
+from netdsl.errors import counted
 from netdsl.render.plots.lettering import SMALL, about_set, shortened, text_width, unnamed
-from netdsl.render.plots.panels import Style, caption, ramp, strided
+from netdsl.render.plots.measures import confusions
+from netdsl.render.plots.panels import Style, caption, ramp, strided, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, name_axes
 from netdsl.wording import percent
 
 _NAME = 170.0  # points for a class's name
-
-
-def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
-    """The set's name, and its counts: a row per true class, a column per answer, and one for ties."""
-    name, patterns = run.chosen(only, "test")
-    if patterns.targets is None:
-        raise PictureError(f"the set `{name}` has no classes", run.study.place, "choose another with `--set`")
-    graph, counts = run.study.graph, np.zeros((len(run.classes), len(run.classes) + 1), np.int64)
-    np.add.at(
-        counts,
-        (
-            predicted(patterns.targets, graph, run.judge),
-            predicted(run.answers(patterns.inputs), graph, run.judge),
-        ),
-        1,
-    )
-    return name, counts
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:

@@ -6,13 +6,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from netdsl.errors import PictureError
-from netdsl.render.plots.curves import Leg, legs_of
 from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unnamed
 from netdsl.render.plots.panels import Entry, Style, caption, cross, name_panel, panels, sample
+from netdsl.render.plots.recording import Leg, legs_of
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.scales import log_axis, whole_axis
-from netdsl.render.plots.style import Plot, legend, marker, series
+from netdsl.render.plots.style import Plot, legend, log_axis, marker, series, whole_axis
 
 _DEPTH = 1e-9  # a logarithmic axis reaches this far below the greatest error of a sound run
 _XLABELS = {"epochs": "epoch", "links": "links left", "steps": ""}

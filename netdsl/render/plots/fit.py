@@ -9,25 +9,11 @@ from matplotlib.axes import Axes
 from netdsl.arrays import Floats, Ints
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of
-from netdsl.render.plots.panels import (
-    Entry,
-    Style,
-    caption,
-    dot,
-    dot_size,
-    mark,
-    name_panel,
-    padded,
-    panels,
-    sample,
-    sampled,
-    set_order,
-    some,
-)
+from netdsl.render.plots.measures import padded, sampled, set_order, some
+from netdsl.render.plots.panels import Entry, Style, caption, dot, dot_size, mark, name_panel, panels, sample
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.scales import plain_axis
-from netdsl.render.plots.style import Plot, legend, series
+from netdsl.render.plots.style import Plot, legend, plain_axis, series
 from netdsl.render.theme import Look
 
 _SAMPLES = 500

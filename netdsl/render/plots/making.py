@@ -1,4 +1,4 @@
-"""From models and wishes to figures."""
+"""The functions `plot` and `film`: they check what is asked, set up the runs, and have them drawn."""
 
 import importlib
 from collections.abc import Iterator, Sequence
@@ -11,9 +11,18 @@ from netdsl.experiments.variation import Steps, varied
 from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
-from netdsl.render.plots.alternatives import alternatives
-from netdsl.render.plots.kinds import FILMS, KINDS, check_request, check_suits
-from netdsl.render.plots.request import Range, Request, Words, spans, texts
+from netdsl.render.plots.request import (
+    FILMS,
+    KINDS,
+    Range,
+    Request,
+    Words,
+    alternatives,
+    check_request,
+    check_suits,
+    spans,
+    texts,
+)
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.timeline import moments
 from netdsl.render.theme import Look
@@ -46,21 +55,19 @@ def plot(
     title: str | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
-    theme: str = "light",
-    size: str | tuple[float, float] | None = None,
-    dpi: float | None = None,
-    transparent: bool = False,
-    bare: bool = False,
     observer: Observer | None = None,
+    **look: Any,
 ) -> "Figure":
     """A plot of a model, of a training's result, or of a list of them side by side. A model is trained first.
 
     In `error`, `boundary`, `fit` and `surface`, neighbours in `learn` that do the same job are
-    alternatives from the same start, unless `sequence` is set.
+    alternatives from the same start, unless `sequence` is set. `look` takes the fields of `Look`, such as
+    `theme`, `size` and `bare`.
     """
-    look = Look(theme, size, dpi, transparent, bare)
+    checked_look = Look(**look)
     request = _request(over, range, noise, set, show, view, title, xlabel, ylabel)
-    return _drawn(kind, _runs(kind, request, model, learn, sequence, seed, observer), request, look, title)
+    runs = _runs(kind, request, model, learn, sequence, seed, observer)
+    return _drawn(kind, runs, request, checked_look, title)
 
 
 def film(

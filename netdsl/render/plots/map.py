@@ -11,9 +11,8 @@ from matplotlib.patches import Patch
 from netdsl.arrays import Mask
 from netdsl.errors import PictureError, UsageError, listed, offer
 from netdsl.render.notation import number_text
-from netdsl.render.plots.board import draw_tiles, inked_shades, write
-from netdsl.render.plots.competing import Pool
 from netdsl.render.plots.lettering import Kept, about_set, part_of, shortened, text_width, unnamed
+from netdsl.render.plots.measures import Winners, padded, sampled, some
 from netdsl.render.plots.panels import (
     Entry,
     caption,
@@ -21,17 +20,17 @@ from netdsl.render.plots.panels import (
     cross,
     dot,
     dot_size,
+    draw_tiles,
     frame_plane,
+    inked_shades,
     key_for,
     mark,
     name_panel,
     name_point,
-    padded,
     panels,
     sample,
-    sampled,
-    some,
     strided,
+    write,
 )
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
@@ -68,7 +67,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     key_for(figure, all_axes, entries)
 
 
-class _Map(Pool):
+class _Map(Winners):
     def __init__(self, figure: Plot, run: Run, request: Request) -> None:
         super().__init__(run, request)
         self.figure, self.look, self.request = figure, figure.look, request

@@ -1,28 +1,30 @@
-"""Axes side by side, their captions, and the marks that several kinds of plot draw."""
+"""Parts that several plots draw: panels side by side, captions, marks, and tiles of small images."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, LinearSegmentedColormap
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PatchCollection
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
+from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
+from matplotlib.patches import Rectangle
 
-from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import PatternSet
-from netdsl.render.plots.lettering import SMALL, kept, part_of, shortened, text_width, wrapped
-from netdsl.render.plots.request import Span
-from netdsl.render.plots.runs import Run
-from netdsl.render.plots.scales import plain_axis
-from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes
+from netdsl.arrays import Floats
+from netdsl.render.notation import number_text
+from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
+from netdsl.render.plots.request import Request, Span
+from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes, plain_axis
 from netdsl.render.theme import Look
-from netdsl.seeds import stream
 
 Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend
 _MORE_HUES = ("#8E6BC9", "#8C6D31", "#7FB800", "#8A949E")
-_MOST_POINTS = 2000
+LINE = 23.0  # the height of a line of text
+BAR = 95.0  # the width of a colour bar with its numbers
 
 
 def panels(figure: Plot, count: int, share_y: bool = False) -> list[Axes]:
@@ -83,12 +85,6 @@ def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) ->
         figure.set_layout_engine("compressed")
 
 
-def padded(values: Floats, share: float) -> Span:
-    low, high = float(np.min(values)), float(np.max(values))
-    margin = share * (high - low) if high - low > 1e-9 * abs(high) else max(1.0, abs(high) / 10)
-    return low - margin, high + margin
-
-
 def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
     """Show this part of a plane; with equal units, unless one side is far longer."""
     (left, right), (bottom, top) = box
@@ -100,11 +96,6 @@ def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
     axes.spines[:].set_visible(True)
 
 
-def set_order(runs: Sequence[Run], only: str | None) -> dict[str, int]:
-    """A number for each set, so that it looks the same in every panel."""
-    return {name: n for n, name in enumerate(dict.fromkeys(name for run in runs for name in run.sets(only)))}
-
-
 def class_colour(look: Look, number: int) -> str:
     own = look.colours.series
     colours = own[:2] + own[3:4] if look.theme == "print" else own[:6] + _MORE_HUES
@@ -113,19 +104,6 @@ def class_colour(look: Look, number: int) -> str:
 
 def ramp(*colours: str) -> Colormap:
     return LinearSegmentedColormap.from_list("", colours)
-
-
-def some(count: int, most: int = _MOST_POINTS) -> Ints:
-    """All the rows, or always the same sample of them: more would be a blot."""
-    return (
-        np.arange(count) if count <= most else np.sort(stream(0, "plot").choice(count, most, replace=False))
-    )
-
-
-def sampled(sets: Iterable[PatternSet]) -> str:
-    """The remark for sets of which only `some` patterns are drawn."""
-    sizes = [len(patterns) for patterns in sets]
-    return part_of(sum(min(size, _MOST_POINTS) for size in sizes), sum(sizes), "patterns drawn")
 
 
 def dot_size(points: int) -> float:
@@ -168,3 +146,75 @@ def strided(texts: Sequence[str], pitch: float, upright: bool) -> list[int]:
     stride = next(n for power in range(8) for m in (1, 2, 5) if (n := m * 10**power) * pitch >= needed)
     later = range(stride - 1, len(texts), stride)
     return list(later) if stride == 1 else [0, *(n for n in later if n * pitch >= needed)]
+
+
+def board(figure: Plot, request: Request, *facts: str) -> tuple[Axes, float, float]:
+    """Axes that count points from their top left, with their width and height. Add any legend first."""
+    axes = figure.add_subplot(xticks=[], yticks=[])
+    axes.spines[:].set_visible(False)
+    name_axes(figure, axes, *request.labels(None, None))
+    caption(figure, axes, "", *facts)
+    said = axes.get_title()
+    axes.title.set_text("\n".join("Éj" for _ in said.splitlines()))  # one height, or a film would tremble
+    figure.settle()
+    axes.title.set_text(said)
+    width, height = np.multiply(axes.get_position().size, figure.points)
+    axes.set(xlim=(0, width), ylim=(height, 0))
+    return axes, width, height
+
+
+def write(
+    axes: Axes, x: float, y: float, text: str, ha: str = "center", va: str = "center", **style: Any
+) -> None:
+    axes.text(x, y, text, ha=ha, va=va, in_layout=False, **style)
+
+
+def signed_shades(look: Look, largest: float) -> ScalarMappable:
+    """0 has the paper's colour; in print it is grey, between black and white."""
+    colours = look.colours
+    low, high = (colours.shade(colour, 0.25) for colour in (colours.negative, colours.positive))
+    stops = [low, colours.negative, colours.tint(colours.negative, 0.55), colours.paper]
+    stops += [colours.tint(colours.positive, 0.55), colours.positive, high]
+    shades = ramp("#FFFFFF", "#000000") if look.theme == "print" else ramp(*stops)
+    missing = colours.paper if look.theme == "print" else colours.dimmed
+    return ScalarMappable(Normalize(-(largest or 1), largest or 1), shades.with_extremes(bad=missing))
+
+
+def inked_shades(look: Look, low: float, high: float, ink: str | None = None) -> ScalarMappable:
+    """From the paper's colour to the ink's."""
+    shades = ramp(look.colours.paper, ink or look.colours.ink).with_extremes(bad=look.colours.dimmed)
+    return ScalarMappable(Normalize(low, high if high > low else low + 1), shades)
+
+
+def draw_tiles(
+    axes: Axes, images: Any, corners: Any, size: tuple[float, float], shades: ScalarMappable, rims: Any
+) -> None:
+    """Images of one size, each with its top left corner given. `rims` is a colour, or one each."""
+    for image, (x, y) in zip(images, corners, strict=True):
+        extent = x, x + size[0], y + size[1], y
+        tile = AxesImage(axes, extent=extent, origin="upper", interpolation="nearest", in_layout=False)
+        tile.set_data(shades.to_rgba(np.ma.masked_invalid(image), bytes=True))
+        axes.add_image(tile)
+    frames = [Rectangle(corner, *size) for corner in corners]
+    axes.add_collection(
+        PatchCollection(frames, fc="none", ec=rims, lw=1.2, clip_on=False, zorder=2, in_layout=False),
+        autolim=False,
+    )
+
+
+def tiling(count: int, shape: float, room: tuple[float, float], gap: float, foot: float) -> tuple[int, float]:
+    """The number of columns that gives the largest tiles, and their width. `shape` is height over width."""
+
+    def width(columns: int) -> float:
+        rows = -(-count // columns)
+        return min((room[0] + gap) / columns - gap, ((room[1] + gap) / rows - gap - foot) / shape)
+
+    columns = max(range(1, count + 1), key=lambda n: width(n) * (1.22 if count % n == 0 else 1))
+    return columns, width(columns)
+
+
+def colour_bar(axes: Axes, x: float, top: float, height: float, shades: ScalarMappable, rim: str) -> None:
+    levels: Floats = np.linspace(*shades.get_clim(), 101)[::-1]
+    draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, rim)
+    for n in (0, 50, 100) if levels[0] == -levels[-1] else (0, 100):
+        write(axes, x + 23, top + height * n / 100, number_text(levels[n] * (n != 50), 2), "left")

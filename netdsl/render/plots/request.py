@@ -1,12 +1,19 @@
-"""What a plot is asked to show, beyond its kind and its models."""
+"""What a plot is asked to show: its kind, its options and its alternatives, and the models that it suits."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from itertools import groupby, product
 from numbers import Real
 
-from netdsl.errors import UsageError
+from netdsl.errors import NetError, PictureError, UsageError, counted, listed, offer
 from netdsl.language.reader import parse_numbers
+from netdsl.options import spelled
+from netdsl.render.plots.runs import Run
+from netdsl.steps.competition import Competition
+from netdsl.steps.placement import Placement
+from netdsl.steps.step import Learn, Step
 
 Span = tuple[float, float]
 Words = str | Sequence[str] | None
@@ -65,3 +72,116 @@ def spans(given: Range) -> tuple[Span, ...]:
             fix='give the lower end and then the upper, as in "-10 10"; four numbers give each axis its own',
         )
     return pairs
+
+
+@dataclass(frozen=True)
+class PlotKind:
+    lack: Callable[[Run], str | None]  # what it needs and the model does not have
+    options: tuple[str, ...]
+    compares: bool = False  # it shows alternatives
+    moves: bool = False  # it makes a film
+
+
+def _inputs(count: int) -> Callable[[Run], str | None]:
+    needed = "one input" if count == 1 else "two inputs"
+    return lambda run: (
+        None if len(run.inputs) == count else f"{needed}, and the model has {len(run.inputs):,}"
+    )
+
+
+def _has_winners(run: Run) -> bool:
+    return any(kind == "winner" for _, kind in run.study.graph.nodes(data="kind"))
+
+
+def _data(run: Run) -> str | None:
+    return None if run.sets() else "patterns, and the model has no data"
+
+
+def _targets(run: Run) -> str | None:
+    labelled = any(patterns.targets is not None for patterns in run.sets().values())
+    return _data(run) or (None if labelled else "patterns with targets, and these have none")
+
+
+def _training(run: Run) -> str | None:
+    if not run.study.steps:
+        return "a `learn` step, in the file or after `--learn`, and the model has none"
+    return _data(run) if _has_winners(run) else _targets(run)
+
+
+def _classes(run: Run) -> str | None:
+    one_answer = run.classes and run.judge and (run.judge.one_hot or len(run.outputs) == 1)
+    return _targets(run) or (
+        None if one_answer else "one class for each pattern, and these targets are not classes"
+    )
+
+
+def _links(run: Run) -> str | None:
+    return None if run.study.graph.number_of_edges() else "links, and the model has none"
+
+
+# Each is drawn by the module of its name.
+KINDS = {
+    "error": PlotKind(_training, ("set",), compares=True),
+    "boundary": PlotKind(_inputs(2), ("range", "set", "show"), compares=True, moves=True),
+    "fit": PlotKind(_inputs(1), ("range", "set", "show"), compares=True, moves=True),
+    "weights": PlotKind(_links, ("show",), moves=True),
+    "map": PlotKind(
+        lambda run: _data(run) if _has_winners(run) else "`winner` neurons, and the model has none",
+        ("set", "show", "view"),
+        moves=True,
+    ),
+    "surface": PlotKind(_targets, ("over", "range", "set"), compares=True),
+    "patterns": PlotKind(_data, ("noise", "set", "show")),
+    "confusion": PlotKind(_classes, ("set",)),
+}
+FILMS = tuple(name for name, kind in KINDS.items() if kind.moves)
+
+
+def check_request(name: str, request: Request) -> None:
+    if not isinstance(name, str) or name not in KINDS:
+        raise UsageError(f"there is no plot `{name}`", fix=offer(str(name), KINDS))
+    for item in fields(request):
+        takers = [other for other, kind in KINDS.items() if item.name in kind.options]
+        if takers and name not in takers and getattr(request, item.name) not in (None, ()):
+            raise UsageError(
+                f"`{item.name}` means nothing to the plot `{name}`", fix=f"it is for {listed(takers, 8)}"
+            )
+
+
+def check_suits(name: str, run: Run) -> None:
+    if lack := KINDS[name].lack(run):
+        suited = []
+        for other, kind in KINDS.items():
+            with suppress(NetError):  # such as a data file that is gone
+                suited += [other] * (kind.lack(run) is None)
+        fix = f"{counted(len(suited), 'plot suits', 'plots suit')} this model: {listed(suited, 8)}"
+        raise PictureError(f"the plot `{name}` needs {lack}", run.study.place, fix)
+
+
+def _job(step: Step) -> Hashable:
+    if not isinstance(step, Learn):
+        return step.verb
+    return isinstance(step, Placement), isinstance(step, Competition), step.set_name, step.only
+
+
+def alternatives(steps: Sequence[Step]) -> list[tuple[str, tuple[Step, ...]]]:
+    """Neighbours that do the same job are alternatives. Each way through, with what sets it apart."""
+    jobs = [list(rivals) for _, rivals in groupby(steps, _job)]
+    named = [list(zip(_differences(rivals), rivals, strict=True)) for rivals in jobs]
+    return [
+        (", then ".join(name for name, _ in way if name), tuple(step for _, step in way))
+        for way in product(*named)
+    ]
+
+
+def _differences(rivals: list[Step]) -> list[str]:
+    """Their names, with the options that tell them apart."""
+    if len(rivals) == 1:
+        return [""]
+    options = [[one for one in spelled(step).split(", ") if one] for step in rivals]
+    names = []
+    for step, own in zip(rivals, options, strict=True):
+        kin = [other for rival, other in zip(rivals, options, strict=True) if rival.name == step.name]
+        shared = set(own).intersection(*(kin if len(kin) > 1 else options))
+        names.append(f"{step.name}: {', '.join(one for one in own if one not in shared)}".removesuffix(": "))
+    return names

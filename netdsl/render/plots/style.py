@@ -1,14 +1,7 @@
-"""The look that all plots share, and the way from a figure to a file.
-
-    with themed(look, title) as figure:
-        axes = chart(figure, xlabel, ylabel)
-        axes.plot(x, y, label="rprop", **series(look, 0))
-        legend(figure)
-
-Importing this module imports matplotlib.
-"""
+"""What all plots share: the themed figure, legends, axis ticks, and the way to a file. Imports matplotlib."""
 
 import io
+import math
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -18,12 +11,15 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike, check_writable, write_file
 from netdsl.render import fonts
+from netdsl.render.notation import number_text
 from netdsl.render.paint import check_pixels
 from netdsl.render.pictures import format_of
 from netdsl.render.plots.fallback import lend_fonts
@@ -237,3 +233,43 @@ def _scaled(pdf: io.BytesIO, scale: float) -> bytes:
     writer.pages[0].scale_by(scale)
     writer.write(file)
     return file.getvalue()
+
+
+def _tick(value: float, _: object) -> str:
+    return f"{value:,.10g}".replace("-", "−") if 1000 <= abs(value) < 1e7 else number_text(value, 7)
+
+
+def log_axis(axis: Axis) -> None:
+    """Make `axes.xaxis` or `axes.yaxis` logarithmic. Call it once the data is drawn."""
+    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
+    low, high = sorted(axis.get_view_interval())
+    decades = math.log10(high / low)
+    if decades < 0.7:
+        axis.set_major_locator(MaxNLocator(5))
+    else:
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.7 else (1,), numticks=9))
+    axis.set_major_formatter(FuncFormatter(_tick))
+    axis.set_minor_locator(NullLocator())
+
+
+def whole_axis(axis: Axis, ticks: int = 7) -> None:
+    """For counts, such as epochs."""
+    axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_formatter(FuncFormatter(_tick))
+
+
+def percent_axis(axis: Axis) -> None:
+    """For shares from 0 to 1."""
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.6g}%"))
+
+
+def plain_axis(axis: Axis, ticks: int) -> None:
+    """With at most about this many ticks."""
+    axis.set_major_locator(MaxNLocator(ticks + 1, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(_rounded(axis, value), _)))
+
+
+def _rounded(axis: Axis, value: float) -> float:
+    """The tick at 0 may come out as 1e-17."""
+    low, high = axis.get_view_interval()
+    return 0.0 if abs(value) < 1e-9 * abs(high - low) else value

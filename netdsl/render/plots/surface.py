@@ -9,7 +9,8 @@ from matplotlib.colors import BoundaryNorm
 from netdsl.arrays import Floats, Ints
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set
-from netdsl.render.plots.panels import Entry, caption, mark, name_panel, padded, panels, ramp, sample
+from netdsl.render.plots.measures import padded
+from netdsl.render.plots.panels import Entry, caption, mark, name_panel, panels, ramp, sample
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series

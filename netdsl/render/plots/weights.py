@@ -1,36 +1,51 @@
-"""The weights that leave a grid of inputs, as one image for each neuron that they enter."""
+"""The plot `weights`: an image for each neuron that sees a grid of inputs, or else Hinton's diagram."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
+from matplotlib.patches import Patch, Rectangle
 
-from netdsl.arrays import Ints, Mask
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.circuit import Circuit
 from netdsl.errors import UsageError
 from netdsl.network.graph import groups
-from netdsl.network.kinds import WINNER
-from netdsl.render.plots.board import (
+from netdsl.network.kinds import KINDS, WINNER
+from netdsl.render.notation import number_text
+from netdsl.render.plots.lettering import Kept, part_of, shortened, text_width, unnamed
+from netdsl.render.plots.measures import wins
+from netdsl.render.plots.panels import (
     BAR,
     LINE,
+    Entry,
+    Style,
     board,
     colour_bar,
+    cross,
     draw_tiles,
     inked_shades,
+    mark,
+    sample,
     signed_shades,
+    strided,
     tiling,
     write,
 )
-from netdsl.render.plots.competing import wins
-from netdsl.render.plots.hinton import draw_hinton
-from netdsl.render.plots.lettering import Kept, part_of, shortened, text_width, unnamed
-from netdsl.render.plots.panels import cross
 from netdsl.render.plots.request import Request
-from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot
+from netdsl.render.plots.runs import Run, State
+from netdsl.render.plots.style import Plot, legend
 from netdsl.render.theme import Look
 
 _MOST_IMAGES = 200
 _MOST_LABELLED = 40
+_MOST_BLOCKS = 4
+_LEAST_CELL = 6.0  # smaller ones are shaded, not sized
+_MOST_CELLS = 600  # along one side of a shaded block
+_NAME = 130.0  # points for a neuron's name
+_GAP = 26.0
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -42,7 +57,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     if seeing and len(seeing) >= len(asked):
         _draw_images(figure, run, request, seeing)
     else:
-        draw_hinton(figure, run, request, asked)
+        _draw_hinton(figure, run, request, asked)
 
 
 def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) -> None:
@@ -106,3 +121,187 @@ def _idle(run: Run, neurons: Ints) -> Mask:
     if not competes.any() or not run.sets():
         return competes & False
     return competes & (wins(run.state, run.scaled[run.chosen(None)[0]].inputs, neurons)[:, 0] == 0)
+
+
+@dataclass(frozen=True, eq=False)
+class _Block:
+    """What enters one layer: a row per target and a column per source, then one for the bias."""
+
+    targets: Ints
+    sources: Ints
+    row_texts: list[str]
+    column_texts: list[str]
+
+    @property
+    def margin(self) -> float:
+        return max(map(text_width, self.row_texts)) + 8
+
+    def cells(self, state: State) -> tuple[Ints, Ints, Floats]:
+        """Rows, columns and values."""
+        circuit = state.circuit
+        biased = [n for n in self.targets if KINDS[circuit.nodes[n]["kind"]].has_threshold]
+        links, parameters = np.flatnonzero(np.isin(circuit.target, self.targets)), circuit.parameters
+        rows = np.searchsorted(self.targets, np.append(circuit.target[links], biased))
+        columns = np.searchsorted(self.sources, circuit.source[links])
+        shown = np.append(parameters.of_link[links], parameters.of_neuron[biased])
+        return rows, np.append(columns, np.full(len(biased), len(self.sources))), state.values[shown]
+
+
+def _cell(blocks: list[_Block], page: tuple[float, float]) -> float:
+    """About the side of a cell, with these blocks in a row."""
+    across = (page[0] - sum(block.margin + _GAP for block in blocks)) / sum(
+        len(block.column_texts) for block in blocks
+    )
+    return min(across, (page[1] - 130) / max(len(block.targets) for block in blocks))
+
+
+def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_Block]:
+    """One for each layer, or one for all."""
+    neurons = np.sort(circuit.numbers(asked)) if asked else np.arange(len(circuit.names))
+    neurons = neurons[neurons >= circuit.inputs]
+    layers = np.split(neurons, np.flatnonzero(np.diff(circuit.layer[neurons])) + 1)
+    ends = np.concatenate([np.column_stack([circuit.source, circuit.target]), circuit.vetoes])
+    blocks = []
+    for targets in layers if apart and len(layers) <= _MOST_BLOCKS else [neurons]:
+        sources = np.unique(ends[np.isin(ends[:, 1], targets), 0])
+        rows, columns = (
+            [shortened(run.known_as(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
+        )
+        biased = any(KINDS[circuit.nodes[n]["kind"]].has_threshold for n in targets)
+        blocks.append(_Block(targets, sources, rows, columns + ["−θ"] * biased or [""]))
+    return blocks
+
+
+def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> None:
+    look, whole = figure.look, run.states[0].circuit
+    blocks, joined = (_blocks(run, whole, asked, apart) for apart in (True, False))
+    if _cell(joined, figure.points) > max(_LEAST_CELL, 1.1 * _cell(blocks, figure.points)):
+        blocks = joined
+    largest = (
+        max(np.abs(block.cells(state)[2]).max(initial=0) for block in blocks for state in run.states) or 1.0
+    )
+    margins = sum(block.margin + _GAP for block in blocks) - _GAP
+    columns, rows = (
+        sum(len(block.column_texts) for block in blocks),
+        max(len(block.targets) for block in blocks),
+    )
+    sized = _cell(blocks, figure.points) >= _LEAST_CELL
+    if sized:
+        entries: list[Entry] = [
+            (Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))
+        ]
+        entries += [(sample(**_veto(look)), "veto")] * bool(len(whole.vetoes))
+        legend(figure, [*entries, (Patch(visible=False), f"a full square is {number_text(largest)}")])
+    names = [whole.names[n] for n in np.unique([n for one in blocks for n in (*one.sources, *one.targets)])]
+    about = run.state.when or "weights from each column into each row"
+    captions = Kept(", ".join(run.words("caption", names)))
+    axes, width, height = board(figure, request, about, run.units(run.scaling), captions)
+    labels = [text for text in map(run.known_as, names) if isinstance(text, Kept)]
+    height -= LINE if labels else 0  # for a remark on those that have no room
+    room = max(width - margins - (0 if sized or look.bare else BAR), 50)
+    widest = max(text_width(text) for block in blocks for text in block.column_texts)
+    upright = widest + 4 <= min(room / columns, (height - LINE) / rows, 90) or not sized
+    head = LINE if upright else widest + 8
+    cell = min(room / columns, (height - head) / rows, 90)
+    shares = np.array([len(block.column_texts) for block in blocks]) ** (1 if sized else 0.5)
+    spans = shares * (cell if sized else room / shares.sum())
+    x = (room - spans.sum()) / 2
+    top = head + (height - head - cell * rows) / 2 if sized else head
+    for block, span in zip(blocks, spans, strict=True):
+        x, tall = x + block.margin, cell * len(block.targets) if sized else height - head
+        if sized:
+            _draw_squares(axes, look, block, run.state, (x, top), cell, largest)
+        else:
+            shades = signed_shades(look, _typical_largest(blocks, run.states[-1]))
+            draw_tiles(
+                axes, [_image(block, run.state)], [(x, top)], (span, tall), shades, look.colours.silent
+            )
+        _name_sides(axes, block, (x, top), (span, tall), upright)
+        x += span + _GAP
+    written = {text.get_text() for text in axes.texts}
+    if remark := unnamed(label for label in labels if shortened(label, _NAME) not in written):
+        write(axes, width / 2, height + LINE, shortened(remark, width), va="bottom")
+    if not (sized or look.bare):
+        colour_bar(axes, x, height / 2 - 100, 200, shades, look.colours.silent)
+
+
+def _square(look: Look, sign: int, rim: float = 1.4) -> Style:
+    colour = look.colours.positive if sign > 0 else look.colours.negative
+    inside = (
+        colour
+        if sign > 0
+        else look.colours.paper
+        if look.theme == "print"
+        else look.colours.tint(colour, 0.4)
+    )
+    return {"facecolor": inside, "edgecolor": colour, "linewidth": rim * (sign < 0)}
+
+
+def _veto(look: Look) -> Style:
+    return {
+        "linestyle": "none",
+        "marker": "o",
+        "mfc": look.colours.paper,
+        "mec": look.colours.ink,
+        "mew": 2,
+        "ms": 13,
+    }
+
+
+def _draw_squares(
+    axes: Axes,
+    look: Look,
+    block: _Block,
+    state: State,
+    corner: tuple[float, float],
+    cell: float,
+    largest: float,
+) -> None:
+    size = cell * len(block.column_texts), cell * len(block.targets)
+    axes.add_patch(Rectangle(corner, *size, fc=look.colours.panel, ec=look.colours.dimmed, clip_on=False))
+    if len(block.column_texts) > len(block.sources):
+        axes.plot(
+            [corner[0] + size[0] - cell] * 2,
+            [corner[1], corner[1] + size[1]],
+            color=look.colours.dimmed,
+            lw=1,
+        )
+    rows, columns, values = block.cells(state)
+    centres = corner + cell * (np.column_stack([columns, rows]) + 0.5)
+    halves = 0.45 * cell * np.sqrt(np.abs(values) / largest)
+    squares = centres[:, None] + halves[:, None, None] * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]])
+    for sign in (1, -1):
+        style = _square(look, sign, 0.7 if cell < 15 else 1.4)
+        axes.add_collection(
+            PolyCollection(squares[np.sign(values) == sign], zorder=2, **style), autolim=False
+        )
+    source, target = state.circuit.vetoes[np.isin(state.circuit.vetoes[:, 1], block.targets)].T
+    places = np.column_stack([np.searchsorted(block.sources, source), np.searchsorted(block.targets, target)])
+    mark(axes, corner + cell * (places + 0.5), _veto(look), ms=cell * 0.4)
+
+
+def _typical_largest(blocks: list[_Block], state: State) -> float:
+    sizes = np.abs(np.concatenate([[0], *(block.cells(state)[2] for block in blocks)]))
+    return float(f"{np.quantile(sizes, 0.995):.2g}")
+
+
+def _image(block: _Block, state: State) -> Floats:
+    """Where weights must share a pixel, it shows the largest."""
+    rows, columns, values = block.cells(state)
+    shape = np.array([len(block.targets), len(block.column_texts)])
+    image, order = np.full(np.minimum(shape, _MOST_CELLS), np.nan), np.argsort(np.abs(values))
+    image[rows[order] * image.shape[0] // shape[0], columns[order] * image.shape[1] // shape[1]] = values[
+        order
+    ]
+    return image
+
+
+def _name_sides(
+    axes: Axes, block: _Block, corner: tuple[float, float], size: tuple[float, float], upright: bool
+) -> None:
+    across, down = size[0] / len(block.column_texts), size[1] / len(block.row_texts)
+    for n in strided(block.row_texts, down, upright=False):
+        write(axes, corner[0] - 6, corner[1] + (n + 0.5) * down, block.row_texts[n], "right")
+    for n in strided(block.column_texts, across, upright):
+        x = corner[0] + (n + 0.5) * across
+        write(axes, x, corner[1] - 5, block.column_texts[n], va="bottom", rotation=0 if upright else 90)

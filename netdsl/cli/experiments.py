@@ -1,4 +1,4 @@
-"""netdsl compare"""
+"""The commands `compare` and `lesion`, and their tables."""
 
 import math
 from typing import Annotated
@@ -8,12 +8,16 @@ from typer import Argument, Option
 from netdsl.cli import arguments
 from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
-from netdsl.cli.progress import Bar
+from netdsl.cli.progress import Bar, Progressing
+from netdsl.errors import counted
 from netdsl.experiments.compare import compare as compared
-from netdsl.experiments.compare_standings import Comparison, Standing
+from netdsl.experiments.lesion import Lesions
+from netdsl.experiments.lesion import lesion as lesioned
+from netdsl.experiments.standings import Comparison, Shown, Standing
+from netdsl.language.reader import parse_numbers
 from netdsl.limits import CONTESTANTS
 from netdsl.model import load
-from netdsl.render.plots.compare import Shown, plot_comparison
+from netdsl.options import in_force
 from netdsl.render.theme import Look
 from netdsl.wording import percent
 
@@ -37,22 +41,15 @@ def compare(
     output: arguments.Picture = None,
     force: arguments.Force = False,
     show: Annotated[Shown | None, Option(help="What the plot shows; by default the most telling.")] = None,
-    title: arguments.Title = None,
-    xlabel: arguments.XLabel = None,
-    ylabel: arguments.YLabel = None,
-    theme: arguments.Theme = "light",
-    size: arguments.Size = None,
-    dpi: arguments.Dpi = None,
-    transparent: arguments.Transparent = False,
-    bare: arguments.Bare = False,
+    *,
+    words: arguments.PlotWords,
+    look: Look,
 ) -> None:
     """Train each model with each rule over many seeds, and set the results side by side."""
-    look = Look(theme, size, dpi, transparent, bare)
-    arguments.refuse_without_output(
-        output, force=force, show=show, title=title, xlabel=xlabel, ylabel=ylabel, **arguments.changed(look)
-    )
+    arguments.refuse_without_output(output, force=force, show=show, **vars(words), **in_force(look))
     loaded = [load(model) for model in models]
     if output:
+        from netdsl.render.plots.compare import plot_comparison
         from netdsl.render.plots.style import check_plot_path, save_figure
 
         check_output(output, force, loaded)
@@ -63,14 +60,14 @@ def compare(
     if json:
         say_json(comparison.as_json())
     else:
-        _report(comparison)
+        _report_comparison(comparison)
     if output:
-        plot = plot_comparison(comparison, show, title=title, xlabel=xlabel, ylabel=ylabel, **vars(look))
+        plot = plot_comparison(comparison, show, **vars(words), **vars(look))
         save_figure(plot, output)
         remark(f"wrote {output}")
 
 
-def _report(comparison: Comparison) -> None:
+def _report_comparison(comparison: Comparison) -> None:
     rules, one_model = comparison.rules, len({standing.model for standing in comparison.rules}) == 1
     columns = {"learn" if one_model else "model": comparison.labels}
     word = "distance" if all(standing.competes for standing in rules) else "E"
@@ -118,3 +115,75 @@ def _median(standing: Standing, name: str, key: str) -> float | None:
 
 def _count(value: float) -> str:
     return f"{value:,.1f}".removesuffix(".0")
+
+
+def lesion(
+    model: arguments.ModelName,
+    neurons: Annotated[
+        list[str] | None, Option(metavar="NAMES", help="Silence a growing share of these, as in h.")
+    ] = None,
+    links: Annotated[bool, Option("--links", help="Remove a growing share of the links.")] = False,
+    noise: Annotated[bool, Option("--noise", help="Add growing noise to the inputs.")] = False,
+    levels: Annotated[
+        str | None, Option(metavar="SHARES", help='The levels of damage, as in "0 0.1 0.5".')
+    ] = None,
+    repeats: Annotated[int, Option(min=1, help="Random draws of the damage at each level.")] = 25,
+    set: arguments.SetName = None,
+    learn: arguments.Learn = None,
+    seed: arguments.Seed = None,
+    json: arguments.Json = False,
+    output: arguments.Picture = None,
+    force: arguments.Force = False,
+    *,
+    words: arguments.PlotWords,
+    look: Look,
+) -> None:
+    """Train the model, then damage it more and more. With no damage named, all three kinds are tried."""
+    arguments.refuse_without_output(output, force=force, **vars(words), **in_force(look))
+    loaded = load(model)
+    if output:
+        from netdsl.render.plots.lesion import plot_lesions
+        from netdsl.render.plots.style import check_plot_path, save_figure
+
+        check_output(output, force, [loaded])
+        check_plot_path(output)
+    with Bar() as bar:
+
+        def progress(done: int, total: int) -> None:
+            bar.label = "lesions"
+            bar(done, total)
+
+        lesions = lesioned(
+            loaded,
+            neurons=neurons,
+            links=links,
+            noise=noise,
+            levels=None if levels is None else parse_numbers(levels),
+            repeats=repeats,
+            set=set,
+            learn=learn,
+            seed=seed,
+            observer=Progressing(bar),
+            progress=progress,
+        )
+    if json:
+        say_json(lesions.as_json())
+    else:
+        _report_lesions(lesions)
+    if output:
+        save_figure(plot_lesions(lesions, **vars(words), **vars(look)), output)
+        remark(f"wrote {output}")
+
+
+def _report_lesions(lesions: Lesions) -> None:
+    patterns, repeats = counted(lesions.patterns, "pattern"), counted(lesions.repeats, "repeat")
+    say(f"On the set `{lesions.set}` ({patterns}): mean and standard deviation of {repeats}.")
+    for kind, meaning in lesions.meanings.items():
+        rows = [
+            (f"{100 * level.damage:.3g}%", percent(level.accuracy), f"{level.sd:.1%}")
+            if lesions.measure == "accuracy"
+            else (f"{100 * level.damage:.3g}%", figure(level.error), figure(level.sd, 2))
+            for level in lesions.of(kind)
+        ]
+        say()
+        say_table([meaning, lesions.measure_text, "sd"], rows, left=())

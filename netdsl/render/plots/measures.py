@@ -1,19 +1,115 @@
-"""Winner neurons: which of them win, and how those of one statement lie."""
+"""The numbers behind plots, without matplotlib: outputs over a plane, confusion counts, a map's winners."""
 
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
+from netdsl.data.patterns import PatternSet
+from netdsl.data.scoring import predicted
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.speed.tiers import effort, is_big
 from netdsl.engine.translation import compile_graph
-from netdsl.errors import UsageError, listed
+from netdsl.errors import PictureError, UsageError, listed
 from netdsl.network.kinds import WINNER
-from netdsl.render.plots.lettering import Kept
-from netdsl.render.plots.panels import some
-from netdsl.render.plots.request import Request
+from netdsl.render.plots.lettering import Kept, part_of
+from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run, State
+from netdsl.seeds import stream
 from netdsl.steps.competition import grid_places, pools
+
+_MOST_POINTS = 2000  # patterns drawn of one set
+_EFFORT = 1.5e9
+_COARSE, _HALVINGS = 49, 3  # which makes 385 points a side
+_SPARING = 10_000  # about the most points that refining presents
+_JUMP = 0.1  # of a neuron's range: with less across a cell, it is interpolated
+
+
+def outputs_over(run: Run, box: Sequence[Span]) -> Floats:
+    """By y, x and output. A tiny network is run at few points, so as not to wait for the compiler."""
+    circuit = run.state.circuit
+    if not is_big(circuit, _SPARING * len(run.states)):
+        return _refined(run, box)
+    side = int(np.clip((_EFFORT / (effort(circuit) + 100 * len(run.outputs))) ** 0.5, 40, 400))
+    return np.nan_to_num(run.answers(_points(box, side).reshape(-1, 2))).reshape(side, side, -1)
+
+
+def _points(box: Sequence[Span], side: int) -> Floats:
+    return np.stack(np.meshgrid(*(np.linspace(*span, side) for span in box)), axis=-1)
+
+
+def _refined(run: Run, box: Sequence[Span]) -> Floats:
+    """Hidden neurons are watched too: two lines may pass through a cell and leave its corners alike."""
+    circuit = run.state.circuit
+    neurons = np.arange(circuit.inputs, len(circuit.names))
+
+    def activity(points: Floats) -> Floats:
+        return np.nan_to_num(run.state.activity(run.scaling.inputs(points), neurons))
+
+    table = activity(_points(box, _COARSE).reshape(-1, 2)).reshape(_COARSE, _COARSE, -1)
+    for _ in range(_HALVINGS):
+        unsure, table = _near_jumps(table), _halved(_halved(table))
+        table[unsure] = activity(_points(box, len(table))[unsure])
+    outputs = table[..., circuit.outputs - circuit.inputs]
+    return run.scaling.outputs(outputs.reshape(-1, outputs.shape[-1])).reshape(outputs.shape)
+
+
+def _near_jumps(table: Floats) -> Mask:
+    """On a grid twice as fine, the new points of the cells in which some neuron jumps."""
+    corners = [table[:-1, :-1], table[:-1, 1:], table[1:, :-1], table[1:, 1:]]
+    jumps = (np.ptp(corners, axis=0) > _JUMP * np.ptp(table, axis=(0, 1))).any(axis=-1)
+    unsure = np.zeros((2 * len(table) - 1,) * 2, bool)
+    for down, across in ((0, 1), (1, 0), (1, 1), (1, 2), (2, 1)):
+        unsure[down::2, across::2][: len(jumps), : len(jumps)] |= jumps
+    return unsure
+
+
+def _halved(table: Floats) -> Floats:
+    """With the mean of each two rows between them, and then transposed."""
+    finer = np.repeat(table, 2, axis=0)
+    return (finer[:-1] / 2 + finer[1:] / 2).swapaxes(0, 1)
+
+
+def padded(values: Floats, share: float) -> Span:
+    low, high = float(np.min(values)), float(np.max(values))
+    margin = share * (high - low) if high - low > 1e-9 * abs(high) else max(1.0, abs(high) / 10)
+    return low - margin, high + margin
+
+
+def set_order(runs: Sequence[Run], only: str | None) -> dict[str, int]:
+    """A number for each set, so that it looks the same in every panel."""
+    return {name: n for n, name in enumerate(dict.fromkeys(name for run in runs for name in run.sets(only)))}
+
+
+def some(count: int, most: int = _MOST_POINTS) -> Ints:
+    """All the rows, or always the same sample of them: more would be a blot."""
+    return (
+        np.arange(count) if count <= most else np.sort(stream(0, "plot").choice(count, most, replace=False))
+    )
+
+
+def sampled(sets: Iterable[PatternSet]) -> str:
+    """The remark for sets of which only `some` patterns are drawn."""
+    sizes = [len(patterns) for patterns in sets]
+    return part_of(sum(min(size, _MOST_POINTS) for size in sizes), sum(sizes), "patterns drawn")
+
+
+def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
+    """The set's name, and its counts: a row per true class, a column per answer, and one for ties."""
+    name, patterns = run.chosen(only, "test")
+    if patterns.targets is None:
+        raise PictureError(f"the set `{name}` has no classes", run.study.place, "choose another with `--set`")
+    graph, counts = run.study.graph, np.zeros((len(run.classes), len(run.classes) + 1), np.int64)
+    np.add.at(
+        counts,
+        (
+            predicted(patterns.targets, graph, run.judge),
+            predicted(run.answers(patterns.inputs), graph, run.judge),
+        ),
+        1,
+    )
+    return name, counts
 
 
 def wins(state: State, inputs: Floats, neurons: Ints, labels: Ints | None = None) -> Floats:
@@ -37,7 +133,7 @@ def _pool(circuit: Circuit, asked: list[str]) -> range:
     return wanted[0]
 
 
-class Pool:
+class Winners:
     """The winner neurons of one statement, in the run's present state."""
 
     def __init__(self, run: Run, request: Request) -> None:

@@ -1,17 +1,19 @@
-"""The figures of a comparison: medians and quartiles over all runs, the failed ones included."""
+"""The results of a comparison: medians and quartiles over all runs, the failed ones included."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
-from netdsl.experiments.compare_contestant import Run, held_back
+from netdsl.experiments.contestants import Outcome, held_back
 from netdsl.steps.session import Score
 from netdsl.steps.step import Step
 from netdsl.wording import percent
+
+Shown = Literal["epochs", "error", "accuracy", "links", "pruning"]  # what a plot of them can show
 
 
 def quantile(values: Sequence[float], share: float) -> float:
@@ -34,7 +36,7 @@ class Standing:
     learn: str
     steps: tuple[Step, ...]
     competes: bool  # its error is the mean distance from a pattern to its winner
-    results: list[Run]
+    results: list[Outcome]
 
     @property
     def runs(self) -> int:

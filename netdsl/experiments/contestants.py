@@ -1,4 +1,4 @@
-"""One model with one way to train it, and what a single run of it comes to."""
+"""A contestant of a comparison (one model with one list of steps), and the outcome of each of its runs."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -20,7 +20,9 @@ from netdsl.studies.training import train_study
 
 
 @dataclass(frozen=True)
-class Run:
+class Outcome:
+    """The result of one run: one contestant, trained from one seed."""
+
     seed: int
     success: bool | None  # None where there is no goal to meet
     epochs: int  # those that were run, unless it is written off
@@ -35,7 +37,7 @@ class CalledOff(Exception):
     """Ends a run that is wanted no more."""
 
 
-class _Umpire(Observer):
+class _EpochCounter(Observer):
     """Notes what no report has: the epochs of every try, and the steps of a run that diverges."""
 
     def __init__(self, called_off: Callable[[], bool]) -> None:
@@ -115,18 +117,18 @@ class Contestant:
         with suppress(CalledOff, DivergenceError):
             self._train(replace(self.study, steps=steps), self.loader.load(self.study.seed), _UntilPruning())
 
-    def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[Run]:
+    def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[Outcome]:
         """The runs of these numbers, counted from 0."""
         runs = []
         for number in numbers:
             if called_off():
                 raise CalledOff
-            study, umpire = self.study.reseeded(self.first_seed + number), _Umpire(called_off)
+            study, counter = self.study.reseeded(self.first_seed + number), _EpochCounter(called_off)
             data = self.loader.load(study.seed)
             try:
-                runs.append(_finished(study, self._train(study, data, umpire), umpire))
+                runs.append(_finished(study, self._train(study, data, counter), counter))
             except DivergenceError:
-                runs.append(_diverged(study, umpire))
+                runs.append(_diverged(study, counter))
         return runs
 
     def _train(self, study: Study, data: Data, observer: Observer) -> list[StepReport]:
@@ -145,13 +147,13 @@ def _is_stuck(report: StepReport) -> bool:
     return report.stopped == "converged" and _has_goal([report.used])
 
 
-def _spent(report: StepReport, umpire: _Umpire) -> int:
+def _spent(report: StepReport, counter: _EpochCounter) -> int:
     step = report.used
     if not isinstance(step, Iterative):
         return report.epochs
     if _is_stuck(report):
         return _limit(step)
-    return umpire.epochs_run(step) if step.restarts else report.epochs
+    return counter.epochs_run(step) if step.restarts else report.epochs
 
 
 def held_back(steps: Sequence[Step], names: Iterable[str]) -> list[str]:
@@ -165,7 +167,7 @@ def _has_goal(steps: Sequence[Step]) -> bool:
     return bool(learning) and getattr(learning[-1], "until", None) is not None
 
 
-def _finished(study: Study, reports: list[StepReport], umpire: _Umpire) -> Run:
+def _finished(study: Study, reports: list[StepReport], counter: _EpochCounter) -> Outcome:
     learning, last = [report for report in reports if isinstance(report.used, Learn)], reports[-1]
     taught = getattr(learning[-1].used, "set_name", "train") if learning else "train"
     accuracy = last.sets[taught].accuracy if taught in last.sets else None
@@ -176,9 +178,9 @@ def _finished(study: Study, reports: list[StepReport], umpire: _Umpire) -> Run:
         success = None
     else:
         success = accuracy == 1
-    epochs = sum(_spent(report, umpire) for report in learning)
+    epochs = sum(_spent(report, counter) for report in learning)
     stuck = any(map(_is_stuck, learning))
-    return Run(
+    return Outcome(
         study.seed, success, epochs, last.links, last.sets, pruning=_pruning(reports), written_off=stuck
     )
 
@@ -192,9 +194,9 @@ def _pruning(reports: list[StepReport]) -> tuple[tuple[int, float], ...]:
     )
 
 
-def _diverged(study: Study, umpire: _Umpire) -> Run:
-    session, iterative = umpire.session, [step for step in study.steps if isinstance(step, Iterative)]
-    begun = [step for step in umpire.begun if isinstance(step, Iterative)]
+def _diverged(study: Study, counter: _EpochCounter) -> Outcome:
+    session, iterative = counter.session, [step for step in study.steps if isinstance(step, Iterative)]
+    begun = [step for step in counter.begun if isinstance(step, Iterative)]
     accuracy = 0.0 if session.judge else None
     sets = {
         name: Score(len(patterns), math.inf, accuracy, math.inf)
@@ -204,4 +206,4 @@ def _diverged(study: Study, umpire: _Umpire) -> Run:
     }
     epochs = sum(map(_limit, begun + iterative[len(begun) :]))
     success = None if held_back(study.steps, sets) and not _has_goal(study.steps) else False
-    return Run(study.seed, success, epochs, session.circuit.links, sets, diverged=True, written_off=True)
+    return Outcome(study.seed, success, epochs, session.circuit.links, sets, diverged=True, written_off=True)

@@ -1,0 +1,78 @@
+"""The commands that give a model's text: `examples`, `logic` and `convert`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from netdsl import bundled, model
+from netdsl.cli.arguments import Force, ModelFile, place_to_write, refuse_without_output
+from netdsl.cli.outputs import check_model_output
+from netdsl.cli.printing import remark, say_file, say_table
+from netdsl.errors import UsageError
+from netdsl.experiments.logic import logic_model
+from netdsl.files import save_model
+
+
+def examples(
+    name: Annotated[str | None, Argument(help="The model to copy.", show_default=False)] = None,
+    output: Annotated[
+        str | None,
+        Option(
+            "-o", "--output", metavar="PATH", parser=place_to_write, help="The file or folder to copy it to."
+        ),
+    ] = None,
+    show: Annotated[bool, Option("--show", help="Print it instead.")] = False,
+    force: Force = False,
+) -> None:
+    """List the bundled models, or copy one into the current folder."""
+    if show and (output or force):
+        raise UsageError("--show prints the model, and writes no file", fix="leave out --show to copy it")
+    if name is None:
+        if output or show or force:
+            raise UsageError("no model is named", fix="name one, as in `netdsl examples xor`")
+        say_table(
+            ["model", "lesson"], [(one.name, one.about) for one in bundled.examples().values()], left=(0, 1)
+        )
+        remark("\nAny command takes these names. Copy one to edit with: netdsl examples NAME")
+    elif show:
+        say_file(bundled.example(name).text)
+    else:
+        remark(f"wrote {bundled.example(name).copy(output, force)}")
+
+
+def logic(
+    formula: Annotated[str | None, Argument(help='As in "(a and not b) or c".', show_default=False)] = None,
+    table: Annotated[
+        str | None, Option(metavar="BITS", help="A truth table's last column, as in 0110.")
+    ] = None,
+    output: ModelFile = None,
+    force: Force = False,
+) -> None:
+    """Print a network of McCulloch-Pitts neurons that computes a Boolean function."""
+    refuse_without_output(output, force=force)
+    if output:
+        check_model_output(output, force)
+    text = logic_model(formula, table)
+    if output:
+        save_model(output, text)
+        remark(f"wrote {output}")
+    else:
+        say_file(text)
+
+
+def convert(
+    file: Annotated[Path, Argument(help="An SNNS network.", show_default=False)],
+    output: ModelFile = None,
+    force: Force = False,
+) -> None:
+    """Write a feedforward SNNS network in this language."""
+    refuse_without_output(output, force=force)
+    if output:
+        check_model_output(output, force)
+    converted = model.convert(file)
+    if output:
+        model.write_model(converted, output)
+        remark(f"wrote {output}")
+    else:
+        say_file(converted.text())
