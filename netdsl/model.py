@@ -13,7 +13,8 @@ from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike, check_model_name, check_not_read, name_of, save_model, write_file
 from netdsl.language.reader import parse_study, read_study, select_neurons
-from netdsl.network.checks import adopt_graph, check_graph
+from netdsl.network.adoption import adopt_graph
+from netdsl.network.checks import check_graph
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import choose, with_data
 from netdsl.studies.result import Result
@@ -198,6 +199,6 @@ def logic(formula: str | None = None, *, table: str | None = None) -> Model:
 
 def convert(path: PathLike) -> Model:
     """Read a feedforward SNNS network."""
-    from netdsl.language.snns import convert_snns
+    from netdsl.foreign.snns import convert_snns
 
     return Model.of(convert_snns(path))

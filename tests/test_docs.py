@@ -20,8 +20,7 @@ import netdsl
 from netdsl import limits
 from netdsl.cli.main import COMMANDS, application, execute
 from netdsl.language.parser import parse_all
-from netdsl.language.report import Report
-from netdsl.language.syntax import numbered_lines
+from netdsl.language.syntax import Report, numbered_lines
 from netdsl.learning import RULES
 
 ROOT = Path(__file__).parents[1]

@@ -11,7 +11,7 @@ from typer import Option
 from netdsl.arrays import Floats
 from netdsl.cli.arguments import Json, ModelName, Pattern, SetName, given_patterns
 from netdsl.cli.printing import figure, remark, say, say_file, say_json, say_table
-from netdsl.data.csv_out import csv_text
+from netdsl.data.cells import csv_text
 from netdsl.errors import UsageError, counted
 from netdsl.model import load
 from netdsl.steps.session import Score

@@ -1,1 +1,1 @@
-"""Pattern sets: tables, built-ins, splits and scaling."""
+"""Patterns: data statements, loading, classes, splits, scaling and accuracy. `readers/` reads files."""

@@ -1,31 +1,36 @@
-"""The data that needs no file."""
+"""The built-in data sets, such as `xor`, `spirals` and `iris`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.data.raw import Ends, Labels, Raw, check_size
+from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.errors import DataError, LimitError
 from netdsl.limits import PATTERNS
 from netdsl.seeds import stream
 
-if TYPE_CHECKING:
-    from netdsl.data.source import DataSource
-
 PYTHON = "python"  # the origin of patterns that a program hands over
 
-Maker = Callable[["DataSource", Ends, int], Raw]
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a built-in set is made from: the network, the seed, and its statement's name and options."""
+
+    ends: Ends
+    seed: int
+    name: str
+    count: int | None
+    noise: float | None
 
 
 @dataclass(frozen=True)
 class BuiltIn:
     meaning: str
-    make: Maker  # from the statement, the network and the seed
+    make: Callable[[Recipe], Raw]
     options: tuple[str, ...] = ()  # its own, beyond those of every source
     seeded: bool = False
 
@@ -50,36 +55,37 @@ def _two_classes(inputs: Floats, answer: Mask, ends: Ends) -> Raw:
     return Raw(inputs, answer[:, None].astype(np.float64), truth=True)
 
 
-def _gate(rule: Callable[[Floats], Mask]) -> Maker:
-    def make(source: "DataSource", ends: Ends, seed: int) -> Raw:
-        table = truth_table(len(ends.inputs))
-        return _two_classes(table, rule(table), ends)
+def _gate(rule: Callable[[Floats], Mask]) -> Callable[[Recipe], Raw]:
+    def make(recipe: Recipe) -> Raw:
+        table = truth_table(len(recipe.ends.inputs))
+        return _two_classes(table, rule(table), recipe.ends)
 
     return make
 
 
-def _identity(source: "DataSource", ends: Ends, seed: int) -> Raw:
-    size = len(ends.inputs)
+def _identity(recipe: Recipe) -> Raw:
+    size = len(recipe.ends.inputs)
     check_size(size, 2 * size)
     return Raw(np.eye(size), np.eye(size), truth=True)
 
 
-def _spirals(source: "DataSource", ends: Ends, seed: int) -> Raw:
+def _spirals(recipe: Recipe) -> Raw:
     i = np.arange(97)
     angle, radius = i * np.pi / 16, 6.5 * (104 - i) / 104
     arm = np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
-    return _two_classes(np.stack([arm, -arm], axis=1).reshape(-1, 2) + 0.0, np.arange(194) % 2 == 0, ends)
+    points = np.stack([arm, -arm], axis=1).reshape(-1, 2) + 0.0
+    return _two_classes(points, np.arange(194) % 2 == 0, recipe.ends)
 
 
-def _uniform(source: "DataSource", ends: Ends, seed: int) -> Raw:
-    shape = (source.count or 500, len(ends.inputs))
+def _uniform(recipe: Recipe) -> Raw:
+    shape = (recipe.count or 500, len(recipe.ends.inputs))
     check_size(*shape)
-    return Raw(stream(seed, f"data {source.name}").random(shape))
+    return Raw(stream(recipe.seed, f"data {recipe.name}").random(shape))
 
 
-def _sine(source: "DataSource", ends: Ends, seed: int) -> Raw:
-    x = np.linspace(0, 1, source.count or 20)[:, None]
-    noise = stream(seed, f"data {source.name}").normal(0, source.noise or 0, x.shape)
+def _sine(recipe: Recipe) -> Raw:
+    x = np.linspace(0, 1, recipe.count or 20)[:, None]
+    noise = stream(recipe.seed, f"data {recipe.name}").normal(0, recipe.noise or 0, x.shape)
     return Raw(x, np.sin(2 * np.pi * x) + noise)
 
 
@@ -92,29 +98,22 @@ def _bundled(name: str) -> Path:
     return path
 
 
-def _digits(source: "DataSource", ends: Ends, seed: int) -> Raw:
+def _digits(recipe: Recipe) -> Raw:
     table = np.loadtxt(_bundled("digits.csv.gz"), delimiter=",")
     return Raw(table[:, :-1] / 16, labels=Labels.of(table[:, -1].tolist()))
 
 
-def _iris(source: "DataSource", ends: Ends, seed: int) -> Raw:
+def _iris(recipe: Recipe) -> Raw:
     table = np.loadtxt(_bundled("iris.csv"), delimiter=",", skiprows=1)
     labels = Labels(("setosa", "versicolor", "virginica"), table[:, -1].astype(np.int64))
     return Raw(table[:, :-1].copy(), labels=labels)
 
 
-def _given(source: "DataSource", ends: Ends, seed: int) -> Raw:
-    from netdsl.data.formats import read_table  # small jobs need none of the readers
-    from netdsl.data.frames import Frame
-
-    if isinstance(source.given, Frame):
-        return read_table(*source.given.opened(), source, ends)
-    if not isinstance(source.given, Raw):
-        raise DataError(
-            "this network learned from patterns in a Python program, which are not saved with it",
-            fix='name a table in their place: `data from "FILE"`',
-        )
-    return source.given
+def _not_saved(recipe: Recipe) -> Raw:
+    raise DataError(
+        "this network learned from patterns in a Python program, which are not saved with it",
+        fix='name a table in their place: `data from "FILE"`',
+    )
 
 
 BUILT_INS = {
@@ -129,7 +128,7 @@ BUILT_INS = {
     "iris": BuiltIn("four measurements of 150 flowers of three species", _iris, ("classes",)),
     PYTHON: BuiltIn(
         "what `train(data=…)` was given; a saved file keeps only its header and options",
-        _given,
+        _not_saved,
         ("inputs", "targets", "classes", "skip_incomplete", "header"),
     ),
 }

@@ -1,8 +1,18 @@
-"""What the text of one cell means: a number, a class, or nothing."""
+"""What the text of a cell means (a number, a class or nothing), and cells written as CSV."""
 
+import csv
+import io
 import math
 import re
 import unicodedata
+from collections.abc import Callable, Iterable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.errors import DataError, Place
 
 _PLAIN = re.compile(r"[-+]?(?:[0-9]++(?:\.[0-9]*+|,[0-9]++)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
 _SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u2009\u202f'’][0-9]{3})++(?:[.,][0-9]++)?")
@@ -14,7 +24,12 @@ _MISSING = frozenset(("", "?", "na", "n/a", "nan", "null"))
 _TRUTH = {"false": 0.0, "true": 1.0}
 _TYPED = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789", "\u200b\u200e\u200f\ufeff")
 
+BATCH = 1 << 15  # cells converted at a time
 SHEET_ERROR = re.compile(r"#[A-Z][A-Z0-9/]{1,12}[!?]|#N/?[AV]\b")  # #DIV/0!, #N/A and their like
+# Spreadsheets in many countries start a new cell after a semicolon, and some after a tab.
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@＝＋－＠])""")
+Spot = Callable[[int], tuple[str, Place]]  # from a cell's index to its row and column in words, and its place
+_THOUSANDS = {mark: re.compile(rf"\0 *[-+−]?[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}} *(?=\0)") for mark in ".,"}
 
 
 def number(cell: str) -> float | None:
@@ -77,3 +92,70 @@ def loose(name: str) -> tuple[str, ...]:
     """A name's words and numbers alone, so that `x[1]`, `X1`, `x_1` and `x1 (cm)` are alike."""
     text = _UNIT.sub("", unicodedata.normalize("NFKC", name).casefold())
     return tuple(re.findall(r"[^\W\d_]+|\d+", text)) or (name,)
+
+
+def csv_text(header: Iterable[Any], rows: Iterable[Iterable[Any]]) -> str:
+    """Numbers read back exactly, None is an empty cell, and a `'` goes before what could be a formula."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    guarded = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    for row in chain([header], rows):
+        cells = [_inert(cell) if isinstance(cell, str) else cell for cell in row]
+        plain = all(cell.isprintable() for cell in cells if isinstance(cell, str))
+        (writer if plain else guarded).writerow(cells)  # `csv` would leave a lone carriage return unquoted
+    return text.getvalue()
+
+
+def _inert(text: str) -> str:
+    return text if number(text) is not None else _FORMULA.sub("'", text)
+
+
+class Numerals:
+    """Reads many numbers at once, `2,5` as `2.5`. `1,234` is a fraction too, unless the file casts doubt."""
+
+    def __init__(self, separator: str | None) -> None:
+        self._usual = "," if separator == ";" else "."
+        self._seen: set[str] = set()
+        self._proven: set[str] = set()  # marks that stand where no thousands mark could
+        self._suspects: dict[str, tuple[str, Spot, int]] = {}
+
+    def read(self, cells: list[str], spot: Spot, truths: bool = True) -> Floats:
+        """NaN for what is no number. With `truths`, TRUE and FALSE are 1 and 0."""
+        text = "\0".join(["", *cells, ""])
+        for mark in ".,":
+            if mark in text:
+                self._watch(mark, text, cells, spot)
+        if text.isascii() and "_" not in text:  # else `float` takes more than users mean as numbers
+            pointed = text.replace(",", ".").split("\0")[1:-1] if "," in text else cells
+            try:
+                numbers = np.fromiter(map(float, pointed), np.float64, len(cells))
+            except ValueError:
+                pass
+            else:
+                numbers[np.isinf(numbers)] = np.nan
+                return numbers
+        read = value if truths else number
+        known = {cell: math.nan if (found := read(cell)) is None else found for cell in set(cells)}
+        return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+
+    def _watch(self, mark: str, text: str, cells: list[str], spot: Spot) -> None:
+        self._seen.add(mark)
+        if mark not in self._suspects and (match := _THOUSANDS[mark].search(text)):
+            index = text.count("\0", 0, match.start())
+            self._suspects[mark] = (cells[index], spot, index)
+        unsettled = mark != self._usual and mark not in self._proven
+        if unsettled and text.count(mark) > len(_THOUSANDS[mark].findall(text)):
+            self._proven.add(mark)
+
+    def refuse_doubt(self) -> None:
+        """Call it once every cell is read."""
+        for mark in sorted(self._suspects, key=lambda mark: mark == self._usual):
+            if len(self._seen) > 1 or (mark != self._usual and mark not in self._proven):
+                cell, spot, index = self._suspects[mark]
+                where, place = spot(index)
+                whole, fraction = cell.strip().replace(mark, ""), cell.strip().replace(mark, self._usual)
+                raise DataError(
+                    f"{quoted(cell)} in {where} may be a fraction, or may mean {whole}",
+                    place,
+                    f"write {whole} or {fraction}: no thousands separators, and one decimal mark throughout",
+                )

@@ -1,112 +1,176 @@
-"""Patterns that a Python program hands over as lists or arrays."""
+"""Turns a file, DataFrame or arrays, given in place of a model's own data, into a data statement."""
 
+import os
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
 import numpy as np
-from numpy.typing import NDArray
 
 from netdsl.arrays import Floats
-from netdsl.data.cells import is_missing, number, quoted
-from netdsl.data.raw import Labels, Raw, check_size
-from netdsl.errors import DataError, counted, listed
-from netdsl.network.graph import groups, with_role
+from netdsl.data.builtin import PYTHON
+from netdsl.data.cells import loose
+from netdsl.data.loading import source_like
+from netdsl.data.patterns import Ends, Raw
+from netdsl.data.readers.arrays import input_rows, is_frame, read_arrays, target_rows
+from netdsl.data.readers.columns import (
+    ColumnChoice,
+    all_matches,
+    as_option,
+    in_order,
+    known_names,
+    named_inputs,
+    refuse_misplaced,
+    refuse_some,
+)
+from netdsl.data.readers.files import columns_for, learned_headers
+from netdsl.data.readers.frames import FrameCopy, frame_of, is_series, row_of
+from netdsl.data.readers.rows import TableReader
+from netdsl.data.recoding import recoded
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError, UsageError, counted, listed
+from netdsl.network.graph import groups
 
 
-def is_frame(value: Any) -> bool:
-    """Told by its class's name, so that neither library is imported."""
-    return any(
-        kind.__name__ in ("DataFrame", "Series") and kind.__module__.partition(".")[0] in ("pandas", "polars")
-        for kind in type(value).__mro__
-    )
-
-
-def input_rows(inputs: Any, graph: nx.DiGraph) -> Floats:
-    """One pattern or many, flat or shaped as a grid, as a row each. A fitting array is not copied."""
-    names = with_role(graph, "input")
-    array = _numbers(_array(inputs, "inputs"), "inputs")
-    width, shape = len(names), array.shape
-    if array.ndim == 2 and shape[1] == width:
-        return array
-    if array.ndim < 2 and (array.size in (0, width) or width == 1):
-        return array.reshape(-1, width)
-    grids = [group.shape for group in groups(names).values()]
-    if array.ndim in (2, 3) and len(grids) == 1 and shape[-2:] == grids[0]:
-        return array.reshape(-1, width)
-    if array.ndim == 3 and shape[1] * shape[2] == width and all(len(grid) < 2 for grid in grids):
-        return array.reshape(-1, width)
-    found = counted(shape[-1] if shape else 1, "input") if array.ndim < 3 else f"the shape {shape[1:]}"
-    raise DataError(
-        f"{'each' if array.ndim > 1 else 'the'} pattern has {found}, "
-        f"but the network has {counted(width, 'input')}",
-        fix=f"give a row for each pattern, with a number for each of {listed(names)}",
-    )
-
-
-def read_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Raw:
-    rows = input_rows(inputs, graph)
-    check_size(*rows.shape)
-    if not len(rows):
-        raise DataError("the data has no patterns", fix="give at least one row of inputs")
+def source_for(data: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> DataSource:
+    """A data statement for `data`, with the options of the model's own, but not split."""
+    if isinstance(data, str | os.PathLike):
+        source = source_like(data, sources)
+        if source.like and source.like.name != "train":  # that set's columns follow the training table's
+            train = next((each for each in sources if each.name == "train"), None)
+            source = replace(source, like=replace(source.like, like=train))
+        return source
+    if is_frame(data) or isinstance(data, np.ndarray):
+        data = data, None
+    if not (isinstance(data, tuple) and len(data) == 2):
+        raise UsageError(
+            "`data` is neither a file nor a pair nor a DataFrame",
+            fix="give `data=(inputs, targets)`; targets may be None",
+        )
+    inputs, targets = data
+    source = replace(source_like(PYTHON, sources), origin=PYTHON, encoding=None, sheet=None)
+    if targets is not None and source.autoassociate and np.ndim(targets) > 1:
+        source = replace(source, autoassociate=False)
+    if not (is_frame(inputs) or is_frame(targets)):
+        raw = read_arrays(inputs, targets, graph)
+        return replace(source, given=raw, inputs=None, targets=None, header=None)
+    ends = Ends.of(graph)
+    if not is_frame(inputs):
+        frame = FrameCopy(ends.inputs, list(read_arrays(inputs, None, graph).inputs.T.copy()))
+    elif is_series(inputs) and _is_one_pattern(inputs, source, ends):
+        frame = row_of(inputs)
+    else:
+        frame = frame_of(inputs)
     if targets is None:
-        return Raw(rows)
-    array = target_rows(targets, len(rows))
-    if array.shape[1] == 1 and array.dtype.kind in "UOT":
-        labels = ["" if label is None else str(label) for label in array[:, 0].tolist()]
-        for label in dict.fromkeys(labels):
-            if is_missing(label):
-                message = f"pattern {labels.index(label) + 1:,} has no target"
-                raise DataError(message, fix="give it one, or leave the pattern out")
-        values = {label: number(label) for label in set(labels)}
-        if None in values.values():
-            return Raw(rows, labels=Labels.of(labels))
-        array = np.array([[values[label]] for label in labels])
-    return Raw(rows, _numbers(array, "targets"))
+        return replace(source, given=frame)
+    if is_frame(inputs):
+        _refuse_other_order(inputs, targets)
+        order = input_columns(frame, source, ends)
+        names = [frame.names[i] for i in order] if frame.names else ends.inputs
+        frame = FrameCopy(names, [frame.columns[i] for i in order], frame.index)
+    return _joined(frame, _target_frame(targets, len(frame), source, ends), source, ends)
 
 
-def target_rows(targets: Any, count: int) -> NDArray[Any]:
-    """A row for each of `count` patterns."""
-    array = _array(targets, "targets")
-    if array.ndim < 2:
-        array = array.reshape((1, -1) if count == 1 else (-1, 1))
-    if len(array) != count or not array.size:
+def inputs_of(table: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> Floats:
+    """A row for each of a DataFrame's, whatever its targets: one left out would shift all the answers."""
+    if not len(table):
+        return input_rows([], graph)
+    source = replace(source_for(table, sources, graph), classes=None, autoassociate=False)
+    ends = Ends.of(graph)
+    assert isinstance(source.given, FrameCopy)
+    inputs = frame_inputs(source.given, replace(source, skip_incomplete=False), ends)
+    return recoded(Raw(inputs), source, ends, "the data frame").inputs
+
+
+def _is_one_pattern(series: Any, source: DataSource, ends: Ends) -> bool:
+    if len(ends.inputs) > 1:
+        return True
+    known = known_names(source, ends) | set(map(loose, learned_headers(source, ends)[0] or ()))
+    if series.name is not None and loose(str(series.name)) in known:
+        return False
+    return any(isinstance(label, str) and loose(label) in known for label in getattr(series, "index", ()))
+
+
+def _refuse_other_order(inputs: Any, targets: Any) -> None:
+    """pandas names its rows, which shows when only one of the two was sorted or shuffled."""
+    if is_frame(targets) and hasattr(inputs, "index") and hasattr(targets, "index"):
+        own, theirs = inputs.index, targets.index
+        if len(own) == len(theirs) and not own.equals(theirs) and set(own) == set(theirs):
+            raise DataError(
+                "the inputs and the targets have the same index, but in different orders",
+                fix="line them up with `y.loc[X.index]`, or pair them by position with `y.to_numpy()`",
+            )
+
+
+def _target_frame(targets: Any, count: int, source: DataSource, ends: Ends) -> FrameCopy:
+    """With its columns in the outputs' order."""
+    if not is_frame(targets):
+        return FrameCopy(None, list(target_rows(targets, count).T.copy()))
+    frame = row_of(targets) if is_series(targets) and count == 1 < len(targets) else frame_of(targets)
+    target_rows(frame.columns[0][:, None], count)
+    if not frame.names or len(frame.columns) == 1:
+        return frame
+    _, heading = frame.opened()
+    learned = learned_headers(source, ends)[1]
+    namings = [*([learned] if learned else []), ends.outputs, *ends.output_labels]
+    if not (order := in_order(heading.columns, namings, heading)):
+        order = heading.columns
+        refuse_some(ends.outputs, heading, "targets")
+        refuse_misplaced(namings, order, heading, "targets")
+    return FrameCopy([heading.names[i] for i in order], [frame.columns[i - 1] for i in order])
+
+
+def _joined(inputs: FrameCopy, targets: FrameCopy, source: DataSource, ends: Ends) -> DataSource:
+    """One table, with the inputs first and the targets after them."""
+    first, count = len(inputs.columns) + 1, len(targets.columns)
+    if count not in (1, len(ends.outputs)) and not ends.competing:
         raise DataError(
-            f"there are inputs for {counted(count, 'pattern')}, "
-            f"but targets for {len(array) if array.size else 0:,}",
-            fix="give a row of targets, or a class, for each row of inputs",
+            f"the targets have {count:,} columns, but the network has {counted(len(ends.outputs), 'output')}",
+            fix="give one column of classes, or a column for each output",
         )
-    return array.reshape(count, -1)
+    unnamed = ends.outputs if count == len(ends.outputs) else [next(iter(groups(ends.outputs)))] * count
+    names = [*(inputs.names or ()), *(targets.names or unnamed)]
+    return replace(
+        source,
+        given=FrameCopy(names, [*inputs.columns, *targets.columns], inputs.index),
+        inputs=as_option(range(1, first)),
+        targets=None if source.autoassociate else as_option(range(first, first + count)),
+        like=None,
+        header=None,
+    )
 
 
-def _array(values: Any, what: str) -> NDArray[Any]:
-    if getattr(values, "mask", None) is not None and np.ma.is_masked(values):
-        raise DataError(f"some of the {what} are masked", fix="fill them in, or leave those patterns out")
+def input_columns(frame: FrameCopy, source: DataSource, ends: Ends) -> list[int]:
+    """Which columns of a frame, from 0, are the inputs, whatever else it holds."""
+    _, heading = frame.opened()
+    learned = learned_headers(source, ends)[0]
+    found = learned and all_matches(learned, heading)
+    if not found and not source.inputs:
+        found = named_inputs(heading, ends)
+    if not found:
+        choice = columns_for(heading, source, ends)
+        if choice.assumed and choice.targets:
+            raise DataError(
+                f"the inputs have {counted(len(heading.columns), 'column')}, "
+                f"but the network has {counted(len(ends.inputs), 'input')}",
+                fix=f"give the inputs alone, or head them {listed(ends.inputs)}",
+            )
+        found = choice.inputs
+    return [column - heading.span.start for column in found]
+
+
+def frame_inputs(frame: FrameCopy, source: DataSource, ends: Ends) -> Floats:
+    order = input_columns(frame, source, ends)
+    if all(frame.columns[i].dtype.kind in "biuf" for i in order):  # then there is no text to read
+        numbers = np.stack([frame.columns[i] for i in order], axis=1, dtype=np.float64)
+        if np.isfinite(numbers).all():
+            return numbers
+    sheet, heading = frame.opened()
+    choice = ColumnChoice([heading.span[i] for i in order], [])
     try:
-        return np.asarray(values)
-    except (ValueError, TypeError, RuntimeError):
-        raise DataError(
-            f"the {what} are not rows of equal length", fix="give every pattern the same count of numbers"
-        ) from None
-
-
-def _numbers(array: NDArray[Any], what: str) -> Floats:
-    if array.dtype.kind not in "biuf":
-        for item in array.ravel().tolist():
-            if isinstance(item, str | bytes | complex) or not hasattr(item, "__float__"):
-                texts = [each for each in array.ravel().tolist() if isinstance(each, str)]
-                item = next((text for text in texts if number(text) is None), item)
-                shown = f"the text {quoted(item)}" if isinstance(item, str) else f"a {type(item).__name__}"
-                raise DataError(f"the {what} hold {shown}", fix="give numbers, as lists or as an array")
-    try:
-        result = np.asarray(array, np.float64, order="C")
-    except (ValueError, TypeError, OverflowError) as error:
-        raise DataError(
-            f"the {what} are not plain numbers: {error}", fix="give a row of numbers each"
-        ) from None
-    if not np.isfinite(result).all():
-        index = np.argwhere(~np.isfinite(np.atleast_1d(result)))[0]
-        raise DataError(
-            f"the {what} hold {np.atleast_1d(result)[tuple(index)]} at {index.tolist()}",
-            fix="fill in a finite number, or leave that pattern out",
-        )
-    return result
+        return TableReader(sheet, heading, choice, replace(source, like=source), ends).read().inputs
+    except DataError as error:
+        if "skip_incomplete" in (error.fix or ""):
+            error.fix = "fill it in, or drop such rows first: `run` answers for every row"
+        raise

@@ -1,4 +1,4 @@
-"""From data statements to pattern sets."""
+"""Loads the pattern sets that a model's data statements describe."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -8,20 +8,20 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from netdsl.data.block import read_block
-from netdsl.data.builtin import BUILT_INS
+from netdsl.data.builtin import BUILT_INS, Recipe
 from netdsl.data.cells import class_name
-from netdsl.data.classes import class_targets, resolve_classes
-from netdsl.data.given import input_rows
-from netdsl.data.patterns import Data, PatternSet
-from netdsl.data.raw import Ends, Headers, Raw
-from netdsl.data.recoding import recoded, refuse_mixed_coding
-from netdsl.data.source import DataSource
+from netdsl.data.patterns import NO_HEADERS, Data, Ends, Headers, Labels, PatternSet, Raw, check_size
+from netdsl.data.recoding import (
+    class_targets,
+    recoded,
+    refuse_half_bipolar,
+    refuse_order_in_doubt,
+    resolve_classes,
+)
+from netdsl.data.source import BlockRow, DataSource
 from netdsl.data.splitting import Split, has_changed, refuse_leaks
 from netdsl.errors import DataError, NetError, Place, counted, listed
 from netdsl.files import PathLike
-
-__all__ = ["DataLoader", "input_rows", "load_data", "source_like", "with_header"]
 
 
 class DataLoader:
@@ -31,7 +31,8 @@ class DataLoader:
         _refuse_clashes(sources)
         self._ends = ends = Ends.of(graph)
         raws = _read_all(sources, ends)
-        refuse_mixed_coding(sources, raws)
+        refuse_half_bipolar(sources, raws)  # the same numbers must mean the same in all the sets
+        refuse_order_in_doubt(sources, raws)
         chosen = [name for source in sources for name in source.classes or ()]
         with _at(next((s.place for s, raw in zip(sources, raws, strict=True) if raw.labels), None)):
             self._classes = resolve_classes(raws, ends, chosen)
@@ -88,40 +89,37 @@ def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
     )
 
 
-def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
-    """With its table's header noted, so that new files can be matched to it when the table is gone."""
-    if not isinstance(source.origin, Path):
-        return source
-    from netdsl.data import formats  # small jobs need none of the readers
-
-    return formats.with_header(source, graph)
-
-
 def _read_all(sources: Sequence[DataSource], ends: Ends) -> list[Raw]:
     raws: dict[str, Raw] = {}
     for source in sorted(sources, key=lambda source: source.name != "train"):
-        first = next((raw.headers for raw in raws.values() if raw.headers[0]), (None, None))
+        first = next((raw.headers for raw in raws.values() if raw.headers[0]), NO_HEADERS)
         raws[source.name] = _read(source, ends, 0, first)
     return [raws[source.name] for source in sources]
 
 
-def _read(source: DataSource, ends: Ends, seed: int, first: Headers = (None, None)) -> Raw:
+def _read(source: DataSource, ends: Ends, seed: int, first: Headers = NO_HEADERS) -> Raw:
     with _at(source.place):
-        if isinstance(source.origin, Path):
-            from netdsl.data.formats import read_file  # small jobs need none of the readers
-
-            raw = read_file(source.origin, source, ends, first)
-        elif isinstance(source.origin, str):
-            raw = BUILT_INS[source.origin].make(source, ends, seed)
-        else:
-            raw = read_block(source.origin, ends)
-        raw = recoded(raw, source, ends, source.title)
+        raw = recoded(_raw(source, ends, seed, first), source, ends, source.title)
     if raw.labels and raw.targets is None and ends.competing:
         note = (
             f"{counted(len(raw.labels.names), 'class', 'classes')} only as labels: {listed(raw.labels.names)}"
         )
         return replace(raw, notes=(*raw.notes, note))
     return raw
+
+
+def _raw(source: DataSource, ends: Ends, seed: int, first: Headers) -> Raw:
+    if isinstance(source.origin, tuple):
+        return _read_block(source.origin, ends)
+    if isinstance(source.given, Raw):
+        return source.given
+    if isinstance(source.origin, str) and source.given is None:
+        return BUILT_INS[source.origin].make(Recipe(ends, seed, source.name, source.count, source.noise))
+    from netdsl.data.readers import files  # small jobs need none of the readers
+
+    if isinstance(source.origin, Path):
+        return files.read_file(source.origin, source, ends, first)
+    return files.read_table(*source.given.opened(), source, ends)
 
 
 def _patterns(raw: Raw, classes: Sequence[str], ends: Ends) -> PatternSet:
@@ -159,3 +157,46 @@ def _at(place: Place | None) -> Iterator[None]:
     except NetError as error:
         error.place = error.place or place
         raise
+
+
+def _read_block(rows: Sequence[BlockRow], ends: Ends) -> Raw:
+    if not rows:
+        raise DataError("the data block is empty", fix="write a pattern on each line, such as `0 1 -> 1`")
+    check_size(len(rows), len(ends.inputs))
+    for row in rows:
+        _check_row(row, rows[0], ends)
+    inputs = np.array([row.inputs for row in rows], np.float64)
+    places = [row.place for row in rows]
+    written = [row.targets for row in rows if row.targets is not None]
+    if not written:
+        return Raw(inputs)
+    if any(isinstance(target, str) for target in written):
+        names = [target if isinstance(target, str) else repr(float(target[0])) for target in written]
+        return Raw(inputs, labels=Labels.of(names), place=places.__getitem__)
+    return Raw(inputs, np.array(written, np.float64), place=places.__getitem__)
+
+
+def _check_row(row: BlockRow, first: BlockRow, ends: Ends) -> None:
+    if len(row.inputs) != len(ends.inputs):
+        raise DataError(
+            f"this pattern has {counted(len(row.inputs), 'input')}, but the network has {len(ends.inputs):,}",
+            row.place,
+            f"write a number for each of {listed(ends.inputs)}, then `->` and the targets",
+        )
+    if _width(row) > 1 and _width(row) != len(ends.outputs) and not ends.competing:
+        raise DataError(
+            f"this pattern has {_width(row):,} targets, "
+            f"but the network has {counted(len(ends.outputs), 'output')}",
+            row.place,
+            f"after `->`, write a class or a number for each of {listed(ends.outputs)}",
+        )
+    if _width(row) != _width(first):
+        raise DataError(
+            f"this pattern has {counted(_width(row), 'target')}, but the first has {_width(first):,}",
+            row.place,
+            "give every pattern of a block the same kind of target",
+        )
+
+
+def _width(row: BlockRow) -> int:
+    return 1 if isinstance(row.targets, str) else len(row.targets or ())

@@ -1,8 +1,20 @@
-"""Patterns, ready for one network."""
+"""Patterns as a reader gives them (`Raw`), and as a network takes them (`PatternSet`)."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from netdsl.arrays import Floats, Ints
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats, Ints, Mask
+from netdsl.data.cells import class_name, number
+from netdsl.errors import Place
+from netdsl.limits import CELLS, PATTERNS
+from netdsl.network.graph import classes, with_role
+from netdsl.network.kinds import KINDS
+
+Headers = tuple[list[str] | None, list[str] | None]  # of a table's inputs and targets, if each has its own
+NO_HEADERS: Headers = (None, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,3 +44,98 @@ class Data:
     sets: dict[str, PatternSet]
     classes: tuple[str, ...] = ()  # what the outputs stand for, as `network.graph.set_classes` takes them
     notes: tuple[str, ...] = ()  # what was taken as inputs and targets, and which rows were left out
+
+
+@dataclass(frozen=True, eq=False)
+class Ends:
+    """The two ends of a network, its inputs and its outputs: all that data needs to know of it."""
+
+    inputs: list[str]
+    outputs: list[str]
+    low: Floats  # each output's target for "no"
+    least: Floats  # the least that each output can give
+    classes: tuple[str, ...]
+    competing: bool  # the outputs are all `winner` neurons, which need no targets
+    input_labels: list[list[str]]  # what else may head the inputs' columns: lists with a text for each
+    output_labels: list[list[str]]  # likewise, their classes first
+
+    @classmethod
+    def of(cls, graph: nx.DiGraph) -> "Ends":
+        outputs = with_role(graph, "output")
+        kinds = [KINDS[graph.nodes[name]["kind"]] for name in outputs]
+        inputs = with_role(graph, "input")
+        one_each = [list(classes(graph))] if len(classes(graph)) == len(outputs) else []
+        return cls(
+            inputs,
+            outputs,
+            np.array([kind.low for kind in kinds]),
+            np.array([kind.reach[0] for kind in kinds]),
+            classes(graph),
+            all(kind is KINDS["winner"] for kind in kinds),
+            _labels(graph, inputs),
+            one_each + _labels(graph, outputs),
+        )
+
+    def numbers_are_classes(self) -> bool:
+        """Whether a lone number as a pattern's target names a class."""
+        numbered = any(number(name) is not None for name in self.classes)
+        return len(self.outputs) != 1 or self.competing or numbered
+
+
+def _labels(graph: nx.DiGraph, names: list[str]) -> list[list[str]]:
+    labels = [graph.nodes[name].get("label") or name for name in names]
+    return [] if labels == names else [labels]
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A class for each pattern, as an index into `names`, all of which occur."""
+
+    names: tuple[str, ...]
+    codes: Ints
+
+    @classmethod
+    def of(cls, written: Sequence[str | float]) -> "Labels":
+        names: dict[str, int] = {}
+        code = {label: names.setdefault(class_name(label), len(names)) for label in dict.fromkeys(written)}
+        return cls(tuple(names), np.fromiter(map(code.__getitem__, written), np.int64, len(written)))
+
+    def kept(self, keep: Mask) -> "Labels":
+        present, codes = np.unique(self.codes[keep], return_inverse=True)
+        return Labels(tuple(self.names[code] for code in present), codes)
+
+    def first(self, name: str) -> int:
+        """The first pattern of a class."""
+        return int(np.argmax(self.codes == self.names.index(name)))
+
+
+@dataclass(frozen=True, eq=False)
+class Raw:
+    """What every reader gives: patterns whose classes are still names, with no option applied yet."""
+
+    inputs: Floats
+    targets: Floats | None = None
+    labels: Labels | None = None
+    truth: bool = False  # the targets' 0 means "no", whatever value that is for the outputs
+    notes: tuple[str, ...] = ()
+    headers: Headers = NO_HEADERS
+    reordered: bool = False  # its table has not the inputs first, in turn, and the targets after them
+    assumed: bool = False  # its table was taken to have that order, for want of a better clue
+    hint: str | None = None  # a likely cause, should the classes not suit the outputs
+    place: Callable[[int], Place | None] = field(default=lambda _: None)  # of a pattern's target
+
+    def kept(self, keep: Mask) -> "Raw":
+        rows = np.flatnonzero(keep)
+        place = self.place
+        return replace(
+            self,
+            inputs=self.inputs[rows],
+            targets=None if self.targets is None else self.targets[rows],
+            labels=self.labels and self.labels.kept(keep),
+            place=lambda index: place(int(rows[index])),
+        )
+
+
+def check_size(patterns: int, width: int, place: Place | None = None) -> None:
+    PATTERNS.check(patterns, place)
+    CELLS.check(patterns * width, place)

@@ -1,4 +1,4 @@
-"""Between the user's units and the network's."""
+"""Fits `scale` to the training set, and converts between the user's units and the network's."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Accuracy: which patterns a network answers rightly. A tie is no answer."""
+"""Accuracy: which patterns a network answers correctly. A tie counts as wrong."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -67,7 +67,7 @@ class Judge:
         return True
 
     def correct(self, outputs: Floats, targets: Floats) -> Mask:
-        """For each pattern, whether it is answered rightly."""
+        """For each pattern, whether it is answered correctly."""
         wanted = targets == self.high
         if self.one_hot:
             return _most_active(outputs) == wanted.argmax(axis=1)

@@ -1,4 +1,4 @@
-"""A data statement, as written. Nothing is read until the patterns are needed."""
+"""`DataSource`: a data statement and its options. Nothing is read until the patterns are needed."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,7 @@ _FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sh
 
 
 @dataclass(frozen=True)
-class Row:
+class BlockRow:
     """One pattern of a `data { … }` block. Targets are numbers, or a class, or absent."""
 
     inputs: tuple[float, ...]
@@ -28,11 +28,11 @@ class Row:
 
 @dataclass(frozen=True, kw_only=True)
 class DataSource:
-    origin: tuple[Row, ...] | str | Path  # a block, a built-in's name, or a file (absolute)
+    origin: tuple[BlockRow, ...] | str | Path  # a block, a built-in's name, or a file (absolute)
     name: str = "train"
     place: Place | None = field(default=None, compare=False)
     like: "DataSource | None" = None  # the table that a network learned from, whose layout this may share
-    given: Any = field(default=None, compare=False, repr=False)  # a program's Frame or Raw; never saved
+    given: Any = field(default=None, compare=False, repr=False)  # a program's FrameCopy or Raw; never saved
 
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
     inputs: Columns | None = option(None, "the input columns, by header or number")

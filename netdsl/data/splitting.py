@@ -1,4 +1,4 @@
-"""Seeded splits that keep the classes in proportion, and fingerprints that keep them after training."""
+"""Splits patterns into sets by a seed, and fingerprints the sets to notice changes after training."""
 
 import hashlib
 from collections.abc import Mapping, Sequence
@@ -7,8 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import PatternSet
-from netdsl.data.raw import Labels, Raw
+from netdsl.data.patterns import Labels, PatternSet, Raw
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, counted
 from netdsl.seeds import stream

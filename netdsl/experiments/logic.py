@@ -15,7 +15,7 @@ from netdsl.errors import ModelError, Place, UsageError, counted
 from netdsl.language.syntax import Line, shortened
 from netdsl.language.values import quoted
 from netdsl.limits import FORMULA_DEPTH, LINKS, NEURONS
-from netdsl.network.names import is_name, is_word
+from netdsl.network.graph import is_name, is_word
 
 _OPERATORS = "join names with `and`, `or`, `xor` and `not` (or `& | ^ !`), as in `(a and not b) or c`"
 

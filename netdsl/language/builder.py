@@ -1,4 +1,4 @@
-"""From statements to a Study. They may stand in any order, so each sort is read in turn."""
+"""Builds a Study from statements. They may stand in any order, so each sort is read in turn."""
 
 import re
 import unicodedata
@@ -12,18 +12,15 @@ from netdsl.collector import collector_paused
 from netdsl.data.source import DataSource
 from netdsl.errors import ModelError, ModelErrors, Place
 from netdsl.language.data import read_data
-from netdsl.language.neurons import Declarations, foresee_neurons
+from netdsl.language.links import Linker
+from netdsl.language.neurons import Declarations, check_neuron_count
 from netdsl.language.parser import parse_all
-from netdsl.language.report import Report
 from netdsl.language.selection import Names
-from netdsl.language.settings import FORMAT, SETTINGS, TRAINED_BY, read_setting
-from netdsl.language.steps import VERBS, read_step
-from netdsl.language.syntax import Line, Statement, numbered_lines, shortened
-from netdsl.language.wiring import LinkPattern
-from netdsl.language.words import suggest
+from netdsl.language.slips import suggest
+from netdsl.language.steps import FORMAT, SETTINGS, TRAINED_BY, VERBS, read_setting, read_step
+from netdsl.language.syntax import Line, Report, Statement, numbered_lines, shortened
 from netdsl.network.checks import faults
-from netdsl.network.graph import ROLES, groups, settle_thresholds, with_role
-from netdsl.network.names import RESERVED
+from netdsl.network.graph import RESERVED, ROLES, groups, settle_thresholds, with_role
 from netdsl.steps.session import Init
 from netdsl.studies.study import Study
 
@@ -55,7 +52,7 @@ class _Builder:
         self.report = Report()
         self.graph = nx.DiGraph()
         lines = numbered_lines(text, name)
-        foresee_neurons(lines, name)
+        check_neuron_count(lines, name)
         statements, self.broken = parse_all(lines, self.report)
         self.sorted: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
@@ -76,11 +73,11 @@ class _Builder:
         unread += [statement.first.line for statement in declarations.unreadable]
         names = Names(self.graph, (word for line in unread for word in _words(line)))
 
-        setbacks = self.report.setbacks
-        wiring = LinkPattern(self.graph, self.sorted["links"], names, seed, self.report)
-        if self.report.setbacks == setbacks and not any(map(_may_link, self.broken)):
-            self._check_all_linked(declarations, wiring, unread)
-        self._check_graph(declarations, wiring, complete=not unread)
+        failures = self.report.failures
+        linker = Linker(self.graph, self.sorted["links"], names, seed, self.report)
+        if self.report.failures == failures and not any(map(_may_link, self.broken)):
+            self._check_all_linked(declarations, linker, unread)
+        self._check_graph(declarations, linker, complete=not unread)
 
         widths = len(with_role(self.graph, "input")), len(with_role(self.graph, "output"))
         data = self._data(
@@ -96,7 +93,7 @@ class _Builder:
         for neuron in declarations.unset:
             self.graph.nodes[neuron].pop("threshold", None)
         study = Study(
-            self.graph, data, tuple(steps), seed, settings.get("init", Init()), tuple(wiring.thinnings)
+            self.graph, data, tuple(steps), seed, settings.get("init", Init()), tuple(linker.thinnings)
         )
         if settings.get("format") == 1 and (self.says_trained or study.is_trained):
             return study.with_data_pinned()  # in that format, the file's seed is the one that dealt the sets
@@ -120,13 +117,13 @@ class _Builder:
                         raise _later_format(values[word], statement.place)
         return values
 
-    def _check_all_linked(self, declarations: Declarations, wiring: LinkPattern, unread: list[Line]) -> None:
+    def _check_all_linked(self, declarations: Declarations, linker: Linker, unread: list[Line]) -> None:
         maybe_linked = {word for line in self.broken + unread for word in _words(line)}
         source = next(iter(groups(with_role(self.graph, "input"))), "x")
-        partly_linked = {declarations.origin[neuron][1] for neuron in wiring.origin}
+        partly_linked = {declarations.origin[neuron][1] for neuron in linker.origin}
         told = set()
         for neuron, (statement, atom) in declarations.origin.items():
-            is_target = neuron in wiring.origin or statement.first.word == "input"
+            is_target = neuron in linker.origin or statement.first.word == "input"
             if not (
                 is_target or atom in told or statement in declarations.faulty or atom.name in maybe_linked
             ):
@@ -136,11 +133,11 @@ class _Builder:
                     atom.error(f"no link leads to `{name}`", f"add one, as in `{source} -> {name}`")
                 )
 
-    def _check_graph(self, declarations: Declarations, wiring: LinkPattern, complete: bool) -> None:
+    def _check_graph(self, declarations: Declarations, linker: Linker, complete: bool) -> None:
         told = set()  # a statement's neurons or links all go wrong in the same way
         for fault in faults(self.graph):
             if fault.links:
-                made_by = (wiring.made_by(*link) for link in fault.links)
+                made_by = (linker.made_by(*link) for link in fault.links)
                 statement = max(made_by, key=lambda one: one.first.line.number)
                 place = statement.place
             elif fault.neuron:

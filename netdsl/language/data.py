@@ -1,16 +1,16 @@
-"""`data` statements. Files and built-ins are only named here; blocks are cut into patterns."""
+"""Reads `data` statements. Files and built-ins are only named here; blocks are cut into patterns."""
 
 import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from netdsl.data.builtin import BUILT_INS
-from netdsl.data.source import DataSource, Row
+from netdsl.data.source import BlockRow, DataSource
 from netdsl.errors import ModelError, Place, counted, listed
-from netdsl.language.option_reader import read_options
+from netdsl.language.options import read_options
+from netdsl.language.slips import suggest
 from netdsl.language.syntax import Atom, Statement, spanning
 from netdsl.language.values import numbers, path_of, singly, text_of
-from netdsl.language.words import suggest
 from netdsl.options import declared
 
 USUAL_SETS = ("train", "validation", "test")
@@ -47,7 +47,7 @@ def read_data(statement: Statement, folder: Path, widths: tuple[int, int] | None
         raise statement.error("`data` needs one source for its patterns", _FORMS)
 
     options = read_options(DataSource, statement.options, "`data`")
-    origin: tuple[Row, ...] | str | Path = ()
+    origin: tuple[BlockRow, ...] | str | Path = ()
     if atoms:
         origin = _source(atoms[1], folder)
     elif not statement.block:
@@ -79,7 +79,7 @@ class _Patterns:
         self.inputs, self.outputs = inputs, outputs
         self.lines = [_halves(line) for line in reversed(block)]  # a stack, the next line on top
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[BlockRow]:
         labelled = any(arrow for _, arrow, _ in self.lines)
         while self.lines:
             before, arrow, after = self.lines.pop()
@@ -94,7 +94,7 @@ class _Patterns:
                 raise ModelError(*self._wrong_inputs(spread, len(inputs), place, bool(arrow)))
             if labelled and not arrow:
                 raise ModelError("this pattern has no targets, but others have", place, _ROW)
-            yield Row(tuple(inputs), self._targets(arrow[0], after) if arrow else None, place)
+            yield BlockRow(tuple(inputs), self._targets(arrow[0], after) if arrow else None, place)
 
     def _wrong_inputs(
         self, atoms: list[Atom], count: int, place: Place, has_arrow: bool

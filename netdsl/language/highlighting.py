@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 from pygments.lexer import RegexLexer, bygroups, include
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
+from netdsl.network.graph import RESERVED
 from netdsl.network.kinds import KINDS
-from netdsl.network.names import RESERVED
 
 _WORD = r"[^\W\d]\w*"
 

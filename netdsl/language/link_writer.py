@@ -1,4 +1,4 @@
-"""The graph's links as statements: blocks where they are dense, and lists where they are sparse."""
+"""Writes the graph's links as statements: blocks where they are dense, and lists where they are sparse."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,8 @@ from itertools import chain
 
 import networkx as nx
 
-from netdsl.language.spelling import selected_neurons, with_options
+from netdsl.language.options import with_options
+from netdsl.language.selection import selected_neurons
 from netdsl.language.values import NONE, spelled_number
 from netdsl.network.graph import groups, with_role
 
@@ -29,7 +30,7 @@ class LinkWriter:
     def lines(self) -> Iterator[str]:
         for (target_run, sort, source_run, fixed), incoming in sorted(self._sorted_links().items()):
             incoming = dict(sorted(incoming.items(), key=lambda item: self.position[item[0]]))
-            options = ["fixed"] * fixed
+            options = ["fixed"] if fixed else []
             sources, targets = self.runs[source_run], self.runs[target_run]
             if sort == WEIGHTED:
                 yield from self._weighted(incoming, sources, targets, options)
@@ -111,7 +112,7 @@ def _aligned(rows: list[list[str]]) -> Iterator[str]:
     columns = []
     for column in zip(*rows, strict=True):
         signed = any(cell.startswith("-") for cell in column)
-        cells = [" " * (signed and not cell.startswith("-")) + cell for cell in column]
+        cells = [f" {cell}" if signed and not cell.startswith("-") else cell for cell in column]
         width = max(map(len, cells))
         columns.append([cell.ljust(width) for cell in cells])
     return map("  ".join, zip(*columns, strict=True))

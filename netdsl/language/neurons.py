@@ -1,4 +1,4 @@
-"""`input`, `hidden` and `output` statements."""
+"""Reads `input`, `hidden` and `output` statements, and adds their neurons to the graph."""
 
 import re
 from dataclasses import asdict, dataclass, make_dataclass
@@ -8,16 +8,14 @@ from typing import Any, Literal
 import networkx as nx
 
 from netdsl.errors import ModelError, Place, counted, listed
-from netdsl.language.option_reader import joined, read_options
-from netdsl.language.report import Report
+from netdsl.language.options import joined, read_options
 from netdsl.language.selection import index_ranges, members, size
-from netdsl.language.syntax import Atom, Line, Phrase, Statement, shortened, spanning
-from netdsl.language.words import suggest, way_out
+from netdsl.language.slips import suggest, suggestion
+from netdsl.language.syntax import Atom, Line, Phrase, Report, Statement, shortened, spanning
 from netdsl.limits import NEURONS
 from netdsl.network.attributes import suits
-from netdsl.network.graph import ROLES
+from netdsl.network.graph import RESERVED, ROLES, opposite
 from netdsl.network.kinds import KINDS, KindOption, kind_options
-from netdsl.network.names import RESERVED
 from netdsl.options import declared, option
 
 Each = tuple[float | None, ...]  # one number for all the neurons, or one each; "." leaves one unset
@@ -57,12 +55,7 @@ def _extended(options: tuple[KindOption, ...]) -> type:
     return make_dataclass("AllNeuronOptions", own.values(), bases=(NeuronOptions,), frozen=True, kw_only=True)
 
 
-def opposite(value: float) -> float:
-    """A threshold from a bias, or a bias from a threshold. Zero stays as it is, so as not to show as −0."""
-    return -value if value else value
-
-
-def foresee_neurons(lines: list[Line], file: str) -> None:
+def check_neuron_count(lines: list[Line], file: str) -> None:
     """Refuses too many names at a glance, where parsing them would take seconds."""
     head = re.compile(rf"\s*(?:{'|'.join(ROLES)})\s([^:#]*)", re.IGNORECASE)
     names = " ".join(found[1] for line in lines if (found := head.match(line.text)))
@@ -109,11 +102,11 @@ class Declarations:
             dimensions, first = self._shapes.setdefault(atom.name, (len(ranges), atom))
             names = members(atom.name, ranges)
             if dimensions != len(ranges) or any(name in self.origin or name in new for name in names):
-                fix = f"`{atom.name}[3]` declares three neurons at once; " * (
-                    first.line is atom.line and bool(ranges)
-                )
+                fix = "give each neuron or group a name of its own"
+                if first.line is atom.line and ranges:
+                    fix = f"`{atom.name}[3]` declares three neurons at once; {fix}"
                 message = f"`{atom.name}` is already declared, on line {first.line.number}"
-                raise atom.error(message, fix + "give each neuron or group a name of its own")
+                raise atom.error(message, fix)
             new |= dict.fromkeys(names, (statement, atom))
         self.origin |= new
         return list(new)
@@ -190,12 +183,9 @@ def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
         raise late.error(
             "the kind comes first, straight after the colon", f"write `{role} …: {late.text}, …`"
         )
-    if (
-        phrases
-        and (word := phrases[0][0]).word
-        and (word.word not in declared(neuron_options()) or len(phrases[0]) == 1)
-    ):
-        raise word.error(f"{word.shown} is not a kind of neuron", way_out(word.word, KINDS))
+    word = phrases[0][0] if phrases else None
+    if word and word.word and (word.word not in declared(neuron_options()) or len(phrases[0]) == 1):
+        raise word.error(f"{word.shown} is not a kind of neuron", suggestion(word.word, KINDS))
     last = statement.rest[-1]
     if not phrases and len(statement.rest) > 1 and (meant := suggest(last.word, KINDS)):
         raise last.error(f"{last.shown} is not a kind of neuron", f"write `{role} …: {meant}`, with a colon")
@@ -220,6 +210,7 @@ def _one_each(word: str, value: Any, count: int, phrase: Phrase) -> tuple[Any, .
     if len(value) == 1 and not is_text:
         return value * count
     fix = "give one for each neuron" + (", each in quotes" if is_text else ", or one for all")
-    fix += "; `caption` puts one text above them all" * (word == "label" and len(value) == 1)
+    if word == "label" and len(value) == 1:
+        fix += "; `caption` puts one text above them all"
     message = f"`{word}` has {counted(len(value), 'value')} for {counted(count, 'neuron')}"
     raise ModelError(message, spanning(phrase), fix)

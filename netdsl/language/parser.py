@@ -1,4 +1,4 @@
-"""From text to statements. Lark parses each on its own, so that one slip hides no other."""
+"""Parses text into statements. Lark takes each on its own, so that one slip hides no other."""
 
 import re
 from collections.abc import Iterator
@@ -9,10 +9,9 @@ from typing import Any
 from lark import Lark, Token, UnexpectedInput
 
 from netdsl.errors import ModelError
-from netdsl.language.report import Report
 from netdsl.language.slips import explain, explain_character
-from netdsl.language.syntax import Atom, Line, Phrase, Statement
-from netdsl.network.names import is_word
+from netdsl.language.syntax import Atom, Line, Phrase, Report, Statement
+from netdsl.network.graph import is_word
 
 _STARTS_ROW = re.compile(r"\s*([-−–+]?[.0-9]|[-−–]>|[→}])")
 

@@ -1,28 +1,57 @@
-"""Reading models, and the pieces of the language that commands take as arguments."""
+"""Reads model files, and the pieces of the language that commands take as arguments."""
 
 import os
+import re
 from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
 
-from netdsl.errors import ModelError, NetError, UsageError
+from netdsl.errors import ModelError, NetError, Place, UsageError
 from netdsl.files import PathLike, read_bytes
 from netdsl.language.builder import build_study
-from netdsl.language.foreign import decoded, refuse_foreign
 from netdsl.language.parser import parse_statement
 from netdsl.language.selection import Names
 from netdsl.language.steps import VERBS, read_step
 from netdsl.language.syntax import Atom, Line, Statement, atoms_of
 from netdsl.language.values import numbers
 from netdsl.limits import MODEL_BYTES
+from netdsl.network.graph import RESERVED
 from netdsl.steps.step import Step
 from netdsl.studies.study import Study
+
+SNNS_NETWORK = r"SNNS network definition file"
+_AS_DATA = 'name it in a model: `data from "{name}"`'
+_TABLE_ROW = r'[0-9]"?[,;\t ]+"?[-+.0-9]|^[-+.0-9]+[,;\t]'
+
+_TEXT_FILES = (
+    (SNNS_NETWORK, "an SNNS network", "convert it: `netdsl convert {name} -o converted.net`"),
+    (r"SNNS pattern definition file", "an SNNS pattern file", _AS_DATA),
+    (
+        r"FANN_(FLO|FIX)_",
+        "a FANN network",
+        "declare its layers anew and train them; FANN's training files work with `data from`",
+    ),
+    (
+        r"(?i:(%.*\n\s*)*\*(vertices|network)\b)",
+        "a Pajek graph",
+        "in Python, read it with `networkx.read_pajek`, give its neurons kinds, and call `netdsl.from_graph`",
+    ),
+    (r"\{\\rtf", "a rich-text document", "save it as plain text"),
+)
+_SIGNATURES = (
+    (
+        b"PK\x03\x04",
+        "a workbook or another packed document",
+        f"models are plain text; if it holds patterns, {_AS_DATA}",
+    ),
+    ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 text", "save it as UTF-8"),
+)
 
 
 def read_study(path: PathLike) -> Study:
     name = os.fspath(path)
-    text = decoded(read_bytes(path, MODEL_BYTES), name)
+    text = _decoded(read_bytes(path, MODEL_BYTES), name)
     return replace(parse_study(text, name, Path(path).parent), path=Path(path))
 
 
@@ -72,3 +101,39 @@ def _list(text: str, name: str, example: str) -> list[Atom]:
             f"this is not a list of {name.strip('<>')}", statement.place, f"write it as in `{example}`"
         )
     return atoms_of(statement.stages[0])
+
+
+def _refusal(name: str, what: str, fix: str) -> ModelError:
+    return ModelError(f"this is {what}, not a netdsl model", Place(name), fix.format(name=name))
+
+
+def _decoded(content: bytes, name: str) -> str:
+    """A model file's text."""
+    for signature, what, fix in _SIGNATURES:
+        if content.startswith(signature):
+            raise _refusal(name, what, fix)
+    if b"\0" in content:
+        raise _refusal(name, "a binary file", "a model is plain text in UTF-8; `netdsl examples` lists some")
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        refuse_foreign(content.decode(errors="replace"), name)
+        before = error.object[: error.start].decode().split("\n")
+        line = before[-1] + error.object[error.start :].partition(b"\n")[0].decode(errors="replace")
+        place = Place(name, len(before), len(before[-1]) + 1, text=line.rstrip())
+        raise ModelError("this file is not UTF-8 text", place, "save it with the encoding UTF-8") from None
+
+
+def refuse_foreign(text: str, name: str) -> None:
+    start = text[:4000].lstrip("\ufeff \t\r\n")
+    for pattern, what, fix in _TEXT_FILES:
+        if re.match(pattern, start):
+            raise _refusal(name, what, fix)
+    lines = [
+        line.strip() for line in start.splitlines() if line.strip() and not line.lstrip().startswith("#")
+    ]
+    rows = [
+        line for line in lines if re.search(_TABLE_ROW, line) and line.split()[0].casefold() not in RESERVED
+    ]
+    if len(rows) > len(lines) / 2 and not re.search(r"(?im)[{→]|->|^\s*input\s+\w+\s*\[", start):
+        raise _refusal(name, "a table of data", _AS_DATA)

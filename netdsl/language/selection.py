@@ -1,18 +1,17 @@
-"""From `h`, `h[2]`, `h[2..4]` and `px[1..3, 1..3]` to the neurons that they stand for."""
+"""Converts between `h`, `h[2..4]` or `px[1..3, 1..3]` and the neurons that they stand for."""
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 
 from netdsl.errors import listed, nearest
-from netdsl.language.report import AlreadyReported
-from netdsl.language.syntax import Atom
-from netdsl.network.graph import groups, member_name, split_name
-from netdsl.network.names import RESERVED
+from netdsl.language.syntax import AlreadyReported, Atom
+from netdsl.network.graph import RESERVED, Group, groups, member_name, split_name
 
 _INDEX = re.compile(r"\s*([0-9]{1,30})(?:\s*\.\.\s*([0-9]{1,30}))?\s*")
 _MOST_OFFERED = 500  # names searched for a near miss
+Box = tuple[str, tuple[int, ...], tuple[int, ...]]  # a group, and the first and last index of a part
 
 
 def index_ranges(atom: Atom, declaring: bool = False) -> list[range]:
@@ -83,7 +82,7 @@ class Names:
         if name not in self.groups:
             if name in self._doubtful or self._told.setdefault(name, atom.line.number) != atom.line.number:
                 raise AlreadyReported
-            raise atom.error(f"`{name}` is not declared", self._way_out(name))
+            raise atom.error(f"`{name}` is not declared", self._suggestion(name))
         group, ranges = self.groups[name], index_ranges(atom)
         if not ranges:
             return group.members
@@ -98,7 +97,7 @@ class Names:
         fix = f"`{name}` runs from `{group.members[0]}` to `{group.members[-1]}`"
         raise atom.error(f"there is no {atom.shown}", fix)
 
-    def _way_out(self, name: str) -> str:
+    def _suggestion(self, name: str) -> str:
         if name.casefold() in RESERVED:
             return f"links join neurons by their own names: {listed(self.groups)}"
         as_member = re.sub(r"_?([0-9]+)$", r"[\1]", name)
@@ -107,7 +106,53 @@ class Names:
         if name + "1" in self._neurons:
             return f"name them one by one, as in `{name}1, {name}2`, or declare a group: `{name}[2]`"
         if match := nearest(name[:100], islice(self.groups, _MOST_OFFERED)):
-            return f"did you mean `{match}`?" + " Names are case-sensitive" * (match.lower() == name.lower())
+            question = f"did you mean `{match}`?"
+            return f"{question} Names are case-sensitive" if match.lower() == name.lower() else question
         return (
             f"declare it with `input`, `hidden` or `output`, or choose from {listed(self.groups) or 'those'}"
         )
+
+
+def _boxes(names: Sequence[str]) -> list[Box]:
+    """Neighbours in a row make a range, and equal ranges in neighbouring rows a rectangle."""
+    rows: list[Box] = []
+    for group, index in map(split_name, names):
+        if index and rows and rows[-1][0] == group and rows[-1][2] == (*index[:-1], index[-1] - 1):
+            rows[-1] = (group, rows[-1][1], index)
+        else:
+            rows.append((group, index, index))
+    boxes: list[Box] = []
+    for group, first, last in rows:
+        above = boxes[-1] if boxes and len(first) == 2 else None
+        if above and (above[0], above[1][1:], above[2]) == (group, first[1:], (last[0] - 1, last[1])):
+            boxes[-1] = (group, above[1], last)
+        else:
+            boxes.append((group, first, last))
+    return boxes
+
+
+def _spelled(names: Sequence[str], declaring: bool) -> list[str]:
+    """One number stands for `1..5` in a declaration, and for `5..5` elsewhere."""
+    parts = []
+    for group, first, last in _boxes(names):
+        ranges = [
+            str(high) if low == (1 if declaring else high) else f"{low}..{high}"
+            for low, high in zip(first, last, strict=True)
+        ]
+        parts.append(f"{group}[{', '.join(ranges)}]" if ranges else group)
+    return parts
+
+
+def declared_neurons(names: Sequence[str]) -> str:
+    """As a declaration has them: `x1, h[5], px[8, 8]`."""
+    return ", ".join(_spelled(names, declaring=True))
+
+
+def selected_neurons(names: Sequence[str], groups: Mapping[str, Group], between: str = ", ") -> str:
+    """As links and options have them: `x1, h, px[2, 1..3]`."""
+    if len(names) == 1 and "[" not in names[0]:
+        return names[0]
+    whole = groups[split_name(names[0])[0]]
+    if len(names) == len(whole.members) and tuple(names) == whole.members:
+        return whole.name
+    return between.join(_spelled(names, declaring=False))

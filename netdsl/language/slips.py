@@ -1,11 +1,13 @@
-"""Says what went wrong where a line does not parse, by recognising the slips that people make."""
+"""Recognises the slips that people make, and words from other programs, so that an error can give the fix."""
 
 import re
 import unicodedata
+from collections.abc import Collection
 
-from netdsl.errors import ModelError
+from netdsl.errors import ModelError, listed, nearest
 from netdsl.language.syntax import Atom, Line, shortened
-from netdsl.network.names import is_word
+from netdsl.network.graph import is_word
+from netdsl.network.kinds import KINDS
 
 _NEAR = 80  # characters searched on either side of the fault
 _NO_ARROW = "`{0}` is not an arrow of this language"
@@ -92,16 +94,45 @@ _SLIPS = (
     (r"[-−–—]+", _NO_ARROW, "a link is written `->`, and a veto `-|`"),
 )
 
+# What people call things elsewhere, so that an error can offer this language's word.
+_ALSO_CALLED = {
+    "input": "in",
+    "hidden": "layer neuron neurons unit units",
+    "output": "out",
+    "data": "patterns dataset load",
+    "learn": "train fit learning",
+    "title": "name",
+    "threshold": "theta θ",
+    "width": "sigma σ",
+    "scale": "normalize normalise standardize standardise",
+    "standard": "z zscore",
+    "range": "minmax",
+    "backprop": "bp sgd gd gradient_descent momentum",
+    "delta": "adaline lms widrow_hoff",
+    "conjugate_gradient": "cg",
+    "kohonen": "som",
+    "rate": "lr eta η alpha α learning learning_rate learnrate",
+    "epochs": "iterations iters steps cycles max_iter passes",
+    "until": "goal error tolerance tol stop",
+    "decay": "weight_decay l2 lambda λ",
+    "batch": "batch_size minibatch",
+    "order": "shuffle shuffled",
+    "shortcuts": "skip",
+    "fixed": "frozen constant",
+    "fixed_threshold": "fixed",
+    "xor": "parity",
+    "digits": "mnist",
+}
+
 
 def explain(line: Line, code: str, spot: int, in_block: bool) -> ModelError:
     """The error for a line whose `code`, the part outside quotes and comments, goes wrong at `spot`."""
     if spot >= len(code):
         return _unfinished(line, code)
-    return (
-        _misplaced(line, code, spot, in_block)
-        or _known_slip(line, code, spot, max(0, spot - _NEAR))
-        or _stray(line, spot, "remove it, or put it in quotes if it is text")
-    )
+    if found := _misplaced(code, spot, in_block):
+        return ModelError(found[0], line.place(spot), found[1])
+    slip = _known_slip(line, code, spot, max(0, spot - _NEAR))
+    return slip or _stray(line, spot, "remove it, or put it in quotes if it is text")
 
 
 def _known_slip(line: Line, code: str, spot: int, start: int) -> ModelError | None:
@@ -116,53 +147,43 @@ def _known_slip(line: Line, code: str, spot: int, start: int) -> ModelError | No
 
 
 def _unfinished(line: Line, code: str) -> ModelError:
-    place = line.place(max(0, len(code) - 1))
-    if code.endswith(":"):
-        if code.strip().casefold() == "data:":
-            return ModelError("nothing follows the colon", place, "put the patterns between `data {` and `}`")
-        return ModelError(
-            "nothing follows the colon", place, "put the options on this same line, or remove it"
-        )
-    if code.endswith(","):
-        return ModelError(
-            "nothing follows the comma", place, "a statement stays on one line; or remove the comma"
-        )
-    if code.endswith((">", "|", "→", "⊣")):
-        return ModelError("the arrow points at nothing", place, "name its target: `x -> y`")
-    return ModelError("the statement is not complete", place, _SHAPE)
+    if code.strip().casefold() == "data:":
+        cause, fix = "nothing follows the colon", "put the patterns between `data {` and `}`"
+    elif code.endswith(":"):
+        cause, fix = "nothing follows the colon", "put the options on this same line, or remove it"
+    elif code.endswith(","):
+        cause, fix = "nothing follows the comma", "a statement stays on one line; or remove the comma"
+    elif code.endswith((">", "|", "→", "⊣")):
+        cause, fix = "the arrow points at nothing", "name its target: `x -> y`"
+    else:
+        cause, fix = "the statement is not complete", _SHAPE
+    return ModelError(cause, line.place(max(0, len(code) - 1)), fix)
 
 
-def _misplaced(line: Line, code: str, spot: int, in_block: bool) -> ModelError | None:
-    """A mark of the language where it does not belong."""
-    before, mark, place = code[:spot].rstrip(), code[spot], line.place(spot)
+def _misplaced(code: str, spot: int, in_block: bool) -> tuple[str, str] | None:
+    """The cause and the fix, where a mark of the language stands out of place."""
+    before, mark = code[:spot].rstrip(), code[spot]
     if before.endswith("}"):
-        return ModelError(
-            "the statement goes on after its block", place, "options go before `{`: `x -> y: fixed {`"
-        )
+        return "the statement goes on after its block", "options go before `{`: `x -> y: fixed {`"
     if mark == "}":
-        return ModelError("this `}` closes nothing", place, "remove it, or open the block with `{`")
+        return "this `}` closes nothing", "remove it, or open the block with `{`"
     if mark == "{":
-        return ModelError(
-            "a block cannot start here", place, "write `data {` or `x -> y {`, with no colon or comma"
-        )
+        return "a block cannot start here", "write `data {` or `x -> y {`, with no colon or comma"
     if mark in ":," and (in_block or "{" in before):
         fix = "a row holds numbers, as in `0.1 -0.2`, or a pattern, as in `0 1 -> 1`"
-        return ModelError(f"`{mark}` does not belong here in a row", place, fix)
+        return f"`{mark}` does not belong here in a row", fix
     if mark == ":" and ":" in before:
-        found = re.match(
-            r"(\w*) *: *([^\s,]*)", code[len(before) - len(re.split(r"\W", before[-_NEAR:])[-1]) :]
-        )
+        word_start = len(before) - len(re.split(r"\W", before[-_NEAR:])[-1])
+        found = re.match(r"(\w*) *: *([^\s,]*)", code[word_start:])
         mended = f": `{shortened(found[1])} {shortened(found[2])}`" if found and found[1] else ""
-        return ModelError(
-            "a statement has only one colon", place, f"values follow their word directly{mended}"
-        )
+        return "a statement has only one colon", f"values follow their word directly{mended}"
     if mark in ":,":
-        return ModelError(f"something is missing before this `{mark}`", place, _SHAPE)
+        return f"something is missing before this `{mark}`", _SHAPE
     if re.match(r"[-−–][>|]|[→⊣]", code[spot : spot + 2]) and not before.endswith(("-", "=", "<")):
         if ":" in before:
             fix = "declare neurons on one line and link them on another; a chain's options follow its end"
-            return ModelError("an arrow cannot follow the colon", place, fix)
-        return ModelError("the arrow starts from nothing", place, "name its source: `x -> y`")
+            return "an arrow cannot follow the colon", fix
+        return "the arrow starts from nothing", "name its source: `x -> y`"
     return None
 
 
@@ -179,3 +200,19 @@ def _stray(line: Line, spot: int, fix: str) -> ModelError:
     if not (character.isascii() and character.isprintable()):
         shown += f" ({unicodedata.name(character, f'U+{ord(character):04X}').lower()})"
     return ModelError(f"{shown} has no meaning here", line.place(spot), fix)
+
+
+def suggest(word: str, known: Collection[str]) -> str | None:
+    """The known word that was probably meant."""
+    word = word.casefold()[:100]
+    for one in known:
+        others = KINDS[one].also_called if one in KINDS else _ALSO_CALLED.get(one, "")
+        if word in others.split():
+            return one
+    # Short words are alike by chance, so a slip must keep one end of the word.
+    return nearest(word, (one for one in known if one[0] == word[:1] or one[-2:] == word[-2:]))
+
+
+def suggestion(word: str, known: Collection[str]) -> str:
+    match = suggest(word, known)
+    return f"did you mean `{match}`?" if match else f"choose from {listed(known, most=20)}"

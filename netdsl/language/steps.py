@@ -1,17 +1,29 @@
-"""`learn` and `prune` statements."""
+"""Reads how to train: `learn` and `prune` steps, and the settings `format`, `title`, `seed` and `init`."""
+
+from typing import Any
 
 from netdsl.errors import listed
 from netdsl.language.data import set_name
-from netdsl.language.option_reader import read_options
+from netdsl.language.options import read_options
 from netdsl.language.selection import Names
+from netdsl.language.slips import suggestion
 from netdsl.language.syntax import Atom, Statement
-from netdsl.language.words import way_out
+from netdsl.language.values import singly, text_of, whole_number
 from netdsl.learning import RULES
 from netdsl.pruning import METHODS
+from netdsl.steps.session import Init
 from netdsl.steps.step import Step
 
 VERBS = {"learn": RULES, "prune": METHODS}
 _NOUNS = {"learn": "learning rule", "prune": "pruning method"}
+FORMAT = 2
+TRAINED_BY = "# Trained by these steps:"
+SETTINGS = {
+    "format": f"format {FORMAT}",
+    "title": 'title "Two spirals"',
+    "seed": "seed 7",
+    "init": "init: uniform -0.5 0.5",
+}
 
 
 def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -> Step:
@@ -27,7 +39,7 @@ def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -
         fix = (
             f"write `{other} {word.word}`"
             if other
-            else way_out(whole if whole in known else word.text, known)
+            else suggestion(whole if whole in known else word.text, known)
         )
         raise word.error(f"{word.shown} is not a {_NOUNS[verb]}", fix)
     if more:
@@ -37,3 +49,28 @@ def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -
     if "on" in options:
         options["on"] = set_name(options["on"])
     return known[word.word](place=statement.place, **options)
+
+
+def read_setting(statement: Statement) -> Any:
+    word, atoms = statement.first.word, singly(statement.rest)
+    fix = f"write it as in `{SETTINGS[word]}`"
+    statement.refuse_block()
+    if word == "init":
+        if atoms:
+            raise statement.missing_colon(atoms[0])
+        if not statement.options:
+            raise statement.error(
+                "`init` does not say how to start", f"{fix}, `init: normal 0.1` or `init: zero`"
+            )
+        return Init(**read_options(Init, statement.options, "`init`"))
+    if statement.options:
+        raise statement.error(f"`{word}` takes no colon", fix)
+    if word == "title":
+        if len(atoms) != 1 or atoms[0].kind != "TEXT":
+            raise statement.error("`title` takes one text, in quotes", fix)
+        return text_of(atoms[0])
+    number = whole_number(atoms[0]) if len(atoms) == 1 and atoms[0].kind == "NUMBERS" else None
+    least = int(word == "format")
+    if number is None or number < least:
+        raise statement.error(f"`{word}` takes one whole number, {least} or more", fix)
+    return number

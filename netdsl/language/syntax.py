@@ -1,12 +1,15 @@
-"""A statement as the parser hands it over: words, numbers and text, each knowing where it stood."""
+"""A statement as the parser hands it over, each word with its place, and the report of a file's errors."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from netdsl.errors import ModelError, Place, printable
+from netdsl.errors import LimitError, ModelError, ModelErrors, NetError, Place, printable
 from netdsl.limits import MODEL_LINES
+
+MOST_ERRORS = 100
 
 
 class Line(NamedTuple):
@@ -126,3 +129,44 @@ def spanning(atoms: Sequence[Atom]) -> Place:
 def shortened(text: str, most: int = 60) -> str:
     """The user's text, fit to be quoted in a message."""
     return printable(text if len(text) <= most else text[: most - 1] + "…")
+
+
+class AlreadyReported(Exception):
+    """A statement cannot be understood only because of an error elsewhere."""
+
+
+class Report:
+    def __init__(self) -> None:
+        self.errors: list[NetError] = []
+        self.failures = 0  # errors, and statements given up because of them
+
+    def add(self, error: NetError) -> None:
+        self.failures += 1
+        self.errors += error.errors if isinstance(error, ModelErrors) else [error]
+        if len(self.errors) >= MOST_ERRORS:
+            more = ModelError(f"stopped after {MOST_ERRORS} errors", fix="mend these, and check again")
+            raise ModelErrors([*self._in_order()[:MOST_ERRORS], more])
+
+    @contextmanager
+    def reading(self, statement: Statement) -> Iterator[None]:
+        """Note an error in this statement and carry on. Past a limit there is no carrying on."""
+        try:
+            yield
+        except AlreadyReported:
+            self.failures += 1
+        except NetError as error:
+            error.place = error.place or statement.place
+            if isinstance(error, LimitError):
+                raise
+            self.add(error)
+
+    def finish(self) -> None:
+        if self.errors:
+            raise ModelErrors(self._in_order())
+
+    def _in_order(self) -> list[NetError]:
+        def position(error: NetError) -> tuple[float, int]:
+            place = error.place
+            return (place.line, place.column or 0) if place and place.line else (float("inf"), 0)
+
+        return sorted(self.errors, key=position)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 from netdsl.language.syntax import Atom
+from netdsl.network.graph import is_name
 
 NONE = "."  # in place of a number: no link, or no value
 _ESCAPE = re.compile(r'\\(["\\“”])|\\u\{([0-9a-fA-F]{1,5}|10[0-9a-fA-F]{4})\}')
@@ -78,3 +79,15 @@ def quoted(text: str) -> str:
 def spelled_number(value: float | None) -> str:
     """The shortest digits that give this very number back."""
     return NONE if value is None else repr(float(value)).removesuffix(".0")
+
+
+def word_or_quoted(text: str) -> str:
+    return text if is_name(text) else quoted(text)
+
+
+def spelled_value(value: str | range | float | None) -> str:
+    if isinstance(value, str):
+        return quoted(value)
+    if isinstance(value, range):
+        return f"{value.start}..{value.stop - 1}"
+    return str(value) if isinstance(value, int) else spelled_number(value)

@@ -1,35 +1,43 @@
-"""From a Study back to a model file that reads back bit for bit."""
+"""Writes a Study as a model file that reads back bit for bit."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
 import networkx as nx
 
-from netdsl.data.loading import with_header
-from netdsl.data.source import DataSource, Row
+from netdsl.data.source import BlockRow, DataSource
 from netdsl.language.link_writer import LinkWriter
-from netdsl.language.neuron_writer import declarations, statements
-from netdsl.language.settings import FORMAT, TRAINED_BY
-from netdsl.language.spelling import with_options, word_or_quoted, written_options
-from netdsl.language.values import quoted, spelled_number
+from netdsl.language.options import with_options, written_options
+from netdsl.language.selection import declared_neurons
+from netdsl.language.steps import FORMAT, TRAINED_BY
+from netdsl.language.values import quoted, spelled_number, spelled_value, word_or_quoted
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import Group, groups, with_role
+from netdsl.network.graph import Group, groups, implied_thresholds, opposite, with_role
+from netdsl.network.kinds import kind_options
 from netdsl.steps.step import Step
 from netdsl.studies.study import Study
+
+_FLAGS = ("as_bias", "fixed_threshold", "fixed_width")
+_SHARED = ("statement", "role", "kind", "by", "winners", "caption", "scale")
 
 
 def write_study(study: Study, folder: Path | None) -> str:
     """The file's text. Data files are named as seen from `folder`, or in full if there is none."""
     graph = study.graph
     check_graph(graph)
-    runs, all_groups = statements(graph), groups(graph)
-    data = [with_header(source, graph) for source in study.data] if study.done else study.data
+    runs, all_groups = _runs(graph), groups(graph)
+    data = study.data
+    if study.done and any(isinstance(source.origin, Path) for source in data):
+        from netdsl.data.readers.files import with_header  # small jobs need none of the readers
+
+        data = tuple(with_header(source, graph) for source in data)
     done = [f"# {_step(step, graph, all_groups)}" for step in study.done]
     paragraphs = [
         list(_settings(study)),
-        list(declarations(graph, runs)),
+        list(_declarations(graph, runs)),
         list(LinkWriter(graph, runs).lines()),
         [line for source in data for line in _data(source, graph, folder)],
         [TRAINED_BY, *done] if done else [],
@@ -71,21 +79,21 @@ def _data(source: DataSource, graph: nx.DiGraph, folder: Path | None) -> list[st
     return ["# These patterns do not fit the edited network:", *(f"# {line}" for line in lines)]
 
 
-def _fits(row: Row, inputs: int, outputs: int) -> bool:
+def _fits(row: BlockRow, inputs: int, outputs: int) -> bool:
     return len(row.inputs) == inputs and (not isinstance(row.targets, tuple) or len(row.targets) == outputs)
 
 
-def _pattern(row: Row, width: int) -> str:
+def _pattern(row: BlockRow, width: int) -> str:
     """A grid's pattern is laid out as its picture."""
     starts = range(0, len(row.inputs), width)
-    picture = "\n".join(f"  {_numbers(row.inputs[start : start + width])}" for start in starts)
+    picture = "\n".join(f"  {_spaced(row.inputs[start : start + width])}" for start in starts)
     if row.targets is None:
         return picture
-    targets = word_or_quoted(row.targets) if isinstance(row.targets, str) else _numbers(row.targets)
+    targets = word_or_quoted(row.targets) if isinstance(row.targets, str) else _spaced(row.targets)
     return f"{picture} -> {targets}"
 
 
-def _numbers(values: Sequence[float]) -> str:
+def _spaced(values: Sequence[float]) -> str:
     return " ".join(map(spelled_number, values))
 
 
@@ -93,4 +101,58 @@ def _path(file: Path, folder: Path | None) -> str:
     if folder is not None:
         with suppress(ValueError):  # no relative path leads to another drive
             file = Path(os.path.relpath(file, Path(folder).resolve()))
-    return "./" * file.as_posix().startswith("~") + file.as_posix()
+    path = file.as_posix()
+    return f"./{path}" if path.startswith("~") else path  # or it would be read as a home folder
+
+
+def _runs(graph: nx.DiGraph) -> list[tuple[str, ...]]:
+    """The neurons as they were declared; a statement is split where edits have made its neurons unlike."""
+
+    def likeness(name: str) -> list[object]:
+        node = graph.nodes[name]
+        return [*map(node.get, _SHARED), *(bool(node.get(flag)) for flag in _FLAGS)]
+
+    return [tuple(names) for _, names in groupby(graph, likeness)]
+
+
+def _declarations(graph: nx.DiGraph, runs: list[tuple[str, ...]]) -> Iterator[str]:
+    read_as_zero = set(implied_thresholds(graph))  # unless it is written as "."
+    for names in runs:
+        head = f"{graph.nodes[names[0]]['role']} {declared_neurons(names)}"
+        yield with_options(head, list(_options(graph, names, read_as_zero)))
+
+
+def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) -> Iterator[str]:
+    nodes = [graph.nodes[name] for name in names]
+    first = nodes[0]
+
+    def each(*keys: str) -> Iterator[str]:
+        for key in keys:
+            if any(key in node for node in nodes):
+                yield _numbers(key, [node.get(key) for node in nodes])
+
+    if "kind" in first:
+        yield first["kind"]
+    yield from (f"{key} {first[key]}" for key in ("by", "winners") if key in first)
+    yield from each(*(option.word for option in kind_options()), "width")
+    thresholds = [node.get("threshold") for node in nodes]
+    if first.get("as_bias"):
+        yield _numbers("bias", [None if value is None else opposite(float(value)) for value in thresholds])
+    elif any(value is not None for value in thresholds) or not read_as_zero.isdisjoint(names):
+        yield _numbers("threshold", thresholds)
+    yield from (flag for flag in ("fixed_threshold", "fixed_width") if first.get(flag))
+    if "scale" in first:
+        yield f"scale {first['scale']}"
+    yield from each("mean", "sd", "min", "max")
+    if "class" in first:
+        classes = [node[key] for node in nodes for key in ("low_class", "class") if key in node]
+        yield " ".join(["classes", *map(quoted, classes)])
+    if any("label" in node for node in nodes):
+        yield " ".join(["label", *(spelled_value(node.get("label")) for node in nodes)])
+    if "caption" in first:
+        yield f"caption {quoted(first['caption'])}"
+
+
+def _numbers(word: str, values: list[float | None]) -> str:
+    spelled = list(map(spelled_number, values))
+    return " ".join([word, *(spelled if len(set(spelled)) > 1 else spelled[:1])])

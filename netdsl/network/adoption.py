@@ -1,4 +1,4 @@
-"""Filling in what a graph made by hand leaves unsaid."""
+"""Takes over a networkx graph made by hand: fills in what it leaves out, and checks it."""
 
 from itertools import count, groupby
 from numbers import Real
@@ -7,14 +7,15 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from netdsl.network.attributes import FLAGS, LINK_RULES, Rule, neuron_rules
-from netdsl.network.graph import split_name
+from netdsl.network.attributes import FLAGS, LINK_RULES, Check, neuron_rules
+from netdsl.network.checks import check_container, check_graph
+from netdsl.network.graph import settle_thresholds, split_name
 from netdsl.network.kinds import kind_options
 
 _FLOATS = ("weight", "threshold", "width", "mean", "sd", "min", "max")
 
 
-def completed(digraph: nx.DiGraph) -> nx.DiGraph:
+def _completed(digraph: nx.DiGraph) -> nx.DiGraph:
     """A copy with roles, statements, thresholds for biases, and the weights into mcp neurons."""
     graph = nx.DiGraph(digraph)
     for name, node in graph.nodes(data=True):
@@ -47,21 +48,27 @@ def _number_statements(graph: nx.DiGraph) -> None:
             node["statement"] = number
 
 
-def make_plain(graph: nx.DiGraph) -> None:
-    """Turn a checked graph's values into Python's own, as a file would give them, and drop false flags."""
-    for _, node in graph.nodes(data=True):
-        _make_plain(node, neuron_rules())
-    for _, _, link in graph.edges(data=True):
-        _make_plain(link, LINK_RULES)
-
-
-def _make_plain(attributes: dict[str, Any], rules: dict[str, Rule]) -> None:
-    options = kind_options() if "kind" in attributes else ()
+def _make_plain(attributes: dict[str, Any], rules: dict[str, Check]) -> None:
+    """Turn checked values into Python's own, as a file would give them, and drop false flags."""
     for key in rules.keys() & attributes.keys():
         value = attributes[key]
         if key in FLAGS and not value:
             del attributes[key]
-        elif key in _FLOATS or any(key == option.word for option in options):
+        elif key in _FLOATS or any(key == option.word for option in kind_options()):
             attributes[key] = float(value)
         elif isinstance(value, np.generic):
             attributes[key] = value.item()
+
+
+def adopt_graph(digraph: nx.DiGraph) -> nx.DiGraph:
+    """A checked copy of a graph made elsewhere, with what can be inferred filled in."""
+    check_container(digraph)
+    graph = _completed(digraph)
+    check_graph(graph)
+    rules = neuron_rules()
+    for _, node in graph.nodes(data=True):
+        _make_plain(node, rules)
+    for _, _, link in graph.edges(data=True):
+        _make_plain(link, LINK_RULES)
+    settle_thresholds(graph)
+    return graph

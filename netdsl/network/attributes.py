@@ -1,26 +1,42 @@
-"""Which attributes a neuron or a link may have, and which values."""
+"""Which names, attributes and values a neuron or a link may have."""
 
 import difflib
+import math
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import product
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
-from netdsl.errors import listed, offer
-from netdsl.network.fault import Fault
-from netdsl.network.graph import ROLES
+from netdsl.errors import ModelError, Place, listed, offer
+from netdsl.network.graph import RESERVED, ROLES, is_name, member_name, split_name
 from netdsl.network.kinds import KINDS, KindOption, kind_options
 
-Rule = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
+Check = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
 
 FITTED = {"standard": ("mean", "sd"), "range": ("min", "max"), "length": (), "none": ()}
 _LARGEST = sys.float_info.max
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A broken rule. It names the neuron, attribute or links, so that a file's reader can find the place."""
+
+    message: str
+    fix: str
+    neuron: str | None = None
+    attribute: str | None = None
+    links: tuple[tuple[str, str], ...] = ()
+
+    def error(self, place: Place | None = None) -> ModelError:
+        return ModelError(self.message, place, self.fix)
 
 
 def _is_number(value: Any) -> bool:
@@ -38,18 +54,21 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) and not _SURROGATE.search(value)
 
 
-def _one_of(*words: str) -> Rule:
+def _one_of(*words: str) -> Check:
     return lambda value: isinstance(value, str) and value in words, f"one of {listed(words, most=20)}"
 
 
-_NUMBER: Rule = (_is_number, "a finite number")
-_POSITIVE: Rule = (lambda value: _is_number(value) and value > 0, "a number above 0")
-_FLAG: Rule = (lambda value: isinstance(value, bool | np.bool_), "True or False")
-_LINE: Rule = (lambda value: _is_text(value) and not _CONTROL.search(value), "one line of printable text")
+_NUMBER: Check = (_is_number, "a finite number")
+_POSITIVE: Check = (lambda value: _is_number(value) and value > 0, "a number above 0")
+_FLAG: Check = (lambda value: isinstance(value, bool | np.bool_), "True or False")
+_LINE: Check = (
+    lambda value: _is_text(value) and not _CONTROL.search(value),
+    "one line of printable text",
+)
 
 GRAPH_RULES = {"title": _LINE}
 LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG}
-_NEURON_RULES: dict[str, Rule] = {
+_NEURON_RULES: dict[str, Check] = {
     "role": _one_of(*ROLES),
     "statement": (_is_whole, "a whole number"),
     "threshold": _NUMBER,
@@ -72,24 +91,24 @@ _NEURON_RULES: dict[str, Rule] = {
 FLAGS = frozenset(key for key, rule in (_NEURON_RULES | LINK_RULES).items() if rule is _FLAG)
 
 
-def neuron_rules() -> dict[str, Rule]:
+def neuron_rules() -> dict[str, Check]:
     """For the kinds that are known by now."""
     return _rules_for(tuple(KINDS.values()))
 
 
 @lru_cache(maxsize=1)
-def _rules_for(_: object) -> dict[str, Rule]:
+def _rules_for(_: object) -> dict[str, Check]:
     own = {option.word: _within(option) for option in kind_options()}
     return _NEURON_RULES | {"kind": _one_of(*KINDS)} | own
 
 
-def _within(option: KindOption) -> Rule:
+def _within(option: KindOption) -> Check:
     about = option.about
     return lambda value: _is_number(value) and not about.broken_by(value), f"a number {about.bounds}".strip()
 
 
 def bad_value(
-    attributes: Mapping[Any, Any], rules: dict[str, Rule], owner: str
+    attributes: Mapping[Any, Any], rules: dict[str, Check], owner: str
 ) -> tuple[str, str, str] | None:
     """The first attribute that breaks its rule: a message, a fix and its key. Users' own keys are free."""
     for key, value in attributes.items():
@@ -178,3 +197,33 @@ def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | 
     return next(
         (f"it goes with `scale {way}`" for way in FITTED if key in FITTED[way] and way != scale), None
     )
+
+
+@lru_cache(maxsize=8)  # a graph is checked on every call, and its names seldom change
+def name_faults(names: tuple[str, ...]) -> tuple[Fault, ...]:
+    return tuple(_name_faults(names))
+
+
+def _name_faults(names: tuple[str, ...]) -> Iterator[Fault]:
+    indices: dict[str, list[tuple[int, ...]]] = {}
+    for name in names:
+        group, index = split_name(name) if isinstance(name, str) else ("", ())
+        if (group in indices or is_name(group)) and all(index) and member_name(group, index) == name:
+            indices.setdefault(group, []).append(index)
+        else:
+            why = "starts a statement, so it " if group.casefold() in RESERVED else ""
+            fix = "use names like x1, h[2] or px[2,3], counting from 1; `networkx.relabel_nodes` renames"
+            yield Fault(f"{name!r} {why}cannot be the name of a neuron", fix, name)
+    for group, members in indices.items():
+        last = member_name(group, members[-1])
+        if len(set(map(len, members))) > 1:
+            message = f"`{group}` names two different things, as in `{member_name(group, members[0])}`"
+            yield Fault(message, "give each neuron, group and grid a name of its own", last)
+        elif len(members[0]) == 2 and not _is_whole_grid(members):
+            fix = "keep all its neurons, row by row; to put one out of use, remove its links"
+            yield Fault(f"the grid `{group}` has gaps, or is out of order", fix, last)
+
+
+def _is_whole_grid(members: list[tuple[int, ...]]) -> bool:
+    shape = members[-1]
+    return len(members) == math.prod(shape) and members == list(product(*(range(1, n + 1) for n in shape)))

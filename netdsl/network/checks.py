@@ -1,8 +1,9 @@
-"""The rules that every network obeys, whether it was read from a file, edited or made by hand."""
+"""Checks the rules that every network obeys, whether it was read from a file, edited or made by hand."""
 
 import math
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from graphlib import CycleError, TopologicalSorter
+from itertools import islice, pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -10,38 +11,34 @@ import networkx as nx
 
 from netdsl.errors import ModelError, ModelErrors, counted
 from netdsl.limits import LINKS, NEURONS
-from netdsl.network.adoption import completed, make_plain
-from netdsl.network.attributes import FLAGS, GRAPH_RULES, LINK_RULES, bad_value, neuron_faults
-from netdsl.network.fault import Fault
-from netdsl.network.graph import settle_thresholds
+from netdsl.network.attributes import (
+    FLAGS,
+    GRAPH_RULES,
+    LINK_RULES,
+    Fault,
+    bad_value,
+    name_faults,
+    neuron_faults,
+)
+from netdsl.network.graph import is_pooled
 from netdsl.network.kinds import KINDS
-from netdsl.network.names import name_faults
-from netdsl.network.order import Successors, order_faults
 
 Nodes = Mapping[str, Mapping[str, Any]]
 
 _MOST_FAULTS = 10  # one wrong edit in a loop breaks thousands of links in the same way
 _SHARED_BY_A_POOL = ("role", "kind", "by", "winners", "as_bias", "fixed_threshold", "caption", "scale")
+Successors = Mapping[str, Mapping[str, Any]]
+Pools = Mapping[str, list[str]]  # for each softmax or winner neuron, all those of its statement
 
 
 def check_graph(graph: nx.DiGraph) -> None:
     """Raise `ModelErrors` unless the graph is a network that can be run, drawn and saved."""
-    _check_container(graph)
+    check_container(graph)
     if found := [fault.error() for fault in islice(faults(graph), _MOST_FAULTS)]:
         raise ModelErrors(found)
 
 
-def adopt_graph(digraph: nx.DiGraph) -> nx.DiGraph:
-    """A checked copy of a graph made elsewhere, with what can be inferred filled in."""
-    _check_container(digraph)
-    graph = completed(digraph)
-    check_graph(graph)
-    make_plain(graph)
-    settle_thresholds(graph)
-    return graph
-
-
-def _check_container(graph: nx.DiGraph) -> None:
+def check_container(graph: nx.DiGraph) -> None:
     if not isinstance(graph, nx.DiGraph) or graph.is_multigraph():
         fix = "give a networkx.DiGraph: links have a direction, and a pair has at most one"
         raise ModelError(f"a {type(graph).__name__} is not a network", fix=fix)
@@ -74,7 +71,7 @@ def faults(graph: nx.DiGraph) -> Iterator[Fault]:
 
     pools = {name: members for members in statements.values() if members[0] not in inputs for name in members}
     yield from _link_faults(successors, sound, pools)
-    yield from order_faults(successors, inputs, pools)
+    yield from _order_faults(successors, inputs, pools)
 
 
 def _pooled_statements(nodes: Nodes) -> dict[int | None, list[str]]:
@@ -84,10 +81,6 @@ def _pooled_statements(nodes: Nodes) -> dict[int | None, list[str]]:
         if is_pooled(node):
             statements.setdefault(node.get("statement"), []).append(name)
     return statements
-
-
-def is_pooled(node: Mapping[str, Any]) -> bool:
-    return KINDS[node["kind"]].pooled if "kind" in node else node.get("scale") == "length"
 
 
 def _pool_faults(nodes: Nodes, statements: dict[int | None, list[str]]) -> Iterator[Fault]:
@@ -180,3 +173,52 @@ def _link_problem(
         fix = f"its weights count lines: 1, 2, 3…; inhibit with `{source} -| {target}`, or make it `step`"
         return f"`{source} -> {target}` has {has}, but `{target}` is an mcp neuron", fix
     return None
+
+
+def _order_faults(successors: Successors, inputs: set[str], pools: Pools) -> Iterator[Fault]:
+    if _runs_as_declared(successors, inputs, pools):
+        return
+    for source, targets in successors.items():
+        for target in sorted(inputs.intersection(targets)):
+            fix = f"inputs only send; turn the link round, or make `{target}` hidden"
+            yield Fault(f"`{source}` links into the input `{target}`", fix, links=((source, target),))
+    inner = {source: targets for source, targets in successors.items() if source not in inputs}
+    if cycle := _cycle(inner, {}):
+        path = _path([*(source for source, _ in cycle), cycle[0][0]])
+        fix = "networks are feedforward: remove one of these links"
+        yield Fault(f"the links form a cycle: {path}", fix, links=cycle)
+    elif pools and (cycle := _cycle(inner, pools)):
+        start = next(turn for turn, (source, _) in enumerate(cycle) if source != cycle[turn - 1][1])
+        cycle = cycle[start:] + cycle[:start]
+        path = _path([cycle[0][0], *(target for _, target in cycle)])
+        message = f"`{cycle[0][0]}` and `{cycle[-1][1]}` answer together, but one waits for the other: {path}"
+        yield Fault(message, "remove a link, or declare them in separate statements", links=cycle)
+
+
+def _runs_as_declared(successors: Successors, inputs: set[str], pools: Pools) -> bool:
+    """Most networks only link forwards, which is quick to see."""
+    earlier = set(inputs)
+    for source, targets in successors.items():
+        if source not in earlier:
+            earlier.update(pools.get(source, (source,)))
+        if not earlier.isdisjoint(targets):
+            return False
+    return True
+
+
+def _cycle(successors: Successors, pools: Pools) -> tuple[tuple[str, str], ...]:
+    """The links of one cycle, where each pool counts as its first neuron."""
+    first = {name: members[0] for name, members in pools.items()}
+    following: dict[str, dict[str, tuple[str, str]]] = {}
+    for source, targets in successors.items():
+        links = following.setdefault(first.get(source, source), {})
+        links.update((first.get(target, target), (source, target)) for target in targets)
+    try:
+        TopologicalSorter(following).prepare()
+    except CycleError as error:
+        return tuple(following[one][other] for one, other in pairwise(reversed(error.args[1])))
+    return ()
+
+
+def _path(names: list[str]) -> str:
+    return " -> ".join(names if len(names) <= 12 else [*names[:6], "…", *names[-4:]])

@@ -20,8 +20,10 @@ attribute is a scalar, and what is unset or false is absent.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import networkx as nx
 
@@ -29,6 +31,7 @@ from netdsl.network.kinds import KINDS
 
 ROLES = ("input", "hidden", "output")
 _MEMBER = re.compile(r"(.+)\[([0-9]{1,9}(?:,[0-9]{1,9})?)\]")
+RESERVED = (*ROLES, "data", "learn", "prune", "title", "seed", "init", "format")  # they start statements
 
 
 @dataclass(frozen=True)
@@ -113,3 +116,21 @@ def implied_thresholds(graph: nx.DiGraph) -> Iterator[str]:
 def settle_thresholds(graph: nx.DiGraph) -> None:
     for name in implied_thresholds(graph):
         graph.nodes[name]["threshold"] = 0.0
+
+
+def opposite(value: float) -> float:
+    """A threshold from a bias, or a bias from a threshold. Zero stays as it is, so as not to show as −0."""
+    return -value if value else value
+
+
+def is_word(text: str) -> bool:
+    """A Unicode identifier, in which small digits as in `x₁` count as digits."""
+    return text.isidentifier() or unicodedata.normalize("NFKC", text).isidentifier()
+
+
+def is_name(text: str) -> bool:
+    return is_word(text) and text.casefold() not in RESERVED and unicodedata.is_normalized("NFC", text)
+
+
+def is_pooled(node: Mapping[str, Any]) -> bool:
+    return KINDS[node["kind"]].pooled if "kind" in node else node.get("scale") == "length"

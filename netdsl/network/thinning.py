@@ -1,13 +1,10 @@
-"""Links thinned at random, kept as a recipe so that another seed can draw them again."""
+"""The random links of `fan_in` and `density`, kept as a recipe so that another seed can draw them again."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, repeat
 
 import networkx as nx
-import numpy as np
 
-from netdsl.arrays import Ints
 from netdsl.seeds import stream
 
 
@@ -21,28 +18,19 @@ class Thinning:
     attributes: Mapping[str, float | bool]  # those of every link
     number: int  # its turn among the file's thinnings, so that each draws differently
 
-    def _drawn(self, seed: int) -> tuple[Ints, Ints]:
-        """Each link's place among the sources and among the targets, target by target."""
+    def links(self, seed: int) -> list[tuple[str, str]]:
+        """The links that this seed draws, target by target."""
         random = stream(seed, f"thinning {self.number}")
         share, spare = divmod(self.count, len(self.targets))
         counts = share + (random.permutation(len(self.targets)) < spare)
-        chosen = (random.choice(len(self.sources), n, replace=False, shuffle=False) for n in counts.tolist())
-        return np.concatenate(list(map(np.sort, chosen))), np.repeat(np.arange(len(counts)), counts)
-
-    def links(self, seed: int) -> list[tuple[str, str]]:
-        return [(self.sources[i], self.targets[j]) for i, j in np.column_stack(self._drawn(seed)).tolist()]
+        links: list[tuple[str, str]] = []
+        for target, count in zip(self.targets, counts.tolist(), strict=True):
+            chosen = random.choice(len(self.sources), count, replace=False, shuffle=False)
+            links += [(self.sources[i], target) for i in sorted(chosen.tolist())]
+        return links
 
     def add_to(self, graph: nx.DiGraph, seed: int) -> None:
-        """Fills one neuron's table at a time. `add_edges_from` leaps about memory, at thrice the cost."""
-        ends = self._drawn(seed)
-        names = np.array(self.sources, object), np.array(self.targets, object)
-        links = np.fromiter(map(dict, repeat(self.attributes)), object, len(ends[0]))
-        for near, far, tables in (0, 1, graph._succ), (1, 0, graph._pred):
-            order = np.argsort(ends[near], kind="stable")
-            pairs = zip(names[far][ends[far][order]], links[order], strict=True)
-            counts = np.bincount(ends[near])
-            for i in np.flatnonzero(counts).tolist():
-                tables[names[near][i]].update(islice(pairs, counts[i]))
+        graph.add_edges_from(self.links(seed), **self.attributes)
 
 
 def redrawn(graph: nx.DiGraph, thinnings: Sequence[Thinning], old_seed: int, new_seed: int) -> nx.DiGraph:

@@ -10,10 +10,9 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON, truth_table
-from netdsl.data.given import is_frame
-from netdsl.data.loading import input_rows, load_data
-from netdsl.data.patterns import Data, PatternSet
-from netdsl.data.raw import Ends
+from netdsl.data.loading import load_data
+from netdsl.data.patterns import Data, Ends, PatternSet
+from netdsl.data.readers.arrays import input_rows, is_frame
 from netdsl.data.recoding import typed_bipolar
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, NetError, UsageError, counted, offer
@@ -27,15 +26,15 @@ def data_of(study: Study, data: Any = None) -> Data:
     """The study's own sets, or in their place a file, a DataFrame or `(inputs, targets)`."""
     if data is None:
         return load_data(_at_hand(study), study.graph, study.seed)
-    from netdsl.data.instead import source_for  # small jobs need none of the readers
+    from netdsl.data.given import source_for
 
     return load_data([source_for(data, study.data, study.graph)], study.graph, study.seed)
 
 
 def with_data(study: Study, data: Any) -> tuple[Study, Data]:
     """The study with `data` in place of its own, under the same options, and the sets that this gives."""
-    from netdsl.data.formats import self_contained
-    from netdsl.data.instead import source_for
+    from netdsl.data.given import source_for
+    from netdsl.data.readers.files import self_contained
 
     source = self_contained(source_for(data, study.data, study.graph), Ends.of(study.graph))
     source = replace(source, split=None, seed=None, fingerprint=None)
@@ -60,7 +59,7 @@ def input_reader(study: Study) -> Callable[[Any], Floats]:
         if isinstance(inputs, PatternSet):
             return inputs.inputs
         if not isinstance(inputs, list | np.ndarray) and is_frame(inputs):
-            from netdsl.data.instead import inputs_of
+            from netdsl.data.given import inputs_of
 
             return inputs_of(inputs, study.data, study.graph)
         rows = input_rows(inputs, study.graph)

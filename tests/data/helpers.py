@@ -1,7 +1,7 @@
 import networkx as nx
 
 from netdsl.data.loading import load_data
-from netdsl.data.source import DataSource, Row
+from netdsl.data.source import BlockRow, DataSource
 from netdsl.network.graph import set_classes
 
 
@@ -24,7 +24,7 @@ def load(origin, graph, seed=0, **options):
 
 
 def block(*rows):
-    return tuple(Row(inputs, targets) for inputs, targets in rows)
+    return tuple(BlockRow(inputs, targets) for inputs, targets in rows)
 
 
 def contents(data):

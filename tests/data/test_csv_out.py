@@ -5,7 +5,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netdsl.data.csv_out import csv_text
+from netdsl.data.cells import csv_text
 
 
 def test_numbers_stay_numbers():

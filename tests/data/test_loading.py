@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netdsl.data.loading import DataLoader, input_rows, load_data
+from netdsl.data.loading import DataLoader, load_data
+from netdsl.data.readers.arrays import input_rows
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError
 from netdsl.studies.choosing import data_of

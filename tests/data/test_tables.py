@@ -217,9 +217,9 @@ def test_two_columns_of_decimal_commas_parted_by_spaces(saved):
 @pytest.mark.parametrize("header", ["", "a,b,y\n", "Run 3\na,b,y1\n"])
 @pytest.mark.parametrize("end", ["", "\n"])
 def test_one_pattern_too_many_is_foreseen(saved, monkeypatch, header, end):
-    for module in "raw", "delimited":
+    for module in "patterns", "readers.text":
         monkeypatch.setattr(f"netdsl.data.{module}.PATTERNS", Limit(5, "patterns", "fewer"))
     assert len(load(saved(header + "\n".join(["1,2,3"] * 5) + end), GRAPH).sets["train"]) == 5
-    monkeypatch.delattr("netdsl.data.table.TableReader._batches")
+    monkeypatch.delattr("netdsl.data.readers.rows.TableReader._batches")
     with pytest.raises(LimitError, match="6 patterns"):
         load(saved(header + "\n".join(["1,2,3"] * 6) + end), GRAPH)

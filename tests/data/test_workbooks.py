@@ -84,7 +84,7 @@ def test_memory_is_bounded_where_the_system_sets_no_limit(tmp_path):
     script = """if True:
         import resource, sys
         from python_calamine import load_workbook
-        from netdsl.data.workbook_cells import limit_memory
+        from netdsl.data.readers.workbook_cells import limit_memory
 
         def refuse(which, _):
             if which == resource.RLIMIT_AS:

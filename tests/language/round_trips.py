@@ -7,8 +7,7 @@ import networkx as nx
 
 from netdsl.language.reader import parse_study
 from netdsl.language.writer import write_study
-from netdsl.network.checks import is_pooled
-from netdsl.network.graph import set_classes, with_role
+from netdsl.network.graph import is_pooled, set_classes, with_role
 from netdsl.network.kinds import KINDS
 
 AWKWARD_NUMBERS = [

@@ -5,8 +5,8 @@ from pathlib import Path
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error, Keyword, Name, Number, Operator, String
 
+from netdsl.network.graph import RESERVED
 from netdsl.network.kinds import KINDS
-from netdsl.network.names import RESERVED
 
 ROOT = Path(__file__).resolve().parents[2]
 

@@ -7,7 +7,7 @@ import pytest
 
 import netdsl
 from netdsl.errors import ModelError, NetError
-from netdsl.language.snns import convert_snns, parse_snns
+from netdsl.foreign.snns import convert_snns, parse_snns
 from netdsl.language.writer import write_study
 from tests.language.mutations import mutated
 from tests.language.round_trips import assert_reads_back, exactly

@@ -7,7 +7,8 @@ import pytest
 
 from netdsl.errors import ModelError
 from netdsl.language.reader import parse_study
-from netdsl.network.checks import adopt_graph, check_graph
+from netdsl.network.adoption import adopt_graph
+from netdsl.network.checks import check_graph
 
 MODEL = """input px[2, 2]
 hidden h[3]: logistic

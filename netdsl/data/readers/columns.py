@@ -1,33 +1,23 @@
-"""Which columns of a table are inputs, and which are targets."""
+"""Chooses a table's input and target columns: by option, by header, or else by position."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Hashable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
-from netdsl.data.cells import loose, quoted, value
-from netdsl.data.heading import Heading
-from netdsl.data.naming import (
-    CHOOSE,
-    all_matches,
-    first_match,
-    in_order,
-    input_labels,
-    matches,
-    named_inputs,
-    only,
-    refuse_misplaced,
-    refuse_some,
-)
-from netdsl.data.raw import Ends
+from netdsl.data.cells import folded, loose, quoted, value
+from netdsl.data.patterns import Ends
+from netdsl.data.readers.sheet import Heading
 from netdsl.data.source import Columns, DataSource
 from netdsl.errors import DataError, counted, listed, offer
 from netdsl.network.graph import groups
 
 _ROW_NUMBERS = (("id",), ("index",), ("nr",), ("row",))
+_CHOOSE = "choose the columns by number or header, as in `inputs 2..5, targets 1`"
 
 
 @dataclass(frozen=True)
-class Layout:
+class ColumnChoice:
     inputs: list[int]
     targets: list[int]
     assumed: bool = False  # the first columns were taken as inputs for want of a better clue
@@ -45,7 +35,7 @@ def as_option(numbers: Sequence[int]) -> Columns:
     return (whole,) if len(numbers) > 3 and list(numbers) == list(whole) else tuple(numbers)
 
 
-def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
+def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnChoice:
     inputs = _picked(source.inputs, heading) if source.inputs else named_inputs(heading, ends)
     if inputs is None:
         refuse_some(ends.inputs, heading, "inputs")
@@ -71,7 +61,7 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
     if targets is None:
         targets = _the_rest(_without(heading.columns, inputs), heading, source, ends, assumed)
         if len(targets) == len(ends.outputs) and not (source.autoassociate or ends.competing):
-            targets = _in_output_order(targets, heading if assumed else only(targets, heading), ends)
+            targets = _in_output_order(targets, heading if assumed else _only(targets, heading), ends)
     elif len(targets) not in (1, len(ends.outputs)) and not ends.competing:
         raise DataError(
             f"`targets` names {len(targets):,} columns, "
@@ -81,9 +71,10 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> Layout:
     if twice := [column for column, count in Counter(inputs + targets).items() if count > 1]:
         fix = "use each column once; `autoassociate` makes the inputs targets too"
         raise DataError(f"{heading.call(twice[0])} is chosen twice", fix=fix)
-    _refuse_range("inputs", inputs, [ends.inputs, *ends.input_labels], heading, source)
-    _refuse_range("targets", targets, [ends.outputs, *ends.output_labels], heading, source)
-    return Layout(inputs, targets, assumed)
+    if not source.header:
+        _refuse_range("inputs", source.inputs, inputs, [ends.inputs, *ends.input_labels], heading)
+        _refuse_range("targets", source.targets, targets, [ends.outputs, *ends.output_labels], heading)
+    return ColumnChoice(inputs, targets, assumed)
 
 
 def _in_output_order(targets: list[int], heading: Heading, ends: Ends) -> list[int]:
@@ -96,14 +87,13 @@ def _in_output_order(targets: list[int], heading: Heading, ends: Ends) -> list[i
 
 
 def _refuse_range(
-    option: str, columns: list[int], namings: list[list[str]], heading: Heading, source: DataSource
+    option: str, written: Columns | None, columns: list[int], namings: list[list[str]], heading: Heading
 ) -> None:
     """`2..4` says which columns are meant, but hardly that their headers are wrong."""
-    written: Columns = getattr(source, option) or ()
-    if [type(item) for item in written] == [range] and not source.header:
+    if [type(item) for item in written or ()] == [range]:
         ordered = in_order(columns, namings, heading)
         if ordered and ordered != columns and len(ordered) == len(columns):
-            numbers = " ".join(str(column - heading.span.start + 1) for column in ordered)
+            numbers = " ".join(str(heading.number(column)) for column in ordered)
             raise DataError(
                 f"`{option}` takes {heading.describe(columns)} in turn, but the neurons have another order",
                 fix=f"write `{option} {numbers}`",
@@ -112,8 +102,8 @@ def _refuse_range(
 
 def output_columns(heading: Heading, ends: Ends, inputs: list[int]) -> list[int] | None:
     """The columns headed by the outputs' names, classes or labels, or the one by their group's name."""
-    rest = only(_without(heading.columns, inputs), heading)
-    found = all_matches(ends.outputs, heading) or first_match(ends.output_labels, rest)
+    rest = _only(_without(heading.columns, inputs), heading)
+    found = all_matches(ends.outputs, heading) or _first_match(ends.output_labels, rest)
     if not found:
         refuse_some(ends.outputs, heading, "targets")
         found = all_matches(list(groups(ends.outputs)), heading)
@@ -123,7 +113,7 @@ def output_columns(heading: Heading, ends: Ends, inputs: list[int]) -> list[int]
 def _picked(wanted: Columns, heading: Heading) -> list[int]:
     """The columns that an option names."""
     names = [item for item in wanted if isinstance(item, str)]
-    headed = dict(zip(names, matches(names, heading), strict=True))
+    headed = dict(zip(names, _matches(names, heading), strict=True))
     columns: list[int] = []
     for item in wanted:
         if isinstance(item, str):
@@ -148,7 +138,7 @@ def _without(columns: list[int], taken: list[int]) -> list[int]:
 
 def _refuse_output_among(inputs: list[int], heading: Heading, ends: Ends) -> None:
     taken = set(inputs)
-    for column in matches([*groups(ends.outputs), *ends.outputs], heading, loosely=False):
+    for column in _matches([*groups(ends.outputs), *ends.outputs], heading, loosely=False):
         if column is not None and column in taken:
             raise DataError(
                 f"{heading.call(column)} is named as an output, but stands where an input belongs",
@@ -179,10 +169,101 @@ def _miscounted(heading: Heading, ends: Ends) -> DataError:
     return DataError(
         f"the table has {counted(len(heading.columns), 'column')} ({_first_row(heading)}), "
         f"but the network takes {' or '.join(fitting)}",
-        fix=CHOOSE if len(heading.columns) > inputs else "add the missing columns, or declare fewer inputs",
+        fix=_CHOOSE if len(heading.columns) > inputs else "add the missing columns, or declare fewer inputs",
     )
 
 
 def _first_row(heading: Heading) -> str:
     cells = heading.body[0][1]
     return listed((quoted(heading.names.get(i) or cells[i]) for i in heading.columns if i < len(cells)), 8)
+
+
+def _matches(names: Sequence[str], heading: Heading, loosely: bool = True) -> list[int | None]:
+    """The column that each name heads. Spelling counts only as far as it tells columns apart."""
+    found: list[int | None] = [None] * len(names)
+    keys: list[Callable[[str], Hashable]] = [str, folded, loose] if loosely else [str, folded]
+    for key in keys if heading.names else ():
+        taken = set(found)
+        free: dict[Hashable, list[int]] = {}
+        for column, header in heading.names.items():
+            if header and column not in taken:
+                free.setdefault(key(header), []).append(column)
+        for i, name in enumerate(names):
+            if found[i] is None and (columns := free.pop(key(name), None)):
+                if len(columns) > 1:
+                    message = f"{quoted(name)} heads {heading.describe(columns)}"
+                    raise DataError(message, fix=f"give each its own header, or {_CHOOSE}")
+                found[i] = columns[0]
+    return found
+
+
+def all_matches(names: Sequence[str], heading: Heading) -> list[int] | None:
+    found = [column for column in _matches(names, heading) if column is not None]
+    return found if len(found) == len(names) else None
+
+
+def _first_match(namings: Sequence[Sequence[str]], heading: Heading) -> list[int] | None:
+    """The columns of the first naming that finds one for every neuron."""
+    for names in namings:
+        with suppress(DataError):  # unlike names, labels may repeat, and then they decide nothing
+            if columns := all_matches(names, heading):
+                return columns
+    return None
+
+
+def _only(columns: Collection[int], heading: Heading) -> Heading:
+    """With no headers but those of these columns."""
+    kept = set(columns)
+    return replace(heading, names={column: name for column, name in heading.names.items() if column in kept})
+
+
+def input_labels(heading: Heading, ends: Ends) -> list[list[str]]:
+    """None where the headers may as well be the targets', as in a network that labels both ends alike."""
+    theirs = {loose(name) for names in (ends.outputs, *ends.output_labels) for name in names}
+    if len(heading.columns) < len(ends.inputs) + len(ends.outputs):
+        return ends.input_labels
+    return [labels for labels in ends.input_labels if theirs.isdisjoint(map(loose, labels))]
+
+
+def named_inputs(heading: Heading, ends: Ends) -> list[int] | None:
+    return all_matches(ends.inputs, heading) or _first_match(input_labels(heading, ends), heading)
+
+
+def refuse_some(neurons: list[str], heading: Heading, option: str) -> None:
+    """Refuses a header that names some of the neurons, but not all."""
+    found = dict(zip(neurons, _matches(neurons, heading, loosely=False), strict=True))
+    present = [name for name, column in found.items() if column is not None]
+    if 0 < len(present) < len(neurons):
+        absent = [name for name, column in found.items() if column is None]
+        raise DataError(
+            f"the header names {listed(present)}, but not {listed(absent)}",
+            fix=f"spell the headers as the neurons, or choose the columns with `{option}`",
+        )
+
+
+def in_order(columns: list[int], namings: Sequence[Sequence[str]], heading: Heading) -> list[int] | None:
+    """These columns in the neurons' order, if their headers tell it. `kind_low` stands for `low` too."""
+    own = _only(columns, heading)
+    words = {column: loose(name) for column, name in own.names.items()}
+    if len(words) > 1 and len(words) == len(columns):
+        sizes = range(min(map(len, words.values())))
+        shared = max(size for size in sizes if len({each[:size] for each in words.values()}) == 1)
+        ends = replace(own, names={column: " ".join(each[shared:]) for column, each in words.items()})
+        return _first_match(namings, own) or _first_match(namings, ends)
+    return _first_match(namings, own)
+
+
+def refuse_misplaced(
+    namings: Sequence[Sequence[str]], columns: list[int], heading: Heading, option: str
+) -> None:
+    """Going by position is safe only if no neuron's own header stands somewhere else."""
+    headed = {loose(name): column for column, name in heading.names.items() if name}
+    for names in namings:
+        for name, column in zip(names, columns, strict=False):
+            if loose(name) in headed and loose(heading.names.get(column, "")) != loose(name):
+                absent = [quoted(each) for each in names if loose(each) not in headed]
+                raise DataError(
+                    f"{heading.call(headed[loose(name)])} does not stand where {quoted(name)} belongs"
+                    + (f", and the header lacks {listed(absent)}" if absent else ""),
+                    fix=f"head the columns {listed(map(quoted, names))}, or choose them with `{option}`",
+                )

@@ -1,4 +1,4 @@
-"""Tells the kinds of data file apart by their content, and reads each."""
+"""Reads a data file: tells its format by its content, and hands it to that format's reader."""
 
 import os
 from contextlib import suppress
@@ -6,28 +6,27 @@ from dataclasses import replace
 from pathlib import Path
 
 import networkx as nx
-import numpy as np
 
-from netdsl.arrays import Floats
 from netdsl.data.cells import loose
-from netdsl.data.columns import Layout, as_option, choose_columns, known_names
-from netdsl.data.delimited import text_sheet
-from netdsl.data.frames import Frame
-from netdsl.data.heading import Heading, find_heading, heading_of
-from netdsl.data.naming import all_matches, named_inputs
-from netdsl.data.raw import Ends, Headers, Raw
-from netdsl.data.relayout import columns_like, headers_of, pointed_to
-from netdsl.data.sheet import Sheet
+from netdsl.data.patterns import NO_HEADERS, Ends, Headers, Raw
+from netdsl.data.readers.columns import (
+    ColumnChoice,
+    as_option,
+    choose_columns,
+    known_names,
+)
+from netdsl.data.readers.fann_snns import Counts, read_stream, stream_counts
+from netdsl.data.readers.frames import FrameCopy
+from netdsl.data.readers.matching import columns_like, headers_of, pointed_to
+from netdsl.data.readers.rows import TableReader
+from netdsl.data.readers.sheet import Heading, Sheet, find_heading, heading_of
+from netdsl.data.readers.text import TextFile, text_sheet
 from netdsl.data.source import DataSource
-from netdsl.data.streams import Counts, read_stream, stream_counts
-from netdsl.data.table import TableReader
-from netdsl.data.text import Text
-from netdsl.errors import DataError, FileError, NetError, counted, listed
+from netdsl.errors import DataError, FileError, NetError, listed
 from netdsl.files import read_bytes
 from netdsl.limits import DATA_BYTES
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
-_NONE: Headers = (None, None)
 
 
 def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw:
@@ -39,79 +38,48 @@ def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw
     return read_table(opened, _heading_in(opened, source, ends, first), source, ends, first)
 
 
-def read_table(sheet: Sheet, heading: Heading, source: DataSource, ends: Ends, first: Headers = _NONE) -> Raw:
+def read_table(
+    sheet: Sheet, heading: Heading, source: DataSource, ends: Ends, first: Headers = NO_HEADERS
+) -> Raw:
     """A file's cells or a data frame's."""
     try:
-        layout = _layout(heading, source, ends, first)
+        choice = columns_for(heading, source, ends, first)
     except DataError as error:
         error.place = sheet.place(heading.row, None) if heading.row else None
         raise
-    raw = TableReader(sheet, heading, layout, source, ends).read()
-    used = layout.inputs + layout.targets
+    raw = TableReader(sheet, heading, choice, source, ends).read()
+    used = choice.inputs + choice.targets
     return replace(
-        raw, headers=headers_of(layout, heading), reordered=used != sorted(used), assumed=layout.assumed
+        raw, headers=headers_of(choice, heading), reordered=used != sorted(used), assumed=choice.assumed
     )
-
-
-def input_columns(frame: Frame, source: DataSource, ends: Ends) -> list[int]:
-    """Which columns of a frame, from 0, are the inputs, whatever else it holds."""
-    _, heading = frame.opened()
-    learned = learned_headers(source, ends)[0]
-    found = learned and all_matches(learned, heading)
-    if not found and not source.inputs:
-        found = named_inputs(heading, ends)
-    if not found:
-        layout = _layout(heading, source, ends)
-        if layout.assumed and layout.targets:
-            raise DataError(
-                f"the inputs have {counted(len(heading.columns), 'column')}, "
-                f"but the network has {counted(len(ends.inputs), 'input')}",
-                fix=f"give the inputs alone, or head them {listed(ends.inputs)}",
-            )
-        found = layout.inputs
-    return [column - heading.span.start for column in found]
-
-
-def frame_inputs(frame: Frame, source: DataSource, ends: Ends) -> Floats:
-    order = input_columns(frame, source, ends)
-    if all(frame.columns[i].dtype.kind in "biuf" for i in order):  # then there is no text to read
-        numbers = np.stack([frame.columns[i] for i in order], axis=1, dtype=np.float64)
-        if np.isfinite(numbers).all():
-            return numbers
-    sheet, heading = frame.opened()
-    layout = Layout([heading.span[i] for i in order], [])
-    try:
-        return TableReader(sheet, heading, layout, replace(source, like=source), ends).read().inputs
-    except DataError as error:
-        if "skip_incomplete" in (error.fix or ""):
-            error.fix = "fill it in, or drop such rows first: `run` answers for every row"
-        raise
 
 
 def learned_headers(source: DataSource, ends: Ends) -> Headers:
     """Those of the table that `source` stands in for."""
-    return _own_headers(source.like, ends) if source.like else _NONE
+    if source.like and (old := _earlier_heading(source.like, ends)):
+        return headers_of(choose_columns(old, source.like, ends), old)
+    return NO_HEADERS
 
 
 def self_contained(source: DataSource, ends: Ends) -> DataSource:
     """A statement that finds the same columns with no earlier table to go by, as a saved one must."""
     alone = replace(source, like=None, header=None)
-    if isinstance(source.given, Frame):
+    if isinstance(source.given, FrameCopy):
         heading = source.given.opened()[1]
     elif isinstance(source.origin, Path) and isinstance(sheet := _open(source.origin, source, ends), Sheet):
         heading = _heading_in(sheet, source, ends)
         alone = replace(alone, encoding=None) if sheet.separator is None else replace(alone, sheet=None)
     else:
         return replace(alone, inputs=None, targets=None, skip_incomplete=False, sheet=None)
-    layout = _layout(heading, source, ends)
+    choice = columns_for(heading, source, ends)
     if heading.names:
         alone = replace(alone, header=_header(heading))
     for simplest in alone, replace(alone, inputs=None, targets=None):
         with suppress(DataError):
             found = choose_columns(heading, simplest, ends)
-            if (found.inputs, found.targets) == (layout.inputs, layout.targets):
+            if (found.inputs, found.targets) == (choice.inputs, choice.targets):
                 return simplest
-    inputs, targets = ([i - heading.span.start + 1 for i in each] for each in (layout.inputs, layout.targets))
+    inputs, targets = heading.numbers(choice.inputs), heading.numbers(choice.targets)
     if not targets and not (source.autoassociate or ends.competing):
         wanted = learned_headers(source, ends)[1] or ends.outputs
         raise DataError("the table has no targets to learn", fix=f"head their columns {listed(wanted)}")
@@ -122,7 +90,7 @@ def self_contained(source: DataSource, ends: Ends) -> DataSource:
 def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
     """With its table's header noted, so that new files can be matched to it when the table is gone."""
     ends = Ends.of(graph)
-    if not (heading := heading_in_file(source, ends)):
+    if not (heading := _heading_in_file(source, ends)):
         return source
     if not source.header:
         return replace(source, header=_header(heading) if heading.names else None)
@@ -136,13 +104,15 @@ def _header(heading: Heading) -> tuple[str, ...]:
     return tuple(heading.names.get(column, "") for column in heading.span)
 
 
-def _heading_in(sheet: Sheet, source: DataSource, ends: Ends, first: Headers = _NONE) -> Heading:
+def _heading_in(sheet: Sheet, source: DataSource, ends: Ends, first: Headers = NO_HEADERS) -> Heading:
     old = _earlier_heading(source.like, ends) if source.like else None
     names = old.names.values() if old else source.header or first[0] or ()
     return find_heading(sheet, known_names(source, ends) | set(map(loose, names)))
 
 
-def _layout(heading: Heading, source: DataSource, ends: Ends, first: Headers = _NONE) -> Layout:
+def columns_for(
+    heading: Heading, source: DataSource, ends: Ends, first: Headers = NO_HEADERS
+) -> ColumnChoice:
     old = None
     if source.like:
         old, first = _earlier_heading(source.like, ends), learned_headers(source.like, ends)
@@ -153,12 +123,8 @@ def _layout(heading: Heading, source: DataSource, ends: Ends, first: Headers = _
     return choose_columns(heading, pointed_to(first, heading, source), ends)
 
 
-def _own_headers(source: DataSource, ends: Ends) -> Headers:
-    old = _earlier_heading(source, ends)
-    return headers_of(choose_columns(old, source, ends), old) if old else _NONE
-
-
-def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Counts]:
+def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[TextFile, Counts]:
+    """The one place that tells formats apart. Any format of table gives a `Sheet`."""
     try:
         content = read_bytes(path, DATA_BYTES, source.place)
     except FileError as error:
@@ -166,11 +132,11 @@ def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Cou
             error.fix = f"paths start from the model's folder; {error.fix}"
         raise
     if content.startswith(_WORKBOOKS):
-        from netdsl.data.workbook import workbook_sheet
+        from netdsl.data.readers.workbook import workbook_sheet
 
         _refuse_options(source, "a workbook", "encoding")
         return workbook_sheet(_shown(path), content, source, len(ends.inputs))
-    text = Text(_shown(path), content, source.encoding or "utf-8")
+    text = TextFile(_shown(path), content, source.encoding or "utf-8")
     if counts := stream_counts(text, ends):
         return text, counts
     _refuse_options(source, "a text table", "sheet")
@@ -180,13 +146,13 @@ def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[Text, Cou
 def _earlier_heading(source: DataSource, ends: Ends) -> Heading | None:
     """A trained network runs without its table, so that may be gone or changed."""
     with suppress(NetError):
-        if heading := heading_of(source.header) if source.header else heading_in_file(source, ends):
+        if heading := heading_of(source.header) if source.header else _heading_in_file(source, ends):
             choose_columns(heading, source, ends)
         return heading
     return None
 
 
-def heading_in_file(source: DataSource, ends: Ends) -> Heading | None:
+def _heading_in_file(source: DataSource, ends: Ends) -> Heading | None:
     """None unless the source is a table that can be read now."""
     if isinstance(source.origin, Path) and source.origin.is_file():
         with suppress(NetError):

@@ -1,4 +1,4 @@
-"""A DataFrame or Series, of pandas or Polars, as a sheet of cells like any file's."""
+"""Reads a DataFrame or Series, of pandas or Polars, as a sheet of cells like any file's."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,18 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netdsl.data.cells import plain
-from netdsl.data.given import is_frame
-from netdsl.data.heading import Heading, table_heading
-from netdsl.data.raw import check_size
-from netdsl.data.sheet import Line, Sheet, head_of
+from netdsl.data.cells import BATCH, plain
+from netdsl.data.patterns import check_size
+from netdsl.data.readers.arrays import is_frame
+from netdsl.data.readers.sheet import Heading, Row, Sheet, head_of, table_heading
 from netdsl.errors import DataError, Place
-
-_BATCH = 1 << 15  # cells
 
 
 @dataclass(frozen=True, eq=False)
-class Frame:
+class FrameCopy:
     """A copy of a table, which later changes to the program's own do not reach."""
 
     names: Sequence[str] | None  # None where the columns are only numbered
@@ -34,8 +31,8 @@ class Frame:
         sheet = Sheet(head_of(lines), lines, lambda row, cell: Place(f"the data frame, row {row}"))
         return sheet, table_heading(self.names, sheet.head)
 
-    def _lines(self) -> Iterator[Line]:
-        step = 1 + _BATCH // len(self.columns)
+    def _lines(self) -> Iterator[Row]:
+        step = 1 + BATCH // len(self.columns)
         for start in range(0, len(self), step):
             cells = [_cells(column[start : start + step]) for column in self.columns]
             index = [""] * len(cells[0]) if self.index is None else _cells(self.index[start : start + step])
@@ -46,7 +43,7 @@ def is_series(value: Any) -> bool:
     return is_frame(value) and len(value.shape) == 1
 
 
-def frame_of(table: Any) -> Frame:
+def frame_of(table: Any) -> FrameCopy:
     """A Series is one column."""
     if not all(table.shape):
         raise DataError("the data frame has no patterns", fix="give at least one row of inputs")
@@ -56,13 +53,13 @@ def frame_of(table: Any) -> Frame:
     else:
         columns = table.get_columns() if _is_polars(table) else [column for _, column in table.items()]
     names = _headers([column.name for column in columns])
-    return Frame(names, list(map(_values, columns)), None if _is_polars(table) else _values(table.index))
+    return FrameCopy(names, list(map(_values, columns)), None if _is_polars(table) else _values(table.index))
 
 
-def row_of(series: Any) -> Frame:
+def row_of(series: Any) -> FrameCopy:
     """A Series as one pattern, as `table.iloc[0]` gives it."""
     [values] = frame_of(series).columns
-    return Frame(None if _is_polars(series) else _headers(list(series.index)), list(values[:, None]))
+    return FrameCopy(None if _is_polars(series) else _headers(list(series.index)), list(values[:, None]))
 
 
 def _is_polars(table: Any) -> bool:

@@ -1,4 +1,4 @@
-"""Spreadsheets: .xlsx, .ods and .xls."""
+"""Reads a sheet of an .xlsx, .ods or .xls workbook."""
 
 import json
 import subprocess
@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from netdsl.data.cells import is_numeric, quoted
-from netdsl.data.sheet import Line, Sheet, head_of
+from netdsl.data.readers.sheet import Row, Sheet, head_of
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, LimitError, Place, listed, offer
 from netdsl.limits import WORKBOOK_BYTES, WORKBOOK_CELLS
@@ -22,7 +22,7 @@ class _Page:
     left: int  # the first column in use, from 0
     rows: list[bytes] = field(default_factory=list)
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[Row]:
         return ((row, cells) for row, cells in map(json.loads, self.rows))
 
     def has_data(self, n_inputs: int) -> bool:

@@ -1,46 +1,54 @@
-"""The columns of a further file, found by those of the table that the network learns from."""
+"""Matches the columns of a further table to those of the table that the network learns from."""
 
 from dataclasses import replace
 
 from netdsl.data.cells import is_missing, loose
-from netdsl.data.columns import Layout, choose_columns, output_columns
-from netdsl.data.heading import Heading
-from netdsl.data.naming import all_matches, input_labels, named_inputs, refuse_misplaced, refuse_some
-from netdsl.data.raw import Ends, Headers
+from netdsl.data.patterns import Ends, Headers
+from netdsl.data.readers.columns import (
+    ColumnChoice,
+    all_matches,
+    choose_columns,
+    input_labels,
+    named_inputs,
+    output_columns,
+    refuse_misplaced,
+    refuse_some,
+)
+from netdsl.data.readers.sheet import Heading
 from netdsl.data.source import Columns, DataSource
 from netdsl.errors import DataError, counted, listed
 
 
-def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> Layout:
+def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> ColumnChoice:
     """`source` has the earlier table's options, and `old` is its heading if that is known."""
-    layout = _matched(heading, source, ends, old)
-    targets = (cells[i] for _, cells in heading.body for i in layout.targets if i < len(cells))
+    choice = _matched(heading, source, ends, old)
+    targets = (cells[i] for _, cells in heading.body for i in choice.targets if i < len(cells))
     if all(is_missing(cell) and cell.strip() not in ends.classes for cell in targets):
-        return replace(layout, targets=[])  # left open, for the network to fill in
-    return layout
+        return replace(choice, targets=[])  # left open, for the network to fill in
+    return choice
 
 
-def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> Layout:
+def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> ColumnChoice:
     same = None
-    layout = choose_columns(old, source, ends) if old else None
-    if old and layout:
-        inputs, targets = headers_of(layout, old)
+    choice = choose_columns(old, source, ends) if old else None
+    if old and choice:
+        inputs, targets = headers_of(choice, old)
         if (len(heading.span), len(heading.columns)) == (len(old.span), len(old.columns)):
-            same = Layout(_moved(layout.inputs, old, heading), _moved(layout.targets, old, heading))
+            same = ColumnChoice(_moved(choice.inputs, old, heading), _moved(choice.targets, old, heading))
     else:
         inputs, targets = _named(source.inputs), _named(source.targets)
 
     if found := (inputs and all_matches(inputs, heading)) or named_inputs(heading, ends):
         if labels := targets and all_matches(targets, heading):
-            return Layout(found, labels)
+            return ColumnChoice(found, labels)
         if named := output_columns(heading, ends, found):
-            return Layout(found, named)
+            return ColumnChoice(found, named)
         if same and same.inputs == found:
             _refuse_moved(targets or [], same.targets, heading)
             return same
         if source.targets or targets:  # they had a name or were pointed out, so a spare column is not them
-            return Layout(found, [])
-        return choose_columns(heading, replace(source, inputs=_numbers(found, heading), targets=None), ends)
+            return ColumnChoice(found, [])
+        return choose_columns(heading, replace(source, inputs=heading.numbers(found), targets=None), ends)
     if not source.inputs:
         refuse_some(ends.inputs, heading, "inputs")
         expected = same.inputs if same else heading.columns
@@ -53,8 +61,8 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
         _refuse_moved(targets or [], same.targets, heading)
         return same
     if len(heading.columns) == len(ends.inputs):
-        return _inputs_alone(heading, layout.inputs if layout else _starts(source.inputs), ends)
-    if old and layout and not layout.assumed:
+        return _inputs_alone(heading, choice.inputs if choice else _starts(source.inputs), ends)
+    if old and choice and not choice.assumed:
         title = source.like.title if source.like else "the earlier one"
         raise DataError(
             f"the table has {counted(len(heading.span), 'column')}, but {title}, "
@@ -69,7 +77,7 @@ def pointed_to(headers: Headers, heading: Heading, source: DataSource) -> DataSo
     inputs, targets = (all_matches(names, heading) if names else None for names in headers)
     chosen = source.targets
     if targets and not (chosen or source.autoassociate):
-        chosen = _numbers(targets, heading)
+        chosen = heading.numbers(targets)
     if headers[0] and not (inputs or source.inputs) and (not source.targets or targets):
         _refuse_moved(
             headers[0], [column for column in heading.columns if column not in (targets or ())], heading
@@ -78,11 +86,11 @@ def pointed_to(headers: Headers, heading: Heading, source: DataSource) -> DataSo
         _refuse_moved(headers[1], heading.columns[-len(headers[1]) :], heading)
     if source.inputs:
         return replace(source, targets=chosen)
-    return replace(source, inputs=_numbers(inputs, heading) if inputs else None, targets=chosen)
+    return replace(source, inputs=heading.numbers(inputs) if inputs else None, targets=chosen)
 
 
-def headers_of(layout: Layout, heading: Heading) -> Headers:
-    return _headers(layout.inputs, heading), _headers(layout.targets, heading)
+def headers_of(choice: ColumnChoice, heading: Heading) -> Headers:
+    return _headers(choice.inputs, heading), _headers(choice.targets, heading)
 
 
 def _headers(columns: list[int], heading: Heading) -> list[str] | None:
@@ -97,10 +105,6 @@ def _named(columns: Columns | None) -> list[str] | None:
 
 def _starts(columns: Columns | None) -> list[int]:
     return [c.start if isinstance(c, range) else c for c in columns or () if not isinstance(c, str)]
-
-
-def _numbers(columns: list[int], heading: Heading) -> Columns:
-    return tuple(column - heading.span.start + 1 for column in columns)
 
 
 def _moved(columns: list[int], old: Heading, new: Heading) -> list[int]:
@@ -119,10 +123,10 @@ def _refuse_moved(names: list[str], expected: list[int], heading: Heading) -> No
         )
 
 
-def _inputs_alone(heading: Heading, order: list[int], ends: Ends) -> Layout:
+def _inputs_alone(heading: Heading, order: list[int], ends: Ends) -> ColumnChoice:
     if order != sorted(order):
         raise DataError(
             "the network reorders the columns of its own table, so their order here is in doubt",
             fix=f"add a header with the inputs' names: {listed(ends.inputs)}",
         )
-    return Layout(heading.columns, [])
+    return ColumnChoice(heading.columns, [])

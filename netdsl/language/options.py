@@ -1,23 +1,32 @@
-"""Reads the options of any statement into the dataclass that declares them (see `netdsl.options`)."""
+"""Reads and writes the options of any statement, by the dataclass that declares them (`netdsl.options`)."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from netdsl.errors import ModelError, ModelErrors, listed
-from netdsl.language.selection import Names
+from netdsl.language.selection import Names, selected_neurons
+from netdsl.language.slips import suggest
 from netdsl.language.syntax import Atom, Phrase, shortened, spanning
-from netdsl.language.values import NONE, numbers_or_none, singly, text_of, whole_number
-from netdsl.language.words import suggest
-from netdsl.options import About, Neurons, declared
+from netdsl.language.values import (
+    NONE,
+    numbers_or_none,
+    singly,
+    spelled_value,
+    text_of,
+    whole_number,
+    word_or_quoted,
+)
+from netdsl.network.graph import Group
+from netdsl.options import About, Neurons, declared, in_force
 
 _WANTED = {int: "a whole number", float: "a number", str: "text in quotes", range: "a range such as `2..14`"}
 _UNREADABLE = object()
 
 
 @cache
-def admitted(owner: type) -> dict[str, tuple[Any, ...]]:
+def _admitted(owner: type) -> dict[str, tuple[Any, ...]]:
     """What each option admits."""
     hints = get_type_hints(owner)
     return {word: _alternatives(hints[word]) for word in declared(owner)}
@@ -50,8 +59,8 @@ def read_options(
     errors = []
     for word, *atoms in joined(phrases):
         try:
-            if word.word not in admitted(owner):
-                raise _unknown(word, list(admitted(owner) if offered is None else offered), of, values)
+            if word.word not in _admitted(owner):
+                raise _unknown(word, list(_admitted(owner) if offered is None else offered), of, values)
             if word.word in values:
                 raise word.error(f"{word.shown} is given twice", "keep one of the two")
             values[word.word] = _Option(owner, word, names).read(singly(atoms))
@@ -78,7 +87,7 @@ class _Option:
     def __init__(self, owner: type, word: Atom, names: Names | None) -> None:
         self.word = word
         self.names = names
-        self.siblings = admitted(owner)
+        self.siblings = _admitted(owner)
         self.types = [one for one in self.siblings[word.word] if one is not NoneType]
         self.about: About = declared(owner)[word.word].metadata["about"]
 
@@ -148,3 +157,24 @@ def _converted(atom: Atom, types: Sequence[Any]) -> Any:
     if (word := text_of(atom).casefold()) in _words(types):
         return word
     return text_of(atom) if str in types else _UNREADABLE
+
+
+def with_options(head: str, options: Sequence[str]) -> str:
+    return f"{head}: {', '.join(options)}" if options else head
+
+
+def written_options(owner: Any, groups: Mapping[str, Group]) -> list[str]:
+    """The options of a dataclass that differ from their defaults."""
+    written = []
+    owner_type: type = type(owner)
+    for word, value in in_force(owner).items():
+        if value is True:
+            written.append(word)
+        elif Neurons in _admitted(owner_type)[word]:
+            written.append(f"{word} {selected_neurons(value, groups, ' ')}")
+        elif isinstance(value, tuple):
+            written.append(" ".join([word, *map(spelled_value, value)]))
+        else:
+            spell = word_or_quoted if isinstance(value, str) else spelled_value
+            written.append(f"{word} {spell(value)}")
+    return written

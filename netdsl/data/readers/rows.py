@@ -1,4 +1,4 @@
-"""A table's rows as patterns, a batch at a time, so that only the numbers are kept."""
+"""Converts a table's rows to patterns, a batch at a time, so that only the numbers are kept."""
 
 from array import array
 from collections.abc import Callable, Iterator
@@ -10,25 +10,20 @@ from operator import itemgetter
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.data.cells import class_name, is_grouped, is_missing, is_numeric, quoted
-from netdsl.data.columns import Layout
-from netdsl.data.heading import Heading
-from netdsl.data.misread import class_hint
-from netdsl.data.numerals import Numerals
-from netdsl.data.raw import Ends, Labels, Raw, check_size
-from netdsl.data.sheet import Line, Sheet, runs
+from netdsl.data.cells import BATCH, Numerals, class_name, is_grouped, is_missing, is_numeric, quoted
+from netdsl.data.patterns import Ends, Labels, Raw, check_size
+from netdsl.data.readers.columns import ColumnChoice
+from netdsl.data.readers.pitfalls import Summaries, class_hint
+from netdsl.data.readers.sheet import Heading, Row, Sheet, runs
 from netdsl.data.source import DataSource
-from netdsl.data.summaries import Summaries
 from netdsl.errors import DataError, Place, counted
-
-_BATCH = 1 << 15  # cells
 
 
 class TableReader:
     def __init__(
-        self, sheet: Sheet, heading: Heading, layout: Layout, source: DataSource, ends: Ends
+        self, sheet: Sheet, heading: Heading, choice: ColumnChoice, source: DataSource, ends: Ends
     ) -> None:
-        self._sheet, self._heading, self._layout = sheet, heading, layout
+        self._sheet, self._heading, self._layout = sheet, heading, choice
         self._source, self._ends = source, ends
         self._numerals = Numerals(sheet.separator)
         self._written = set(map(class_name, (*ends.classes, *(source.classes or ()))))
@@ -36,14 +31,14 @@ class TableReader:
         self._skipped: list[int] = []
 
     def read(self) -> Raw:
-        layout = self._layout
-        width = len(layout.inputs) + len(layout.targets)
-        self._sheet.foresee(self._heading.body[0][0] - 1, width)
+        choice = self._layout
+        width = len(choice.inputs) + len(choice.targets)
+        self._sheet.check_size(self._heading.body[0][0] - 1, width)
         # Whether a lone target is a number or a class, only its whole column tells.
-        lone = layout.targets if len(layout.targets) == 1 else []
+        lone = choice.targets if len(choice.targets) == 1 else []
         inputs, targets, labels = array("d"), array("d"), list[str]()
         spare = set(range(self._heading.span.stop)).difference(
-            layout.inputs, layout.targets, self._heading.blank
+            choice.inputs, choice.targets, self._heading.blank
         )
         if self._ends.competing or self._source.autoassociate:  # any word would do as a label
             spare.update(lone)
@@ -51,8 +46,8 @@ class TableReader:
         for rows, table in self._batches():
             check_size(len(self._rows) + len(rows), width)
             keep = np.ones(len(rows), bool)
-            x = self._numbers(rows, table, layout.inputs, keep)
-            y = self._numbers(rows, table, [] if lone else layout.targets, keep)
+            x = self._numbers(rows, table, choice.inputs, keep)
+            y = self._numbers(rows, table, [] if lone else choice.targets, keep)
             if lone:
                 labels += self._lone_targets(rows, table, lone[0], keep)
             summaries.watch(list(compress(table, keep.tolist())))
@@ -65,7 +60,7 @@ class TableReader:
                 "every row has an empty cell", fix="leave that column out, with `inputs` or `targets`"
             )
         x = np.frombuffer(inputs).reshape(len(self._rows), -1)
-        if layout.targets or not self._source.like:  # else it is just one more row to answer for
+        if choice.targets or not self._source.like:  # else it is just one more row to answer for
             self._refuse_summary(summaries, x)
         if lone:
             raw = self._with_lone(x, labels, lone[0])
@@ -74,7 +69,7 @@ class TableReader:
             raw = Raw(x, numbers, notes=self._notes("targets"))
         self._numerals.refuse_doubt()
         self._refuse_hidden_rows()
-        return replace(raw, hint=class_hint(raw, layout, self._heading, self._source, self._ends))
+        return replace(raw, hint=class_hint(raw, choice, self._heading, self._source, self._ends))
 
     def _refuse_summary(self, summaries: Summaries, inputs: Floats) -> None:
         if found := summaries.first(inputs):
@@ -101,14 +96,14 @@ class TableReader:
     def _batches(self) -> Iterator[tuple[list[int], list[list[str]]]]:
         width, blank = self._heading.span.stop, self._heading.blank
         lines = chain(self._heading.body, self._sheet.rest)
-        while batch := list(islice(lines, 1 + _BATCH // len(self._heading.body[0][1]))):
+        while batch := list(islice(lines, 1 + BATCH // len(self._heading.body[0][1]))):
             table = list(map(itemgetter(1), batch))
             if blank or set(map(len, table)) != {width}:
                 for line in batch:
                     self._refuse_ragged(line)
             yield list(map(itemgetter(0), batch)), table
 
-    def _refuse_ragged(self, line: Line) -> None:
+    def _refuse_ragged(self, line: Row) -> None:
         row, cells = line
         width = self._heading.span.stop
         if len(cells) < width:
@@ -135,21 +130,18 @@ class TableReader:
         spot = partial(self._spot, rows, columns)
         numbers = self._numerals.read(cells, spot)
         for index in np.flatnonzero(np.isnan(numbers)).tolist():
+            row, column = divmod(index, len(columns))
             if not (self._source.skip_incomplete and is_missing(cells[index])):
-                whole_column = np.isnan(numbers[index % len(columns) :: len(columns)]).all() and len(rows) > 1
-                fix = self._fix(
-                    rows[index // len(columns)], columns[index % len(columns)], bool(whole_column)
-                )
+                whole_column = np.isnan(numbers[column :: len(columns)]).all() and len(rows) > 1
+                fix = self._fix(rows[row], columns[column], bool(whole_column))
                 raise _no_number(cells[index], *spot(index), fix)
-            keep[index // len(columns)] = False
+            keep[row] = False
         return numbers.reshape(len(rows), len(columns))
 
     def _fix(self, row: int, column: int, whole_column: bool) -> str:
         if whole_column:
-            number = column - self._heading.span.start + 1
-            return (
-                f"if this column holds the classes, write `targets {number}`; else leave it out with `inputs`"
-            )
+            option = f"targets {self._heading.number(column)}"
+            return f"if this column holds the classes, write `{option}`; else leave it out with `inputs`"
         if row == self._heading.row:
             return "correct it; if this row is the header, give every column a name that is not a number"
         if self._sheet.separator is None:
@@ -189,10 +181,10 @@ class TableReader:
         return Raw(inputs, None, labels, notes=self._notes("classes"), place=lambda i: spot(i)[1])
 
     def _notes(self, what: str) -> tuple[str, ...]:
-        heading, layout = self._heading, self._layout
-        taken = f"inputs from {heading.describe(layout.inputs)}, "
-        taken += f"{what} from {heading.describe(layout.targets)}" if layout.targets else "no targets"
-        if unused := sorted(set(heading.columns).difference(layout.inputs, layout.targets)):
+        heading, choice = self._heading, self._layout
+        taken = f"inputs from {heading.describe(choice.inputs)}, "
+        taken += f"{what} from {heading.describe(choice.targets)}" if choice.targets else "no targets"
+        if unused := sorted(set(heading.columns).difference(choice.inputs, choice.targets)):
             taken += f"; {heading.describe(unused)} not used"
         notes = [*self._sheet.notes, taken, *heading.notes]
         first = heading.body[0][0]

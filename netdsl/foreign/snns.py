@@ -1,8 +1,11 @@
-"""Feedforward networks of the Stuttgart Neural Network Simulator, converted exactly or not at all."""
+"""Converts feedforward networks of the Stuttgart Neural Network Simulator, exactly or not at all."""
 
+import math
 import os
+import re
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -10,16 +13,15 @@ import networkx as nx
 
 from netdsl.errors import ModelError, Place, counted, listed
 from netdsl.files import PathLike, read_bytes
-from netdsl.language.foreign import SNNS_NETWORK, refuse_foreign
-from netdsl.language.neurons import opposite
-from netdsl.language.snns_file import DAMAGED, SnnsFile, cell_place, number, read_snns, whole
-from netdsl.language.syntax import Line, shortened
+from netdsl.language.reader import SNNS_NETWORK, refuse_foreign
+from netdsl.language.syntax import Line, numbered_lines, shortened
 from netdsl.limits import LINKS, MODEL_BYTES, NEURONS
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import layer_of
-from netdsl.network.names import RESERVED, is_name
+from netdsl.network.graph import RESERVED, is_name, layer_of, opposite
 from netdsl.studies.study import Study
 
+_DAMAGED = "the file is damaged; save the network again from SNNS"
+_NUMBER = re.compile(r"[-+]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]+)?")
 _ROLES = {"i": "input", "h": "hidden", "o": "output", "sh": "hidden"}  # `sh`, special hidden, does not learn
 _KINDS = {
     "Act_Logistic": "logistic",
@@ -30,6 +32,77 @@ _KINDS = {
     "Act_Perceptron": "step",  # takes its bias as the threshold
     "Act_RBF_Gaussian": "gaussian",  # takes its bias as 1 / σ²
 }
+
+
+@dataclass
+class _Section:
+    title: Line
+    rows: list[Line] = field(default_factory=list)
+    rules: int = 0  # one line of dashes opens the rows, and another closes them
+
+
+@dataclass
+class _SnnsFile:
+    """A header of `key : value` lines, then sections that are tables."""
+
+    header: dict[str, Line]
+    sections: dict[str, _Section]
+
+    def setting(self, key: str) -> str:
+        return self.header[key].text.partition(":")[2].strip() if key in self.header else ""
+
+    def rows(self, title: str, columns: int) -> Iterator[tuple[Line, list[str]]]:
+        """A section's rows, cut into cells. A line that carries on a row has only its last cell."""
+        for line in self.sections[title].rows if title in self.sections else ():
+            cells = [cell.strip() for cell in line.text.split("|")]
+            if len(cells) == 1:
+                cells = [""] * (columns - 1) + cells
+            if len(cells) != columns:
+                raise ModelError(f"this row has {len(cells):,} columns, not {columns}", line.whole, _DAMAGED)
+            yield line, cells
+
+
+def _read_snns(text: str, name: str) -> _SnnsFile:
+    lines = numbered_lines(text, name)
+    if not lines or not lines[0].text.strip().startswith(SNNS_NETWORK):
+        fix = f"only SNNS networks can be converted; their first line is `{SNNS_NETWORK} …`"
+        raise ModelError("this is not an SNNS network", Place(name), fix)
+    file = _SnnsFile({}, {})
+    section = None
+    for line in lines[1:]:
+        key, _, value = (part.strip() for part in line.text.partition(":"))
+        if key.endswith(" section") and not value:
+            section = _Section(line)
+            if file.sections.setdefault(key.removesuffix(" section"), section) is not section:
+                raise ModelError("this section is there twice", line.whole, _DAMAGED)
+        elif section is None:
+            file.header[key] = line
+        elif not line.text.strip("-| \t") and "-" in line.text:
+            section.rules += 1
+        elif section.rules > 1:
+            raise ModelError("this line belongs to no section", line.whole, _DAMAGED)
+        elif section.rules:
+            section.rows.append(line)
+    for section in file.sections.values():
+        if section.rules < 2:
+            raise ModelError("this section's table does not end", section.title.whole, _DAMAGED)
+    return file
+
+
+def _cell_place(line: Line, cell: str) -> Place:
+    return line.place(line.text.find(cell), len(cell)) if cell else line.whole
+
+
+def _number(cell: str, line: Line) -> float:
+    if not _NUMBER.fullmatch(cell) or math.isinf(value := float(cell)):
+        raise ModelError(f"`{shortened(cell)}` is not a number", _cell_place(line, cell), _DAMAGED)
+    return value
+
+
+def _whole(cell: str, line: Line) -> int:
+    if not (cell.isascii() and cell.isdigit() and len(cell) < 16):
+        raise ModelError(f"`{shortened(cell)}` is not a whole number", _cell_place(line, cell), _DAMAGED)
+    return int(cell)
 
 
 @dataclass(frozen=True)
@@ -48,7 +121,7 @@ def convert_snns(path: PathLike) -> Study:
 def parse_snns(text: str, name: str = "<text>") -> Study:
     if SNNS_NETWORK not in text[:1000]:
         refuse_foreign(text, name)
-    file = read_snns(text, name)
+    file = _read_snns(text, name)
     if "time delay" in file.sections:
         raise _beyond("time delays", file.sections["time delay"].title.whole, "netdsl's links have no delay")
     units = _units(file, name)
@@ -72,14 +145,14 @@ def _sites(line: Line) -> ModelError:
     return _beyond("sites", line.whole, "a netdsl neuron has one weighted sum; link straight to the unit")
 
 
-def _check_count(file: SnnsFile, what: str, found: int) -> None:
+def _check_count(file: _SnnsFile, what: str, found: int) -> None:
     key = f"no. of {what}s"
-    if key in file.header and (stated := whole(file.setting(key), file.header[key])) != found:
+    if key in file.header and (stated := _whole(file.setting(key), file.header[key])) != found:
         message = f"the file promises {counted(stated, what)}, but has {found:,}"
-        raise ModelError(message, file.header[key].whole, DAMAGED)
+        raise ModelError(message, file.header[key].whole, _DAMAGED)
 
 
-def _units(file: SnnsFile, name: str) -> dict[int, _Unit]:
+def _units(file: _SnnsFile, name: str) -> dict[int, _Unit]:
     defaults = ["0", "0", "h", "", "", "Act_Logistic", "Out_Identity"]
     for _, cells in file.rows("unit default", 7):
         defaults = [cell or default for cell, default in zip(cells, defaults, strict=True)]
@@ -89,20 +162,20 @@ def _units(file: SnnsFile, name: str) -> dict[int, _Unit]:
     units: dict[int, _Unit] = {}
     for line, (no, type_name, unit_name, _, bias, status, _, *own) in file.rows("unit definition", 10):
         NEURONS.check(len(units) + 1, line.whole)
-        unit = whole(no, line)
+        unit = _whole(no, line)
         if unit in units:
-            raise ModelError(f"unit {unit} is defined twice", line.whole, DAMAGED)
+            raise ModelError(f"unit {unit} is defined twice", line.whole, _DAMAGED)
         if type_name not in types:
-            raise ModelError(f"the type `{shortened(type_name)}` is not defined", line.whole, DAMAGED)
+            raise ModelError(f"the type `{shortened(type_name)}` is not defined", line.whole, _DAMAGED)
         activation, output, sites = (cell or given for cell, given in zip(own, types[type_name], strict=True))
         if sites:
             raise _sites(line)
         if output not in ("Out_Identity", ""):
             what = f"the output function `{shortened(output)}`"
-            raise _beyond(what, cell_place(line, own[1]), "only `Out_Identity` can be converted")
+            raise _beyond(what, _cell_place(line, own[1]), "only `Out_Identity` can be converted")
         status = status or defaults[2]
         gain = 0.5 if activation == "Act_TanH_Xdiv2" else 1.0
-        attributes = _attributes(status, activation, gain * number(bias or defaults[1], line), line)
+        attributes = _attributes(status, activation, gain * _number(bias or defaults[1], line), line)
         fixed = status == "sh"
         if fixed:
             attributes["fixed_width" if "width" in attributes else "fixed_threshold"] = True
@@ -140,10 +213,10 @@ def _attributes(status: str, activation: str, bias: float, line: Line) -> dict[s
     return node | {"threshold": opposite(bias), "as_bias": True}
 
 
-def _connect(graph: nx.DiGraph, file: SnnsFile, units: dict[int, _Unit]) -> None:
+def _connect(graph: nx.DiGraph, file: _SnnsFile, units: dict[int, _Unit]) -> None:
     def known(cell: str, line: Line) -> int:
-        if (unit := whole(cell.strip(), line)) not in units:
-            raise ModelError(f"there is no unit {unit}", line.whole, DAMAGED)
+        if (unit := _whole(cell.strip(), line)) not in units:
+            raise ModelError(f"there is no unit {unit}", line.whole, _DAMAGED)
         return unit
 
     rows = list(file.rows("connection definition", 3))
@@ -160,11 +233,11 @@ def _connect(graph: nx.DiGraph, file: SnnsFile, units: dict[int, _Unit]) -> None
         for pair in filter(str.strip, pairs.split(",")):
             source_cell, colon, weight = pair.partition(":")
             if not colon:
-                raise ModelError(f"`{shortened(pair.strip())}` is not a link", line.whole, DAMAGED)
+                raise ModelError(f"`{shortened(pair.strip())}` is not a link", line.whole, _DAMAGED)
             source = known(source_cell, line)
             if graph.has_edge(source, target):
-                raise ModelError(f"unit {source} is linked to unit {target} twice", line.whole, DAMAGED)
-            graph.add_edge(source, target, weight=units[target].gain * number(weight.strip(), line))
+                raise ModelError(f"unit {source} is linked to unit {target} twice", line.whole, _DAMAGED)
+            graph.add_edge(source, target, weight=units[target].gain * _number(weight.strip(), line))
             if units[target].fixed:
                 graph.edges[source, target]["fixed"] = True
     _check_count(file, "connection", count)
@@ -179,11 +252,11 @@ def _is_loop(graph: nx.DiGraph, units: set[int]) -> bool:
     return len(units) > 1 or graph.has_edge(min(units), min(units))
 
 
-def _refuse_other_orders(graph: nx.DiGraph, file: SnnsFile) -> None:
+def _refuse_other_orders(graph: nx.DiGraph, file: _SnnsFile) -> None:
     order = file.setting("update function")
     same_as_ours = order == "Serial_Order" and all(source < target for source, target in graph.edges)
     if order not in ("Topological_Order", "") and not same_as_ours:
-        place = cell_place(file.header["update function"], order)
+        place = _cell_place(file.header["update function"], order)
         raise _beyond(
             f"the update function `{shortened(order)}`", place, "netdsl computes in `Topological_Order`"
         )
@@ -198,7 +271,8 @@ def _named(graph: nx.DiGraph, units: dict[int, _Unit]) -> nx.DiGraph:
         role = graph.nodes[unit]["role"]
         return {"input": "x", "output": "y"}.get(role, f"h{layer[unit]}" if len(hidden_layers) > 1 else "h")
 
-    names = {unit: units[unit].name + "_" * (units[unit].name.casefold() in RESERVED) for unit in graph}
+    names = {unit: units[unit].name for unit in graph}
+    names |= {unit: f"{name}_" for unit, name in names.items() if name.casefold() in RESERVED}
     if len(set(names.values())) < len(names) or not all(map(is_name, names.values())):
         sizes: Counter[str] = Counter()
         for unit, node in graph.nodes(data=True):

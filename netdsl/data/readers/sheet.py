@@ -1,36 +1,80 @@
-"""Where a table's data starts, how wide it is, and what its columns are called."""
+"""A table as rows of cells, whatever its format, and how its header and first pattern are found."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from netdsl.data.cells import is_missing, is_numeric, loose, number, plain, quoted
-from netdsl.data.sheet import Line, Sheet, runs
-from netdsl.errors import DataError, counted, listed
+from netdsl.errors import DataError, Place, counted, listed
 
+Row = tuple[int, list[str]]  # a row's number in the file, from 1, and its cells
+_HEAD_ROWS, _HEAD_CELLS = 200, 20_000
 _ROW_NAMES = ("", "#", "Unnamed: 0")  # as R and pandas head them
 _ROW_NOTE = "column 1 has no header, so it counts as row names"
 
 
 @dataclass(frozen=True, eq=False)
+class Sheet:
+    """`head` is enough rows to see the layout by; `rest` can be read once. Neither has empty rows."""
+
+    head: list[Row]
+    rest: Iterator[Row]
+    place: Callable[[int, int | None], Place]  # of a row, and of a cell in it, counted from 0
+    separator: str | None = None  # None in a workbook
+    comments: list[Row] = field(default_factory=list)  # fills up as the rows are read
+    check_size: Callable[[int, int], None] = lambda above, width: None  # refuses a huge table before reading
+    notes: tuple[str, ...] = ()
+
+
+def head_of(lines: Iterator[Row]) -> list[Row]:
+    head: list[Row] = []
+    cells = 0
+    for line in lines:
+        head.append(line)
+        cells += len(line[1])
+        if len(head) >= _HEAD_ROWS or (cells >= _HEAD_CELLS and len(head) > 3):
+            break
+    return head
+
+
+def runs(noun: str, numbers: Iterable[int], most: int = 12) -> str:
+    """`row 3`, `columns 1, 4..9`."""
+    spans: list[list[int]] = []
+    for n in numbers:
+        if spans and spans[-1][1] == n - 1:
+            spans[-1][1] = n
+        else:
+            spans.append([n, n])
+    words = [str(first) if first == last else f"{first}..{last}" for first, last in spans]
+    return f"{noun}{'' if len(words) == 1 and words[0].isdigit() else 's'} {listed(words, most)}"
+
+
+@dataclass(frozen=True, eq=False)
 class Heading:
-    """Columns are cell indices, from 0."""
+    """A table's header, its width and its first patterns. Columns are cell indices, from 0."""
 
     row: int  # the header's, or else the first pattern's
-    body: list[Line]  # the sheet's first rows of data
+    body: list[Row]  # the sheet's first rows of data
     span: range  # the columns that users count, from the first in use to the last
     columns: list[int]  # those that may be inputs or targets: neither blank nor row names
     blank: list[int]
     names: dict[int, str]  # empty if there is no header
     notes: tuple[str, ...]
 
+    def number(self, column: int) -> int:
+        """As users count it, from 1."""
+        return column - self.span.start + 1
+
+    def numbers(self, columns: Iterable[int]) -> tuple[int, ...]:
+        return tuple(map(self.number, columns))
+
     def call(self, column: int) -> str:
         """`column 3 ("width")`."""
         name = self.names.get(column)
-        return f"column {column - self.span.start + 1}" + (f" ({quoted(name)})" if name else "")
+        return f"column {self.number(column)}" + (f" ({quoted(name)})" if name else "")
 
     def describe(self, columns: list[int]) -> str:
-        numbers = runs("column", (column - self.span.start + 1 for column in columns))
+        numbers = runs("column", self.numbers(columns))
         names = [quoted(self.names[column]) for column in columns if self.names.get(column)]
         return f"{numbers} ({listed(names, 4)})" if names else numbers
 
@@ -79,7 +123,7 @@ def heading_of(header: Sequence[str]) -> Heading:
     return _heading((1, list(header)), [(2, ["0", *header[1:]])], len(header), [])
 
 
-def table_heading(names: Sequence[str] | None, body: list[Line]) -> Heading:
+def table_heading(names: Sequence[str] | None, body: list[Row]) -> Heading:
     """That of a data frame, whose header is not in doubt. Cell 0 is each row's index."""
     span = range(1, len(body[0][1]))
     headers, columns = dict(enumerate(names or (), 1)), list(span)
@@ -88,7 +132,7 @@ def table_heading(names: Sequence[str] | None, body: list[Line]) -> Heading:
     return Heading(0, body, span, columns, [], headers, ())
 
 
-def _heading(header: Line | None, body: list[Line], width: int, notes: list[str]) -> Heading:
+def _heading(header: Row | None, body: list[Row], width: int, notes: list[str]) -> Heading:
     names = {i: plain(name) for i, name in enumerate(header[1][:width])} if header else {}
     used = {i for _, cells in body for i, cell in enumerate(cells[:width]) if cell.strip()}
     used.update(i for i, name in names.items() if name)
@@ -136,7 +180,7 @@ def _is_title(cells: list[str], sample: list[str]) -> bool:
     return 2 * sum(map(is_numeric, filled)) <= len(filled) and is_numeric(usual[0])
 
 
-def _refuse_misfit(sheet: Sheet, candidates: list[Line], first: Line, known: Collection[object]) -> None:
+def _refuse_misfit(sheet: Sheet, candidates: list[Row], first: Row, known: Collection[object]) -> None:
     """A header that is too short or too long must not pass for a title."""
     wanted = len(_filled(first[1]))
     for row, cells in candidates:
@@ -152,7 +196,7 @@ def _refuse_misfit(sheet: Sheet, candidates: list[Line], first: Line, known: Col
             )
 
 
-def _refuse_numbered(sheet: Sheet, body: list[Line]) -> None:
+def _refuse_numbered(sheet: Sheet, body: list[Row]) -> None:
     """pandas heads unnamed columns 0, 1, 2…, which would pass for a pattern."""
     row, cells = body[0]
     cells = [cell.strip() for cell in _filled(cells) if is_numeric(cell)]

@@ -1,4 +1,4 @@
-"""Rows that sum up a table, such as its total, which must not pass for patterns."""
+"""Notices tables that would be misread: a row of totals, or classes taken from the wrong column."""
 
 import re
 from collections import Counter
@@ -8,7 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.data.cells import is_missing, is_numeric
+from netdsl.data.cells import class_name, is_missing, is_numeric, number, quoted
+from netdsl.data.patterns import Ends, Raw
+from netdsl.data.readers.columns import ColumnChoice
+from netdsl.data.readers.sheet import Heading
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError, listed
 
 _TOTAL = r"(?:sub-?)?total[es]?|totaal|sum|summe|summa|suma|somme|gesamt\w*|insgesamt|итого|合計|合计|σ"
 _OTHER = r"all|overall|mean|average|avg|median|min|minimum|max|maximum|sd|std|stdev|mittelwert|moyenne"
@@ -68,9 +73,8 @@ class Summaries:
                 return suspect
             if alone and any(_agree(row, figure) for figure in figures):
                 return suspect
-            if re.search(_TOTAL, suspect.cell, re.IGNORECASE) and _is_sum(
-                row, inputs[start : suspect.pattern]
-            ):
+            above = inputs[start : suspect.pattern]
+            if re.search(_TOTAL, suspect.cell, re.IGNORECASE) and _is_sum(row, above):
                 return suspect
             start = suspect.pattern + 1
         for column in sorted(self._numeric):  # a total under another name, or under none
@@ -95,3 +99,60 @@ def _is_sum(row: Floats, rows: Floats) -> bool:
 def _agree(row: Floats, figure: Floats) -> bool:
     """Up to a spreadsheet's rounding. Noughts and ones agree too easily by chance."""
     return bool(np.allclose(row, figure, rtol=0.005, atol=0) and not np.isin(row, (-1, 0, 1)).all())
+
+
+def class_hint(
+    raw: Raw, choice: ColumnChoice, heading: Heading, source: DataSource, ends: Ends
+) -> str | None:
+    """Advice for when the classes do not suit the outputs. Refuses where they would suit, and mislead."""
+    if len(choice.targets) != 1 or ends.competing or source.autoassociate or source.like:
+        return None
+    known = {class_name(name) for name in source.classes or ends.classes}
+    count = len(known) or max(2, len(ends.outputs))
+    if raw.labels:
+        found = set(raw.labels.names)
+    elif raw.targets is not None and np.ptp(raw.targets) == 0 and not np.isin(raw.inputs, (-1, 0, 1)).all():
+        found = {class_name(float(raw.targets[0, 0]))}  # a constant truth table is a fair exercise
+    else:
+        return None
+    if found >= known and (known or len(found) == count):
+        return None
+    if known:
+        holder = _holder(raw.inputs, known, others=bool(source.classes))
+    else:
+        first = np.unique(raw.inputs[:, 0])
+        holder = 0 if choice.assumed and len(first) == count and not (first % 1).any() else None
+    if holder is None:
+        return None
+    column = choice.inputs[holder]
+    sign = f"holds all {count} classes" if known else f"has {count} different values"
+    fix = f"if those are the classes, write `targets {heading.number(column)}`"
+    hint = f"{heading.call(column)} {sign}; {fix}"
+    first_of_many = choice.assumed and holder == 0 and count > 2
+    if known and source.name == "train":
+        misleads = found < known and (len(found) == 1 or first_of_many)
+    elif known:  # a test set may well hold one class
+        misleads = found < known and first_of_many
+    else:
+        misleads = not raw.labels and source.name == "train"
+    if misleads:
+        raise DataError(
+            f"{heading.call(choice.targets[0])} holds only {listed(map(quoted, sorted(found)))}, "
+            f"but is read for the targets of a network that is to tell {count} classes apart",
+            raw.place(0),
+            hint,
+        )
+    return hint
+
+
+def _holder(inputs: Floats, classes: set[str], others: bool) -> int | None:
+    """The first input whose values are the classes, and with `others` perhaps more."""
+    values = [value for name in classes if (value := number(name)) is not None]
+    if len(values) < len(classes):
+        return None
+    likely = [0] if others else np.flatnonzero(np.isin(inputs[:100], values).all(axis=0)).tolist()
+    for column in likely:
+        held = set(np.unique(inputs[:, column]).tolist())
+        if held == set(values) or (others and held > set(values)):
+            return int(column)
+    return None

@@ -1,18 +1,20 @@
-"""Text tables: which character separates the cells, and the rows that it gives."""
+"""Reads CSV and other text tables: decodes the lines, finds the separator, and cuts rows into cells."""
 
+import codecs
 import csv
+import io
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING
 
 from netdsl.data.cells import SHEET_ERROR, is_numeric
-from netdsl.data.raw import check_size
-from netdsl.data.sheet import Line, Sheet, head_of
-from netdsl.data.text import Text
+from netdsl.data.patterns import check_size
+from netdsl.data.readers.sheet import Row, Sheet, head_of
 from netdsl.errors import DataError, Place
-from netdsl.limits import CELLS, PATTERNS
+from netdsl.limits import CELLS, LINE_LENGTH, LINES, PATTERNS
 
 if TYPE_CHECKING:
     from _csv import Reader
@@ -24,18 +26,69 @@ _QUOTED_COMMENT = re.compile(r'"#(?:[^"]|"")*+"[\s,;"]*')  # as a spreadsheet sa
 _SAMPLE_LINES, _SAMPLE_LENGTH = 60, 400
 
 
-def text_sheet(text: Text) -> Sheet:
-    foresee = partial(_foresee, text, text.count_lines())
+@dataclass(frozen=True, eq=False)
+class TextFile:
+    file: str
+    content: bytes
+    encoding: str = "utf-8"
+
+    def lines(self) -> Iterator[str]:
+        """Every line with `\\n` for its end, whichever the file uses."""
+        stream = io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
+        longest = LINE_LENGTH.most
+        try:
+            for row, line in enumerate(iter(partial(stream.readline, longest + 1), ""), 1):
+                if len(line) > longest:
+                    LINE_LENGTH.check(len(line), Place(self.file, row))
+                if "\0" in line:
+                    raise self._unreadable(row)
+                yield line.lstrip("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end of file
+        except UnicodeError:
+            raise self._unreadable(None) from None
+
+    def count_lines(self) -> int:
+        """About how many lines there are, found quickly."""
+        count = self.content.count(b"\n") or self.content.count(b"\r")
+        LINES.check(count, Place(self.file))
+        return count
+
+    def has_more_rows(self, count: int) -> bool:
+        """Whether the first line and those that hold numbers are over `count`. Quick for any size."""
+        return any(islice(re.finditer(rb"\n[^\n#0-9]*+[0-9]", self.content), count - 1, None))
+
+    def line(self, row: int) -> str:
+        return next(islice(self.lines(), row - 1, None), "").rstrip("\n")
+
+    def _unreadable(self, row: int | None) -> DataError:
+        place = Place(self.file, row)
+        try:
+            self.content.decode(self.encoding)
+        except UnicodeDecodeError as error:
+            before = self.content[: error.start].decode("latin-1")
+            lines = before.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+            place = Place(self.file, len(lines), len(lines[-1]) + 1)
+        except UnicodeError:
+            pass
+        wide = self.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        fix = 'save it as "CSV UTF-8", or name its encoding in the data statement: '
+        fix += f'`encoding "{"utf-16" if wide else "cp1252"}"`'
+        if codecs.lookup(self.encoding).name != "utf-8":
+            fix = f'the data statement says `encoding "{self.encoding}"`: save it so, or change that'
+        return DataError(f"this file is not {self.encoding.upper()} text", place, fix)
+
+
+def text_sheet(text: TextFile) -> Sheet:
+    check = partial(_check_size, text, text.count_lines())
     declared = _DECLARED.fullmatch(text.line(1))
     separator = declared[1] if declared else _separator(text)
-    comments: list[Line] = []
+    comments: list[Row] = []
     rows = _rows(text, separator, comments)
     if declared:
         rows = (line for line in rows if line[0] > 1)
-    return Sheet(head_of(rows), rows, partial(_place, text, separator), separator, comments, foresee)
+    return Sheet(head_of(rows), rows, partial(_place, text, separator), separator, comments, check)
 
 
-def _foresee(text: Text, lines: int, above: int, width: int) -> None:
+def _check_size(text: TextFile, lines: int, above: int, width: int) -> None:
     """`above` lines stand before the first pattern."""
     most = min(PATTERNS.most, CELLS.most // width)
     if lines >= most + above and text.has_more_rows(most + above):
@@ -47,7 +100,7 @@ def _is_comment(line: str) -> bool:
     return (line.startswith("#") and not SHEET_ERROR.match(line)) or bool(_QUOTED_COMMENT.fullmatch(line))
 
 
-def _separator(text: Text) -> str:
+def _separator(text: TextFile) -> str:
     """The one that finds the most numbers: `0,5;1,5;1` has three by semicolons and one by commas."""
     useful = (line for line in text.lines() if not _is_comment(line) and line.strip(_SEPARATORS + "\n"))
     sample = [line[:_SAMPLE_LENGTH].rstrip("\n") for line in islice(useful, _SAMPLE_LINES)]
@@ -71,7 +124,7 @@ def _separator(text: Text) -> str:
     return max(scores, key=lambda separator: (scores[separator], rows_of_numbers(separator)))
 
 
-def _reader(lines: Iterable[str], separator: str) -> "Reader":
+def _csv_reader(lines: Iterable[str], separator: str) -> "Reader":
     if separator == " ":
         lines = (
             " ".join((_REMARK.sub(r"\1", line) if "#" in line else line).split()) + "\n" for line in lines
@@ -80,10 +133,10 @@ def _reader(lines: Iterable[str], separator: str) -> "Reader":
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    return next(_reader([line], separator), [])
+    return next(_csv_reader([line], separator), [])
 
 
-def _rows(text: Text, separator: str, comments: list[Line]) -> Iterator[Line]:
+def _rows(text: TextFile, separator: str, comments: list[Row]) -> Iterator[Row]:
     def uncommented() -> Iterator[str]:
         for row, line in enumerate(text.lines(), 1):
             if "#" in line and _is_comment(line):
@@ -91,7 +144,7 @@ def _rows(text: Text, separator: str, comments: list[Line]) -> Iterator[Line]:
                 line = "\n"
             yield line
 
-    reader = _reader(uncommented(), separator)
+    reader = _csv_reader(uncommented(), separator)
     row = 1
     try:
         for cells in reader:
@@ -115,7 +168,7 @@ def _swallows_rows(cells: list[str], separator: str) -> bool:
     return any(len(found) >= len(cells) and any(map(is_numeric, found)) for found in later)
 
 
-def _place(text: Text, separator: str, row: int, cell: int | None) -> Place:
+def _place(text: TextFile, separator: str, row: int, cell: int | None) -> Place:
     line = text.line(row)
     mark = re.escape(separator)
     pattern = r'"[^"]*"|\S+' if separator == " " else rf'(?:^|(?<={mark})) *+((?:"[^"]*")*+[^{mark}]*)'

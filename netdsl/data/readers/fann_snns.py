@@ -1,4 +1,4 @@
-"""FANN's training files and SNNS's pattern files: the counts, then a stream of numbers."""
+"""Reads FANN's training files and SNNS's pattern files: the counts, then a stream of numbers."""
 
 import re
 from array import array
@@ -10,16 +10,14 @@ from pathlib import PurePath
 
 import numpy as np
 
-from netdsl.data.cells import quoted
-from netdsl.data.numerals import Numerals
-from netdsl.data.raw import Ends, Raw, check_size
-from netdsl.data.text import Text
+from netdsl.data.cells import BATCH, Numerals, quoted
+from netdsl.data.patterns import Ends, Raw, check_size
+from netdsl.data.readers.text import TextFile
 from netdsl.errors import DataError, Place, counted
 
 _FANN = re.compile(r"([1-9][0-9]{0,17})\s+([1-9][0-9]{0,17})\s+([0-9]{1,18})")
 _SNNS_SETTING = re.compile(r"([^:]{1,60}):\s*(.*)")
 _SNNS_COUNTS = ("no. of patterns", "no. of input units", "no. of output units")
-_BATCH = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -31,7 +29,7 @@ class Counts:
     outputs: int
 
 
-def stream_counts(text: Text, ends: Ends) -> Counts | None:
+def stream_counts(text: TextFile, ends: Ends) -> Counts | None:
     """What the file's header promises, or None if it is a table."""
     lines = _lines(text)
     row, first = next(lines, (0, ""))
@@ -58,7 +56,7 @@ def stream_counts(text: Text, ends: Ends) -> Counts | None:
     return None
 
 
-def read_stream(text: Text, counts: Counts) -> Raw:
+def read_stream(text: TextFile, counts: Counts) -> Raw:
     width = counts.inputs + counts.outputs
     header = Place(text.file, counts.row)
     check_size(counts.patterns, width, header)
@@ -67,7 +65,7 @@ def read_stream(text: Text, counts: Counts) -> Raw:
     inputs, targets, pending = array("d"), array("d"), np.empty(0)
     found = 0
     lines = (line for row, line in _lines(text) if row > counts.row)
-    while words := _batch(lines, max(_BATCH, width)):
+    while words := _batch(lines, max(BATCH, width)):
         numbers = numerals.read(words, partial(_spot, text, counts, found), truths=False)
         if (bad := np.flatnonzero(np.isnan(numbers))).size:
             where, place = _spot(text, counts, found, int(bad[0]))
@@ -101,7 +99,7 @@ def read_stream(text: Text, counts: Counts) -> Raw:
     )
 
 
-def _lines(text: Text) -> Iterator[tuple[int, str]]:
+def _lines(text: TextFile) -> Iterator[tuple[int, str]]:
     """The lines that say something, without their comments."""
     for row, line in enumerate(text.lines(), 1):
         if line := line.partition("#")[0].strip():
@@ -117,7 +115,7 @@ def _batch(lines: Iterator[str], size: int) -> list[str]:
     return words
 
 
-def _spot(text: Text, counts: Counts, before: int, index: int) -> tuple[str, Place]:
+def _spot(text: TextFile, counts: Counts, before: int, index: int) -> tuple[str, Place]:
     left = before + index
     where = f"pattern {left // (counts.inputs + counts.outputs) + 1:,}"
     for row, line in _lines(text):
@@ -130,7 +128,7 @@ def _spot(text: Text, counts: Counts, before: int, index: int) -> tuple[str, Pla
     return where, Place(text.file)
 
 
-def _snns_counts(text: Text, last: int, lines: Iterator[tuple[int, str]]) -> Counts:
+def _snns_counts(text: TextFile, last: int, lines: Iterator[tuple[int, str]]) -> Counts:
     found = {_SNNS_COUNTS[2]: 0}
     for row, line in lines:
         if not line.lower().startswith("generated at"):

@@ -1,0 +1,10 @@
+"""The readers of data files, data frames and arrays.
+
+A table takes one path, whatever its format:
+
+    files                     tells the format
+    text, workbook, frames    give a `Sheet` of cells
+    sheet                     finds its `Heading`
+    columns, matching         make the `ColumnChoice`
+    rows, pitfalls            convert the cells to `Raw` patterns, and check them
+"""

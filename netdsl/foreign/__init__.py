@@ -1,0 +1,1 @@
+"""Converts networks from the formats of other programs."""
