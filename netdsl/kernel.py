@@ -42,7 +42,7 @@ def exp(x: float) -> float:
 
 
 def sigmoid(gain: float, x: float) -> float:
-    return 0.0 if gain * x < -EXP_RANGE else 1.0 / (1.0 + exp(-gain * x))
+    return 0.0 if gain * x < -EXP_RANGE else 1.0 / (1.0 + math.exp(-gain * x))
 
 
 def tanh(x: float) -> float:

@@ -9,6 +9,7 @@ from netdsl.network.error_functions import ErrorFunction
 from netdsl.network.kinds import Pointwise
 
 Signals = tuple[Floats, Floats, Floats, Floats]
+Bounds = tuple[float, float, float]
 
 
 @kernel
@@ -20,41 +21,42 @@ def assess(wiring: Wiring, buffers: Buffers, data: FlatPatterns, count: int) -> 
     error, misses = 0.0, 0
     for column in range(unsigned(len(target)) // width):
         row, wanted = wiring.outputs[column] * width, column * width
-        given = (buffers.net, out, target, blame), row, wanted, unsigned(count), wiring.gain[column]
-        error += call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
-        if wiring.by_net[column]:
-            for i in range(row, row + width):
-                buffers.delta[i], blame[i] = blame[i], 0.0
-        low, high, tolerance = data.low[column], data.high[column], data.tolerance[column]
-        for p in range(unsigned(count)):
-            o = out[row + p]
-            misses += abs((low if o < low else high if o > high else o) - target[wanted + p]) >= tolerance
+        slope = buffers.direct if wiring.by_net[column] else blame
+        margin = data.low[column], data.high[column], data.tolerance[column]
+        given = (buffers.net, out, target, slope), row, wanted, unsigned(count), wiring.gain[column], margin
+        for i in range(row + unsigned(count), row + width):  # the last tile may not be full
+            slope[i] = 0.0
+        own, missed = call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
+        error += own
+        misses += missed
     return error, misses
 
 
 @kernel
 def _compare(
-    function: ErrorFunction, signals: Signals, row: int, wanted: int, count: int, gain: float
-) -> float:
-    """One output's E over the tile."""
-    (net, out, target, blame), error = signals, 0.0
+    function: ErrorFunction, signals: Signals, row: int, wanted: int, count: int, gain: float, margin: Bounds
+) -> tuple[float, int]:
+    """One output with its targets."""
+    (net, out, target, slope), (low, high, tolerance) = signals, margin
+    error, misses = 0.0, 0
     for p in range(count):
         o, y = out[row + p], target[wanted + p]
-        blame[row + p] = function.loss_derivative(o, y, gain)
+        slope[row + p] = function.loss_derivative(o, y, gain)
         error += function.loss(net[row + p], o, y, gain)
-    return error
+        misses += abs((low if o < low else high if o > high else o) - y) >= tolerance
+    return error, misses
 
 
 @kernel
 def find_deltas(wiring: Wiring, buffers: Buffers, block: Block, flat_spot: float) -> None:
-    """δ = ∂E/∂net = ∂E/∂o · ∂o/∂net. In a block `by_net`, that is added to the δ that `assess` left."""
+    """δ = ∂E/∂net = ∂E/∂o · ∂o/∂net."""
     width = buffers.lanes()
     out, blame, delta = buffers.out, buffers.blame, buffers.delta
     first, last, kind = block.first * width, block.last * width, block.kind
     if kind == kinds.POINTWISE:
         n = block.first
         flat = flat_spot if wiring.saturates[n] else 0.0
-        given = (buffers.net, out, blame, delta), first, last, wiring.option[n], flat, block.by_net
+        given = (buffers.net, out, blame, delta), first, last, wiring.option[n], flat
         call_for(wiring.kinds, wiring.kind[n], _pointwise_deltas, given)
     elif kind == kinds.GAUSSIAN:
         for n in range(block.first, block.last):
@@ -66,18 +68,20 @@ def find_deltas(wiring: Wiring, buffers: Buffers, block: Block, flat_spot: float
     else:
         for i in range(first, last):
             delta[i] = 0.0
+    if block.by_net:
+        for i in range(first, last):
+            delta[i] += buffers.direct[i]
     if block.gated:
         silence(delta, out, width, block, wiring)
 
 
 @kernel
 def _pointwise_deltas(
-    kind: Pointwise, signals: Signals, first: int, last: int, option: float, flat_spot: float, by_net: bool
+    kind: Pointwise, signals: Signals, first: int, last: int, option: float, flat_spot: float
 ) -> None:
     net, out, blame, delta = signals
     for i in range(first, last):
-        passed = blame[i] * (kind.derivative(net[i], out[i], option) + flat_spot)
-        delta[i] = delta[i] + passed if by_net else passed
+        delta[i] = blame[i] * (kind.derivative(net[i], out[i], option) + flat_spot)
 
 
 @kernel
@@ -91,7 +95,7 @@ def _softmax_deltas(buffers: Buffers, block: Block) -> None:
             mean += out[n * width + p] * blame[n * width + p]
         for n in range(block.first, block.last):
             i = n * width + p
-            delta[i] = (delta[i] if block.by_net else 0.0) + out[i] * (blame[i] - mean)
+            delta[i] = out[i] * (blame[i] - mean)
 
 
 @kernel

@@ -69,6 +69,7 @@ class Buffers:
     target: Floats  # [output, pattern]
     blame: Floats  # ∂E/∂o
     delta: Floats  # ∂E/∂net
+    direct: Floats  # the part of δ that an error function gives `by_net`
     carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
     room: Indices  # for `add_product`
     tiled: Floats  # the patterns' own, if BLAS reads the inputs there, and `out` gets none; or else empty
@@ -77,11 +78,13 @@ class Buffers:
     @classmethod
     def zeroed(cls, wiring: Wiring, values: Floats, width: int, has_targets: bool) -> Self:
         """Room for one tile. The kernels read and change `values` in place."""
-        net, out, blame, delta = (aligned_zeros(len(wiring.kind) * width) for _ in range(4))
+        net, out, blame, delta, direct = (aligned_zeros(len(wiring.kind) * width) for _ in range(5))
         target = aligned_zeros(len(wiring.outputs) * width if has_targets else 0)
         gradient, carried = aligned_zeros(len(values)), aligned_zeros(len(wiring.source) if width == 1 else 0)
         room, tiled, tile = np.zeros(5, np.uint32), np.empty(0), np.zeros(1, np.uint32)
-        return cls(width, values, gradient, net, out, target, blame, delta, carried, room, tiled, tile)
+        return cls(
+            width, values, gradient, net, out, target, blame, delta, direct, carried, room, tiled, tile
+        )
 
     def lanes(self) -> int:
         """The width, in the form that compiles best."""

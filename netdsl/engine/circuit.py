@@ -11,8 +11,8 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.buffers import BLOCK, Wiring
 from netdsl.engine.parameters import ParameterMap
-from netdsl.network.error_functions import ERROR_FUNCTIONS, ErrorFunction, error_function_of
-from netdsl.network.kinds import BUILT_IN, GAUSSIAN, INPUT, KINDS, WINNER, Kind, Pointwise
+from netdsl.network.error_functions import USUAL_ERRORS, ErrorFunction, error_function_of
+from netdsl.network.kinds import GAUSSIAN, INPUT, KINDS, USUAL, WINNER, Kind, Pointwise
 
 _WIDE = 8  # a run of sources this long is worth a block of its own
 
@@ -188,10 +188,10 @@ class Circuit:
     @cached_property
     def wiring(self) -> Wiring:
         veto_start = np.searchsorted(self.vetoes[:, 1], np.arange(len(self.names) + 1))
-        # All the built-in kinds, so that one compilation serves every network of them.
-        kinds = [kind for kind in dict.fromkeys(BUILT_IN + self.kinds) if isinstance(kind, Pointwise)]
+        kinds = [kind for kind in dict.fromkeys(USUAL + self.kinds) if isinstance(kind, Pointwise)]
         number: dict[Kind, int] = {kind: k for k, kind in enumerate(kinds)}
         errors = self.error_functions
+        functions = tuple(dict.fromkeys([*USUAL_ERRORS, *errors.values()]))
         return Wiring(
             blocks=self._block_records(gated=self.silenced | (np.diff(veto_start) > 0)),
             start=self.start.astype(np.uint32),
@@ -204,8 +204,8 @@ class Circuit:
             option=np.array(self.option, float),
             saturates=self.where(lambda kind: kind.saturates),
             outputs=self.outputs.astype(np.uint32),
-            error_functions=ERROR_FUNCTIONS,
-            error_function=np.array(list(map(ERROR_FUNCTIONS.index, errors.values())), np.uint32),
+            error_functions=functions,
+            error_function=np.array(list(map(functions.index, errors.values())), np.uint32),
             by_net=np.array([error.by_net for error in errors.values()], bool),
             gain=np.array([self.kinds[n].gain(self.option[n]) for n in errors], float),
             inputs=self.inputs,

@@ -104,7 +104,8 @@ def _worked_logarithm(o: Number) -> Term:
     return terms.call("ln", o if o.exact > 1e20 * _LEAST else o + Constant(_LEAST))
 
 
-ERROR_FUNCTIONS = (Squared(), CrossEntropy())
+USUAL_ERRORS: tuple[ErrorFunction, ...] = (Squared(), CrossEntropy())  # compiled with every network
+ERROR_FUNCTIONS = USUAL_ERRORS
 
 
 def error_function_of(node: Mapping[str, Any]) -> ErrorFunction:

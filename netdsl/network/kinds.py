@@ -230,12 +230,14 @@ class WinnerKind(Kind):
 
 
 INPUT = Kind()  # only passes its value on
-BUILT_IN: tuple[Kind, ...] = (
+# One compilation serves all networks of these. Any other pointwise kind is compiled when it is first used.
+USUAL: tuple[Kind, ...] = (Linear(), Relu(), Logistic(), Tanh())
+_BUILT_IN: tuple[Kind, ...] = (
     *(McpKind(), StepKind(), SignKind()),
-    *(Linear(), Relu(), Logistic(), Tanh()),
+    *USUAL,
     *(SoftmaxKind(), GaussianKind(), WinnerKind()),
 )
-KINDS = {kind.name: kind for kind in BUILT_IN}  # and those that a user adds
+KINDS = {kind.name: kind for kind in _BUILT_IN}  # and those that a user adds
 
 
 def kind_options() -> tuple[KindOption, ...]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from llvmlite.binding import add_symbol
 from numba import types
-from numba.extending import get_cython_function_address, overload, register_jitable
+from numba.extending import get_cython_function_address, intrinsic, overload, register_jitable
 
 from netdsl import kernel
 from netdsl.arrays import Indices
@@ -79,13 +79,36 @@ def _unsigned(index: Any) -> Callable[..., Any]:
     return lambda index: np.uint64(index)
 
 
+@intrinsic
+def _switch(typing: Any, choices: Any, index: Any, function: Any, rest: Any) -> Any:
+    """One flat branch. A chain of kernels would do the same, and take a second longer to compile."""
+    calls = [typing.resolve_function_type(function, (choice, *rest), {}) for choice in choices]
+    returned = typing.unify_types(*(call.return_type for call in calls))
+
+    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        members, number, _, given = arguments
+        blocks, end = [builder.append_basic_block() for _ in calls], builder.append_basic_block()
+        switch = builder.switch(number, blocks[0])
+        builder.position_at_end(end)
+        result = builder.phi(context.get_value_type(returned))
+        for k, (call, block) in enumerate(zip(calls, blocks, strict=True)):
+            switch.add_case(k, block)
+            builder.position_at_end(block)
+            values = [builder.extract_value(given, i) for i in range(len(rest))]
+            value = context.get_function(function, call)(
+                builder, [builder.extract_value(members, k), *values]
+            )
+            result.add_incoming(context.cast(builder, value, call.return_type, returned), builder.block)
+            builder.branch(end)
+        builder.position_at_end(end)
+        return result
+
+    return returned(choices, index, function, rest), emit
+
+
 @overload(kernel.call_for, jit_options=_EXACT, strict=False)
 def _call_for(choices: Any, index: Any, function: Any, rest: Any) -> Callable[..., Any]:
-    if len(choices) == 1:
-        return lambda choices, index, function, rest: function(choices[0], *rest)
-    return lambda choices, index, function, rest: (
-        function(choices[0], *rest) if index == 0 else kernel.call_for(choices[1:], index - 1, function, rest)
-    )
+    return lambda choices, index, function, rest: _switch(choices, index, function, rest)
 
 
 # SciPy's BLAS, called by name so that the cache holds no address. `np.dot` cannot add to its result.
