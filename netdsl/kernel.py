@@ -49,6 +49,12 @@ def tanh(x: float) -> float:
     return math.tanh(x)
 
 
+@kernel
+def log_one_plus_exp(x: float) -> float:
+    """ln(1 + e^x), which neither overflows nor loses its digits."""
+    return (x if x > 0.0 else 0.0) + math.log1p(exp(-abs(x)))
+
+
 def unsigned(index: int) -> int:
     """An index that cannot count from the end; only loops over such indices are vectorised."""
     return index

@@ -7,6 +7,7 @@ from copy import copy
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
 _NOISE = 1e-14  # a sum that is this small a share of its terms is 0 but for rounding
+_FAR = 20.0  # from here on ln(1 + e^−x) is e^−x, to nine digits
 _SHORT = 1e-12  # a number this near to its rounded form needs no trailing zeros
 
 
@@ -217,6 +218,13 @@ def call(function: str, *parts: Term) -> Term:
 
 def named(name: str, function: Callable[..., float], *parts: Term) -> Term:
     return Operation(lambda *parts: f"{name}({', '.join(map(str, parts))})", function, *parts)
+
+
+def log_one_plus_exp(a: Term) -> Term:
+    """ln(1 + e^a); far from 0, in a form that a calculator can work."""
+    if abs(a.exact) < _FAR:
+        return call("ln", ONE + exp(a))
+    return a + exp(-a) if a.exact > 0 else exp(a)
 
 
 def times(factor: Number, a: Term) -> Term:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, ClassVar, NamedTuple
 
 from netdsl import terms
-from netdsl.kernel import Formulas, exp, kernel, sigmoid, tanh
+from netdsl.kernel import Formulas, exp, kernel, log_one_plus_exp, sigmoid, tanh
 from netdsl.options import About
 from netdsl.terms import ONE, ZERO, Number, Term
 
@@ -141,6 +141,49 @@ class Relu(Pointwise):
         return ONE if net.exact > 0 else ZERO
 
 
+class LeakyRelu(Pointwise):
+    name, title, also_called = "leaky_relu", "leaky ReLU", "leaky lrelu leakyrelu"
+    formula = "net if net > 0, else leak·net"
+    mark = Mark((-0.85 + 0.6j, 0.3j, 0.7 - 0.6j))
+    option = KindOption("leak", 0.01, "leak", About("the slope of a leaky_relu neuron below 0", above=0))
+    kinked = True
+
+    @kernel
+    def output(self, net: float, leak: float) -> float:
+        return net if net > 0.0 else leak * net
+
+    @kernel
+    def derivative(self, net: float, o: float, leak: float) -> float:
+        return 1.0 if net > 0.0 else leak
+
+    def worked_output(self, net: Number, leak: Number) -> Term:
+        return net if net.exact > 0 else leak * net
+
+    def worked_derivative(self, net: Number, o: Number, leak: Number) -> Term:
+        return ONE if net.exact > 0 else leak
+
+
+class Softplus(Pointwise):
+    name, also_called = "softplus", "smooth_relu"
+    formula = "ln(1 + e^net)"
+    reach = (0.0, math.inf)
+    mark = Mark((-0.85 + 0.45j, 0.05 + 0.45j, 0.2 + 0.2j, 0.75 - 0.55j), curved=True)
+
+    @kernel
+    def output(self, net: float, _: float) -> float:
+        return log_one_plus_exp(net)
+
+    @kernel
+    def derivative(self, net: float, o: float, _: float) -> float:
+        return sigmoid(1.0, net)
+
+    def worked_output(self, net: Number, _: Number) -> Term:
+        return terms.log_one_plus_exp(net)
+
+    def worked_derivative(self, net: Number, o: Number, _: Number) -> Term:
+        return ONE / (ONE + terms.exp(-net))
+
+
 class Logistic(Pointwise):
     name, also_called = "logistic", "sigmoid sigmoidal fermi logsig"
     formula = "1 / (1 + e^(−a·net))"
@@ -234,7 +277,7 @@ INPUT = Kind()  # only passes its value on
 USUAL: tuple[Kind, ...] = (Linear(), Relu(), Logistic(), Tanh())
 _BUILT_IN: tuple[Kind, ...] = (
     *(McpKind(), StepKind(), SignKind()),
-    *USUAL,
+    *(*USUAL, LeakyRelu(), Softplus()),
     *(SoftmaxKind(), GaussianKind(), WinnerKind()),
 )
 KINDS = {kind.name: kind for kind in _BUILT_IN}  # and those that a user adds

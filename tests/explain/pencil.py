@@ -61,7 +61,7 @@ class Pencil:
     def _read(self, line):
         if line.startswith(("learn ", "prune ")):
             self._shown |= {number.replace("e-0", "e-") for number in re.findall(NUMBER, line)}
-        elif re.match(r"Pattern \d|Epoch \d|Slopes|  Given| {9}\S", line):
+        elif re.match(r"Pattern \d|Epoch \d|Slopes|Leaks|  Given| {9}\S", line):
             self._shown |= set(re.findall(rf"= −?({NUMBER})", line))
             self._counts = max([self._counts, *map(int, re.findall(r"(?:Epoch|pattern) (\d+)", line))])
         elif re.match(r"  (Forward|Backward|Gradient|Update|Neighbourhood)", line):
