@@ -149,9 +149,8 @@ def _register_method(name: str, example: Callable[..., Any]) -> None:
 
 def _fingerprint(signature: tuple[Any, ...]) -> str:
     """numba's cache mixes copies of a function up, and misses edits to a callee: so each is named apart."""
-    package = Path(__file__).parents[2]
-    parts = ("kernel.py", "network/*.py", "engine/**/*.py", "learning/*.py", "steps/*.py")
-    sources = b"".join(file.read_bytes() for part in parts for file in sorted(package.glob(part)))
+    texts = (file.read_bytes() for file in sorted(Path(__file__).parents[2].rglob("*.py")))
+    sources = b"".join(text for text in texts if b"netdsl.kernel" in text or b"def kernel(" in text)
     return hashlib.sha256(str(signature).encode() + sources).hexdigest()[:24]
 
 
