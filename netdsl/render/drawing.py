@@ -1,4 +1,4 @@
-"""A study's diagram: works out the classes and the activity that it is to show."""
+"""A model's diagram: finds its classes in the data, and its activity by running a pattern."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from netdsl.errors import PictureError
-from netdsl.render.scene import SMALLEST_TEXT, Face, Line, Run
+from netdsl.render.scene import SMALLEST_TEXT, Face, Line, TextRun
 
 FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
 ITALIC = "DejaVu Serif Italic"  # by its full name, as Graphviz on macOS ignores `<i>`
@@ -42,16 +42,16 @@ def lacking(character: str) -> PictureError:
     )
 
 
-def subscript(run: Run) -> str:
+def subscript(run: TextRun) -> str:
     """A name's index in subscript digits, which stay text in every format."""
     return run.index.translate(_SUBSCRIPTS)
 
 
-def lowered(run: Run) -> Line:
+def lowered(run: TextRun) -> Line:
     """The names in a symbol's subscript, parted by commas unless each is one letter."""
     if all(len(part.text) == 1 for part in run.of):
         return run.of
-    return tuple(piece for part in run.of for piece in (Run("formula", ","), part))[1:]
+    return tuple(piece for part in run.of for piece in (TextRun("formula", ","), part))[1:]
 
 
 def lowered_size(size: float) -> float:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from netdsl.errors import PictureError
 from netdsl.network.graph import split_name
-from netdsl.render.scene import Line, Run
+from netdsl.render.scene import Line, TextRun
 
 _NUMBERED = re.compile(r"(.*?[^0-9_])_?([0-9]+)")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -16,25 +16,25 @@ _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 def plain(text: str) -> Line:
     """A user's words."""
-    return (Run("text", _paintable(text)),) if text else ()
+    return (TextRun("text", _paintable(text)),) if text else ()
 
 
 def formula(text: str) -> Line:
     """Numbers, operators and upright words."""
-    return (Run("formula", _paintable(text)),) if text else ()
+    return (TextRun("formula", _paintable(text)),) if text else ()
 
 
 def name(neuron: str) -> Line:
     """A name as the blackboard has it: `x1` and `x[1]` are x₁."""
     stem, index = split_name(_paintable(neuron))
     if not index and (match := _NUMBERED.fullmatch(stem)):
-        return (Run("name", match[1], match[2]),)
-    return (Run("name", stem, ",".join(map(str, index))),)
+        return (TextRun("name", match[1], match[2]),)
+    return (TextRun("name", stem, ",".join(map(str, index))),)
 
 
 def symbol(letter: str, *neurons: str) -> Line:
     """A letter with neurons for its subscript: `symbol("w", "y", "x1")` is the weight from x₁ to y."""
-    return (Run("name", letter, of=tuple(run for neuron in neurons for run in name(neuron))),)
+    return (TextRun("name", letter, of=tuple(run for neuron in neurons for run in name(neuron))),)
 
 
 def marked(text: str | Line) -> Line:
@@ -49,6 +49,11 @@ def marked(text: str | Line) -> Line:
         else:
             line += symbol(*words) if len(words) > 1 else name(words[0])
     return line
+
+
+def joined(parts: Iterable[Line]) -> Line:
+    """With commas between them."""
+    return tuple(run for part in parts for run in formula(", ") + part)[1:]
 
 
 def _paintable(text: str) -> str:

@@ -1,5 +1,6 @@
-"""Painting a Scene with the Graphviz that pygraphviz carries."""
+"""Painting a Scene with the Graphviz that pygraphviz carries, and lending it our fonts."""
 
+import html
 import os
 import sys
 import tempfile
@@ -7,21 +8,27 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from netdsl.errors import PictureError
 from netdsl.limits import PIXELS, PIXELS_A_SIDE
 from netdsl.render import fonts
-from netdsl.render.dot import dot_source
-from netdsl.render.font_setup import fonts_offered
-from netdsl.render.scene import Run, Scene, Text
-from netdsl.render.svg import portable
+from netdsl.render.printers.dot import dot_source
+from netdsl.render.printers.svg import portable
+from netdsl.render.scene import Scene, Text, TextRun
 from netdsl.render.theme import DEFAULT_DPI
 
 _PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
 # Graphviz also speaks up about large graphs, and about metrics where text has no width.
 _HARMLESS = (b"Fontconfig", b"Pango", b"may take a long time", b"no value for width", b"hard-coded metrics")
 _LOCK = threading.Lock()  # Graphviz has global state, and so has standard error
+_CONFIG = """<fontconfig>
+<dir>{folder}</dir>
+<include ignore_missing="yes">{system}</include>
+<cachedir prefix="xdg">fontconfig</cachedir>
+<selectfont><rejectfont>{rejected}</rejectfont></selectfont>
+</fontconfig>"""
 
 
 def paint(scene: Scene, format: str, dpi: float = DEFAULT_DPI) -> bytes:
@@ -88,7 +95,7 @@ def _complaints_raised() -> Iterator[None]:
 
 
 def _sample(text: str) -> Scene:
-    return Scene(72, 72, (Text((36, 36), (Run("text", text),), 16, "#000000"),), None)
+    return Scene(72, 72, (Text((36, 36), (TextRun("text", text),), 16, "#000000"),), None)
 
 
 def _require_glyphs(scene: Scene) -> None:
@@ -105,3 +112,44 @@ def _paintable(character: str) -> bool:
     if sys.platform == "darwin":  # no cairo, but the system has fonts for every living script
         return True
     return b"stroke-width" not in _draw(_graphviz(), dot_source(_sample(character)), "svg:cairo")
+
+
+@contextmanager
+def fonts_offered() -> Iterator[None]:
+    """Graphviz reads its fonts when it first sets text, which must happen inside this block."""
+    for file in fonts.FILES.values():
+        _register(fonts.folder() / file)
+    before = os.environ.get("FONTCONFIG_FILE")
+    with tempfile.TemporaryDirectory() as scratch:
+        config = Path(scratch, "fonts.conf")
+        system = html.escape(before or "/etc/fonts/fonts.conf")
+        folder = html.escape(str(fonts.folder()))
+        rejected = "".join(f"<glob>{pattern}</glob>" for pattern in fonts.STAND_INS)
+        config.write_text(_CONFIG.format(folder=folder, system=system, rejected=rejected), "utf-8")
+        os.environ["FONTCONFIG_FILE"] = str(config)
+        try:
+            yield
+        finally:
+            if before is None:
+                del os.environ["FONTCONFIG_FILE"]
+            else:
+                os.environ["FONTCONFIG_FILE"] = before
+
+
+def _register(file: Path) -> None:
+    """macOS and Windows paint without fontconfig, but lend a font to one process on request."""
+    import ctypes
+
+    if sys.platform == "win32":
+        private = 0x10
+        ctypes.windll.gdi32.AddFontResourceExW(str(file), private, None)
+    elif sys.platform == "darwin":
+        core = ctypes.CDLL("/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation")
+        text = ctypes.CDLL("/System/Library/Frameworks/CoreText.framework/CoreText")
+        to_url = core.CFURLCreateFromFileSystemRepresentation
+        to_url.restype = ctypes.c_void_p
+        path = os.fsencode(file)
+        url = ctypes.c_void_p(to_url(None, path, ctypes.c_long(len(path)), False))
+        this_process = 1
+        text.CTFontManagerRegisterFontsForURL(url, this_process, None)
+        core.CFRelease(url)

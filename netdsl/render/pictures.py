@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike
-from netdsl.render.dot import dot_source
 from netdsl.render.paint import paint
+from netdsl.render.printers.dot import dot_source
 from netdsl.render.scene import Scene
 from netdsl.render.theme import Look
 
@@ -34,7 +34,7 @@ def pictures(scenes: Sequence[Scene], format: str, look: Look | None = None) -> 
     if format == "dot":
         return (dot_source(scene).encode() for scene in scenes)
     if format == "tex":
-        from netdsl.render.tikz import tikz_pictures
+        from netdsl.render.printers.tikz import tikz_pictures
 
         return map(str.encode, tikz_pictures(scenes))
     return (paint(scene, format, (look or Look()).resolution) for scene in scenes)

@@ -1,4 +1,4 @@
-"""A picture as a list of plain shapes and text, which the DOT and TikZ printers only spell out.
+"""A picture as a list of plain shapes and text, which each printer only spells out.
 
 Lengths are points, with the origin at the top left and y downwards. Colours are opaque `#RRGGBB`.
 Items are painted in order. `role` says what an item depicts and `owner` whose it is (a neuron, or
@@ -17,7 +17,7 @@ DASH = 6.0  # the length of a dash, and of the space after it
 
 
 @dataclass(frozen=True)
-class Run:
+class TextRun:
     """A stretch of one line of text.
 
     text     words as a user typed them: to be escaped, never interpreted
@@ -29,10 +29,10 @@ class Run:
     kind: Literal["text", "name", "formula"]
     text: str
     index: str = ""
-    of: tuple["Run", ...] = ()
+    of: tuple["TextRun", ...] = ()
 
 
-Line = tuple[Run, ...]
+Line = tuple[TextRun, ...]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,9 +6,9 @@ import networkx as nx
 import pytest
 
 from netdsl.errors import LimitError, PictureError, UsageError
-from netdsl.render.diagram import Frame, diagram, diagrams
+from netdsl.render.diagram import Frame, LaidOut, diagram, diagrams
 from netdsl.render.notation import Digits, marked, name
-from netdsl.render.scene import Run, Text
+from netdsl.render.scene import Text, TextRun
 from netdsl.render.theme import THEMES, Look
 from tests.render.diagram_cases import (
     AWKWARD,
@@ -268,10 +268,18 @@ def test_numbers_side_by_side(numbers, written):
 
 
 def test_names_become_mathematics():
-    assert name("x12") == name("x[12]") == name("x_12") == (Run("name", "x", "12"),)
-    assert name("px[2,3]") == (Run("name", "px", "2,3"),)
+    assert name("x12") == name("x[12]") == name("x_12") == (TextRun("name", "x", "12"),)
+    assert name("px[2,3]") == (TextRun("name", "px", "2,3"),)
     assert marked("Δ`w y x1` = 2") == (
-        Run("formula", "Δ"),
-        Run("name", "w", of=(*name("y"), *name("x1"))),
-        Run("formula", " = 2"),
+        TextRun("formula", "Δ"),
+        TextRun("name", "w", of=(*name("y"), *name("x1"))),
+        TextRun("formula", " = 2"),
     )
+
+
+def test_a_kept_layout_draws_a_later_frame_as_if_it_had_known_it():
+    graph = target("backprop-step")
+    first, later = (Frame(weights={("x[1]", "h[1]"): weight}) for weight in (0.15, 0.25))
+    scene = LaidOut(graph, [first]).scene(later)
+    assert labels(scene)["x[1]", "h[1]"] == "0.25"
+    assert scene == diagrams(graph, [first, later])[1]

@@ -13,10 +13,9 @@ import netdsl
 from netdsl.render.diagram import diagram
 from netdsl.render.notation import marked, plain
 from netdsl.render.pictures import picture
+from netdsl.render.printers.tikz import latex, tikz_pictures
 from netdsl.render.scene import Circle, Scene, Text
 from netdsl.render.theme import Look
-from netdsl.render.tikz import tikz_pictures
-from netdsl.render.tikz_text import latex
 from tests.render.diagram_cases import TARGET_NAMES, target, target_scene
 
 needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

@@ -1,13 +1,8 @@
-"""From a graph to a Scene: all the geometry of a diagram.
+"""Network diagrams, in three steps: `content` (what to show), `layout` (where) and `draw` (how)."""
 
-view, elision        what is shown
-moment, wording      what is true of it in a frame, and how that is written
-planning, layout     where it all goes: arrange, dressing, routes, shortcuts, bands, tags, labels
-compose              the items of one frame: passing, draw_*, captions, legend, footnotes, arithmetic
-"""
+from netdsl.render.diagram.content.frame import Frame
+from netdsl.render.diagram.content.view import Pair
+from netdsl.render.diagram.content.wording import Weights
+from netdsl.render.diagram.scenes import LaidOut, columns_of, diagram, diagrams
 
-from netdsl.render.diagram.frame import Frame, Pair
-from netdsl.render.diagram.scenes import columns_of, diagram, diagrams
-from netdsl.render.diagram.wording import Weights
-
-__all__ = ["Frame", "Pair", "Weights", "columns_of", "diagram", "diagrams"]
+__all__ = ["Frame", "LaidOut", "Pair", "Weights", "columns_of", "diagram", "diagrams"]

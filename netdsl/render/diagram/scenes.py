@@ -1,85 +1,97 @@
-"""The two ways in: one diagram, or a sequence that shares its geometry."""
+"""From a graph to Scenes: a diagram's options, and its three steps of content, layout and drawing."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import networkx as nx
 
 from netdsl.errors import PictureError, UsageError, offer
 from netdsl.limits import FULL_LINKS, FULL_NEURONS, FULL_SIDE
-from netdsl.render.diagram.compose import items_of
-from netdsl.render.diagram.elision import Room
-from netdsl.render.diagram.frame import Frame
-from netdsl.render.diagram.moment import Moment, answer_in, idle_neurons, winners_in
-from netdsl.render.diagram.planning import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
-from netdsl.render.diagram.view import Column, View, view_of
-from netdsl.render.diagram.wording import Weights, Wording
-from netdsl.render.scene import Scene
+from netdsl.render.diagram.content.elision import Room
+from netdsl.render.diagram.content.frame import Frame, FrameState, answer_in, idle_neurons, winners_in
+from netdsl.render.diagram.content.view import Column, View, view_of
+from netdsl.render.diagram.content.wording import Weights, Wording
+from netdsl.render.diagram.draw import marks
+from netdsl.render.diagram.draw.footer import arithmetic_items, footnote_rows, legend_items
+from netdsl.render.diagram.draw.links import band_items, link_items
+from netdsl.render.diagram.draw.neurons import body_items, grid_items
+from netdsl.render.diagram.layout.captions import count_texts
+from netdsl.render.diagram.layout.footer import LEGEND_ROW
+from netdsl.render.diagram.layout.page import Layout, frame_text
+from netdsl.render.diagram.layout.search import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
+from netdsl.render.scene import Item, Scene
 from netdsl.render.theme import LARGEST_PAGE, Look
 
 _WEIGHTS = ("numbers", "symbols", "none")
 
 
+@dataclass(frozen=True, kw_only=True)
+class DiagramOptions:
+    """What `diagram`, `diagrams` and `LaidOut` take by keyword."""
+
+    look: Look | None = None
+    weights: Weights = None  # None writes the numbers where they all fit
+    bias_node: bool = False  # thresholds are drawn as links from a constant 1
+    full: bool = False  # nothing is left out, on a larger page
+    decimals: int | None = None  # the most that a number shows, if not two
+
+    def __post_init__(self) -> None:
+        if self.weights not in (None, *_WEIGHTS):
+            fix = offer(str(self.weights), _WEIGHTS)
+            raise UsageError(f"weights cannot be shown as `{self.weights}`", fix=fix)
+
+
 def diagram(
     graph: nx.DiGraph,
     *,
-    look: Look | None = None,
     outputs: Mapping[str, float] | None = None,
     inputs: Mapping[str, float] | None = None,
     neighbourhood: Mapping[str, float] | None = None,
     focus: Sequence[str] = (),
-    bias_node: bool = False,
-    weights: Weights = None,
-    full: bool = False,
+    **options: Any,
 ) -> Scene:
-    """The network, with the values of one pattern if they are given.
-
-    `inputs` are as the user gave them, before scaling.
-    `weights` of None writes the numbers where they all fit. `full` elides nothing, on a larger page.
-    """
+    """One picture of the network. The named arguments are as in a `Frame`."""
     if unknown := [name for name in focus if name not in graph]:
         raise UsageError(f"there is no neuron `{unknown[0]}` to focus on", fix=offer(unknown[0], graph))
     frame = Frame(inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=focus)
-    return diagrams(graph, [frame], look=look, bias_node=bias_node, weights=weights, full=full)[0]
+    return diagrams(graph, [frame], **options)[0]
 
 
-def diagrams(
-    graph: nx.DiGraph,
-    frames: Sequence[Frame],
-    *,
-    look: Look | None = None,
-    bias_node: bool = False,
-    weights: Weights = None,
-    full: bool = False,
-    decimals: int | None = None,
-) -> list[Scene]:
-    """A scene for each frame, laid out once. `decimals` is the most that a number shows, if not two."""
-    look = look or Look()
-    if weights is not None and weights not in _WEIGHTS:
-        raise UsageError(f"weights cannot be shown as `{weights}`", fix=offer(str(weights), _WEIGHTS))
-    if not graph:
-        raise PictureError("there are no neurons to draw", fix="declare some, such as `input x1, x2`")
-    if not frames:
-        return []
-    if full:
-        FULL_NEURONS.check(len(graph))
-        FULL_LINKS.check(graph.number_of_edges())
-    page = complex(*look.canvas)
-    room = None if full else Room.on(*look.canvas)
-    unfold = _labels_each_link(graph, frames, weights)
-    view = view_of(graph, room, _singled_out(graph, frames), _activity(frames), bias_node, unfold)
-    if full:
-        page = _page_for(view, page)
-    idle = idle_neurons(graph, set())
-    moments = [Moment(graph, view, frame, idle) for frame in frames]
-    wording = Wording(graph, view, moments, weights, decimals, look.bare)
-    while True:  # footnotes take room, for want of which there may be more of them
-        layout = best_layout(wording, page, full, look.colours)
-        pictures, rows = zip(*(items_of(layout, moment) for moment in moments), strict=True)
-        if max(rows) <= layout.footnote_rows:
-            break
-        wording.footnote_rows = max(rows)
-    scale = min(look.scale * page.real / layout.page.real, LARGEST_PAGE / max(page.real, page.imag))
-    return [Scene(layout.page.real, layout.page.imag, items, look.background, scale) for items in pictures]
+def diagrams(graph: nx.DiGraph, frames: Sequence[Frame], **options: Any) -> list[Scene]:
+    """A scene for each frame, all on one layout. `options` are the `DiagramOptions`."""
+    return LaidOut(graph, frames, **options).scenes if frames else []
+
+
+class LaidOut:
+    """A network laid out with room for all that `frames` write, and their `scenes`."""
+
+    def __init__(self, graph: nx.DiGraph, frames: Sequence[Frame], **options: Any) -> None:
+        asked = DiagramOptions(**options)
+        if not graph:
+            raise PictureError("there are no neurons to draw", fix="declare some, such as `input x1, x2`")
+        look = asked.look or Look()
+        view = _view(graph, frames, asked, look)
+        page = _page_for(view, complex(*look.canvas)) if asked.full else complex(*look.canvas)
+        self._state_of = partial(FrameState, graph, view, idle=idle_neurons(graph, set()))
+        states = [self._state_of(frame) for frame in frames]
+        wording = Wording(graph, view, states, asked.weights, asked.decimals, look.bare)
+        while True:  # footnotes take room, for want of which there may be more of them
+            self._layout = layout = best_layout(wording, page, asked.full, look.colours)
+            pictures, rows = zip(*(_items(layout, state) for state in states), strict=True)
+            if max(rows) <= layout.footnote_rows:
+                break
+            wording.footnote_rows = max(rows)
+        scale = min(look.scale * page.real / layout.page.real, LARGEST_PAGE / max(page.real, page.imag))
+        self.scenes = [
+            Scene(layout.page.real, layout.page.imag, items, look.background, scale) for items in pictures
+        ]
+
+    def scene(self, frame: Frame) -> Scene:
+        """A later frame on the same layout. It fits if it writes no more than the first frames did."""
+        items, _ = _items(self._layout, self._state_of(frame))
+        return replace(self.scenes[0], items=items)
 
 
 def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
@@ -87,24 +99,20 @@ def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
     return view_of(graph, Room.on(*look.canvas), (), {}, False, False).columns
 
 
-def _singled_out(graph: nx.DiGraph, frames: Sequence[Frame]) -> set[str]:
-    """The neurons that elision should spare."""
-    names: set[str] = set()
+def _view(graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look) -> View:
+    """Where neurons are left out, it keeps those that a frame singles out, and then the most active."""
+    if options.full:
+        FULL_NEURONS.check(len(graph))
+        FULL_LINKS.check(graph.number_of_edges())
+    keep: set[str] = set()
+    activity: dict[str, float] = {}
     for frame in frames:
-        answer = answer_in(graph, frame)
-        names.update(
-            frame.focus, frame.active, frame.winners, winners_in(graph, frame), [answer] if answer else []
-        )
-    return names
-
-
-def _activity(frames: Sequence[Frame]) -> dict[str, float]:
-    """Each neuron's latest value."""
-    return {
-        name: value
-        for frame in frames
-        for name, value in {**(frame.outputs or {}), **(frame.inputs or {})}.items()
-    }
+        keep.update(frame.focus, frame.active, frame.winners, winners_in(graph, frame))
+        keep.update(filter(None, [answer_in(graph, frame)]))
+        activity |= {**(frame.outputs or {}), **(frame.inputs or {})}
+    room = None if options.full else Room.on(*look.canvas)
+    unfold_grids = _labels_each_link(graph, frames, options.weights)
+    return view_of(graph, room, keep, activity, options.bias_node, unfold_grids)
 
 
 def _labels_each_link(graph: nx.DiGraph, frames: Sequence[Frame], weights: Weights) -> bool:
@@ -121,3 +129,30 @@ def _page_for(view: View, page: complex) -> complex:
     height = max(page.imag, 130 + 46 * tallest)
     wide = min(0.45 * height * (len(view.columns) - 1), height * page.real / page.imag)
     return complex(round(max(page.real, 120 + 75 * len(view.columns), wide)), height)
+
+
+def _items(layout: Layout, state: FrameState) -> tuple[tuple[Item, ...], int]:
+    """A frame's shapes and text in the order of painting, and how many rows its footnotes need."""
+    theme, page, spots = layout.theme, layout.page, layout.places.spots
+    own = frame_text(layout, state)
+    under, over, labels = link_items(layout, state, own.labels)
+    items = [*band_items(layout, state), *under]
+    haloed = (spot for body, spot in spots.items() if body.form == "neuron" and body.name in state.haloed)
+    items += [marks.halo(spot.centre, spot.radius, theme) for spot in haloed]
+    items += over
+    for body in spots:
+        if body.form == "grid":
+            items += grid_items(layout, state, body)
+        else:
+            items += body_items(layout, state, body, own)
+    items += [*labels, *layout.heading]
+    if layout.counts_height:
+        row = complex(page.real, layout.arrangement.area.bottom + 0.6 * layout.counts_height)
+        items += count_texts(layout.wording, state, layout.places, row, theme)
+    rows = footnote_rows(layout, state, items)
+    items += legend_items(rows, page.real, page.imag - layout.footnotes_bottom - LEGEND_ROW / 2, theme)
+    if state.frame.lines:
+        items += arithmetic_items(state.frame, page, layout.box_height, theme)
+    else:
+        items += legend_items(layout.legend, page.real, page.imag - 25, theme)
+    return tuple(items), len(rows)

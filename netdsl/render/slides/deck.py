@@ -1,25 +1,41 @@
-"""From pictures to a file or a folder of them."""
+"""Writing slides as a PDF, a GIF, a folder, or a web page that needs no network and no installed font."""
 
+import base64
+import html
 import io
 import os
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike, check_writable, write_file
 from netdsl.limits import GIF_PIXELS
+from netdsl.render import fonts
 from netdsl.render.slides.folder import FORMATS, check_folder, write_folder
 from netdsl.render.theme import Look
 
 _FILES = ("pdf", "html", "gif")
 _CLEAR = 255  # the palette's entry for transparency
 _LAST_SECONDS = 3.0  # before a GIF starts over
+# Each face with its family, style and weight, and what shows that a picture uses it.
+_FACES = (
+    (fonts.FILES["sans"], "sans", "normal", "normal", "DejaVu"),
+    (fonts.FILES["serif"], "serif", "normal", "normal", "DejaVu Serif"),
+    (fonts.FILES["italic"], "serif", "italic", "normal", "DejaVu Serif"),
+    ("DejaVuSans-Oblique.ttf", "sans", "oblique", "normal", "font-style: (oblique|italic)"),
+    ("DejaVuSans-Bold.ttf", "sans", "normal", "bold", "font-weight: (700|bold)"),
+)
 
 
 @dataclass(frozen=True)
 class Deck:
+    """Where slides are written, and in what form."""
+
     path: Path
     form: str  # one of _FILES, or "folder"
     format: str  # of the pages
@@ -51,13 +67,11 @@ class Deck:
         if self.form == "folder":
             write_folder(self.path, pictures, self.format)
         elif self.form == "html":
-            from netdsl.render.slides.web import web_page
-
             write_file(self.path, web_page([svg.decode() for svg in pictures], title, look))
+        elif self.form == "pdf":
+            write_file(self.path, _pdf(pictures, title))
         else:
-            write_file(
-                self.path, _pdf(pictures, title) if self.form == "pdf" else _gif(pictures, look, seconds)
-            )
+            write_file(self.path, _gif(pictures, look, seconds))
 
 
 def _pdf(pictures: Iterable[bytes], title: str) -> bytes:
@@ -94,3 +108,37 @@ def _indexed(pictures: Iterable[bytes], look: Look) -> Iterator[Any]:
             indexed.putpalette((indexed.getpalette() or []) + [0] * (768 - len(indexed.getpalette() or [])))
             indexed.paste(_CLEAR, mask=image.getchannel("A").point(lambda alpha: 255 * (alpha < 32)))
         yield indexed
+
+
+def web_page(pictures: Sequence[str], title: str, look: Look) -> str:
+    """Only the frame on show is part of the document, so ids cannot clash between frames."""
+    frames = "\n".join(f"<template>{svg[svg.index('<svg') :]}</template>" for svg in pictures)
+    letters = "".join(set(html.unescape("".join(re.findall(r">([^<]+)", frames)))))
+    faces = (
+        f'@font-face {{ font-family: "{fonts.FAMILIES[family]}"; font-style: {style}; font-weight: {weight};'
+        f" src: url(data:font/woff;base64,{_subset(file, letters)}); }}"
+        for file, family, style, weight, sign in _FACES
+        if re.search(sign, frames)
+    )
+    return Template(files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
+        title=html.escape(title),
+        fonts="\n".join(faces),
+        paper=look.background or "transparent",
+        ink=look.colours.muted,
+        frames=frames,
+    )
+
+
+def _subset(file: str, letters: str) -> str:
+    from fontTools import subset  # type: ignore[import-untyped]
+    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
+
+    options = subset.Options(layout_features=[], hinting=False, name_IDs=["*"])
+    options.drop_tables += ["FFTM", "MATH", "GSUB", "GPOS", "GDEF", "kern"]
+    subsetter, packed = subset.Subsetter(options), io.BytesIO()
+    subsetter.populate(text=letters)
+    with TTFont(fonts.folder() / file, recalcTimestamp=False) as font:
+        subsetter.subset(font)
+        font.flavor = "woff"
+        font.save(packed)
+    return base64.b64encode(packed.getvalue()).decode()

@@ -1,0 +1,1 @@
+"""How one frame is drawn on a finished layout: shapes, colours and pens."""

@@ -1,0 +1,121 @@
+"""Drawing links, bands and their labels."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from netdsl.render.diagram.content.frame import FrameState
+from netdsl.render.diagram.content.view import Link
+from netdsl.render.diagram.content.wording import DENSE, Wording
+from netdsl.render.diagram.draw import marks
+from netdsl.render.diagram.layout.geometry import point, points
+from netdsl.render.diagram.layout.page import Layout
+from netdsl.render.diagram.layout.routes import ARROWHEAD, has_arrowheads
+from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item
+from netdsl.render.theme import Theme
+
+_BAND = 7.0
+_ORDER = ("aside", "idle", "normal", "focused", "lit")
+
+
+@dataclass(frozen=True)
+class Stroke:
+    colour: str
+    pen: float
+    dashed: bool = False
+    faded: bool = False  # so faint that text may lie over it
+
+
+def stroke_of(link: Link, state: FrameState, wording: Wording, labelled: bool, theme: Theme) -> Stroke:
+    """Sign shows in both colour and dashes, so that it survives greyscale."""
+    emphasis, meaning = state.emphasis(link), wording.meaning(state, link)
+    count = len(wording.view.links)
+    few = count <= DENSE and not wording.view.is_elided and link.is_single
+    thin, dashed = 1.6 if few else 1.1 if count <= 200 else 0.7, meaning == "negative"
+    if state.fades(link, labelled):
+        return Stroke(theme.faded, min(thin, 0.9), faded=True)
+    if emphasis in ("aside", "idle"):
+        return Stroke(theme.dimmed, thin, dashed)
+    bold = emphasis != "normal"
+    fires = state.fires(link.source.name) if link.source.form == "neuron" else None
+    if meaning in ("positive", "negative"):
+        share = min(1.0, abs(state.weight(link.pairs[0]) or 0) / wording.heaviest)
+        colour = theme.positive if meaning == "positive" else theme.negative
+        if count > DENSE and not bold:
+            return Stroke(theme.tint(colour, 0.5 + 0.5 * share), thin * (0.7 + 1.7 * share), dashed)
+        pen = max(1 + 2.6 * share, 2.6 if emphasis == "lit" else 0)
+        return Stroke(theme.tint(colour, 0.55) if fires is False and not bold else colour, pen, dashed)
+    if fires is not None and meaning in ("wire", "veto"):
+        return Stroke(theme.ink, 1.9 * thin) if fires else Stroke(theme.silent, thin)
+    if meaning in ("wire", "veto"):
+        return Stroke(theme.shade(theme.link), 1.25 * thin)
+    return Stroke(theme.link, 1.8 if bold and link.is_single else thin)
+
+
+def band_items(layout: Layout, state: FrameState) -> Iterator[Item]:
+    """A band lies on a casing of the paper's colour, which shows which of two is on top."""
+    theme = layout.theme
+    yield from (marks.frame(spot, theme) for spot in layout.places.frames)
+    for band in layout.bands:
+        if band.spans:
+            yield Curve(points(band.path), theme.paper, 2 * _BAND, role="casing")
+        yield Curve(points(band.path), theme.band, _BAND, role="band")
+        if band.tip is not None:
+            stub = (band.path[-1],) * 4
+            yield Curve(points(stub), theme.band, 1, tip=point(band.tip), role="arrow")
+    for band, (at, noun) in layout.band_labels.items():
+        line = layout.wording.count(sum(state.counts[span] for span in band.spans), noun)
+        yield from marks.label(line, at, SMALLEST_TEXT, (theme.ink, theme.band, theme.paper), "band label")
+
+
+def link_items(
+    layout: Layout, state: FrameState, own: Mapping[Link, complex]
+) -> tuple[list[Item], list[Item], list[Item]]:
+    """What lies under the haloes, what lies over them, and the labels."""
+    theme, wording = layout.theme, layout.wording
+    emphasis = {link: state.emphasis(link) for link in layout.links}
+    links = [link for wanted in _ORDER for link in emphasis if emphasis[link] == wanted]
+    lit = [link for link in links if emphasis[link] == "lit"]
+    glow = 13 if has_arrowheads(lit) and all(link.is_single for link in lit) else 6
+    under: list[Item] = []
+    over: list[Item] = []
+    labels: list[Item] = []
+    for link in links:
+        stroke = stroke_of(link, state, wording, link in layout.labels, theme)
+        if emphasis[link] == "lit":
+            under.append(Curve(points(layout.routes[link].path), marks.glow(theme), glow, role="glow"))
+        backward = emphasis[link] == "lit" and state.frame.backward
+        (under if emphasis[link] == "aside" else over).extend(_link(layout, link, stroke, backward))
+        at, line = layout.labels.get(link, own.get(link)), wording.weight(state, link)
+        if at is not None and line:
+            quiet = emphasis[link] in ("aside", "idle")
+            ink = marks.faint_ink(theme) if quiet else theme.shade(stroke.colour, 0.22)
+            if not quiet and stroke.colour not in (theme.positive, theme.negative):
+                ink = theme.shade(stroke.colour, 0.45)
+            role = "passing weight" if link in own else "weight"
+            colours = ink, stroke.colour, theme.paper
+            labels += marks.label(line, at, layout.text_size, colours, role, *_owner(link))
+    return under, over, labels
+
+
+def _owner(link: Link) -> tuple[str, str]:
+    return link.source.name, link.target.name
+
+
+def _link(layout: Layout, link: Link, stroke: Stroke, backward: bool) -> Iterator[Item]:
+    """Its course is the same in every frame; going backward, it lies hidden under the opposite arrow."""
+    route, theme = layout.routes[link], layout.theme
+    head = min(ARROWHEAD, max(9.0, 0.6 * layout.places.spots[link.target].radius))
+    role = "faded link" if stroke.faded else "link"
+    colour = marks.glow(theme) if backward else stroke.colour
+    arrowhead = layout.arrowheads and link.target.is_round and not link.veto
+    path = route.short_of_end(head + link.veto) if link.veto or arrowhead else route.path
+    tip = point(route.path[-1]) if arrowhead else None
+    yield Curve(points(path), colour, stroke.pen, stroke.dashed, tip, role=role, owner=_owner(link))
+    if backward:
+        back = points(route.after_start(head)[::-1])
+        yield Curve(back, stroke.colour, stroke.pen, stroke.dashed, point(route.path[0]), role="backward")
+    if link.veto:
+        ring = (route.path[-1] - path[-1]) / 2
+        yield Circle(point(path[-1] + ring), abs(ring), theme.paper, stroke.colour, stroke.pen, role="veto")
+    if link.fixed:
+        yield marks.pin(route.pin, stroke.colour, theme)

@@ -1,0 +1,89 @@
+"""Small shapes and colours that several parts of a diagram share."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from netdsl.network.kinds import KINDS
+from netdsl.render.diagram.layout.geometry import point, points, straight
+from netdsl.render.diagram.layout.places import HALO, Spot
+from netdsl.render.diagram.layout.typeset import extent, face_of, height, label_size
+from netdsl.render.scene import Box, Circle, Curve, Face, Item, Line, Text
+from netdsl.render.theme import Theme
+
+
+def glow(theme: Theme) -> str:
+    """The colour behind whatever is active."""
+    return theme.tint(theme.accent, 0.55)
+
+
+def halo(at: complex, radius: float, theme: Theme) -> Circle:
+    return Circle(point(at), radius + min(HALO, 0.35 * radius), glow(theme), role="halo")
+
+
+def box(at: complex, size: complex, *style: Any, role: str, owner: tuple[str, ...] = ()) -> Box:
+    """`style` is the fill, rim, pen and roundness of a Box."""
+    return Box(point(at), size.real, size.imag, *style, role=role, owner=owner)
+
+
+def frame(spot: Spot, theme: Theme) -> Box:
+    """Round a grid or a column."""
+    return box(spot.centre, 2 * spot.half, theme.panel, theme.dimmed, role="frame")
+
+
+def faint_ink(theme: Theme) -> str:
+    return theme.tint(theme.ink, 0.62)
+
+
+def pin(at: complex, colour: str, theme: Theme) -> Box:
+    """The mark of a fixed link."""
+    return Box(point(at), 9, 9, theme.paper, colour, 1.8, rounded=False, role="pin")
+
+
+def divider(at: complex, radius: float, colour: str) -> Curve:
+    return Curve(points(straight(at - radius + 3, at + radius - 3)), colour, 1, role="glyph")
+
+
+def graph(kind: str | None, at: complex, reach: float, colour: str) -> Curve:
+    """A small plot of what a kind of neuron computes."""
+    mark = KINDS[kind or ""].mark
+    assert mark
+    path = tuple(at + reach * spot for spot in (mark.points if mark.curved else straight(*mark.points)))
+    return Curve(points(path), colour, 2 if reach > 14 else 1.5, role="glyph")
+
+
+def dots(at: complex, step: complex, colour: str) -> list[Item]:
+    return [Circle(point(at + place * step), 2.5, colour, role="dot") for place in (-1, 0, 1)]
+
+
+def arrow(tail: complex, tip: complex, colour: str, pen: float, owner: str) -> Curve:
+    """The short arrow of a value or a bias."""
+    base = tip + (tail - tip) / abs(tail - tip) * min(15, 0.65 * abs(tail - tip))
+    return Curve(points(straight(tail, base)), colour, pen, tip=point(tip), role="arrow", owner=(owner,))
+
+
+def rows(
+    lines: Sequence[Line],
+    at: complex,
+    size: float,
+    colour: str,
+    face: Face,
+    role: str,
+    owner: tuple[str, ...] = (),
+    anchor: Literal["start", "middle", "end"] = "middle",
+) -> list[Item]:
+    """Lines under one another, with `at` halfway down."""
+    items: list[Item] = []
+    top = at - 0.5j * extent(lines, size, face).imag
+    for line in lines:
+        items.append(Text(point(top + 0.6j * size), line, size, colour, face, anchor, role=role, owner=owner))
+        top += 1j * height(line, size)
+    return items
+
+
+def label(
+    line: Line, at: complex, size: float, colours: tuple[str, str, str], role: str, *owner: str
+) -> list[Item]:
+    """Text in a rounded box; `colours` are the text's, the rim's and the fill."""
+    ink, rim, fill = colours
+    behind = box(at, label_size(line, size), fill, rim, role=role, owner=owner)
+    return [behind, *rows([line], at, size, ink, face_of(line), role, owner)]

@@ -1,0 +1,237 @@
+"""Drawing neurons with their text, and grids: a map as linked circles, any other as an image."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from netdsl.render.diagram.content.frame import FrameState
+from netdsl.render.diagram.content.view import Body
+from netdsl.render.diagram.draw import marks
+from netdsl.render.diagram.layout.captions import role_colour
+from netdsl.render.diagram.layout.footer import faded_colours
+from netdsl.render.diagram.layout.geometry import point, points, straight
+from netdsl.render.diagram.layout.labels import Tag
+from netdsl.render.diagram.layout.neuron_text import SPLIT, NeuronText
+from netdsl.render.diagram.layout.page import FrameText, Layout
+from netdsl.render.diagram.layout.places import GRID_PADDING, Spot
+from netdsl.render.diagram.layout.typeset import PADDING, extent
+from netdsl.render.notation import formula
+from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
+from netdsl.render.theme import Theme
+
+_FINEST = 4.5  # cells any smaller merge into blocks
+_FAINTEST = 0.1  # a strength too small to write
+
+
+def body_items(layout: Layout, state: FrameState, body: Body, own: FrameText) -> Iterator[Item]:
+    spot, theme = layout.places.spots[body], layout.theme
+    if body.form in ("dots", "layers"):
+        step = min(12.0, 0.55 * spot.radius)
+        yield from marks.dots(spot.centre, step * (1j if body.form == "dots" else 1), theme.ink)
+    elif body.form == "bias":
+        owner = (body.name,)
+        yield Circle(point(spot.centre), spot.radius, theme.panel, theme.link, 2, role="neuron", owner=owner)
+        size = max(SMALLEST_TEXT, min(24, round(0.72 * spot.radius)))
+        yield Text(point(spot.centre), formula("1"), size, theme.ink, "serif", role="inside", owner=owner)
+    elif body.form == "neuron":
+        yield from _neuron(layout.texts[body], body, spot, state, theme)
+        yield from _side_text(layout, state, body)
+        text = layout.texts[body]
+        yield from _note(layout, state, body, layout.notes.get(body), layout.note(text, state))
+        yield from _note(layout, state, body, own.notes.get(body), text.frame_note(state))
+        yield from _pill(layout, state, body, layout.pills.get(body, own.pills.get(body)))
+
+
+def strength_fill(strength: float, theme: Theme) -> str:
+    return theme.tint(theme.positive, min(max(strength, 0.0), 1.0))
+
+
+def _fill_rim_pen(text: NeuronText, body: Body, state: FrameState, theme: Theme) -> tuple[str, str, float]:
+    colour = role_colour(body.role, theme)
+    if state.is_faded(body.name):
+        return (*faded_colours(colour, theme), 2)
+    haloed, fires, value = body.name in state.haloed, state.fires(body.name), state.value(body.name)
+    rim, pen = (theme.ink, 3.0) if haloed else (theme.shade(colour), 2.0)
+    if body.name in (state.frame.neighbourhood or ()) or body.name in state.winners:
+        return strength_fill(value if value is not None else 1, theme), rim, pen
+    if fires is not None:
+        return (theme.firing, rim, 3.5) if fires else (theme.paper, rim, pen)
+    if (shade := text.shade(state)) is not None:
+        return theme.tint(colour, 0.06 + 0.6 * shade), rim, pen
+    return theme.tint(colour), rim, pen
+
+
+def _neuron(text: NeuronText, body: Body, spot: Spot, state: FrameState, theme: Theme) -> Iterator[Item]:
+    fill, rim, pen = _fill_rim_pen(text, body, state, theme)
+    at, owner = spot.centre, (body.name,)
+    yield Circle(
+        point(at), spot.radius, fill, rim, pen * min(1, spot.radius / 18), role="neuron", owner=owner
+    )
+    ink = marks.faint_ink(theme) if state.is_faded(body.name) else theme.ink_on(fill)
+    split = text.under != "nothing"
+    head = at - 1j * (SPLIT + (spot.radius - 28) / 4) * split
+    if text.head == "graph":
+        yield marks.graph(text.wording.kind(body.name), head, (0.38 if split else 0.66) * spot.radius, ink)
+    elif line := text.head_line(state):
+        size = text.size + 5 * (text.head == "sum" and not split and spot.radius > 22)
+        yield Text(point(head), line, size, ink, "serif", role="inside", owner=owner)
+    if split:
+        yield marks.divider(at + 1j, spot.radius, theme.tint(rim, 0.6))
+        if line := text.line(text.under, state):
+            size = text.space.under_size
+            foot = at + 1j * (SPLIT + size - 15)
+            yield Text(point(foot), line, size, ink, "serif", role="inside", owner=owner)
+
+
+def _ink(state: FrameState, body: Body, theme: Theme) -> str:
+    return marks.faint_ink(theme) if state.is_faded(body.name) else theme.ink
+
+
+def _side_text(layout: Layout, state: FrameState, body: Body) -> Iterator[Item]:
+    text, spot, theme = layout.texts[body], layout.places.spots[body], layout.theme
+    lines, classes = text.side_rows(state), text.class_rows(state)
+    if not lines and not classes:
+        return
+    side, owner = (1 if body.column else -1), (body.name,)
+    near = spot.centre + side * (spot.radius + 1)
+    far = near + side * layout.arrangement.arrow
+    if body.column and body.role != "output":
+        far = near  # a dead end puts nothing out
+    else:
+        pulse = {None: (theme.link, 1.8), True: (theme.ink, 3.0), False: (theme.silent, 1.6)}
+        colour, pen = (theme.dimmed, 1.6) if state.is_faded(body.name) else pulse[state.fires(body.name)]
+        yield marks.arrow(*((near, far) if body.column else (far, near)), colour, pen, body.name)
+    at = far + side * 7 - 1j * text.stacked * (text.side_height - text.heights[0]) / 2
+    ink = _ink(state, body, theme)
+    yield from marks.rows(
+        lines, at, text.side_size, ink, "serif", "hang", owner, "start" if side > 0 else "end"
+    )
+    if classes:
+        at += text.indent + 1j * text.stacked * (text.side_height / 2 + 2)
+        if state.answer == body.name:
+            size = extent(classes, text.class_size, "sans") + 12 + 2j
+            yield marks.box(at + size.real / 2 - 6, size, marks.glow(theme), role="hang", owner=owner)
+        elif not state.is_faded(body.name):
+            ink = theme.shade(theme.output)
+        yield from marks.rows(classes, at, text.class_size, ink, "sans", "hang", owner, "start")
+
+
+def _note(
+    layout: Layout, state: FrameState, body: Body, tag: Tag | None, lines: list[Line]
+) -> Iterator[Item]:
+    size, theme = layout.note_sizes[body.column], layout.theme
+    if not tag or not lines:
+        return
+    box = extent(lines, size, "serif")
+    towards = layout.places.spots[body].centre - tag.centre
+    slack = (tag.size.imag - box.imag - PADDING.imag) / 2  # fewer rows keep close to their neuron
+    at, owner = tag.centre + 1j * max(slack, 0) * (1 if towards.imag > 0 else -1), (body.name,)
+    if body.name in state.frame.active and body.name in layout.wording.noted:
+        yield marks.box(at, box + PADDING, theme.tint(theme.accent, 0.32), role="note", owner=owner)
+    elif state.singles_out and not layout.labelled:  # faded links may pass behind it
+        yield marks.box(at, box, theme.paper, role="note", owner=owner)
+    yield from marks.rows(lines, at, size, _ink(state, body, theme), "serif", "note", owner)
+
+
+def _pill(layout: Layout, state: FrameState, body: Body, tag: Tag | None) -> Iterator[Item]:
+    line, theme = layout.texts[body].pill(state), layout.theme
+    if not tag or not line:
+        return
+    lit, threshold = body.name in state.frame.biases, state.threshold(body.name)
+    colour, ink, pen = theme.link, theme.shade(theme.link), 1.6
+    if state.is_faded(body.name) or (state.singles_out and not lit and body.name not in state.focus):
+        colour, ink = theme.dimmed, marks.faint_ink(theme)
+    elif tag.tail is not None and threshold and layout.wording.weights != "symbols":
+        colour = theme.positive if threshold < 0 else theme.negative
+        ink = theme.shade(colour, 0.22)
+    if tag.tail is not None and tag.tip is not None:
+        if lit:
+            yield Curve(points(straight(tag.tail, tag.tip)), marks.glow(theme), 13, role="glow")
+        yield marks.arrow(tag.tail, tag.tip, colour, 2.8 if lit else pen, body.name)
+    fill = theme.tint(theme.accent, 0.32) if lit and tag.tail is None else theme.paper
+    yield from marks.label(line, tag.centre, layout.text_size, (ink, colour, fill), "pill", body.name)
+
+
+@dataclass(frozen=True)
+class _Cell:
+    at: complex
+    size: complex
+    names: list[str]
+
+
+def grid_items(layout: Layout, state: FrameState, body: Body) -> Iterator[Item]:
+    spot, theme = layout.places.spots[body], layout.theme
+    yield marks.frame(spot, theme)
+    rows, columns = body.shape
+    pitch = (2 * spot.half.real - 2 * GRID_PADDING) / columns
+    corner = spot.centre - complex(columns, rows) * pitch / 2
+    block = math.ceil(_FINEST / pitch)
+    cells = []
+    for row in range(0, rows, block):
+        for column in range(0, columns, block):
+            down, across = range(row, min(row + block, rows)), range(column, min(column + block, columns))
+            size = complex(len(across), len(down)) * pitch
+            names = [body.members[r * columns + c] for r in down for c in across]
+            cells.append(_Cell(corner + complex(column, row) * pitch + size / 2, size, names))
+    yield from (
+        _map(cells, block * pitch, state, theme) if body.is_map else _image(cells, body, state, theme)
+    )
+
+
+def _map(cells: list[_Cell], pitch: float, state: FrameState, theme: Theme) -> Iterator[Item]:
+    xs, ys = sorted({cell.at.real for cell in cells}), sorted({cell.at.imag for cell in cells})
+    edges = [(complex(xs[0], y), complex(xs[-1], y)) for y in ys]
+    edges += [(complex(x, ys[0]), complex(x, ys[-1])) for x in xs]
+    radius, pen = (0.32 if pitch > 66 else 0.37) * pitch, min(2.0, pitch / 24)
+    for edge in edges:
+        yield Curve(points(straight(*edge)), theme.link, pen, role="grid edge")
+    haloed = [cell for cell in cells if not state.haloed.isdisjoint(cell.names)]
+    for cell in haloed:
+        yield marks.halo(cell.at, max(radius, 6), theme)
+    strengths = state.frame.neighbourhood or {}
+    for cell in cells:
+        strength = max(strengths.get(name, name in state.winners) for name in cell.names)
+        fill, owner = strength_fill(strength, theme), (cell.names[0],)
+        rim = (theme.ink, 1.5 * pen) if cell in haloed else (theme.shade(theme.hidden), pen)
+        yield Circle(point(cell.at), radius, fill, *rim, role="neuron", owner=owner)
+        if strengths and strength >= _FAINTEST and radius >= 20.5:
+            line = formula(f"{strength:.2f}")
+            yield Text(point(cell.at), line, SMALLEST_TEXT, theme.ink_on(fill), role="inside", owner=owner)
+
+
+def _image(cells: list[_Cell], body: Body, state: FrameState, theme: Theme) -> Iterator[Item]:
+    """Ink shows values. Without any, a focused neuron's weights from or to the grid take their place."""
+    colour = role_colour(body.role, theme)
+    values = {name: value for name in body.members if (value := state.value(name)) is not None}
+    low, high = min(0.0, *values.values(), 0.0), max(1.0, *values.values(), 1.0)
+    weights = {} if values else _focused_weights(body, state)
+    largest = max(map(abs, weights.values()), default=0.0) or 1.0
+    for cell in cells:
+        fill, weight = theme.tint(colour), weights.get(cell.names[0])
+        if known := [values[name] for name in cell.names if name in values]:
+            fill = theme.tint(theme.shade(colour, 0.55), (sum(known) / len(known) - low) / (high - low))
+        elif weight is not None:
+            hue = theme.positive if weight >= 0 else theme.negative
+            fill = theme.tint(hue, 0.12 + 0.88 * abs(weight) / largest)
+        elif weights or all(map(state.is_faded, cell.names)):
+            fill = theme.tint(colour, 0.06)
+        rim, pen = theme.tint(theme.shade(colour), 0.45), min(1.0, cell.size.real / 20)
+        yield marks.box(cell.at, cell.size, fill, rim, pen, False, role="cell")
+        if weight is not None and weight < 0 and cell.size.real > 12:  # the sign must survive greyscale
+            yield marks.divider(cell.at, cell.size.real / 6 + 3, theme.ink_on(fill))
+    for cell in cells:
+        if not state.haloed.isdisjoint(cell.names):
+            yield marks.box(cell.at, cell.size, None, theme.accent, 3, False, role="halo")
+
+
+def _focused_weights(body: Body, state: FrameState) -> dict[str, float]:
+    if len(state.focus) != 1:
+        return {}
+    (focus,) = state.focus
+    weights = {}
+    for name in body.members:
+        for pair in ((name, focus), (focus, name)):
+            if state.graph.has_edge(*pair) and pair not in state.pruned:
+                weight = state.weight(pair)
+                weights[name] = 1.0 if weight is None else weight
+    return weights

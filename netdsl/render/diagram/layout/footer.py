@@ -1,0 +1,195 @@
+"""What goes under the network, and how much room it takes: the legend, or a box of arithmetic."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from netdsl.data.scaling import is_scaled
+from netdsl.render import fonts
+from netdsl.render.diagram.content.frame import Frame
+from netdsl.render.diagram.content.wording import LETTERS
+from netdsl.render.diagram.layout.arrangement import Arrangement
+from netdsl.render.diagram.layout.typeset import extent, wrapped
+from netdsl.render.notation import marked
+from netdsl.render.scene import SMALLEST_TEXT, Line
+from netdsl.render.theme import Theme
+
+LEGEND_ROW = 26.0
+_SCALED = {
+    ("input",): "weights are for scaled inputs",
+    ("output",): "weights are for scaled outputs",
+    ("input", "output"): "weights are for scaled inputs and outputs",
+}
+KEY_GAP = 28.0
+ARITHMETIC_MARGIN = 18.0
+_ARITHMETIC_ROWS = 4
+
+
+@dataclass(frozen=True)
+class Key:
+    """Words, after a sample of what they explain."""
+
+    words: str | Line
+    sample: Literal["", "line", "arrow", "ring", "pin", "disc", "split disc"] = ""
+    colour: str = ""
+    pen: float = 1.4
+    fill: str | None = None
+    dashed: bool = False
+    optional: bool = False  # left out where the keys need more than one row
+
+    @property
+    def line(self) -> Line:
+        return marked(self.words)
+
+    @property
+    def width(self) -> float:
+        return 0.0 if not self.sample else 22.0 if self.fill else 44.0
+
+    @property
+    def text_start(self) -> float:
+        return self.width + 10 if self.sample else 0.0
+
+    @property
+    def reach(self) -> float:
+        return self.text_start + fonts.width(self.line, SMALLEST_TEXT) + KEY_GAP
+
+
+def legend_rows(arrangement: Arrangement, theme: Theme) -> list[list[Key]]:
+    keys = needed_keys(arrangement, theme)
+    if not arrangement.wording.bare:
+        keys = [*_link_keys(arrangement, theme), *keys, *_neuron_keys(arrangement, theme)]
+    return in_rows(keys, arrangement.area.width)
+
+
+def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
+    """Those without which numbers would be misread. They stay on slides, and as symbols when bare."""
+    wording, texts, keys = arrangement.wording, arrangement.texts.values(), []
+    if any(text.under != "nothing" for text in texts) and wording.weights != "symbols":
+        words = LETTERS[arrangement.lower_half] if wording.bare else f"lower half: {arrangement.lower_half}"
+        keys.append(Key(words, "split disc", theme.shade(theme.hidden), fill=theme.tint(theme.hidden)))
+    if _hides_numbers(arrangement):
+        other = arrangement.labelled or wording.most_singled_out
+        words = "other numbers left out" if other else "numbers left out"
+        keys.append(Key("`w` = …" if wording.bare else words))
+    scaled = {node["role"] for node in wording.graph.nodes.values() if is_scaled(node)}
+    if scaled and not wording.bare:
+        keys.append(Key(_SCALED[tuple(sorted(scaled))]))
+    return keys
+
+
+def _hides_numbers(arrangement: Arrangement) -> bool:
+    wording, last = arrangement.wording, arrangement.wording.states[-1]
+    if wording.weights in ("none", "symbols"):
+        return False
+    unlabelled = set(wording.view.links) - set(arrangement.labelled)
+    return (bool(wording.parameter_words) and not arrangement.plan.label_size) or any(
+        wording.weight(last, link) if link.is_single else last.weight(link.pairs[0]) is not None
+        for link in unlabelled
+    )
+
+
+def in_rows(keys: list[Key], width: float) -> list[list[Key]]:
+    room = width - 30 + KEY_GAP
+    for key in keys[::-1]:
+        if key.optional and sum(key.reach for key in keys) > room:
+            keys.remove(key)
+    rows: list[list[Key]] = []
+    even = sum(key.reach for key in keys) / (sum(key.reach for key in keys) // room + 1)
+    for key in keys:
+        used = sum(other.reach for other in rows[-1]) if rows else room
+        if used >= even or used + key.reach > room:
+            rows.append([])
+        rows[-1].append(key)
+    return rows
+
+
+def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
+    wording, lanes = arrangement.wording, arrangement.lanes
+    view = wording.view
+    links = [link for link in view.links if not (lanes and link.is_shortcut)]
+    meanings, any_faded = set(), False
+    for state in wording.states:
+        for link in links:
+            if not state.fades(link, link in arrangement.labelled):
+                meanings.add(wording.meaning(state, link))
+            elif state.emphasis(link) != "gone":
+                any_faded = True
+    signed = meanings & {"positive", "negative"}
+    if wording.weights == "symbols":
+        yield Key("`w i j`: the weight from `j` to `i`")
+    keys = {
+        "wire": Key("excites", "arrow", theme.ink, 2),
+        "veto": Key("vetoes", "ring", theme.ink, 2),
+        "centre": Key("centre coordinate", "line", theme.link, 1.6),
+        "positive": Key("positive weight", "line", theme.positive, 2.5),
+        "negative": Key("negative weight", "line", theme.negative, 2.5, dashed=True),
+    }
+    yield from (key for meaning, key in keys.items() if meaning in meanings)
+    if any(link.fixed for link in links):
+        yield Key("fixed", "pin", theme.link, 1.6)
+    if any_faded:
+        yield Key("other links", "line", theme.faded, optional=True)
+    elif signed and len(links) > 8:
+        yield Key("thicker = larger", "line", theme.link, 4, optional=True)
+    if lanes:
+        if not signed:
+            yield Key("single link", "line", theme.link, 1.1, optional=True)
+        complete, words = all(map(view.is_complete, lanes.of)), "shortcuts, layer to layer"
+        if complete and not lanes.trunk and not signed:
+            words = "shortcuts, layer to layer, fully connected"
+        elif complete and lanes.trunk and len(lanes.of) == math.comb(len(view.columns) - 1, 2):
+            words = "shortcuts to every later layer"
+        yield Key(words, "line", theme.band, 7)
+    elif view.is_elided and (skips := sum(n for (a, b), n in view.counts.items() if b > a + 1)):
+        yield Key(wording.count(skips, "shortcut"))
+
+
+def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
+    wording, texts = arrangement.wording, arrangement.texts.values()
+    states = wording.states
+    fill, rim = theme.tint(theme.hidden), theme.shade(theme.hidden)
+    names = [name for name in wording.neurons if wording.kind(name) != "winner"]
+    if any(state.fires(name) is not None for state in states for name in names):
+        silent = "silent" if any(wording.kind(name) == "sign" for name in names) else "silent (0)"
+        yield Key("fires (1)", "disc", theme.ink, 2.4, theme.firing)
+        yield Key(silent, "disc", theme.ink, 1.2, theme.paper)
+    elif any(text.head == "gate" for text in texts):
+        yield Key("threshold inside", "disc", rim, fill=fill, optional=True)
+    alone = {wording.parameter_word(text.name) for text in texts if text.head == "parameter"}
+    if alone and wording.weights != "symbols":
+        yield Key(f"inside: {', '.join(sorted(alone))}", "disc", rim, fill=fill)
+    numberless = [text for text in texts if "value" not in (text.head, text.under)]
+    if any(text.shade(state) for state in states for text in numberless):
+        yield Key("stronger = larger output", "disc", rim, fill=theme.tint(theme.hidden, 0.66), optional=True)
+    if any(state.winners for state in states):
+        yield Key("winner", "disc", theme.accent, 3.5, theme.positive)
+    if any(state.frame.neighbourhood for state in states):
+        yield Key("neighbourhood strength", "disc", rim, fill=theme.tint(theme.positive, 0.45))
+    if any(body.is_map for body in wording.view.bodies):
+        yield Key("grid edge", "line", theme.link, 2, optional=True)
+    if any(not state.idle.isdisjoint(wording.neurons) for state in states):
+        fill, rim = faded_colours(theme.hidden, theme)
+        yield Key("idle", "disc", rim, fill=fill, optional=True)
+
+
+def faded_colours(colour: str, theme: Theme) -> tuple[str, str]:
+    """The fill and rim of a neuron that takes no part."""
+    return theme.tint(colour, 0.11), theme.tint(theme.shade(colour), 0.35)
+
+
+def arithmetic_height(frames: list[Frame], width: float) -> float:
+    """Enough for every frame; 0 if none has any arithmetic."""
+    tallest = max(extent(*arithmetic_rows(frame, width), "serif").imag for frame in frames)
+    return max(52.0, tallest + 18) if tallest else 0.0
+
+
+def arithmetic_rows(frame: Frame, width: float) -> tuple[list[Line], float]:
+    """Shrunk before it is wrapped. A sum too long even so loses its middle, never its result."""
+    lines, room = [marked(line) for line in frame.lines], width - 80
+    for size in (20, 19, 18, 17):
+        if all(fonts.width(line, size, "serif") <= room for line in lines):
+            return lines, size
+    most = max(2, _ARITHMETIC_ROWS // len(lines))
+    rows = [row for line in lines for row in wrapped(line, room, SMALLEST_TEXT, "serif", most, keep_end=True)]
+    return rows, SMALLEST_TEXT

@@ -1,0 +1,187 @@
+"""Finding free places for text: weights on their links, and notes and pills round their neurons."""
+
+import cmath
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from netdsl.render.diagram.content.view import Link
+from netdsl.render.diagram.layout.geometry import Flags, Obstacles, Points, Reals, overlap, to_box
+from netdsl.render.diagram.layout.routes import Route
+
+_SHARES = np.linspace(0.08, 0.92, 65)
+_APART = 3 + 3j
+_ELBOW_ROOM = 6  # free places on either side, beyond which more is no better
+_TRIES = 150
+UP, DOWN, RIGHT = -1j, 1j, 1 + 0j
+_TURNS = (0, 180, 25, -25, 155, -155, 50, -50, 130, -130, 70, -70, 110, -110, 90, -90)
+_ARROWS = (40.0, 28.0, 19.0)
+_MARK = 6.0  # smaller circles are arrowheads and the like
+_REACH = np.arange(0, 400, 1.0)
+
+
+def place_labels(
+    sizes: Mapping[Link, complex], routes: Mapping[Link, Route], obstacles: Obstacles, off_centre: bool
+) -> dict[Link, complex]:
+    """The centres of as many labels as can be placed. `off_centre` lets a link pass by a label's middle."""
+    links = list(sizes)
+    if not links:
+        return {}
+    halves = np.array([sizes[link] / 2 for link in links])
+    places = np.array([_places(routes[link], sizes[link] / 2, off_centre) for link in links])
+    free = np.zeros(places.shape, dtype=bool)
+    for label, (link, row) in enumerate(zip(links, places, strict=True)):
+        free[label] = obstacles.clear(row, halves[label], 3 if off_centre else 5, riding=link)
+        free[label] &= routes[link].spans(row.real)
+    search = _LabelSearch(places, halves, free)
+    lined_up: dict[int, int] = {}
+    by_gap = sorted((link.span, label) for label, link in enumerate(links) if not link.is_shortcut)
+    for _, group in groupby(by_gap, key=lambda entry: entry[0]):
+        lined_up |= search.line_up([label for _, label in group], lined_up)
+    chosen = search.complete(lined_up)
+    if len(chosen) < len(links) and lined_up and free.any(axis=1).all():
+        lined_up, chosen = {}, max(chosen, search.complete({}), key=len)
+    search.relax(chosen, [label for label in chosen if label not in lined_up])
+    return {links[label]: complex(places[label, place]) for label, place in sorted(chosen.items())}
+
+
+def _places(route: Route, half: complex, off_centre: bool) -> Points:
+    """At the same distances for all links of a gap, so that their labels can line up."""
+    x = route.left + _SHARES * (route.right - route.left)
+    on_link = x + 1j * np.interp(x, route.line.real, route.line.imag)
+    shift = 1j * (half.imag - 5)
+    return np.concatenate([on_link, on_link - shift, on_link + shift]) if off_centre else on_link
+
+
+class _LabelSearch:
+    """A row of places for each label; a choice maps labels to places."""
+
+    def __init__(self, places: Points, halves: Points, free: Flags) -> None:
+        self.places, self.halves, self.free = places, halves, free
+        self.tries = 0
+
+    def _blocked_by(self, label: int, place: int) -> Flags:
+        reach = self.halves[:, None] + self.halves[label] + _APART
+        blocked = overlap(self.places - self.places[label, place], reach)
+        blocked[label] = False
+        return blocked
+
+    def _left_by(self, chosen: Mapping[int, int]) -> Flags:
+        free = self.free.copy()
+        for label, place in chosen.items():
+            free &= ~self._blocked_by(label, place)
+        return free
+
+    def line_up(self, labels: list[int], chosen: Mapping[int, int]) -> dict[int, int]:
+        """One distance for all these labels: the middle of the longest stretch where that works."""
+        places, halves = self.places[labels, : len(_SHARES)], self.halves[labels]
+        clash = overlap(places[:, None] - places, (halves[:, None] + halves + _APART)[..., None])
+        works = self._left_by(chosen)[labels, : len(_SHARES)].all(axis=0)
+        works &= clash.sum(axis=(0, 1)) == len(labels)
+        runs = [list(run) for good, run in groupby(range(len(works)), key=works.__getitem__) if good]
+        if not runs:
+            return {}
+        run = max(runs, key=lambda run: len(run) * (1.3 if run[0] < len(works) // 2 else 1))
+        return dict.fromkeys(labels, run[len(run) // 2])
+
+    def complete(self, chosen: Mapping[int, int]) -> dict[int, int]:
+        self.tries = _TRIES
+        return self._search(dict(chosen), self._left_by(chosen))
+
+    def _search(self, chosen: dict[int, int], free: Flags) -> dict[int, int]:
+        """Depth first, the label with the fewest places first. The fullest choice that it meets."""
+        counts = free.sum(axis=1)
+        waiting = [label for label in range(len(free)) if label not in chosen]
+        if not (placeable := [label for label in waiting if counts[label]]):
+            return chosen
+        doomed = len(placeable) < len(waiting)
+        label = min(placeable, key=counts.__getitem__)
+        merit, best = _merit(free[label]), chosen
+        while merit.max() > -np.inf:
+            place = int(merit.argmax())
+            merit[max(0, place - 3) : place + 4] = -np.inf
+            left = free & ~self._blocked_by(label, place)
+            self.tries -= 1
+            hopeless = doomed or self.tries <= 0
+            if hopeless or merit.max() == -np.inf or left[waiting].any(axis=1).all():
+                best = max(best, self._search({**chosen, label: place}, left), key=len)
+                if hopeless or len(best) == len(free):
+                    break
+        return best
+
+    def relax(self, chosen: dict[int, int], movable: list[int]) -> None:
+        """Give each label the most room that the others leave it."""
+        blocks = {label: self._blocked_by(label, place) for label, place in chosen.items()}
+        for label in movable * 2:
+            taken = np.any([blocked[label] for blocked in blocks.values()], axis=0)
+            chosen[label] = int(_merit(self.free[label] & ~taken).argmax())
+            blocks[label] = self._blocked_by(label, chosen[label])
+
+
+def _merit(free: Flags) -> Reals:
+    """On the link rather than off it, then with room on both sides, then near the middle."""
+    index = np.arange(len(free))
+    before = index - np.maximum.accumulate(np.where(free, -1, index))
+    after = np.minimum.accumulate(np.where(free, len(free), index)[::-1])[::-1] - index
+    room = np.minimum(np.minimum(before, after), _ELBOW_ROOM)
+    merit = room - abs(_SHARES[index % len(_SHARES)] - 0.5) - 10 * (index >= len(_SHARES))
+    return np.where(free, merit, -np.inf)
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Room for text beside a neuron. A pill's arrow runs from `tail` to `tip`."""
+
+    centre: complex
+    size: complex
+    tail: complex | None = None
+    tip: complex | None = None
+
+
+def place_tag(
+    size: complex,
+    at: complex,
+    radius: float,
+    side: complex,
+    arrow: bool,
+    askew_arrow: bool,
+    obstacles: Obstacles,
+) -> Tag | None:
+    """On the `side` given if there is room, else opposite, else round about. Adds it to the obstacles.
+
+    It keeps farther from other neurons than from its own, so that there is no doubt whose it is. An
+    arrow stays nearly upright, unless `askew_arrow`.
+    """
+    half = size / 2
+    others = obstacles.around(at, radius + size.real + 2 * _ARROWS[0])
+    own = next(reach for centre, reach in obstacles.circles if centre == at)
+    ways = np.array([side * cmath.rect(1, math.radians(turn)) for turn in _TURNS])
+    rays = at + ways[:, None] * _REACH
+    distance = to_box(np.array(at), rays, half)
+    gaps = [radius + length for length in _ARROWS] if arrow else [own + 4]
+    centres = np.array([rays[np.arange(len(ways)), (distance >= gap).argmax(axis=1)] for gap in gaps]).T
+    free = others.clear(centres.ravel(), half, 4 if arrow else 7).reshape(centres.shape)
+    if arrow and not askew_arrow:
+        free[abs(ways.real) > 0.5] = False
+    if not arrow and (neurons := [circle for circle in others.circles if circle[1] > _MARK]):
+        spots, radii = map(np.array, zip(*neurons, strict=True))
+        askew = abs(ways.real * ways.imag) > 0.01
+        free[askew, 0] &= (to_box(spots, centres[askew], half) >= radii + 15).all(axis=1)
+    for way, length in np.argwhere(free):
+        tag = Tag(complex(centres[way, length]), size)
+        if arrow:
+            tail = complex(rays[way, (to_box(rays[way], tag.centre, half) == 0).argmax() - 1])
+            tag = Tag(tag.centre, size, tail, complex(at + ways[way] * (radius + 1)))
+            shaft: Points = tail + np.linspace(0, 1, 6) * (at + complex(ways[way]) * radius - tail)
+            if any(to_box(shaft, centre, reach).min() < 4 for centre, reach in others.boxes):
+                continue
+            if any(abs(shaft - centre).min() < reach + 2 for centre, reach in others.circles):
+                continue
+            obstacles.lines[tag] = shaft[[0, -1]]
+            obstacles.circles.append((complex(at + ways[way] * (radius + 8)), 3))
+        obstacles.boxes.append((tag.centre, half))
+        return tag
+    return None

@@ -1,0 +1,191 @@
+"""Building a sequence of frames, each of which adds to what the diagram shows so far."""
+
+from collections.abc import Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arithmetic.worked import Row
+from netdsl.arrays import Floats
+from netdsl.engine.circuit import Circuit
+from netdsl.network.kinds import GAUSSIAN, KINDS, WINNER
+from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
+from netdsl.render.notation import formula, name
+from netdsl.render.scene import Line, Scene
+from netdsl.render.slides.equations import EquationSetter, equation, subject
+from netdsl.render.theme import Look
+from netdsl.terms import Number
+
+_ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
+
+
+class Storyboard:
+    """Collects frames. `lasting` holds the fields of a Frame that stay until they are replaced."""
+
+    def __init__(self, graph: nx.DiGraph, circuit: Circuit, look: Look) -> None:
+        self.graph, self.circuit, self.look = graph, circuit, look
+        self.setter = EquationSetter(look.canvas[0] - 104, look.bare)
+        many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
+        self.step_of: dict[int, Hashable] = {}
+        self._noted: set[int] = set()  # all-or-nothing neurons show their output by their colour
+        for place, column in enumerate(columns_of(graph, look)):
+            whole = not many and column.shows_each_neuron
+            for n in circuit.numbers(column.neurons).tolist():
+                self.step_of[n] = n if whole else ("column", place)
+                kind = circuit.nodes[n].get("kind")
+                if whole and (kind == "winner" or (kind and KINDS[kind].smooth)):
+                    self._noted.add(n)
+        self.lasting: dict[str, Any] = {}
+        self.frames: list[Frame] = []
+
+    def scenes(self, in_full: bool = True) -> list[Scene]:
+        """`in_full` gives numbers the digits that the arithmetic uses."""
+        return diagrams(self.graph, self.frames, look=self.look, decimals=4 if in_full else None)
+
+    def show(self, lines: Sequence[Line], **singled_out: Any) -> None:
+        self.frames.append(Frame(**self.lasting, lines=lines or [formula(" ")], **singled_out))
+
+    def present(
+        self, heading: list[Line], inputs: Mapping[int, Number], targets: Mapping[int, Number]
+    ) -> None:
+        """A new pattern. `inputs` and `targets` are by neuron."""
+        names, setter = self.circuit.names, self.setter
+        given = {names[n]: number.exact for n, number in inputs.items()}
+        self.lasting |= {"inputs": given, "outputs": {}, "notes": {}, "neighbourhood": None}
+        line, wanted = self.listed(inputs), self.listed(targets)
+        self.lasting["footnotes"] = []
+        if wanted:
+            self.lasting["footnotes"] = [formula("→ " if setter.bare else "target ") + wanted]
+            line += formula("   →   " if setter.bare else ";   target  ") + wanted
+        self.show([*heading, line])
+
+    def withdraw_pattern(self) -> None:
+        self.lasting |= {"inputs": None, "outputs": None, "neighbourhood": None, "notes": {}, "footnotes": []}
+
+    def listed(self, numbers: Mapping[int, Number]) -> Line:
+        return self.setter.listed([equation(name(self.circuit.names[n]), numbers[n]) for n in numbers])
+
+    def steps_of(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
+        """A row of no neuron is a step of its own, unless a layer is being taken at once or it has no sum."""
+        key: Hashable = None
+
+        def step(row: Row) -> Hashable:
+            nonlocal key
+            if row.neuron is not None:
+                key = self.step_of[row.neuron]
+            elif row.steps[0].formula and not isinstance(key, tuple):
+                key = None
+            return key
+
+        return (list(group) for _, group in groupby(rows, step))
+
+    def lines_of(
+        self, rows: list[Row], example: Row | None = None, remark: str = "", count: int = 0
+    ) -> list[Line]:
+        """Of several neurons, or of `count` weights, one serves as the `example`."""
+        example = example or next((row for row in rows if row.subject), rows[0])
+        own = [row for row in rows if row.subject == example.subject]
+        count, lead = count or len({row.subject for row in rows if row.subject}), Line()
+        if example.subject and count > 1:
+            lead = subject(example.subject) + formula(":   " if self.look.bare else f" (1 of {count:,}):   ")
+        remarks = filter(None, [*(row.remark for row in own), remark])
+        return self.setter.steps([step for row in own for step in row.steps], "; ".join(remarks), lead)
+
+    def pairs(self, links: Iterable[int]) -> list[Pair]:
+        names, source, target = self.circuit.names, self.circuit.source, self.circuit.target
+        return [(names[source[i]], names[target[i]]) for i in links]
+
+    def named(self, neurons: Iterable[int]) -> list[str]:
+        return [self.circuit.names[n] for n in neurons]
+
+    def note(self, rows: Iterable[Row], *letters: str) -> None:
+        """Write these results beside their neurons. An output replaces its net, except among rivals."""
+        notes = dict(self.lasting["notes"])
+        for row in rows:
+            found = next(((letter, number) for letter in letters if (number := row.result(letter))), None)
+            if found and row.neuron in self._noted:
+                neuron = self.circuit.names[row.neuron]
+                if found[0] == "o" and neuron in notes and self.circuit.nodes[row.neuron]["kind"] == "winner":
+                    continue
+                earlier = notes.get(neuron, []) if found[0] == "δ" else []
+                notes[neuron] = [*earlier, equation(*found)]
+        self.lasting["notes"] = notes
+
+    def entering(self, n: int) -> dict[str, Any]:
+        """The parts of a Frame that light all that enters a neuron."""
+        circuit, neuron = self.circuit, self.circuit.names[n]
+        vetoers = self.named(circuit.vetoes[circuit.vetoes[:, 1] == n, 0])
+        links = self.pairs(range(circuit.start[n], circuit.start[n + 1]))
+        links += [(vetoer, neuron) for vetoer in vetoers]
+        return {"active": [neuron], "links": links, "biases": [neuron]}
+
+    def go_forward(
+        self, rows: Iterable[Row], out: Mapping[int, Number], heading: Sequence[Line] = ()
+    ) -> None:
+        nodes = self.circuit.nodes
+        for step in self.steps_of(rows):
+            answered = {row.neuron: row for row in step if row.neuron is not None and row.result("o")}
+            contests = {nodes[n].get("statement") for n in answered if nodes[n]["kind"] == "winner"}
+            losers = [n for n in out if nodes[n].get("statement") in contests] if contests else []
+            known = {self.circuit.names[n]: out[n].exact for n in (*answered, *losers)}
+            self.lasting["outputs"] = self.lasting["outputs"] | known
+            self.note(step, "o", "net")
+            # Of outputs or of rivals, the most active is the one to look at.
+            leaders = [n for n in answered if contests or nodes[n]["role"] == "output"]
+            n = max(leaders, key=lambda n: out[n].exact) if leaders else next(iter(neurons_of(step)), None)
+            lit = {} if n is None else self.entering(n)
+            self.show([*heading, *self.lines_of(step, None if n is None else answered.get(n))], **lit)
+
+
+def neurons_of(rows: Iterable[Row]) -> list[int]:
+    return list(dict.fromkeys(row.neuron for row in rows if row.neuron is not None))
+
+
+class FrameParameters:
+    """Turns the engine's parameters into fields of a Frame, for `whole` or what pruning leaves of it."""
+
+    def __init__(self, whole: Circuit) -> None:
+        self.whole = whole
+        ends = (map(whole.names.__getitem__, end.tolist()) for end in (whole.source, whole.target))
+        self._index = {pair: i for i, pair in enumerate(zip(*ends, strict=True))}
+
+    def __call__(self, circuit: Circuit, values: Floats) -> dict[str, Any]:
+        own = list(zip(circuit.names, circuit.kind, strict=True))[circuit.inputs :]
+        named = list(zip(own, values[circuit.parameters.of_neuron[circuit.inputs :]].tolist(), strict=True))
+        return {
+            "weights": _FrameWeights(self._index, self.weights(circuit, values)),
+            "thresholds": {
+                name: 0.0 - value for (name, kind), value in named if kind not in (GAUSSIAN, WINNER)
+            },
+            "widths": {name: abs(value) for (name, kind), value in named if kind == GAUSSIAN},
+        }
+
+    def weights(self, circuit: Circuit, values: Floats) -> Floats:
+        """Per link of the whole network; NaN for one that is gone."""
+        everywhere, here = (one.target * len(one.names) + one.source for one in (self.whole, circuit))
+        weights = np.full(self.whole.links, np.nan)
+        weights[np.searchsorted(everywhere, here)] = values[circuit.parameters.of_link]
+        return weights
+
+
+class _FrameWeights(Mapping[Pair, float | None]):
+    """A dict for each frame of a large network would fill the memory."""
+
+    def __init__(self, index: dict[Pair, int], weights: Floats) -> None:
+        self._index, self._weights = index, weights
+
+    def __getitem__(self, pair: Pair) -> float | None:
+        weight = self._weights.item(self._index[pair])
+        return None if weight != weight else weight
+
+    def __iter__(self) -> Iterator[Pair]:
+        return iter(self._index)
+
+    def __len__(self) -> int:
+        return len(self._index)
+
+    def items(self) -> ItemsView[Pair, float | None]:
+        weights = np.where(np.isnan(self._weights), np.array(None), self._weights).tolist()
+        return dict(zip(self._index, weights, strict=True)).items()

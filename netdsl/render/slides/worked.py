@@ -1,0 +1,229 @@
+"""The shows `forward` and `learning`: a pattern or an update worked by hand, a frame for each step."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from netdsl.arithmetic.worked import Section
+from netdsl.engine.trace import Pass, Update
+from netdsl.errors import ModelError, PictureError, UsageError, counted
+from netdsl.explain.forward import worked_runs
+from netdsl.explain.update import Presented, WorkedUpdate
+from netdsl.network.kinds import GAUSSIAN, WINNER
+from netdsl.render.drawing import with_classes
+from netdsl.render.notation import formula
+from netdsl.render.scene import Line, Scene
+from netdsl.render.slides.storyboard import FrameParameters, Storyboard, neurons_of
+from netdsl.render.theme import Look
+from netdsl.steps.session import Observer, Session
+from netdsl.steps.step import Step
+from netdsl.studies.choosing import choose
+from netdsl.studies.running import Runner
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
+
+_PATTERNS = 4  # a batch up to this size is worked in full
+_VALUES = 20  # up to so many values get a frame each
+
+
+def forward_scenes(
+    study: Study,
+    look: Look,
+    input: Any,
+    pattern: int | None,
+    set: str | None,
+    train: bool,
+    observer: Observer | None,
+) -> list[Scene]:
+    """By default for the first pattern that is not all 0. A network that cannot run yet is trained first."""
+    patterns = choose(study, input, set=set, pattern=pattern).patterns
+    if input is not None and len(patterns) != 1:
+        raise UsageError(f"slides follow one pattern, not {len(patterns)}", fix="give just one")
+    if train or (study.steps and not _can_run(study)):
+        study = train_study(study, observer=observer).model
+    runner = Runner(study)
+    run = next(worked_runs(runner, patterns.take(np.array([patterns.inputs.any(axis=1).argmax()]))))
+    board = Storyboard(with_classes(study), runner.circuit, look)
+    board.present([], run.inputs, run.targets)
+    before, forward, after, *errors = run.sections
+    for step in board.steps_of(before.rows):
+        board.show(board.lines_of(step), active=board.named(neurons_of(step)))
+    if before.rows:  # the sums go on with these, not with the inputs as given
+        scaled = board.listed({n: run.forward.out[n] for n in neurons_of(before.rows)})
+        footnote = formula("" if look.bare else "scaled ") + scaled
+        board.lasting["footnotes"] = [footnote, *board.lasting["footnotes"]]
+    board.go_forward(forward.rows, run.forward.out)
+    for step in board.steps_of(after.rows):
+        numbers = (row.steps[0].result.exact for row in step)
+        unscaled = dict(zip(board.named(neurons_of(step)), numbers, strict=True))
+        board.lasting["outputs"] = board.lasting["outputs"] | unscaled
+        board.note(step, "unscaled")
+        board.show(board.lines_of(step), active=list(unscaled))
+    for step in board.steps_of(row for section in errors for row in section.rows[:-1]):
+        board.show(board.lines_of(step), active=board.named(neurons_of(step)))
+    outputs = {n: run.forward.out[n] for n in runner.circuit.outputs.tolist()}
+    outputs |= {n: row.steps[0].result for n, row in zip(neurons_of(after.rows), after.rows, strict=True)}
+    board.show(board.lines_of(errors[0].rows[-1:]) if errors else [board.listed(outputs)])
+    return board.scenes()
+
+
+def _can_run(study: Study) -> bool:
+    try:
+        Runner(study)
+    except ModelError:
+        return False
+    return True
+
+
+class _FoundError(Exception):
+    """Ends the training early."""
+
+
+class _UpdateFinder(Observer):
+    """Takes `count` updates: from the `first`, or else from the first that changes something."""
+
+    def __init__(self, first: int | None, pattern: int | None, count: int) -> None:
+        self._first, self._pattern, self._count = first, pattern, count
+        self.found: list[Update] = []
+        self.idle: list[Update] = []  # the first that would do, if none changes anything
+        self.seen = 0
+        self.every_update = True
+
+    def began(self, session: Session, step: Step) -> None:
+        if self.found or step.verb == "prune":
+            raise _FoundError
+        patterns = len(session.patterns(getattr(step, "set_name", "train")))
+        if self._pattern is not None and self._pattern > patterns:
+            raise UsageError(
+                f"there is no pattern {self._pattern}: the set has {counted(patterns, 'pattern')}",
+                fix="they count from 1",
+            )
+
+    def updated(self, update: Update) -> None:
+        self.seen += 1
+        if not self.found:
+            if self.seen < (self._first or 1) or not _passes(update, self._pattern):
+                return
+            if (self._first is None) and np.array_equal(update.before, update.after):
+                self.idle = self.idle or [update]
+                return
+        self.found.append(update)
+        if len(self.found) == self._count:
+            raise _FoundError
+
+
+def _passes(update: Update, pattern: int | None) -> list[Pass]:
+    """Those to work: of a large batch only one, if possible not all 0."""
+    wanted = [one for one in update.passes if pattern in (None, one.pattern + 1)]
+    if len(wanted) <= _PATTERNS:
+        return wanted
+    return [next((one for one in wanted if one.out[: update.circuit.inputs].any()), wanted[0])]
+
+
+def learning_scenes(
+    study: Study, look: Look, first: int | None, pattern: int | None, count: int
+) -> list[Scene]:
+    """Updates as they are worked by hand: forward, back, and then weight by weight."""
+    finder = _UpdateFinder(first, pattern, count)
+    with suppress(_FoundError):
+        train_study(study, observer=finder)
+    updates = finder.found or finder.idle
+    if not updates:
+        raise PictureError(
+            f"there is no such update to show: training makes {counted(finder.seen, 'update')}",
+            study.place,
+            "ask for an earlier one, or allow more `epochs`",
+        )
+    board, values = (
+        Storyboard(with_classes(study), updates[0].circuit, look),
+        FrameParameters(updates[0].circuit),
+    )
+    for update in updates:
+        examples = _examples(board, update)
+        example = WorkedUpdate(update, some=_passes(update, pattern) or _passes(update, None), only=examples)
+        board.lasting |= values(update.circuit, update.before)
+        for presented in example.patterns:
+            _present(board, update, presented)
+        _change(board, values, example, examples)
+    return board.scenes()
+
+
+def _heading(board: Storyboard, section: Section) -> list[Line]:
+    return board.setter.words(section.heading)
+
+
+def _present(board: Storyboard, update: Update, presented: Presented) -> None:
+    forward, circuit, words = presented.forward, board.circuit, board.setter.words
+    heading = (
+        f"{update.rule.name.replace('_', ' ')}, epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
+    )
+    board.present(words(heading), {n: forward.out[n] for n in range(circuit.inputs)}, forward.target)
+    for section in presented.sections:
+        if section.phase == "forward":
+            board.go_forward(section.rows, forward.out, _heading(board, section))
+            continue
+        for step in board.steps_of(section.rows):
+            neurons = neurons_of(step)[:1]
+            board.note(step, "δ")
+            leaving = np.flatnonzero(np.isin(circuit.source, neurons) & (section.phase == "backward"))
+            lines = _heading(board, section) + board.lines_of(step)
+            board.show(lines, active=board.named(neurons), links=board.pairs(leaving), backward=True)
+
+
+def _examples(board: Storyboard, update: Update) -> dict[int, list[int]]:
+    """The values to work. Of many, each stands for those of its neuron or its layer."""
+    circuit, out, moves = update.circuit, update.passes[0].out, np.abs(update.after - update.before)
+    values = np.flatnonzero(update.free if update.free.sum() <= _VALUES else moves)
+    if len(values) <= _VALUES:
+        return {i: [i] for i in values.tolist()}
+    # First comes the link that moves most, into the winner or else into the first neuron that learns.
+    entered = circuit.parameters.neuron[values]
+    wins = (circuit.kind[entered] == WINNER) & (out[entered] == 1)
+    order = np.lexsort((-moves[values], ~circuit.parameters.is_weight[values], entered, ~wins))
+    steps: dict[Hashable, list[int]] = {}
+    for i, n in zip(values[order].tolist(), entered[order].tolist(), strict=True):
+        steps.setdefault(board.step_of[n], []).append(i)
+    return {group[0]: group for group in steps.values()}
+
+
+def _change(
+    board: Storyboard, values: FrameParameters, example: WorkedUpdate, examples: dict[int, list[int]]
+) -> None:
+    update, circuit, now = example.update, board.circuit, example.update.before.copy()
+    sections = {section.phase: section for section in example.change}
+    if len(update.passes) > 1:
+        board.withdraw_pattern()
+    if "strength" in sections:
+        _neighbourhood(board, update, sections["strength"])
+    gradients = {row.value: row for row in sections["gradient"].rows} if "gradient" in sections else {}
+    for row in sections["update"].rows if "update" in sections else ():
+        summing = row.value in gradients and circuit.kind[row.neuron or 0] != GAUSSIAN  # else g is not δ·x
+        formulas = ([sections["gradient"].formula] if summing else []) + [sections["update"].formula]
+        heading = board.setter.words("Update:  " + ",   ".join(formulas))
+        if (i := row.value) is None:
+            board.show(heading + board.lines_of([row]))
+            continue
+        now[examples[i]] = update.after[examples[i]]
+        board.lasting |= values(circuit, now)
+        lit = board.entering(circuit.parameters.neuron[i])
+        if len(examples[i]) == 1:
+            link, is_weight = circuit.parameters.link[i], circuit.parameters.is_weight[i]
+            lit |= {"links": board.pairs([link]), "biases": []} if is_weight else {"links": []}
+        remark = "learned as the weight −θ" if row.steps[-1].name == "θ" else ""
+        rows = [gradients[i], row] if i in gradients else [row]
+        board.show(heading + board.lines_of(rows, remark=remark, count=len(examples[i])), **lit)
+    board.withdraw_pattern()
+    still = np.array_equal(update.before, update.after)
+    board.show(board.setter.words("Nothing changes" if still else "The weights after the update"))
+
+
+def _neighbourhood(board: Storyboard, update: Update, section: Section) -> None:
+    (rates, *rows), strengths = section.rows, update.passes[0].delta / (update.now[0] or 1)
+    board.show(board.lines_of([rates]))
+    neurons = neurons_of(rows)
+    board.lasting["neighbourhood"] = dict(zip(board.named(neurons), strengths[neurons].tolist(), strict=True))
+    nearest = sorted({row.steps[0].result.exact: row for row in reversed(rows)}.items())
+    for _, row in nearest[:3]:
+        board.show(_heading(board, section) + board.lines_of([row]), active=board.named(neurons_of([row])))
