@@ -10,9 +10,9 @@ import networkx as nx
 from netdsl.arrays import Floats
 from netdsl.bundled import located
 from netdsl.errors import UsageError
-from netdsl.experiments.variation import Steps, varied
+from netdsl.experiments.variation import Steps, named_neurons, varied
 from netdsl.files import PathLike, check_model_name, check_not_read, name_of, save_model, write_file
-from netdsl.language.reader import parse_study, read_study, select_neurons
+from netdsl.language.reader import parse_study, read_study
 from netdsl.network.adoption import adopt_graph
 from netdsl.network.checks import check_graph
 from netdsl.steps.session import Observer
@@ -39,8 +39,7 @@ class Model(Study):
 
     def neurons(self, names: Names) -> list[str]:
         """The neurons of `"h"`, `"h[2..4] y"` or a list of such."""
-        texts: Any = names if isinstance(names, list | tuple) else [names]
-        return list(dict.fromkeys(name for text in texts for name in select_neurons(text, self.graph)))
+        return named_neurons(names if isinstance(names, list | tuple) else [names], self)  # type: ignore[list-item]
 
     def check(self, any_size: bool = False) -> "Summary":
         """Raise the model's faults, or say what it holds. `any_size` decides separability at any cost."""

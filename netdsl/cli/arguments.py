@@ -90,7 +90,8 @@ class PlotWords:
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Every command passes through here. A parameter such as `look: Look` gives an option for each field."""
-    parameters, groups = [], dict[str, Any]()
+    parameters: list[inspect.Parameter] = []
+    groups: dict[str, Any] = {}
     for parameter in inspect.signature(command).parameters.values():
         if is_dataclass(parameter.annotation):
             groups[parameter.name] = parameter.annotation

@@ -26,11 +26,12 @@ def check(
     summary = loaded.check(any_size)
     if json:
         return say_json(summary.as_json())
-    sizes = f" ({'-'.join(map(str, summary.layer_sizes))})" * (summary.layers <= _SPELLED_OUT)
-    shortcuts = f", {summary.shortcuts:,} skipping a layer" * bool(summary.shortcuts)
-    vetoes = f"; {counted(summary.vetoes, 'veto', 'vetoes')}" * bool(summary.vetoes)
-    say(f"{counted(summary.neurons, 'neuron')} in {counted(summary.layers, 'layer')}{sizes}")
-    say(f"{counted(summary.links, 'link')}{shortcuts}{vetoes}")
+    size = f"{counted(summary.neurons, 'neuron')} in {counted(summary.layers, 'layer')}"
+    say(f"{size} ({'-'.join(map(str, summary.layer_sizes))})" if summary.layers <= _SPELLED_OUT else size)
+    links = counted(summary.links, "link")
+    if summary.shortcuts:
+        links += f", {summary.shortcuts:,} skipping a layer"
+    say(f"{links}; {counted(summary.vetoes, 'veto', 'vetoes')}" if summary.vetoes else links)
     if summary.unset:
         say(f"{counted(summary.unset, 'value')} unset, to be learned")
     for name, patterns in summary.data.sets.items():
@@ -42,7 +43,7 @@ def check(
     for line in (*summary.data.notes, *map(str, loaded.steps)):
         say(line)
     if undecided := [one.reason for one in summary.separations if one.separable is None]:
-        way_out = " Ask for it with --any-size." * (undecided[0] == TOO_LARGE)
+        way_out = " Ask for it with --any-size." if undecided[0] == TOO_LARGE else ""
         say(f"Separability is not decided: {undecided[0]}.{way_out}")
     decided = [one for one in summary.separations if one.separable is not None]
     if len(classes) == len(outputs):
@@ -68,6 +69,7 @@ def _verdict(one: Separation, inputs: list[str], patterns: PatternSet) -> str:
     def named(numbers: tuple[int, ...]) -> str:
         if few and len(numbers) <= 3:
             return ", ".join(f"({' '.join(figure(x, 6) for x in patterns.inputs[p])})" for p in numbers)
-        return f"pattern{'s' * (len(numbers) > 1)} {listed(str(p + 1) for p in numbers)}"
+        which = listed(str(p + 1) for p in numbers)
+        return f"patterns {which}" if len(numbers) > 1 else f"pattern {which}"
 
     return f"{one.output} is not linearly separable: no plane parts {named(one.high)} from {named(one.low)}"

@@ -6,8 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl.cli import arguments
-from netdsl.cli.outputs import check_output
-from netdsl.cli.printing import figure, remark, say, say_json, say_table
+from netdsl.cli.outputs import check_plot_output, write_plot
+from netdsl.cli.printing import figure, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.errors import counted
 from netdsl.experiments.compare import compare as compared
@@ -49,11 +49,7 @@ def compare(
     arguments.refuse_without_output(output, force=force, show=show, **vars(words), **in_force(look))
     loaded = [load(model) for model in models]
     if output:
-        from netdsl.render.plots.compare import plot_comparison
-        from netdsl.render.plots.style import check_plot_path, save_figure
-
-        check_output(output, force, loaded)
-        check_plot_path(output)
+        check_plot_output(output, force, loaded)
         CONTESTANTS.check(len(models) * len(learn or [None]))
     with Bar("runs") as bar:
         comparison = compared(loaded, learn, seeds=seeds, seed=seed, workers=workers, progress=bar)
@@ -62,9 +58,9 @@ def compare(
     else:
         _report_comparison(comparison)
     if output:
-        plot = plot_comparison(comparison, show, **vars(words), **vars(look))
-        save_figure(plot, output)
-        remark(f"wrote {output}")
+        from netdsl.render.plots.compare import plot_comparison
+
+        write_plot(plot_comparison(comparison, show, **vars(words), **vars(look)), output)
 
 
 def _report_comparison(comparison: Comparison) -> None:
@@ -142,11 +138,7 @@ def lesion(
     arguments.refuse_without_output(output, force=force, **vars(words), **in_force(look))
     loaded = load(model)
     if output:
-        from netdsl.render.plots.lesion import plot_lesions
-        from netdsl.render.plots.style import check_plot_path, save_figure
-
-        check_output(output, force, [loaded])
-        check_plot_path(output)
+        check_plot_output(output, force, [loaded])
     with Bar() as bar:
 
         def progress(done: int, total: int) -> None:
@@ -171,8 +163,9 @@ def lesion(
     else:
         _report_lesions(lesions)
     if output:
-        save_figure(plot_lesions(lesions, **vars(words), **vars(look)), output)
-        remark(f"wrote {output}")
+        from netdsl.render.plots.lesion import plot_lesions
+
+        write_plot(plot_lesions(lesions, **vars(words), **vars(look)), output)
 
 
 def _report_lesions(lesions: Lesions) -> None:

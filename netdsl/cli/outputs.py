@@ -1,9 +1,11 @@
-"""What a command checks of its output file, before any work."""
+"""A command's output file: what is checked before any work, and the writing of a plot."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from netdsl.cli.printing import remark
 from netdsl.errors import FileError
 from netdsl.files import (
     PathLike,
@@ -13,10 +15,14 @@ from netdsl.files import (
     is_unedited,
     reported,
     same_file,
+    write_file,
 )
 from netdsl.limits import MODEL_BYTES
 from netdsl.model import data_files
 from netdsl.studies.study import Study
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FIX = "give another name with -o, or replace it with --force; nothing was changed"
 
@@ -50,6 +56,22 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
         _check_unedited(Path(path), in_place=False)
     elif suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]:  # the lecture itself
         raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
+
+
+def check_plot_output(path: Path, force: bool, sources: Sequence[Study]) -> None:
+    from netdsl.render.pictures import format_of
+    from netdsl.render.plots.style import FORMATS
+
+    check_output(path, force, sources)
+    format_of(path, FORMATS)
+    check_writable(path)
+
+
+def write_plot(figure: "Figure", path: Path) -> None:
+    from netdsl.render.plots.style import figure_bytes
+
+    write_file(path, figure_bytes(figure, path.suffix.lower().removeprefix(".")))
+    remark(f"wrote {path}")
 
 
 def _content(path: Path) -> bytes:

@@ -6,8 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl.cli import arguments
-from netdsl.cli.outputs import check_output
-from netdsl.cli.printing import remark
+from netdsl.cli.outputs import check_plot_output, write_plot
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.model import load
 from netdsl.render import plots
@@ -65,12 +64,9 @@ def plot(
     look: Look,
 ) -> None:
     """Plot what the network learns, to .svg, .pdf or .png. Trains first where there are steps."""
-    from netdsl.render.plots.style import check_plot_path, save_figure
-
     loaded = [load(model) for model in models]
     target = output or Path(f"{Path(models[0]).stem}-{Path(kind).name}.svg")
-    check_output(target, force, loaded)
-    check_plot_path(target)
+    check_plot_output(target, force, loaded)
     with Bar() as bar:
         figure = plots.plot(
             kind,
@@ -88,5 +84,4 @@ def plot(
             **vars(look),
             observer=Progressing(bar),
         )
-    save_figure(figure, target)
-    remark(f"wrote {target}")
+    write_plot(figure, target)

@@ -2,7 +2,6 @@
 
 import sys
 import time
-from types import TracebackType
 from typing import TYPE_CHECKING, Self
 
 from netdsl.steps.session import Observer, Session
@@ -24,9 +23,7 @@ class Bar:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *exception: object) -> None:
         if self._shown:
             self._shown[0].stop()
 
@@ -35,17 +32,10 @@ class Bar:
             from rich import progress as rich
             from rich.console import Console
 
-            text = (rich.TextColumn(f"{{task.fields[{field}]}}", markup=False) for field in ("label", "note"))
-            columns = (
-                next(text),
-                rich.BarColumn(),
-                rich.MofNCompleteColumn(),
-                rich.TimeRemainingColumn(),
-                next(text),
-            )
-            bars = rich.Progress(
-                *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-            )
+            left, right = (rich.TextColumn(f"{{task.fields[{k}]}}", markup=False) for k in ("label", "note"))
+            columns = left, rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeRemainingColumn(), right
+            console = Console(stderr=True)
+            bars = rich.Progress(*columns, console=console, transient=True, redirect_stdout=False)
             self._shown = bars, bars.add_task("", label="", note="")
             bars.start()
         if self._shown:

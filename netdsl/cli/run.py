@@ -57,20 +57,18 @@ def run(
     if json:
         say_json(table.as_json())
     elif csv:
-        say_file(as_csv(table))
+        say_file(_as_csv(table))
     else:
         say_answers(table, choice.first)
         if table.error is not None:
             say()
-            say_score(table.name, table.score, table.competing)
+            _say_score(table.name, table.score, table.competing)
 
 
 def _named(names: list[str], values: Floats | None, prefix: str = "") -> list[Column]:
-    return (
-        []
-        if values is None
-        else [(prefix + name, column) for name, column in zip(names, values.T, strict=True)]
-    )
+    if values is None:
+        return []
+    return [(prefix + name, column) for name, column in zip(names, values.T, strict=True)]
 
 
 def _classes(table: Table) -> Iterator[Column]:
@@ -80,7 +78,7 @@ def _classes(table: Table) -> Iterator[Column]:
         yield "true class", table.patterns.classes
 
 
-def as_csv(table: Table) -> str:
+def _as_csv(table: Table) -> str:
     columns = [
         *_named(table.inputs, table.patterns.inputs),
         *_named(table.shown, table.hidden),
@@ -127,10 +125,10 @@ def say_answers(table: Table, first: int = 0) -> None:
     say_table(header, zip(*cells, strict=True), left=range(len(columns), len(header)))
 
 
-def say_score(name: str, score: Score, competing: bool) -> None:
+def _say_score(name: str, score: Score, competing: bool) -> None:
     parts = [counted(score.patterns, "pattern")]
     if score.error is not None:
-        each = f" ({figure(score.error_per_pattern)} per pattern)" * (score.patterns > 1)
+        each = f" ({figure(score.error_per_pattern)} per pattern)" if score.patterns > 1 else ""
         parts.append(
             f"mean distance to the winner {figure(score.error)}"
             if competing

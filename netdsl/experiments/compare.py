@@ -12,9 +12,9 @@ from typing import Any
 
 from netdsl.data.loading import DataLoader
 from netdsl.errors import UsageError
-from netdsl.experiments.contestants import Contestant, Outcome
+from netdsl.experiments.contestants import Contestant, RunResult
 from netdsl.experiments.standings import Comparison, Standing, step_text
-from netdsl.experiments.variation import Steps, one_by_one, study_of, varied, whole_number
+from netdsl.experiments.variation import Steps, as_list, one_by_one, study_of, varied, whole_number
 from netdsl.files import PathLike
 from netdsl.limits import RUNS
 from netdsl.pruning.method import Prune
@@ -54,13 +54,14 @@ def compare(
             "`executor` takes a concurrent.futures.Executor, which has its own number of workers",
             fix="leave out `workers`; for Dask, give `client.get_executor()`",
         )
-    workers = cores() if workers is None else whole_number(workers, "workers")
-    contestants = _contestants(_named(models), _ways(learn), seeds, seed)
+    workers = _cores() if workers is None else whole_number(workers, "workers")
+    ways = [one_by_one(way) for way in as_list(learn) or [None]]  # no steps stand for the model's own
+    contestants = _contestants(_named(models), ways, seeds, seed)
     for contestant in contestants:
         contestant.rehearse()
     pool = ThreadPoolExecutor(workers, "compare") if executor is None else executor
     try:
-        results = play_all(contestants, seeds, pool, progress or (lambda done, total: None))
+        results = _play_all(contestants, seeds, pool, progress or (lambda done, total: None))
     finally:
         if executor is None:
             pool.shutdown(wait=False)  # Ctrl-C must not wait for a run in the middle of a long solve
@@ -76,18 +77,12 @@ def _named(models: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> dict[
         raise UsageError("there is no model to compare", fix="give at least one")
     if isinstance(models, Mapping):
         return {str(name): study_of(model) for name, model in models.items()}
-    given: Sequence[Entrant] = models if isinstance(models, list | tuple) else [models]  # type: ignore[list-item]
-    studies = [study_of(model) for model in given]
+    studies = [study_of(model) for model in as_list(models) or [models]]
     names = [study.path.stem if study.path else study.graph.graph.get("title", "model") for study in studies]
     return {
         name if names.count(name) == 1 else f"{name} ({number})": study
         for number, (name, study) in enumerate(zip(names, studies, strict=True), 1)
     }
-
-
-def _ways(learn: str | Step | Sequence[Steps] | None) -> list[list[str | Step]]:
-    """No steps stand for the model's own."""
-    return [one_by_one(way) for way in (learn if isinstance(learn, list | tuple) else [learn]) or [None]]  # type: ignore[arg-type]
 
 
 def _prepared(model: Study, way: list[str | Step]) -> Study:
@@ -144,33 +139,29 @@ def _one_blas_thread() -> Iterator[None]:
                 _blas_limit.close()
 
 
-class _SeedRange:
-    def __init__(self, contestant: Contestant, numbers: range, called_off: Callable[[], bool]) -> None:
-        self.contestant, self.numbers, self.called_off = contestant, numbers, called_off
-
-    def play(self) -> list[Outcome]:
-        with _one_blas_thread():
-            return self.contestant.play(self.numbers, self.called_off)
+def _play(contestant: Contestant, numbers: range, called_off: Callable[[], bool]) -> list[RunResult]:
+    with _one_blas_thread():
+        return contestant.play(numbers, called_off)
 
 
-def cores() -> int:
+def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def play_all(
+def _play_all(
     contestants: Sequence[Contestant], seeds: int, executor: Executor, progress: Progress
-) -> list[list[Outcome]]:
+) -> list[list[RunResult]]:
     """Each contestant's runs, in the order of their seeds."""
     total, stop = seeds * len(contestants), threading.Event()
     size = -(-total // _BATCHES)
     # Only threads can share the event; workers elsewhere finish the batch that they have begun.
     called_off = stop.is_set if isinstance(executor, ThreadPoolExecutor) else bool
-    futures: list[Future[list[Outcome]]] = []
+    futures: list[Future[list[RunResult]]] = []
     try:
         for first in range(0, seeds, size):
             for contestant in contestants:
-                batch = _SeedRange(contestant, range(first, min(first + size, seeds)), called_off)
-                futures.append(executor.submit(batch.play))
+                numbers = range(first, min(first + size, seeds))
+                futures.append(executor.submit(_play, contestant, numbers, called_off))
         pending, done = set(futures), 0
         while pending:
             finished, pending = wait(pending, _GLANCE, FIRST_COMPLETED)

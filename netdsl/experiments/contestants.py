@@ -20,7 +20,7 @@ from netdsl.studies.training import train_study
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     """The result of one run: one contestant, trained from one seed."""
 
     seed: int
@@ -117,7 +117,7 @@ class Contestant:
         with suppress(CalledOff, DivergenceError):
             self._train(replace(self.study, steps=steps), self.loader.load(self.study.seed), _UntilPruning())
 
-    def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[Outcome]:
+    def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[RunResult]:
         """The runs of these numbers, counted from 0."""
         runs = []
         for number in numbers:
@@ -167,7 +167,7 @@ def _has_goal(steps: Sequence[Step]) -> bool:
     return bool(learning) and getattr(learning[-1], "until", None) is not None
 
 
-def _finished(study: Study, reports: list[StepReport], counter: _EpochCounter) -> Outcome:
+def _finished(study: Study, reports: list[StepReport], counter: _EpochCounter) -> RunResult:
     learning, last = [report for report in reports if isinstance(report.used, Learn)], reports[-1]
     taught = getattr(learning[-1].used, "set_name", "train") if learning else "train"
     accuracy = last.sets[taught].accuracy if taught in last.sets else None
@@ -180,7 +180,7 @@ def _finished(study: Study, reports: list[StepReport], counter: _EpochCounter) -
         success = accuracy == 1
     epochs = sum(_spent(report, counter) for report in learning)
     stuck = any(map(_is_stuck, learning))
-    return Outcome(
+    return RunResult(
         study.seed, success, epochs, last.links, last.sets, pruning=_pruning(reports), written_off=stuck
     )
 
@@ -194,7 +194,7 @@ def _pruning(reports: list[StepReport]) -> tuple[tuple[int, float], ...]:
     )
 
 
-def _diverged(study: Study, counter: _EpochCounter) -> Outcome:
+def _diverged(study: Study, counter: _EpochCounter) -> RunResult:
     session, iterative = counter.session, [step for step in study.steps if isinstance(step, Iterative)]
     begun = [step for step in counter.begun if isinstance(step, Iterative)]
     accuracy = 0.0 if session.judge else None
@@ -206,4 +206,6 @@ def _diverged(study: Study, counter: _EpochCounter) -> Outcome:
     }
     epochs = sum(map(_limit, begun + iterative[len(begun) :]))
     success = None if held_back(study.steps, sets) and not _has_goal(study.steps) else False
-    return Outcome(study.seed, success, epochs, session.circuit.links, sets, diverged=True, written_off=True)
+    return RunResult(
+        study.seed, success, epochs, session.circuit.links, sets, diverged=True, written_off=True
+    )

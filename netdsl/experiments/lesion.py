@@ -15,9 +15,8 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DataError, UsageError, offer
-from netdsl.experiments.variation import Steps, study_of, varied, whole_number
+from netdsl.experiments.variation import Steps, as_list, named_neurons, study_of, varied, whole_number
 from netdsl.files import PathLike
-from netdsl.language.reader import select_neurons
 from netdsl.limits import TRIALS
 from netdsl.network.graph import groups, with_role
 from netdsl.seeds import stream
@@ -96,15 +95,9 @@ def lesion(
     With no damage named, all that apply are tried: hidden neurons, links and noise. `levels` are shares
     from 0 to 1. `set` is by default `test`, or else `train`.
     """
-    repeats, shares, study = (
-        whole_number(repeats, "repeats"),
-        _shares(levels),
-        varied(study_of(model), learn, seed),
-    )
-    texts: list[Any] = (
-        list(neurons) if isinstance(neurons, list | tuple) else [] if neurons is None else [neurons]
-    )
-    chosen = list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph)))
+    repeats, shares = whole_number(repeats, "repeats"), _shares(levels)
+    study, texts = varied(study_of(model), learn, seed), as_list(neurons)
+    chosen = named_neurons(texts, study)
     data = data_of(study)
     name = _set_name(data, set, study)
     runner = Runner(train_study(study, data, observer).model if study.steps else study)
@@ -115,16 +108,14 @@ def lesion(
     if not (chosen or links or noise):
         chosen, links, noise = [] if competes else with_role(study.graph, "hidden"), not competes, True
     if competes and (chosen or links):
-        cause = (
-            "winner neurons are scored by their distance from the patterns, which losses only seem to shorten"
-        )
-        raise UsageError(cause, study.place, "try `--noise`")
+        cause = "winner neurons are scored by their distance from the patterns"
+        raise UsageError(f"{cause}, which losses only seem to shorten", study.place, "try `--noise`")
     damages: list[Damage] = []
     if chosen:
         called = f"neurons of {', '.join(texts)}" if texts else "hidden neurons"
-        damages.append(lost_neurons(circuit, patterns, circuit.numbers(chosen), called, shares))
+        damages.append(_lost_neurons(circuit, patterns, circuit.numbers(chosen), called, shares))
     if links and circuit.links:
-        damages.append(lost_links(circuit, patterns, shares))
+        damages.append(_lost_links(circuit, patterns, shares))
     if noise:
         damages.append(input_noise(runner, data, name, shares))
     if not damages:
@@ -211,7 +202,7 @@ def _counts(shares: Sequence[float] | None, whole: int) -> list[int]:
     return sorted({int(share * whole + 0.5) for share in shares or _SHARES})
 
 
-def lost_neurons(
+def _lost_neurons(
     circuit: Circuit, patterns: PatternSet, neurons: Ints, called: str, shares: Sequence[float] | None
 ) -> Damage:
     counts = _counts(shares, len(neurons))
@@ -226,7 +217,7 @@ def lost_neurons(
     return Damage("neurons", f"{called} lost", [count / len(neurons) for count in counts], inflict)
 
 
-def lost_links(circuit: Circuit, patterns: PatternSet, shares: Sequence[float] | None) -> Damage:
+def _lost_links(circuit: Circuit, patterns: PatternSet, shares: Sequence[float] | None) -> Damage:
     counts = _counts(shares, circuit.links)
 
     def inflict(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
@@ -240,10 +231,8 @@ def input_noise(runner: Runner, data: Data, name: str, shares: Sequence[float] |
     """Inputs that take just two values are flipped; all others get Gaussian noise."""
     patterns, levels = data.sets[name], shares or _NOISES
     clean, tables = patterns.inputs, [one.inputs for one in data.sets.values()]
-    low, high = (
-        np.min([t.min(axis=0) for t in tables], axis=0),
-        np.max([t.max(axis=0) for t in tables], axis=0),
-    )
+    low = np.min([table.min(axis=0) for table in tables], axis=0)
+    high = np.max([table.max(axis=0) for table in tables], axis=0)
     off, on = low.min(), high.max()
 
     def shown(inputs: Floats) -> tuple[Circuit, PatternSet]:

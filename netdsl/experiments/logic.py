@@ -102,10 +102,9 @@ def from_formula(text: str) -> str:
     FORMULA_DEPTH.check(max(depths, default=0), line.whole)
     reader = _FormulaReader(line)
     grammar = Path(__file__).with_name("logic.lark").read_text(encoding="utf-8")
+    parser = Lark(grammar, start="formula", parser="lalr", lexer="basic", transformer=reader)
     try:
-        result = Lark(grammar, start="formula", parser="lalr", lexer="basic", transformer=reader).parse(
-            line.text
-        )
+        result = parser.parse(line.text)
     except UnexpectedInput as error:
         raise _explained(error, line) from None
     if not reader.variables:
@@ -192,16 +191,8 @@ def _model(heading: str, variables: list[str], builder: GateBuilder, result: Sig
         f"{head:{width}}  # {_meaning(gate, names)}" for head, gate in zip(heads, gates.values(), strict=True)
     ]
     links = [line for number, gate in gates.items() for line in _links(gate, names[number], names)]
-    return "\n".join(
-        [
-            f"title {quoted(heading)}" if len(heading) <= 60 else f"# {heading}",
-            inputs,
-            *neurons,
-            "",
-            *links,
-            "",
-        ]
-    )
+    title = f"title {quoted(heading)}" if len(heading) <= 60 else f"# {heading}"
+    return "\n".join([title, inputs, *neurons, "", *links, ""])
 
 
 Names = dict[str | int | None, str]
@@ -226,7 +217,7 @@ def _meaning(gate: Gate, names: Names) -> str:
     lines = sum(not signal.negated for signal in gate.signals)
     if gate.threshold > lines or (lines and not gate.threshold):
         return "never fires" if gate.threshold else "always fires"
-    terms = ["not " * signal.negated + names[signal.source] for signal in gate.signals]
+    terms = [f"not {names[source]}" if negated else names[source] for source, negated in gate.signals]
     return (" and " if gate.threshold == lines else " or ").join(terms)
 
 

@@ -79,9 +79,8 @@ def _decide(inputs: Floats, high: Mask) -> Separation:
         if not len(culprits):
             break
         if _conflict(inputs[culprits], rows[culprits], high[culprits]):
-            if (
-                len(culprits) > 4 and len(high) > 8
-            ):  # a truth table often shows a plainer conflict at its start
+            # A truth table often shows a plainer conflict at its start.
+            if len(culprits) > 4 and len(high) > 8:
                 start = _decide(inputs[:8], high[:8])
                 if start.separable is False and len(start.high + start.low) < len(culprits):
                     return start

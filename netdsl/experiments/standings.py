@@ -8,12 +8,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from netdsl.experiments.contestants import Outcome, held_back
+from netdsl.experiments.contestants import RunResult, held_back
 from netdsl.steps.session import Score
 from netdsl.steps.step import Step
 from netdsl.wording import percent
 
 Shown = Literal["epochs", "error", "accuracy", "links", "pruning"]  # what a plot of them can show
+_SCORES = ("error", "accuracy", "error_per_pattern")
 
 
 def quantile(values: Sequence[float], share: float) -> float:
@@ -36,7 +37,7 @@ class Standing:
     learn: str
     steps: tuple[Step, ...]
     competes: bool  # its error is the mean distance from a pattern to its winner
-    results: list[Outcome]
+    results: list[RunResult]
 
     @property
     def runs(self) -> int:
@@ -72,7 +73,7 @@ class Standing:
         medians, names = {}, self.results[0].sets
         for name in dict.fromkeys([*held_back(self.steps, names), *names]):
             scores = [run.sets[name] for run in self.results]
-            figures = {key: _median([getattr(score, key) for score in scores]) for key in _FIGURES}
+            figures = {key: _median([getattr(score, key) for score in scores]) for key in _SCORES}
             medians[name] = Score(scores[0].patterns, **figures)
         return medians
 
@@ -94,11 +95,10 @@ class Standing:
         return [point for point in curve if math.isfinite(point[2])]
 
     def as_json(self) -> dict[str, Any]:
-        return _finite(
-            {key: getattr(self, key) for key in _KEYS}
-            | {"sets": {name: asdict(score) for name, score in self.sets.items()}}
-            | {"results": [asdict(run) for run in self.results]}
-        )
+        counts = "runs", "successes", "diverged", "median_epochs", "epoch_quartiles", "median_links"
+        own = {key: getattr(self, key) for key in ("model", "learn", *counts)}
+        sets = {name: asdict(score) for name, score in self.sets.items()}
+        return _finite(own | {"sets": sets, "results": [asdict(run) for run in self.results]})
 
     def __repr__(self) -> str:
         wins = f"{self.runs} runs" if self.successes is None else f"{self.successes} of {self.runs} succeed"
@@ -108,19 +108,6 @@ class Standing:
             elif score.error_per_pattern is not None:
                 wins += f", median {name} error {score.error_per_pattern:.3g}"
         return f"<{self.model}, {self.learn}: {wins}, median {self.median_epochs:g} epochs>"
-
-
-_FIGURES = ("error", "accuracy", "error_per_pattern")
-_KEYS = (
-    "model",
-    "learn",
-    "runs",
-    "successes",
-    "diverged",
-    "median_epochs",
-    "epoch_quartiles",
-    "median_links",
-)
 
 
 def _finite(value: Any) -> Any:

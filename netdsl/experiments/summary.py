@@ -10,7 +10,6 @@ from netdsl.engine.translation import compile_graph
 from netdsl.experiments.separability import Separation, separability
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import layer_of
-from netdsl.network.kinds import SOFTMAX, WINNER
 from netdsl.studies.choosing import data_of
 from netdsl.studies.study import Study
 from netdsl.studies.training import check_steps
@@ -69,8 +68,8 @@ def summarise(study: Study, any_size: bool = False) -> Summary:
     check_graph(graph)
     circuit, data = compile_graph(graph), data_of(study)
     check_steps(study, data)
-    layer = circuit.layer
-    if np.isin(circuit.kind, (SOFTMAX, WINNER)).any():  # the circuit puts those of one statement in one layer
+    layer, taught = circuit.layer, data.sets.get("train")
+    if any(kind.pooled for kind in circuit.kinds):  # the circuit puts those of one statement in one layer
         layer = np.fromiter(map(layer_of(graph).__getitem__, circuit.names), np.int64)
     return Summary(
         neurons=len(graph),
@@ -80,7 +79,5 @@ def summarise(study: Study, any_size: bool = False) -> Summary:
         layer_sizes=np.bincount(layer).tolist(),
         unset=int(np.isnan(circuit.written).sum()),
         data=data,
-        separations=separability(data.sets["train"], graph, any_size=any_size)
-        if "train" in data.sets
-        else [],
+        separations=separability(taught, graph, any_size=any_size) if taught is not None else [],
     )

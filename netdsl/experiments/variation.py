@@ -1,7 +1,7 @@
 """Reads the arguments that experiments and pictures share: a model, other steps, another seed, a count."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from numbers import Integral
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 from netdsl.bundled import located
 from netdsl.errors import UsageError
 from netdsl.files import PathLike
-from netdsl.language.reader import parse_step, read_study
+from netdsl.language.reader import parse_step, read_study, select_neurons
 from netdsl.network.checks import check_graph
 from netdsl.steps.step import Step
 from netdsl.studies.result import AnyStudy
@@ -28,13 +28,22 @@ def study_of(model: Study | PathLike) -> Study:
     return model
 
 
+def as_list(given: Any) -> list[Any]:
+    """For an argument that takes one thing, several, or None."""
+    return list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
+
+
+def named_neurons(texts: Iterable[str], study: Study) -> list[str]:
+    """The neurons of texts such as `"h[2..4] y"`, each once."""
+    return list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph)))
+
+
 def one_by_one(learn: Steps) -> list[str | Step]:
     """A text may hold several steps, as in `"rprop; prune obs"`."""
-    given: Any = learn if isinstance(learn, list | tuple) else [] if learn is None else [learn]
-    parts = (
-        map(str.strip, step.rstrip("; ").split(";")) if isinstance(step, str) else [step] for step in given
-    )
-    return [step for part in parts for step in part]
+    steps: list[str | Step] = []
+    for step in as_list(learn):
+        steps += map(str.strip, step.rstrip("; ").split(";")) if isinstance(step, str) else [step]
+    return steps
 
 
 def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> AnyStudy:

@@ -17,7 +17,7 @@ import netdsl
 from netdsl.cli.main import execute
 from netdsl.errors import LimitError, PictureError, TrainingError, UsageError
 from netdsl.experiments.compare import compare
-from netdsl.experiments.contestants import Outcome
+from netdsl.experiments.contestants import RunResult
 from netdsl.experiments.standings import Standing, quantile
 from netdsl.render.plots.compare import plot_comparison
 from netdsl.render.plots.style import figure_bytes
@@ -175,7 +175,7 @@ def test_labels_keep_what_differs():
 
 def test_runs_that_stop_pruning_count_against_the_curve():
     trails = [((4, 1.0), (3, 2.0), (2, 3.0)), ((4, 2.0), (2, 5.0), (1, 6.0)), ((4, 3.0),)]
-    standing = Standing("", "", (), False, [Outcome(0, True, 0, 0, {}, pruning=trail) for trail in trails])
+    standing = Standing("", "", (), False, [RunResult(0, True, 0, 0, {}, pruning=trail) for trail in trails])
     assert standing.pruning_curve == [(4, 1.5, 2, 2.5), (3, 3.5, 5, math.inf), (2, 4, 5, math.inf)]
 
 

@@ -11,7 +11,7 @@ from netdsl.arrays import Floats, Ints
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.circuit import is_radial
-from netdsl.network.kinds import GAUSSIAN, KINDS
+from netdsl.network.kinds import GAUSSIAN
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of, unnamed
 from netdsl.render.plots.measures import outputs_over, padded, sampled, set_order, some
@@ -49,7 +49,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     most = _MOST_PANELS // len(runs)
     shown = [(run, columns) for run in runs for columns in _output_groups(run, request)[:most]]
     classes = list(dict.fromkeys(name for run in runs for name in run.classes))
-    box = request.range * (3 - len(request.range)) or _around(runs)
+    box = request.box or _around(runs)
     all_axes, entries = panels(figure, len(shown)), []
     for axes, (run, columns) in zip(all_axes, shown, strict=True):
         plane = _Plane(axes, figure.look, run, columns, box, classes)
@@ -73,7 +73,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
 def _output_groups(run: Run, request: Request) -> list[list[int]]:
     """Outputs that choose a class share a panel; others have one each."""
     everyone, asked = list(range(len(run.outputs))), run.neurons(request.show)
-    if run.classes or all(KINDS[run.study.graph.nodes[name]["kind"]].pooled for name in run.outputs):
+    if run.classes or all(run.kind(name).pooled for name in run.outputs):
         return [everyone]
     return [[n] for n in everyone if run.outputs[n] in asked] or [[n] for n in everyone]
 
@@ -100,10 +100,12 @@ class _Plane:
     ) -> None:
         """A class has the colour of its place among the `known`, whichever output stands for it here."""
         self.axes, self.look, self.run, self.columns, self.box = axes, look, run, columns, box
-        self.kind = KINDS[run.study.graph.nodes[run.outputs[columns[0]]]["kind"]]
+        self.kind = run.kind(run.outputs[columns[0]])
         self.single = len(columns) == 1
         self.ends = self._ends()
-        self.classes: Sequence[str] = run.classes or [number_text(end) for end in self.ends] * self.single
+        self.classes: Sequence[str] = run.classes
+        if self.single and not run.classes:
+            self.classes = [number_text(end) for end in self.ends]
         self.numbers = [known.index(name) for name in run.classes] or range(max(2, len(columns)))
         self.graded = self.single and not run.judge and self.kind.smooth  # amounts, and not classes
 
@@ -118,11 +120,8 @@ class _Plane:
     def draw_regions(self, outlined: bool) -> None:
         look, outputs = self.look, outputs_over(self.run, self.box)[..., self.columns]
         x, y = (np.linspace(*span, len(outputs)) for span in self.box)
-        place: Style = {
-            "extent": (*self.box[0], *self.box[1]),
-            "origin": "lower",
-            "aspect": self.axes.get_aspect(),
-        }
+        extent = *self.box[0], *self.box[1]
+        place: Style = {"extent": extent, "origin": "lower", "aspect": self.axes.get_aspect()}
         if self.single:
             low, high = self.ends
             self.axes.imshow(outputs[..., 0], self._shades(), vmin=low, vmax=high, **place, **_SMOOTH)
@@ -151,7 +150,8 @@ class _Plane:
         colours = self.look.colours
         if self.graded:
             return ramp(colours.paper, colours.tint(colours.positive, 0.75))
-        return ramp(self._tint(0), *[colours.paper] * (self.look.theme != "print"), self._tint(1))
+        middle = [] if self.look.theme == "print" else [colours.paper]
+        return ramp(self._tint(0), *middle, self._tint(1))
 
     def _classes_of(self, patterns: PatternSet) -> Ints | None:
         if patterns.targets is None or self.graded:
@@ -192,15 +192,9 @@ class _Plane:
     def _class_entries(self) -> list[Entry]:
         look = self.look
         if self.graded:
-            levels, shades = np.linspace(1, 0, 3), self._shades()
-            name = self.run.text(self.run.outputs[self.columns[0]])
-            return [
-                (
-                    Patch(fc=shades(level), ec=look.colours.silent),
-                    f"{name} = {number_text(np.interp(level, (0, 1), self.ends))}",
-                )
-                for level in levels
-            ]
+            shades, name = self._shades(), self.run.text(self.run.outputs[self.columns[0]])
+            texts = {level: number_text(np.interp(level, (0, 1), self.ends)) for level in (1.0, 0.5, 0.0)}
+            return [(Patch(fc=shades(at), ec=look.colours.silent), f"{name} = {texts[at]}") for at in texts]
         return [
             ((Patch(color=self._tint(n)), sample(**self._dot(n, 0, 11))), name)
             for n, name in enumerate(self.classes)
@@ -225,7 +219,7 @@ def _first_layer(run: Run) -> list[str]:
 
 def _with_lines(run: Run) -> list[str]:
     graph = run.study.graph
-    kinds = {name: KINDS[graph.nodes[name]["kind"]] for name in _first_layer(run)}
+    kinds = {name: run.kind(name) for name in _first_layer(run)}
     vetoed = {name for name in kinds if any(link.get("veto") for link in graph.pred[name].values())}
     return [
         name for name, kind in kinds.items() if kind.has_threshold and not (kind.pooled or name in vetoed)
@@ -234,9 +228,8 @@ def _with_lines(run: Run) -> list[str]:
 
 def _has_straight_border(run: Run, columns: list[int]) -> bool:
     """Whether the regions are those of one perceptron, and so are parted by its line."""
-    name, graph = run.outputs[columns[0]], run.study.graph
-    hard = not KINDS[graph.nodes[name]["kind"]].smooth
-    return len(columns) == 1 and hard and name in _with_lines(run)
+    name = run.outputs[columns[0]]
+    return len(columns) == 1 and not run.kind(name).smooth and name in _with_lines(run)
 
 
 def _draw_lines(
@@ -244,12 +237,14 @@ def _draw_lines(
 ) -> list[Entry]:
     """Each with an arrow to the side on which its neuron is active."""
     hidden = [name for name in _with_lines(run) if name not in run.outputs]
-    names = [name for name in hidden if name in asked] if asked else hidden * (len(hidden) <= _MOST_LINES)
+    names = [name for name in hidden if name in asked] if asked else hidden
+    if not asked and len(names) > _MOST_LINES:
+        names = []
     ink, labels = look.colours.ink, run.words("label", names)
     few = len(names) <= (_MOST_LINES if labels else _MOST_NAMED)
     together = unnamed(labels) or "hidden neurons"
     styles = {
-        name: series(look, 1 + n * few) | {"color": ink, "lw": 2.4 if few else 1.4}
+        name: series(look, n + 1 if few else 1) | {"color": ink, "lw": 2.4 if few else 1.4}
         for n, name in enumerate(names)
     }
     entries = [(sample(**style), run.text(name) if few else together) for name, style in styles.items()]
@@ -306,9 +301,7 @@ def _draw_centres(axes: Axes, look: Look, run: Run) -> list[Entry]:
     for n, centre, own in zip(neurons, centres, weights, strict=True):
         if circuit.kind[n] == GAUSSIAN and len(neurons) <= _MOST_CIRCLES and np.isfinite(own).all():
             radii = run.scaling.raw_inputs(own + abs(state.values[circuit.parameters.of_neuron[n]])) - centre
-            axes.add_patch(
-                Ellipse(centre, *2 * radii, fill=False, ec=ink, alpha=0.3, lw=1.2, in_layout=False)
-            )
-    for n, centre in zip(neurons, centres, strict=True):
+            circle = Ellipse(centre, *2 * radii, fill=False, ec=ink, alpha=0.3, lw=1.2, in_layout=False)
+            axes.add_patch(circle)
         name_point(axes, centre, run.words("label", [circuit.names[n]]))
     return [(sample(**style), "centres")]

@@ -11,18 +11,17 @@ from matplotlib.patches import Patch, Rectangle
 
 from netdsl.arrays import Floats
 from netdsl.errors import PictureError, UsageError, offer
-from netdsl.experiments.contestants import Outcome
+from netdsl.experiments.contestants import RunResult
 from netdsl.experiments.standings import Comparison, Shown, Standing, quantile
 from netdsl.limits import CONTESTANTS
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import SMALL, text_width, wrapped
+from netdsl.render.plots.request import Request
 from netdsl.render.plots.style import (
     LABEL,
     Plot,
-    chart,
     legend,
     log_axis,
-    marker,
     name_axes,
     percent_axis,
     plain_axis,
@@ -33,7 +32,7 @@ from netdsl.render.plots.style import (
 from netdsl.render.theme import Look
 from netdsl.wording import percent
 
-Reading = Callable[[Outcome], float | None]
+Reading = Callable[[RunResult], float | None]
 
 _MOST_SETS = 3
 _DEPTH = 0.01
@@ -172,7 +171,7 @@ def _thin(axes: Axes, ticks: int) -> None:
         axes.set_xticks(inside[:: -(-len(inside) // (ticks + 1))])
 
 
-def _failed(run: Outcome, show: str) -> bool:
+def _failed(run: RunResult, show: str) -> bool:
     return run.diverged or (show == "epochs" and run.success is False)
 
 
@@ -206,11 +205,8 @@ def _row(
 
 
 def _successes(figure: Plot, axes: Axes, rules: list[Standing]) -> None:
-    place: dict[str, Any] = {
-        "xycoords": axes.get_yaxis_transform(),
-        "textcoords": "offset points",
-        "xytext": (14, 0),
-    }
+    beside = axes.get_yaxis_transform()
+    place: dict[str, Any] = {"xycoords": beside, "textcoords": "offset points", "xytext": (14, 0)}
     for row, standing in enumerate(rules):
         axes.annotate(f"{standing.successes:,} of {standing.runs:,}", (1, row), va="center", **place)
     if not figure.look.bare:
@@ -223,24 +219,20 @@ def _key(figure: Plot, any_failed: bool, show: str) -> list[tuple[Any, str]]:
     cross = Line2D([], [], marker="x", mew=2, **dot), "failed" if show == "epochs" else "diverged"
     return [
         (Line2D([], [], marker="o", mew=0, **dot), "one seed"),
-        *[cross] * any_failed,
+        *([cross] if any_failed else []),
         (Line2D([], [], marker="|", ms=20, mew=3, color=colours.ink, linestyle="none"), "median"),
         (Patch(color=colours.tint(colours.link), linewidth=0), "middle half"),
     ]
 
 
 def _draw_pruning(figure: Plot, comparison: Comparison, xlabel: str | None, ylabel: str | None) -> None:
-    axes = chart(
-        figure, "links left" if xlabel is None else xlabel, "E per pattern" if ylabel is None else ylabel
-    )
+    axes = figure.add_subplot()
+    name_axes(figure, axes, *Request(xlabel=xlabel, ylabel=ylabel).labels("links left", "E per pattern"))
+    axes.grid(axis="y")
     entries, seen = list[tuple[Any, str]](), list[Floats]()
     for number, (standing, label) in enumerate(zip(comparison.rules, comparison.labels, strict=True)):
         links, low, median, high = np.array(standing.pruning_curve, float).reshape(-1, 4).T
-        style: dict[str, Any] = series(figure.look, number) | {
-            "marker": marker(number),
-            "markevery": [-1],
-            "ms": 13,
-        }
+        style: dict[str, Any] = series(figure.look, number, marked=True) | {"markevery": [-1], "ms": 13}
         entries.append((axes.plot(links, median, zorder=3, **style)[0], label))
         axes.fill_between(
             links, low, high, where=np.isfinite(high), color=style["color"], alpha=0.18, linewidth=0

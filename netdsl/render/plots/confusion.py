@@ -1,4 +1,4 @@
-"""Which class is taken for which."""
+"""The plot `confusion`: how often each class is taken for each other."""
 
 from collections.abc import Sequence
 
@@ -33,16 +33,14 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     across = (width - widest - 110) / len(names)
     upright = widest + 6 <= across
     down = (height - 135 - 35 * len(figure.texts) - (0 if upright else 0.7 * widest)) / len(counts)
-    across = min(across, max(1.25 * down, needed, (widest + 10) * upright))
+    across = min(across, max(1.25 * down, needed, widest + 10 if upright else 0))
     axes = figure.add_subplot()
     axes.pcolormesh(fills, edgecolors=colours.paper, linewidth=min(2, down / 12), rasterized=down < 8)
     axes.set(ylim=(len(counts), 0), aspect=max(down, 1e-3) / across)
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0, pad=7, labelcolor=colours.ink)
-    rows, columns = (
-        strided(names[: len(counts)], max(down, 0.01), False),
-        strided(names, across / (1 if upright else 1.5), upright),
-    )
+    rows = strided(names[: len(counts)], max(down, 0.01), False)
+    columns = strided(names, across / (1 if upright else 1.5), upright)
     axes.set_yticks(np.add(rows, 0.5), [names[n] for n in rows])
     slant: Style = {} if upright else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(np.add(columns, 0.5), [names[n] for n in columns], **slant)
@@ -50,15 +48,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         size = np.clip(min(down / 2.5, SMALL * across / needed), SMALL, 32)
         for row, column in np.argwhere((counts > 0) | (len(counts) <= 4)):
             ink = colours.ink_on(to_hex(fills[row, column]))
-            write(
-                axes,
-                column + 0.5,
-                row + 0.5,
-                f"{counts[row, column]:,}",
-                va="center_baseline",
-                color=ink,
-                size=size,
-            )
+            text = f"{counts[row, column]:,}"
+            write(axes, column + 0.5, row + 0.5, text, va="center_baseline", color=ink, size=size)
     name_axes(figure, axes, *request.labels("the network's answer", "true class"))
     total = int(counts.sum())
     score = f"{name} set: {percent(np.trace(counts) / total)} of {counted(total, 'pattern')} correct"

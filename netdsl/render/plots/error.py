@@ -1,4 +1,4 @@
-"""The error of every set over the epochs of all steps, and over the links that pruning leaves."""
+"""The plot `error`: each set's error over the epochs, and over the links that pruning leaves."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from netdsl.errors import PictureError
 from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unnamed
-from netdsl.render.plots.panels import Entry, Style, caption, cross, name_panel, panels, sample
+from netdsl.render.plots.panels import Entry, Style, caption, cross, mark, name_panel, panels, ring, sample
 from netdsl.render.plots.recording import Leg, legs_of
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
@@ -60,13 +60,12 @@ def _shown(courses: list[_Course], several_sets: bool) -> list[tuple[str, str, l
             (name, mine) for name, legs in courses if (mine := [leg for leg in legs if leg.along == along])
         ]
         if len(own) > 1 and all(legs == own[0][1] for _, legs in own):  # before the alternatives part
-            shown += (
-                [] if any(leg.along != along for _, legs in courses for leg in legs) else [(along, "", own)]
-            )
+            if all(leg.along == along for _, legs in courses for leg in legs):
+                shown.append((along, "", own))
         elif several_sets or along == "steps":
             shown += [(along, name, [(name, legs)]) for name, legs in own]
         elif own:
-            shown.append((along, own[0][0] * (len(own) == 1), own))
+            shown.append((along, own[0][0] if len(own) == 1 else "", own))
     return shown or [(leg.along, name, [(name, [leg])]) for name, legs in courses for leg in legs[-1:]]
 
 
@@ -86,24 +85,10 @@ def _draw_curves(
             axes.plot(x[-1], y[-1], marker(own), color=style["color"], zorder=4)
         for leg in legs:
             if leg.best is not None and name == "validation":
-                ring: Style = {
-                    "marker": "o",
-                    "ms": 17,
-                    "mfc": "none",
-                    "mew": 3,
-                    "color": figure.look.colours.ink,
-                    "linestyle": "none",
-                }
-                axes.plot(
-                    leg.x[leg.best],
-                    leg.errors[name][leg.best],
-                    zorder=5,
-                    clip_on=False,
-                    in_layout=False,
-                    **ring,
-                )
-                axes.axvline(leg.x[leg.best], color=figure.look.colours.silent, lw=1.5, linestyle=":")
-                entries.append((sample(**ring | {"ms": 13}), leg.best_text))
+                best = leg.x[leg.best], leg.errors[name][leg.best]
+                mark(axes, best, ring(figure.look, 17, 3, "none"), zorder=5, clip_on=False, in_layout=False)
+                axes.axvline(best[0], color=figure.look.colours.silent, lw=1.5, linestyle=":")
+                entries.append((sample(**ring(figure.look, 13, 3, "none")), leg.best_text))
     return sorted(entries, key=lambda entry: entry[0].get_linestyle() == "None")
 
 

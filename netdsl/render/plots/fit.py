@@ -1,4 +1,4 @@
-"""The function that a network makes of its one input, over the patterns and above its basis functions."""
+"""The plot `fit`: a network's function of its one input, with the patterns and its basis functions."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -38,10 +38,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
             figure, axes, request.labels(run.text(run.inputs[0]), ylabels[number]), len({*ylabels}) == 1
         )
         facts = [run.state.when, _errors(run, request.set, len(runs) + bool(run.frames))]
-        facts += [
-            part_of(_MOST_OUTPUTS, len(run.outputs), "outputs"),
-            sampled(run.sets(request.set).values()),
-        ]
+        facts.append(part_of(_MOST_OUTPUTS, len(run.outputs), "outputs"))
+        facts.append(sampled(run.sets(request.set).values()))
         bases = _bases(run, request)
         facts += [part_of(_MOST_BASES, len(bases), "hidden neurons")] if with_bases else []
         caption(figure, axes, run.title, *facts)
@@ -85,18 +83,12 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
             fill = order[name]
             assert patterns.targets is not None
             own = colours.series[fill % len(colours.series)] if fill else colours.ink
-            style = dot(
-                look,
-                series(look, n)["color"] if several else own,
-                fill,
-                fill,
-                min(11, dot_size(len(patterns)) * 0.85),
-            )
+            colour = series(look, n)["color"] if several else own
+            style = dot(look, colour, fill, fill, min(11, dot_size(len(patterns)) * 0.85))
             points = np.column_stack([patterns.inputs, patterns.targets[:, n]])
             mark(axes, points, style, zorder=4 if fill else 5 if len(patterns) > 30 else 7)
-            entries.append(
-                (sample(**dot(look, colours.muted if several else own, fill, fill, 10)), about_set(name))
-            )
+            key = dot(look, colours.muted if several else own, fill, fill, 10)
+            entries.append((sample(**key), about_set(name)))
     return entries
 
 

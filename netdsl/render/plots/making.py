@@ -7,7 +7,7 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from netdsl.errors import PictureError, UsageError, listed
-from netdsl.experiments.variation import Steps, varied
+from netdsl.experiments.variation import Steps, as_list, varied
 from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
@@ -122,14 +122,9 @@ def _frames(runs: list[Run], draw: "partial[Plot]", last: "Plot") -> Iterator["F
 
 
 def _request(
-    over: Words,
-    range: Range,
-    noise: float | None,
-    set: str | None,
-    show: Words,
-    view: Words,
-    *words: str | None,
+    over: Words, range: Range, noise: float | None, set: str | None, show: Words, view: Words, *words: Any
 ) -> Request:
+    """`words` are the title and the two labels."""
     for word in (set, *words):
         for text in texts(None if word is None else [word], "a set, title or label"):
             plain(text)  # refuses what cannot be painted
@@ -148,7 +143,7 @@ def _runs(
     observer: Observer | None,
 ) -> list[Run]:
     check_request(kind, request)
-    models: list[Any] = list(given) if isinstance(given, list | tuple) else [given]
+    models: list[Any] = as_list(given)
     if not models or not all(isinstance(model, Study | Result) for model in models):
         raise UsageError(
             "a plot is of a model or of a training's result", fix='get one with `netdsl.load("xor")`'
@@ -162,11 +157,9 @@ def _runs(
         load = (
             partial(getattr, model, "data") if isinstance(model, Result) else cache(partial(data_of, study))
         )
-        ways = (
-            alternatives(study.steps)
-            if learn and KINDS[kind].compares and not sequence
-            else [("", study.steps)]
-        )
+        ways = [("", study.steps)]
+        if learn and KINDS[kind].compares and not sequence:
+            ways = alternatives(study.steps)
         result = model if isinstance(model, Result) and not learn and study.seed == own.seed else None
         for way, steps in ways:
             name = ", ".join(filter(None, [called, way]))

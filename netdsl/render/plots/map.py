@@ -1,4 +1,4 @@
-"""Competing neurons: where their weights lie, how far apart neighbours are, and the class of each."""
+"""The plot `map`: where winner neurons' weights lie, how far apart neighbours are, and their classes."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -112,7 +112,7 @@ class _Map(Winners):
 
     def _cross_out(self, axes: Axes, points: Any, size: float) -> list[Entry]:
         axes.plot(*points[self.idle].T, **cross(self.look, min(size, 16)))
-        return [(sample(**cross(self.look, 12)), "never wins")] * self.some_stay_idle
+        return [(sample(**cross(self.look, 12)), "never wins")] if self.some_stay_idle else []
 
     def draw_space(self, axes: Axes, room: float) -> list[Entry]:
         look, run, rows, colours = self.look, self.run, some(len(self.patterns)), self.look.colours
@@ -120,25 +120,15 @@ class _Map(Winners):
         labels = np.full(len(rows), -1) if self.labels is None else self.labels[rows]
         for n in np.unique(labels):
             colour = class_colour(look, n) if n >= 0 else colours.dimmed
-            mark(
-                axes,
-                points[labels == n],
-                dot(look, colour, max(n, 0), 0, 0.8 * dot_size(len(points))),
-                zorder=1,
-            )
-            entries.append(
-                (sample(**dot(look, colour, max(n, 0), 0, 11)), self.names[n] if n >= 0 else "patterns")
-            )
-        here, colour = (
-            self.flat(self.prototypes(run.state)),
-            colours.ink if labels[0] >= 0 else colours.positive,
-        )
+            shape, name = max(n, 0), self.names[n] if n >= 0 else "patterns"
+            style = dot(look, colour, shape, 0, 0.8 * dot_size(len(points)))
+            mark(axes, points[labels == n], style, zorder=1)
+            entries.append((sample(**dot(look, colour, shape, 0, 11)), name))
+        here = self.flat(self.prototypes(run.state))
+        colour = colours.ink if labels[0] >= 0 else colours.positive
         if self.ordered:
-            axes.add_collection(
-                LineCollection(
-                    list(here[self.neighbours]), colors=colour, lw=1.6 if len(here) <= 400 else 0.7, zorder=2
-                )
-            )
+            lines, width = list(here[self.neighbours]), 1.6 if len(here) <= 400 else 0.7
+            axes.add_collection(LineCollection(lines, colors=colour, lw=width, zorder=2))
         size = dot_size(len(here)) * (0.9 if self.ordered else 1.1)
         busy = dot(look, colour, 0, 0, size)
         axes.plot(*here[~self.idle].T, **busy)
@@ -218,15 +208,8 @@ class _Map(Winners):
                 text = _in_cell([self.names[n] for n in own], wide, cell)
                 size = min(max(16, cell / 3), 32) if len(text) < 3 and needed < 30 else 16
                 x, y = places[neuron]
-                write(
-                    axes,
-                    x,
-                    y,
-                    text,
-                    va="center" if "\n" in text else "center_baseline",
-                    size=size,
-                    linespacing=1,
-                )
+                anchor = "center" if "\n" in text else "center_baseline"
+                write(axes, x, y, text, va=anchor, size=size, linespacing=1)
         else:
             for n, name in enumerate(self.names):
                 colour = class_colour(look, n)

@@ -101,14 +101,9 @@ def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
     if patterns.targets is None:
         raise PictureError(f"the set `{name}` has no classes", run.study.place, "choose another with `--set`")
     graph, counts = run.study.graph, np.zeros((len(run.classes), len(run.classes) + 1), np.int64)
-    np.add.at(
-        counts,
-        (
-            predicted(patterns.targets, graph, run.judge),
-            predicted(run.answers(patterns.inputs), graph, run.judge),
-        ),
-        1,
-    )
+    true = predicted(patterns.targets, graph, run.judge)
+    answered = predicted(run.answers(patterns.inputs), graph, run.judge)
+    np.add.at(counts, (true, answered), 1)
     return name, counts
 
 
@@ -140,10 +135,8 @@ class Winners:
         self.run = run
         circuit = compile_graph(run.study.graph)
         pool = _pool(circuit, run.neurons(request.show))
-        self.neurons, self.sources = (
-            np.array(pool),
-            np.unique(circuit.source[circuit.start[pool.start] : circuit.start[pool.stop]]),
-        )
+        self.neurons = np.array(pool)
+        self.sources = np.unique(circuit.source[np.isin(circuit.target, self.neurons)])
         self.set, self.patterns = run.chosen(request.set)
         self.places: Ints = grid_places(circuit, pool).astype(np.int64)
         is_chain = not self.places[:, 1].any()

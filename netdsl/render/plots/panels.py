@@ -74,25 +74,16 @@ def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) ->
         legend(figure, entries)
     elif names := kept([*handles], figure.look.bare):
         texts = [shortened(text, width - height - 130) for text in names]
-        key_of(
-            axes,
-            [handles[text] for text in names],
-            texts,
-            loc="center left",
-            bbox_to_anchor=(1.04, 0.5),
-            labelspacing=0.55,
-        )
+        artists = [handles[text] for text in names]
+        key_of(axes, artists, texts, loc="center left", bbox_to_anchor=(1.04, 0.5), labelspacing=0.55)
         figure.set_layout_engine("compressed")
 
 
 def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
     """Show this part of a plane; with equal units, unless one side is far longer."""
     (left, right), (bottom, top) = box
-    axes.set(
-        xlim=(left, right),
-        ylim=(bottom, top),
-        aspect="equal" if 0.6 < (right - left) / (top - bottom) < 1.6 else "auto",
-    )
+    aspect = "equal" if 0.6 < (right - left) / (top - bottom) < 1.6 else "auto"
+    axes.set(xlim=(left, right), ylim=(bottom, top), aspect=aspect)
     axes.spines[:].set_visible(True)
 
 
@@ -123,6 +114,12 @@ def cross(look: Look, size: float) -> Style:
     """A mark that shows on any ground."""
     colours = {"mfc": look.colours.ink, "mec": look.colours.paper}
     return {"linestyle": "none", "marker": "X", "ms": size, "zorder": 6} | colours
+
+
+def ring(look: Look, size: float, width: float, face: str | None = None) -> Style:
+    """A circle, by default filled with the paper's colour."""
+    colours = {"mfc": face or look.colours.paper, "mec": look.colours.ink}
+    return {"linestyle": "none", "marker": "o", "ms": size, "mew": width} | colours
 
 
 def mark(axes: Axes, points: Any, style: Style, **more: Any) -> None:
@@ -217,4 +214,4 @@ def colour_bar(axes: Axes, x: float, top: float, height: float, shades: ScalarMa
     levels: Floats = np.linspace(*shades.get_clim(), 101)[::-1]
     draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, rim)
     for n in (0, 50, 100) if levels[0] == -levels[-1] else (0, 100):
-        write(axes, x + 23, top + height * n / 100, number_text(levels[n] * (n != 50), 2), "left")
+        write(axes, x + 23, top + height * n / 100, number_text(0.0 if n == 50 else levels[n], 2), "left")

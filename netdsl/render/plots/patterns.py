@@ -12,7 +12,6 @@ from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scoring import predicted
 from netdsl.experiments.lesion import input_noise
 from netdsl.network.graph import groups
-from netdsl.network.kinds import KINDS
 from netdsl.render.plots.lettering import (
     SMALL,
     Kept,
@@ -36,6 +35,7 @@ from netdsl.studies.running import Runner
 _MOST_HIDDEN = 3
 _MOST_IMAGES, _MOST_ROWS = 10, 20
 _NAME = 130.0  # points for the name of a layer or a pattern
+_Answer = tuple[str, bool]  # a class, and whether it is wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,18 +77,16 @@ def _layer_activities(
         name: str, neurons: Sequence[str], values: Floats, ends: tuple[float, float], role: str
     ) -> LayerActivity:
         shapes = [group.shape for group in groups(neurons).values()]
-        grid = (
-            shapes[0]
-            if len(shapes) == 1 and len(shapes[0]) == 2 and np.prod(shapes[0]) == len(neurons)
-            else None
-        )
+        is_grid = len(shapes) == 1 and len(shapes[0]) == 2 and np.prod(shapes[0]) == len(neurons)
         ink = colours.ink if look.theme == "print" else colours.shade(getattr(colours, role), 0.3)
         if captions := run.words("caption", neurons):
             name = name if name == "with noise" else Kept(", ".join(captions))
-        return LayerActivity(name, neurons, values, grid, inked_shades(look, *ends, ink))
+        return LayerActivity(
+            name, neurons, values, shapes[0] if is_grid else None, inked_shades(look, *ends, ink)
+        )
 
     def ends(neurons: Sequence[str], values: Floats) -> tuple[float, float]:
-        reaches = np.array([KINDS[graph.nodes[name]["kind"]].reach for name in neurons])
+        reaches = np.array([run.kind(name).reach for name in neurons])
         bounded = np.isfinite(reaches).all() and not (neurons is run.outputs and run.scales_outputs)
         return padded(reaches if bounded else values, 0)
 
@@ -112,7 +110,7 @@ def _layer_activities(
     return [*layers, layer("output", run.outputs, outputs, ends(run.outputs, outputs), "output")]
 
 
-def _answers_to(run: Run, patterns: PatternSet, outputs: Floats) -> list[tuple[str, bool]]:
+def _answers_to(run: Run, patterns: PatternSet, outputs: Floats) -> list[_Answer]:
     """The class that each is taken for, and whether wrongly."""
     if not (patterns.classes and run.classes):
         return []
@@ -125,11 +123,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     name, whole = run.chosen(request.set, "test")
     spare = figure.points[1] - 190 - (_NAME if run.words("label", run.study.graph) else 0)
     fitting = max(1, int(spare / (SMALL + 1)))  # rows that have room for their names
-    rows = _shown_rows(
-        whole,
-        _MOST_IMAGES if run.grid else min(_MOST_ROWS, fitting),
-        repeated=bool(request.noise and run.grid),
-    )
+    most = _MOST_IMAGES if run.grid else min(_MOST_ROWS, fitting)
+    rows = _shown_rows(whole, most, repeated=bool(request.noise and run.grid))
     patterns = whole.take(rows)
     clean = run.scaling.inputs(patterns.inputs)
     inputs, noise = {"input": clean}, ""
@@ -154,10 +149,11 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         _draw_tables(figure, run, request, facts, layers, answers, names)
 
 
-def _answer(look: Look, answer: tuple[str, bool], room: float, size: float) -> Style:
+def _answer(look: Look, answer: _Answer, room: float, size: float) -> Style:
     text, wrong = answer
     colour = look.colours.negative if wrong else look.colours.ink
-    return {"text": shortened(text, room - 20 * wrong, size) + " ✗" * wrong, "color": colour, "size": size}
+    text = f"{shortened(text, room - 20, size)} ✗" if wrong else shortened(text, room, size)
+    return {"text": text, "color": colour, "size": size}
 
 
 def _folded(layer: LayerActivity) -> Floats:
@@ -175,7 +171,7 @@ def _draw_images(
     request: Request,
     facts: Sequence[str],
     layers: list[LayerActivity],
-    answers: list[tuple[str, bool]],
+    answers: list[_Answer],
 ) -> None:
     """A column per pattern."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
@@ -184,7 +180,7 @@ def _draw_images(
     names = [wrapped(name, _NAME, LABEL, 2) if kept([name], look.bare) else "" for name in names]
     margin = max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
     shapes = np.array([min(2.0, image.shape[1] / image.shape[2]) for image in images])
-    gap, foot = 8, 1.6 * LINE * bool(answers)
+    gap, foot = 8, 1.6 * LINE if answers else 0.0
     side = max(
         1, min((width - margin + gap) / count - gap, (height - foot - 2 * gap * len(layers)) / shapes.sum())
     )
@@ -208,7 +204,7 @@ def _draw_tables(
     request: Request,
     facts: Sequence[str],
     layers: list[LayerActivity],
-    answers: list[tuple[str, bool]],
+    answers: list[_Answer],
     names: Sequence[str],
 ) -> None:
     """A row per pattern, and a column per neuron."""
@@ -219,19 +215,14 @@ def _draw_tables(
     foot = min(_NAME, max(map(text_width, labels))) + 8 + LINE if labels else 0
     height -= foot
     tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 10 if answers else 0
-    counts, down = (
-        np.array([layer.values.shape[1] for layer in layers]),
-        min((height - head) / len(names), 80),
-    )
+    counts = np.array([layer.values.shape[1] for layer in layers])
+    down = min((height - head) / len(names), 80)
     room = max(50, width - margin - tail - gap * (len(layers) - 1))
     spans = counts * min(room / counts.sum(), max(down, 45))
     if spans.min() < 45:
         spans = room * np.sqrt(counts) / np.sqrt(counts).sum()
-    x, top, tall = (
-        margin + (room - spans.sum()) / 2,
-        (height + head - down * len(names)) / 2,
-        down * len(names),
-    )
+    tall = down * len(names)
+    x, top = margin + (room - spans.sum()) / 2, (height + head - tall) / 2
     rows = top + down * (np.arange(len(names)) + 0.5)
     for n in range(len(names)):
         write(axes, x - 8, rows[n], names[n], "right", color=look.colours.muted)
@@ -241,14 +232,8 @@ def _draw_tables(
         if span / count >= 8:
             axes.vlines(x + span / count * np.arange(1, count), top, top + tall, look.colours.faded, lw=1)
         if kept([layer.name], look.bare):
-            write(
-                axes,
-                x + span / 2,
-                top - 8,
-                shortened(layer.name, span + gap - 4, LABEL),
-                va="bottom",
-                size=LABEL,
-            )
+            name = shortened(layer.name, span + gap - 4, LABEL)
+            write(axes, x + span / 2, top - 8, name, va="bottom", size=LABEL)
         for n, neuron in enumerate(layer.neurons if span / count > SMALL else ()):
             for label in run.words("label", [neuron]):
                 place = x + (n + 0.5) * span / count, top + tall + 6

@@ -152,13 +152,15 @@ class _Scorer:
 
     def __call__(self, session: Session) -> _Note:
         if session.circuit is not self._circuit:
-            self._circuit, self._scorers = (
-                session.circuit,
-                {name: session.scorer(name, 3) for name in self._names},
-            )
-        return session.circuit.links, {
-            name: score().error_per_pattern for name, score in self._scorers.items()
-        }
+            self._circuit = session.circuit
+            self._scorers = {name: session.scorer(name, 3) for name in self._names}
+        errors = {name: score().error_per_pattern for name, score in self._scorers.items()}
+        return session.circuit.links, errors
+
+
+def step_title(step: Step) -> str:
+    on = getattr(step, "on", None)
+    return f"{step.name} on {on}" if on else step.name
 
 
 def legs_of(run: Run, only: str | None) -> list[Leg]:
@@ -175,7 +177,8 @@ def legs_of(run: Run, only: str | None) -> list[Leg]:
     timed, legs, start = any(isinstance(report.used, Iterative) for report in reports), [], 0
     for report, trail in zip(reports, trails, strict=True):
         along = "links" if report.used.verb == "prune" else "epochs" if timed else "steps"
-        length = {"links": 0, "steps": 1, "epochs": report.epochs * isinstance(report.used, Iterative)}[along]
+        epochs = report.epochs if isinstance(report.used, Iterative) else 0
+        length = {"links": 0, "steps": 1, "epochs": epochs}[along]
         legs.append(_leg(report, trail, names, along, start, length))
         start += length
     legs[-1] = replace(legs[-1], diverged=run.diverged)
@@ -223,9 +226,7 @@ def _leg(
     if "validation" in errors and isinstance(step, Iterative) and length:
         best = int(np.argmin(errors["validation"] if kept is None else np.abs(np.subtract(times, kept))))
         best_text = "best epoch" if kept is None else "early stop: weights kept"
-    on, tries = getattr(step, "on", None), report.details.get("tries", 1)
+    tries = report.details.get("tries", 1)
     facts = [f"try {report.details['kept_try']} of {tries}"] if tries > 1 else []
     facts += [] if best is None else [f"{'best' if kept is None else 'kept'}: epoch {x[best]:,.0f}"]
-    return Leg(
-        f"{step.name} on {on}" if on else step.name, along, x, errors, " · ".join(facts), best, best_text
-    )
+    return Leg(step_title(step), along, x, errors, " · ".join(facts), best, best_text)

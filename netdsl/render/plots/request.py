@@ -8,6 +8,7 @@ from itertools import groupby, product
 from numbers import Real
 
 from netdsl.errors import NetError, PictureError, UsageError, counted, listed, offer
+from netdsl.experiments.variation import as_list
 from netdsl.language.reader import parse_numbers
 from netdsl.options import spelled
 from netdsl.render.plots.runs import Run
@@ -38,13 +39,18 @@ class Request:
                 f"a noise of {self.noise!r} is not from 0 to 1", fix="0.2 flips a fifth of the pixels"
             )
 
+    @property
+    def box(self) -> tuple[Span, ...]:
+        """The `range` for both axes of a plane, if one is given."""
+        return self.range * 2 if len(self.range) == 1 else self.range
+
     def labels(self, x: str | None, y: str | None) -> tuple[str | None, str | None]:
         """The user's words for the axes, or else these."""
         return x if self.xlabel is None else self.xlabel, y if self.ylabel is None else self.ylabel
 
 
 def texts(words: Words, option: str) -> tuple[str, ...]:
-    given = tuple(words) if isinstance(words, list | tuple) else () if words is None else (words,)
+    given = tuple(as_list(words))
     if not all(isinstance(word, str) for word in given):
         raise UsageError(f"`{option}` is {words!r:.60}, which is not text", fix="give it in quotes")
     return given
@@ -55,10 +61,8 @@ def spans(given: Range) -> tuple[Span, ...]:
     if given is None:
         return ()
     try:
-        ends = [
-            float(end)
-            for end in (parse_numbers(given.replace("..", " ")) if isinstance(given, str) else given)
-        ]
+        numbers = parse_numbers(given.replace("..", " ")) if isinstance(given, str) else given
+        ends = [float(end) for end in numbers]
     except (TypeError, ValueError):
         ends = []
     pairs = tuple(zip(ends[::2], ends[1::2], strict=False))
@@ -148,12 +152,18 @@ def check_request(name: str, request: Request) -> None:
             )
 
 
+def suited_kinds(run: Run) -> list[str]:
+    suited = []
+    for name, kind in KINDS.items():
+        with suppress(NetError):  # such as a data file that is gone
+            if kind.lack(run) is None:
+                suited.append(name)
+    return suited
+
+
 def check_suits(name: str, run: Run) -> None:
     if lack := KINDS[name].lack(run):
-        suited = []
-        for other, kind in KINDS.items():
-            with suppress(NetError):  # such as a data file that is gone
-                suited += [other] * (kind.lack(run) is None)
+        suited = suited_kinds(run)
         fix = f"{counted(len(suited), 'plot suits', 'plots suit')} this model: {listed(suited, 8)}"
         raise PictureError(f"the plot `{name}` needs {lack}", run.study.place, fix)
 

@@ -16,8 +16,9 @@ from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DivergenceError, UsageError, offer
-from netdsl.language.reader import select_neurons
+from netdsl.experiments.variation import named_neurons
 from netdsl.network.graph import Group, classes, groups, with_role
+from netdsl.network.kinds import KINDS, Kind
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import Kept, neuron_text
 from netdsl.steps.iterative import Iterative
@@ -168,7 +169,10 @@ class Run:
         return "" if raw else "in scaled units"
 
     def neurons(self, names: Sequence[str]) -> list[str]:
-        return list(dict.fromkeys(name for text in names for name in select_neurons(text, self.study.graph)))
+        return named_neurons(names, self.study)
+
+    def kind(self, neuron: str) -> Kind:
+        return KINDS[self.study.graph.nodes[neuron]["kind"]]
 
     def sets(self, only: str | None = None) -> dict[str, PatternSet]:
         """In the user's units."""

@@ -17,11 +17,9 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from netdsl.errors import UsageError
-from netdsl.files import PathLike, check_writable, write_file
 from netdsl.render import fonts
 from netdsl.render.notation import number_text
 from netdsl.render.paint import check_pixels
-from netdsl.render.pictures import format_of
 from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
 from netdsl.render.theme import Look
@@ -56,13 +54,8 @@ def _settings(theme: str, transparent: bool) -> dict[Any, Any]:
         "pdf": {"fonttype": 42},
         "agg": {"path.chunksize": 10_000},
     }
-    for tick in ("xtick", "ytick"):
-        parts[tick] = {
-            "color": colours.silent,
-            "labelcolor": colours.muted,
-            "major.size": 5,
-            "major.width": 1.2,
-        }
+    ticks = {"color": colours.silent, "labelcolor": colours.muted, "major.size": 5, "major.width": 1.2}
+    parts |= {"xtick": ticks, "ytick": ticks}
     defaults = {key: value for key, value in matplotlib.rcParamsDefault.items() if "backend" not in key}
     del defaults["interactive"]
     return defaults | {f"{part}.{key}": value for part, own in parts.items() for key, value in own.items()}
@@ -126,14 +119,6 @@ def name_axes(
     axes.set_ylabel(wrapped(ylabel or "", rise * (height - 170), LABEL))
 
 
-def chart(figure: Plot, xlabel: str | None = None, ylabel: str | None = None) -> Axes:
-    """Axes that fill the figure, with horizontal grid lines."""
-    axes = figure.add_subplot()
-    name_axes(figure, axes, xlabel, ylabel)
-    axes.grid(axis="y")
-    return axes
-
-
 def series(look: Look, number: int, marked: bool = False) -> dict[str, Any]:
     """Keywords for `Axes.plot`. Dashes and markers keep the lines apart in greyscale."""
     colours = look.colours.series
@@ -145,12 +130,8 @@ def marker(number: int) -> str:
     return _MARKERS[number % len(_MARKERS)]
 
 
-def legend(figure: Plot, entries: Sequence[tuple[Any, str]] | None = None) -> None:
-    """Under the plot, in as few rows as fit. `entries` are (artist, text); by default all labels."""
-    if entries is None:
-        entries = [
-            pair for axes in figure.axes for pair in zip(*axes.get_legend_handles_labels(), strict=True)
-        ]
+def legend(figure: Plot, entries: Sequence[tuple[Any, str]]) -> None:
+    """Under the plot, in as few rows as fit. `entries` are (artist, text)."""
     handles = {text: handle for handle, text in entries}
     if not (names := kept([*handles], figure.look.bare)):
         return
@@ -165,20 +146,14 @@ def legend(figure: Plot, entries: Sequence[tuple[Any, str]] | None = None) -> No
         last = _MOST_ROWS * columns - 1
         texts[last:], artists[last:] = [f"{len(texts) - last:,} more"], [Patch(visible=False)]
     order = [n for column in range(columns) for n in range(column, len(texts), columns)]  # read row by row
-    key_of(
-        figure,
-        [artists[n] for n in order],
-        [texts[n] for n in order],
-        loc="outside lower center",
-        ncols=columns,
-    )
+    artists, texts = [artists[n] for n in order], [texts[n] for n in order]
+    key_of(figure, artists, texts, loc="outside lower center", ncols=columns)
 
 
 def key_of(owner: Figure | Axes, artists: list[Any], texts: list[str], **place: Any) -> None:
     """The texts go in afterwards, since matplotlib would drop one that starts with an underscore."""
-    for text, words in zip(
-        owner.legend(artists, ["?"] * len(texts), **place).get_texts(), texts, strict=True
-    ):
+    key = owner.legend(artists, ["?"] * len(texts), **place)
+    for text, words in zip(key.get_texts(), texts, strict=True):
         text.set_text(words)
 
 
@@ -206,17 +181,6 @@ def figure_bytes(figure: Figure, format: str, look: Look | None = None) -> bytes
     if lacking := lend_fonts(figure):
         raise fonts.lacking(min(lacking))
     return _scaled(file, scale) if format == "pdf" and abs(scale - 1) > 1e-6 else file.getvalue()
-
-
-def check_plot_path(path: PathLike) -> None:
-    """Refuse now, before the long work, a path that `save_figure` would refuse after it."""
-    format_of(path, FORMATS)
-    check_writable(path)
-
-
-def save_figure(figure: Figure, path: PathLike, look: Look | None = None) -> None:
-    """The extension gives the format."""
-    write_file(path, figure_bytes(figure, format_of(path, FORMATS), look))
 
 
 def _portable(svg: str, width: float, height: float) -> str:

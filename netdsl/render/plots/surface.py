@@ -1,4 +1,4 @@
-"""The error as a curve over one value or a landscape over two, with each rule's path."""
+"""The plot `surface`: the error over one or two parameters, with each rule's path."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ from netdsl.arrays import Floats, Ints
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set
 from netdsl.render.plots.measures import padded
-from netdsl.render.plots.panels import Entry, caption, mark, name_panel, panels, ramp, sample
+from netdsl.render.plots.panels import Entry, Style, caption, mark, name_panel, panels, ramp, ring, sample
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series
@@ -28,7 +28,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     if len(terrain.labels) == 1:
         entries = _draw_curve(axes, figure.look, terrain, paths, request.range)
     else:
-        entries = _draw_landscape(figure, axes, terrain, paths, request.range)
+        entries = _draw_landscape(figure, axes, terrain, paths, request.box)
     name_panel(figure, axes, request.labels(*[*terrain.labels, terrain.height][:2]))
     on = f"on the {terrain.set} set" if list(runs[0].sets()) != ["train"] else ""
     caption(figure, axes, "", about_set(terrain.set, on), terrain.units)
@@ -73,46 +73,24 @@ def _draw_curve(
     for n in [] if look.bare else minima[:8]:
         is_local = heights[n] > heights.min() + 1e-3 * (high - low)
         text = "local minimum" if is_local else "lowest minimum" if len(minima) > 1 else "minimum"
-        axes.annotate(
-            text,
-            (x[n], heights[n]),
-            (0, -18),
-            textcoords="offset points",
-            ha="center",
-            va="top",
-            in_layout=False,
-        )
+        under: Style = {"textcoords": "offset points", "ha": "center", "va": "top", "in_layout": False}
+        axes.annotate(text, (x[n], heights[n]), (0, -18), **under)
     entries: list[Entry] = []
     for number, path in enumerate(paths):
-        points, style = path.points[:300], series(look, number)
-        points = np.vstack([points, path.points[-1:]])
-        style = {
-            "color": style["color"],
-            "marker": marker(number),
-            "linestyle": "none",
-            "mec": colours.paper,
-            "mew": 0.8,
-        }
+        points = np.vstack([path.points[:300], path.points[-1:]])
+        style = series(look, number, marked=True)
+        style.update(linestyle="none", mec=colours.paper, mew=0.8)
         y = terrain.heights(points)
         axes.plot(points[:, 0], y, ms=max(6, 12 - 2 * number), zorder=3 + number / 10, **style)
         mark(axes, (points[-1, 0], y[-1]), style, ms=20, zorder=4, mec=colours.ink, mew=1.5)
         entries.append((sample(ms=12, **style), path.name))
-    return entries + _mark_start(
-        axes, look, (terrain.start[0], terrain.heights(terrain.start[None])[0]), bool(paths)
-    )
+    start = terrain.start[0], terrain.heights(terrain.start[None])[0]
+    return entries + _mark_start(axes, look, start, bool(paths))
 
 
 def _mark_start(axes: Axes, look: Look, place: Sequence[float] | Floats, moves: bool) -> list[Entry]:
-    style = {
-        "marker": "o",
-        "ms": 14,
-        "mfc": look.colours.paper,
-        "mec": look.colours.ink,
-        "mew": 3,
-        "linestyle": "none",
-    }
-    mark(axes, place, style, zorder=8)
-    return [(sample(**style | {"ms": 11}), "start" if moves else "the network")]
+    mark(axes, place, ring(look, 14, 3), zorder=8)
+    return [(sample(**ring(look, 11, 3)), "start" if moves else "the network")]
 
 
 def _box(terrain: Terrain, paths: list[Path], shape: float) -> list[Span]:
@@ -130,11 +108,7 @@ def _draw_landscape(
     figure: Plot, axes: Axes, terrain: Terrain, paths: list[Path], given: Sequence[Span]
 ) -> list[Entry]:
     shape = (figure.points[0] - 210) / (figure.points[1] - 130)  # about that of the axes
-    look, colours, box = (
-        figure.look,
-        figure.look.colours,
-        list(given) * (3 - len(given)) or _box(terrain, paths, shape),
-    )
+    look, colours, box = figure.look, figure.look.colours, given or _box(terrain, paths, shape)
     side = int(np.clip((terrain.most_points / 1.5) ** 0.5, 15, 90))
     x, y = np.linspace(*box[0], side * 3 // 2), np.linspace(*box[1], side)
     heights = terrain.grid(x, y)
@@ -145,43 +119,22 @@ def _draw_landscape(
     if np.ptp(heights) > 0:
         axes.contour(x, y, heights, levels[1:-1], colors=[colours.silent], linewidths=0.7)
     if not look.bare:
-        bar = figure.colorbar(
-            filled,
-            ax=axes,
-            ticks=ticks.tolist(),
-            format=lambda value, _: number_text(value, 4),
-            pad=0.02,
-            aspect=24,
-        )
+        numbers: Style = {"ticks": ticks.tolist(), "format": lambda value, _: number_text(value, 4)}
+        bar = figure.colorbar(filled, ax=axes, pad=0.02, aspect=24, **numbers)
         if terrain.height == "E":
             bar.ax.set_title("E")
         else:
             bar.set_label(terrain.height)
     entries: list[Entry] = []
     for number, path in enumerate(paths):
-        style = series(look, number, marked=True) | {
-            "lw": 2.6,
-            "ms": 6.5,
-            "markevery": slice(0, 40),
-            "mew": 0,
-        }
+        style = series(look, number, marked=True)
         points = np.clip(path.points, *(np.array(box) + 1e3 * np.diff(box) * (-1, 1)).T)
-        mark(axes, points, style, zorder=3 + number / 10)
-        axes.plot(
-            *points[-1],
-            marker(number),
-            ms=14,
-            color=style["color"],
-            mec=colours.ink,
-            mew=1.3,
-            zorder=6 - number / 10,
-        )
-        entries.append((sample(**series(look, number, marked=True)), path.name))
-    axes.set(
-        xlim=box[0],
-        ylim=box[1],
-        aspect="equal" if np.isclose(np.ptp(box[0]), shape * np.ptp(box[1])) else "auto",
-    )
+        mark(axes, points, style, lw=2.6, ms=6.5, markevery=slice(0, 40), mew=0, zorder=3 + number / 10)
+        end: Style = {"ms": 14, "color": style["color"], "mec": colours.ink, "mew": 1.3}
+        axes.plot(*points[-1], marker(number), zorder=6 - number / 10, **end)
+        entries.append((sample(**style), path.name))
+    equal = np.isclose(np.ptp(box[0]), shape * np.ptp(box[1]))
+    axes.set(xlim=box[0], ylim=box[1], aspect="equal" if equal else "auto")
     axes.spines[:].set_visible(True)
     return entries + _mark_start(axes, look, terrain.start, bool(paths))
 

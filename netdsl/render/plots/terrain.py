@@ -67,11 +67,9 @@ class Terrain:
             return None
         # Pruning would renumber the values.
         steps = tuple(step for step in self._run.study.steps if isinstance(step, Learn))
-        run = (
-            self._run
-            if steps == self._run.study.steps
-            else replace(self._run, study=replace(self._run.study, steps=steps), result=None)
-        )
+        run = self._run
+        if steps != run.study.steps:
+            run = replace(run, study=replace(run.study, steps=steps), result=None)
         values = run.final.values
         return None if run.diverged else values
 
@@ -140,11 +138,8 @@ class Terrain:
         name = run.name or ", then ".join(step.name for step in steps)
         if diverged:
             name += " (diverges)"
-        return Path(
-            Kept(name) if run.name or diverged else name,
-            found[(np.abs(found) < 1e30).all(axis=1) | (np.arange(len(found)) == 0)],
-            diverged,
-        )
+        bounded = (np.abs(found) < 1e30).all(axis=1) | (np.arange(len(found)) == 0)
+        return Path(Kept(name) if run.name or diverged else name, found[bounded], diverged)
 
 
 def _movers(run: Run) -> list[Iterative | LeastSquares]:

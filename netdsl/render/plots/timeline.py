@@ -1,11 +1,13 @@
 """The moments of a training that a film shows."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.engine.trace import Update
 from netdsl.errors import counted
-from netdsl.render.plots.recording import Recorder, Trail, first_updates
+from netdsl.render.plots.recording import Recorder, Trail, first_updates, step_title
 from netdsl.render.plots.runs import Run, State
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
@@ -24,9 +26,9 @@ def moments(run: Run, frames: int) -> list[State]:
     states: list[State] = []
     progress: list[float] = []
     for number, (report, trail) in enumerate(zip(reports, recorder.kept(reports), strict=True)):
-        prefix = f"{_title(trail)}, " if len(reports) > 1 else ""
+        prefix = f"{step_title(trail.step)}, " if len(reports) > 1 else ""
         timed = [
-            (time, _at(state, prefix + _when(trail, time, state)))
+            (time, replace(state, when=prefix + _when(trail, time, state)))
             for time, state in zip(trail.times, trail.notes, strict=True)
         ]
         if number == 0 and report.details.get("kept_try", 1) == 1:
@@ -40,21 +42,15 @@ def moments(run: Run, frames: int) -> list[State]:
     if not states or not (run.diverged or np.array_equal(states[-1].values, run.final.values)):
         when = f"back to epoch {best:,}" if best != epochs else f"epoch {epochs:,}"
         when = when if isinstance(reports[-1].used, Iterative) else f"after {reports[-1].step}"
-        states, progress = [*states, _at(run.final, when)], [*progress, progress[-1] if progress else 0]
+        states, progress = (
+            [*states, replace(run.final, when=when)],
+            [*progress, progress[-1] if progress else 0],
+        )
     return [states[n] for n in _evenly(np.array(progress), frames)]
 
 
 def _copy(session: Session) -> State:
     return State(session.circuit, session.values.copy())
-
-
-def _at(state: State, when: str) -> State:
-    return State(state.circuit, state.values, when)
-
-
-def _title(trail: Trail[State]) -> str:
-    on = getattr(trail.step, "on", None)
-    return f"{trail.step.name} on {on}" if on else trail.step.name
 
 
 def _when(trail: Trail[State], time: float, state: State) -> str:
@@ -101,7 +97,8 @@ def _progress(timed: list[_Moment]) -> Floats:
     measures = [times, np.log1p(times / times[1])]
     if len(timed[0][1].values) == len(end) and timed[0][1].circuit is timed[-1][1].circuit:
         away = np.minimum.accumulate([np.linalg.norm(state.values - end) for _, state in timed])
-        measures += [away[0] - away] * bool(away[0])
+        if away[0]:
+            measures.append(away[0] - away)
     return np.mean([measure / measure[-1] for measure in measures], axis=0)
 
 

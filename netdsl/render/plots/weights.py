@@ -13,7 +13,7 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import UsageError
 from netdsl.network.graph import groups
-from netdsl.network.kinds import KINDS, WINNER
+from netdsl.network.kinds import WINNER
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import Kept, part_of, shortened, text_width, unnamed
 from netdsl.render.plots.measures import wins
@@ -28,6 +28,7 @@ from netdsl.render.plots.panels import (
     draw_tiles,
     inked_shades,
     mark,
+    ring,
     sample,
     signed_shades,
     strided,
@@ -46,6 +47,7 @@ _LEAST_CELL = 6.0  # smaller ones are shaded, not sized
 _MOST_CELLS = 600  # along one side of a shaded block
 _NAME = 130.0  # points for a neuron's name
 _GAP = 26.0
+_Pair = tuple[float, float]  # in points, across and down
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -65,7 +67,7 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
     look, state, names = figure.look, run.state, seeing[:_MOST_IMAGES]
     neurons, pixels = state.circuit.numbers(names), state.circuit.numbers(run.grid.members)
     own_grid = next((group.shape for group in groups(seeing).values() if list(group.members) == names), ())
-    foot = LINE * (len(names) <= _MOST_LABELLED and len(own_grid) < 2)
+    foot = LINE if len(names) <= _MOST_LABELLED and len(own_grid) < 2 else 0.0
     texts = [run.known_as(name) for name in names]
     words = run.words("label", run.grid.members) + [
         text for text in texts if isinstance(text, Kept) and not foot
@@ -139,7 +141,7 @@ class _Block:
     def cells(self, state: State) -> tuple[Ints, Ints, Floats]:
         """Rows, columns and values."""
         circuit = state.circuit
-        biased = [n for n in self.targets if KINDS[circuit.nodes[n]["kind"]].has_threshold]
+        biased = [n for n in self.targets if circuit.kinds[n].has_threshold]
         links, parameters = np.flatnonzero(np.isin(circuit.target, self.targets)), circuit.parameters
         rows = np.searchsorted(self.targets, np.append(circuit.target[links], biased))
         columns = np.searchsorted(self.sources, circuit.source[links])
@@ -147,11 +149,10 @@ class _Block:
         return rows, np.append(columns, np.full(len(biased), len(self.sources))), state.values[shown]
 
 
-def _cell(blocks: list[_Block], page: tuple[float, float]) -> float:
+def _cell(blocks: list[_Block], page: _Pair) -> float:
     """About the side of a cell, with these blocks in a row."""
-    across = (page[0] - sum(block.margin + _GAP for block in blocks)) / sum(
-        len(block.column_texts) for block in blocks
-    )
+    room = page[0] - sum(block.margin + _GAP for block in blocks)
+    across = room / sum(len(block.column_texts) for block in blocks)
     return min(across, (page[1] - 130) / max(len(block.targets) for block in blocks))
 
 
@@ -167,8 +168,8 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_
         rows, columns = (
             [shortened(run.known_as(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
         )
-        biased = any(KINDS[circuit.nodes[n]["kind"]].has_threshold for n in targets)
-        blocks.append(_Block(targets, sources, rows, columns + ["−θ"] * biased or [""]))
+        biased = any(circuit.kinds[n].has_threshold for n in targets)
+        blocks.append(_Block(targets, sources, rows, [*columns, "−θ"] if biased else columns or [""]))
     return blocks
 
 
@@ -181,16 +182,15 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
         max(np.abs(block.cells(state)[2]).max(initial=0) for block in blocks for state in run.states) or 1.0
     )
     margins = sum(block.margin + _GAP for block in blocks) - _GAP
-    columns, rows = (
-        sum(len(block.column_texts) for block in blocks),
-        max(len(block.targets) for block in blocks),
-    )
+    columns = sum(len(block.column_texts) for block in blocks)
+    rows = max(len(block.targets) for block in blocks)
     sized = _cell(blocks, figure.points) >= _LEAST_CELL
     if sized:
         entries: list[Entry] = [
             (Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))
         ]
-        entries += [(sample(**_veto(look)), "veto")] * bool(len(whole.vetoes))
+        if len(whole.vetoes):
+            entries.append((sample(**ring(look, 13, 2)), "veto"))
         legend(figure, [*entries, (Patch(visible=False), f"a full square is {number_text(largest)}")])
     names = [whole.names[n] for n in np.unique([n for one in blocks for n in (*one.sources, *one.targets)])]
     about = run.state.when or "weights from each column into each row"
@@ -226,26 +226,11 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
 
 
 def _square(look: Look, sign: int, rim: float = 1.4) -> Style:
-    colour = look.colours.positive if sign > 0 else look.colours.negative
-    inside = (
-        colour
-        if sign > 0
-        else look.colours.paper
-        if look.theme == "print"
-        else look.colours.tint(colour, 0.4)
-    )
-    return {"facecolor": inside, "edgecolor": colour, "linewidth": rim * (sign < 0)}
-
-
-def _veto(look: Look) -> Style:
-    return {
-        "linestyle": "none",
-        "marker": "o",
-        "mfc": look.colours.paper,
-        "mec": look.colours.ink,
-        "mew": 2,
-        "ms": 13,
-    }
+    colours = look.colours
+    if sign > 0:
+        return {"facecolor": colours.positive, "edgecolor": colours.positive, "linewidth": 0}
+    inside = colours.paper if look.theme == "print" else colours.tint(colours.negative, 0.4)
+    return {"facecolor": inside, "edgecolor": colours.negative, "linewidth": rim}
 
 
 def _draw_squares(
@@ -253,19 +238,15 @@ def _draw_squares(
     look: Look,
     block: _Block,
     state: State,
-    corner: tuple[float, float],
+    corner: _Pair,
     cell: float,
     largest: float,
 ) -> None:
     size = cell * len(block.column_texts), cell * len(block.targets)
     axes.add_patch(Rectangle(corner, *size, fc=look.colours.panel, ec=look.colours.dimmed, clip_on=False))
     if len(block.column_texts) > len(block.sources):
-        axes.plot(
-            [corner[0] + size[0] - cell] * 2,
-            [corner[1], corner[1] + size[1]],
-            color=look.colours.dimmed,
-            lw=1,
-        )
+        x = corner[0] + size[0] - cell  # where the column of biases starts
+        axes.plot([x, x], [corner[1], corner[1] + size[1]], color=look.colours.dimmed, lw=1)
     rows, columns, values = block.cells(state)
     centres = corner + cell * (np.column_stack([columns, rows]) + 0.5)
     halves = 0.45 * cell * np.sqrt(np.abs(values) / largest)
@@ -277,7 +258,7 @@ def _draw_squares(
         )
     source, target = state.circuit.vetoes[np.isin(state.circuit.vetoes[:, 1], block.targets)].T
     places = np.column_stack([np.searchsorted(block.sources, source), np.searchsorted(block.targets, target)])
-    mark(axes, corner + cell * (places + 0.5), _veto(look), ms=cell * 0.4)
+    mark(axes, corner + cell * (places + 0.5), ring(look, cell * 0.4, 2))
 
 
 def _typical_largest(blocks: list[_Block], state: State) -> float:
@@ -290,15 +271,12 @@ def _image(block: _Block, state: State) -> Floats:
     rows, columns, values = block.cells(state)
     shape = np.array([len(block.targets), len(block.column_texts)])
     image, order = np.full(np.minimum(shape, _MOST_CELLS), np.nan), np.argsort(np.abs(values))
-    image[rows[order] * image.shape[0] // shape[0], columns[order] * image.shape[1] // shape[1]] = values[
-        order
-    ]
+    pixels = rows[order] * image.shape[0] // shape[0], columns[order] * image.shape[1] // shape[1]
+    image[pixels] = values[order]
     return image
 
 
-def _name_sides(
-    axes: Axes, block: _Block, corner: tuple[float, float], size: tuple[float, float], upright: bool
-) -> None:
+def _name_sides(axes: Axes, block: _Block, corner: _Pair, size: _Pair, upright: bool) -> None:
     across, down = size[0] / len(block.column_texts), size[1] / len(block.row_texts)
     for n in strided(block.row_texts, down, upright=False):
         write(axes, corner[0] - 6, corner[1] + (n + 0.5) * down, block.row_texts[n], "right")
