@@ -85,6 +85,11 @@ class Circuit:
         """By output neuron, as declared."""
         return {n: error_function_of(self.nodes[n]) for n in self.outputs.tolist()}
 
+    def steepness(self, n: int) -> float:
+        """What the default rate is divided by, if this neuron learns."""
+        error = self.error_functions.get(n)
+        return max(self.kinds[n].steepness, error.steepness if error else 1)
+
     @property
     def competes(self) -> bool:
         """Whether the outputs are all winner neurons, which have no targets."""

@@ -14,6 +14,7 @@ from netdsl.language.slips import suggest, suggestion
 from netdsl.language.syntax import Atom, Line, Phrase, Report, Statement, shortened, spanning
 from netdsl.limits import NEURONS
 from netdsl.network.attributes import suits
+from netdsl.network.error_functions import ErrorName
 from netdsl.network.graph import RESERVED, ROLES, opposite
 from netdsl.network.kinds import KINDS, KindOption, kind_options
 from netdsl.options import declared, option
@@ -34,6 +35,7 @@ class NeuronOptions:
     fixed_width: bool = option(False, "learning leaves the width alone")
     by: Literal["distance", "dot"] | None = option(None, "what winner neurons compete by")
     winners: int | None = option(None, "how many neurons win", least=1)
+    error: ErrorName | None = option(None, "what these outputs add to E")
     label: tuple[str | None, ...] | None = option(None, "text for each neuron in diagrams")
     caption: str | None = option(None, "text above their column in diagrams")
     scale: Literal["standard", "range", "length", "none"] | None = option(None, "how values are scaled")

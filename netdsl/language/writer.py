@@ -21,7 +21,7 @@ from netdsl.steps.step import Step
 from netdsl.studies.study import Study
 
 _FLAGS = ("as_bias", "fixed_threshold", "fixed_width")
-_SHARED = ("statement", "role", "kind", "by", "winners", "caption", "scale")
+_SHARED = ("statement", "role", "kind", "by", "winners", "error", "caption", "scale")
 
 
 def write_study(study: Study, folder: Path | None) -> str:
@@ -133,7 +133,7 @@ def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) ->
 
     if "kind" in first:
         yield first["kind"]
-    yield from (f"{key} {first[key]}" for key in ("by", "winners") if key in first)
+    yield from (f"{key} {first[key]}" for key in ("by", "winners", "error") if key in first)
     yield from each(*(option.word for option in kind_options()), "width")
     thresholds = [node.get("threshold") for node in nodes]
     if first.get("as_bias"):

@@ -19,7 +19,7 @@ from netdsl.engine.circuit import Circuit
 from netdsl.limits import SYSTEM_CELLS
 from netdsl.network.kinds import GAUSSIAN, VETO_LEVEL, reaches
 from netdsl.options import option
-from netdsl.steps.output_rule import LINEAR_KINDS, trained_outputs
+from netdsl.steps.output_rule import LINEAR_KINDS, require_squared_error, trained_outputs
 from netdsl.steps.session import Session
 from netdsl.steps.step import Learn, Outcome
 from netdsl.steps.targets import required_targets
@@ -147,6 +147,7 @@ class LeastSquares(Learn):
 
     def _outputs(self, circuit: Circuit) -> Mask:
         outputs = trained_outputs(self, circuit, LINEAR_KINDS)
+        require_squared_error(self, circuit, outputs)
         learning = outputs & circuit.parameters.entered_by(circuit.free)
         source, target = np.concatenate([[circuit.source, circuit.target], circuit.vetoes.T], axis=1)
         onward = circuit.layer[source] >= circuit.layer[learning].min(initial=circuit.layer.max())

@@ -37,7 +37,7 @@ def _number_statements(graph: nx.DiGraph) -> None:
     def likeness(item: tuple[Any, dict[str, Any]]) -> tuple[str, ...]:
         name, node = item
         group, index = split_name(str(name))
-        alike = (str(node.get(key)) for key in ("role", "kind", "scale", "by", "winners"))
+        alike = (str(node.get(key)) for key in ("role", "kind", "scale", "by", "winners", "error"))
         return (group if index and "kind" in node else "", *alike)
 
     taken = {str(number) for _, number in graph.nodes(data="statement")}

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.errors import ModelError, Place, listed, offer
+from netdsl.network.error_functions import ERROR_NAMES, unsuited
 from netdsl.network.graph import RESERVED, ROLES, is_name, member_name, split_name
 from netdsl.network.kinds import KINDS, KindOption, kind_options
 
@@ -78,6 +79,7 @@ _NEURON_RULES: dict[str, Check] = {
     "fixed_width": _FLAG,
     "by": _one_of("distance", "dot"),
     "winners": (lambda value: _is_whole(value) and value > 0, "a whole number, 1 or more"),
+    "error": _one_of(*ERROR_NAMES),
     "label": _LINE,
     "caption": _LINE,
     "scale": _one_of(*FITTED),
@@ -137,6 +139,8 @@ def neuron_faults(name: str, node: Mapping[str, Any]) -> Iterator[Fault]:
     for message, fix, key in _misfits(node.get("role"), node.get("kind"), node.get("scale"), tuple(node)):
         if key not in FLAGS or node[key]:
             yield Fault(f"`{name}` {message}", fix, name, key)
+    if "error" in node and node.get("role") == "output" and (why := unsuited(node)):
+        yield Fault(f"`{name}` cannot have `error {node['error']}`", why, name, "error")
     if "min" in node and "max" in node and node["min"] > node["max"]:
         yield Fault(f"the min of `{name}` is above its max", "swap the two", name, "min")
 
@@ -190,6 +194,8 @@ def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | 
             return f"a {kind} neuron has no threshold; remove it"
     if key in ("class", "low_class") and role != "output":
         return "only outputs stand for classes; move it to the outputs"
+    if key == "error" and role != "output":
+        return "only outputs have targets to be measured against; move it to the outputs"
     if key == "scale" and role == "hidden":
         return "only inputs and outputs are scaled; remove it"
     if key == "scale" and role == "output" and scale == "length":

@@ -26,7 +26,17 @@ from netdsl.network.kinds import KINDS
 Nodes = Mapping[str, Mapping[str, Any]]
 
 _MOST_FAULTS = 10  # one wrong edit in a loop breaks thousands of links in the same way
-_SHARED_BY_A_POOL = ("role", "kind", "by", "winners", "as_bias", "fixed_threshold", "caption", "scale")
+_SHARED_BY_A_POOL = (
+    "role",
+    "kind",
+    "by",
+    "winners",
+    "error",
+    "as_bias",
+    "fixed_threshold",
+    "caption",
+    "scale",
+)
 Successors = Mapping[str, Mapping[str, Any]]
 Pools = Mapping[str, list[str]]  # for each softmax or winner neuron, all those of its statement
 

@@ -12,6 +12,7 @@ attribute is a scalar, and what is unset or false is absent.
             as_bias           θ was written as `bias` −θ, and is shown that way
             slope             or whichever option a pointwise kind has
             width, by ("distance" or "dot"), winners, fixed_threshold, fixed_width
+            error             the name of an output's error function
             label, caption
             scale             "standard" (with mean, sd once fitted), "range" (min, max) or "length"
             class             the class that an output stands for when it is high

@@ -36,6 +36,12 @@ class SecondOrder(Removal):
 
     def check(self, session: Session) -> None:
         circuit = session.circuit
+        for n, error in circuit.error_functions.items():
+            if not error.curved:
+                raise self.refuse(
+                    f"goes by the curvature of E, and `error {error.name}` on `{circuit.names[n]}` has none",
+                    "use `prune magnitude` or `prune evolve`",
+                )
         rough = [n for n in np.flatnonzero(circuit.layer) if not circuit.smooth[n]]
         if rough and super().prunable(circuit).any() and not self.prunable(circuit).any():
             kind, name = circuit.nodes[rough[-1]]["kind"], circuit.names[rough[-1]]

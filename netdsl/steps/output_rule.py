@@ -27,6 +27,15 @@ _BETTER = {
 }
 
 
+def require_squared_error(step: Learn, circuit: Circuit, outputs: Mask) -> None:
+    for n, error in circuit.error_functions.items():
+        if outputs[n] and not error.quadratic:
+            raise step.refuse(
+                f"minimises the squared error, and `{circuit.names[n]}` has `error {error.name}`",
+                "remove that option, or use `learn backprop` or `learn rprop`",
+            )
+
+
 def trained_outputs(step: Learn, circuit: Circuit, kinds: tuple[str, ...]) -> Mask:
     """The outputs that `only` leaves to the step, which must be of these kinds."""
     chosen = step.chosen(circuit)
@@ -67,6 +76,8 @@ class OutputRule(Iterative):
 
     def trains(self, session: Session) -> Mask:
         outputs = trained_outputs(self, session.circuit, self.kinds)
+        if self.aims_net:
+            require_squared_error(self, session.circuit, outputs)
         required_targets(self, session, outputs)
         return self.free_values(session.circuit, outputs)
 

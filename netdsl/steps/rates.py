@@ -46,7 +46,7 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     circuit = session.circuit
     trained = circuit.parameters.entered_by(free)
     gain = max(kind.gain(option) for kind, option in zip(circuit.kinds, circuit.option, strict=True))
-    steepness = max(circuit.kinds[n].steepness for n in np.flatnonzero(trained & circuit.smooth)) * gain**2
+    steepness = max(map(circuit.steepness, np.flatnonzero(trained & circuit.smooth).tolist())) * gain**2
     inputs = _sample(session, name, circuit.inputs)
     rate = (
         min(0.5, 3 / batch) / max(1.0, float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size) / steepness

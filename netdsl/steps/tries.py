@@ -53,8 +53,10 @@ class Attempt:
             )
             self._unscaled = lambda: session.unscaled_error(simulator(), targets)
             # This scaled E surely meets the goal. With unlike units a larger one may: check each epoch.
-            enough /= float(np.square(session.units).max()) or 1.0
-            unlike_units = bool(np.ptp(session.units))
+            squared = all(error.quadratic for error in session.circuit.error_functions.values())
+            unit = float(session.units.max())
+            enough /= (unit**2 if squared else max(unit, unit**2)) or 1.0
+            unlike_units = bool(np.ptp(session.units)) or not squared
         self._checks_each_epoch = unlike_units
         start = self._look()
         self._job = Job(
