@@ -115,7 +115,7 @@ class Model(Study):
 
         `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
         """
-        from netdsl.render.drawing import scene_of
+        from netdsl.render.diagram.of_model import scene_of
         from netdsl.render.pictures import picture
         from netdsl.render.theme import Look
 

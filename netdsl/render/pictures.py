@@ -6,8 +6,8 @@ from pathlib import PurePath
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike
-from netdsl.render.paint import paint
 from netdsl.render.printers.dot import dot_source
+from netdsl.render.printers.paint import paint
 from netdsl.render.scene import Scene
 from netdsl.render.theme import Look
 

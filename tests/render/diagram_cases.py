@@ -7,7 +7,7 @@ import networkx as nx
 
 from netdsl.language.reader import parse_study, read_study
 from netdsl.render.diagram import Frame, diagram, diagrams
-from netdsl.render.drawing import scene_of
+from netdsl.render.diagram.of_model import scene_of
 
 _LETTERS = {"input": "x", "hidden": "h", "output": "y"}
 TARGETS = Path(__file__).parent / "targets"

@@ -6,7 +6,7 @@ from itertools import combinations
 
 import numpy as np
 
-from netdsl.render.paint import paint
+from netdsl.render.printers.paint import paint
 
 SLIDE = (960, 540)
 ON_A_LINK = ("weight", "passing weight", "band label")

@@ -8,7 +8,7 @@ import pytest
 import netdsl
 from netdsl.errors import UsageError
 from netdsl.render.diagram import diagram
-from netdsl.render.drawing import scene_of
+from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.scene import Text
 from netdsl.render.slides.worked import forward_scenes, learning_scenes
 from netdsl.render.theme import Look

@@ -19,9 +19,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 from netdsl.errors import UsageError
 from netdsl.render import fonts
 from netdsl.render.notation import number_text
-from netdsl.render.paint import check_pixels
 from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
+from netdsl.render.printers.paint import check_pixels
 from netdsl.render.theme import Look
 
 FORMATS = ("svg", "pdf", "png")

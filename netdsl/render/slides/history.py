@@ -7,7 +7,7 @@ import numpy as np
 
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import counted
-from netdsl.render.drawing import with_classes
+from netdsl.render.diagram.of_model import with_classes
 from netdsl.render.notation import formula, number_text
 from netdsl.render.plots.recording import Recorder
 from netdsl.render.plots.runs import Run, State

@@ -12,7 +12,7 @@ from netdsl.errors import ModelError, PictureError, UsageError, counted
 from netdsl.explain.forward import worked_runs
 from netdsl.explain.update import Presented, WorkedUpdate
 from netdsl.network.kinds import GAUSSIAN, WINNER
-from netdsl.render.drawing import with_classes
+from netdsl.render.diagram.of_model import with_classes
 from netdsl.render.notation import formula
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.storyboard import FrameParameters, Storyboard, neurons_of
