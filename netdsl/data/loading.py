@@ -119,7 +119,8 @@ def _raw(source: DataSource, ends: Ends, seed: int, first: Headers) -> Raw:
 
     if isinstance(source.origin, Path):
         return files.read_file(source.origin, source, ends, first)
-    return files.read_table(*source.given.opened(), source, ends)
+    sheet, heading = source.given.opened()
+    return files.read_table(sheet, heading, source, ends)
 
 
 def _patterns(raw: Raw, classes: Sequence[str], ends: Ends) -> PatternSet:

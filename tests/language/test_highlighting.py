@@ -5,7 +5,8 @@ from pathlib import Path
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error, Keyword, Name, Number, Operator, String
 
-from netdsl.network.graph import RESERVED
+from netdsl.language.steps import VERBS
+from netdsl.network.graph import RESERVED, ROLES
 from netdsl.network.kinds import KINDS
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -28,6 +29,16 @@ def test_a_word_is_coloured_by_where_it_stands():
     ]
 
 
+def test_every_kind_is_coloured_as_one():
+    grammar = json.loads((ROOT / "editors" / "netdsl.tmLanguage.json").read_text(encoding="utf-8"))
+    [neurons] = [rule for rule in grammar["patterns"] if "hidden" in rule.get("begin", "")]
+    after_colon = re.sub(r"(\\p\{.\})+", r"\\w", neurons["patterns"][0]["begin"])  # `re` has no \p{L}
+    for kind in KINDS:
+        line = f"hidden h[2]: {kind}, bias 1"
+        assert (kind, Keyword.Type) in tokens(line)
+        assert re.search(after_colon, line)[1] == kind
+
+
 def test_a_whole_model_is_highlighted_with_nothing_lost():
     text = Path(__file__).with_name("format_1.net").read_text(encoding="utf-8")
     found = list(get_lexer_by_name("netdsl").get_tokens(text))
@@ -38,4 +49,4 @@ def test_a_whole_model_is_highlighted_with_nothing_lost():
 def test_the_textmate_grammar_has_the_language_s_words():
     grammar = json.loads((ROOT / "editors" / "netdsl.tmLanguage.json").read_text(encoding="utf-8"))
     word_lists = [set(words.split("|")) for words in re.findall(r"\((\w+(?:\|\w+)+)\)", json.dumps(grammar))]
-    assert word_lists == [{"learn", "prune"}, set(RESERVED), set(KINDS)]
+    assert word_lists == [set(VERBS), set(ROLES) - {"input"}, set(RESERVED)]

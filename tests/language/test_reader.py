@@ -212,7 +212,11 @@ def test_thinned_links_count_as_thinned():
 @pytest.mark.parametrize(
     ("content", "what", "way_out"),
     [
-        (Path(__file__).with_name("small_snns.net").read_bytes(), "an SNNS network", "netdsl convert"),
+        (
+            (Path(__file__).parents[1] / "foreign" / "small_snns.net").read_bytes(),
+            "an SNNS network",
+            "netdsl convert",
+        ),
         (b"FANN_FLO_2.1\nnum_layers=3\n", "a FANN network", "data from"),
         (b'% caf\xe9\n*Vertices 2\n1 "a"\n', "a Pajek graph", "from_graph"),
         (b"input a,input b,output\n0,0,0\n0,1,1\n", "a table", "data from"),

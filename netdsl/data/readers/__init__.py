@@ -6,5 +6,5 @@ A table takes one path, whatever its format:
     text, workbook, frames    give a `Sheet` of cells
     sheet                     finds its `Heading`
     columns, matching         make the `ColumnChoice`
-    rows, pitfalls            convert the cells to `Raw` patterns, and check them
+    rows, pitfalls            convert the cells, a `CellBatch` at a time, to `Raw` patterns, and check them
 """

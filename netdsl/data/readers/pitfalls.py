@@ -11,7 +11,7 @@ from netdsl.arrays import Floats
 from netdsl.data.cells import class_name, is_missing, is_numeric, number, quoted
 from netdsl.data.patterns import Ends, Raw
 from netdsl.data.readers.columns import ColumnChoice
-from netdsl.data.readers.sheet import Heading
+from netdsl.data.readers.sheet import CellBatch, Heading
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, listed
 
@@ -42,21 +42,22 @@ class Summaries:
             if 2 * sum(is_numeric(cells[column]) for cells in sample if column < len(cells)) > len(sample)
         }
         self._suspects: list[Suspect] = []
-        self._last: list[str] = []
+        self._last: dict[int, str] = {}  # the last pattern's cells
         self._count = 0
 
-    def watch(self, table: list[list[str]]) -> None:
+    def watch(self, batch: CellBatch) -> None:
         """Takes the cells of the next patterns."""
         for column in self._columns:
-            cells = [row[column] for row in table]
+            cells = batch.column(column)
             if _WORD.search("\n".join(set(cells))):
                 self._suspects += [
                     Suspect(i, column, cell)
                     for i, cell in enumerate(cells, self._count)
                     if _WORD.search(cell)
                 ]
-        self._count += len(table)
-        self._last = table[-1] if table else self._last
+            if cells:
+                self._last[column] = cells[-1]
+        self._count += len(batch.rows)
 
     def first(self, inputs: Floats) -> Suspect | None:
         """The first row that sums up others, given the inputs of all that were watched."""

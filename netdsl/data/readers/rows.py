@@ -1,10 +1,10 @@
 """Converts a table's rows to patterns, a batch at a time, so that only the numbers are kept."""
 
 from array import array
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, compress, islice
+from itertools import chain, islice
 from operator import itemgetter
 
 import numpy as np
@@ -14,12 +14,14 @@ from netdsl.data.cells import BATCH, Numerals, class_name, is_grouped, is_missin
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.data.readers.columns import ColumnChoice
 from netdsl.data.readers.pitfalls import Summaries, class_hint
-from netdsl.data.readers.sheet import Heading, Row, Sheet, runs
+from netdsl.data.readers.sheet import CellBatch, Heading, Row, Sheet, runs
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, Place, counted
 
 
 class TableReader:
+    """Reads each chosen column as numbers or as words. A row that cannot be read is refused or skipped."""
+
     def __init__(
         self, sheet: Sheet, heading: Heading, choice: ColumnChoice, source: DataSource, ends: Ends
     ) -> None:
@@ -43,18 +45,19 @@ class TableReader:
         if self._ends.competing or self._source.autoassociate:  # any word would do as a label
             spare.update(lone)
         summaries = Summaries(sorted(spare), [cells for _, cells in self._heading.body])
-        for rows, table in self._batches():
-            check_size(len(self._rows) + len(rows), width)
-            keep = np.ones(len(rows), bool)
-            x = self._numbers(rows, table, choice.inputs, keep)
-            y = self._numbers(rows, table, [] if lone else choice.targets, keep)
+        for batch in self._batches():
+            check_size(len(self._rows) + len(batch.rows), width)
+            keep = np.ones(len(batch.rows), bool)
+            x = self._numbers(batch, choice.inputs, keep)
+            y = self._numbers(batch, [] if lone else choice.targets, keep)
             if lone:
-                labels += self._lone_targets(rows, table, lone[0], keep)
-            summaries.watch(list(compress(table, keep.tolist())))
+                labels += self._words(batch, lone[0], keep)
+            complete = batch.kept(keep)
+            summaries.watch(complete)
             inputs.frombytes(x[keep].tobytes())
             targets.frombytes(y[keep].tobytes())
-            self._rows.frombytes(np.array(rows, np.int64)[keep].tobytes())
-            self._skipped += np.array(rows)[~keep].tolist()
+            self._rows.fromlist(complete.rows)
+            self._skipped += batch.kept(~keep).rows
         if not self._rows:
             raise DataError(
                 "every row has an empty cell", fix="leave that column out, with `inputs` or `targets`"
@@ -93,7 +96,7 @@ class TableReader:
                     "delete the row, or put quotes round its first cell",
                 )
 
-    def _batches(self) -> Iterator[tuple[list[int], list[list[str]]]]:
+    def _batches(self) -> Iterator[CellBatch]:
         width, blank = self._heading.span.stop, self._heading.blank
         lines = chain(self._heading.body, self._sheet.rest)
         while batch := list(islice(lines, 1 + BATCH // len(self._heading.body[0][1]))):
@@ -101,7 +104,7 @@ class TableReader:
             if blank or set(map(len, table)) != {width}:
                 for line in batch:
                     self._refuse_ragged(line)
-            yield list(map(itemgetter(0), batch)), table
+            yield CellBatch(list(map(itemgetter(0), batch)), table)
 
     def _refuse_ragged(self, line: Row) -> None:
         row, cells = line
@@ -124,9 +127,9 @@ class TableReader:
         row, column = rows[index // len(columns)], columns[index % len(columns)]
         return f"row {row:,}, {self._heading.call(column)}", self._sheet.place(row, column)
 
-    def _numbers(self, rows: list[int], table: list[list[str]], columns: list[int], keep: Mask) -> Floats:
+    def _numbers(self, batch: CellBatch, columns: list[int], keep: Mask) -> Floats:
         """Clears `keep` for the rows that `skip_incomplete` leaves out."""
-        cells = list(chain.from_iterable(map(_picker(columns), table)))
+        rows, cells = batch.rows, batch.cells(columns)
         spot = partial(self._spot, rows, columns)
         numbers = self._numerals.read(cells, spot)
         for index in np.flatnonzero(np.isnan(numbers)).tolist():
@@ -148,14 +151,15 @@ class TableReader:
             return "write a number there, or delete the row if it is not a pattern"
         return "write a number there, or start the row with # if it is not a pattern"
 
-    def _lone_targets(self, rows: list[int], table: list[list[str]], column: int, keep: Mask) -> list[str]:
-        cells = list(map(itemgetter(column), table))
+    def _words(self, batch: CellBatch, column: int, keep: Mask) -> list[str]:
+        """A column's cells as text. Clears `keep` as `_numbers` does."""
+        cells = batch.column(column)
         distinct = {cell: cell for cell in cells}  # so that equal classes share one string
         if missing := {cell for cell in distinct if is_missing(cell) and cell.strip() not in self._written}:
             absent = np.array([cell in missing for cell in cells])
             if not self._source.skip_incomplete:
                 index = int(absent.argmax())
-                raise _no_number(cells[index], *self._spot(rows, [column], index), "")
+                raise _no_number(cells[index], *self._spot(batch.rows, [column], index), "")
             keep &= ~absent
         return [distinct[cell] for cell, kept in zip(cells, keep.tolist(), strict=True) if kept]
 
@@ -197,13 +201,6 @@ class TableReader:
             count = counted(len(self._skipped), "incomplete row")
             notes.append(f"left out {count}: {runs('row', self._skipped, most=50)}")
         return tuple(notes)
-
-
-def _picker(columns: list[int]) -> Callable[[list[str]], list[str] | tuple[str, ...]]:
-    start = columns[0] if columns else 0
-    if columns == list(range(start, start + len(columns))):
-        return itemgetter(slice(start, start + len(columns)))
-    return itemgetter(*columns)
 
 
 def _no_number(cell: str, where: str, place: Place, fix: str) -> DataError:

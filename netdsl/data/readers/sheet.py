@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, compress
+from operator import itemgetter
 
+from netdsl.arrays import Mask
 from netdsl.data.cells import is_missing, is_numeric, loose, number, plain, quoted
 from netdsl.errors import DataError, Place, counted, listed
 
@@ -24,6 +27,28 @@ class Sheet:
     comments: list[Row] = field(default_factory=list)  # fills up as the rows are read
     check_size: Callable[[int, int], None] = lambda above, width: None  # refuses a huge table before reading
     notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class CellBatch:
+    """Some rows of equal width. They are read by column, so that a format may store them in any way."""
+
+    rows: list[int]  # their numbers in the file
+    _table: list[list[str]]
+
+    def column(self, column: int) -> list[str]:
+        return list(map(itemgetter(column), self._table))
+
+    def cells(self, columns: list[int]) -> list[str]:
+        """Of these columns, row by row."""
+        start = columns[0] if columns else 0
+        adjoining = columns == list(range(start, start + len(columns)))
+        pick = itemgetter(slice(start, start + len(columns))) if adjoining else itemgetter(*columns)
+        return list(chain.from_iterable(map(pick, self._table)))
+
+    def kept(self, keep: Mask) -> "CellBatch":
+        flags = keep.tolist()
+        return CellBatch(list(compress(self.rows, flags)), list(compress(self._table, flags)))
 
 
 def head_of(lines: Iterator[Row]) -> list[Row]:
