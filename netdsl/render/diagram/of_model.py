@@ -25,9 +25,8 @@ def with_classes(study: Study) -> nx.DiGraph:
     if study.data and not classes(study.graph):
         with suppress(NetError, OSError):  # a model can be drawn without its data
             files = [source.origin for source in study.data if isinstance(source.origin, Path)]
-            if sum(file.stat().st_size for file in files) < _QUICK_BYTES and (
-                names := data_of(study).classes
-            ):
+            size = sum(file.stat().st_size for file in files)
+            if size < _QUICK_BYTES and (names := data_of(study).classes):
                 graph = study.graph.copy()
                 set_classes(graph, names)
                 return graph

@@ -1,4 +1,4 @@
-"""A folder of frames, replaced whole or not at all. It keeps a record, so that only our own files ever go."""
+"""Writing a folder of frames, whole or not at all. A record ensures that only our own files are replaced."""
 
 import hashlib
 import re
@@ -33,7 +33,7 @@ def check_folder(folder: Path) -> list[Path]:
                     f"{file} is in the way: netdsl did not write it, or it has been changed since",
                     fix="move it away, or name another folder; nothing was changed",
                 )
-        return frames + [record] * record.exists()
+        return [*frames, record] if record.exists() else frames
 
 
 def write_folder(folder: Path, pictures: Iterable[bytes], format: str) -> None:

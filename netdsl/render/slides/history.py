@@ -7,14 +7,13 @@ import numpy as np
 
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import counted
-from netdsl.render.diagram.of_model import with_classes
 from netdsl.render.notation import formula, number_text
 from netdsl.render.plots.recording import Recorder
 from netdsl.render.plots.runs import Run, State
 from netdsl.render.plots.timeline import moments
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.equations import mathematics
-from netdsl.render.slides.storyboard import FrameParameters, Storyboard
+from netdsl.render.slides.storyboard import Storyboard
 from netdsl.render.theme import Look
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
@@ -26,18 +25,20 @@ _MOST_VALUES = 12_000_000  # values kept at one time
 _MOST_ACTIONS = 4_000
 
 
-class _History:
+class _History(Storyboard):
+    """The frames of a training, which it runs."""
+
     def __init__(self, study: Study, look: Look, observer: Observer) -> None:
-        whole = compile_graph(study.graph)
+        super().__init__(study, compile_graph(study.graph), look)
         self.run = Run(study, "", partial(data_of, study), observer)
-        self.board, self.values = Storyboard(with_classes(study), whole, look), FrameParameters(whole)
 
     def enter(self, state: State) -> None:
-        self.board.lasting, self.run.frames = self.values(state.circuit, state.values), [state]
+        self.set_parameters(state.circuit, state.values)
+        self.run.frames = [state]
 
     def summary(self, when: str) -> Line:
         """E and the accuracy, on the training set."""
-        score, worded = self.run.score(self.run.chosen(None)[0]), not self.board.look.bare
+        score, worded = self.run.score(self.run.chosen(None)[0]), not self.look.bare
         parts = [] if score.error is None else [f"E = {number_text(score.error, 4)}"]
         if score.accuracy is not None and worded:
             parts.append(f"{round(score.accuracy * score.patterns):,} of {score.patterns:,} right")
@@ -49,8 +50,8 @@ def training_scenes(study: Study, look: Look, frames: int, observer: Observer) -
     history = _History(study, look, observer)
     for state in moments(history.run, frames):
         history.enter(state)
-        history.board.show([history.summary(state.when)])
-    return history.board.scenes(in_full=False)
+        history.show([history.summary(state.when)])
+    return history.scenes(in_full=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,26 +90,25 @@ class _ActionRecorder(Recorder[_Action]):
 def action_scenes(study: Study, look: Look, frames: int, observer: Observer, verb: str) -> list[Scene]:
     """What the steps with this verb do, one thing after another. The last frame has what they leave."""
     history = _History(study, look, observer)
-    board, values = history.board, history.values
-    recorder = _ActionRecorder(
-        observer, max(4, min(_MOST_ACTIONS, _MOST_VALUES // len(values.whole.written)))
-    )
+    most = max(4, min(_MOST_ACTIONS, _MOST_VALUES // len(history.circuit.written)))
+    recorder = _ActionRecorder(observer, most)
     trails = [trail for trail in recorder.kept(history.run.train(recorder).steps) if trail.step.verb == verb]
     actions = [trails[0].notes[0], *(action for trail in trails for action in trail.notes if action.words)]
     two_frames_each = verb == "prune" and 2 * len(actions) <= frames
     chosen = np.unique(np.linspace(0, len(actions) - 1, min(len(actions), frames - 1)).round()).astype(int)
     for action in (actions[k] for k in chosen):
         told = action.words[: 2 if verb == "prune" else 3 if len(action.words) <= 3 else 1]
-        words = [line for text in told for line in board.setter.report(text)]
+        words = [line for text in told for line in history.setter.report(text)]
         if two_frames_each and action.words:
             last = history.run.state
-            before, after = (values.weights(one.circuit, one.values) for one in (last, action.state))
+            before, after = (history.weights(one.circuit, one.values) for one in (last, action.state))
             if words[1:] and (cut := np.flatnonzero(np.isnan(after) & ~np.isnan(before))).size:
-                board.show(words[1:], links=board.pairs(cut))
+                history.show(words[1:], links=history.pairs(cut))
             words = words[:1]
         history.enter(action.state)
-        board.show(words or [history.summary(counted(action.state.circuit.links, "link"))])
+        history.show(words or [history.summary(counted(action.state.circuit.links, "link"))])
     history.enter(history.run.final)
-    left = f"{history.run.final.circuit.links:,} of {counted(values.whole.links, 'link')} left"
-    board.show([history.summary(left if verb == "prune" else "in the end")])
-    return board.scenes(in_full=False)
+    kept, links = history.run.final.circuit.links, history.circuit.links
+    left = f"{kept} of 1 link left" if links == 1 else f"{kept:,} of {links:,} links left"
+    history.show([history.summary(left if verb == "prune" else "in the end")])
+    return history.scenes(in_full=False)

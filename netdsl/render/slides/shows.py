@@ -72,11 +72,10 @@ def slides(
     plotted: dict[str, Any] = {"set": set, "range": range, "view": view, **words}
     _check(model, show, counts, {"input": input, "neurons": neurons, **plotted})
     look, deck = Look(**look_options), Deck.at(path, format)
-    if seconds is not None and not (
-        deck.form == "gif" and isinstance(seconds, Real) and 0.02 <= seconds <= 600
-    ):
+    is_gif = deck.form == "gif"
+    if seconds is not None and not (is_gif and isinstance(seconds, Real) and 0.02 <= seconds <= 600):
         raise UsageError("`seconds` is how long a GIF shows each frame", fix="give 0.02 to 600, and a .gif")
-    if deck.form == "gif" and look.resolution == Look().resolution and look.dpi is None:
+    if is_gif and look.resolution == Look().resolution and look.dpi is None:
         look = replace(look, dpi=_GIF_DPI)
     study, observer = varied(model, learn, seed), observer or Observer()
     pages: Iterable[bytes]
@@ -92,12 +91,11 @@ def slides(
         if show == "forward":
             scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer)
         else:
-            scenes = _scenes_of_steps(study, show, look, observer, **counts)
+            scenes = _scenes_of_steps(study, show, look, observer, counts)
         pages = pictures(scenes, deck.format, look)
     name = title or study.graph.graph.get("title") or (study.path.stem if study.path else "netdsl")
-    deck.write(
-        pages, look, name, seconds or (_FILM_SECONDS if show in (*FILMS, "training") else _READING_SECONDS)
-    )
+    usual = _FILM_SECONDS if show in (*FILMS, "training") else _READING_SECONDS
+    deck.write(pages, look, name, seconds or usual)
 
 
 def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[str, Any]) -> None:
@@ -122,15 +120,9 @@ def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[
 
 
 def _scenes_of_steps(
-    study: Study,
-    show: str,
-    look: Look,
-    observer: Observer,
-    pattern: int | None,
-    update: int | None,
-    updates: int | None,
-    frames: int | None,
+    study: Study, show: str, look: Look, observer: Observer, counts: dict[str, int | None]
 ) -> list[Scene]:
+    pattern, update, updates, frames = (counts[word] for word in ("pattern", "update", "updates", "frames"))
     verb, example = ("prune", "prune obs") if show == "pruning" else ("learn", "learn rprop")
     if not any(step.verb == verb or show == "training" for step in study.steps):
         raise PictureError(

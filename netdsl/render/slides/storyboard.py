@@ -1,10 +1,10 @@
 """Building a sequence of frames, each of which adds to what the diagram shows so far."""
 
 from collections.abc import Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from netdsl.arithmetic.worked import Row
@@ -12,10 +12,12 @@ from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import GAUSSIAN, KINDS, WINNER
 from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
+from netdsl.render.diagram.of_model import with_classes
 from netdsl.render.notation import formula, name
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.equations import EquationSetter, equation, subject
 from netdsl.render.theme import Look
+from netdsl.studies.study import Study
 from netdsl.terms import Number
 
 _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
@@ -24,13 +26,13 @@ _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one
 class Storyboard:
     """Collects frames. `lasting` holds the fields of a Frame that stay until they are replaced."""
 
-    def __init__(self, graph: nx.DiGraph, circuit: Circuit, look: Look) -> None:
-        self.graph, self.circuit, self.look = graph, circuit, look
+    def __init__(self, study: Study, circuit: Circuit, look: Look) -> None:
+        self.graph, self.circuit, self.look = with_classes(study), circuit, look
         self.setter = EquationSetter(look.canvas[0] - 104, look.bare)
         many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
         self.step_of: dict[int, Hashable] = {}
         self._noted: set[int] = set()  # all-or-nothing neurons show their output by their colour
-        for place, column in enumerate(columns_of(graph, look)):
+        for place, column in enumerate(columns_of(self.graph, look)):
             whole = not many and column.shows_each_neuron
             for n in circuit.numbers(column.neurons).tolist():
                 self.step_of[n] = n if whole else ("column", place)
@@ -46,6 +48,30 @@ class Storyboard:
 
     def show(self, lines: Sequence[Line], **singled_out: Any) -> None:
         self.frames.append(Frame(**self.lasting, lines=lines or [formula(" ")], **singled_out))
+
+    def set_parameters(self, circuit: Circuit, values: Floats) -> None:
+        """Those of the whole network, or of what pruning leaves of it."""
+        own = values[circuit.parameters.of_neuron[circuit.inputs :]].tolist()
+        thresholds, widths = {}, {}
+        for n, value in enumerate(own, circuit.inputs):
+            if circuit.kind[n] == GAUSSIAN:
+                widths[circuit.names[n]] = abs(value)
+            elif circuit.kind[n] != WINNER:
+                thresholds[circuit.names[n]] = 0.0 - value  # never −0
+        weights = _FrameWeights(self._link_numbers, self.weights(circuit, values))
+        self.lasting |= {"weights": weights, "thresholds": thresholds, "widths": widths}
+
+    def weights(self, circuit: Circuit, values: Floats) -> Floats:
+        """Per link of the whole network; NaN for one that is gone."""
+        everywhere, here = (one.target * len(one.names) + one.source for one in (self.circuit, circuit))
+        weights = np.full(self.circuit.links, np.nan)
+        weights[np.searchsorted(everywhere, here)] = values[circuit.parameters.of_link]
+        return weights
+
+    @cached_property
+    def _link_numbers(self) -> dict[Pair, int]:
+        sources, targets = (self.named(ends.tolist()) for ends in (self.circuit.source, self.circuit.target))
+        return {pair: i for i, pair in enumerate(zip(sources, targets, strict=True))}
 
     def present(
         self, heading: list[Line], inputs: Mapping[int, Number], targets: Mapping[int, Number]
@@ -141,33 +167,6 @@ class Storyboard:
 
 def neurons_of(rows: Iterable[Row]) -> list[int]:
     return list(dict.fromkeys(row.neuron for row in rows if row.neuron is not None))
-
-
-class FrameParameters:
-    """Turns the engine's parameters into fields of a Frame, for `whole` or what pruning leaves of it."""
-
-    def __init__(self, whole: Circuit) -> None:
-        self.whole = whole
-        ends = (map(whole.names.__getitem__, end.tolist()) for end in (whole.source, whole.target))
-        self._index = {pair: i for i, pair in enumerate(zip(*ends, strict=True))}
-
-    def __call__(self, circuit: Circuit, values: Floats) -> dict[str, Any]:
-        own = list(zip(circuit.names, circuit.kind, strict=True))[circuit.inputs :]
-        named = list(zip(own, values[circuit.parameters.of_neuron[circuit.inputs :]].tolist(), strict=True))
-        return {
-            "weights": _FrameWeights(self._index, self.weights(circuit, values)),
-            "thresholds": {
-                name: 0.0 - value for (name, kind), value in named if kind not in (GAUSSIAN, WINNER)
-            },
-            "widths": {name: abs(value) for (name, kind), value in named if kind == GAUSSIAN},
-        }
-
-    def weights(self, circuit: Circuit, values: Floats) -> Floats:
-        """Per link of the whole network; NaN for one that is gone."""
-        everywhere, here = (one.target * len(one.names) + one.source for one in (self.whole, circuit))
-        weights = np.full(self.whole.links, np.nan)
-        weights[np.searchsorted(everywhere, here)] = values[circuit.parameters.of_link]
-        return weights
 
 
 class _FrameWeights(Mapping[Pair, float | None]):

@@ -12,13 +12,12 @@ from netdsl.errors import ModelError, PictureError, UsageError, counted
 from netdsl.explain.forward import worked_runs
 from netdsl.explain.update import Presented, WorkedUpdate
 from netdsl.network.kinds import GAUSSIAN, WINNER
-from netdsl.render.diagram.of_model import with_classes
 from netdsl.render.notation import formula
-from netdsl.render.scene import Line, Scene
-from netdsl.render.slides.storyboard import FrameParameters, Storyboard, neurons_of
+from netdsl.render.scene import Scene
+from netdsl.render.slides.storyboard import Storyboard, neurons_of
 from netdsl.render.theme import Look
 from netdsl.steps.session import Observer, Session
-from netdsl.steps.step import Step
+from netdsl.steps.step import Learn, Step
 from netdsl.studies.choosing import choose
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
@@ -45,7 +44,7 @@ def forward_scenes(
         study = train_study(study, observer=observer).model
     runner = Runner(study)
     run = next(worked_runs(runner, patterns.take(np.array([patterns.inputs.any(axis=1).argmax()]))))
-    board = Storyboard(with_classes(study), runner.circuit, look)
+    board = Storyboard(study, runner.circuit, look)
     board.present([], run.inputs, run.targets)
     before, forward, after, *errors = run.sections
     for step in board.steps_of(before.rows):
@@ -94,7 +93,7 @@ class _UpdateFinder(Observer):
     def began(self, session: Session, step: Step) -> None:
         if self.found or step.verb == "prune":
             raise _FoundError
-        patterns = len(session.patterns(getattr(step, "set_name", "train")))
+        patterns = len(session.patterns(step.set_name if isinstance(step, Learn) else "train"))
         if self._pattern is not None and self._pattern > patterns:
             raise UsageError(
                 f"there is no pattern {self._pattern}: the set has {counted(patterns, 'pattern')}",
@@ -106,7 +105,7 @@ class _UpdateFinder(Observer):
         if not self.found:
             if self.seen < (self._first or 1) or not _passes(update, self._pattern):
                 return
-            if (self._first is None) and np.array_equal(update.before, update.after):
+            if self._first is None and np.array_equal(update.before, update.after):
                 self.idle = self.idle or [update]
                 return
         self.found.append(update)
@@ -136,39 +135,31 @@ def learning_scenes(
             study.place,
             "ask for an earlier one, or allow more `epochs`",
         )
-    board, values = (
-        Storyboard(with_classes(study), updates[0].circuit, look),
-        FrameParameters(updates[0].circuit),
-    )
+    board = Storyboard(study, updates[0].circuit, look)
     for update in updates:
         examples = _examples(board, update)
         example = WorkedUpdate(update, some=_passes(update, pattern) or _passes(update, None), only=examples)
-        board.lasting |= values(update.circuit, update.before)
+        board.set_parameters(update.circuit, update.before)
         for presented in example.patterns:
             _present(board, update, presented)
-        _change(board, values, example, examples)
+        _change(board, example, examples)
     return board.scenes()
-
-
-def _heading(board: Storyboard, section: Section) -> list[Line]:
-    return board.setter.words(section.heading)
 
 
 def _present(board: Storyboard, update: Update, presented: Presented) -> None:
     forward, circuit, words = presented.forward, board.circuit, board.setter.words
-    heading = (
-        f"{update.rule.name.replace('_', ' ')}, epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
-    )
+    rule = update.rule.name.replace("_", " ")
+    heading = f"{rule}, epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
     board.present(words(heading), {n: forward.out[n] for n in range(circuit.inputs)}, forward.target)
     for section in presented.sections:
         if section.phase == "forward":
-            board.go_forward(section.rows, forward.out, _heading(board, section))
+            board.go_forward(section.rows, forward.out, words(section.heading))
             continue
         for step in board.steps_of(section.rows):
             neurons = neurons_of(step)[:1]
             board.note(step, "δ")
             leaving = np.flatnonzero(np.isin(circuit.source, neurons) & (section.phase == "backward"))
-            lines = _heading(board, section) + board.lines_of(step)
+            lines = words(section.heading) + board.lines_of(step)
             board.show(lines, active=board.named(neurons), links=board.pairs(leaving), backward=True)
 
 
@@ -188,9 +179,7 @@ def _examples(board: Storyboard, update: Update) -> dict[int, list[int]]:
     return {group[0]: group for group in steps.values()}
 
 
-def _change(
-    board: Storyboard, values: FrameParameters, example: WorkedUpdate, examples: dict[int, list[int]]
-) -> None:
+def _change(board: Storyboard, example: WorkedUpdate, examples: dict[int, list[int]]) -> None:
     update, circuit, now = example.update, board.circuit, example.update.before.copy()
     sections = {section.phase: section for section in example.change}
     if len(update.passes) > 1:
@@ -206,7 +195,7 @@ def _change(
             board.show(heading + board.lines_of([row]))
             continue
         now[examples[i]] = update.after[examples[i]]
-        board.lasting |= values(circuit, now)
+        board.set_parameters(circuit, now)
         lit = board.entering(circuit.parameters.neuron[i])
         if len(examples[i]) == 1:
             link, is_weight = circuit.parameters.link[i], circuit.parameters.is_weight[i]
@@ -226,4 +215,5 @@ def _neighbourhood(board: Storyboard, update: Update, section: Section) -> None:
     board.lasting["neighbourhood"] = dict(zip(board.named(neurons), strengths[neurons].tolist(), strict=True))
     nearest = sorted({row.steps[0].result.exact: row for row in reversed(rows)}.items())
     for _, row in nearest[:3]:
-        board.show(_heading(board, section) + board.lines_of([row]), active=board.named(neurons_of([row])))
+        lines = board.setter.words(section.heading) + board.lines_of([row])
+        board.show(lines, active=board.named(neurons_of([row])))

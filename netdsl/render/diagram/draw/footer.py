@@ -8,14 +8,8 @@ from netdsl.render.diagram.content.frame import Frame, FrameState
 from netdsl.render.diagram.content.view import Body, Column
 from netdsl.render.diagram.content.wording import Wording
 from netdsl.render.diagram.draw import marks
-from netdsl.render.diagram.layout.footer import (
-    ARITHMETIC_MARGIN,
-    KEY_GAP,
-    LEGEND_ROW,
-    Key,
-    arithmetic_rows,
-    in_rows,
-)
+from netdsl.render.diagram.layout import footer
+from netdsl.render.diagram.layout.footer import KEY_GAP, LEGEND_ROW, Key
 from netdsl.render.diagram.layout.geometry import point, points, straight
 from netdsl.render.diagram.layout.page import Layout
 from netdsl.render.diagram.layout.typeset import wrapped
@@ -53,8 +47,8 @@ def _sample(key: Key, at: complex, theme: Theme) -> Iterator[Item]:
 
 
 def arithmetic_items(frame: Frame, page: complex, height: float, theme: Theme) -> list[Item]:
-    at = complex(page.real / 2, page.imag - ARITHMETIC_MARGIN - height / 2)
-    lines, size = arithmetic_rows(frame, page.real)
+    at = complex(page.real / 2, page.imag - footer.ARITHMETIC_MARGIN - height / 2)
+    lines, size = footer.arithmetic_rows(frame, page.real)
     fill = theme.tint(theme.accent, 0.14)
     panel = Box(point(at), page.real - 48, height, fill, theme.accent, 1.2, role="panel")
     return [panel, *marks.rows(lines, at, size, theme.ink, "serif", "arithmetic")]
@@ -72,7 +66,7 @@ def footnote_rows(layout: Layout, state: FrameState, drawn: Iterable[Item]) -> l
     while True:
         if kept < len(keys):
             rest = [Key(formula("… + ") + layout.wording.count(len(keys) - kept, "more note"))]
-        rows = in_rows([*layout.slide_keys, *keys[:kept], *rest], width)
+        rows = footer.in_rows([*layout.slide_keys, *keys[:kept], *rest], width)
         if len(rows) <= most or not kept:
             return rows
         kept -= 1

@@ -30,11 +30,11 @@ class Arrangement:
     def __init__(self, wording: Wording, plan: Plan, area: Area, lanes: Lanes | None) -> None:
         self.wording, self.plan, self.area, self.lanes = wording, plan, area, lanes
         self.columns = wording.view.columns
+        self.links = [link for link in wording.view.links if not (lanes and link.is_shortcut)]  # not in bands
         self.labelled = wording.weighted_links if plan.label_size else []  # in every frame
         self.top = area.top + (lanes.depth(ABOVE) + 8 if lanes else 0)
         self.height = area.bottom - self.top - (lanes.depth(BELOW) + 8 if lanes else 0)
-        shortcuts = [] if lanes else [link for link in wording.view.links if link.is_shortcut]
-        self.crossed = {column for link in shortcuts for column in range(link.span[0] + 1, link.span[1])}
+        self.crossed = {column for link in self.links for column in range(link.span[0] + 1, link.span[1])}
         self.pitches = self._pitches()
         self.lower_half = self._lower_half()
         self.split_radius = self._split_radius()

@@ -105,9 +105,8 @@ def in_rows(keys: list[Key], width: float) -> list[list[Key]]:
 
 
 def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
-    wording, lanes = arrangement.wording, arrangement.lanes
-    view = wording.view
-    links = [link for link in view.links if not (lanes and link.is_shortcut)]
+    wording, view = arrangement.wording, arrangement.wording.view
+    links, lanes = arrangement.links, arrangement.lanes
     meanings, any_faded = set(), False
     for state in wording.states:
         for link in links:

@@ -8,12 +8,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
+from netdsl.arrays import Floats, Mask
 from netdsl.render.scene import Point
 
 Path = tuple[complex, ...]
 Points = NDArray[np.complex128]
-Reals = NDArray[np.float64]
-Flags = NDArray[np.bool_]
 
 
 def point(at: complex) -> Point:
@@ -108,24 +107,24 @@ def _from(path: Path, t: float) -> Path:
     return abc + t * (bcd - abc), bcd, cd, d
 
 
-def to_box(at: Points, centre: complex | Points, half: complex | Points) -> Reals:
+def to_box(at: Points, centre: complex | Points, half: complex | Points) -> Floats:
     """The distance from points to boxes; 0 inside."""
     offset = at - centre
     return np.hypot(np.maximum(abs(offset.real) - half.real, 0), np.maximum(abs(offset.imag) - half.imag, 0))
 
 
-def to_segments(at: Points, starts: Points, ends: Points) -> Reals:
+def to_segments(at: Points, starts: Points, ends: Points) -> Floats:
     along = ends - starts
     share = ((at - starts) * along.conj()).real / np.maximum(abs(along) ** 2, 1e-12)
     return np.abs(at - starts - np.clip(share, 0, 1) * along)
 
 
-def overlap(offset: Points, reach: complex | Points) -> Flags:
+def overlap(offset: Points, reach: complex | Points) -> Mask:
     """Whether boxes meet whose centres are `offset` apart and whose half sizes add up to `reach`."""
     return (abs(offset.real) < reach.real) & (abs(offset.imag) < reach.imag)
 
 
-def crosses(offset: Points, stroke: Points, half: complex) -> Flags:
+def crosses(offset: Points, stroke: Points, half: complex) -> Mask:
     """Whether a box meets segments that lie `offset` from it and reach `stroke` either way."""
     wide, high = abs(stroke.real), abs(stroke.imag)
     across = abs(stroke.real * offset.imag - stroke.imag * offset.real)
@@ -155,7 +154,7 @@ class Obstacles:
         boxes = [(centre, half) for centre, half in self.boxes if abs((centre - at).real) < reach + half.real]
         return Obstacles(self.low, self.high, circles, boxes, self.lines)
 
-    def clear(self, centres: Points, half: complex, margin: float, riding: object = None) -> Flags:
+    def clear(self, centres: Points, half: complex, margin: float, riding: object = None) -> Mask:
         """For each place, whether the box is `margin` from any circle, and off all lines but one."""
         middle, reach = (self.low + self.high) / 2, (self.high - self.low) / 2
         free = overlap(centres - middle, reach - half + 0.01 + 0.01j)

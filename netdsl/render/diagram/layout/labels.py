@@ -8,8 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
+from netdsl.arrays import Floats, Mask
 from netdsl.render.diagram.content.view import Link
-from netdsl.render.diagram.layout.geometry import Flags, Obstacles, Points, Reals, overlap, to_box
+from netdsl.render.diagram.layout.geometry import Obstacles, Points, overlap, to_box
 from netdsl.render.diagram.layout.routes import Route
 
 _SHARES = np.linspace(0.08, 0.92, 65)
@@ -59,17 +60,17 @@ def _places(route: Route, half: complex, off_centre: bool) -> Points:
 class _LabelSearch:
     """A row of places for each label; a choice maps labels to places."""
 
-    def __init__(self, places: Points, halves: Points, free: Flags) -> None:
+    def __init__(self, places: Points, halves: Points, free: Mask) -> None:
         self.places, self.halves, self.free = places, halves, free
         self.tries = 0
 
-    def _blocked_by(self, label: int, place: int) -> Flags:
+    def _blocked_by(self, label: int, place: int) -> Mask:
         reach = self.halves[:, None] + self.halves[label] + _APART
         blocked = overlap(self.places - self.places[label, place], reach)
         blocked[label] = False
         return blocked
 
-    def _left_by(self, chosen: Mapping[int, int]) -> Flags:
+    def _left_by(self, chosen: Mapping[int, int]) -> Mask:
         free = self.free.copy()
         for label, place in chosen.items():
             free &= ~self._blocked_by(label, place)
@@ -91,7 +92,7 @@ class _LabelSearch:
         self.tries = _TRIES
         return self._search(dict(chosen), self._left_by(chosen))
 
-    def _search(self, chosen: dict[int, int], free: Flags) -> dict[int, int]:
+    def _search(self, chosen: dict[int, int], free: Mask) -> dict[int, int]:
         """Depth first, the label with the fewest places first. The fullest choice that it meets."""
         counts = free.sum(axis=1)
         waiting = [label for label in range(len(free)) if label not in chosen]
@@ -121,7 +122,7 @@ class _LabelSearch:
             blocks[label] = self._blocked_by(label, chosen[label])
 
 
-def _merit(free: Flags) -> Reals:
+def _merit(free: Mask) -> Floats:
     """On the link rather than off it, then with room on both sides, then near the middle."""
     index = np.arange(len(free))
     before = index - np.maximum.accumulate(np.where(free, -1, index))

@@ -20,6 +20,7 @@ Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
 _WORD = 120.0  # the width of an ordinary word, which is not broken however narrow the page
 _CLASS_GAP = 14.0
+_LEEWAY, _UTMOST = 1.15, 1.7  # how much wider than its room text may be before it is wrapped, or cut
 
 
 @dataclass(frozen=True)
@@ -32,11 +33,6 @@ class Space:
     side_room: float  # the width for side text; 0 in the middle columns
     plan: Plan
     lower_half: str  # what it holds, in every circle that has one
-
-    @property
-    def numbers(self) -> bool:
-        """Whether every weight is labelled."""
-        return self.plan.label_size is not None
 
     @property
     def tight(self) -> bool:
@@ -90,7 +86,7 @@ class NeuronText:
         if self.wording.kind(self.name) == "mcp" and not self.space.crowded:
             return True
         singled_out = self.name in state.focus or self.name in state.frame.biases
-        return self.wording.weights != "none" and (self.space.numbers or singled_out)
+        return self.wording.weights != "none" and (self.space.plan.labels_all or singled_out)
 
     def ever(self, part: Part) -> bool:
         return any(self.line(part, state) for state in self.wording.states)
@@ -155,7 +151,7 @@ class NeuronText:
 
     @property
     def class_size(self) -> float:
-        return min(self.side_size, 20 if 1.7 * self.space.side_room > _WORD else SMALLEST_TEXT)
+        return min(self.side_size, 20 if _UTMOST * self.space.side_room > _WORD else SMALLEST_TEXT)
 
     @cached_property
     def rows_width(self) -> float:
@@ -184,17 +180,17 @@ class NeuronText:
 
     def _wrapped(self, line: Line, room: float, size: float, face: Face = "serif") -> list[Line]:
         """In `title = value` only the title gives way. It may overrun a little rather than be cut."""
-        if fonts.width(line, size, face) <= 1.15 * room:
+        if fonts.width(line, size, face) <= _LEEWAY * room:
             return [line] if line else []
         most = max(1, min(4, int((self.space.pitch - 4) // (LEADING * size))))
         value = line[-2:] if len(line) > 2 and line[-2].text == " = " else ()
         title = line[: len(line) - len(value)]
         if most == 1:
-            room = max(50.0, 1.7 * room - fonts.width(value, size, face))
+            room = max(50.0, _UTMOST * room - fonts.width(value, size, face))
             return [wrapped(title, room, size, face, 1)[0] + value]
         most -= bool(value)
         needed = max(longest_word(title, size, face), 1.4 * fonts.width(title, size, face) / most)
-        utmost = max(1.7 * room, _WORD if self.space.side_room else 0)
+        utmost = max(_UTMOST * room, _WORD if self.space.side_room else 0)
         rows = wrapped(title, max(room, min(needed, utmost)), size, face, most)
         return [*rows, formula("= ") + value[1:]] if value else [*rows]
 
@@ -209,13 +205,13 @@ class NeuronText:
 
     def frame_note(self, state: FrameState) -> list[Line]:
         """Where neither weights nor notes have room to stay, a neuron shows its own while it is active."""
-        passes = self.space.tight and not (self.space.numbers or self._notes_at_side)
-        return self.wording.notes(state, self.name) if passes and self.name in state.haloed else []
+        no_room = self.space.tight and not (self.space.plan.labels_all or self._notes_at_side)
+        return self.wording.notes(state, self.name) if no_room and self.name in state.haloed else []
 
     @property
     def keeps_pill(self) -> bool:
         """Otherwise it shows one only in the frames that single it out."""
-        return self.space.numbers or self.wording.kind(self.name) == "mcp"
+        return self.space.plan.labels_all or self.wording.kind(self.name) == "mcp"
 
     def shade(self, state: FrameState) -> float | None:
         """How deep a colour stands for its output, where no number stands beside it."""
@@ -243,7 +239,7 @@ def column_texts(wording: Wording, column: Column, space: Space) -> dict[Body, N
             labelled = "label" in wording.graph.nodes[body.name]
             stem = notation.name(body.name)[0].text
             stem = "" if len(stem) == 1 else "any name" if labelled else stem
-            alone = not space.numbers and wording.in_focus(body.name)
+            alone = not space.plan.labels_all and wording.in_focus(body.name)
             key = wording.kind(body.name), wording.as_bias(body.name), stem, alone
             families.setdefault(key, {})[body] = NeuronText(wording, body.name, space)
     texts = {body: text for family in families.values() for body, text in _best_fit(family, space).items()}
@@ -276,7 +272,7 @@ def _choices(family: list[NeuronText]) -> list[tuple[Part, Part]]:
     kind, tight = wording.kind(family[0].name), space.tight
     own = KINDS.get(kind or "", INPUT)
     glyphs: list[Part] = ["sum"] if own.linear else ["graph"] if own.mark else []
-    glyph_first = kind == "gaussian" or own.linear if space.side_room else kind == "gaussian" and not tight
+    glyph_first = (kind == "gaussian" or own.linear) if space.side_room else kind == "gaussian" and not tight
     noted = not names.isdisjoint(wording.noted)  # footnotes may refer to it by name
     glyph_first = glyph_first and not noted
     heads: list[Part] = [*glyphs, "name"] if glyph_first else ["name", *glyphs]
@@ -291,7 +287,7 @@ def _choices(family: list[NeuronText]) -> list[tuple[Part, Part]]:
             choices.append(("value", "nothing"))
     stepped_through = any(not names.isdisjoint(state.frame.biases) for state in wording.states)
     as_pill = not (tight or space.plan.bias_inside) and (wording.as_bias(family[0].name) or stepped_through)
-    inside = not as_pill and (space.numbers or not stepped_through)
+    inside = not as_pill and (space.plan.labels_all or not stepped_through)
     for head in heads:
         if inside and any(text.ever("parameter") for text in family):
             if wording.weights == "symbols" or space.lower_half == wording.parameter_word(family[0].name):

@@ -7,17 +7,10 @@ import numpy as np
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.view import Body, Column, Link
 from netdsl.render.diagram.content.wording import Wording
+from netdsl.render.diagram.layout import footer
 from netdsl.render.diagram.layout.arrangement import Arrangement
 from netdsl.render.diagram.layout.bands import Band, Lanes, bands_of
 from netdsl.render.diagram.layout.captions import COUNTS_HEIGHT, has_counts, heading
-from netdsl.render.diagram.layout.footer import (
-    ARITHMETIC_MARGIN,
-    LEGEND_ROW,
-    arithmetic_height,
-    in_rows,
-    legend_rows,
-    needed_keys,
-)
 from netdsl.render.diagram.layout.geometry import Obstacles, polyline
 from netdsl.render.diagram.layout.labels import DOWN, RIGHT, UP, Tag, place_labels, place_tag
 from netdsl.render.diagram.layout.neuron_text import NeuronText
@@ -28,6 +21,7 @@ from netdsl.render.scene import SMALLEST_TEXT, Line
 from netdsl.render.theme import Theme
 
 MOST_LABELS = 25  # beyond this they cover other links
+_TOP, _FOOT, _BARE_MARGIN = 48.0, 46.0, 14.0  # the least room for captions, for a legend, and for neither
 
 
 class Layout:
@@ -37,11 +31,10 @@ class Layout:
         self, wording: Wording, plan: Plan, page: complex, lanes: Lanes | None, theme: Theme
     ) -> None:
         self.wording, self.plan, self.page, self.theme = wording, plan, page, theme
-        self.links = [link for link in wording.view.links if not (lanes and link.is_shortcut)]
         self.text_size = plan.label_size or SMALLEST_TEXT
         self._divide_page(lanes)
         self.places, self.texts = self.arrangement.places, self.arrangement.texts
-        self.labelled = self.arrangement.labelled
+        self.links, self.labelled = self.arrangement.links, self.arrangement.labelled
         self.note_sizes = [self._note_size(column) for column in wording.view.columns]
         self.arrowheads = has_arrowheads(self.links) and not wording.view.is_elided
         self.bands = bands_of(lanes, self.places) if lanes else []
@@ -56,22 +49,26 @@ class Layout:
     def _divide_page(self, lanes: Lanes | None) -> None:
         """Captions and legend depend on the arrangement, and take room from it."""
         width, height = self.page.real, self.page.imag
-        self.box_height = arithmetic_height([state.frame for state in self.wording.states], width)
+        self.box_height = footer.arithmetic_height([state.frame for state in self.wording.states], width)
         self.counts_height = COUNTS_HEIGHT if has_counts(self.wording) else 0.0
-        top, foot = (14.0, 14.0) if self.wording.bare else (48.0, 14.0 if self.counts_height else 46.0)
+        top = _BARE_MARGIN if self.wording.bare else _TOP
+        foot = _BARE_MARGIN if self.wording.bare or self.counts_height else _FOOT
         for _ in range(3):
-            foot = max(foot, self.box_height and self.box_height + ARITHMETIC_MARGIN + 8)
+            foot = max(foot, self.box_height and self.box_height + footer.ARITHMETIC_MARGIN + 8)
             area = Area(width, top, height - foot - self.counts_height)
             self.arrangement = Arrangement(self.wording, self.plan, area, lanes)
             self.heading, reach = heading(self.wording, self.arrangement.places, width, self.theme)
             if self.wording.has_legend:
-                self.legend, self.slide_keys = legend_rows(self.arrangement, self.theme), []
+                self.legend, self.slide_keys = footer.legend_rows(self.arrangement, self.theme), []
             else:
-                self.legend, self.slide_keys = [], needed_keys(self.arrangement, self.theme)
-            box = self.box_height and self.box_height + ARITHMETIC_MARGIN + 4
-            self.footnotes_bottom = max(box, 12 + LEGEND_ROW * len(self.legend))
-            self.footnote_rows = max(self.wording.footnote_rows, len(in_rows(self.slide_keys, width)))
-            needed = self.footnotes_bottom + LEGEND_ROW * self.footnote_rows + (8 if self.legend else 2)
+                self.legend, self.slide_keys = [], footer.needed_keys(self.arrangement, self.theme)
+            box = self.box_height and self.box_height + footer.ARITHMETIC_MARGIN + 4
+            self.footnotes_bottom = max(box, 12 + footer.LEGEND_ROW * len(self.legend))
+            key_rows = footer.in_rows(self.slide_keys, width)
+            self.footnote_rows = max(self.wording.footnote_rows, len(key_rows))
+            needed = (
+                self.footnotes_bottom + footer.LEGEND_ROW * self.footnote_rows + (8 if self.legend else 2)
+            )
             if reach <= top and needed <= foot:
                 break
             top, foot = max(top, reach), max(foot, needed)
@@ -206,7 +203,7 @@ class FrameText:
     labels: dict[Link, complex] = field(default_factory=dict)
     pills: dict[Body, Tag] = field(default_factory=dict)
     notes: dict[Body, Tag] = field(default_factory=dict)
-    unplaced_labels: int = 0  # labels that found no room
+    unplaced_labels: int = 0
 
 
 def frame_text(layout: Layout, state: FrameState) -> FrameText:

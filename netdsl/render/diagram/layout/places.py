@@ -21,6 +21,10 @@ class Plan:
     lifts: tuple[float, ...] = ()  # each column up or down, −1 to 1, which lengthens a thin net's links
     stretches: tuple[float, ...] = ()  # of each gap's width
 
+    @property
+    def labels_all(self) -> bool:
+        return self.label_size is not None
+
 
 @dataclass(frozen=True)
 class Area:

@@ -8,14 +8,13 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from netdsl.arrays import Floats, Mask
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.content.wording import DENSE
 from netdsl.render.diagram.layout.geometry import (
-    Flags,
     Obstacles,
     Path,
     Points,
-    Reals,
     crosses,
     halved,
     is_straight,
@@ -50,7 +49,7 @@ class Route:
     def line(self) -> Points:
         return polyline(self.path)
 
-    def spans(self, x: Reals) -> Flags:
+    def spans(self, x: Floats) -> Mask:
         return (x > self.path[0].real) & (x < self.path[-1].real)
 
     def short_of_end(self, distance: float) -> Path:
@@ -120,7 +119,7 @@ def direct_routes(links: Sequence[Link], places: Places) -> dict[Link, Route]:
     return routes
 
 
-def _blocked(gap: list[Link], starts: Points, ends: Points, places: Places) -> Flags:
+def _blocked(gap: list[Link], starts: Points, ends: Points, places: Places) -> Mask:
     blocked = np.zeros(len(gap), dtype=bool)
     for body, spot in (places.solid[gap[0].source.column] | places.solid[gap[0].target.column]).items():
         if spot.radius:
@@ -175,7 +174,7 @@ class _CostMap:
         self.cost = _NEARNESS * (1 - clearance / _WIDE_BERTH) ** 2 + _COLLISION * (clearance < _TOUCHING)
         self.cost[:, (y < self.top) | (y > self.bottom)] = 1e4
 
-    def at(self, x: Reals, y: Reals) -> Reals:
+    def at(self, x: Floats, y: Floats) -> Floats:
         rows = np.clip((y / _CELL + 0.5).astype(int), 0, self.cost.shape[1] - 1)
         return self.cost[(x / _CELL + 0.5).astype(int), rows]
 
