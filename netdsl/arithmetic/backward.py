@@ -46,7 +46,7 @@ class Backward:
         function = self.circuit.error_functions.get(n)
         if function is None or function.by_net != by_net:
             return []
-        return [function.worked_derivative(self.forward.comparison(n))]
+        return [function.worked_derivative(self.forward.against_target(n))]
 
     def _blame(self, n: int) -> Worked:
         terms = self._from_error(n, by_net=False) + self._passed_back(n)

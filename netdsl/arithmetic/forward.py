@@ -5,7 +5,7 @@ from netdsl.arithmetic.worked import Row, Section, Symbol, Worked, decisive, sta
 from netdsl.engine.circuit import is_radial
 from netdsl.engine.trace import Pass
 from netdsl.network import kinds
-from netdsl.network.error_functions import ERROR_FUNCTIONS, Comparison
+from netdsl.network.error_functions import ERROR_FUNCTIONS, WorkedOutput
 from netdsl.terms import ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square
 
 _VETO_LEVEL = Constant(kinds.VETO_LEVEL)
@@ -54,9 +54,9 @@ class Forward:
         """w and x of each link into the neuron."""
         return [(self.ledger.of_link(link), self.carried(link)) for link in self.links(n)]
 
-    def comparison(self, n: int) -> Comparison:
+    def against_target(self, n: int) -> WorkedOutput:
         gain = Constant(self.circuit.kinds[n].gain(self.circuit.option[n]))
-        return Comparison(None if n in self.silent else self.net[n], self.out[n], self.target[n], gain)
+        return WorkedOutput(None if n in self.silent else self.net[n], self.out[n], self.target[n], gain)
 
     def row(self, n: int, steps: list[Worked], remark: str = "") -> Row:
         return Row(Symbol("", (self.circuit.names[n],)), steps, remark, neuron=n)
@@ -164,7 +164,7 @@ class Forward:
         """E of this pattern."""
         functions, terms = self.circuit.error_functions, []
         for function in ERROR_FUNCTIONS:
-            if outputs := [self.comparison(n) for n in self.target if functions[n] is function]:
+            if outputs := [self.against_target(n) for n in self.target if functions[n] is function]:
                 terms += function.worked_loss(outputs)
         return worked("E", Sum(terms))
 

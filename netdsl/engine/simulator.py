@@ -1,7 +1,7 @@
 """Presents a whole set to a circuit without learning: for its outputs, its error or its gradient."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -67,83 +67,61 @@ class Response:
     distance: float  # the mean from a pattern to its winner
 
 
+@dataclass(eq=False)
 class _Presenter:
-    """Patterns in the network's units, set before a circuit. Each call reads `values` afresh.
+    """Patterns in the network's units, set before a circuit. Each call reads `values` afresh."""
 
-    `repeats` is about how often it will be called; that decides the tier unless `compiled` does.
-    """
+    circuit: Circuit
+    values: Floats
+    inputs: Floats
+    targets: Floats | None = None
+    _: KW_ONLY
+    margin: Margin | None = None
+    repeats: float = 1  # about how often it will be called
+    compiled: bool | None = None  # by default, if that is a lot of work
 
-    def __init__(
-        self,
-        circuit: Circuit,
-        values: Floats,
-        inputs: Floats,
-        targets: Floats | None,
-        margin: Margin | None,
-        repeats: float,
-        compiled: bool | None,
-    ) -> None:
-        self.compiled = is_big(circuit, len(inputs) * repeats) if compiled is None else compiled
-        self.patterns, width = len(inputs), tile_width(circuit, max(1, len(inputs)), self.compiled)
-        self.buffers = TileBuffers.zeroed(circuit.wiring, values, width, targets is not None)
-        self.data = FlatPatterns.of(
-            inputs, targets, margin, in_tiles(inputs, targets, width if repeats > 2 else 1)
-        )
-        self._stride = width * tiles_per_slice(circuit, width, self.compiled)
+    def __post_init__(self) -> None:
+        circuit, self.patterns = self.circuit, len(self.inputs)
+        self._big = is_big(circuit, self.patterns * self.repeats) if self.compiled is None else self.compiled
+        width = tile_width(circuit, max(1, self.patterns), self._big)
+        tiled = in_tiles(self.inputs, self.targets, width if self.repeats > 2 else 1)
+        self.buffers = TileBuffers.zeroed(circuit.wiring, self.values, width, self.targets is not None)
+        self.data = FlatPatterns.of(self.inputs, self.targets, self.margin, tiled)
+        self._stride = width * tiles_per_slice(circuit, width, self._big)
 
     def _slices(self, stride: int | None = None) -> Iterator[tuple[int, int]]:
         stride = stride or self._stride
         return ((first, min(first + stride, self.patterns)) for first in range(0, self.patterns, stride))
 
 
+@dataclass(eq=False, kw_only=True)
 class Simulator(_Presenter):
     """Calling it gives the outputs (or `nets`) of the `shown` neurons, by default the output neurons."""
 
-    def __init__(
-        self,
-        circuit: Circuit,
-        values: Floats,
-        inputs: Floats,
-        targets: Floats | None = None,
-        *,
-        shown: Ints | None = None,
-        nets: bool = False,
-        margin: Margin | None = None,
-        repeats: float = 1,
-        compiled: bool | None = None,
-    ) -> None:
-        super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
-        neurons = np.asarray(circuit.outputs if shown is None else shown).astype(np.uint32)
+    shown: Ints | None = None
+    nets: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        neurons = np.asarray(self.circuit.outputs if self.shown is None else self.shown).astype(np.uint32)
         self._table = np.zeros((self.patterns, len(neurons)))
-        signal = self.buffers.net if nets else self.buffers.out
-        bound = circuit.wiring, self.buffers, self.data, signal, neurons, self._table.ravel()
-        self._respond = bind(_respond, self.compiled, bound, (0, 0))
+        signal = self.buffers.net if self.nets else self.buffers.out
+        bound = self.circuit.wiring, self.buffers, self.data, signal, neurons, self._table.ravel()
+        self._respond = bind(_respond, self._big, bound, (0, 0))
 
     def __call__(self) -> Response:
-        error, misses, distance = map(
-            sum, zip((0.0, 0, 0.0), *(self._respond(*ends) for ends in self._slices()), strict=True)
-        )
+        parts = (self._respond(*ends) for ends in self._slices())
+        error, misses, distance = map(sum, zip((0.0, 0, 0.0), *parts, strict=True))
         return Response(self._table.copy(), error, misses, distance / max(1, self.patterns))
 
 
 class Gradient(_Presenter):
     """Calling it gives E, ∂E/∂values, and the number of misses."""
 
-    def __init__(
-        self,
-        circuit: Circuit,
-        values: Floats,
-        inputs: Floats,
-        targets: Floats,
-        *,
-        flat_spot: float = 0.0,
-        margin: Margin | None = None,
-        repeats: float = 1,
-        compiled: bool | None = None,
-    ) -> None:
-        super().__init__(circuit, values, inputs, targets, margin, repeats, compiled)
-        bound = circuit.wiring, self.buffers, self.data, GradientSum(float(flat_spot))
-        self._differentiate = bind(_differentiate, self.compiled, bound, (0, 0))
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        bound = self.circuit.wiring, self.buffers, self.data, GradientSum(flat_spot=0.0)
+        self._differentiate = bind(_differentiate, self._big, bound, (0, 0))
 
     def __call__(self) -> tuple[float, Floats, int]:
         error, misses = map(sum, zip(*(self._differentiate(*ends) for ends in self._slices()), strict=True))

@@ -53,9 +53,8 @@ def compile_graph(graph: nx.DiGraph) -> Circuit:
     names, layer = _in_order(graph)
     index = {name: n for n, name in enumerate(names)}
     nodes = tuple(dict(graph.nodes[name]) for name in names)
-    # The plain dicts behind `pred`: its views cost ten times as much per link.
-    incoming = [graph._pred[name] for name in names]
-    links = list(chain.from_iterable(map(dict.values, incoming)))
+    incoming = [graph.pred[name] for name in names]
+    links = list(chain.from_iterable(sources.values() for sources in incoming))
     source = np.fromiter(map(index.__getitem__, chain.from_iterable(incoming)), np.int64, len(links))
     target = np.repeat(np.arange(len(names)), list(map(len, incoming)))
 
@@ -85,7 +84,7 @@ def graph_of(circuit: Circuit, values: Floats, like: nx.DiGraph) -> nx.DiGraph:
     """A new graph with the neurons of `like`, and the circuit's links with these values."""
     graph = nx.DiGraph(**like.graph)
     graph.add_nodes_from(like.nodes(data=True))
-    names, numbers, before = circuit.names, values.tolist(), like._pred
+    names, numbers, before = circuit.names, values.tolist(), dict(like.pred)
     for name, own in zip(names[circuit.inputs :], numbers[circuit.links :], strict=True):
         node = graph.nodes[name]
         if node["kind"] == "gaussian":

@@ -16,7 +16,7 @@ _LEAST = 1e-300  # keeps the logarithm finite where an output is 0
 _SATURATED = 10.0  # log odds beyond which o has too few digits left to work E from
 
 
-class Comparison(NamedTuple):
+class WorkedOutput(NamedTuple):
     """An output and its target, as numbers in a trace."""
 
     net: Number | None  # None if it is silenced
@@ -43,11 +43,11 @@ class ErrorFunction(Formulas):
     def loss_derivative(self, o: float, y: float, gain: float) -> float:
         raise NotImplementedError
 
-    def worked_loss(self, outputs: list[Comparison]) -> list[Term]:
+    def worked_loss(self, outputs: list[WorkedOutput]) -> list[Term]:
         """The terms that these outputs add to E."""
         raise NotImplementedError
 
-    def worked_derivative(self, output: Comparison) -> Term:
+    def worked_derivative(self, output: WorkedOutput) -> Term:
         return output.o - output.y
 
     def curvature_root(self, o: Floats, own: Floats, pool: Floats) -> Floats:
@@ -72,7 +72,7 @@ class Squared(ErrorFunction):
     def loss_derivative(self, o: float, y: float, gain: float) -> float:
         return o - y
 
-    def worked_loss(self, outputs: list[Comparison]) -> list[Term]:
+    def worked_loss(self, outputs: list[WorkedOutput]) -> list[Term]:
         return [HALF * Sum(terms.square(one.o - one.y) for one in outputs)]
 
     def curvature_root(self, o: Floats, own: Floats, pool: Floats) -> Floats:
@@ -96,7 +96,7 @@ class CrossEntropy(ErrorFunction):
     def loss_derivative(self, o: float, y: float, gain: float) -> float:
         return o - y
 
-    def worked_loss(self, outputs: list[Comparison]) -> list[Term]:
+    def worked_loss(self, outputs: list[WorkedOutput]) -> list[Term]:
         return [-one.y * _worked_logarithm(one.o) for one in outputs if one.y.exact]
 
     def curvature_root(self, o: Floats, own: Floats, pool: Floats) -> Floats:
@@ -124,7 +124,7 @@ class BinaryCrossEntropy(ErrorFunction):
     def loss_derivative(self, o: float, y: float, gain: float) -> float:
         return gain * (o - y)
 
-    def worked_loss(self, outputs: list[Comparison]) -> list[Term]:
+    def worked_loss(self, outputs: list[WorkedOutput]) -> list[Term]:
         return [term for one in outputs for term in self._worked(*one)]
 
     def _worked(self, net: Number | None, o: Number, y: Number, gain: Number) -> list[Term]:
@@ -134,7 +134,7 @@ class BinaryCrossEntropy(ErrorFunction):
             yes, no = -y * _worked_logarithm(o), -((ONE - y) * terms.call("ln", ONE - o))
         return [term for term, weight in ((yes, y.exact), (no, 1 - y.exact)) if weight]
 
-    def worked_derivative(self, output: Comparison) -> Term:
+    def worked_derivative(self, output: WorkedOutput) -> Term:
         return terms.times(output.gain, output.o - output.y)
 
     def curvature_root(self, o: Floats, own: Floats, pool: Floats) -> Floats:
@@ -155,10 +155,10 @@ class Absolute(ErrorFunction):
     def loss_derivative(self, o: float, y: float, gain: float) -> float:
         return 1.0 if o > y else -1.0 if o < y else 0.0
 
-    def worked_loss(self, outputs: list[Comparison]) -> list[Term]:
+    def worked_loss(self, outputs: list[WorkedOutput]) -> list[Term]:
         return [terms.size_of(one.o - one.y) for one in outputs]
 
-    def worked_derivative(self, output: Comparison) -> Term:
+    def worked_derivative(self, output: WorkedOutput) -> Term:
         return terms.call("sign", output.o - output.y)
 
 

@@ -43,7 +43,6 @@ class Kind(Formulas):
     name: ClassVar[str]
     title: ClassVar[str] = ""  # in pictures, if not its name
     also_called: ClassVar[str] = ""  # elsewhere; an error then offers the name
-    formula: ClassVar[str] = ""
     reach: ClassVar[tuple[float, float]] = (0.0, 1.0)  # the least and the greatest output
     mark: ClassVar[Mark | None] = None
     option: ClassVar[KindOption | None] = None
@@ -101,7 +100,6 @@ class Pointwise(Kind):
 
 class Linear(Pointwise):
     name, also_called = "linear", "identity purelin adaline"
-    formula = "net"
     linear = True
 
     @kernel
@@ -121,7 +119,6 @@ class Linear(Pointwise):
 
 class Relu(Pointwise):
     name, title = "relu", "ReLU"
-    formula = "max(0, net)"
     reach = (0.0, math.inf)
     mark = Mark((-0.85 + 0.45j, 0.45j, 0.75 - 0.55j))
     kinked = True
@@ -143,7 +140,6 @@ class Relu(Pointwise):
 
 class LeakyRelu(Pointwise):
     name, title, also_called = "leaky_relu", "leaky ReLU", "leaky lrelu leakyrelu"
-    formula = "net if net > 0, else leak·net"
     mark = Mark((-0.85 + 0.6j, 0.3j, 0.7 - 0.6j))
     option = KindOption("leak", 0.01, "leak", About("the slope of a leaky_relu neuron below 0", above=0))
     kinked = True
@@ -165,7 +161,6 @@ class LeakyRelu(Pointwise):
 
 class Softplus(Pointwise):
     name, also_called = "softplus", "smooth_relu"
-    formula = "ln(1 + e^net)"
     reach = (0.0, math.inf)
     mark = Mark((-0.85 + 0.45j, 0.05 + 0.45j, 0.2 + 0.2j, 0.75 - 0.55j), curved=True)
 
@@ -186,7 +181,6 @@ class Softplus(Pointwise):
 
 class Logistic(Pointwise):
     name, also_called = "logistic", "sigmoid sigmoidal fermi logsig"
-    formula = "1 / (1 + e^(−a·net))"
     reach = (0.0, 1.0)
     mark = _S_CURVE
     option = KindOption("slope", 1.0, "a", About("the steepness of a logistic neuron", above=0))
@@ -213,7 +207,6 @@ class Logistic(Pointwise):
 
 class Tanh(Pointwise):
     name, also_called = "tanh", "tansig"
-    formula = "tanh(net)"
     reach = (-1.0, 1.0)
     mark = _S_CURVE
     saturates = True
@@ -231,43 +224,49 @@ class Tanh(Pointwise):
 
 
 class McpKind(Kind):
+    """o = 1 if the count of active inputs ≥ θ, else 0"""
+
     code, name, also_called = MCP, "mcp", "mcculloch mcculloch_pitts mp"
-    formula = "1 if the count of active inputs ≥ θ, else 0"
 
 
 class StepKind(Kind):
+    """o = 1 if net ≥ 0, else 0"""
+
     code, name, also_called = STEP, "step", "threshold heaviside perceptron binary hardlim"
-    formula = "1 if net ≥ 0, else 0"
     mark = _JUMP
 
 
 class SignKind(Kind):
+    """o = 1 if net ≥ 0, else −1"""
+
     code, name, also_called = SIGN, "sign", "signum bipolar"
-    formula = "1 if net ≥ 0, else −1"
     reach = (-1.0, 1.0)
     mark = _JUMP
 
 
 class SoftmaxKind(Kind):
+    """o = e^net / Σ e^net over its statement"""
+
     code, name = SOFTMAX, "softmax"
-    formula = "e^net / Σ e^net over its statement"
     steepness = 4
     default_error = "cross_entropy"
     smooth = pooled = True
 
 
 class GaussianKind(Kind):
+    """o = e^(−‖x − w‖² / σ²)"""
+
     code, name, also_called = GAUSSIAN, "gaussian", "rbf radial"
     title = "Gaussian"
-    formula = "e^(−‖x − w‖² / σ²)"
     mark = Mark((*_FLANK, -0.75j, *(-spot.conjugate() for spot in reversed(_FLANK))), curved=True)
     attributes = ("width", "fixed_width")
     smooth, has_threshold = True, False
 
 
 class WinnerKind(Kind):
+    """o = 1 for the winners of its statement, else 0"""
+
     code, name, also_called = WINNER, "winner", "kohonen som wta competitive"
-    formula = "1 for the winners of its statement, else 0"
     attributes = ("by", "winners")
     pooled, has_threshold = True, False
 

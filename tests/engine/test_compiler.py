@@ -65,3 +65,11 @@ def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
     index.unlink()
     index.mkdir()  # can be neither read nor removed, even by root
     assert compiles()
+
+
+def test_numba_still_has_the_two_private_names_that_save_time():
+    from numba.core.codegen import CPUCodeLibrary
+    from numba.core.cpu import CPUTargetOptions
+
+    assert callable(CPUCodeLibrary._optimize_final_module)
+    assert hasattr(CPUTargetOptions, "_nrt")

@@ -71,7 +71,9 @@ def test_they_are_traced_saved_drawn_and_highlighted(kind, tmp_path):
     assert netdsl.parse(trained.text()).run().tobytes() == trained.run().tobytes()
     assert (Keyword.Type, kind.partition(",")[0]) in NetLexer().get_tokens(trained.text())
     trained.draw(tmp_path / "network.tex")
-    assert (tmp_path / "network.tex").stat().st_size
+    assert ("softplus" if kind == "softplus" else "leaky ReLU") in (tmp_path / "network.tex").read_text(
+        "utf-8"
+    )
 
 
 def test_an_option_belongs_to_its_kind():
