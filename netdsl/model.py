@@ -127,6 +127,7 @@ class Model(Study):
         """Write the diagram in the format that the extension names. `options` are those of `picture`."""
         from netdsl.render.pictures import format_of
 
+        check_not_read(name_of(path), data_files(self), "write the diagram under another name")
         write_file(path, self.picture(format_of(name_of(path)), **options))
 
     def plot(self, kind: str, **options: Any) -> "Figure":

@@ -4,6 +4,7 @@ import os
 import random
 import shlex
 import stat
+from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -11,6 +12,7 @@ import typer
 
 import netdsl as library
 from netdsl.cli.main import COMMANDS, application
+from netdsl.render.theme import Look
 
 TABLE = "a,b,y\n0,0,0\n0,1,0\n1,0,0\n1,1,1\n"
 MODEL = 'input a, b\noutput y: logistic\na, b -> y\ndata from "{}"\nlearn rprop: epochs 5\n'
@@ -184,6 +186,21 @@ def test_save_refuses_the_models_data_and_other_formats(netdsl):
     assert files() == before
     model.save("mine.net")
     assert library.load("mine.net").is_trained
+
+
+def test_draw_in_python_refuses_the_models_data(netdsl):
+    own_model(table="mine.dot")
+    before = files()
+    with pytest.raises(library.FileError, match="needed as input"):
+        library.load("mine.net").draw("mine.dot")
+    assert files() == before
+
+
+@pytest.mark.parametrize("name", ["draw", "slides", "plot", "compare", "lesion"])
+def test_each_field_of_a_look_is_an_option_of_each_command_that_draws(name):
+    command = typer.main.get_command(application()).commands[name]
+    flags = {flag for option in command.params for flag in option.opts}
+    assert {f"--{field.name}" for field in fields(Look)} <= flags
 
 
 def single_options():

@@ -1,5 +1,8 @@
 """A tiny network's regions are found from few points, and are still the true ones."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -39,3 +42,19 @@ def test_a_sliver_between_two_lines_is_kept():
 def test_a_tiny_network_does_not_wait_for_the_compiler(name, monkeypatch):
     monkeypatch.setattr(compiler, "compiled", lambda *_: pytest.fail("it was compiled"))
     assert plot("boundary", netdsl.load(name)).axes[0].images
+
+
+def test_the_numbers_behind_plots_need_no_matplotlib():
+    program = """
+import sys, netdsl
+from netdsl.render.plots.measures import confusions, outputs_over
+from netdsl.render.plots.request import suited_kinds
+from netdsl.render.plots.runs import Run
+result = netdsl.load("xor").train()
+run = Run(result.model, "", lambda: result.data, netdsl.Observer())
+assert {"boundary", "confusion"} <= set(suited_kinds(run)) and "fit" not in suited_kinds(run)
+assert outputs_over(run, [(0, 1), (0, 1)])[::384, ::384, 0].round().tolist() == [[0, 1], [1, 0]]
+assert confusions(run, None)[1].tolist() == [[2, 0, 0], [0, 2, 0]]
+assert "matplotlib" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
