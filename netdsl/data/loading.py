@@ -101,9 +101,8 @@ def _read(source: DataSource, ends: Ends, seed: int, first: Headers = NO_HEADERS
     with _at(source.place):
         raw = recoded(_raw(source, ends, seed, first), source, ends, source.title)
     if raw.labels and raw.targets is None and ends.competing:
-        note = (
-            f"{counted(len(raw.labels.names), 'class', 'classes')} only as labels: {listed(raw.labels.names)}"
-        )
+        names = raw.labels.names
+        note = f"{counted(len(names), 'class', 'classes')} only as labels: {listed(names)}"
         return replace(raw, notes=(*raw.notes, note))
     return raw
 

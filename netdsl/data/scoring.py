@@ -85,7 +85,8 @@ def predicted(outputs: Floats, graph: nx.DiGraph, judge: Judge | None = None) ->
     """
     if outputs.shape[1] > 1:
         return _most_active(outputs)
-    middle = (judge.low[0] + judge.high[0] if judge else _lows(graph)[0] + 1) / 2
+    kind = KINDS[graph.nodes[with_role(graph, "output")[0]]["kind"]]
+    middle = (judge.low[0] + judge.high[0] if judge else kind.low + 1) / 2
     return np.where(outputs[:, 0] > middle, 1, np.where(outputs[:, 0] < middle, 0, -1))
 
 
@@ -93,10 +94,6 @@ def _most_active(outputs: Floats) -> Ints:
     best = outputs.argmax(axis=1)
     alone = (outputs == outputs[np.arange(len(best)), best, None]).sum(axis=1) == 1
     return np.where(alone, best, -1)
-
-
-def _lows(graph: nx.DiGraph) -> Floats:
-    return np.array([KINDS[graph.nodes[name]["kind"]].low for name in with_role(graph, "output")])
 
 
 def _complete(low: Floats, high: Floats, usual_low: Floats, has_classes: bool) -> bool:

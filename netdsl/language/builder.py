@@ -79,10 +79,10 @@ class _Builder:
             self._check_all_linked(declarations, linker, unread)
         self._check_graph(declarations, linker, complete=not unread)
 
+        # Without its colon, a statement's options may have been counted as neurons.
+        misread = any(not statement.options for statement in declarations.faulty)
         widths = len(with_role(self.graph, "input")), len(with_role(self.graph, "output"))
-        data = self._data(
-            folder, widths if all(widths) and not unread and not self._misread(declarations) else None
-        )
+        data = self._data(folder, widths if all(widths) and not unread and not misread else None)
         steps = []
         for statement in self.sorted["steps"]:
             with self.report.reading(statement):
@@ -98,11 +98,6 @@ class _Builder:
         if settings.get("format") == 1 and (self.says_trained or study.is_trained):
             return study.with_data_pinned()  # in that format, the file's seed is the one that dealt the sets
         return study
-
-    @staticmethod
-    def _misread(declarations: Declarations) -> bool:
-        """Without its colon, a statement's options may have been counted as neurons."""
-        return any(not statement.options for statement in declarations.faulty)
 
     def _settings(self) -> dict[str, Any]:
         values = {}

@@ -97,9 +97,7 @@ def _argument(text: str, name: str, example: str) -> Statement:
 def _list(text: str, name: str, example: str) -> list[Atom]:
     statement = _argument(text, name, example)
     if statement.arrows or statement.options or statement.block is not None:
-        raise ModelError(
-            f"this is not a list of {name.strip('<>')}", statement.place, f"write it as in `{example}`"
-        )
+        raise statement.error(f"this is not a list of {name.strip('<>')}", f"write it as in `{example}`")
     return atoms_of(statement.stages[0])
 
 

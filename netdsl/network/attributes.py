@@ -62,10 +62,7 @@ def _one_of(*words: str) -> Check:
 _NUMBER: Check = (_is_number, "a finite number")
 _POSITIVE: Check = (lambda value: _is_number(value) and value > 0, "a number above 0")
 _FLAG: Check = (lambda value: isinstance(value, bool | np.bool_), "True or False")
-_LINE: Check = (
-    lambda value: _is_text(value) and not _CONTROL.search(value),
-    "one line of printable text",
-)
+_LINE: Check = (lambda value: _is_text(value) and not _CONTROL.search(value), "one line of printable text")
 
 GRAPH_RULES = {"title": _LINE}
 LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG}

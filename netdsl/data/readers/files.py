@@ -9,12 +9,7 @@ import networkx as nx
 
 from netdsl.data.cells import loose
 from netdsl.data.patterns import NO_HEADERS, Ends, Headers, Raw
-from netdsl.data.readers.columns import (
-    ColumnChoice,
-    as_option,
-    choose_columns,
-    known_names,
-)
+from netdsl.data.readers.columns import ColumnChoice, as_option, choose_columns, known_names
 from netdsl.data.readers.fann_snns import Counts, read_stream, stream_counts
 from netdsl.data.readers.frames import FrameCopy
 from netdsl.data.readers.matching import columns_like, headers_of, pointed_to

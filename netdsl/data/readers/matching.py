@@ -61,7 +61,9 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
         _refuse_moved(targets or [], same.targets, heading)
         return same
     if len(heading.columns) == len(ends.inputs):
-        return _inputs_alone(heading, choice.inputs if choice else _starts(source.inputs), ends)
+        numbered = [column for column in source.inputs or () if not isinstance(column, str)]
+        starts = [column.start if isinstance(column, range) else column for column in numbered]
+        return _inputs_alone(heading, choice.inputs if choice else starts, ends)
     if old and choice and not choice.assumed:
         title = source.like.title if source.like else "the earlier one"
         raise DataError(
@@ -101,10 +103,6 @@ def _headers(columns: list[int], heading: Heading) -> list[str] | None:
 def _named(columns: Columns | None) -> list[str] | None:
     names = [column for column in columns or () if isinstance(column, str)]
     return names if columns and len(names) == len(columns) else None
-
-
-def _starts(columns: Columns | None) -> list[int]:
-    return [c.start if isinstance(c, range) else c for c in columns or () if not isinstance(c, str)]
 
 
 def _moved(columns: list[int], old: Heading, new: Heading) -> list[int]:
