@@ -47,6 +47,8 @@ class Kind(Formulas):
     mark: ClassVar[Mark | None] = None
     option: ClassVar[KindOption | None] = None
     attributes: ClassVar[tuple[str, ...]] = ()  # its own, where they are more than one number
+    onnx_operator: ClassVar[str] = ""  # gives the output from gain·net; a kind with none is not converted
+    onnx_attribute: ClassVar[str] = ""  # of that operator, which takes the kind's option
     steepness: ClassVar[float] = 8  # the default rate is divided by this
     default_error: ClassVar[str] = "squared"
     has_threshold: ClassVar[bool] = True
@@ -100,6 +102,7 @@ class Pointwise(Kind):
 
 class Linear(Pointwise):
     name, also_called = "linear", "identity purelin adaline"
+    onnx_operator = "Identity"
     linear = True
 
     @kernel
@@ -119,6 +122,7 @@ class Linear(Pointwise):
 
 class Relu(Pointwise):
     name, title = "relu", "ReLU"
+    onnx_operator = "Relu"
     reach = (0.0, math.inf)
     mark = Mark((-0.85 + 0.45j, 0.45j, 0.75 - 0.55j))
     kinked = True
@@ -140,6 +144,7 @@ class Relu(Pointwise):
 
 class LeakyRelu(Pointwise):
     name, title, also_called = "leaky_relu", "leaky ReLU", "leaky lrelu leakyrelu"
+    onnx_operator, onnx_attribute = "LeakyRelu", "alpha"
     mark = Mark((-0.85 + 0.6j, 0.3j, 0.7 - 0.6j))
     option = KindOption("leak", 0.01, "leak", About("the slope of a leaky_relu neuron below 0", above=0))
     kinked = True
@@ -161,6 +166,7 @@ class LeakyRelu(Pointwise):
 
 class Softplus(Pointwise):
     name, also_called = "softplus", "smooth_relu"
+    onnx_operator = "Softplus"
     reach = (0.0, math.inf)
     mark = Mark((-0.85 + 0.45j, 0.05 + 0.45j, 0.2 + 0.2j, 0.75 - 0.55j), curved=True)
 
@@ -181,6 +187,7 @@ class Softplus(Pointwise):
 
 class Logistic(Pointwise):
     name, also_called = "logistic", "sigmoid sigmoidal fermi logsig"
+    onnx_operator = "Sigmoid"
     reach = (0.0, 1.0)
     mark = _S_CURVE
     option = KindOption("slope", 1.0, "a", About("the steepness of a logistic neuron", above=0))
@@ -207,6 +214,7 @@ class Logistic(Pointwise):
 
 class Tanh(Pointwise):
     name, also_called = "tanh", "tansig"
+    onnx_operator = "Tanh"
     reach = (-1.0, 1.0)
     mark = _S_CURVE
     saturates = True

@@ -109,3 +109,10 @@ def test_online_learning_leaves_a_dead_end_as_it_is(compiled, kind):
     )
     dead = np.isin(start.circuit.parameters.neuron, start.circuit.numbers(["d[1]", "d[2]"]))
     assert ((trained.values == start.values) == dead).all()
+
+
+def test_decay_leaves_centres_among_their_patterns():
+    x = np.linspace(100, 110, 21)[:, None]
+    model = netdsl.parse("input x\nhidden h[6]: gaussian\noutput y: linear\nx -> h -> y")
+    result = model.train(["kmeans", "least_squares", "rprop: decay 0.001"], data=(x, np.sin(x - 100)))
+    assert all(95 < centre < 115 for *_, centre in result.model.graph.out_edges("x", data="weight"))
