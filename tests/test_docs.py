@@ -46,7 +46,7 @@ def run_console(text):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    known, names = dict(RULES), {"__name__": __name__}
+    known, kinds, names = dict(RULES), set(netdsl.KINDS), {"__name__": __name__}
     try:
         for language, about, text in BLOCK.findall(page.read_text(encoding="utf-8")):
             if title := re.search(r'title="(.+?)"', about):
@@ -69,6 +69,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     finally:
         for added in RULES.keys() - known.keys():
             del RULES[added]
+        for added in netdsl.KINDS.keys() - kinds:
+            del netdsl.KINDS[added]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
