@@ -1,52 +1,79 @@
-"""What the wordings of all rules share: the last lines of an update, for one value."""
+"""What a rule words an update with: the lines from its figures to each new value."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
+from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger
-from netdsl.arithmetic.worked import Row, Worked, stated, worked
+from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
 from netdsl.engine.trace import Update
-from netdsl.terms import Constant, Term
+from netdsl.terms import OMITTED, Constant, Number, Sum, Term, call
 
 
 @dataclass(frozen=True)
 class Changes:
     update: Update
     ledger: Ledger
-    omitted: list[Term]  # stands for the patterns that are not worked, if there are any
-    free: list[int]  # the trained values that are to be worked
+    forwards: list[Forward]  # the patterns that are worked
+    free: list[int]  # the trained values that are worked
+    gradients: dict[int, Number] = field(default_factory=dict)  # of those, under a gradient rule
 
-    def move(self, i: int, formula: Term | None, remark: str = "") -> Worked:
+    @property
+    def omitted(self) -> list[Term]:
+        """Stands for the patterns that are not worked, if there are any."""
+        return [OMITTED] if len(self.forwards) < len(self.update.passes) else []
+
+    @property
+    def learners(self) -> list[int]:
+        return sorted(set(self.update.circuit.parameters.neuron[self.update.free].tolist()))
+
+    def neuron(self, i: int) -> int:
+        return int(self.update.circuit.parameters.neuron[i])
+
+    def has_moved(self, i: int) -> bool:
+        return self.update.after[i] != self.update.before[i]
+
+    def recalled(self, i: int, letter: str, name: str) -> Number:
+        """What the rule's memory had under this name before the update."""
+        return self.ledger.earlier(letter, i, getattr(self.update.memory_before, name)[i])
+
+    def stored(self, i: int, letter: str, name: str, formula: Term) -> Worked:
+        """A line whose result the rule's memory now has under this name."""
+        value = getattr(self.update.memory_after, name)[i]
+        return self.ledger.remember(worked(letter, formula, value), i, value)
+
+    def move(self, i: int, formula: Term | None) -> Worked:
         """Δw as the engine made it. The formula restores the digits that a difference of weights loses."""
         before, after = self.update.before[i], self.update.after[i]
         if formula is None:
-            return stated("Δw", after - before, remark=remark)
+            return stated("Δw", after - before)
         blur = 4 * math.ulp(max(abs(before), abs(after)))
         return worked(
-            "Δw",
-            formula,
-            None if abs(formula.exact - (after - before)) <= blur else after - before,
-            remark=remark,
+            "Δw", formula, None if abs(formula.exact - (after - before)) <= blur else after - before
         )
 
     def row(self, i: int, steps: list[Worked], remark: str = "") -> Row:
         """The last of the `steps` is Δw."""
         new = self.ledger.moved(i, steps[-1].result, self.update.after[i])
-        return Row(
-            self.ledger.symbol(i), [*steps, new], remark, int(self.update.circuit.parameters.neuron[i]), i
-        )
+        return Row(self.ledger.symbol(i), [*steps, new], remark, self.neuron(i), i)
 
-    def unworded(self) -> list[Row]:
-        """For a rule whose formula is not known here."""
-        return [
-            self.row(i, [self.move(i, None)])
-            for i in self.free
-            if self.update.after[i] != self.update.before[i]
-        ]
+    def summed(self, formula: str, terms: Callable[[int, int], list[Term]]) -> list[Section]:
+        """For a local rule. `terms` gives the parts of Δw for a value and its neuron: none if it stays."""
+        rows = []
+        for i in self.free:
+            parts = terms(i, self.neuron(i))
+            if decay := self.decay(i):
+                parts.append(-Constant(self.update.rule.rate) * decay)
+            if parts:
+                rows.append(self.row(i, [self.move(i, Sum(parts))]))
+        return update_section(
+            f"{formula} − rate·{self.decay_formula}" if self.update.rule.weight_decay else formula, rows
+        )
 
     def decay(self, i: int) -> Term | None:
         """2λw, or this batch's share of it."""
-        update, strength = self.update, getattr(self.update.rule, "decay", None)
+        update, strength = self.update, self.update.rule.weight_decay
         if not strength or not update.circuit.decayed[i]:
             return None
         term, count = Constant(2) * Constant(strength) * self.ledger.number(i), len(update.passes)
@@ -56,6 +83,25 @@ class Changes:
 
     @property
     def decay_formula(self) -> str:
-        update, count = self.update, len(self.update.passes)
-        share = f"·{count}" * (count > 1) + f"/{round(count / update.share)}"
-        return "2·decay·w" + share * (update.share != 1) if getattr(update.rule, "decay", None) else ""
+        count = len(self.update.passes)
+        patterns = round(count / self.update.share)
+        if count == patterns:
+            return "2·decay·w"
+        return f"2·decay·w·{count}/{patterns}" if count > 1 else f"2·decay·w/{patterns}"
+
+
+def update_section(formula: str, rows: list[Row]) -> list[Section]:
+    return [Section("update", "Update", formula, rows)]
+
+
+def at_most(term: Term, bound: Term) -> Term:
+    return call("min", term, bound) if term.exact > bound.exact else term
+
+
+def turn_remark(g: Number, last_g: Number, undone: bool) -> str:
+    """For the rules that go by whether g has kept its sign."""
+    if g.exact * last_g.exact < 0:
+        return "sign turned: undo" if undone else "sign turned: wait"
+    if g.exact * last_g.exact > 0:
+        return "same sign"
+    return "g is 0" if last_g.exact else "no g′"

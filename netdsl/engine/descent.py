@@ -1,5 +1,6 @@
 """Learning down the gradient: one backward pass, and a rule that turns each g into a move."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -11,8 +12,13 @@ from netdsl.engine.speed.tiles import TileBuffers
 from netdsl.kernel import kernel, unsigned
 
 # The length of a tuple is known to the compiler, so an empty one costs the inner loops nothing.
-Memory = tuple[Floats, ...]
+Memory = tuple[Floats, ...]  # a named tuple, if the rule's `remembers` gives one
 Restraints = tuple[Any, ...]  # per value: whether it is free, and then 2λ over a whole epoch
+
+
+def mapped(function: Callable[[Any], Floats], memory: tuple[Any, ...]) -> Memory:
+    """The function of each part, under the same names."""
+    return getattr(type(memory), "_make", tuple)(map(function, memory))
 
 
 class GradientFormula(Protocol):

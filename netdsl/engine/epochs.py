@@ -1,7 +1,8 @@
-"""The one loop over epochs and patterns. It can pause after any tile, for progress, traces and Ctrl-C."""
+"""The one loop over epochs and patterns. It can pause after any update, and be taken up again from there."""
 
+import math
 from array import array
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -11,7 +12,7 @@ from netdsl.arrays import Floats, Indices, Mask
 from netdsl.engine.backward import assess
 from netdsl.engine.buffers import Buffers, FlatPatterns, Margin, Wiring
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import BatchDescent
+from netdsl.engine.descent import BatchDescent, Memory, mapped
 from netdsl.engine.forward import load
 from netdsl.engine.speed.tiers import bind, tiles_per_slice
 from netdsl.engine.speed.tiles import in_tiles, only_blas_reads_inputs, tile_width
@@ -45,7 +46,6 @@ class Job:
     enough: float | None  # an E that meets the goal
     margin: Margin | None  # or: no output may miss this
     ceiling: float  # an E beyond this is divergence
-    every_epoch: bool  # pause after each one
     on_update: Callable[[Update], None] | None
 
     def is_met(self, error: float, misses: int) -> bool:
@@ -67,6 +67,8 @@ class Optimizer(Protocol):
     def rule(self) -> Any: ...
     @property
     def size(self) -> int: ...
+    @property
+    def memory(self) -> Memory: ...
     def end_tile(
         self, wiring: Wiring, buffers: Any, error: float, first: bool, share: float, now: Any
     ) -> float:
@@ -133,73 +135,87 @@ def advance(
     return status, (epoch, position, updates, error, misses)
 
 
-def run_epochs(optimizer: Any, job: Job) -> Iterator[Progress]:
-    """Learn, pausing often; it ends after the last epoch, or when the caller has seen enough."""
-    circuit, patterns = job.circuit, len(job.inputs)
-    width = tile_width(circuit, optimizer.size, job.compiled) if isinstance(optimizer, BatchDescent) else 1
-    whole = optimizer.size == patterns
-    buffers = optimizer.buffers.zeroed(circuit.wiring, job.values, width, job.targets is not None)
-    tiled = in_tiles(job.inputs, job.targets, width if whole and job.epochs > 2 else 1)
-    data = FlatPatterns.of(job.inputs, job.targets, job.margin, tiled)
-    if len(data.tiled) and not job.on_update and only_blas_reads_inputs(circuit, width):
-        buffers = replace(buffers, tiled=data.tiled)
-    history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
-    goal = (
-        -np.inf if job.enough is None else float(job.enough),
-        0 if job.margin else -1,
-        job.ceiling,
-    )
-    bound = optimizer, circuit.wiring, buffers, data, job.random, job.shuffled and not whole, history
-    run = bind(advance, job.compiled, bound, ((0, *goal), START, 0))
-    tiles = 1 if job.on_update else tiles_per_slice(circuit, width, job.compiled)
-    recorder = _Recorder(optimizer, job, buffers, data.order) if job.on_update else None
-    clock = START
-    while (epoch := clock[0]) < job.epochs:
-        last = min(job.epochs, epoch + (1 if job.every_epoch else len(history)))
-        status, later = run((last, *goal), clock, tiles)
-        if recorder and status != DIVERGED:
-            recorder.note(clock, later)
-        clock = later
-        yield Progress(
-            array("d", history[: clock[0] - epoch].tobytes()), status == REACHED, status == DIVERGED
+class Loop(Protocol):
+    def advance(self, epochs: int, single: bool) -> Progress:
+        """A `single` update, or else a slice of work that ends at most this many epochs."""
+
+    def state(self) -> Any:
+        """A copy of all but the values, from which another loop goes on to the same numbers."""
+
+
+class EpochLoop:
+    """Calls `advance` for a job, from its start or from another loop's `state`."""
+
+    def __init__(self, optimizer: Any, job: Job, state: Any = None) -> None:
+        circuit, patterns = job.circuit, len(job.inputs)
+        self._optimizer, self._job, self._clock = optimizer, job, START
+        self._in_tiles = isinstance(optimizer, BatchDescent)
+        width = tile_width(circuit, optimizer.size, job.compiled) if self._in_tiles else 1
+        whole = optimizer.size == patterns
+        buffers = optimizer.buffers.zeroed(circuit.wiring, job.values, width, job.targets is not None)
+        tiled = in_tiles(job.inputs, job.targets, width if whole and job.epochs > 2 else 1)
+        data = FlatPatterns.of(job.inputs, job.targets, job.margin, tiled)
+        if len(data.tiled) and not job.on_update and only_blas_reads_inputs(circuit, width):
+            buffers = replace(buffers, tiled=data.tiled)
+        self._buffers, self._order = buffers, data.order
+        if state:
+            self._clock, self._order[:], memory = state
+            for part, saved in zip(optimizer.memory, memory, strict=False):  # an option may add or drop one
+                part[:] = saved
+        self._history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
+        self._goal = (
+            -np.inf if job.enough is None else float(job.enough),
+            0 if job.margin else -1,
+            job.ceiling,
         )
+        shuffled = job.shuffled and not whole
+        bound = optimizer, circuit.wiring, buffers, data, job.random, shuffled, self._history
+        self._run = bind(advance, job.compiled, bound, ((0, *self._goal), START, 0))
+        self._slice = 1 if job.on_update else tiles_per_slice(circuit, width, job.compiled)
 
+    def state(self) -> tuple[Clock, Indices, Memory]:
+        return self._clock, self._order.copy(), self._memory()
 
-class _Recorder:
-    """Copies each tile as the engine leaves it, and hands on each update."""
+    def _memory(self) -> Memory:
+        return mapped(np.copy, self._optimizer.memory)
 
-    def __init__(self, optimizer: Any, job: Job, buffers: Any, order: Any) -> None:
-        self._optimizer, self._job, self._buffers, self._order = optimizer, job, buffers, order
-        self._passes: list[Pass] = []
-        self._values, self._memory = self._state()
+    def advance(self, epochs: int, single: bool) -> Progress:
+        job, start, errors, passes = self._job, self._clock, array("d"), list[Pass]()
+        stops = min(job.epochs, start[0] + min(epochs, len(self._history))), *self._goal
+        before = (job.values.copy(), self._memory()) if job.on_update else None
+        while True:
+            epoch, position = self._clock[:2]
+            tiles = min(self._slice, self._tiles_to_update()) if single else self._slice
+            status, self._clock = self._run(stops, self._clock, tiles)
+            errors.frombytes(self._history[: self._clock[0] - epoch].tobytes())
+            if before:
+                passes += passes_in(self._buffers, self._order[position : self._clock[1] or None])
+            if status != PAUSED or self._clock[1] % self._optimizer.size == 0:
+                break
+            single = True  # finish the batch that the slice has begun
+        if job.on_update and before and status != DIVERGED:
+            job.on_update(self._update(start, passes, *before))
+        return Progress(errors, status == REACHED, status == DIVERGED)
 
-    def _state(self) -> tuple[Floats, tuple[Floats, ...]]:
-        return self._job.values.copy(), tuple(part.copy() for part in getattr(self._optimizer, "memory", ()))
+    def _tiles_to_update(self) -> int:
+        position, size = self._clock[1], self._optimizer.size
+        return math.ceil(min(size - position % size, len(self._order) - position) / self._buffers.width)
 
-    def note(self, earlier: Clock, later: Clock) -> None:
-        (epoch, position, updates, *_), optimizer, job = earlier, self._optimizer, self._job
-        self._passes += passes_in(self._buffers, self._order[position : later[1] or None])
-        if later[2] == updates and later[0] == epoch:
-            return
-        values, memory = self._state()
-        summed = isinstance(optimizer, BatchDescent) or optimizer.size > 1
-        assert job.on_update
-        job.on_update(
-            Update(
-                circuit=job.circuit,
-                rule=optimizer.rule,
-                epoch=epoch,
-                number=updates,
-                passes=tuple(self._passes),
-                free=job.free,
-                before=self._values,
-                after=values,
-                gradient=self._buffers.gradient.copy() if summed else None,
-                memory_before=self._memory,
-                memory_after=memory,
-                now=optimizer.rule.schedule(epoch, updates),
-                share=len(self._passes) / len(self._order),
-                applied=later[2] > updates or not np.array_equal(values, self._values),
-            )
+    def _update(self, start: Clock, passes: list[Pass], values: Floats, memory: Memory) -> Update:
+        (epoch, _, number, *_), job, rule = start, self._job, self._optimizer.rule
+        return Update(
+            circuit=job.circuit,
+            rule=rule,
+            epoch=epoch,
+            number=number,
+            passes=tuple(passes),
+            free=job.free,
+            before=values,
+            after=job.values.copy(),
+            gradient=self._buffers.gradient.copy() if self._in_tiles or self._optimizer.size > 1 else None,
+            memory_before=memory,
+            memory_after=self._memory(),
+            now=rule.schedule(epoch, number),
+            share=len(passes) / len(self._order),
+            applied=self._clock[2] > number or not np.array_equal(job.values, values),
         )
-        self._passes, self._values, self._memory = [], values, memory

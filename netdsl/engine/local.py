@@ -14,7 +14,8 @@ RUNAWAY = 1e50  # a net or a weight this large is divergence, however tame the o
 
 class LocalFormula(Protocol):
     def schedule(self, epoch: int, updates: int) -> Any: ...
-    def strength(self, net: float, o: float, y: float, now: Any) -> float: ...
+    def strength(self, net: float, o: float, y: float, now: Any) -> float: ...  # for outputs
+    def pull(self, d: float, now: Any) -> float: ...  # for winner neurons
     def change(self, strength: float, x: float, w: float, o: float) -> float: ...
 
 
@@ -23,6 +24,7 @@ class LocalLearning:
     """Each neuron's strength is kept in `buffers.delta`, and a batch's changes in `buffers.gradient`."""
 
     buffers = PatternBuffers
+    memory = ()
 
     rule: LocalFormula
     free: Mask  # per value
@@ -107,7 +109,7 @@ class OutputLearning(LocalLearning):
 
 @dataclass(frozen=True, eq=False)
 class WinnerLearning(LocalLearning):
-    """Winner neurons learn. In place of a target each gets its steps on the grid from the winner."""
+    """Winner neurons learn, each by its steps on the grid from the winner."""
 
     row: Floats  # per neuron: its place on the grid
     column: Floats
@@ -118,7 +120,7 @@ class WinnerLearning(LocalLearning):
         self, wiring: Wiring, buffers: Buffers, error: float, first: bool, share: float, now: Any
     ) -> float:
         distance = winners_distance(wiring, buffers, 1)
-        net, out, steps, row, column = buffers.net, buffers.out, buffers.blame, self.row, self.column
+        out, steps, row, column = buffers.out, buffers.blame, self.row, self.column
         for b in self.learning:
             block = wiring.blocks[b]
             first, last = block.first, block.last
@@ -133,7 +135,7 @@ class WinnerLearning(LocalLearning):
                         steps[n] = min(steps[n], abs(row[n] - down) + abs(column[n] - across))
                     winner += unsigned(1)
             for n in range(first, last):
-                buffers.delta[n] = self.rule.strength(net[n], out[n], steps[n], now)
+                buffers.delta[n] = self.rule.pull(steps[n], now)
             self.adjust_links(wiring, buffers, block)
         return distance * share
 

@@ -13,6 +13,7 @@ from netdsl.explain.update import WorkedUpdate
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.perceptron import Perceptron
 from netdsl.steps.competition import Competition
+from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Step
 from netdsl.studies.units import scaling_lines
@@ -52,8 +53,10 @@ class Tracer(Observer):
                 self._write("Patterns are shown as the network gets them, after scaling.")
         self._session = session
         if not session.retraining:
-            again = step is self._step or (step == self._step and bool(getattr(step, "restarts", 0)))
-            self._say(["", step.in_full() + "  [another try]" * again])
+            again = step is self._step or (
+                step == self._step and isinstance(step, Iterative) and bool(step.restarts)
+            )
+            self._say(["", f"{step.in_full()}  [another try]" if again else step.in_full()])
             self._step, self._told, self._errors, self._mistakes = step, {}, [], 0
 
     def updated(self, update: Update) -> None:

@@ -5,19 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from netdsl.arithmetic.backward import Backward
 from netdsl.arithmetic.changes import Changes
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger, Told
 from netdsl.arithmetic.worked import Row, Section, Worked, settle
 from netdsl.engine.trace import Pass, Update
-from netdsl.explain.gradient_rules import gradient_sections
-from netdsl.explain.local_rules import local_sections
-from netdsl.learning.gradient import GradientRule
 from netdsl.learning.hebb import Hebb
 from netdsl.learning.perceptron import Perceptron
 from netdsl.steps.competition import Competition
-from netdsl.terms import OMITTED
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,17 +43,9 @@ class WorkedUpdate:
             np.flatnonzero(update.free).tolist() if only is None else only,
             key=update.circuit.parameters.neuron.item,
         )
-        changes = Changes(update, self.ledger, [OMITTED] * (len(forwards) < len(update.passes)), free)
-        if update.applied and isinstance(rule, GradientRule):
-            backwards = [Backward(forward, update.free, rule.flat_spot or 0.0) for forward in forwards]
-            for presented, backward in zip(self.patterns, backwards, strict=True):
-                presented.sections.append(backward.section)
-            self.change = gradient_sections(changes, backwards)
-        elif update.applied:
-            for section in local_sections(changes, forwards):
-                (self.change if section.pattern is None else self.patterns[section.pattern].sections).append(
-                    section
-                )
+        for section in rule.worked(Changes(update, self.ledger, forwards, free)) if update.applied else ():
+            sections = self.change if section.pattern is None else self.patterns[section.pattern].sections
+            sections.append(section)
         settle(self.sections)
 
     @property

@@ -5,17 +5,24 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
+from netdsl.arithmetic.changes import Changes, update_section
+from netdsl.arithmetic.worked import Row, Section, worked
 from netdsl.arrays import Mask
-from netdsl.engine.descent import Memory
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import option
 from netdsl.steps.iterative import Batching
 from netdsl.steps.session import Session
+from netdsl.terms import ONE, Constant, call, power, square
 
 _BATCH = 32
+
+
+class AdamMemory(NamedTuple):
+    m: Any  # the running mean of g
+    v: Any  # and of g²
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,7 +36,7 @@ class Adam(Batching, GradientRule):
     epsilon: float = option(1e-8, "ε keeps the quotient finite", above=0)
 
     @kernel
-    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+    def update(self, i: int, g: float, memory: AdamMemory, now: Any) -> float:
         (m, v), (m_correction, v_correction) = memory, now
         m[i] = self.beta1 * m[i] + (1 - self.beta1) * g
         v[i] = self.beta2 * v[i] + (1 - self.beta2) * g * g
@@ -40,8 +47,22 @@ class Adam(Batching, GradientRule):
         t = updates + 1.0
         return 1 / (1 - self.beta1**t), 1 / (1 - self.beta2**t)
 
-    def remembers(self) -> tuple[float, ...]:
-        return 0.0, 0.0
+    def remembers(self) -> AdamMemory:
+        return AdamMemory(m=0.0, v=0.0)
 
     def filled(self, session: Session, free: Mask) -> Self:
         return replace(super().filled(session, free), batch=self.batch or (not self.online and _BATCH))
+
+    def wording(self, changes: Changes) -> list[Section]:
+        t, beta1, beta2 = Constant(changes.update.number + 1), Constant(self.beta1), Constant(self.beta2)
+        c1 = worked("c₁", ONE - power(beta1, t), 1 / changes.update.now[0])
+        c2 = worked("c₂", ONE - power(beta2, t), 1 / changes.update.now[1])
+        rows = [Row(None, [c1, c2], f"update number {t}")]
+        for i, g in changes.gradients.items():
+            m = changes.stored(i, "m", "m", beta1 * changes.recalled(i, "m", "m") + (ONE - beta1) * g)
+            v = changes.stored(i, "v", "v", beta2 * changes.recalled(i, "v", "v") + (ONE - beta2) * square(g))
+            spread = call("√", v.result / c2.result) + Constant(self.epsilon)
+            move = changes.move(i, -Constant(self.rate) * (m.result / c1.result) / spread)
+            rows.append(changes.row(i, [m, v, move]))
+        formula = "Δw = −rate·(m/c₁)/(√(v/c₂) + epsilon). m and v are running means of g and g²"
+        return update_section(formula, rows)

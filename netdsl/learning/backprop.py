@@ -4,8 +4,11 @@
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from netdsl import terms
+from netdsl.arithmetic.changes import Changes, update_section
+from netdsl.arithmetic.worked import Row, Section, worked
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Memory, OnlineDescent
@@ -16,13 +19,19 @@ from netdsl.options import automatic, option
 from netdsl.steps.iterative import Batching
 from netdsl.steps.rates import gradient_rate, rounded
 from netdsl.steps.session import Session
+from netdsl.terms import Constant, Number
 
 _LEAST_UPDATES = 2000  # by default; large batches need more epochs for them
+
+
+class BackpropMemory(NamedTuple):
+    last_move: Any  # Δw′
 
 
 @dataclass(frozen=True, kw_only=True)
 class Backprop(Batching, GradientRule):
     name = "backprop"
+    magnifies = False
     most_epochs = 5000
 
     rate: float = automatic("the learning rate", above=0)
@@ -43,7 +52,7 @@ class Backprop(Batching, GradientRule):
         return self.rate * exp(-epoch / self.cooling) if self.cooling else self.rate
 
     def remembers(self) -> tuple[float, ...]:
-        return (0.0,) if self.momentum else ()
+        return BackpropMemory(last_move=0.0) if self.momentum else ()
 
     def mode(self, circuit: Circuit, size: int) -> type[Descent]:
         return BatchDescent if size > 1 else NarrowDescent if is_narrow(circuit) else OnlineDescent
@@ -53,3 +62,21 @@ class Backprop(Batching, GradientRule):
         size = self.batch_size(patterns)
         rate = self.rate or rounded(gradient_rate(session, self.set_name, free, size) * (1 - self.momentum))
         return usual | {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
+
+    def wording(self, changes: Changes) -> list[Section]:
+        rate: Number = Constant(self.rate)
+        rows = []
+        if self.cooling:
+            warmth = terms.exp(-Constant(changes.update.epoch) / Constant(self.cooling))
+            cooled = worked(
+                "rate", rate * warmth, changes.update.now, remark="cooling, by the epochs that are over"
+            )
+            rate, rows = cooled.result, [Row(None, [cooled])]
+        for i, g in changes.gradients.items():
+            if self.momentum:
+                repeated = Constant(self.momentum) * changes.recalled(i, "Δw", "last_move")
+                move = changes.stored(i, "Δw", "last_move", -rate * g + repeated)
+            else:
+                move = changes.move(i, -rate * g)
+            rows.append(changes.row(i, [move]))
+        return update_section("Δw = −rate·g + momentum·Δw′" if self.momentum else "Δw = −rate·g", rows)

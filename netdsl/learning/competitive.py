@@ -6,11 +6,14 @@
 from dataclasses import dataclass
 from typing import Any
 
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.kernel import kernel
 from netdsl.options import option
 from netdsl.steps.competition import Competition
 from netdsl.steps.session import Session
+from netdsl.terms import Constant
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,9 +23,17 @@ class Competitive(Competition):
     rate: float = option(0.05, "the share of the way to the pattern that a winner moves", above=0)
 
     @kernel
-    def strength(self, net: float, o: float, y: float, now: Any) -> float:
-        return self.rate * o
+    def pull(self, d: float, now: Any) -> float:
+        return self.rate if d == 0 else 0.0
+
+    @kernel
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
+        return self.with_shrinking(strength * (x - w), w, o)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         epochs = min(max(20_000 // len(session.patterns(self.set_name)), 10), 100)
         return super().defaults(session, free) | {"epochs": epochs}
+
+    def wording(self, changes: Changes) -> list[Section]:
+        winners = (n for n in changes.learners if changes.forwards[0].one.out[n])
+        return self.worked_moves(changes, {n: Constant(self.rate) for n in winners}, "rate")

@@ -4,19 +4,24 @@ d = −g + β·d′,  β = max(0, g·(g − g′) / g′·g′)
 """
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from netdsl.arithmetic.changes import Changes, update_section
+from netdsl.arithmetic.worked import Row, Section, stated, worked
 from netdsl.arrays import Floats
-from netdsl.engine.epochs import Job, Progress
+from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.simulator import Gradient
 from netdsl.engine.trace import Update, passes_in
 from netdsl.learning.gradient import GradientRule
 from netdsl.steps.line_search import Probe, level, search
+from netdsl.terms import OMITTED, ZERO, Sum, call, square
+
+_LONGEST = 10.0  # the first move of any weight; much further and logistic neurons saturate for good
+_NOISE = 1e-15  # a gradient this small beside the error is only rounding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,33 +33,32 @@ class ConjugateGradient(GradientRule):
         if self.flat_spot:
             raise self.refuse("needs the true gradient for its line search", "leave out `flat_spot`")
 
-    def run_epochs(self, job: Job) -> Iterator[Progress]:
-        landscape = Landscape(self, job)
-        here = landscape.at(job.values.copy())
-        last_g, direction = here.g, np.zeros_like(here.g)
-        for epoch in range(job.epochs):
-            if job.is_met(here.error, here.misses):
-                yield Progress([here.error], reached=True)
-                continue
-            beta = max(0.0, float(here.g @ (here.g - last_g) / (last_g @ last_g))) if last_g.any() else 0.0
-            there = landscape.lowest(here, -here.g + beta * direction) if beta else None
-            if there is None:  # the old direction is of no more use
-                beta, there = 0.0, landscape.lowest(here, -here.g)
-            if there is None:  # the minimum; or else perhaps a plateau, where every later epoch stays
-                if landscape.is_quadratic and not self.patience:
-                    yield Progress([here.error], ended=True)
-                else:
-                    yield from repeat(Progress([here.error]), job.epochs - epoch)
-                return
-            memory = last_g, direction
-            last_g, direction = here.g, -here.g + beta * direction
-            landscape.move(epoch, here, there, beta, memory, (last_g, direction))
-            yield Progress([here.error])
-            here = there
+    def loop(self, job: Job, state: Any) -> Loop:
+        return Searches(self, job, state)
+
+    def wording(self, changes: Changes) -> list[Section]:
+        (distance, share), gradients = changes.update.now, changes.gradients
+        last_g = {i: changes.recalled(i, "g", "last_g") for i in gradients}
+        last_d = {i: changes.recalled(i, "d", "direction") for i in gradients}
+        beta = stated("β", 0, remark="the first direction is straight downhill")
+        if changes.update.epoch:
+            rest = [OMITTED] if len(gradients) < changes.update.free.sum() else []
+            rise = Sum([*(g * (g - last_g[i]) for i, g in gradients.items()), *rest])
+            ratio = rise / Sum([*map(square, last_g.values()), *rest])
+            beta = stated("β", 0, remark="the last direction is of no more use")
+            if share or ratio.exact <= 0:
+                beta = worked("β", ratio if share else call("max", ZERO, ratio), share)
+        alpha = stated("α", distance, remark="found by searching along d")
+        rows = [Row(None, [beta]), Row(None, [alpha])]
+        for i, g in gradients.items():
+            d = changes.stored(i, "d", "direction", -g + beta.result * last_d[i] if share else -g)
+            rows.append(changes.row(i, [d, changes.move(i, alpha.result * d.result)]))
+        return update_section("β = Σ g·(g − g′)/Σ g′², d = −g + β·d′, Δw = α·d", rows)
 
 
-_LONGEST = 10.0  # the first move of any weight; much further and logistic neurons saturate for good
-_NOISE = 1e-15  # a gradient this small beside the error is only rounding
+class ConjugateMemory(NamedTuple):
+    last_g: Floats  # g′
+    direction: Floats  # d
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,11 +71,12 @@ class Point:
     distance: float = 0.0  # α: how far along the direction it was found
 
 
-class Landscape:
-    def __init__(self, rule: GradientRule, job: Job) -> None:
+class Searches:
+    """This rule's loop over the epochs."""
+
+    def __init__(self, rule: ConjugateGradient, job: Job, state: Any) -> None:
         self._rule, self._job, self._decay = rule, job, rule.decays(job.circuit)
         self._probe = job.values.copy()
-        self._last_height: float | None = None
         assert job.targets is not None
         self._gradient = Gradient(
             job.circuit,
@@ -82,6 +87,31 @@ class Landscape:
             repeats=job.epochs,
             compiled=job.compiled,
         )
+        self._here, self._is_stuck = self.at(job.values.copy()), False
+        first = ConjugateMemory(self._here.g, np.zeros_like(self._here.g))
+        self._epoch, self._memory, self._last_height = state or (0, first, None)
+
+    def state(self) -> tuple[int, ConjugateMemory, float | None]:
+        return self._epoch, self._memory, self._last_height
+
+    def advance(self, epochs: int, single: bool) -> Progress:
+        here, (last_g, direction) = self._here, self._memory
+        self._epoch += 1
+        if (reached := self._job.is_met(here.error, here.misses)) or self._is_stuck:
+            return Progress([here.error], reached=reached)
+        beta = max(0.0, float(here.g @ (here.g - last_g) / (last_g @ last_g))) if last_g.any() else 0.0
+        there = self.lowest(here, -here.g + beta * direction) if beta else None
+        if there is None:  # the old direction is of no more use
+            beta, there = 0.0, self.lowest(here, -here.g)
+        if there is None:  # the minimum; or else perhaps a plateau, where every later epoch stays
+            self._is_stuck = True
+            return Progress([here.error], ended=self.is_quadratic and not self._rule.patience)
+        memory = ConjugateMemory(here.g, -here.g + beta * direction)
+        self._job.values[:] = there.values
+        if self._job.on_update:
+            self._job.on_update(self._update(here, there, beta, memory))
+        self._here, self._memory, self._last_height = there, memory, here.height
+        return Progress([here.error])
 
     @cached_property
     def is_quadratic(self) -> bool:
@@ -113,7 +143,7 @@ class Landscape:
             return found
 
         guess = 1 / float(np.abs(direction).max())
-        if self._last_height is not None:  # expect to gain as much as last time
+        if self._last_height is not None and here.height < self._last_height:  # expect as much gain again
             guess = min(_LONGEST * guess, 2 * (here.height - self._last_height) / start.slope)
         with np.errstate(all="ignore"):
             best = search(probe, start, guess)
@@ -123,37 +153,21 @@ class Landscape:
                 best = exact if exact.height <= best.height * (1 + 1e-12) else best
         return seen[best] if best.height < here.height else None
 
-    def move(
-        self,
-        epoch: int,
-        here: Point,
-        there: Point,
-        beta: float,
-        before: tuple[Floats, ...],
-        after: tuple[Floats, ...],
-    ) -> None:
-        job, self._last_height = self._job, here.height
-        job.values[:] = there.values
-        if job.on_update:
-            self._probe[:] = here.values
-            passes = [
-                one for tile in self._gradient.tiles() for one in passes_in(self._gradient.buffers, tile)
-            ]
-            g, now = self._gradient.buffers.gradient.copy(), (there.distance, beta)
-            job.on_update(
-                Update(
-                    job.circuit,
-                    self._rule,
-                    epoch,
-                    epoch,
-                    tuple(passes),
-                    job.free,
-                    here.values,
-                    there.values,
-                    g,
-                    before,
-                    after,
-                    now,
-                    1.0,
-                )
-            )
+    def _update(self, here: Point, there: Point, beta: float, memory: ConjugateMemory) -> Update:
+        self._probe[:] = here.values
+        buffers = self._gradient.buffers
+        return Update(
+            circuit=self._job.circuit,
+            rule=self._rule,
+            epoch=self._epoch - 1,
+            number=self._epoch - 1,
+            passes=tuple(one for tile in self._gradient.tiles() for one in passes_in(buffers, tile)),
+            free=self._job.free,
+            before=here.values,
+            after=there.values,
+            gradient=buffers.gradient.copy(),
+            memory_before=self._memory,
+            memory_after=memory,
+            now=(there.distance, beta),
+            share=1.0,
+        )

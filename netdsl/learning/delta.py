@@ -6,14 +6,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.worked import Section, worked
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
+from netdsl.network.kinds import STEP
 from netdsl.options import automatic
 from netdsl.steps.iterative import Batching
 from netdsl.steps.output_rule import LINEAR_KINDS, OutputRule, trained_outputs
 from netdsl.steps.rates import linear_rate, rounded
 from netdsl.steps.session import Session
+from netdsl.terms import ONE, Constant, Number, Sum, Term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,3 +43,24 @@ class Delta(Batching, OutputRule):
         calm = 1.0 if size == patterns else 0.1  # single patterns keep shaking the weights
         rate = self.rate or rounded(calm * linear_rate(session, self.set_name, outputs, size))
         return super().defaults(session, free) | {"rate": rate}
+
+    def wording(self, changes: Changes) -> list[Section]:
+        circuit, sections = changes.update.circuit, []
+        misses: dict[int, list[tuple[Number, Forward]]] = {n: [] for n in changes.learners}
+        for position, forward in enumerate(changes.forwards):
+            sections.append(Section("strength", "", "", [], position))
+            for n in (n for n in misses if n not in forward.silent):
+                target: Term = forward.target[n]
+                remark = "target − net"
+                if circuit.kind[n] == STEP and not target.exact:
+                    target, remark = -ONE, "target − net, where 0 counts as −1"
+                miss = worked("miss", target - forward.net[n], forward.one.delta[n] / self.rate)
+                sections[-1].rows.append(forward.row(n, [miss], remark))
+                misses[n].append((miss.result, forward))
+
+        def parts(i: int, n: int) -> list[Term]:
+            products = [miss * forward.x(i) for miss, forward in misses[n]] + changes.omitted
+            return [Constant(self.rate) * Sum(products)] if products else []
+
+        formula = "Δw = rate·Σ miss·x" if len(changes.update.passes) > 1 else "Δw = rate·miss·x"
+        return sections + changes.summed(formula, parts)

@@ -1,22 +1,26 @@
-"""What the gradient rules share. Each of them adds only its options and its `update`."""
+"""What the gradient rules share. Each of them adds its options, its `update` and its `wording`."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
+from netdsl.arithmetic.backward import Backward
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Row, Section, Worked, decisive, worked
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import BatchDescent, Descent, Memory, Restraints
-from netdsl.engine.epochs import Job, Progress
+from netdsl.engine.descent import BatchDescent, Descent, Restraints, mapped
+from netdsl.engine.epochs import Job, Loop
 from netdsl.engine.speed.filling import with_gaps_filled
-from netdsl.network.kinds import MCP
+from netdsl.network.kinds import GAUSSIAN, MCP
 from netdsl.options import option
-from netdsl.steps.iterative import Iterative
+from netdsl.steps.iterative import Batching, Iterative
 from netdsl.steps.session import Session
 from netdsl.steps.targets import required_targets
+from netdsl.terms import Sum
 
 
 def reached_by_gradient(circuit: Circuit) -> Mask:
@@ -26,20 +30,26 @@ def reached_by_gradient(circuit: Circuit) -> Mask:
 
 @dataclass(frozen=True, kw_only=True)
 class GradientRule(Iterative):
-    slowed_by_scale = True
+    follows_gradient = slowed_by_scale = True
+    compares_gradients: ClassVar[bool] = False  # a trace shows `last_g` of its memory beside g
+    magnifies: ClassVar[bool] = True  # it may make a whole step of the tiniest g
 
     decay: float | None = option(
         None, "λ: adds λ·Σw² over the weights, but no centres, to the error", least=0
     )
     flat_spot: float | None = option(None, "added to the derivative of logistic and tanh", least=0)
 
-    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+    def update(self, i: int, g: float, memory: Any, now: Any) -> float:
         """Δw for value i, whose gradient is g. `now` is what `schedule` gave."""
         raise NotImplementedError
 
     def remembers(self) -> tuple[float, ...]:
-        """The start of each thing that `update` remembers about a value."""
+        """The start of each thing that `update` remembers about a value. A named tuple names them."""
         return ()
+
+    @property
+    def weight_decay(self) -> float:
+        return self.decay or 0.0
 
     def batch_size(self, patterns: int) -> int:
         return patterns
@@ -71,29 +81,59 @@ class GradientRule(Iterative):
 
     def decays(self, circuit: Circuit) -> Floats:
         """2λ for each weight, and 0 for thresholds, centres and widths."""
-        return np.where(circuit.decayed, 2.0 * (self.decay or 0.0), 0.0)
+        return np.where(circuit.decayed, 2.0 * self.weight_decay, 0.0)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual = super().defaults(session, free)
-        return usual if hasattr(self, "batch") else usual | {"order": None}  # a sum has no order
+        return usual if isinstance(self, Batching) else usual | {"order": None}  # a sum has no order
 
-    def run_epochs(self, job: Job) -> Iterator[Progress]:
-        return with_gaps_filled(super().run_epochs, job, self.batch_size(len(job.inputs)) == 1)
+    def loop(self, job: Job, state: Any) -> Loop:
+        online = self.batch_size(len(job.inputs)) == 1
+        return with_gaps_filled(partial(super().loop, state=state), job, online)
 
     def optimizer(self, job: Job) -> Descent:
-        memory = tuple(aligned_zeros(len(job.values)) for _ in self.remembers())
+        memory = mapped(lambda _: aligned_zeros(len(job.values)), self.remembers())
         for array, start in zip(memory, self.remembers(), strict=True):
             array[:] = start
         size = self.batch_size(len(job.inputs))
         mode = self.mode(job.circuit, size)
         restraints: Restraints = job.free, self.decays(job.circuit)
-        if (
-            mode is not BatchDescent and not self.decay
-        ):  # only online is it worth compiling the rule again without
+        if mode is not BatchDescent and not self.decay:  # only online is it worth compiling without them
             # Thinning leaves dead ends. No blame reaches those, so they stay as they are by themselves.
             held = ~job.free & job.circuit.parameters.entering(reached_by_gradient(job.circuit))
             restraints = restraints[:1] if held.any() else ()
         return mode(float(self.flat_spot or 0), self, memory, restraints, size)
+
+    def worked(self, changes: Changes) -> list[Section]:
+        """The way back for each pattern, the gradient, and then the rule's own `wording`."""
+        update, circuit, ledger = changes.update, changes.update.circuit, changes.ledger
+        backwards = [Backward(forward, update.free, self.flat_spot or 0.0) for forward in changes.forwards]
+        rows = [
+            Row(ledger.symbol(i), [self._gradient(changes, backwards, i)], "", changes.neuron(i), i)
+            for i in changes.free
+        ]
+        changes.gradients.update({i: row.steps[0].result for i, row in zip(changes.free, rows, strict=True)})
+        moves = super().worked(changes)
+        if self.compares_gradients:
+            for i, row in zip(changes.free, rows, strict=True):
+                if (last := changes.recalled(i, "g", "last_g")).exact:
+                    row.steps.append(Worked("g′", last, last))
+        total = "Σ " if len(update.passes) > 1 else ""
+        heading = f"g = {total}δ·x + {changes.decay_formula}" if self.decay else f"g = {total}δ·x"
+        if GAUSSIAN in circuit.kind[circuit.parameters.neuron[update.free]]:
+            heading += f". For a centre it is {total}δ·2·(w − x), and for a width {total}δ·(−2·net/σ)"
+        ways_back = [replace(backward.section, pattern=p) for p, backward in enumerate(backwards)]
+        return [*ways_back, Section("gradient", "Gradient", heading, rows), *moves]
+
+    def _gradient(self, changes: Changes, backwards: list[Backward], i: int) -> Worked:
+        update, decay = changes.update, changes.decay(i)
+        formula = Sum(
+            filter(None, [*(backward.gradient(i) for backward in backwards), *changes.omitted, decay])
+        )
+        if update.gradient is None:
+            return worked("g", formula)
+        g = update.gradient[i] + (update.share * 2.0 * self.weight_decay * update.before[i] if decay else 0.0)
+        return changes.ledger.remember((decisive if self.magnifies else worked)("g", formula, g), i, g)
 
 
 def _other_way(circuit: Circuit, n: int) -> str:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
@@ -18,6 +20,7 @@ from netdsl.steps.output_rule import OutputRule, trained_outputs
 from netdsl.steps.rates import linear_rate, rounded
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
+from netdsl.terms import Constant, Term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,3 +92,17 @@ class Hebb(OutputRule):
         return (
             outcome if self._is_taught(session) else replace(outcome, history=[None] * len(outcome.history))
         )
+
+    def wording(self, changes: Changes) -> list[Section]:
+        (forward,), rate = changes.forwards, Constant(self.rate)
+
+        def parts(i: int, n: int) -> list[Term]:
+            if n in forward.silent:
+                return []
+            x, y = forward.x(i), forward.target.get(n, forward.out[n])
+            return [rate * y * (x - y * changes.ledger.weight(i)) if self.oja else rate * x * y]
+
+        formula = "Δw = rate·y·(x − y·w)" if self.oja else "Δw = rate·x·y"
+        if forward.target:
+            return changes.summed(f"{formula}, where y is the target", parts)
+        return changes.summed(f"{formula}, where y is the output", parts)

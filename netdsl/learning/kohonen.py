@@ -9,12 +9,16 @@ from typing import Any
 
 import numpy as np
 
+from netdsl import terms
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Row, Section, stated, worked
 from netdsl.arrays import Mask
 from netdsl.kernel import exp, kernel
 from netdsl.options import automatic
 from netdsl.steps.competition import Competition, grid_places, pools
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
+from netdsl.terms import Constant, Term, square
 
 _LAST_RADIUS = 0.8
 _UPDATES_PER_NEURON = 500
@@ -29,9 +33,16 @@ class Kohonen(Competition):
     cooling: float = automatic("T: the rate and σ² fall as e^(−epoch/T)", above=0)
 
     @kernel
-    def strength(self, net: float, o: float, y: float, now: Any) -> float:
-        (rate, sigma_squared), d = now, y
+    def pull(self, d: float, now: Any) -> float:
+        rate, sigma_squared = now
         return rate * exp(-d * d * (1 / sigma_squared))  # one division for the whole map
+
+    @kernel
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
+        return self.with_shrinking(strength * (x - w), w, o)
+
+    def strength(self, net: float, o: float, d: float, now: Any) -> float:
+        return self.pull(d, now)
 
     @kernel
     def schedule(self, epoch: int, updates: int) -> Any:
@@ -62,6 +73,27 @@ class Kohonen(Competition):
                 f"Topographic error {error:.3f}: the share of patterns whose two best neurons do not touch."
             )
         return super().concluded(session, outcome)
+
+    def wording(self, changes: Changes) -> list[Section]:
+        (forward,), update = changes.forwards, changes.update
+        rate: Term = Constant(self.rate)
+        spread, remark = square(Constant(self.radius)), ""
+        if update.epoch:
+            warmth = terms.exp(-Constant(update.epoch) / Constant(self.cooling))
+            rate, spread, remark = rate * warmth, spread * warmth, "cooling, by the epochs that are over"
+        now = [worked("rate", rate, update.now[0]), worked("σ²", spread, update.now[1])]
+        rows, strengths = [Row(None, now, remark)], {}
+        for n in changes.learners:
+            d = stated("d", forward.one.blame[n])
+            formula = now[0].result * terms.exp(-square(d.result) / now[1].result)
+            strength = worked("strength", formula, forward.one.delta[n])
+            rows.append(forward.row(n, [d, strength]))
+            strengths[n] = strength.result
+        heading = "strength = rate·e^(−d²/σ²), at d steps from the winner"
+        return [
+            Section("strength", "Neighbourhood", heading, rows),
+            *self.worked_moves(changes, strengths, "strength"),
+        ]
 
 
 def topographic_error(session: Session, name: str, pool: range) -> float:

@@ -191,8 +191,8 @@ class LeastSquares(Learn):
             if len(weights) > _PENCIL:
                 yield f"{own} = {number(-session.values[circuit.parameters.of_neuron[n]])}"
                 continue
-            about = ", with X and y taken about their means" * bool(system.means)
-            yield f"These meet (XᵀX{' + 2λ·I' * bool(self.decay)})·w = Xᵀy{about}:"
+            about = ", with X and y taken about their means" if system.means else ""
+            yield f"These meet (XᵀX{' + 2λ·I' if self.decay else ''})·w = Xᵀy{about}:"
             left = x.T @ x + 2 * (self.decay or 0.0) * np.eye(len(weights))
             for row, right in zip(left, x.T @ system.y[:, column], strict=True):
                 yield f"  {dot_product(row, w, right)}"

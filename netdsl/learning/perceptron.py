@@ -6,6 +6,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
 from netdsl.kernel import kernel
@@ -13,6 +15,7 @@ from netdsl.options import automatic, option
 from netdsl.steps.output_rule import OutputRule
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
+from netdsl.terms import Constant, Term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,7 +28,11 @@ class Perceptron(OutputRule):
 
     @kernel
     def strength(self, net: float, o: float, y: float, now: Any) -> float:
-        return self.rate if y > o else -self.rate if y < o else 0.0
+        if o < y:  # it should have fired
+            return +self.rate
+        if o > y:  # it should not have
+            return -self.rate
+        return 0.0
 
     @kernel
     def change(self, strength: float, x: float, w: float, o: float) -> float:
@@ -49,3 +56,21 @@ class Perceptron(OutputRule):
                 " that no plane separates; `netdsl check` says whether one does."
             )
         return outcome
+
+    def wording(self, changes: Changes) -> list[Section]:
+        (forward,), learners = changes.forwards, set(changes.learners)
+        strength = forward.one.delta
+        for row in forward.rows:
+            if (n := row.neuron) in learners and n not in forward.silent:
+                row.remark = (
+                    "it should fire" if strength[n] > 0 else "it should not fire" if strength[n] else "right"
+                )
+
+        def parts(i: int, n: int) -> list[Term]:
+            x = forward.x(i) - changes.ledger.weight(i) if self.toward else forward.x(i)
+            return [Constant(strength[n]) * x] if strength[n] else []
+
+        signs = {"+" if strength[n] > 0 else "−" for n in learners if strength[n]}
+        sign = "±" if len(signs) > 1 else "".join(signs)
+        formula = f"Δw = {sign}rate·(x − w)" if self.toward else f"Δw = {sign}rate·x"
+        return changes.summed(formula if signs else "Δw = 0", parts)

@@ -4,26 +4,34 @@
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from netdsl.arithmetic.changes import Changes, update_section
+from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
-from netdsl.engine.descent import Memory
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import automatic, option
 from netdsl.steps.rates import gradient_rate, rounded
 from netdsl.steps.session import Session
+from netdsl.terms import ONE, Constant, Sum, claim, size_of
+
+
+class QuickpropMemory(NamedTuple):
+    last_g: Any  # g′
+    last_move: Any  # Δw′
 
 
 @dataclass(frozen=True, kw_only=True)
 class Quickprop(GradientRule):
     name = "quickprop"
+    compares_gradients = True
 
     rate: float = automatic("the rate of the plain gradient step", above=0)
     max_growth: float = option(1.75, "μ: a move is at most this many times the last", above=0)
 
     @kernel
-    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+    def update(self, i: int, g: float, memory: QuickpropMemory, now: Any) -> float:
         last_g, last_move = memory
         mu = self.max_growth
         if g * last_g[i] > 0 and abs(g) > abs(last_g[i]) * mu / (1 + mu):
@@ -35,9 +43,28 @@ class Quickprop(GradientRule):
         last_g[i], last_move[i] = g, move
         return move
 
-    def remembers(self) -> tuple[float, ...]:
-        return 0.0, 0.0
+    def remembers(self) -> QuickpropMemory:
+        return QuickpropMemory(last_g=0.0, last_move=0.0)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         rate = gradient_rate(session, self.set_name, free, len(session.patterns(self.set_name)))
         return super().defaults(session, free) | {"rate": rounded(rate)}
+
+    def wording(self, changes: Changes) -> list[Section]:
+        rows, mu = [], Constant(self.max_growth)
+        for i, g in changes.gradients.items():
+            last_g, last_move = changes.recalled(i, "g", "last_g"), changes.recalled(i, "Δw", "last_move")
+            steep = claim(size_of(g), ">", size_of(last_g) * mu / (ONE + mu))
+            parts, reason, remarks = [], None, ["g has not changed" if last_move.exact else "no last move"]
+            if last_move.exact and g.exact * last_g.exact > 0 and steep.exact:
+                parts, reason, remarks = [mu * last_move], steep, ["the most growth"]
+            elif last_move.exact and g.exact != last_g.exact:
+                parts, remarks = [last_move * g / (last_g - g)], ["the parabola's lowest point"]
+            if last_move.exact == 0 or -g.exact * last_move.exact > 0:
+                parts.append(-Constant(self.rate) * g)
+                remarks.append("and still downhill" if last_move.exact else "so plain descent")
+            move = changes.stored(i, "Δw", "last_move", Sum(parts))
+            move.reason = reason
+            rows.append(changes.row(i, [move], ", ".join(remarks)))
+        formula = "Δw = Δw′·g/(g′ − g), at most max_growth·Δw′. Add −rate·g while that leads the same way"
+        return update_section(formula, rows)

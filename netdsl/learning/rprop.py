@@ -5,18 +5,26 @@ sign holds and shrinks when it turns.
 """
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from netdsl.engine.descent import Memory
+from netdsl.arithmetic.changes import Changes, at_most, turn_remark, update_section
+from netdsl.arithmetic.worked import Section
 from netdsl.errors import ModelError
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import option
+from netdsl.terms import ZERO, Constant, call
+
+
+class RpropMemory(NamedTuple):
+    step: Any  # Δ
+    last_g: Any  # g′
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rprop(GradientRule):
     name = "rprop"
+    compares_gradients = True
 
     step: float = option(0.1, "Δ at the start", above=0)
     max_step: float = option(50.0, "the largest Δ", above=0)
@@ -26,7 +34,7 @@ class Rprop(GradientRule):
     backtrack: bool = option(False, "a turn of the sign also undoes the last move")
 
     @kernel
-    def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
+    def update(self, i: int, g: float, memory: RpropMemory, now: Any) -> float:
         step, last_g = memory
         if g * last_g[i] < 0:
             undo = sign(last_g[i]) * step[i]
@@ -38,13 +46,32 @@ class Rprop(GradientRule):
         last_g[i] = g
         return -sign(g) * step[i]
 
-    def remembers(self) -> tuple[float, ...]:
-        return min(self.step, self.max_step), 0.0
+    def remembers(self) -> RpropMemory:
+        return RpropMemory(step=min(self.step, self.max_step), last_g=0.0)
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.min_step > self.max_step:
             raise ModelError("`min_step` is larger than `max_step`", fix="lower `min_step`")
+
+    def wording(self, changes: Changes) -> list[Section]:
+        rows = []
+        for i, g in changes.gradients.items():
+            last_step, last_g = changes.recalled(i, "Δ", "step"), changes.recalled(i, "g", "last_g")
+            if last_step.exact == self.remembers().step:
+                last_step = Constant(last_step.exact)
+            if g.exact * last_g.exact < 0:
+                size = last_step * Constant(self.down)
+                size = call("max", size, Constant(self.min_step)) if size.exact < self.min_step else size
+                step = changes.stored(i, "Δ", "step", size)
+                move = changes.move(i, call("sign", last_g) * last_step if self.backtrack else ZERO)
+            else:
+                grown = at_most(last_step * Constant(self.up), Constant(self.max_step))
+                step = changes.stored(i, "Δ", "step", grown if g.exact * last_g.exact > 0 else last_step)
+                move = changes.move(i, -call("sign", g) * step.result)
+            rows.append(changes.row(i, [step, move], turn_remark(g, last_g, self.backtrack)))
+        formula = "Δw = −sign(g)·Δ. Δ grows while g keeps the sign of g′; a turn shrinks it, and clears g′"
+        return update_section(formula, rows)
 
 
 @kernel

@@ -1,7 +1,8 @@
-"""Where smaller versions of a network are tried out: wired, retrained and scored."""
+"""Where smaller versions of a network are tried out: wired, retrained, scored, and kept or not."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Score, Session
 from netdsl.steps.step import Outcome, Step, Stop
 from netdsl.steps.targets import correct_margin
-from netdsl.steps.tries import Attempt
+from netdsl.steps.tries import Try
 from netdsl.wording import percent
 
 Retraining = Iterative | LeastSquares
@@ -44,6 +45,11 @@ class Bench:
         self._rules = [(rule, rule.trains(session)) for rule in rules]
         everything = np.ones(self.whole.links, bool)
         self.first = Version(everything, session.values.copy(), self.whole.links, *self._scores())
+        self.rounds, self.notes, self.history = 0, list[str](), list[float]()
+        self.memory: Any = None  # what the method carries from round to round; it is replaced, never changed
+        self._curve: list[dict[str, Any]] = []
+        self._order: list[Ints] = []
+        self.keep(self.first, np.empty(0, np.int64))
 
     def _scores(self) -> tuple[Score, float | None]:
         session, score = self.session, self.session.score(self.set_name)
@@ -75,40 +81,36 @@ class Bench:
                 rule.fit(session, system)
             return []
         margin = correct_margin(rule, session) if rule.until == "correct" else None
-        if rule.until is None and not getattr(rule, "decay", None):
+        if rule.until is None and not rule.weight_decay:
             # Else the weights would grow from removal to removal, with nothing left to learn.
             margin = replace(rule, epochs=None).nothing_left(session)
-        attempt = Attempt(rule, session, free, margin, 1)
-        attempt.run()
-        if attempt.stopped == "interrupted":
-            raise KeyboardInterrupt
-        return list(attempt.history)
+        retraining = Try(rule, session, free, margin)
+        while not retraining.stopped:
+            retraining.advance(rule.epochs or 0, False)
+        return list(retraining.history)
 
+    def value_changed(self, i: int) -> None:
+        """The network as the session now has it takes the place of the last version."""
+        values, (score, error) = self.last.values.copy(), self._scores()
+        kept = np.flatnonzero(self.whole.parameters.kept_with(self.last.kept))
+        values[kept], self._unset[kept[i]] = self.session.values, False
+        self.last, self.memory = replace(self.last, values=values, score=score, written_error=error), None
 
-def standing(version: Version) -> str:
-    """Its size and its score, in words."""
-    error, accuracy = version.score.error or 0.0, version.score.accuracy
-    shown = "" if accuracy is None else f", accuracy {percent(accuracy)}"
-    return f"{counted(version.links, 'link')} left, E = {number(error)}{shown}"
-
-
-class Record:
-    def __init__(self, bench: Bench) -> None:
-        self._whole, self.notes = bench.whole, list[str]()
-        self._history: list[float] = []
-        self._curve: list[dict[str, Any]] = []
-        self._order: list[Ints] = []
-        self.keep(bench.first, np.empty(0, np.int64))
+    def copy(self, session: Session) -> Self:
+        twin = copy(self)
+        twin.session, twin._unset, twin.notes = session, self._unset.copy(), self.notes[:]
+        twin.history, twin._curve, twin._order = self.history[:], self._curve[:], self._order[:]
+        return twin
 
     def keep(self, version: Version, removed: Ints) -> None:
         self.last = version
         self._order.append(removed)
-        self._history += version.history
+        self.history += version.history
         score = version.score
         self._curve.append({"links": version.links, "error": score.error, "accuracy": score.accuracy})
 
     def outcome(self, step: Step, stopped: Stop) -> Outcome:
-        whole, kept = self._whole, self.last.kept
+        whole, kept = self.whole, self.last.kept
         order = np.array(list(dict.fromkeys(np.concatenate(self._order).tolist())), np.int64)
         order = order[~kept[order]]
         ends = zip(whole.source[order].tolist(), whole.target[order].tolist(), strict=True)
@@ -117,8 +119,16 @@ class Record:
         inputs = [whole.names[n] for n in idle if n < whole.inputs]
         hidden = [whole.names[n] for n in idle if n >= whole.inputs]
         notes = [f"Removed {len(removed):,} of {counted(whole.links, 'link')}.", *self.notes]
-        for noun, names in ("Inputs", inputs), ("Hidden neurons", hidden):
-            if names:
-                notes.append(f"{noun} with no path to an output: {listed(names)}.")
+        if inputs:
+            notes.append(f"Inputs with no path to an output: {listed(inputs)}.")
+        if hidden:
+            notes.append(f"Hidden neurons with no path to an output: {listed(hidden)}.")
         details = {"removed": removed, "curve": self._curve, "idle_inputs": inputs, "idle_hidden": hidden}
-        return Outcome(step, stopped, self._history, notes, details)
+        return Outcome(step, stopped, self.history, notes, details)
+
+
+def standing(version: Version) -> str:
+    """Its size and its score, in words."""
+    error, accuracy = version.score.error or 0.0, version.score.accuracy
+    shown = "" if accuracy is None else f", accuracy {percent(accuracy)}"
+    return f"{counted(version.links, 'link')} left, E = {number(error)}{shown}"

@@ -14,7 +14,7 @@ from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
 from netdsl.limits import POPULATION_VALUES
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Record, Version, leading_to_outputs, standing
+from netdsl.pruning.bench import Bench, Version, leading_to_outputs, standing
 from netdsl.pruning.method import Prune
 from netdsl.steps.session import Session
 
@@ -34,30 +34,37 @@ class Evolve(Prune):
     population: int = option(10, "the networks that live on, and the offspring of a generation", least=1)
     generations: int = option(30, "at most this many rounds of offspring and selection", least=0, most=10**6)
 
-    def prune(self, bench: Bench, record: Record) -> None:
-        session, living = bench.session, [bench.first]
+    def prune_once(self, bench: Bench) -> bool:
+        """One generation."""
+        session, living, wanted = (
+            bench.session,
+            list(bench.memory or [bench.last]),
+            self.links_wanted(bench.whole),
+        )
+        if bench.last.links <= (wanted or 0):
+            return False
+        if bench.rounds > self.generations:
+            if wanted is not None:
+                tried = counted(self.generations, "generation")
+                bench.notes.append(f"In {tried}, no network of {counted(wanted, 'link')} did without harm.")
+            return False
         random, prunable = session.random("evolve"), self.prunable(bench.whole)
-        wanted = self.links_wanted(bench.whole)
-        for generation in range(1, self.generations + 1):
-            if record.last.links <= (wanted or 0):
-                break
-            for _ in range(self.population):
-                parent = living[int(len(living) * random.random() ** 2)]  # the fitter, the likelier
-                living.append(bench.try_out(*_mutated(bench.whole, parent, prunable, wanted or 0, random)))
-            living.sort(key=lambda version: self._unfitness(bench, version))
-            distinct = {version.kept.tobytes(): version for version in reversed(living)}
-            living = [one for one in living if distinct[one.kept.tobytes()] is one][: self.population]
-            best, last = living[0], record.last
-            if best is not last and not self.harm(bench, best):
-                record.keep(best, np.flatnonzero(last.kept & ~best.kept))
-            bench.put_in(record.last.kept, record.last.values)
-            sizes = ", ".join(str(version.links) for version in living)
-            session.observer.acted(
-                session, f"Generation {generation}: {standing(record.last)}.\nlinks of the living: {sizes}"
-            )
-        if wanted is not None and record.last.links > wanted:
-            tried = counted(self.generations, "generation")
-            record.notes.append(f"In {tried}, no network of {counted(wanted, 'link')} did without harm.")
+        for _ in range(self.population):
+            parent = living[int(len(living) * random.random() ** 2)]  # the fitter, the likelier
+            living.append(bench.try_out(*_mutated(bench.whole, parent, prunable, wanted or 0, random)))
+        living.sort(key=lambda version: self._unfitness(bench, version))
+        distinct = {version.kept.tobytes(): version for version in reversed(living)}
+        living = [one for one in living if distinct[one.kept.tobytes()] is one][: self.population]
+        best, last = living[0], bench.last
+        if best is not last and not self.harm(bench, best):
+            bench.keep(best, np.flatnonzero(last.kept & ~best.kept))
+        bench.put_in(bench.last.kept, bench.last.values)
+        sizes = ", ".join(str(version.links) for version in living)
+        session.observer.acted(
+            session, f"Generation {bench.rounds}: {standing(bench.last)}.\nlinks of the living: {sizes}"
+        )
+        bench.memory = living
+        return True
 
     def _unfitness(self, bench: Bench, version: Version) -> tuple[bool, int, float]:
         harmed = self.harm(bench, version) is not None

@@ -14,10 +14,10 @@ from netdsl.learning.hebb import Hebb
 from netdsl.learning.least_squares import LeastSquares
 from netdsl.network.kinds import WINNER
 from netdsl.options import automatic, option
-from netdsl.pruning.bench import Bench, Record, Retraining, Version
+from netdsl.pruning.bench import Bench, Retraining, Version
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
-from netdsl.steps.step import Outcome, Step, Stop
+from netdsl.steps.step import Step, StepRun, Stop
 
 _NOISE = 1e-9  # of the targets' own spread: an E below this is as good as 0
 _REHEARSED = 1000  # links that a rehearsal leaves at least
@@ -32,6 +32,7 @@ def weights_and_thresholds(circuit: Circuit) -> Mask:
 @dataclass(frozen=True, kw_only=True)
 class Prune(Step):
     verb = "prune"
+    settled = ("on", "retrain", "decay")
 
     links: int | None = option(None, "stop with this many links left", least=0)
     fraction: float | None = option(None, "stop once this share of what may go is removed", least=0, most=1)
@@ -50,8 +51,8 @@ class Prune(Step):
         """About how many times it will present the set."""
         raise NotImplementedError
 
-    def prune(self, bench: Bench, record: Record) -> None:
-        """Try out versions, and record those that are to be kept."""
+    def prune_once(self, bench: Bench) -> bool:
+        """One round: try out versions, and keep those that are good. Says whether another round follows."""
         raise NotImplementedError
 
     # And may change these.
@@ -148,19 +149,44 @@ class Prune(Step):
             circuit, kept = circuit.keeping(kept)
             session.rewire(circuit, session.values[kept], session.unset[kept])
 
-    def carry_out(self, session: Session) -> Outcome:
-        return self._checked(session)._carried_out(session)
+    def start(self, session: Session) -> "Rounds":
+        return Rounds(self._checked(session), session)
 
-    def _carried_out(self, session: Session) -> Outcome:
-        session.expect(len(session.patterns(self.set_name)) * self.effort(session.circuit))
-        self.prepare(session)
-        bench = Bench(session, self.set_name, self.retraining(session))
-        session.observer.began(session, self)
-        record = Record(bench)
-        stopped: Stop = "converged"
-        try:
-            self.prune(bench, record)
-        except KeyboardInterrupt:
-            stopped = "interrupted"
-        bench.put_in(record.last.kept, record.last.values)
-        return record.outcome(self, stopped)
+
+class Rounds(StepRun):
+    """Pruning in progress. A round, with its retraining, counts as one update and as one epoch."""
+
+    step: Prune
+
+    def __init__(self, step: Prune, session: Session) -> None:
+        super().__init__(step, session)
+        session.expect(len(session.patterns(step.set_name)) * step.effort(session.circuit))
+        step.prepare(session)
+        self._bench = Bench(session, step.set_name, step.retraining(session))
+        session.observer.began(session, step)
+
+    @property
+    def history(self) -> list[float]:
+        return self._bench.history
+
+    def advance(self, epochs: int, single: bool) -> int:
+        self._bench.rounds += 1
+        if not self.step.prune_once(self._bench):
+            self._conclude("converged")
+        return 1
+
+    def interrupt(self) -> None:
+        self._conclude("interrupted")
+
+    def _conclude(self, stopped: Stop) -> None:
+        bench = self._bench
+        bench.put_in(bench.last.kept, bench.last.values)
+        self.outcome = bench.outcome(self.step, stopped)
+
+    def value_changed(self, i: int) -> None:
+        self._bench.value_changed(i)
+
+    def copy(self, session: Session) -> Self:
+        twin = super().copy(session)
+        twin._bench = self._bench.copy(session)
+        return twin

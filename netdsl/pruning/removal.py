@@ -11,7 +11,7 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted, listed
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Record, Version, leading_to_outputs, standing
+from netdsl.pruning.bench import Bench, Version, leading_to_outputs, standing
 from netdsl.pruning.method import Prune
 from netdsl.steps.session import Session
 
@@ -71,52 +71,54 @@ class Removal(Prune):
         to_go, candidates = self.to_go(circuit, circuit), self.candidates(circuit, self.prunable(circuit))
         return (candidates if to_go is None else max(to_go, 1)) * (2 + self.retrain + len(circuit.outputs))
 
-    def prune(self, bench: Bench, record: Record) -> None:
+    def prune_once(self, bench: Bench) -> bool:
         session, whole = bench.session, bench.whole
-        most = whole.links
-        while (to_go := self.to_go(whole, session.circuit)) is None or to_go > 0:
-            last, circuit = record.last, session.circuit
-            prunable = self.prunable(circuit)
-            if not (left := self.candidates(circuit, prunable)):
-                record.notes.append(f"No link is left that `{self.name}` may remove.")
-                return
-            size = self.at_once or max(1, math.floor(_SHARE * (left - _ONE_BY_ONE)))
-            count = min(size, most, left, to_go or left)
-            cut = self.choose(session, prunable, count)
-            removed, kept, values = np.flatnonzero(last.kept)[cut.links], last.kept.copy(), last.values.copy()
-            if cut.values is not None:
-                values[whole.parameters.kept_with(kept)] = cut.values
-            kept[removed] = False
-            what = cut.what or _named(circuit, cut.links)
-            worked = list(cut.worked()) if session.observer.every_update else []
-            version = bench.try_out(kept, values)
-            harm = self.harm(bench, version) if to_go is None else self.excess(version)
-            if not harm:
-                record.keep(version, removed)
-            session.observer.acted(session, "\n".join([f"Removed {what}: {standing(version)}.", *worked]))
-            if not harm:
-                most = max(most, 2 * count)
-                continue
-            bench.put_in(last.kept, last.values)
-            session.observer.acted(session, f"Put back {what}: {harm}.")
-            if count == 1:
-                record.notes.append(f"Stopped before {what}, without which {harm}.")
-                if to_go is None:
-                    _sweep(bench, record, self.prunable(whole))
-                return
-            most = count // 2
+        most = bench.memory or whole.links  # removals at once; halved when too many did harm
+        if (to_go := self.to_go(whole, session.circuit)) is not None and to_go <= 0:
+            return False
+        last, circuit = bench.last, session.circuit
+        prunable = self.prunable(circuit)
+        if not (left := self.candidates(circuit, prunable)):
+            bench.notes.append(f"No link is left that `{self.name}` may remove.")
+            return False
+        size = self.at_once or max(1, math.floor(_SHARE * (left - _ONE_BY_ONE)))
+        count = min(size, most, left, to_go or left)
+        cut = self.choose(session, prunable, count)
+        removed, kept, values = np.flatnonzero(last.kept)[cut.links], last.kept.copy(), last.values.copy()
+        if cut.values is not None:
+            values[whole.parameters.kept_with(kept)] = cut.values
+        kept[removed] = False
+        what = cut.what or _named(circuit, cut.links)
+        worked = list(cut.worked()) if session.observer.every_update else []
+        version = bench.try_out(kept, values)
+        harm = self.harm(bench, version) if to_go is None else self.excess(version)
+        if not harm:
+            bench.keep(version, removed)
+        session.observer.acted(session, "\n".join([f"Removed {what}: {standing(version)}.", *worked]))
+        if not harm:
+            bench.memory = max(most, 2 * count)
+            return True
+        bench.put_in(last.kept, last.values)
+        session.observer.acted(session, f"Put back {what}: {harm}.")
+        if count == 1:
+            bench.notes.append(f"Stopped before {what}, without which {harm}.")
+            if to_go is None:
+                _sweep(bench, self.prunable(whole))
+            return False
+        bench.memory = count // 2
+        return True
 
 
-def _sweep(bench: Bench, record: Record, may_go: Mask) -> None:
+def _sweep(bench: Bench, may_go: Mask) -> None:
     """Links into neurons that no output hears may have been outranked, but they do nothing."""
-    whole, last = bench.whole, record.last
+    whole, last = bench.whole, bench.last
     kept = last.kept.copy()
     dead = np.flatnonzero(kept & may_go & ~leading_to_outputs(whole, kept)[whole.target])
     if dead.size:
         kept[dead] = False
         bench.put_in(kept, last.values)
-        record.keep(Version(kept, last.values, last.links - len(dead), last.score, last.written_error), dead)
-        text = f"Removed {_named(whole, dead)}, which led nowhere: {standing(record.last)}."
+        bench.keep(Version(kept, last.values, last.links - len(dead), last.score, last.written_error), dead)
+        text = f"Removed {_named(whole, dead)}, which led nowhere: {standing(bench.last)}."
         bench.session.observer.acted(bench.session, text)
 
 

@@ -1,4 +1,10 @@
-"""What the methods that go by the curvature of E share."""
+"""What the methods that go by the curvature of E share: the Gauss-Newton Hessian.
+
+H_ij = Σ_patterns Σ_outputs ∂o/∂w_i · ∂o/∂w_j,  ∂o/∂w = δ·x
+
+The engine's backward pass starts from o − y, so targets that are the outputs themselves, but for one
+that is lower by 1, make each neuron's δ the derivative of that output.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.buffers import Margin
 from netdsl.engine.circuit import Circuit
@@ -19,6 +21,7 @@ from netdsl.options import option
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Init, Session
 from netdsl.steps.step import Outcome
+from netdsl.terms import Constant, Number, Sum, Term
 
 _FAINT = 1e-18  # a move by this share of the way to a pattern is lost in rounding
 
@@ -39,16 +42,38 @@ def pools(circuit: Circuit, free: Mask) -> dict[int, range]:
 
 @dataclass(frozen=True, kw_only=True)
 class Competition(Iterative):
+    places_centres = True
+
     shrink: float | None = option(None, "s: the losers' weights are multiplied by 1 − s", least=0, most=1)
 
-    def strength(self, net: float, o: float, y: float, now: Any) -> float:
-        """How far the neuron moves towards the pattern; y is its steps on the grid from the winner."""
+    def pull(self, d: float, now: Any) -> float:
+        """The `strength` of the change in a neuron that is d steps on the grid from the winner."""
+        raise NotImplementedError
+
+    def change(self, strength: float, x: float, w: float, o: float) -> float:
         raise NotImplementedError
 
     @kernel
-    def change(self, strength: float, x: float, w: float, o: float) -> float:
-        move = strength * (x - w)
+    def with_shrinking(self, move: float, w: float, o: float) -> float:
         return move - self.shrink * (w + move) if self.shrink and not o else move
+
+    def worked_moves(self, changes: Changes, strengths: dict[int, Number], name: str) -> list[Section]:
+        """Each neuron's move towards the pattern, by its strength, which has this name."""
+        (forward,) = changes.forwards
+
+        def parts(i: int, n: int) -> list[Term]:
+            w = changes.ledger.number(i)
+            moves = [strengths[n] * (forward.x(i) - w)] if n in strengths else []
+            if self.shrink and not forward.one.out[n]:
+                moves.append(-Constant(self.shrink) * Sum([w, *moves]))
+            return moves
+
+        formula = f"Δw = {name}·(x − w)"
+        return changes.summed(f"{formula}; the losers then shrink" if self.shrink else formula, parts)
+
+    @property
+    def stops_at_distance(self) -> bool:
+        return self.until is not None
 
     def trains(self, session: Session) -> Mask:
         circuit = session.circuit
@@ -60,7 +85,9 @@ class Competition(Iterative):
         neurons = self.chosen(circuit) & (circuit.kind == WINNER)
         if not neurons.any():
             raise self.refuse(
-                "trains `winner` neurons, and there are none" + " among those after `only`" * bool(self.only),
+                "trains `winner` neurons, and there are none among those after `only`"
+                if self.only
+                else "trains `winner` neurons, and there are none",
                 "declare some, as in `output map[10, 10]: winner`, or use `learn backprop`",
             )
         return self.free_values(circuit, neurons)
@@ -93,25 +120,17 @@ class Competition(Iterative):
         plain = all(
             free[circuit.start[pool.start] : circuit.start[pool.stop]].all() for pool in learning.values()
         )
-        return WinnerLearning(
-            self,
-            job.free,
-            plain,
-            -1.0 if self.shrink else _FAINT,
-            1,
-            places[0],
-            places[1],
-            np.array(list(learning), np.uint32),
-        )
+        faint, blocks = -1.0 if self.shrink else _FAINT, np.array(list(learning), np.uint32)
+        return WinnerLearning(self, job.free, plain, faint, 1, places[0], places[1], blocks)
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
         neurons: Ints = np.concatenate(list(pools(session.circuit, self.trains(session)).values()))
         wins = session.activity(self.set_name, neurons).sum(axis=0)
         idle = [session.circuit.names[n] for n in neurons[wins == 0]]
         outcome.details["never_win"] = idle
-        if idle:
-            verb = "wins" if len(idle) == 1 else "win"
-            outcome.notes.append(
-                f"{len(idle)} of {counted(len(neurons), 'neuron')} never {verb}: {listed(idle)}."
-            )
+        among = counted(len(neurons), "neuron")
+        if len(idle) == 1:
+            outcome.notes.append(f"1 of {among} never wins: {idle[0]}.")
+        elif idle:
+            outcome.notes.append(f"{len(idle)} of {among} never win: {listed(idle)}.")
         return outcome

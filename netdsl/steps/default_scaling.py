@@ -73,12 +73,8 @@ def _is_open(circuit: Circuit, neurons: Ints) -> bool:
 
 def _is_wanted(role: str, ways: list[list[Learn]]) -> bool:
     """Whether some gradient rule is the first to learn at this end of the network."""
-    from netdsl.learning.gradient import GradientRule
-    from netdsl.steps.competition import Competition  # most runs never get here, and start sooner without
-    from netdsl.steps.placement import Placement
-
     if role == "output":
-        ways = [[step for step in way if not isinstance(step, Placement | Competition)] for way in ways]
-    elif any(isinstance(step, Competition) and step.until is not None for way in ways for step in way):
-        return False  # that `until` is a distance between inputs
-    return any(way and isinstance(way[0], GradientRule) for way in ways)
+        ways = [[step for step in way if not step.places_centres] for way in ways]
+    elif any(step.stops_at_distance for way in ways for step in way):
+        return False
+    return any(way and way[0].follows_gradient for way in ways)

@@ -1,26 +1,29 @@
 """What all rules that learn epoch by epoch share: their options, their stops and their restarts."""
 
 import math
-from collections.abc import Iterator
+import sys
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from netdsl import limits
+from netdsl.arithmetic.changes import Changes, update_section
 from netdsl.arithmetic.numbers import moderate
+from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import Margin
-from netdsl.engine.epochs import Job, Progress, run_epochs
+from netdsl.engine.epochs import EpochLoop, Job, Loop
 from netdsl.engine.simulator import Response
 from netdsl.errors import ModelError
 from netdsl.kernel import kernel
 from netdsl.options import option
 from netdsl.steps.default_scaling import largest_unscaled
 from netdsl.steps.session import Session
-from netdsl.steps.step import Learn, Outcome
+from netdsl.steps.step import Learn, Outcome, StepRun, Stop
 from netdsl.steps.targets import correct_margin, learned_margin, only_where_swayed
-from netdsl.steps.tries import Attempt
+from netdsl.steps.tries import GOAL_MET, Try
 
 PENCIL_PATTERNS = 10  # a set this small is presented in the order given
 _PRESENTATIONS = 200_000  # what the default number of epochs aims at
@@ -28,6 +31,7 @@ _PRESENTATIONS = 200_000  # what the default number of epochs aims at
 
 @dataclass(frozen=True, kw_only=True)
 class Iterative(Learn):
+    settled = ("on", "only", "online", "batch", "restarts")
     most_epochs: ClassVar[int] = 1000  # the default for a small set
     slowed_by_scale: ClassVar[bool] = False  # its default rate falls as the inputs grow
 
@@ -72,8 +76,8 @@ class Iterative(Learn):
     def prepare(self, session: Session, free: Mask) -> None:
         """Set start values of the rule's own, before each try."""
 
-    def run_epochs(self, job: Job) -> Iterator[Progress]:
-        return run_epochs(self.optimizer(job), job)
+    def loop(self, job: Job, state: Any) -> Loop:
+        return EpochLoop(self.optimizer(job), job, state)
 
     def targets(self, session: Session, name: str) -> Floats | None:
         return session.patterns(name).targets
@@ -81,14 +85,29 @@ class Iterative(Learn):
     def error(self, response: Response) -> float:
         return response.error
 
+    @property
+    def weight_decay(self) -> float:
+        return 0.0
+
     def nothing_left(self, session: Session) -> Margin | None:
         """When it stops by itself. Right answers are not the end where weights decay."""
-        goes_on = self.epochs is not None or self.patience or getattr(self, "decay", None)
+        goes_on = self.epochs is not None or self.patience or self.weight_decay
         return None if goes_on else learned_margin(session, self.set_name)
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
         """The outcome with the rule's own notes."""
         return outcome
+
+    def wording(self, changes: Changes) -> list[Section]:
+        """An update in words and numbers, for traces and slides."""
+        rows = [changes.row(i, [changes.move(i, None)]) for i in changes.free if changes.has_moved(i)]
+        return update_section(f"Δw as `{self.name}` gives it", rows)
+
+    # The rest is the same for all.
+
+    def worked(self, changes: Changes) -> list[Section]:
+        """A wording is not inherited, as a subclass may learn otherwise."""
+        return vars(type(self)).get("wording", Iterative.wording)(self, changes)
 
     def filled(self, session: Session, free: Mask) -> Self:
         defaults = self.defaults(session, free)
@@ -97,9 +116,10 @@ class Iterative(Learn):
         )
 
     def rehearse(self, session: Session) -> None:
-        session.mark_trained(self._checked(session)[0])
+        session.mark_trained(self.checked(session)[0])
 
-    def _checked(self, session: Session) -> tuple[Mask, Margin | None]:
+    def checked(self, session: Session) -> tuple[Mask, Margin | None]:
+        """The values that it trains, and the margin at which it stops."""
         free, patterns = self.trains(session), session.patterns(self.set_name)
         for table in (patterns.inputs, patterns.targets):
             if table is not None:
@@ -119,49 +139,102 @@ class Iterative(Learn):
             return False
         return self.targets(session, "validation") is not None or self.targets(session, self.set_name) is None
 
-    def carry_out(self, session: Session) -> Outcome:
-        free, margin = self._checked(session)
-        self.prepare(session, free)
-        used, start = self.filled(session, free), session.values.copy()
-        restarts = 0 if session.retraining or not (free & session.unset).any() else self.restarts or 0
-        session.expect(len(session.patterns(self.set_name)) * (used.epochs or 1) * (1 + restarts))
-        best, best_rank = None, (True, math.inf)
-        try:
-            for number in range(1, restarts + 2):
-                if number > 1:
-                    session.values[:] = start
-                    session.redraw(free & session.unset)
-                    self.prepare(session, free)
-                attempt = Attempt(used, session, free, margin, number)
-                attempt.run()
-                rank, interrupted = (
-                    attempt.rank() if restarts else best_rank,
-                    attempt.stopped == "interrupted",
-                )
-                if best is None or rank < best_rank:
-                    best, best_rank = attempt, rank
-                if attempt.stopped in ("until", "converged", "interrupted"):
-                    break
-        except KeyboardInterrupt:
-            if best is None:
-                raise
-            interrupted = True
-        assert best
-        session.values[:] = best.values
-        if best.history or not np.array_equal(best.values, start):
-            session.mark_trained(free)
-        outcome = best.outcome(number, interrupted)
-        if self.restarts and not restarts:
-            outcome.notes.append("There were no restarts: no value that this step trains is unset.")
-        if outcome.stopped == "epochs" and getattr(self, "rate", 0) is None and best.history:
-            outcome.notes.extend(self._remarks_on_scale(session))
-        return used.concluded(session, outcome)
+    def start(self, session: Session) -> "Tries":
+        return Tries(self, session)
 
-    def _remarks_on_scale(self, session: Session) -> Iterator[str]:
-        if self.slowed_by_scale and (large := largest_unscaled(session, self.set_name, only_inputs=True)):
+    def carry_out(self, session: Session) -> Outcome:
+        tries = self.start(session)
+        while not tries.outcome:
+            tries.advance(sys.maxsize, False)
+        return tries.outcome
+
+
+class Tries(StepRun):
+    """A rule in progress: its first try, and its restarts, of which the best is kept."""
+
+    step: Iterative
+
+    def __init__(self, written: Iterative, session: Session) -> None:
+        free, margin = written.checked(session)
+        written.prepare(session, free)
+        super().__init__(written.filled(session, free), session)
+        self._written, self._start = written, session.values.copy()
+        self._restarts = (written.restarts or 0) if (free & session.unset).any() else 0
+        session.expect(
+            len(session.patterns(written.set_name)) * (self.step.epochs or 1) * (1 + self._restarts)
+        )
+        self._try, self._number = Try(self.step, session, free, margin), 1
+        self._best, self._best_number, self._best_rank = self._try, 0, (True, math.inf)
+
+    @property
+    def history(self) -> Sequence[float]:
+        return self._try.history
+
+    def advance(self, epochs: int, single: bool) -> int:
+        session, free = self.session, self._try.free
+        if self._try.stopped:
+            session.values[:] = self._start
+            session.redraw(free & session.unset)
+            self._written.prepare(session, free)
+            self._try, self._number = Try(self.step, session, free, self._try.margin), self._number + 1
+        ended = self._try.advance(epochs, single)
+        if self._try.stopped:
+            self._rank()
+            if self._try.stopped in GOAL_MET or self._number > self._restarts:
+                self._conclude(interrupted=False)
+        return ended
+
+    def interrupt(self) -> None:
+        if not self._try.stopped:
+            self._try.end("interrupted")
+            self._rank()
+        self._conclude(interrupted=True)
+
+    def _rank(self) -> None:
+        rank = self._try.rank() if self._restarts else self._best_rank
+        if not self._best_number or rank < self._best_rank:
+            self._best, self._best_number, self._best_rank = self._try, self._number, rank
+
+    def _conclude(self, interrupted: bool) -> None:
+        session, best, rule = self.session, self._best, self.step
+        np.copyto(session.values, best.values, where=best.free)
+        if best.history or not np.array_equal(best.values, self._start):
+            session.mark_trained(best.free)
+        stopped: Stop = best.stopped if best.stopped and not interrupted else "interrupted"
+        outcome = Outcome(rule, stopped, best.history, best.notes(interrupted))
+        if rule.patience:
+            outcome.details["best_epoch"] = best.best_epoch
+        if rule.restarts:
+            outcome.details.update(tries=self._number, kept_try=self._best_number)
+            if self._number > 1:
+                outcome.notes.append(f"Kept try {self._best_number} of {self._number}.")
+            if not self._restarts:
+                outcome.notes.append("There were no restarts: no value that this step trains is unset.")
+        has_default_rate = rule.slowed_by_scale and vars(self._written).get("rate", 0) is None
+        was_slow = has_default_rate and stopped == "epochs" and best.history
+        if was_slow and (large := largest_unscaled(session, rule.set_name, only_inputs=True)):
             name, size = large
-            cure = f"`scale standard` on `{name}` would allow more"
-            yield f"Inputs as large as {size:g} force a low rate. {cure}."
+            outcome.notes.append(
+                f"Inputs as large as {size:g} force a low rate. `scale standard` on `{name}` would allow more."
+            )
+        self.outcome = rule.concluded(session, outcome)
+
+    def set_options(self, options: dict[str, Any]) -> None:
+        written = replace(self._written, **options)
+        free, margin = written.checked(self.session)
+        self._written, self.step = written, replace(self.step, **options).filled(self.session, free)
+        self._try.rule, self._try.free, self._try.margin = self.step, free, margin
+        self._try.untie()
+
+    def value_changed(self, i: int) -> None:
+        self._start[i] = self.session.values[i]
+        self._try.untie()
+
+    def copy(self, session: Session) -> Self:
+        twin = super().copy(session)
+        twin._start, twin._try = self._start.copy(), self._try.copy(session)
+        twin._best = twin._try if self._best is self._try else self._best.copy(session)
+        return twin
 
 
 @dataclass(frozen=True, kw_only=True)

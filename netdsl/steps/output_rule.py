@@ -71,6 +71,10 @@ class OutputRule(Iterative):
     def change(self, strength: float, x: float, w: float, o: float) -> float:
         return strength * x
 
+    @property
+    def weight_decay(self) -> float:
+        return self.decay or 0.0
+
     def batch_size(self, patterns: int) -> int:
         return 1
 
@@ -84,6 +88,6 @@ class OutputRule(Iterative):
     def optimizer(self, job: Job) -> OutputLearning:
         circuit = job.circuit
         plain = bool(job.free[circuit.parameters.of_link[np.isin(circuit.target, circuit.outputs)]].all())
-        decay = vars(self)["rate"] * 2.0 * (self.decay or 0.0)
+        decay = vars(self)["rate"] * 2.0 * self.weight_decay
         bipolar = (circuit.kind[circuit.outputs] == STEP) & self.aims_net
         return OutputLearning(self, job.free, plain, 0.0, self.batch_size(len(job.inputs)), decay, bipolar)

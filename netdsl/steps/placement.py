@@ -47,6 +47,8 @@ def pools(circuit: Circuit) -> list[Pool]:
 
 @dataclass(frozen=True, kw_only=True)
 class Placement(Learn):
+    places_centres = True
+
     neighbours: int = option(2, "an unwritten width follows the distance to this many centres", least=1)
     overlap: float = option(1.5, "and is this many times that distance", above=0)
 
@@ -63,9 +65,10 @@ class Placement(Learn):
         circuit = session.circuit
         chosen = self.chosen(circuit) & (circuit.kind == GAUSSIAN)
         if not chosen.any():
-            among = " among those after `only`" * bool(self.only)
             raise self.refuse(
-                f"places `gaussian` neurons, and there are none{among}",
+                "places `gaussian` neurons, and there are none among those after `only`"
+                if self.only
+                else "places `gaussian` neurons, and there are none",
                 "declare some, as in `hidden h[10]: gaussian`; `learn competitive` moves `winner` neurons",
             )
         open_width = np.isnan(circuit.written) & (circuit.free | session.unset)
@@ -127,7 +130,9 @@ class Placement(Learn):
             vacant = np.array([tuple(point) not in taken for point in points.tolist()])
             points, repeats = points[vacant], repeats[vacant]
         if count > len(points):
-            patterns = counted(len(points), "distinct pattern") + " with no centre yet" * bool(len(standing))
+            patterns = counted(len(points), "distinct pattern")
+            if len(standing):
+                patterns = f"{patterns} with no centre yet"
             raise self.refuse(
                 f"is to place {counted(count, 'centre')}, but their sources show only {patterns}",
                 "use fewer `gaussian` neurons, or more patterns",

@@ -1,8 +1,9 @@
 """A network in training: its start values, its data, its scores, and who observes it."""
 
 from collections.abc import Callable
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -118,6 +119,7 @@ class Session:
         self.values[:] = self.circuit.written
         self.trained = np.zeros(len(self.circuit.names), bool)  # per neuron: a step trained what enters it
         self._streams: dict[str, Generator] = {}
+        self.drawn = self.circuit.written  # the last start values
         if self.unset.any():
             self.redraw(self.unset)
 
@@ -126,6 +128,14 @@ class Session:
         if purpose not in self._streams:
             self._streams[purpose] = stream(self.seed, purpose)
         return self._streams[purpose]
+
+    def copy(self) -> Self:
+        """Shares only what never changes: the circuit and the patterns."""
+        twin = copy(self)
+        twin.rewire(self.circuit, self.values, self.unset.copy())
+        twin.drawn, twin.trained = self.drawn, self.trained.copy()
+        twin._streams = {purpose: deepcopy(random) for purpose, random in self._streams.items()}
+        return twin
 
     def redraw(self, which: Mask) -> None:
         self.drawn = self.init.draw(self.circuit, self.random("init"))

@@ -3,8 +3,9 @@
 import importlib
 from collections import UserDict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Literal
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 
@@ -32,6 +33,7 @@ class Step:
 
     verb: ClassVar[str] = "learn"
     name: ClassVar[str]
+    settled: ClassVar[tuple[str, ...]] = ("on", "only")  # the options that cannot change in mid-run
     place: Place | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
@@ -41,7 +43,11 @@ class Step:
         """As a file would write it, with the defaults that matter too."""
         return f"{self.verb} {self.name}: {spelled(self, defaults=True)}".removesuffix(": ")
 
+    def start(self, session: Session) -> "StepRun":
+        return StepRun(self, session)
+
     def carry_out(self, session: Session) -> Outcome:
+        """The whole step at once."""
         raise NotImplementedError
 
     def rehearse(self, session: Session) -> None:
@@ -51,14 +57,54 @@ class Step:
         return TrainingError(f"`{self.name}` {message}", self.place, fix)
 
 
+class StepRun:
+    """A step in progress, which is over once it has an `outcome`. Here, the whole step is one update."""
+
+    def __init__(self, step: Step, session: Session) -> None:
+        self.step, self.session = step, session
+        self.outcome: Outcome | None = None
+
+    @property
+    def history(self) -> Sequence[float]:
+        return ()
+
+    def advance(self, epochs: int, single: bool) -> int:
+        """A `single` update, or a slice of work that ends at most this many epochs. Says how many it ended."""
+        self.outcome = self.step.carry_out(self.session)
+        return 1
+
+    def interrupt(self) -> None:
+        """End now, with an outcome if there is anything to keep."""
+
+    def set_options(self, options: dict[str, Any]) -> None:
+        self.step = replace(self.step, **options)
+
+    def value_changed(self, i: int) -> None:
+        """The session's parameter i has been set by hand."""
+
+    def copy(self, session: Session) -> Self:
+        """To go on in a copy of the session."""
+        twin = copy(self)
+        twin.session = session
+        return twin
+
+
 @dataclass(frozen=True, kw_only=True)
 class Learn(Step):
+    follows_gradient: ClassVar[bool] = False
+    places_centres: ClassVar[bool] = False  # among the inputs, whatever the targets are
+
     on: str | None = option(None, "the data set to learn from (`train`)")
     only: Neurons | None = option(None, "train only what enters these neurons")
 
     @property
     def set_name(self) -> str:
         return self.on or "train"
+
+    @property
+    def stops_at_distance(self) -> bool:
+        """Whether its goal is a distance between inputs, which scaling them would change."""
+        return False
 
     def chosen(self, circuit: Circuit) -> Mask:
         """The neurons that `only` leaves to this step."""

@@ -2,175 +2,200 @@
 
 import math
 from array import array
-from typing import TYPE_CHECKING, Any
+from copy import copy
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from netdsl.arrays import Floats, Mask
+from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
-from netdsl.engine.epochs import Job
+from netdsl.engine.epochs import Job, Loop
 from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.errors import DivergenceError, counted
 from netdsl.steps.default_scaling import largest_unscaled
 from netdsl.steps.session import Session
-from netdsl.steps.step import Outcome, Stop
+from netdsl.steps.step import Stop
 
-if TYPE_CHECKING:
-    from netdsl.steps.iterative import Iterative
-
+GOAL_MET = ("until", "converged")
 _BLOWN_UP = 1e12  # times the error at the start
-_SUSPECT = 10
+_SUSPECT = 10  # an error that grows so many times over has too high a rate
 
 
-class Attempt:
-    def __init__(
-        self, rule: "Iterative", session: Session, free: Mask, margin: Margin | None, number: int
-    ) -> None:
-        self.rule, self.session, self.number = rule, session, number
+class Try:
+    """`rule` is an `Iterative` with its defaults filled in. The try is over once it has `stopped`.
+
+    The cached properties are tied to the session and the rule, and are made afresh when either changes.
+    """
+
+    def __init__(self, rule: Any, session: Session, free: Mask, margin: Margin | None) -> None:
+        self.rule, self.session, self.free, self.margin = rule, session, free, margin
         self.history = array("d")
-        self.stopped: Stop = "epochs"
+        self.stopped: Stop | None = None
+        self.values = session.values.copy()  # the best so far; in the end, those to keep
         self.best_epoch, self._best_error = 0, math.inf
-        self._look = self._simulator(rule.set_name, margin)
-        self._validate = None
-        if (rule.patience or rule.restarts) and rule.can_validate(session):
-            self._validate = self._simulator("validation", None, rule.epochs or 1)
-        observer, inputs, targets = (
-            session.observer,
-            session.patterns(rule.set_name).inputs,
-            rule.targets(session, rule.set_name),
-        )
-        enough = None if isinstance(rule.until, str) else rule.until
-        self._unscaled, unlike_units = None, False
-        if enough is not None and session.units is not None and targets is not None:
-            simulator = Simulator(
-                session.circuit,
-                session.values,
-                inputs,
-                targets,
-                repeats=rule.epochs or 1,
-                compiled=session.compiled,
-            )
-            self._unscaled = lambda: session.unscaled_error(simulator(), targets)
-            # This scaled E surely meets the goal. With unlike units a larger one may: check each epoch.
-            squared = all(error.quadratic for error in session.circuit.error_functions.values())
-            unit = float(session.units.max())
-            enough /= (unit**2 if squared else max(unit, unit**2)) or 1.0
-            unlike_units = bool(np.ptp(session.units)) or not squared
-        self._checks_each_epoch = unlike_units
-        start = self._look()
-        self._job = Job(
+        self._loop_state: Any = None
+        start, targets = self._look(), rule.targets(session, rule.set_name)
+        size = 0.0 if targets is None else float(np.einsum("ij,ij->", targets, targets))
+        self._ceiling = min(1e300, _BLOWN_UP * (self._look.patterns + start.error + start.distance + size))
+        session.observer.began(session, rule)
+        self._is_out_of_patience()
+
+    def copy(self, session: Session) -> Self:
+        twin = copy(self)
+        twin.session, twin.history = session, self.history[:]
+        twin.untie()
+        return twin
+
+    def untie(self) -> None:
+        if "_loop" in vars(self):
+            self._loop_state = self._loop.state()
+        for name in ("_job", "_loop", "_look", "_validate", "_outputs", "_units"):
+            vars(self).pop(name, None)
+
+    def _simulator(self, name: str, **options: Any) -> Simulator:
+        session = self.session
+        patterns = session.patterns(name).inputs, self.rule.targets(session, name)
+        return Simulator(session.circuit, session.values, *patterns, compiled=session.compiled, **options)
+
+    @cached_property
+    def _look(self) -> Simulator:
+        return self._simulator(self.rule.set_name, shown=np.empty(0, np.int64), margin=self.margin)
+
+    @cached_property
+    def _validate(self) -> Simulator:
+        return self._simulator("validation", shown=np.empty(0, np.int64), repeats=self.rule.epochs or 1)
+
+    @cached_property
+    def _outputs(self) -> Simulator:
+        return self._simulator(self.rule.set_name, repeats=self.rule.epochs or 1)
+
+    @cached_property
+    def _units(self) -> list[float]:
+        """The session's, if `until` is an E in the user's units and the network's differ."""
+        rule, units = self.rule, self.session.units
+        if (
+            units is None
+            or rule.until in (None, "correct")
+            or rule.targets(self.session, rule.set_name) is None
+        ):
+            return []
+        return sorted(set(np.square(units).tolist()))
+
+    @cached_property
+    def _job(self) -> Job:
+        rule, session = self.rule, self.session
+        enough = None if rule.until == "correct" else rule.until
+        if self._units:  # this scaled E surely meets the goal; with unlike units a larger one may
+            enough /= max(self._units) or 1.0
+        return Job(
             circuit=session.circuit,
             values=session.values,
-            free=free,
-            inputs=inputs,
-            targets=targets,
-            epochs=rule.epochs or 0,
+            free=self.free,
+            inputs=session.patterns(rule.set_name).inputs,
+            targets=rule.targets(session, rule.set_name),
+            epochs=rule.epochs,
             random=session.random("order"),
             shuffled=rule.order == "shuffled",
             compiled=session.compiled,
             enough=enough,
-            margin=margin,
-            ceiling=min(1e300, _BLOWN_UP * (len(inputs) + start.error + start.distance + _size(targets))),
-            every_epoch=observer.every_epoch or rule.patience is not None or unlike_units,
-            on_update=observer.updated if observer.every_update else None,
+            margin=self.margin,
+            ceiling=self._ceiling,
+            on_update=session.observer.updated if session.observer.every_update else None,
         )
 
-    def _simulator(self, name: str, margin: Margin | None, repeats: int = 1) -> Simulator:
-        session = self.session
-        patterns = session.patterns(name).inputs, self.rule.targets(session, name)
-        options: dict[str, Any] = {"margin": margin, "repeats": repeats, "compiled": session.compiled}
-        return Simulator(session.circuit, session.values, *patterns, shown=np.empty(0, np.int64), **options)
+    @cached_property
+    def _loop(self) -> Loop:
+        return self.rule.loop(self._job, self._loop_state)
 
-    def run(self) -> None:
-        rule, session = self.rule, self.session
-        session.observer.began(session, rule)
-        self.values = session.values.copy()
-        try:
-            self.stopped = self._learn()
-        except KeyboardInterrupt:
-            self.stopped = "interrupted"
-        if rule.patience and self.stopped not in ("until", "converged"):
-            session.values[:] = self.values
+    def advance(self, epochs: int, single: bool) -> int:
+        before = len(self.history)
+        stop = self._learn(epochs, single) if before < self.rule.epochs else None
+        if not stop and len(self.history) >= self.rule.epochs:
+            stop = (
+                "until" if self.history and self.rule.until is not None and self._meets_goal() else "epochs"
+            )
+        if stop:
+            self.end(stop)
+        return len(self.history) - before
+
+    def _learn(self, epochs: int, single: bool) -> Stop | None:
+        rule, session, history, unlike_units = self.rule, self.session, self.history, len(self._units) > 1
+        if session.observer.every_epoch or rule.patience or unlike_units:
+            epochs = 1
+        if bool(self._job.on_update) != session.observer.every_update:
+            self.untie()
+        progress = self._loop.advance(epochs, single)
+        history.extend(progress.errors)
+        if progress.diverged:
+            raise self._divergence(len(history) + 1)
+        if progress.errors:
+            session.observer.epochs_ended(session, len(history), history[-1])
+            if (progress.reached or unlike_units) and self._meets_goal():
+                return "converged" if rule.until is None else "until"
+            if self._is_out_of_patience():
+                return "patience"
+        return "converged" if progress.ended else None
+
+    def end(self, stop: Stop) -> None:
+        if self.rule.patience and stop not in GOAL_MET and self._best_error < math.inf:
+            np.copyto(self.session.values, self.values, where=self.free)
         else:
-            self.values, self.best_epoch = session.values.copy(), len(self.history)
+            self.best_epoch = len(self.history)
+        self.values = self.session.values.copy()
         if not np.abs(self.values).max() < RUNAWAY:
             raise self._divergence(max(1, len(self.history)))
+        self.stopped = stop
 
-    def _learn(self) -> Stop:
-        rule, session, history = self.rule, self.session, self.history
-        goal: Stop = "converged" if rule.until is None else "until"
-        self._is_out_of_patience()
-        for progress in rule.run_epochs(self._job):
-            history.extend(progress.errors)
-            if progress.diverged:
-                raise self._divergence(len(history) + 1)
-            if progress.errors:
-                session.observer.epochs_ended(session, len(history), history[-1])
-                if (progress.reached or self._checks_each_epoch) and self._meets_goal():
-                    return goal
-                if self._is_out_of_patience():
-                    return "patience"
-            if progress.ended:
-                return "converged"
-        if history and rule.until is not None and self._meets_goal():
-            return goal
-        return "epochs"
+    def _unscaled_error(self) -> float:
+        return self.session.unscaled_error(
+            self._outputs(), self.rule.targets(self.session, self.rule.set_name)
+        )
 
     def _meets_goal(self) -> bool:
-        if self._unscaled and self._checks_each_epoch:
-            return self._unscaled() <= float(self.rule.until or 0)
+        if len(self._units) > 1:
+            return self._unscaled_error() <= self.rule.until
         response = self._look()
         return self._job.is_met(self.rule.error(response), response.misses)
 
     def _is_out_of_patience(self) -> bool:
-        if not (self.rule.patience and self._validate):
+        if not self.rule.patience:
             return False
         if (error := self.rule.error(self._validate())) < self._best_error:
             self._best_error, self.best_epoch = error, len(self.history)
-            self.values[:] = self.session.values
+            self.values = self.session.values.copy()
         return len(self.history) - self.best_epoch >= self.rule.patience
 
     def _divergence(self, epoch: int) -> DivergenceError:
-        rate, large = getattr(self.rule, "rate", None), largest_unscaled(self.session, self.rule.set_name)
-        cause, cure = (
-            (f" at rate {rate:g}", f"try a lower rate, such as `rate {rate / 10:g}`")
-            if rate
-            else ("", "try smaller steps")
-        )
-        return DivergenceError(
-            f"`{self.rule.name}` diverged in epoch {epoch}{cause}: the weights grew without bound",
-            self.rule.place,
-            f"{cure}, or `scale standard` on `{large[0]}`, which reaches {large[1]:g}" if large else cure,
-        )
+        rule, rate = self.rule, vars(self.rule).get("rate")
+        message = f"`{rule.name}` diverged in epoch {epoch}: the weights grew without bound"
+        fix = "try smaller steps"
+        if rate:
+            message = (
+                f"`{rule.name}` diverged in epoch {epoch} at rate {rate:g}: the weights grew without bound"
+            )
+            fix = f"try a lower rate, such as `rate {rate / 10:g}`"
+        if large := largest_unscaled(self.session, rule.set_name):
+            fix = f"{fix}, or `scale standard` on `{large[0]}`, which reaches {large[1]:g}"
+        return DivergenceError(message, rule.place, fix)
 
     def rank(self) -> tuple[bool, float]:
-        """The lower the better. Ask while the session still holds this try's values."""
-        return self.stopped not in ("until", "converged"), self.rule.error((self._validate or self._look)())
+        """The lower the better. Ask while the session holds this try's values, as also for `notes`."""
+        simulator = self._validate if self.rule.can_validate(self.session) else self._look
+        return self.stopped not in GOAL_MET, self.rule.error(simulator())
 
-    def outcome(self, tries: int, interrupted: bool) -> Outcome:
-        rule, epochs = self.rule, len(self.history)
-        outcome = Outcome(rule, "interrupted" if interrupted else self.stopped, self.history)
-        if rule.until is not None and outcome.stopped not in ("until", "interrupted") and epochs:
+    def notes(self, interrupted: bool) -> list[str]:
+        rule, history, rate, notes = self.rule, self.history, vars(self.rule).get("rate"), []
+        if rule.until is not None and self.stopped != "until" and not interrupted and history:
             goal = rule.until if isinstance(rule.until, str) else f"{rule.until:g}"
-            outcome.notes.append(f"The goal `until {goal}` was not reached in {counted(epochs, 'epoch')}.")
-        if self._unscaled:
-            outcome.notes.append(f"In your own units, as `until` counts it, E is {self._unscaled():.4g}.")
-        if epochs > 1 and self.history[-1] > _SUSPECT * self.history[0] > 0 and hasattr(rule, "rate"):
-            growth = f"The error grew from {self.history[0]:.4g} to {self.history[-1]:.4g}"
-            outcome.notes.append(f"{growth}: the rate {vars(rule)['rate']:g} is too high.")
-        if rule.patience:
-            outcome.details["best_epoch"] = self.best_epoch
-            if self.best_epoch != epochs:
-                outcome.notes.append(
-                    f"Kept the weights of epoch {self.best_epoch}, the best on the validation set."
-                )
-        if rule.restarts:
-            outcome.details.update(tries=tries, kept_try=self.number)
-            if tries > 1:
-                outcome.notes.append(f"Kept try {self.number} of {tries}.")
-        return outcome
-
-
-def _size(targets: Floats | None) -> float:
-    return 0.0 if targets is None else float(np.einsum("ij,ij->", targets, targets))
+            notes.append(f"The goal `until {goal}` was not reached in {counted(len(history), 'epoch')}.")
+        if self._units:
+            notes.append(f"In your own units, as `until` counts it, E is {self._unscaled_error():.4g}.")
+        if rate and history and history[-1] > _SUSPECT * history[0] > 0:
+            notes.append(
+                f"The error grew from {history[0]:.4g} to {history[-1]:.4g}: the rate {rate:g} is too high."
+            )
+        if self.best_epoch != len(history):
+            notes.append(f"Kept the weights of epoch {self.best_epoch}, the best on the validation set.")
+        return notes

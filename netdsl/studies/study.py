@@ -41,6 +41,11 @@ class Study:
         """For a fault of the model as a whole."""
         return Place(self.path.name) if self.path else None
 
+    @property
+    def data_files(self) -> list[Path]:
+        sources = [*self.data, *(source.like for source in self.data if source.like)]
+        return [source.origin for source in sources if isinstance(source.origin, Path)]
+
     def with_data_pinned(self) -> Self:
         """The study with the sets that it has now, under any later seed."""
         return replace(self, data=tuple(source.pinned(self.seed) for source in self.data))

@@ -1,20 +1,27 @@
-"""Carries out a study's steps, and reports on each."""
+"""A training in progress, which carries out a study's steps in turn."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, Generic, Self, get_args, get_type_hints
 
 import numpy as np
 
 from netdsl.data.patterns import Data
 from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
+from netdsl.engine.local import RUNAWAY
 from netdsl.engine.speed.tiers import working_time
 from netdsl.engine.translation import compile_graph
-from netdsl.errors import NetError, TrainingError, UsageError
+from netdsl.errors import NetError, TrainingError, UsageError, offer
 from netdsl.network.checks import check_graph
+from netdsl.network.kinds import MCP
+from netdsl.options import declared
 from netdsl.steps.default_scaling import default_scaling
 from netdsl.steps.session import Observer, Score, Session
-from netdsl.steps.step import Learn, Outcome, Step
+from netdsl.steps.step import Learn, Outcome, Step, StepRun
 from netdsl.studies.choosing import data_of
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
 from netdsl.studies.study import Study
@@ -54,19 +61,13 @@ def check_steps(study: Study, data: Data) -> None:
 def _rehearse(study: Study, session: Session) -> None:
     stand_in = replace(session)
     for step in study.steps:
-        with _blaming(step):
+        try:
             step.rehearse(stand_in)
+        except NetError as error:
+            error.place = error.place or step.place
+            raise
         if isinstance(step, Learn):
             stand_in.last_learn = step
-
-
-@contextmanager
-def _blaming(step: Step) -> Iterator[None]:
-    try:
-        yield
-    except NetError as error:
-        error.place = error.place or step.place
-        raise
 
 
 def train_study(
@@ -76,50 +77,227 @@ def train_study(
     compiled: bool = False,
     runs: int = 1,
 ) -> Result[AnyStudy]:
-    """`data` saves reading the study's own again. `runs` is how many such trainings make up the job."""
-    check_graph(study.graph)
-    if not study.steps:
-        raise TrainingError(
-            "the model has no step to carry out" + ": it is trained already" * study.is_trained,
-            study.place,
-            "add one to the file, such as `learn rprop`, or give `--learn rprop`",
-        )
-    if observer is not None and not isinstance(observer, Observer):
+    return Training(study, data, observer, compiled, runs).finish()
+
+
+class Training(Generic[AnyStudy]):
+    """It stands still between calls. How its work is divided among them never changes a result.
+
+    `data` saves reading the study's own again. `runs` is how many such trainings make up the job.
+    """
+
+    def __init__(
+        self,
+        study: AnyStudy,
+        data: Data | None = None,
+        observer: Observer | None = None,
+        compiled: bool = False,
+        runs: int = 1,
+    ) -> None:
+        check_graph(study.graph)
+        if not study.steps:
+            raise TrainingError(
+                "the model has no step to carry out: it is trained already"
+                if study.is_trained
+                else "the model has no step to carry out",
+                study.place,
+                "add one to the file, such as `learn rprop`, or give `--learn rprop`",
+            )
+        self._study, self._data = study, data_of(study) if data is None else data
+        session, self.fitted = start_session(study, self._data)
+        session.observer, session.compiled, session.runs = _checked(observer or Observer()), compiled, runs
+        if len(study.steps) > 1:
+            _rehearse(study, session)
+        self.session = session
+        self.reports: list[StepReport] = []  # on the steps that are over
+        self._failure: NetError | None = None
+        self._start_step()
+
+    @property
+    def done(self) -> bool:
+        stopped_early = bool(self.reports) and self.reports[-1].stopped == "interrupted"
+        return stopped_early or len(self.reports) == len(self._study.steps)
+
+    @property
+    def step(self) -> Step:
+        """The step that is in progress or has just ended, with its defaults filled in."""
+        return self._run.step
+
+    @property
+    def step_number(self) -> int:
+        """Of that step, from 1."""
+        return len(self.reports) + (self._run.outcome is None)
+
+    @property
+    def epoch(self) -> int:
+        """How many epochs of that step's present try are over."""
+        return len(self._run.history)
+
+    @property
+    def history(self) -> list[float]:
+        """E for each of them."""
+        return list(self._run.history)
+
+    @property
+    def sets(self) -> dict[str, Score]:
+        return {name: self.session.score(name) for name in self.session.sets}
+
+    @property
+    def model(self) -> AnyStudy:
+        """The network as it is now, with no steps left to do."""
+        return self._result().model
+
+    def advance(self, *, epochs: int | None = None, updates: int | None = None) -> None:
+        """By so many epochs or updates, or else by a slice of work of some tens of milliseconds."""
+        count = updates if epochs is None else epochs
+        if count is None:
+            self._advance(sys.maxsize, False)
+        elif None not in (epochs, updates) or not isinstance(count, Integral) or count < 0:
+            raise UsageError(
+                "a training advances by whole epochs or whole updates", fix="give `epochs=10` or `updates=1`"
+            )
+        while count and not self.done:
+            ended = self._advance(int(count), single=epochs is None)
+            count -= 1 if epochs is None else ended
+
+    def finish(self) -> Result[AnyStudy]:
+        while not self.done:
+            self.advance()
+        return self._result()
+
+    def set_weight(self, source: str, target: str, weight: float) -> None:
+        circuit = self._running().session.circuit
+        ends = circuit.index.get(source, -1), circuit.index.get(target, -1)
+        if not (links := np.flatnonzero((circuit.source == ends[0]) & (circuit.target == ends[1]))).size:
+            raise UsageError(
+                f"no link with a weight leads from `{source}` to `{target}`", fix="see `model.graph.edges`"
+            )
+        if circuit.kind[ends[1]] == MCP:
+            raise UsageError(
+                f"the mcp neuron `{target}` counts its inputs", fix="for weights, make it `step`"
+            )
+        self._set(circuit.parameters.of_link[links[0]], _finite(weight))
+
+    def set_threshold(self, neuron: str, threshold: float) -> None:
+        circuit = self._running().session.circuit
+        n = circuit.index.get(neuron, -1)
+        if n < circuit.inputs or not circuit.kinds[n].has_threshold:
+            raise UsageError(f"there is no neuron `{neuron}` with a threshold", fix="see `model.graph.nodes`")
+        self._set(circuit.parameters.of_neuron[n], -_finite(threshold))
+
+    def set_options(self, **options: Any) -> None:
+        """Of the step that the next update belongs to, as in `set_options(rate=0.1)`."""
+        run = self._running()
+        run.set_options({word: _option_value(run.step, word, value) for word, value in options.items()})
+
+    def copy(self, observer: Observer | None = None) -> Self:
+        """Goes on by itself to the same numbers, with the same observer unless another is given."""
+        twin = copy(self)
+        twin.session, twin.reports = self.session.copy(), self.reports[:]
+        twin.session.observer = _checked(observer or self.session.observer)
+        twin._run = self._run.copy(twin.session)
+        return twin
+
+    def __repr__(self) -> str:
+        return f"<Training at epoch {self.epoch} of `{self.step}`>"
+
+    def _result(self) -> Result[AnyStudy]:
+        return Result(self.reports[:], self._study, self._data, self.session, self.fitted)
+
+    def _set(self, i: int, value: float) -> None:
+        self.session.values[i], self.session.unset[i] = value, False
+        self._run.value_changed(i)
+
+    def _running(self) -> StepRun:
+        if self._failure:
+            raise self._failure
+        if self.done:
+            raise UsageError(
+                "the training is over", fix="change a `copy()` from before its end, or its `model`"
+            )
+        if self._run.outcome:
+            self._start_step()
+        return self._run
+
+    def _start_step(self) -> None:
+        step, self._seconds = self._study.steps[len(self.reports)], 0.0
+        self._run = StepRun(step, self.session)  # stands in, should the start be interrupted
+        with self._working():
+            self._run = step.start(self.session)
+
+    def _advance(self, epochs: int, single: bool) -> int:
+        if self.done:
+            return 0
+        run = self._running()
+        with self._working():
+            return run.advance(epochs, single)
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """Times the step, places its faults, and reports on it once it is over or interrupted."""
+        began = working_time()
+        try:
+            yield
+        except NetError as error:
+            error.place, self._failure = error.place or self.step.place, error
+            raise
+        except KeyboardInterrupt:
+            self._run.interrupt()
+            if not (self._run.outcome or self.reports):
+                raise
+            self._run.outcome = self._run.outcome or Outcome(self.step, "interrupted")
+        self._seconds += working_time() - began
+        if self._run.outcome:
+            self._report(self._run.outcome)
+
+    def _report(self, outcome: Outcome) -> None:
+        try:
+            sets = self.sets
+        except KeyboardInterrupt:  # the weights are worth one more go
+            outcome, sets = replace(outcome, stopped="interrupted"), self.sets
+        used, links = outcome.used, self.session.circuit.links
+        figures = outcome.stopped, outcome.history, self._seconds, links, sets
+        self.reports.append(StepReport(used.name, used, *figures, outcome.notes, outcome.details))
+        if outcome.stopped == "interrupted":
+            raise Interrupted(self._result())
+        if isinstance(used, Learn):
+            self.session.last_learn = used
+
+
+def _checked(observer: Any) -> Observer:
+    if not isinstance(observer, Observer):
         raise UsageError(
             f"{observer!r} is not an observer", fix="give an instance of a subclass of `netdsl.Observer`"
         )
-    data = data_of(study) if data is None else data
-    session, fitted = start_session(study, data)
-    session.observer, session.compiled, session.runs = observer or Observer(), compiled, runs
-    if len(study.steps) > 1:
-        _rehearse(study, session)
-    result = Result([], study, data, session, fitted)
-    for step in study.steps:
-        began = working_time()
-        outcome = _carry_out(step, session, anything_to_keep=bool(result.steps))
-        seconds = working_time() - began
-        try:
-            sets = _scores(session)
-        except KeyboardInterrupt:  # the weights are worth one more go
-            outcome, sets = replace(outcome, stopped="interrupted"), _scores(session)
-        figures = outcome.stopped, outcome.history, seconds, session.circuit.links, sets
-        result.steps.append(StepReport(step.name, outcome.used, *figures, outcome.notes, outcome.details))
-        if outcome.stopped == "interrupted":
-            raise Interrupted(result)
-        if isinstance(outcome.used, Learn):
-            session.last_learn = outcome.used
-    return result
+    return observer
 
 
-def _scores(session: Session) -> dict[str, Score]:
-    return {name: session.score(name) for name in session.sets}
+def _finite(value: Any) -> float:
+    if not isinstance(value, Real) or not abs(value) < RUNAWAY:
+        raise UsageError(f"{value!r} is not a number to compute with", fix=f"give one within ±{RUNAWAY:g}")
+    return float(value)
 
 
-def _carry_out(step: Step, session: Session, anything_to_keep: bool) -> Outcome:
-    try:
-        with _blaming(step):
-            return step.carry_out(session)
-    except KeyboardInterrupt:
-        if not anything_to_keep:
-            raise
-        return Outcome(step, "interrupted")
+def _option_value(step: Step, word: str, value: Any) -> Any:
+    """The value as a file would give it, if the option takes it."""
+    if word not in (options := declared(step)):
+        raise UsageError(f"`{step.name}` has no option `{word}`", fix=offer(word, options))
+    if word in step.settled:
+        raise UsageError(f"`{word}` cannot change while a step runs", fix="start a new training with it")
+    hint, about = get_type_hints(type(step))[word], options[word].metadata["about"]
+    types = get_args(hint) or (hint,)
+    if isinstance(value, bool | None):
+        if type(value) in types:
+            return value
+    elif isinstance(value, str):
+        if any(value in get_args(one) for one in (hint, *types)):
+            return value
+    elif not about.broken_by(number := _finite(value)):
+        if int in types and number.is_integer():
+            return int(number)
+        if float in types:
+            return number
+    meaning = f"{word}: {about.meaning}"
+    raise UsageError(
+        f"`{word}` cannot be {value!r}", fix=f"{meaning} ({about.bounds})" if about.bounds else meaning
+    )

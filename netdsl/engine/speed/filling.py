@@ -1,14 +1,17 @@
 """A layer with few gaps learns faster as a dense one, its missing links held at weight 0."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from netdsl.arrays import Ints
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.epochs import Job, Progress
+from netdsl.engine.descent import mapped
+from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.trace import Update
 from netdsl.network.kinds import GAUSSIAN, WINNER
 
@@ -28,16 +31,27 @@ def _gaps(circuit: Circuit, density: float) -> Iterator[Ints]:
             yield np.add.outer(np.arange(first, last) * neurons, span).ravel()
 
 
-def with_gaps_filled(
-    learn: Callable[[Job], Iterator[Progress]], job: Job, online: bool
-) -> Iterator[Progress]:
-    """`learn` the job on a filled circuit. Nothing outside sees the added links."""
+@dataclass(frozen=True)
+class _FilledLoop:
+    filled: Loop
+    copy_back: Callable[[], None]
+
+    def advance(self, epochs: int, single: bool) -> Progress:
+        progress = self.filled.advance(epochs, single)
+        self.copy_back()
+        return progress
+
+    def state(self) -> Any:
+        return self.filled.state()
+
+
+def with_gaps_filled(loop: Callable[[Job], Loop], job: Job, online: bool) -> Loop:
+    """The `loop` for the job on a filled circuit. Nothing outside sees the added links."""
     circuit = job.circuit
     if not (
         job.compiled and circuit.links >= _LEAST_LINKS and (gaps := list(_gaps(circuit, _DENSITY[online])))
     ):
-        yield from learn(job)
-        return
+        return loop(job)
     neurons = len(circuit.names)
     present = circuit.target * neurons + circuit.source
     links = np.sort(np.concatenate([present, *gaps]))
@@ -50,9 +64,12 @@ def with_gaps_filled(
     values[real], free[real] = job.values, job.free
     filled = replace(filled, written=values, free=free)
 
+    def copy_back() -> None:
+        job.values[:] = values[real]
+
     def pass_on(update: Update) -> None:
         assert job.on_update
-        job.values[:] = values[real]
+        copy_back()
         job.on_update(
             replace(
                 update,
@@ -61,12 +78,12 @@ def with_gaps_filled(
                 before=update.before[real],
                 after=update.after[real],
                 gradient=None if update.gradient is None else update.gradient[real],
-                memory_before=tuple(part[real] for part in update.memory_before),
-                memory_after=tuple(part[real] for part in update.memory_after),
+                memory_before=mapped(itemgetter(real), update.memory_before),
+                memory_after=mapped(itemgetter(real), update.memory_after),
             )
         )
 
     on_update = pass_on if job.on_update else None
-    for progress in learn(replace(job, circuit=filled, values=values, free=free, on_update=on_update)):
-        job.values[:] = values[real]
-        yield progress
+    return _FilledLoop(
+        loop(replace(job, circuit=filled, values=values, free=free, on_update=on_update)), copy_back
+    )
