@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from netdsl.arrays import Floats, Indices, Mask
 from netdsl.engine.buffers import Block, Buffers, Wiring, clear
@@ -12,13 +12,6 @@ from netdsl.kernel import kernel, unsigned
 RUNAWAY = 1e50  # a net or a weight this large is divergence, however tame the outputs look
 
 
-class LocalFormula(Protocol):
-    def schedule(self, epoch: int, updates: int) -> Any: ...
-    def strength(self, net: float, o: float, y: float, now: Any) -> float: ...  # for outputs
-    def pull(self, d: float, now: Any) -> float: ...  # for winner neurons
-    def change(self, strength: float, x: float, w: float, o: float) -> float: ...
-
-
 @dataclass(frozen=True, eq=False)
 class LocalLearning:
     """Each neuron's strength is kept in `buffers.delta`, and a batch's changes in `buffers.gradient`."""
@@ -26,7 +19,7 @@ class LocalLearning:
     buffers = PatternBuffers
     memory = ()
 
-    rule: LocalFormula
+    rule: Any  # gives each neuron's strength, and from that the `change` of each weight
     free: Mask  # per value
     plain: bool  # every link into a neuron that learns is free
     faint: float  # a strength up to this changes no weight; below 0 if even a strength of 0 does

@@ -74,6 +74,10 @@ class Point:
 class Searches:
     """This rule's loop over the epochs."""
 
+    _epoch: int
+    _memory: ConjugateMemory
+    _last_height: float | None
+
     def __init__(self, rule: ConjugateGradient, job: Job, state: Any) -> None:
         self._rule, self._job, self._decay = rule, job, rule.decays(job.circuit)
         self._probe = job.values.copy()

@@ -39,6 +39,8 @@ class Version:
 
 
 class Bench:
+    last: Version  # that was kept
+
     def __init__(self, session: Session, set_name: str, rules: list[Retraining]) -> None:
         self.session, self.set_name = session, set_name
         self.whole, self._unset = session.circuit, session.unset.copy()

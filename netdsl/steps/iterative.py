@@ -215,7 +215,8 @@ class Tries(StepRun):
         if was_slow and (large := largest_unscaled(session, rule.set_name, only_inputs=True)):
             name, size = large
             outcome.notes.append(
-                f"Inputs as large as {size:g} force a low rate. `scale standard` on `{name}` would allow more."
+                f"Inputs as large as {size:g} force a low rate."
+                f" `scale standard` on `{name}` would allow more."
             )
         self.outcome = rule.concluded(session, outcome)
 

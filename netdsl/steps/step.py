@@ -69,7 +69,7 @@ class StepRun:
         return ()
 
     def advance(self, epochs: int, single: bool) -> int:
-        """A `single` update, or a slice of work that ends at most this many epochs. Says how many it ended."""
+        """A `single` update, or a slice of work of at most this many epochs. Says how many it ended."""
         self.outcome = self.step.carry_out(self.session)
         return 1
 

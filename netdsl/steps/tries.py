@@ -87,7 +87,7 @@ class Try:
     def _job(self) -> Job:
         rule, session = self.rule, self.session
         enough = None if rule.until == "correct" else rule.until
-        if self._units:  # this scaled E surely meets the goal; with unlike units a larger one may
+        if enough and self._units:  # this scaled E surely meets the goal; with unlike units a larger one may
             enough /= max(self._units) or 1.0
         return Job(
             circuit=session.circuit,

@@ -273,7 +273,7 @@ def _checked(observer: Any) -> Observer:
 
 
 def _finite(value: Any) -> float:
-    if not isinstance(value, Real) or not abs(value) < RUNAWAY:
+    if not isinstance(value, Real) or not -RUNAWAY < float(value) < RUNAWAY:
         raise UsageError(f"{value!r} is not a number to compute with", fix=f"give one within ±{RUNAWAY:g}")
     return float(value)
 
