@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from netdsl.render.slides import slides
     from netdsl.steps.session import Observer
     from netdsl.studies.result import Interrupted, Result
+    from netdsl.studies.training import Training
 
 # Searched in turn when a name is first used, so that a small job imports only what it needs.
 _HOMES = (
@@ -65,6 +66,7 @@ __all__ = [
     "Pointwise",
     "Result",
     "Tracer",
+    "Training",
     "TrainingError",
     "UsageError",
     "compare",

@@ -1,7 +1,7 @@
 """The public Model: a thin front to the parts below it."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -9,6 +9,7 @@ import networkx as nx
 
 from netdsl.arrays import Floats
 from netdsl.bundled import located
+from netdsl.data.patterns import Data
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, named_neurons, varied
 from netdsl.files import PathLike, check_model_name, check_not_read, name_of, save_model, write_file
@@ -20,7 +21,7 @@ from netdsl.studies.choosing import choose, with_data
 from netdsl.studies.result import Result
 from netdsl.studies.running import Runner, Table
 from netdsl.studies.study import Study
-from netdsl.studies.training import train_study
+from netdsl.studies.training import Training, train_study
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -88,14 +89,30 @@ class Model(Study):
         `data` is a file, a DataFrame or `(inputs, targets)`, read with the options of the model's `data`
         statement, its `split` too. `compiled` compiles even a tiny job, which pays in a loop.
         """
-        check_graph(self.graph)
-        study, given = varied(self, learn, seed), None
-        if data is not None:
-            other, given = with_data(study, data)
-            study = self.of(other)
-        result = train_study(study, given, observer, compiled)
+        result = train_study(*self._to_train(learn, seed, data), observer, compiled)
         _ = result.model, result.scaling  # now, before this model's graph can be edited
         return result
+
+    def training(
+        self,
+        learn: Steps = None,
+        *,
+        seed: int | None = None,
+        data: Any = None,
+        observer: Observer | None = None,
+        compiled: bool = False,
+    ) -> Training[Self]:
+        """What `train` does, standing at its start. It does not see later edits of this model."""
+        study, given = self._to_train(learn, seed, data)
+        return Training(replace(study, graph=study.graph.copy()), given, observer, compiled)
+
+    def _to_train(self, learn: Steps, seed: int | None, data: Any) -> tuple[Self, Data | None]:
+        check_graph(self.graph)
+        study = varied(self, learn, seed)
+        if data is None:
+            return study, None
+        other, given = with_data(study, data)
+        return self.of(other), given
 
     def picture(
         self,
@@ -127,7 +144,7 @@ class Model(Study):
         """Write the diagram in the format that the extension names. `options` are those of `picture`."""
         from netdsl.render.pictures import format_of
 
-        check_not_read(name_of(path), data_files(self), "write the diagram under another name")
+        check_not_read(name_of(path), self.data_files, "write the diagram under another name")
         write_file(path, self.picture(format_of(name_of(path)), **options))
 
     def plot(self, kind: str, **options: Any) -> "Figure":
@@ -153,17 +170,12 @@ class Model(Study):
 
     def save(self, path: PathLike) -> None:
         """Write the model as text. Any file of that name is replaced, but for the model's own data."""
-        check_not_read(name_of(path), data_files(self), "save the model under another name")
+        check_not_read(name_of(path), self.data_files, "save the model under another name")
         check_model_name(path)
         write_model(self, path)
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.graph)} neurons and {self.graph.number_of_edges()} links>"
-
-
-def data_files(study: Study) -> list[Path]:
-    sources = [*study.data, *(source.like for source in study.data if source.like)]
-    return [source.origin for source in sources if isinstance(source.origin, Path)]
 
 
 def write_model(model: Model, path: PathLike) -> None:

@@ -18,7 +18,6 @@ from netdsl.files import (
     write_file,
 )
 from netdsl.limits import MODEL_BYTES
-from netdsl.model import data_files
 from netdsl.studies.study import Study
 
 if TYPE_CHECKING:
@@ -39,7 +38,7 @@ def check_model_output(path: Path, force: bool, source: Study | None = None) -> 
     if force:
         return
     if source:
-        check_not_read(path, data_files(source), _FIX)
+        check_not_read(path, source.data_files, _FIX)
     _check_unedited(path, in_place=bool(source and source.path and same_file(path, source.path)))
 
 
@@ -48,7 +47,7 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
     if force:
         return
     for source in sources:
-        check_not_read(path, [*filter(None, [source.path]), *data_files(source)], _FIX)
+        check_not_read(path, [*filter(None, [source.path]), *source.data_files], _FIX)
     if not (content := _content(Path(path))):
         return
     suffix = Path(path).resolve().suffix.lower()

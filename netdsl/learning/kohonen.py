@@ -41,9 +41,6 @@ class Kohonen(Competition):
     def change(self, strength: float, x: float, w: float, o: float) -> float:
         return self.with_shrinking(strength * (x - w), w, o)
 
-    def strength(self, net: float, o: float, d: float, now: Any) -> float:
-        return self.pull(d, now)
-
     @kernel
     def schedule(self, epoch: int, updates: int) -> Any:
         warmth = exp(-epoch / self.cooling)

@@ -5,7 +5,7 @@ import netdsl
 
 
 def linear(inputs):
-    return netdsl.parse(f"input x[{inputs}]\noutput y: linear\nx -> y")
+    return netdsl.parse(f"input x[{inputs}]\noutput y: linear, scale none\nx -> y")
 
 
 def regression(seed, inputs=4):

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 import netdsl
-from netdsl.studies.training import Training
 
 LAYERS = "input x[2]\nhidden h[3]: tanh\noutput y: logistic\nx -> h -> y\ndata from xor\n"
 SINE = "input x\nhidden h[5]: KIND\noutput y: linear\nx -> h -> y\ndata from sine: count 30, split 60 20 20\n"
@@ -31,10 +30,7 @@ CASES = [
 
 
 def start(text, steps, **options):
-    return Training(
-        netdsl.parse(text + "learn " + steps.replace("; prune", "\nprune").replace("; ", "\nlearn ")),
-        **options,
-    )
+    return netdsl.parse(text).training(steps, **options)
 
 
 def all_about(result):
@@ -43,7 +39,7 @@ def all_about(result):
 
 
 def check_slices_and_copies(text, steps, **options):
-    whole, training = all_about(start(text, steps, **options).finish()), start(text, steps, **options)
+    whole, training = all_about(netdsl.parse(text).train(steps, **options)), start(text, steps, **options)
     chance, copies = random.Random(1), []
     while not training.done:
         copies.append(training.copy())
@@ -54,7 +50,7 @@ def check_slices_and_copies(text, steps, **options):
 
 
 @pytest.mark.parametrize(("text", "steps"), CASES)
-def test_slices_and_copies_end_as_one_run_does(text, steps):
+def test_slices_and_copies_end_as_train_does(text, steps):
     check_slices_and_copies(text, steps)
 
 

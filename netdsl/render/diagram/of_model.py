@@ -83,5 +83,5 @@ def _neighbourhood(
         places = grid_places(circuit, pool)
         steps = np.abs(places[:, None] - places[out[pool] > 0]).sum(axis=2).min(axis=1)
         for n, d in zip(pool, steps.tolist(), strict=True):
-            strengths[circuit.names[n]] = rule.strength(0.0, 0.0, d, rule.schedule(0, 0))
+            strengths[circuit.names[n]] = rule.pull(d, rule.schedule(0, 0))
     return strengths
