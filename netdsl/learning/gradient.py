@@ -114,7 +114,7 @@ class GradientRule(Iterative):
         ]
         changes.gradients.update({i: row.steps[0].result for i, row in zip(changes.free, rows, strict=True)})
         moves = super().worked(changes)
-        if self.compares_gradients:
+        if vars(type(self)).get("compares_gradients"):  # like the wording, it is not inherited
             for i, row in zip(changes.free, rows, strict=True):
                 if (last := changes.recalled(i, "g", "last_g")).exact:
                     row.steps.append(Worked("g′", last, last))

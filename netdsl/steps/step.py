@@ -5,14 +5,16 @@ from collections import UserDict
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Literal, Self
+from numbers import Real
+from typing import Any, ClassVar, Literal, Self, get_args, get_type_hints
 
 import numpy as np
 
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.errors import Place, TrainingError
-from netdsl.options import Neurons, option, spelled
+from netdsl.engine.local import RUNAWAY
+from netdsl.errors import Place, TrainingError, UsageError, offer
+from netdsl.options import Neurons, declared, option, spelled
 from netdsl.steps.session import Session
 
 Stop = Literal["epochs", "until", "patience", "converged", "interrupted"]
@@ -142,3 +144,34 @@ class Catalogue(UserDict[str, Any]):
             module = importlib.import_module(f"{self._package}.{name}")
             self.data[name] = getattr(module, name.title().replace("_", ""))
         return self.data[name]
+
+
+def finite(value: Any) -> float:
+    if not isinstance(value, Real) or not -RUNAWAY < float(value) < RUNAWAY:
+        raise UsageError(f"{value!r} is not a number to compute with", fix=f"give one within ±{RUNAWAY:g}")
+    return float(value)
+
+
+def option_value(step: Step, word: str, value: Any) -> Any:
+    """The value as a file would give it, if the option takes it."""
+    if word not in (options := declared(step)):
+        raise UsageError(f"`{step.name}` has no option `{word}`", fix=offer(word, options))
+    if word in step.settled:
+        raise UsageError(f"`{word}` cannot change while a step runs", fix="start a new training with it")
+    hint, about = get_type_hints(type(step))[word], options[word].metadata["about"]
+    types = get_args(hint) or (hint,)
+    if isinstance(value, bool | None):
+        if type(value) in types:
+            return value
+    elif isinstance(value, str):
+        if any(value in get_args(one) for one in (hint, *types)):
+            return value
+    elif not about.broken_by(number := finite(value)):
+        if int in types and number.is_integer():
+            return int(number)
+        if float in types:
+            return number
+    meaning = f"{word}: {about.meaning}"
+    raise UsageError(
+        f"`{word}` cannot be {value!r}", fix=f"{meaning} ({about.bounds})" if about.bounds else meaning
+    )

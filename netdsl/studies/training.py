@@ -5,23 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
-from numbers import Integral, Real
-from typing import Any, Generic, Self, get_args, get_type_hints
+from numbers import Integral
+from typing import Any, Generic, Self
 
 import numpy as np
 
 from netdsl.data.patterns import Data
 from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
-from netdsl.engine.local import RUNAWAY
 from netdsl.engine.speed.tiers import working_time
 from netdsl.engine.translation import compile_graph
-from netdsl.errors import NetError, TrainingError, UsageError, offer
+from netdsl.errors import NetError, TrainingError, UsageError
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MCP
-from netdsl.options import declared
 from netdsl.steps.default_scaling import default_scaling
 from netdsl.steps.session import Observer, Score, Session
-from netdsl.steps.step import Learn, Outcome, Step, StepRun
+from netdsl.steps.step import Learn, Outcome, Step, StepRun, finite, option_value
 from netdsl.studies.choosing import data_of
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
 from netdsl.studies.study import Study
@@ -176,19 +174,19 @@ class Training(Generic[AnyStudy]):
             raise UsageError(
                 f"the mcp neuron `{target}` counts its inputs", fix="for weights, make it `step`"
             )
-        self._set(circuit.parameters.of_link[links[0]], _finite(weight))
+        self._set(circuit.parameters.of_link[links[0]], finite(weight))
 
     def set_threshold(self, neuron: str, threshold: float) -> None:
         circuit = self._running().session.circuit
         n = circuit.index.get(neuron, -1)
         if n < circuit.inputs or not circuit.kinds[n].has_threshold:
             raise UsageError(f"there is no neuron `{neuron}` with a threshold", fix="see `model.graph.nodes`")
-        self._set(circuit.parameters.of_neuron[n], -_finite(threshold))
+        self._set(circuit.parameters.of_neuron[n], -finite(threshold))
 
     def set_options(self, **options: Any) -> None:
         """Of the step that the next update belongs to, as in `set_options(rate=0.1)`."""
         run = self._running()
-        run.set_options({word: _option_value(run.step, word, value) for word, value in options.items()})
+        run.set_options({word: option_value(run.step, word, value) for word, value in options.items()})
 
     def copy(self, observer: Observer | None = None) -> Self:
         """Goes on by itself to the same numbers, with the same observer unless another is given."""
@@ -270,34 +268,3 @@ def _checked(observer: Any) -> Observer:
             f"{observer!r} is not an observer", fix="give an instance of a subclass of `netdsl.Observer`"
         )
     return observer
-
-
-def _finite(value: Any) -> float:
-    if not isinstance(value, Real) or not -RUNAWAY < float(value) < RUNAWAY:
-        raise UsageError(f"{value!r} is not a number to compute with", fix=f"give one within ±{RUNAWAY:g}")
-    return float(value)
-
-
-def _option_value(step: Step, word: str, value: Any) -> Any:
-    """The value as a file would give it, if the option takes it."""
-    if word not in (options := declared(step)):
-        raise UsageError(f"`{step.name}` has no option `{word}`", fix=offer(word, options))
-    if word in step.settled:
-        raise UsageError(f"`{word}` cannot change while a step runs", fix="start a new training with it")
-    hint, about = get_type_hints(type(step))[word], options[word].metadata["about"]
-    types = get_args(hint) or (hint,)
-    if isinstance(value, bool | None):
-        if type(value) in types:
-            return value
-    elif isinstance(value, str):
-        if any(value in get_args(one) for one in (hint, *types)):
-            return value
-    elif not about.broken_by(number := _finite(value)):
-        if int in types and number.is_integer():
-            return int(number)
-        if float in types:
-            return number
-    meaning = f"{word}: {about.meaning}"
-    raise UsageError(
-        f"`{word}` cannot be {value!r}", fix=f"{meaning} ({about.bounds})" if about.bounds else meaning
-    )

@@ -1,11 +1,14 @@
 """A training in progress: slicing and copying change nothing, and changes act as a pencil says."""
 
 import random
+from dataclasses import dataclass
 
 import numpy as np
 import pytest
 
 import netdsl
+from netdsl.kernel import kernel
+from netdsl.learning.rprop import Rprop
 
 LAYERS = "input x[2]\nhidden h[3]: tanh\noutput y: logistic\nx -> h -> y\ndata from xor\n"
 SINE = "input x\nhidden h[5]: KIND\noutput y: linear\nx -> h -> y\ndata from sine: count 30, split 60 20 20\n"
@@ -142,3 +145,27 @@ def test_a_copy_from_before_a_divergence_can_go_on():
             training.finish()
     earlier.set_options(rate=0.1)
     assert earlier.finish().sets["train"].error < 1e-9
+
+
+@pytest.mark.parametrize("compiled", [False, True])
+def test_a_users_rule_has_a_plain_memory_and_does_not_inherit_a_wording(compiled):
+    @dataclass(frozen=True, kw_only=True)
+    class Lagging(Rprop):
+        name = "lagging"
+
+        @kernel
+        def update(self, i, g, memory, now):
+            (last_g,) = memory
+            move, last_g[i] = -0.1 * last_g[i], g
+            return move
+
+        def remembers(self):
+            return (1.0,)
+
+    lines = []
+    training = netdsl.parse(LINE).training(Lagging(), observer=netdsl.Tracer(lines.append), compiled=compiled)
+    training.advance(updates=1)
+    training = training.copy()
+    training.advance(updates=1)  # the first g was (2 − 6)·2
+    assert training.model.graph.edges["x", "y"]["weight"] == pytest.approx(1 - 0.1 + 0.8)
+    assert "Δw as `lagging` gives it" in "\n".join(lines)
