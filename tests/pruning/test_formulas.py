@@ -7,7 +7,7 @@ import pytest
 
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.model import load, parse
-from netdsl.pruning import hessian as hessians
+from netdsl.pruning import second_order as hessians
 from netdsl.pruning.method import weights_and_thresholds
 from netdsl.pruning.second_order import DAMPING, hessian, hessian_diagonal
 from tests.explain.pencil import Pencil
