@@ -80,6 +80,7 @@ def slides(
             **vars(words),
             format=format,
             seconds=seconds,
+            force=force,
             **vars(look),
             observer=Progressing(bar),
         )

@@ -196,6 +196,16 @@ def test_draw_in_python_refuses_the_models_data(netdsl):
     assert files() == before
 
 
+def test_slides_replace_the_models_data_only_by_force(netdsl):
+    own_model(table="mine.html")
+    before = files()
+    with pytest.raises(library.FileError, match="needed as input"):
+        library.load("mine.net").slides("mine.html", show="training", frames=2)
+    assert files() == before
+    assert netdsl("slides mine.net --show training --frames 2 -o mine.html --force").status == 0
+    assert "<svg" in Path("mine.html").read_text(encoding="utf-8")
+
+
 @pytest.mark.parametrize("name", ["draw", "slides", "plot", "compare", "lesion"])
 def test_each_field_of_a_look_is_an_option_of_each_command_that_draws(name):
     command = typer.main.get_command(application()).commands[name]

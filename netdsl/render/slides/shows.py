@@ -7,7 +7,7 @@ from typing import Any
 
 from netdsl.errors import PictureError, UsageError, listed, offer
 from netdsl.experiments.variation import Steps, varied
-from netdsl.files import PathLike
+from netdsl.files import PathLike, check_not_read, name_of
 from netdsl.limits import FRAMES, UPDATES
 from netdsl.network.checks import check_graph
 from netdsl.render.pictures import pictures
@@ -57,6 +57,7 @@ def slides(
     ylabel: str | None = None,
     format: str | None = None,
     seconds: float | None = None,
+    force: bool = False,
     observer: Observer | None = None,
     **look_options: Any,
 ) -> None:
@@ -65,12 +66,14 @@ def slides(
     `forward` follows one `input` or `pattern`. `learning` works the `update`th update, or the first on
     `pattern`, and goes on for `updates` in all. The others show training in at most `frames` frames; the
     plots among them take `range`, `neurons`, `view` and their own words. A GIF shows a frame for `seconds`.
-    The other options are those of `Look`.
+    The other options are those of `Look`. Only `force` replaces a file of the model's own data.
     """
     counts = {"pattern": pattern, "update": update, "updates": updates, "frames": frames}
     words = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
     plotted: dict[str, Any] = {"set": set, "range": range, "view": view, **words}
     _check(model, show, counts, {"input": input, "neurons": neurons, **plotted})
+    if not force:
+        check_not_read(name_of(path), model.data_files, "write the slides under another name")
     look, deck = Look(**look_options), Deck.at(path, format)
     is_gif = deck.form == "gif"
     if seconds is not None and not (is_gif and isinstance(seconds, Real) and 0.02 <= seconds <= 600):
