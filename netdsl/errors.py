@@ -1,4 +1,4 @@
-"""Every fault that a user can cause: its place, its cause and a fix."""
+"""Every fault that a user can cause (its place, its cause and a fix), and lists and figures in words."""
 
 import difflib
 import unicodedata
@@ -131,3 +131,10 @@ def listed(names: Iterable[str], most: int = 6) -> str:
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """`1 link`, `2,000 links`."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def percent(share: float | None) -> str:
+    """Never 100% or 0% by rounding."""
+    if share is None:
+        return "-"
+    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"

@@ -1,5 +1,8 @@
-"""The stated limits, checked before memory is spent."""
+"""For big jobs: the stated limits, checked before memory is spent, and a pause for the garbage collector."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from netdsl.errors import LimitError, Place
@@ -60,3 +63,15 @@ FRAMES = Limit(2_000, "frames", "a film of 30 to 100 frames shows as much")
 UPDATES = Limit(100, "updates to work in one set of slides", "`--show training` shows many at a glance")
 ALTERNATIVES = Limit(6, "models and alternatives in one plot", "make several plots, or use `netdsl compare`")
 CONTESTANTS = Limit(12, "contestants in one plot", "make several plots; the table takes any number")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Keep the garbage collector out of work that makes millions of lasting objects."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()

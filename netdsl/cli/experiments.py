@@ -9,7 +9,7 @@ from netdsl.cli import arguments
 from netdsl.cli.outputs import check_plot_output, write_plot
 from netdsl.cli.printing import figure, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
-from netdsl.errors import counted
+from netdsl.errors import counted, percent
 from netdsl.experiments.compare import compare as compared
 from netdsl.experiments.lesion import Lesions
 from netdsl.experiments.lesion import lesion as lesioned
@@ -19,7 +19,6 @@ from netdsl.limits import CONTESTANTS
 from netdsl.model import load
 from netdsl.options import in_force
 from netdsl.render.theme import Look
-from netdsl.wording import percent
 
 
 def compare(

@@ -12,12 +12,11 @@ from netdsl.arrays import Floats
 from netdsl.cli.arguments import Json, ModelName, Pattern, SetName, given_patterns
 from netdsl.cli.printing import figure, remark, say, say_file, say_json, say_table
 from netdsl.data.cells import csv_text
-from netdsl.errors import UsageError, counted
+from netdsl.errors import UsageError, counted, percent
 from netdsl.model import load
 from netdsl.steps.session import Score
 from netdsl.studies.choosing import choose
 from netdsl.studies.running import Table
-from netdsl.wording import percent
 
 WIDE = 12  # more columns of one sort than this do not fit a screen
 

@@ -9,11 +9,10 @@ from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.cli.run import WIDE, say_answers
-from netdsl.errors import counted
+from netdsl.errors import counted, percent
 from netdsl.model import Model, load, write_model
 from netdsl.studies.choosing import Choice
 from netdsl.studies.result import Interrupted, Result, StepReport
-from netdsl.wording import percent
 
 _SCREEN_ROWS = 20
 _ENDINGS = {

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 
+from netdsl.errors import percent
 from netdsl.experiments.contestants import RunResult, held_back
 from netdsl.steps.session import Score
 from netdsl.steps.step import Step
-from netdsl.wording import percent
 
 Shown = Literal["epochs", "error", "accuracy", "links", "pruning"]  # what a plot of them can show
 _SCORES = ("error", "accuracy", "error_per_pattern")

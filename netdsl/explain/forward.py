@@ -9,10 +9,10 @@ import numpy as np
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger, Told
 from netdsl.arithmetic.worked import Row, Section, Symbol, Worked, settle, stated, worked
-from netdsl.collector import collector_paused
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass
 from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
+from netdsl.limits import collector_paused
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
 from netdsl.studies.choosing import Choice

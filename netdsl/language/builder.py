@@ -8,7 +8,6 @@ from typing import Any
 
 import networkx as nx
 
-from netdsl.collector import collector_paused
 from netdsl.data.source import DataSource
 from netdsl.errors import ModelError, ModelErrors, Place
 from netdsl.language.data import read_data
@@ -19,6 +18,7 @@ from netdsl.language.selection import Names
 from netdsl.language.slips import suggest
 from netdsl.language.steps import FORMAT, SETTINGS, TRAINED_BY, VERBS, read_setting, read_step
 from netdsl.language.syntax import Line, Report, Statement, numbered_lines, shortened
+from netdsl.limits import collector_paused
 from netdsl.network.checks import faults
 from netdsl.network.graph import RESERVED, ROLES, groups, settle_thresholds, with_role
 from netdsl.steps.session import Init

@@ -9,14 +9,13 @@ import numpy as np
 from netdsl.arithmetic.numbers import number
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.errors import counted, listed
+from netdsl.errors import counted, listed, percent
 from netdsl.learning.least_squares import LeastSquares
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Score, Session
 from netdsl.steps.step import Outcome, Step, Stop
 from netdsl.steps.targets import correct_margin
 from netdsl.steps.tries import Try
-from netdsl.wording import percent
 
 Retraining = Iterative | LeastSquares
 

@@ -20,9 +20,9 @@ from numba.core import event
 from numba.core.compiler import Compiler
 from numba.extending import overload_method, register_jitable, typeof_impl
 
-from netdsl.collector import collector_paused
 from netdsl.engine.speed.primitives import INLINED  # importing the primitives also registers them
 from netdsl.kernel import KERNELS, Formulas
+from netdsl.limits import collector_paused
 from netdsl.options import declared
 
 # Full fastmath would take NaN for a number, and miss divergence.

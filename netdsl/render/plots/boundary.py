@@ -11,6 +11,7 @@ from netdsl.arrays import Floats, Ints
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.circuit import is_radial
+from netdsl.errors import percent
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of, unnamed
@@ -36,7 +37,6 @@ from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, marker, series
 from netdsl.render.theme import Look
-from netdsl.wording import percent
 
 _MOST_PANELS = 6
 _SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise

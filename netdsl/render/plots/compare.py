@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from netdsl.arrays import Floats
-from netdsl.errors import PictureError, UsageError, offer
+from netdsl.errors import PictureError, UsageError, offer, percent
 from netdsl.experiments.contestants import RunResult
 from netdsl.experiments.standings import Comparison, Shown, Standing, quantile
 from netdsl.limits import CONTESTANTS
@@ -30,7 +30,6 @@ from netdsl.render.plots.style import (
     whole_axis,
 )
 from netdsl.render.theme import Look
-from netdsl.wording import percent
 
 Reading = Callable[[RunResult], float | None]
 

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.colors import to_hex, to_rgba_array
 
-from netdsl.errors import counted
+from netdsl.errors import counted, percent
 from netdsl.render.plots.lettering import SMALL, about_set, shortened, text_width, unnamed
 from netdsl.render.plots.measures import confusions
 from netdsl.render.plots.panels import Style, caption, ramp, strided, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, name_axes
-from netdsl.wording import percent
 
 _NAME = 170.0  # points for a class's name
 
