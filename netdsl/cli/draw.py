@@ -42,7 +42,7 @@ def draw(
     *,
     look: Look,
 ) -> None:
-    """Draw the network to .svg, .pdf, .png, .dot or .tex; with a pattern, also its activity."""
+    """Draw the network to .svg, .pdf, .png, .dot, .tex or .pptx; with a pattern, also its activity."""
     source = located(model)
     target = output or Path(f"{Path(model).stem}.svg")
 

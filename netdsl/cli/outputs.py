@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FIX = "give another name with -o, or replace it with --force; nothing was changed"
+_EDITED = "{path} is in the way: netdsl did not write it, or it has been edited since"
 
 # A trained file of format 1 has no checksum, and no comment but its closing list of steps.
 _TRAINED_FORMAT_1 = re.compile(
@@ -55,6 +56,8 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
         _check_unedited(Path(path), in_place=False)
     elif suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]:  # the lecture itself
         raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
+    elif suffix == ".pptx" and not content.endswith(b"Made by netdsl"):  # saving it again drops this
+        raise FileError(_EDITED.format(path=path), fix=_FIX)
 
 
 def check_plot_output(path: Path, force: bool, sources: Sequence[Study]) -> None:
@@ -87,8 +90,6 @@ def _check_unedited(path: Path, in_place: bool) -> None:
     if not content or is_unedited(content):
         return
     if not _TRAINED_FORMAT_1.fullmatch(content):
-        raise FileError(
-            f"{path} is in the way: netdsl did not write it, or it has been edited since", fix=_FIX
-        )
+        raise FileError(_EDITED.format(path=path), fix=_FIX)
     if not in_place:  # in place, any edit is carried into the new file
         raise FileError(f"{path} is in the way: it has no checksum to tell whether it was edited", fix=_FIX)

@@ -25,7 +25,7 @@ def slides(
             "--output",
             metavar="PATH",
             parser=arguments.place_to_write,
-            help="A .pdf, .html or .gif, or a folder such as frames/.",
+            help="A .pdf, .pptx, .html or .gif, or a folder such as frames/.",
         ),
     ] = None,
     force: arguments.Force = False,

@@ -11,7 +11,7 @@ from netdsl.render.printers.paint import paint
 from netdsl.render.scene import Scene
 from netdsl.render.theme import Look
 
-FORMATS = ("svg", "pdf", "png", "dot", "tex")
+FORMATS = ("svg", "pdf", "png", "dot", "tex", "pptx")
 
 
 def format_of(path: PathLike, formats: Sequence[str] = FORMATS) -> str:
@@ -37,6 +37,10 @@ def pictures(scenes: Sequence[Scene], format: str, look: Look | None = None) -> 
         from netdsl.render.printers.tikz import tikz_pictures
 
         return map(str.encode, tikz_pictures(scenes))
+    if format == "pptx":
+        from netdsl.render.printers.pptx import presentation_of_scenes
+
+        return (presentation_of_scenes([scene]) for scene in scenes)
     return (paint(scene, format, (look or Look()).resolution) for scene in scenes)
 
 

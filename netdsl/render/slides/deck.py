@@ -1,4 +1,4 @@
-"""Writing slides as a PDF, a GIF, a folder, or a web page that needs no network and no installed font."""
+"""Writing slides as a PDF, PowerPoint, a GIF, a folder, or a web page that needs no network."""
 
 import base64
 import html
@@ -16,10 +16,12 @@ from netdsl.errors import UsageError
 from netdsl.files import PathLike, check_writable, write_file
 from netdsl.limits import GIF_PIXELS
 from netdsl.render import fonts
+from netdsl.render.pictures import pictures as printed
+from netdsl.render.scene import Scene
 from netdsl.render.slides.folder import FORMATS, check_folder, write_folder
 from netdsl.render.theme import Look
 
-_FILES = ("pdf", "html", "gif")
+_FILES = ("pdf", "pptx", "html", "gif")
 _CLEAR = 255  # the palette's entry for transparency
 _LAST_SECONDS = 3.0  # before a GIF starts over
 # Each face with its family, style and weight, and what shows that a picture uses it.
@@ -53,14 +55,22 @@ class Deck:
         if form not in _FILES:
             raise UsageError(
                 f"cannot tell how to write slides to {os.fspath(path)}",
-                fix="end the name with .pdf, .html or .gif, or with / for a folder of pictures",
+                fix="end the name with .pdf, .pptx, .html or .gif, or with / for a folder of pictures",
             )
         if format is not None:
             raise UsageError(
                 "`format` is for the pictures in a folder", fix="end the name with /, or leave it out"
             )
         check_writable(target)
-        return cls(target, form, {"pdf": "pdf", "html": "svg", "gif": "png"}[form])
+        return cls(target, form, {"pdf": "pdf", "pptx": "png", "html": "svg", "gif": "png"}[form])
+
+    def write_scenes(self, scenes: Sequence[Scene], look: Look, title: str, seconds: float) -> None:
+        if self.form == "pptx":
+            from netdsl.render.printers.pptx import presentation_of_scenes
+
+            write_file(self.path, presentation_of_scenes(scenes, title))
+        else:
+            self.write(printed(scenes, self.format, look), look, title, seconds)
 
     def write(self, pictures: Iterable[bytes], look: Look, title: str, seconds: float) -> None:
         """`seconds` is how long a GIF shows each frame."""
@@ -68,6 +78,10 @@ class Deck:
             write_folder(self.path, pictures, self.format)
         elif self.form == "html":
             write_file(self.path, web_page([svg.decode() for svg in pictures], title, look))
+        elif self.form == "pptx":
+            from netdsl.render.printers.pptx import presentation_of_pictures
+
+            write_file(self.path, presentation_of_pictures(pictures, look.page, title))
         elif self.form == "pdf":
             write_file(self.path, _pdf(pictures, title))
         else:

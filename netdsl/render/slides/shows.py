@@ -1,6 +1,5 @@
 """The function `slides`: checks its options, and has the frames of the chosen show made and written."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
@@ -10,7 +9,6 @@ from netdsl.experiments.variation import Steps, varied
 from netdsl.files import PathLike, check_not_read, name_of
 from netdsl.limits import FRAMES, UPDATES
 from netdsl.network.checks import check_graph
-from netdsl.render.pictures import pictures
 from netdsl.render.plots import FILMS, film
 from netdsl.render.plots.request import Range, Words
 from netdsl.render.scene import Scene
@@ -61,7 +59,7 @@ def slides(
     observer: Observer | None = None,
     **look_options: Any,
 ) -> None:
-    """Write slides to a `.pdf`, `.html` or `.gif`, or to a folder of pictures in the given `format`.
+    """Write slides to a `.pdf`, `.pptx`, `.html` or `.gif`, or to a folder of pictures in the given `format`.
 
     `forward` follows one `input` or `pattern`. `learning` works the `update`th update, or the first on
     `pattern`, and goes on for `updates` in all. The others show training in at most `frames` frames; the
@@ -81,7 +79,8 @@ def slides(
     if is_gif and look.resolution == Look().resolution and look.dpi is None:
         look = replace(look, dpi=_GIF_DPI)
     study, observer = varied(model, learn, seed), observer or Observer()
-    pages: Iterable[bytes]
+    name = title or study.graph.graph.get("title") or (study.path.stem if study.path else "netdsl")
+    usual = _FILM_SECONDS if show in (*FILMS, "training") else _READING_SECONDS
     if show in FILMS:
         from netdsl.render.plots.style import check_format, figure_bytes
 
@@ -90,15 +89,13 @@ def slides(
             show, study, frames=frames or _FRAMES, look=look, show=neurons, observer=observer, **plotted
         )
         pages = (figure_bytes(figure, deck.format, look) for figure in figures)
+        deck.write(pages, look, name, seconds or usual)
     else:
         if show == "forward":
             scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer)
         else:
             scenes = _scenes_of_steps(study, show, look, observer, counts)
-        pages = pictures(scenes, deck.format, look)
-    name = title or study.graph.graph.get("title") or (study.path.stem if study.path else "netdsl")
-    usual = _FILM_SECONDS if show in (*FILMS, "training") else _READING_SECONDS
-    deck.write(pages, look, name, seconds or usual)
+        deck.write_scenes(scenes, look, name, seconds or usual)
 
 
 def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[str, Any]) -> None:
