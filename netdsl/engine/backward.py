@@ -8,7 +8,7 @@ from netdsl.network import kinds
 from netdsl.network.error_functions import ErrorFunction
 from netdsl.network.kinds import Pointwise
 
-Signals = tuple[Floats, Floats, Floats, Floats]
+Signals = tuple[Floats, ...]
 Bounds = tuple[float, float, float]
 
 
@@ -23,7 +23,8 @@ def assess(wiring: Wiring, buffers: Buffers, data: FlatPatterns, count: int) -> 
         row, wanted = wiring.outputs[column] * width, column * width
         slope = buffers.direct if wiring.by_net[column] else blame
         margin = data.low[column], data.high[column], data.tolerance[column]
-        given = (buffers.net, out, target, slope), row, wanted, unsigned(count), wiring.gain[column], margin
+        signals = buffers.net, out, target, buffers.frequency, slope
+        given = signals, row, wanted, unsigned(count), wiring.gain[column], margin
         for i in range(row + unsigned(count), row + width):  # the last tile may not be full
             slope[i] = 0.0
         own, missed = call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
@@ -37,13 +38,13 @@ def _compare(
     function: ErrorFunction, signals: Signals, row: int, wanted: int, count: int, gain: float, margin: Bounds
 ) -> tuple[float, int]:
     """One output with its targets."""
-    (net, out, target, slope), (low, high, tolerance) = signals, margin
+    (net, out, target, frequency, slope), (low, high, tolerance) = signals, margin
     error, misses = 0.0, 0
     for p in range(count):
-        o, y = out[row + p], target[wanted + p]
-        slope[row + p] = function.loss_derivative(o, y, gain)
-        error += function.loss(net[row + p], o, y, gain)
-        misses += abs((low if o < low else high if o > high else o) - y) >= tolerance
+        o, y, times = out[row + p], target[wanted + p], frequency[p]
+        slope[row + p] = times * function.loss_derivative(o, y, gain)
+        error += times * function.loss(net[row + p], o, y, gain)
+        misses += (abs((low if o < low else high if o > high else o) - y) >= tolerance) & (times > 0.0)
     return error, misses
 
 

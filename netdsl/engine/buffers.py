@@ -67,6 +67,7 @@ class Buffers:
     net: Floats
     out: Floats
     target: Floats  # [output, pattern]
+    frequency: Floats  # per pattern: how many times it counts
     blame: Floats  # ∂E/∂o
     delta: Floats  # ∂E/∂net
     direct: Floats  # the part of δ that an error function gives `by_net`
@@ -82,9 +83,8 @@ class Buffers:
         target = aligned_zeros(len(wiring.outputs) * width if has_targets else 0)
         gradient, carried = aligned_zeros(len(values)), aligned_zeros(len(wiring.source) if width == 1 else 0)
         room, tiled, tile = np.zeros(5, np.uint32), np.empty(0), np.zeros(1, np.uint32)
-        return cls(
-            width, values, gradient, net, out, target, blame, delta, direct, carried, room, tiled, tile
-        )
+        signals = net, out, target, np.ones(width), blame, delta, direct
+        return cls(width, values, gradient, *signals, carried, room, tiled, tile)
 
     def lanes(self) -> int:
         """The width, in the form that compiles best."""
@@ -118,20 +118,29 @@ class FlatPatterns:
 
     inputs: Floats  # [pattern, input]
     targets: Floats  # [pattern, output]; empty if there are none
-    tiled: Floats  # both again, as [tile, input or output, pattern]; empty unless that pays
+    frequencies: Floats  # per pattern: how many times it counts in E; empty if each counts once
+    tiled: Floats  # inputs and targets again, as [tile, input or output, pattern]; empty unless that pays
     order: Indices
     low: Floats  # per output: beyond `low` or `high` an output is as good as there
     high: Floats
     tolerance: Floats  # per output: an output this far from its target is a miss
 
     @classmethod
-    def of(cls, inputs: Floats, targets: Floats | None, margin: Margin | None, tiled: Floats) -> Self:
+    def of(
+        cls,
+        inputs: Floats,
+        targets: Floats | None,
+        frequencies: Floats | None,
+        margin: Margin | None,
+        tiled: Floats,
+    ) -> Self:
         targets, margin = np.empty((len(inputs), 0)) if targets is None else targets, margin or Margin()
-        x, y = (np.require(table, float, ["C", "A", "W"]).ravel() for table in (inputs, targets))
+        tables = inputs, targets, np.empty(0) if frequencies is None else frequencies
+        x, y, counts = (np.require(table, float, ["C", "A", "W"]).ravel() for table in tables)
         bounds = (
             np.full(targets.shape[1], one, float) for one in (margin.low, margin.high, margin.tolerance)
         )
-        return cls(x, y, tiled, np.arange(len(inputs), dtype=np.uint32), *bounds)
+        return cls(x, y, counts, tiled, np.arange(len(inputs), dtype=np.uint32), *bounds)
 
 
 def aligned_zeros(size: int) -> Floats:

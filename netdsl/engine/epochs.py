@@ -4,11 +4,12 @@ import math
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
-from netdsl.arrays import Floats, Indices, Mask
+from netdsl.arrays import Floats, Indices, Ints, Mask
 from netdsl.engine.backward import assess
 from netdsl.engine.buffers import Buffers, FlatPatterns, Margin, Wiring
 from netdsl.engine.circuit import Circuit
@@ -47,6 +48,8 @@ class Job:
     margin: Margin | None  # or: no output may miss this
     ceiling: float  # an E beyond this is divergence
     on_update: Callable[[Update], None] | None
+    frequencies: Floats | None = None  # per pattern: how many times it counts
+    real: Ints | EllipsisType = ...  # the values that are the network's own, where others were filled in
 
     def is_met(self, error: float, misses: int) -> bool:
         return (self.enough is not None and error <= self.enough) or (self.margin is not None and misses == 0)
@@ -154,14 +157,14 @@ class EpochLoop:
         whole = optimizer.size == patterns
         buffers = optimizer.buffers.zeroed(circuit.wiring, job.values, width, job.targets is not None)
         tiled = in_tiles(job.inputs, job.targets, width if whole and job.epochs > 2 else 1)
-        data = FlatPatterns.of(job.inputs, job.targets, job.margin, tiled)
+        data = FlatPatterns.of(job.inputs, job.targets, job.frequencies, job.margin, tiled)
         if len(data.tiled) and not job.on_update and only_blas_reads_inputs(circuit, width):
             buffers = replace(buffers, tiled=data.tiled)
         self._buffers, self._order = buffers, data.order
         if state:
             self._clock, self._order[:], memory = state
             for part, saved in zip(optimizer.memory, memory, strict=False):  # an option may add or drop one
-                part[:] = saved
+                part[job.real] = saved
         self._history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
         self._goal = (
             -np.inf if job.enough is None else float(job.enough),
@@ -177,7 +180,7 @@ class EpochLoop:
         return self._clock, self._order.copy(), self._memory()
 
     def _memory(self) -> Memory:
-        return mapped(np.copy, self._optimizer.memory)
+        return mapped(lambda part: part[self._job.real].copy(), self._optimizer.memory)
 
     def advance(self, epochs: int, single: bool) -> Progress:
         job, start, errors, passes = self._job, self._clock, array("d"), list[Pass]()

@@ -13,7 +13,7 @@ from netdsl.kernel import call_for, exp, kernel, unsigned
 from netdsl.network import kinds
 from netdsl.network.kinds import VETO_LEVEL, WINNER, Pointwise, distance_term, reaches
 
-_CLEAR = 1e-3  # a net further below 0 than this is no matter of rounding
+_CLEAR = 1e-3  # a net further from 0 than this is no matter of rounding
 
 
 @kernel
@@ -21,6 +21,8 @@ def load(wiring: Wiring, buffers: Buffers, data: FlatPatterns, position: int, co
     """Set the inputs and targets to those of `count` patterns, from this position in the order."""
     width = buffers.lanes()
     inputs, outputs = unsigned(wiring.inputs), unsigned(len(buffers.target)) // width
+    for p in range(unsigned(count if len(data.frequencies) else 0)):
+        buffers.frequency[p] = data.frequencies[data.order[unsigned(position) + p]]
     if width > 1 and len(data.tiled):
         tile = unsigned(position) * (inputs + outputs)
         buffers.tile[0] = tile
@@ -153,10 +155,10 @@ def _fire(net: Floats, out: Floats, width: int, block: Block, values: Floats, wi
     for n in range(block.first, block.last):
         for p in range(width):
             i, size = n * width + p, 0.0
-            if -_CLEAR < net[i] < 0.0:
+            if 0.0 < abs(net[i]) < _CLEAR:
                 for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
                     size += abs(values[k] * out[wiring.source[k] * width + p])
-            out[i] = 1.0 if reaches(net[i], 0.0, size) else low
+            out[i] = 1.0 if kinds.fires(net[i], size, wiring.option[n] != 0.0) else low
 
 
 @kernel

@@ -27,7 +27,7 @@ class LocalLearning:
 
     @kernel
     def adjust(self, buffers: Buffers, i: int, strength: float, x: float, o: float) -> None:
-        change = self.rule.change(strength, x, buffers.values[i], o)
+        change = buffers.frequency[0] * self.rule.change(strength, x, buffers.values[i], o)
         if self.plain or self.free[i]:
             if self.size == 1:
                 buffers.values[i] += change
@@ -37,7 +37,8 @@ class LocalLearning:
     @kernel
     def adjust_links(self, wiring: Wiring, buffers: Buffers, block: Block) -> None:
         w, out, start, fan, x = buffers.values, buffers.out, wiring.start, block.fan, block.source
-        if fan and self.plain and self.size == 1:  # the usual case, with no choice left in the loops
+        # The usual case, with no choice left in the loops.
+        if fan and self.plain and self.size == 1 and buffers.frequency[0] == 1.0:
             for n in range(block.first, block.last):
                 strength, o, row = buffers.delta[n], out[n], unsigned(start[n])
                 if not abs(strength) <= self.faint:

@@ -76,6 +76,7 @@ class _Presenter:
     inputs: Floats
     targets: Floats | None = None
     _: KW_ONLY
+    frequencies: Floats | None = None  # per pattern: how many times it counts in E and its gradient
     margin: Margin | None = None
     repeats: float = 1  # about how often it will be called
     compiled: bool | None = None  # by default, if that is a lot of work
@@ -86,7 +87,7 @@ class _Presenter:
         width = tile_width(circuit, max(1, self.patterns), self._big)
         tiled = in_tiles(self.inputs, self.targets, width if self.repeats > 2 else 1)
         self.buffers = TileBuffers.zeroed(circuit.wiring, self.values, width, self.targets is not None)
-        self.data = FlatPatterns.of(self.inputs, self.targets, self.margin, tiled)
+        self.data = FlatPatterns.of(self.inputs, self.targets, self.frequencies, self.margin, tiled)
         self._stride = width * tiles_per_slice(circuit, width, self._big)
 
     def _slices(self, stride: int | None = None) -> Iterator[tuple[int, int]]:

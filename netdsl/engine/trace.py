@@ -22,6 +22,7 @@ class Pass:
     target: Floats  # per output; empty if there are none
     blame: Floats  # ∂E/∂o; among competing neurons, the steps from the winner
     delta: Floats  # ∂E/∂net; under a local rule, the strength of the change
+    frequency: float = 1.0  # how many times it counts; blame and δ include that, a strength does not
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,11 +47,11 @@ class Update:
 
 def passes_in(buffers: Buffers, patterns: Iterable[int]) -> list[Pass]:
     """The tile that `buffers` holds, given the numbers of its patterns."""
-    arrays = buffers.net, buffers.out, buffers.target, buffers.blame, buffers.delta
-    return [
-        Pass(int(pattern), *(array[p :: buffers.width].copy() for array in arrays))
-        for p, pattern in enumerate(patterns)
-    ]
+    arrays, passes = (buffers.net, buffers.out, buffers.target, buffers.blame, buffers.delta), []
+    for p, pattern in enumerate(patterns):
+        net, out, target, blame, delta = (array[p :: buffers.width].copy() for array in arrays)
+        passes.append(Pass(int(pattern), net, out, target, blame, delta, float(buffers.frequency[p])))
+    return passes
 
 
 def forward_passes(circuit: Circuit, values: Floats, inputs: Floats) -> list[Pass]:

@@ -231,20 +231,27 @@ class Tanh(Pointwise):
         return ONE - terms.square(o)
 
 
-class McpKind(Kind):
+class ThresholdKind(Kind):
+    """It fires at the threshold or, if `strict`, only above it."""
+
+    def option_in(self, node: Mapping[str, Any]) -> float:
+        return float(node.get("strict", False))
+
+
+class McpKind(ThresholdKind):
     """o = 1 if the count of active inputs ≥ θ, else 0"""
 
     code, name, also_called = MCP, "mcp", "mcculloch mcculloch_pitts mp"
 
 
-class StepKind(Kind):
+class StepKind(ThresholdKind):
     """o = 1 if net ≥ 0, else 0"""
 
     code, name, also_called = STEP, "step", "threshold heaviside perceptron binary hardlim"
     mark = _JUMP
 
 
-class SignKind(Kind):
+class SignKind(ThresholdKind):
     """o = 1 if net ≥ 0, else −1"""
 
     code, name, also_called = SIGN, "sign", "signum bipolar"
@@ -298,6 +305,12 @@ def kind_options() -> tuple[KindOption, ...]:
 def reaches(value: float, bound: float, size: float) -> bool:
     """value ≥ bound, but for the rounding in a sum whose terms have this size."""
     return value >= bound - ROUNDING * size
+
+
+@kernel
+def fires(net: float, size: float, strict: bool) -> bool:
+    """net ≥ 0 or, if strict, net > 0. Either way a net that is 0 but for rounding counts as 0."""
+    return net > ROUNDING * size if strict else reaches(net, 0.0, size)
 
 
 @kernel

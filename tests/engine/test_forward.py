@@ -119,3 +119,19 @@ def test_the_rest_of_a_softmax_share_the_whole(compiled):
 def test_the_distance_is_the_mean_over_the_winners_that_are_left():
     model = netdsl.parse("input x\noutput w[3]: winner, winners 2\nx -> w: 1 2 5")
     assert model.table([1], without="w[1..2]").error == 4
+
+
+@both_tiers
+@pytest.mark.parametrize(("kind", "low"), [("step", 0), ("sign", -1)])
+def test_a_strict_neuron_fires_only_above_its_threshold_rounding_aside(compiled, kind, low):
+    model = netdsl.parse(f"input x[2]\noutput y[2]: {kind}, threshold 0.3\nx -> y: 0.1 0.2 0.1 0.2")
+    model.graph.nodes["y[2]"]["strict"] = True
+    outputs = model.runner(compiled=compiled)([[1, 1], [1, 1 + 1e-9], [1, 1 - 1e-9], [9, 9], [0, 0]])
+    assert outputs.tolist() == [[1, low], [1, 1], [low, low], [1, 1], [low, low]]
+
+
+@both_tiers
+def test_a_strict_mcp_neuron_needs_one_more_input(compiled):
+    model = netdsl.parse("input x[2]\noutput y: mcp, threshold 1\nx -> y")
+    model.graph.nodes["y"]["strict"] = True
+    assert model.runner(compiled=compiled)([[0, 0], [0, 1], [1, 1]]).tolist() == [[0], [0], [1]]

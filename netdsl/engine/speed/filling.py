@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ import numpy as np
 from netdsl.arrays import Ints
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import mapped
 from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.trace import Update
 from netdsl.network.kinds import GAUSSIAN, WINNER
@@ -78,12 +76,11 @@ def with_gaps_filled(loop: Callable[[Job], Loop], job: Job, online: bool) -> Loo
                 before=update.before[real],
                 after=update.after[real],
                 gradient=None if update.gradient is None else update.gradient[real],
-                memory_before=mapped(itemgetter(real), update.memory_before),
-                memory_after=mapped(itemgetter(real), update.memory_after),
             )
         )
 
     on_update = pass_on if job.on_update else None
     return _FilledLoop(
-        loop(replace(job, circuit=filled, values=values, free=free, on_update=on_update)), copy_back
+        loop(replace(job, circuit=filled, values=values, free=free, on_update=on_update, real=real)),
+        copy_back,
     )

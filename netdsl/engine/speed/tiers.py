@@ -1,7 +1,8 @@
 """Runs a kernel as plain Python for a tiny job, and compiled for a big one.
 
 Importing numba and loading its cache takes half a second, which a tiny job should not pay. The
-choice depends on the size of the job alone, so that a seed always repeats.
+choice depends on counted work alone, so that a seed always repeats. How long a training will take
+is not known, so it is interpreted until it has done a big job's work, and compiled from then on.
 """
 
 import threading
@@ -38,6 +39,11 @@ def effort(circuit: Circuit) -> int:
 
 def is_big(circuit: Circuit, presentations: float) -> bool:
     return effort(circuit) * presentations > _BIG
+
+
+def interpreted_epochs(work: int, per_epoch: int) -> int:
+    """How many more epochs of this effort a training interprets, when it has done so much `work`."""
+    return max(0, (_BIG - work) // per_epoch)
 
 
 def tiles_per_slice(circuit: Circuit, width: int, compiled: bool) -> int:
