@@ -41,6 +41,11 @@ class Theme:
     series: tuple[str, ...] = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#1A1A1A")
     contrast: str = "#000000"  # what a colour is mixed with to stand out from the paper
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """The colours that tell classes apart."""
+        return (*self.series[:6], "#8E6BC9", "#8C6D31", "#7FB800", "#8A949E")
+
     def tint(self, colour: str, share: float = 0.28) -> str:
         """The colour thinned with the paper's, as a fill."""
         return mix(colour, self.paper, share)

@@ -22,7 +22,6 @@ from netdsl.render.theme import Look
 
 Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend
-_MORE_HUES = ("#8E6BC9", "#8C6D31", "#7FB800", "#8A949E")
 LINE = 23.0  # the height of a line of text
 BAR = 95.0  # the width of a colour bar with its numbers
 
@@ -89,7 +88,7 @@ def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
 
 def class_colour(look: Look, number: int) -> str:
     own = look.colours.series
-    colours = own[:2] + own[3:4] if look.theme == "print" else own[:6] + _MORE_HUES
+    colours = own[:2] + own[3:4] if look.theme == "print" else look.colours.classes
     return colours[number % len(colours)]
 
 
