@@ -4,16 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from netdsl.arrays import Floats, Mask
+from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.errors import DataError, LimitError
 from netdsl.limits import PATTERNS
 from netdsl.seeds import stream
 
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
 PYTHON = "python"  # the origin of patterns that a program hands over
+_MOST_CLUSTERS = 6
+_DRAWN = ("count", "noise")
+Shape = Callable[[Ints, "Generator"], Floats]  # a point for each pattern's class
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,48 @@ def _sine(recipe: Recipe) -> Raw:
     return Raw(x, np.sin(2 * np.pi * x) + noise)
 
 
+def _in_the_plane(shape: Shape, noise: float) -> Callable[[Recipe], Raw]:
+    """`noise` is the default. The classes take turns, so that they are equally common."""
+
+    def make(recipe: Recipe) -> Raw:
+        random, count = stream(recipe.seed, f"data {recipe.name}"), recipe.count or 200
+        n_classes = max(2, len(recipe.ends.outputs)) if shape is _blobs else 2
+        if recipe.ends.competing:  # a map has far more neurons than there should be clusters
+            n_classes = min(n_classes, _MOST_CLUSTERS)
+        kinds = np.arange(count) % n_classes
+        points = shape(kinds, random)
+        points += random.normal(0, noise if recipe.noise is None else recipe.noise, points.shape)
+        if n_classes == 2:
+            return _two_classes(points, kinds == 1, recipe.ends)
+        own = recipe.ends.classes
+        return Raw(points, labels=Labels.of([own[kind] if own else float(kind) for kind in kinds]))
+
+    return make
+
+
+def _on_a_circle(turns: Floats) -> Floats:
+    return np.column_stack([np.cos(2 * np.pi * turns), np.sin(2 * np.pi * turns)])
+
+
+def _circles(kinds: Ints, random: "Generator") -> Floats:
+    return _on_a_circle(random.random(len(kinds))) * np.where(kinds == 1, 0.4, 1)[:, None]
+
+
+def _moons(kinds: Ints, random: "Generator") -> Floats:
+    upper = _on_a_circle(random.random(len(kinds)) / 2) - (0.5, 0.25)
+    return upper * np.where(kinds == 1, -1, 1)[:, None]
+
+
+def _blobs(kinds: Ints, random: "Generator") -> Floats:
+    return _on_a_circle(kinds / (kinds.max() + 1) + 5 / 8)
+
+
+def _quadrants(kinds: Ints, random: "Generator") -> Floats:
+    side = random.choice((-1, 1), len(kinds))
+    signs = np.column_stack([side, np.where(kinds == 1, -side, side)])
+    return signs * random.uniform(0.05, 1, signs.shape)
+
+
 def _bundled(name: str) -> Path:
     """A table of scikit-learn's, found without the second that importing it takes."""
     package = find_spec("sklearn")
@@ -123,7 +172,11 @@ BUILT_INS = {
     "identity": BuiltIn("one input on at a time, and the same as target", _identity),
     "spirals": BuiltIn("194 points on two intertwined spirals", _spirals),
     "uniform": BuiltIn("random points in the unit cube, unlabelled", _uniform, ("count",), seeded=True),
-    "sine": BuiltIn("evenly spaced points of sin 2πx on 0…1", _sine, ("count", "noise"), seeded=True),
+    "sine": BuiltIn("evenly spaced points of sin 2πx on 0…1", _sine, _DRAWN, seeded=True),
+    "circles": BuiltIn("a ring of points within another", _in_the_plane(_circles, 0.08), _DRAWN, seeded=True),
+    "moons": BuiltIn("two interlocking half circles", _in_the_plane(_moons, 0.1), _DRAWN, seeded=True),
+    "blobs": BuiltIn("a cloud of points for each class", _in_the_plane(_blobs, 0.25), _DRAWN, seeded=True),
+    "quadrants": BuiltIn("1 where the signs differ", _in_the_plane(_quadrants, 0), _DRAWN, seeded=True),
     "digits": BuiltIn("1,797 handwritten digits of 8 × 8 pixels, from 0 to 1", _digits, ("classes",)),
     "iris": BuiltIn("four measurements of 150 flowers of three species", _iris, ("classes",)),
     PYTHON: BuiltIn(

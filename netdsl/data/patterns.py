@@ -8,9 +8,10 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.cells import class_name, number
+from netdsl.data.fields import Field, in_words, set_fields
 from netdsl.errors import Place
 from netdsl.limits import CELLS, PATTERNS
-from netdsl.network.graph import classes, with_role
+from netdsl.network.graph import classes, set_classes, with_role
 from netdsl.network.kinds import KINDS
 
 Headers = tuple[list[str] | None, list[str] | None]  # of a table's inputs and targets, if each has its own
@@ -24,6 +25,10 @@ class PatternSet:
     inputs: Floats
     targets: Floats | None = None  # None if unlabelled, or if the classes only label a map
     classes: tuple[str, ...] | None = None  # each pattern's class, where the data names one
+    names: tuple[str, ...] | None = None
+    frequency: Floats | None = None  # how many times each pattern occurs
+    weights: Floats | None = None  # what each counts for in E: its frequency, times its class's balance
+    fields: tuple[Field, ...] = ()  # only where some inputs are words
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -32,9 +37,31 @@ class PatternSet:
         """A copy of these patterns, counted from 0."""
         return PatternSet(
             self.inputs[rows],
-            None if self.targets is None else self.targets[rows],
-            None if self.classes is None else tuple(map(self.classes.__getitem__, rows.tolist())),
+            _rows(self.targets, rows),
+            _texts(self.classes, rows),
+            _texts(self.names, rows),
+            _rows(self.frequency, rows),
+            _rows(self.weights, rows),
+            self.fields,
         )
+
+    @property
+    def worded(self) -> Mask:
+        """Which input neurons stand for words."""
+        flags = [bool(field.classes) for field in self.fields for _ in field.neurons]
+        return np.array(flags) if flags else np.zeros(self.inputs.shape[1], bool)
+
+    def in_words(self) -> list[list[float | str]]:
+        """The inputs as the user wrote them."""
+        return in_words(self.inputs, self.fields)
+
+
+def _rows(values: Floats | None, rows: Ints) -> Floats | None:
+    return None if values is None else values[rows]
+
+
+def _texts(texts: tuple[str, ...] | None, rows: Ints) -> tuple[str, ...] | None:
+    return None if texts is None else tuple(map(texts.__getitem__, rows.tolist()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +71,13 @@ class Data:
     sets: dict[str, PatternSet]
     classes: tuple[str, ...] = ()  # what the outputs stand for, as `network.graph.set_classes` takes them
     notes: tuple[str, ...] = ()  # what was taken as inputs and targets, and which rows were left out
+    fields: tuple[Field, ...] = ()  # with the classes and medians that were found
+
+    def settle(self, graph: nx.DiGraph) -> None:
+        """Write into the graph what it left to the data."""
+        if self.classes and not classes(graph):
+            set_classes(graph, self.classes)
+        set_fields(graph, self.fields)
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,9 +21,10 @@ _FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sh
 class BlockRow:
     """One pattern of a `data { … }` block. Targets are numbers, or a class, or absent."""
 
-    inputs: tuple[float, ...]
+    inputs: tuple[float | str, ...]
     targets: tuple[float, ...] | str | None
     place: Place | None = field(default=None, compare=False)
+    name: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,8 +39,8 @@ class DataSource:
     inputs: Columns | None = option(None, "the input columns, by header or number")
     targets: Columns | None = option(None, "the target columns, by header or number")
     classes: tuple[str, ...] | None = option(None, "keep only these classes")
-    count: int | None = option(None, "how many points `uniform` or `sine` gives", least=1)
-    noise: float | None = option(None, "the deviation of the noise on `sine`", least=0)
+    count: int | None = option(None, "how many points built-in data draws", least=1)
+    noise: float | None = option(None, "the deviation of the noise on built-in data", least=0)
     bipolar: bool = option(False, "recode 0 and 1 as −1 and 1")
     autoassociate: bool = option(False, "the inputs are also the targets")
     skip_incomplete: bool = option(False, "leave out rows with an empty cell, and say which")

@@ -1,0 +1,91 @@
+"""A network's inputs as its user sees them: a field for each column, which holds numbers or words."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import networkx as nx
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.data.cells import number
+from netdsl.network.graph import split_name, with_role
+
+EMPTY = "?"
+_TYPED = re.compile(r""""([^"]*)"|'([^']*)'(?![^\s,])|([^\s,]+)""")
+
+
+@dataclass(frozen=True)
+class Field:
+    """A number has one neuron. So have two words, low then high; or else each word has its own."""
+
+    name: str
+    neurons: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    fill: float | None = None  # stands in for a missing number
+
+    @property
+    def is_group(self) -> bool:
+        return len(self.neurons) > 1
+
+
+def fields_of(graph: nx.DiGraph) -> tuple[Field, ...]:
+    """As far as the graph tells. Data may show that further inputs are words."""
+
+    def owner(name: str) -> str:
+        node = graph.nodes[name]
+        return split_name(name)[0] if "class" in node and "low_class" not in node else name
+
+    fields = []
+    for name, members in groupby(with_role(graph, "input"), owner):
+        neurons = tuple(members)
+        nodes = [graph.nodes[neuron] for neuron in neurons]
+        classes = tuple(node[key] for node in nodes for key in ("low_class", "class") if key in node)
+        fields.append(Field(name, neurons, classes, nodes[0].get("fill")))
+    return tuple(fields)
+
+
+def set_fields(graph: nx.DiGraph, fields: Sequence[Field]) -> None:
+    for field in fields:
+        nodes = [graph.nodes[name] for name in field.neurons]
+        if field.fill is not None:
+            nodes[0]["fill"] = field.fill
+        if len(field.classes) > len(nodes):
+            nodes[0]["low_class"] = field.classes[0]
+        for node, name in zip(reversed(nodes), reversed(field.classes), strict=False):
+            node["class"] = name
+            for key in ("scale", "mean", "sd", "min", "max"):  # words are not scaled
+                node.pop(key, None)
+
+
+def spans(fields: Sequence[Field]) -> Iterator[tuple[Field, slice]]:
+    """Each field, with its place among the input neurons."""
+    start = 0
+    for field in fields:
+        yield field, slice(start, start + len(field.neurons))
+        start += len(field.neurons)
+
+
+def in_words(rows: Floats, fields: Sequence[Field]) -> list[list[float | str]]:
+    """From a value for each neuron to one for each field."""
+    if not any(field.classes for field in fields):
+        return rows.tolist()
+    columns = []
+    for field, span in spans(fields):
+        values = rows[:, span]
+        if not field.classes:
+            columns.append(values[:, 0].tolist())
+            continue
+        high = values == 1
+        if len(field.classes) > len(field.neurons):
+            high = np.column_stack([np.isin(values, (0, -1)), high])
+        codes = np.where(high.sum(axis=1) == 1, high.argmax(axis=1), -1)
+        columns.append(np.array([*field.classes, EMPTY], object)[codes].tolist())
+    return list(map(list, zip(*columns, strict=True)))
+
+
+def typed_values(text: str) -> list[float | str]:
+    """The values of `Dream MALE 39.1`. Spaces or commas part them, and quotes hold words together."""
+    words = ("".join(groups) for groups in _TYPED.findall(text))
+    return [word if (value := number(word)) is None else value for word in words]
