@@ -18,6 +18,10 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 PYTHON = "python"  # the origin of patterns that a program hands over
+FOR_TABLES = (
+    *("inputs", "targets", "ignore", "names", "frequency"),
+    *("classes", "skip_incomplete", "fill_incomplete", "header"),
+)
 _MOST_CLUSTERS = 6
 _DRAWN = ("count", "noise")
 Shape = Callable[[Ints, "Generator"], Floats]  # a point for each pattern's class
@@ -64,14 +68,14 @@ def _two_classes(inputs: Floats, answer: Mask, ends: Ends) -> Raw:
 
 def _gate(rule: Callable[[Floats], Mask]) -> Callable[[Recipe], Raw]:
     def make(recipe: Recipe) -> Raw:
-        table = truth_table(len(recipe.ends.inputs))
+        table = truth_table(len(recipe.ends.neurons))
         return _two_classes(table, rule(table), recipe.ends)
 
     return make
 
 
 def _identity(recipe: Recipe) -> Raw:
-    size = len(recipe.ends.inputs)
+    size = len(recipe.ends.neurons)
     check_size(size, 2 * size)
     return Raw(np.eye(size), np.eye(size), truth=True)
 
@@ -85,7 +89,7 @@ def _spirals(recipe: Recipe) -> Raw:
 
 
 def _uniform(recipe: Recipe) -> Raw:
-    shape = (recipe.count or 500, len(recipe.ends.inputs))
+    shape = (recipe.count or 500, len(recipe.ends.neurons))
     check_size(*shape)
     return Raw(stream(recipe.seed, f"data {recipe.name}").random(shape))
 
@@ -182,6 +186,6 @@ BUILT_INS = {
     PYTHON: BuiltIn(
         "what `train(data=…)` was given; a saved file keeps only its header and options",
         _not_saved,
-        ("inputs", "targets", "classes", "skip_incomplete", "header"),
+        FOR_TABLES,
     ),
 }

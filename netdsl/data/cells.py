@@ -21,6 +21,7 @@ _SPACE = re.compile(r"[^\S \u3000]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 _UNIT = re.compile(r"[(\[] *+[^\d()\[\]][^()\[\]]*+[)\]]\s*+$")
 _MISSING = frozenset(("", "?", "na", "n/a", "nan", "null"))
+_GAPS = frozenset(("-", "--", "–", "—", ".", "..", "unknown", "missing"))
 _TRUTH = {"false": 0.0, "true": 1.0}
 _TYPED = str.maketrans("−–－．０１２３４５６７８９", "---.0123456789", "\u200b\u200e\u200f\ufeff")
 
@@ -64,6 +65,11 @@ def is_missing(cell: str) -> bool:
     return text.lower() in _MISSING or bool(SHEET_ERROR.fullmatch(text))
 
 
+def is_gap(cell: str) -> bool:
+    """As `is_missing`, with the marks that could be classes anywhere but among numbers."""
+    return is_missing(cell) or cell.strip().lower() in _GAPS or cell.strip() == "None"
+
+
 def class_name(label: str | float) -> str:
     """One spelling for each class: `1`, `1.0` and `1,0` are all "1"."""
     if not isinstance(label, str):
@@ -71,6 +77,12 @@ def class_name(label: str | float) -> str:
     text = plain(label)
     spelled = number(text)
     return text if spelled is None or abs(spelled) >= 1e15 else class_name(spelled)  # longer ones would merge
+
+
+def class_order(name: str) -> tuple[bool, float, str, str]:
+    """Numbers first and by value, then words by the alphabet."""
+    spelled = number(name)
+    return spelled is None, spelled or 0.0, name.casefold(), name
 
 
 def folded(name: str) -> str:

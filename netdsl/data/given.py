@@ -1,7 +1,7 @@
 """Turns a file, DataFrame or arrays, given in place of a model's own data, into a data statement."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,9 +11,11 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
 from netdsl.data.cells import loose
-from netdsl.data.loading import source_like
+from netdsl.data.fields import in_words
+from netdsl.data.filling import filled
+from netdsl.data.loading import ends_for, source_like
 from netdsl.data.patterns import Ends, Raw
-from netdsl.data.readers.arrays import input_rows, is_frame, read_arrays, target_rows
+from netdsl.data.readers.arrays import input_rows, is_frame, read_arrays, read_inputs, target_rows
 from netdsl.data.readers.columns import (
     ColumnChoice,
     all_matches,
@@ -24,13 +26,17 @@ from netdsl.data.readers.columns import (
     refuse_misplaced,
     refuse_some,
 )
-from netdsl.data.readers.files import columns_for, learned_headers
+from netdsl.data.readers.files import columns_for, learned_headers, prepared, self_contained
 from netdsl.data.readers.frames import FrameCopy, frame_of, is_series, row_of
 from netdsl.data.readers.rows import TableReader
+from netdsl.data.readers.sheet import Heading
 from netdsl.data.recoding import recoded
 from netdsl.data.source import DataSource
+from netdsl.data.words import as_neurons
 from netdsl.errors import DataError, UsageError, counted, listed
-from netdsl.network.graph import groups
+from netdsl.network.graph import groups, is_name
+
+_SETS = 'write `data={"train": …, "validation": …}`; a table goes in a DataFrame'
 
 
 def source_for(data: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> DataSource:
@@ -52,35 +58,65 @@ def source_for(data: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> D
     source = replace(source_like(PYTHON, sources), origin=PYTHON, encoding=None, sheet=None)
     if targets is not None and source.autoassociate and np.ndim(targets) > 1:
         source = replace(source, autoassociate=False)
-    if not (is_frame(inputs) or is_frame(targets)):
-        raw = read_arrays(inputs, targets, graph)
-        return replace(source, given=raw, inputs=None, targets=None, header=None)
-    ends = Ends.of(graph)
+    ends = ends_for(source, Ends.of(graph))
     if not is_frame(inputs):
-        frame = FrameCopy(ends.inputs, list(read_arrays(inputs, None, graph).inputs.T.copy()))
+        raw = read_arrays(read_inputs(inputs, graph, ends, source.fill_incomplete), None)
+        if not is_frame(targets):
+            source = replace(source, ignore=None, names=None, frequency=None)
+            return replace(source, given=read_arrays(raw, targets), inputs=None, targets=None, header=None)
+        frame = _frame_of_raw(raw, ends)
     elif is_series(inputs) and _is_one_pattern(inputs, source, ends):
         frame = row_of(inputs)
     else:
         frame = frame_of(inputs)
     if targets is None:
         return replace(source, given=frame)
+    extras: dict[str, tuple[str, Any]] = {}
     if is_frame(inputs):
         _refuse_other_order(inputs, targets)
-        order = input_columns(frame, source, ends)
+        heading, ends = prepared(frame.opened()[1], source, ends)
+        order = [column - 1 for column in input_columns(heading, source, ends)]
         names = [frame.names[i] for i in order] if frame.names else ends.inputs
+        for option, column in ("names", heading.pattern_names), ("frequency", heading.frequency):
+            if column is not None:
+                extras[option] = heading.names.get(column, option), frame.columns[column - 1]
         frame = FrameCopy(names, [frame.columns[i] for i in order], frame.index)
-    return _joined(frame, _target_frame(targets, len(frame), source, ends), source, ends)
+    return _joined(frame, _target_frame(targets, len(frame), source, ends), extras, source, ends)
 
 
-def inputs_of(table: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> Floats:
+def sources_for(
+    sets: Mapping[str, Any], sources: Sequence[DataSource], graph: nx.DiGraph
+) -> tuple[DataSource, ...]:
+    """A statement for each set of `{"train": …, "validation": …}`."""
+    if not sets or not all(isinstance(name, str) and is_name(name) for name in sets):
+        raise UsageError("the keys of `data` are not names of sets", fix=_SETS)
+    if "train" not in sets:
+        raise UsageError(f"`data` has the sets {listed(sets)}, but no `train`", fix=_SETS)
+    made: list[DataSource] = []
+    for name in sorted(sets, key=lambda name: name != "train"):
+        source = source_for(sets[name], made[:1] or sources, graph)  # the others' columns follow `train`
+        made.append(replace(self_contained(source, Ends.of(graph)), name=name, seed=None, fingerprint=None))
+    return tuple(made)
+
+
+def _frame_of_raw(raw: Raw, ends: Ends) -> FrameCopy:
+    if not raw.fields:
+        rows = in_words(raw.inputs, ends.fields) if any(field.classes for field in ends.fields) else None
+        return FrameCopy(ends.inputs, list((raw.inputs if rows is None else np.array(rows, object)).T.copy()))
+    columns = list(raw.inputs.T.copy())
+    for i, words in raw.words.items():
+        columns[i] = np.array([*words, None], object)[np.fmax(columns[i], -1).astype(np.int64)]
+    return FrameCopy([field.name for field in raw.fields], columns)
+
+
+def inputs_of(table: Any, sources: Sequence[DataSource], graph: nx.DiGraph, ends: Ends) -> Floats:
     """A row for each of a DataFrame's, whatever its targets: one left out would shift all the answers."""
     if not len(table):
         return input_rows([], graph)
     source = replace(source_for(table, sources, graph), classes=None, autoassociate=False)
-    ends = Ends.of(graph)
     assert isinstance(source.given, FrameCopy)
-    inputs = frame_inputs(source.given, replace(source, skip_incomplete=False), ends)
-    return recoded(Raw(inputs), source, ends, "the data frame").inputs
+    raw = _frame_inputs(source.given, replace(source, skip_incomplete=False, frequency=None), ends)
+    return filled(recoded(as_neurons(raw, ends.fields), source, ends, "the data frame").inputs, ends.fields)
 
 
 def _is_one_pattern(series: Any, source: DataSource, ends: Ends) -> bool:
@@ -121,8 +157,10 @@ def _target_frame(targets: Any, count: int, source: DataSource, ends: Ends) -> F
     return FrameCopy([heading.names[i] for i in order], [frame.columns[i - 1] for i in order])
 
 
-def _joined(inputs: FrameCopy, targets: FrameCopy, source: DataSource, ends: Ends) -> DataSource:
-    """One table, with the inputs first and the targets after them."""
+def _joined(
+    inputs: FrameCopy, targets: FrameCopy, extras: dict[str, tuple[str, Any]], source: DataSource, ends: Ends
+) -> DataSource:
+    """One table: the inputs, the targets, and then the header and column of each option in `extras`."""
     first, count = len(inputs.columns) + 1, len(targets.columns)
     if count not in (1, len(ends.outputs)) and not ends.competing:
         raise DataError(
@@ -130,10 +168,15 @@ def _joined(inputs: FrameCopy, targets: FrameCopy, source: DataSource, ends: End
             fix="give one column of classes, or a column for each output",
         )
     unnamed = ends.outputs if count == len(ends.outputs) else [next(iter(groups(ends.outputs)))] * count
-    names = [*(inputs.names or ()), *(targets.names or unnamed)]
+    names = [*(inputs.names or ()), *(targets.names or unnamed), *(name for name, _ in extras.values())]
+    columns = [*inputs.columns, *targets.columns, *(column for _, column in extras.values())]
+    numbers = {option: number for number, option in enumerate(extras, first + count)}
     return replace(
         source,
-        given=FrameCopy(names, [*inputs.columns, *targets.columns], inputs.index),
+        given=FrameCopy(names, columns, inputs.index),
+        ignore=None,
+        names=numbers.get("names"),
+        frequency=numbers.get("frequency"),
         inputs=as_option(range(1, first)),
         targets=None if source.autoassociate else as_option(range(first, first + count)),
         like=None,
@@ -141,9 +184,8 @@ def _joined(inputs: FrameCopy, targets: FrameCopy, source: DataSource, ends: End
     )
 
 
-def input_columns(frame: FrameCopy, source: DataSource, ends: Ends) -> list[int]:
-    """Which columns of a frame, from 0, are the inputs, whatever else it holds."""
-    _, heading = frame.opened()
+def input_columns(heading: Heading, source: DataSource, ends: Ends) -> list[int]:
+    """Which columns of a frame are the inputs, whatever else it holds."""
     learned = learned_headers(source, ends)[0]
     found = learned and all_matches(learned, heading)
     if not found and not source.inputs:
@@ -157,19 +199,15 @@ def input_columns(frame: FrameCopy, source: DataSource, ends: Ends) -> list[int]
                 fix=f"give the inputs alone, or head them {listed(ends.inputs)}",
             )
         found = choice.inputs
-    return [column - heading.span.start for column in found]
+    return found
 
 
-def frame_inputs(frame: FrameCopy, source: DataSource, ends: Ends) -> Floats:
-    order = input_columns(frame, source, ends)
-    if all(frame.columns[i].dtype.kind in "biuf" for i in order):  # then there is no text to read
-        numbers = np.stack([frame.columns[i] for i in order], axis=1, dtype=np.float64)
-        if np.isfinite(numbers).all():
-            return numbers
+def _frame_inputs(frame: FrameCopy, source: DataSource, ends: Ends) -> Raw:
     sheet, heading = frame.opened()
-    choice = ColumnChoice([heading.span[i] for i in order], [])
+    heading, ends = prepared(heading, source, ends)
+    choice = ColumnChoice(input_columns(heading, source, ends), [])
     try:
-        return TableReader(sheet, heading, choice, replace(source, like=source), ends).read().inputs
+        return TableReader(sheet, heading, choice, replace(source, like=source), ends).read()
     except DataError as error:
         if "skip_incomplete" in (error.fix or ""):
             error.fix = "fill it in, or drop such rows first: `run` answers for every row"

@@ -8,8 +8,10 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 
-from netdsl.data.builtin import BUILT_INS, Recipe
+from netdsl.data.builtin import BUILT_INS, PYTHON, Recipe
 from netdsl.data.cells import class_name
+from netdsl.data.fields import Field
+from netdsl.data.filling import filled, with_medians
 from netdsl.data.patterns import NO_HEADERS, Data, Ends, Headers, Labels, PatternSet, Raw, check_size
 from netdsl.data.recoding import (
     class_targets,
@@ -19,7 +21,9 @@ from netdsl.data.recoding import (
     resolve_classes,
 )
 from netdsl.data.source import BlockRow, DataSource
-from netdsl.data.splitting import Split, has_changed, refuse_leaks
+from netdsl.data.splitting import Split, has_changed, refuse_leaks, strata
+from netdsl.data.typed import is_by_neuron, read_typed
+from netdsl.data.words import as_neurons, resolve_fields
 from netdsl.errors import DataError, NetError, Place, counted, listed
 from netdsl.files import PathLike
 
@@ -31,6 +35,9 @@ class DataLoader:
         _refuse_clashes(sources)
         self._ends = ends = Ends.of(graph)
         raws = _read_all(sources, ends)
+        with _at(next((s.place for s, raw in zip(sources, raws, strict=True) if raw.words), None)):
+            self._fields = resolve_fields(raws, ends)
+        raws = [self._recoded(raw, source) for source, raw in zip(sources, raws, strict=True)]
         refuse_half_bipolar(sources, raws)  # the same numbers must mean the same in all the sets
         refuse_order_in_doubt(sources, raws)
         chosen = [name for source in sources for name in source.classes or ()]
@@ -43,26 +50,88 @@ class DataLoader:
         for source, raw in zip(sources, raws, strict=True):
             with _at(source.place):
                 split = Split(raw, source.split, source.parts) if source.split else None
-                self._wholes.append((source, _patterns(raw, self._classes, ends), split))
+                self._wholes.append((source, self._patterns(raw), split))
 
     def load(self, seed: int) -> Data:
         """`seed` serves the statements that have none of their own."""
+        dealt = [self._deal(source, whole, split, seed) for source, whole, split in self._wholes]
+        fields = self._with_medians(dealt)
         sets: dict[str, PatternSet] = {}
         sources, notes = [], self._notes
-        for source, whole, split in self._wholes:
-            own_seed = seed if source.seed is None else source.seed
-            if own_seed != 0 and source.is_drawn:
-                whole = _patterns(_read(source, self._ends, own_seed), self._classes, self._ends)
-            parts = {source.name: whole}
-            if split:
-                parts = {name: whole.take(rows) for name, rows in split.rows(own_seed).items()}
-            if split and source.like and has_changed(source, parts):  # given to a trained network
-                source, parts = replace(source, split=None), {source.name: whole}
-                notes += (f"{source.title}: not split, as the network may have learned some of it before",)
+        for (source, whole, split), parts in zip(self._wholes, dealt, strict=True):
+            with _at(source.place):
+                parts = {name: _finished(part, source, fields) for name, part in parts.items()}
+                if split and source.like and has_changed(source, parts):  # given to a trained network
+                    source, parts = (
+                        replace(source, split=None),
+                        {source.name: _finished(whole, source, fields)},
+                    )
+                    notes += (
+                        f"{source.title}: not split, as the network may have learned some of it before",
+                    )
             sources.append(source)
             sets.update(parts)
         refuse_leaks(sources, sets)
-        return Data(sets, self._classes, notes)
+        return Data(sets, self._classes, notes, fields)
+
+    def _deal(
+        self, source: DataSource, whole: PatternSet, split: Split | None, seed: int
+    ) -> dict[str, PatternSet]:
+        seed = seed if source.seed is None else source.seed
+        if seed != 0 and source.is_drawn:
+            whole = self._patterns(self._recoded(_raw(source, self._ends, seed, NO_HEADERS), source))
+        if split is None:
+            return {source.name: whole}
+        return {name: whole.take(rows) for name, rows in split.rows(seed).items()}
+
+    def _with_medians(self, dealt: list[dict[str, PatternSet]]) -> tuple[Field, ...]:
+        """From the set that is learned, never from a held-back one or from data that is only run."""
+        sources = [source for source, _, _ in self._wholes]
+        if not any(source.fill_incomplete and not source.like for source in sources):
+            return self._fields
+        sets = {name: part for parts in dealt for name, part in parts.items()}
+        train = sets.get("train") or next(iter(sets.values()))
+        return with_medians(self._fields, train.inputs)
+
+    def _recoded(self, raw: Raw, source: DataSource) -> Raw:
+        with _at(source.place):
+            raw = recoded(as_neurons(raw, self._fields), source, self._ends, source.title)
+        if raw.labels and raw.targets is None and self._ends.competing:
+            names = raw.labels.names
+            note = f"{counted(len(names), 'class', 'classes')} only as labels: {listed(names)}"
+            return replace(raw, notes=(*raw.notes, note))
+        return raw
+
+    def _patterns(self, raw: Raw) -> PatternSet:
+        fields = self._fields if any(field.classes for field in self._fields) else ()
+        patterns = PatternSet(raw.inputs, raw.targets, None, raw.names, raw.frequency, raw.frequency, fields)
+        if raw.labels is None:
+            return patterns
+        targets, names = raw.targets, list(raw.labels.names)
+        if targets is None and not self._ends.competing:
+            targets = class_targets(raw.labels, self._classes, self._ends)
+            as_written = {class_name(name): name for name in self._classes}
+            names = [as_written[name] for name in names]
+        return replace(patterns, targets=targets, classes=tuple(np.array(names, object)[raw.labels.codes]))
+
+
+def _finished(patterns: PatternSet, source: DataSource, fields: Sequence[Field]) -> PatternSet:
+    """With what depends on the split: its gaps filled, and its classes balanced."""
+    if (inputs := filled(patterns.inputs, fields)) is not patterns.inputs:
+        patterns = replace(
+            patterns, inputs=inputs, targets=inputs if source.autoassociate else patterns.targets
+        )
+    if patterns.frequency is not None and not patterns.frequency.any():
+        raise DataError("every pattern of a set has the frequency 0", fix="delete the rows that never occur")
+    if not source.balanced or (source.like and patterns.targets is None):
+        return patterns
+    kinds = strata(Labels.of(patterns.classes) if patterns.classes else None, patterns.targets)
+    if kinds is None:
+        raise DataError(f"{source.title} has no classes to balance", fix="leave out `balanced`")
+    counts = np.ones(len(patterns)) if patterns.frequency is None else patterns.frequency
+    totals = np.bincount(kinds, counts)
+    shares = counts / np.where(totals > 0, totals, 1)[kinds]
+    return replace(patterns, weights=shares * counts.sum() / np.count_nonzero(totals))
 
 
 def load_data(sources: Sequence[DataSource], graph: nx.DiGraph, seed: int) -> Data:
@@ -89,27 +158,30 @@ def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
     )
 
 
+def ends_for(source: DataSource, ends: Ends) -> Ends:
+    """Weights that were made for numbers must not be handed words, in whatever order those happen to sort."""
+    is_new = source.like or source.fingerprint or source.origin == PYTHON
+    return replace(ends, open_to_words=False) if is_new and ends.weighted else ends
+
+
 def _read_all(sources: Sequence[DataSource], ends: Ends) -> list[Raw]:
     raws: dict[str, Raw] = {}
     for source in sorted(sources, key=lambda source: source.name != "train"):
         first = next((raw.headers for raw in raws.values() if raw.headers[0]), NO_HEADERS)
-        raws[source.name] = _read(source, ends, 0, first)
+        with _at(source.place):
+            raw = raws[source.name] = _raw(source, ends_for(source, ends), 0, first)
+        if len(raws) < len(sources):  # the others have words where this one has
+            fields = [
+                replace(field, classes=field.classes or raw.words.get(i, ()))
+                for i, field in enumerate(raw.fields)
+            ]
+            ends = replace(ends, fields=tuple(fields) or ends.fields, open_to_words=False)
     return [raws[source.name] for source in sources]
-
-
-def _read(source: DataSource, ends: Ends, seed: int, first: Headers = NO_HEADERS) -> Raw:
-    with _at(source.place):
-        raw = recoded(_raw(source, ends, seed, first), source, ends, source.title)
-    if raw.labels and raw.targets is None and ends.competing:
-        names = raw.labels.names
-        note = f"{counted(len(names), 'class', 'classes')} only as labels: {listed(names)}"
-        return replace(raw, notes=(*raw.notes, note))
-    return raw
 
 
 def _raw(source: DataSource, ends: Ends, seed: int, first: Headers) -> Raw:
     if isinstance(source.origin, tuple):
-        return _read_block(source.origin, ends)
+        return _read_block(source.origin, source, ends)
     if isinstance(source.given, Raw):
         return source.given
     if isinstance(source.origin, str) and source.given is None:
@@ -120,18 +192,6 @@ def _raw(source: DataSource, ends: Ends, seed: int, first: Headers) -> Raw:
         return files.read_file(source.origin, source, ends, first)
     sheet, heading = source.given.opened()
     return files.read_table(sheet, heading, source, ends)
-
-
-def _patterns(raw: Raw, classes: Sequence[str], ends: Ends) -> PatternSet:
-    if raw.labels is None:
-        return PatternSet(raw.inputs, raw.targets)
-    targets = raw.targets
-    names = list(raw.labels.names)
-    if targets is None and not ends.competing:
-        targets = class_targets(raw.labels, classes, ends)
-        as_written = {class_name(name): name for name in classes}
-        names = [as_written[name] for name in names]
-    return PatternSet(raw.inputs, targets, tuple(np.array(names, object)[raw.labels.codes]))
 
 
 def _refuse_clashes(sources: Sequence[DataSource]) -> None:
@@ -159,30 +219,42 @@ def _at(place: Place | None) -> Iterator[None]:
         raise
 
 
-def _read_block(rows: Sequence[BlockRow], ends: Ends) -> Raw:
+def _read_block(rows: Sequence[BlockRow], source: DataSource, ends: Ends) -> Raw:
     if not rows:
         raise DataError("the data block is empty", fix="write a pattern on each line, such as `0 1 -> 1`")
-    check_size(len(rows), len(ends.inputs))
-    for row in rows:
-        _check_row(row, rows[0], ends)
-    inputs = np.array([row.inputs for row in rows], np.float64)
+    check_size(len(rows), len(ends.neurons))
     places = [row.place for row in rows]
+    only_numbers = not any(item is None or isinstance(item, str) for row in rows for item in row.inputs)
+    if only_numbers and (is_by_neuron(len(rows[0].inputs), ends) or not any(f.classes for f in ends.fields)):
+        for row in rows:
+            _check_inputs(row, ends)
+        raw = Raw(np.array([row.inputs for row in rows], np.float64))
+    else:
+        raw = read_typed([row.inputs for row in rows], ends, source.fill_incomplete, places.__getitem__)
+    for row in rows:
+        _check_targets(row, rows[0], ends)
+    if any(row.name is not None for row in rows):
+        raw = replace(raw, names=tuple(row.name or "" for row in rows))
     written = [row.targets for row in rows if row.targets is not None]
     if not written:
-        return Raw(inputs)
+        return raw
     if any(isinstance(target, str) for target in written):
         names = [target if isinstance(target, str) else repr(float(target[0])) for target in written]
-        return Raw(inputs, labels=Labels.of(names), place=places.__getitem__)
-    return Raw(inputs, np.array(written, np.float64), place=places.__getitem__)
+        return replace(raw, labels=Labels.of(names), place=places.__getitem__)
+    return replace(raw, targets=np.array(written, np.float64), place=places.__getitem__)
 
 
-def _check_row(row: BlockRow, first: BlockRow, ends: Ends) -> None:
-    if len(row.inputs) != len(ends.inputs):
+def _check_inputs(row: BlockRow, ends: Ends) -> None:
+    if len(row.inputs) != len(ends.neurons):
         raise DataError(
-            f"this pattern has {counted(len(row.inputs), 'input')}, but the network has {len(ends.inputs):,}",
+            f"this pattern has {counted(len(row.inputs), 'input')}, "
+            f"but the network has {len(ends.neurons):,}",
             row.place,
-            f"write a number for each of {listed(ends.inputs)}, then `->` and the targets",
+            f"write a number for each of {listed(ends.neurons)}, then `->` and the targets",
         )
+
+
+def _check_targets(row: BlockRow, first: BlockRow, ends: Ends) -> None:
     if _width(row) > 1 and _width(row) != len(ends.outputs) and not ends.competing:
         raise DataError(
             f"this pattern has {_width(row):,} targets, "

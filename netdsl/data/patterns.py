@@ -1,17 +1,18 @@
 """Patterns as a reader gives them (`Raw`), and as a network takes them (`PatternSet`)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.cells import class_name, number
-from netdsl.data.fields import Field, in_words, set_fields
+from netdsl.data.fields import Field, fields_of, in_words, set_fields
 from netdsl.errors import Place
 from netdsl.limits import CELLS, PATTERNS
-from netdsl.network.graph import classes, set_classes, with_role
+from netdsl.network.graph import classes, groups, set_classes, with_role
 from netdsl.network.kinds import KINDS
 
 Headers = tuple[list[str] | None, list[str] | None]  # of a table's inputs and targets, if each has its own
@@ -84,31 +85,80 @@ class Data:
 class Ends:
     """The two ends of a network, its inputs and its outputs: all that data needs to know of it."""
 
-    inputs: list[str]
+    fields: tuple[Field, ...]
     outputs: list[str]
     low: Floats  # each output's target for "no"
     least: Floats  # the least that each output can give
     classes: tuple[str, ...]
     competing: bool  # the outputs are all `winner` neurons, which need no targets
-    input_labels: list[list[str]]  # what else may head the inputs' columns: lists with a text for each
-    output_labels: list[list[str]]  # likewise, their classes first
+    labels: dict[str, str]  # of the inputs that have one
+    output_labels: list[list[str]]  # what else may head their columns: a text for each, classes first
+    by_length: frozenset[str]  # the inputs with `scale length`
+    weighted: bool  # weights on the inputs are written or learned
+    open_to_words: bool = True  # the data may make words of inputs that have no classes
 
     @classmethod
     def of(cls, graph: nx.DiGraph) -> "Ends":
         outputs = with_role(graph, "output")
         kinds = [KINDS[graph.nodes[name]["kind"]] for name in outputs]
-        inputs = with_role(graph, "input")
+        inputs = {name: graph.nodes[name] for name in with_role(graph, "input")}
         one_each = [list(classes(graph))] if len(classes(graph)) == len(outputs) else []
         return cls(
-            inputs,
+            fields_of(graph),
             outputs,
             np.array([kind.low for kind in kinds]),
             np.array([kind.reach[0] for kind in kinds]),
             classes(graph),
             all(kind is KINDS["winner"] for kind in kinds),
-            _labels(graph, inputs),
+            {name: node["label"] for name, node in inputs.items() if node.get("label")},
             one_each + _labels(graph, outputs),
+            frozenset(name for name, node in inputs.items() if node.get("scale") == "length"),
+            any("weight" in next(iter(graph.succ[name].values()), ()) for name in inputs),
         )
+
+    @cached_property
+    def inputs(self) -> list[str]:
+        """A name for each column that the inputs read."""
+        return [field.name for field in self.fields]
+
+    @cached_property
+    def neurons(self) -> list[str]:
+        return [name for field in self.fields for name in field.neurons]
+
+    @cached_property
+    def input_labels(self) -> list[list[str]]:
+        labels = [self.labels.get(name, name) for name in self.inputs]
+        return [] if labels == self.inputs else [labels]
+
+    @cached_property
+    def has_numbered_words(self) -> bool:
+        return any(number(name) is not None for field in self.fields for name in field.classes)
+
+    def may_be_words(self, field: Field) -> bool:
+        """A group is words as a whole or not at all."""
+        return self.open_to_words and field.fill is None and "[" not in field.name
+
+    def plain_groups(self) -> list[str]:
+        """The groups that read a column for each neuron."""
+        return [name for name, group in groups(self.inputs).items() if len(group.shape) == 1 < group.shape[0]]
+
+    def groups_at(self, wordy: Sequence[bool]) -> list[str]:
+        """Those that meet a column of words, when the inputs take the columns in turn."""
+        found, column, plain = [], 0, set(self.plain_groups())
+        for name, group in groups(self.inputs).items():
+            if name in plain and column < len(wordy) and wordy[column]:
+                found.append(name)
+                column += 1
+            else:
+                column += len(group.members)
+        return found
+
+    def grouped(self, names: Collection[str]) -> "Ends":
+        """With each of these groups reading one column of words."""
+        fields, own = list[Field](), {field.name: field for field in self.fields}
+        for name, group in groups(self.inputs).items():
+            fields += [Field(name, group.members)] if name in names else map(own.__getitem__, group.members)
+        return replace(self, fields=tuple(fields)) if names else self
 
     def numbers_are_classes(self) -> bool:
         """Whether a lone number as a pattern's target names a class."""
@@ -157,6 +207,12 @@ class Raw:
     assumed: bool = False  # its table was taken to have that order, for want of a better clue
     hint: str | None = None  # a likely cause, should the classes not suit the outputs
     place: Callable[[int], Place | None] = field(default=lambda _: None)  # of a pattern's target
+    names: tuple[str, ...] | None = None
+    frequency: Floats | None = None
+    # Until `words.as_neurons`, `inputs` has a column for each field, and in some an index into `words`.
+    fields: tuple[Field, ...] = ()
+    words: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    input_place: Callable[[int, int], Place | None] = field(default=lambda pattern, column: None)
 
     def kept(self, keep: Mask) -> "Raw":
         rows = np.flatnonzero(keep)
@@ -164,7 +220,9 @@ class Raw:
         return replace(
             self,
             inputs=self.inputs[rows],
-            targets=None if self.targets is None else self.targets[rows],
+            targets=_rows(self.targets, rows),
+            names=_texts(self.names, rows),
+            frequency=_rows(self.frequency, rows),
             labels=self.labels and self.labels.kept(keep),
             place=lambda index: place(int(rows[index])),
         )

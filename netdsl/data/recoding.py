@@ -8,7 +8,7 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
-from netdsl.data.cells import class_name, folded, number, quoted
+from netdsl.data.cells import class_name, class_order, folded, number, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, Place, counted, listed, nearest, offer
@@ -17,9 +17,9 @@ from netdsl.errors import DataError, Place, counted, listed, nearest, offer
 def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
     """`title` is what messages call the data."""
     width = raw.inputs.shape[1]
-    if width != len(ends.inputs):
+    if width != len(ends.neurons):
         raise DataError(
-            f"{title} has {counted(width, 'input')}, but the network has {len(ends.inputs):,}",
+            f"{title} has {counted(width, 'input')}, but the network has {len(ends.neurons):,}",
             fix=f"declare as many, such as `input x[{width}]`",
         )
     built_in = isinstance(source.origin, str) and source.origin != PYTHON
@@ -29,7 +29,7 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
     if source.classes:
         raw = _only(raw, source, title)
     if source.bipolar:
-        raw = replace(raw, inputs=_bipolar(raw.inputs, title))
+        raw = replace(raw, inputs=bipolar_inputs(raw.inputs, title))
     if source.autoassociate:
         raw = replace(raw, targets=raw.inputs, truth=False)
     if raw.targets is None:
@@ -58,7 +58,7 @@ def typed_bipolar(inputs: Floats) -> Floats:
             "the data is `bipolar`, and some of these patterns are written from 0 to 1, others from −1",
             fix="write them all one way",
         )
-    return _bipolar(inputs, "a pattern")
+    return bipolar_inputs(inputs, "a pattern")
 
 
 def refuse_order_in_doubt(sources: Sequence[DataSource], raws: Sequence[Raw]) -> None:
@@ -78,7 +78,7 @@ def refuse_order_in_doubt(sources: Sequence[DataSource], raws: Sequence[Raw]) ->
 def refuse_half_bipolar(sources: Sequence[DataSource], raws: Sequence[Raw]) -> None:
     recoding = next((source for source in sources if source.bipolar), None)
     for source, raw in zip(sources, raws, strict=True):
-        if recoding and not source.bipolar and 0 <= raw.inputs.min() < 1:
+        if recoding and not source.bipolar and 0 <= np.nanmin(raw.inputs, initial=1) < 1:
             raise DataError(
                 f"the set `{recoding.name}` is `bipolar`, but `{source.name}` is not",
                 source.place,
@@ -103,13 +103,13 @@ def _only(raw: Raw, source: DataSource, title: str) -> Raw:
     return replace(raw.kept(keep), notes=(*raw.notes, note))
 
 
-def _bipolar(inputs: Floats, title: str) -> Floats:
-    least, most = inputs.min(initial=0), inputs.max(initial=0)
+def bipolar_inputs(inputs: Floats, title: str) -> Floats:
+    least, most = np.nanmin(inputs, initial=0), np.nanmax(inputs, initial=0)
     if least >= 0 and most <= 1:
         result = inputs * 2
         result -= 1
         return result
-    if np.isin(inputs, (-1, 1)).all():
+    if (np.isin(inputs, (-1, 1)) | np.isnan(inputs)).all():
         return inputs
     raise DataError(
         f"`bipolar` recodes 0 and 1, but {title} has the input {most if most > 1 else least:g}",
@@ -131,7 +131,7 @@ def resolve_classes(raws: Sequence[Raw], ends: Ends, chosen: Sequence[str] = ())
             if name not in known:
                 raise _unknown(name, taught, ends)
         return ends.classes
-    names = tuple(sorted(counts, key=_by_value))
+    names = tuple(sorted(counts, key=class_order))
     if len(names) != max(2, len(ends.outputs)):
         raise _miscounted(names, counts, taught, ends)
     return names
@@ -144,11 +144,6 @@ def class_targets(labels: Labels, classes: Sequence[str], ends: Ends) -> Floats:
     own = np.array([index[name] for name in labels.names])[labels.codes]
     stands_for = np.arange(len(classes)) if len(ends.outputs) > 1 else np.array([1])
     return np.where(own[:, None] == stands_for, 1.0, ends.low)
-
-
-def _by_value(name: str) -> tuple[bool, float, str, str]:
-    spelled = number(name)
-    return spelled is None, spelled or 0.0, name.casefold(), name
 
 
 def _counts(raws: Sequence[Raw]) -> Counter[str]:

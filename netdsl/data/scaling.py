@@ -23,6 +23,10 @@ def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
     for role, values in (("input", train.inputs), ("output", train.targets)):
         names = with_role(graph, role)
         waiting = [(i, name) for i, name in enumerate(names) if _unfitted(graph.nodes[name])]
+        if role == "input" and waiting and train.fields:
+            worded = train.worded
+            fitted |= {name: {"scale": "none"} for i, name in waiting if worded[i]}
+            waiting = [(i, name) for i, name in waiting if not worded[i]]
         if not waiting:
             continue
         if values is None:
@@ -137,6 +141,7 @@ class Scaling:
             {name: graph.nodes[name] | (fitted or {}).get(name, {}) for name in with_role(graph, role)}
             for role in ("input", "output")
         )
+        inputs |= {name: {} for name, node in inputs.items() if "class" in node}  # `scale` passes over words
         spans: dict[int | None, list[int]] = {}
         for i, node in enumerate(inputs.values()):
             if node.get("scale") == "length":

@@ -5,23 +5,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
-from netdsl.data.builtin import BUILT_INS
+from netdsl.data.builtin import BUILT_INS, FOR_TABLES
 from netdsl.errors import DataError, Place, listed, offer
 from netdsl.limits import PATTERNS
 from netdsl.options import declared, option
 
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
-_FOR_ANY = ("split", "bipolar", "autoassociate")
+_FOR_ANY = ("split", "bipolar", "autoassociate", "balanced")
 _FOR_TRAINED = ("seed", "fingerprint")
-_FOR_FILES = ("inputs", "targets", "classes", "skip_incomplete", "encoding", "sheet", "header")
+_FOR_FILES = (*FOR_TABLES, "encoding", "sheet")
+_FOR_BLOCKS = ("classes", "fill_incomplete")
 
 
 @dataclass(frozen=True)
 class BlockRow:
     """One pattern of a `data { … }` block. Targets are numbers, or a class, or absent."""
 
-    inputs: tuple[float | str, ...]
+    inputs: tuple[float | str | None, ...]
     targets: tuple[float, ...] | str | None
     place: Place | None = field(default=None, compare=False)
     name: str | None = None
@@ -38,12 +39,17 @@ class DataSource:
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
     inputs: Columns | None = option(None, "the input columns, by header or number")
     targets: Columns | None = option(None, "the target columns, by header or number")
+    ignore: Columns | None = option(None, "leave these columns out")
+    names: str | int | None = option(None, "the column that names the patterns")
+    frequency: str | int | None = option(None, "the column that says how many times each pattern counts")
     classes: tuple[str, ...] | None = option(None, "keep only these classes")
     count: int | None = option(None, "how many points built-in data draws", least=1)
     noise: float | None = option(None, "the deviation of the noise on built-in data", least=0)
     bipolar: bool = option(False, "recode 0 and 1 as −1 and 1")
     autoassociate: bool = option(False, "the inputs are also the targets")
     skip_incomplete: bool = option(False, "leave out rows with an empty cell, and say which")
+    fill_incomplete: bool = option(False, "an empty input gets the training set's median")
+    balanced: bool = option(False, "each class counts the same in E")
     encoding: str | None = option(None, "the encoding of a text table that is not UTF-8")
     sheet: str | None = option(None, "the sheet to read, in a workbook that has several")
     header: tuple[str, ...] | None = option(None, "saved with a network, to find its columns in new files")
@@ -64,7 +70,7 @@ class DataSource:
             except (LookupError, ValueError):
                 fix = 'the usual ones are "utf-8", "cp1252", "utf-16" and "mac_roman"'
                 raise DataError(f'there is no text encoding "{self.encoding}"', fix=fix) from None
-        for column in (*(self.inputs or ()), *(self.targets or ())):
+        for column in (*(self.inputs or ()), *(self.targets or ()), *self.aside):
             if isinstance(column, range) and not column:
                 raise DataError("this range of columns runs backwards", fix="write the smaller number first")
             if not isinstance(column, str) and (column.start if isinstance(column, range) else column) < 1:
@@ -76,6 +82,11 @@ class DataSource:
         if isinstance(self.origin, Path):
             return self.origin.name
         return f"`{self.origin}`" if isinstance(self.origin, str) else "the data block"
+
+    @property
+    def aside(self) -> Columns:
+        """The columns that are neither inputs nor targets."""
+        return (*(self.ignore or ()), *(each for each in (self.names, self.frequency) if each is not None))
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -94,7 +105,7 @@ class DataSource:
         return replace(self, seed=seed) if self.seed is None and (self.split or self.is_drawn) else self
 
     def _check_fit(self) -> None:
-        own: tuple[str, ...] = _FOR_FILES if isinstance(self.origin, Path) else ("classes",)
+        own: tuple[str, ...] = _FOR_FILES if isinstance(self.origin, Path) else _FOR_BLOCKS
         if isinstance(self.origin, str):
             if self.origin not in BUILT_INS:
                 fix = f"{offer(self.origin, BUILT_INS)} (a file's name goes in quotes)"
@@ -102,7 +113,7 @@ class DataSource:
             own = BUILT_INS[self.origin].options
         for word, item in declared(self).items():
             if getattr(self, word) is not item.default and word not in (*own, *_FOR_ANY, *_FOR_TRAINED):
-                fix = f"leave it out; the options here are {listed((*own, *_FOR_ANY), most=10)}"
+                fix = f"leave it out; the options here are {listed((*own, *_FOR_ANY), most=15)}"
                 raise DataError(f"`{word}` does not apply to {self.title}", fix=fix)
         if self.autoassociate and self.targets is not None:
             fix = "keep one of them; `inputs` chooses the columns for `autoassociate`"

@@ -23,9 +23,11 @@ class Split:
     """Shuffles each class, lines the classes up, and deals the patterns out like cards."""
 
     def __init__(self, raw: Raw, shares: Sequence[float], names: Sequence[str]) -> None:
-        strata = _strata(raw)
+        kinds = strata(raw.labels, raw.targets)
+        if kinds is None:
+            kinds = np.zeros(len(raw.inputs), np.int64)
         # Were each lone pattern a class of its own, every seed would deal it alike.
-        self._strata = np.where(np.bincount(strata)[strata] > 1, strata, -1)
+        self._strata = np.where(np.bincount(kinds)[kinds] > 1, kinds, -1)
         sizes = _sizes(len(raw.inputs), shares, names)
         turns = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
         self._deal = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(turns, kind="stable")]
@@ -52,16 +54,16 @@ def _sizes(count: int, shares: Sequence[float], names: Sequence[str]) -> Ints:
     return sizes
 
 
-def _strata(raw: Raw) -> Ints:
+def strata(labels: Labels | None, targets: Floats | None) -> Ints | None:
     """Patterns with equal targets share a number, if the targets are classes or two-valued."""
-    if raw.labels:
-        return raw.labels.codes
-    if raw.targets is not None:
-        high = raw.targets == raw.targets.max(axis=0)
-        if (high | (raw.targets == raw.targets.min(axis=0))).all():
+    if labels:
+        return labels.codes
+    if targets is not None:
+        high = targets == targets.max(axis=0)
+        if (high | (targets == targets.min(axis=0))).all():
             packed = np.ascontiguousarray(np.packbits(high, axis=1))
             return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
-    return np.zeros(len(raw.inputs), np.int64)
+    return None
 
 
 def recorded(sources: Sequence[DataSource], sets: Sets, seed: int) -> tuple[DataSource, ...]:

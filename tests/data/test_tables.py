@@ -220,6 +220,6 @@ def test_one_pattern_too_many_is_foreseen(saved, monkeypatch, header, end):
     for module in "patterns", "readers.text":
         monkeypatch.setattr(f"netdsl.data.{module}.PATTERNS", Limit(5, "patterns", "fewer"))
     assert len(load(saved(header + "\n".join(["1,2,3"] * 5) + end), GRAPH).sets["train"]) == 5
-    monkeypatch.delattr("netdsl.data.readers.rows.TableReader._batches")
+    monkeypatch.delattr("netdsl.data.readers.rows.batches")
     with pytest.raises(LimitError, match="6 patterns"):
         load(saved(header + "\n".join(["1,2,3"] * 6) + end), GRAPH)

@@ -2,9 +2,10 @@
 
 A table takes one path, whatever its format:
 
-    files                     tells the format
-    text, workbook, frames    give a `Sheet` of cells
-    sheet                     finds its `Heading`
-    columns, matching         make the `ColumnChoice`
-    rows, pitfalls            convert the cells, a `CellBatch` at a time, to `Raw` patterns, and check them
+    files                            tells the format
+    text, arff, workbook, frames     give a `Sheet` of cells; `bulk` cuts large CSV files quickly
+    sheet                            finds its `Heading`
+    word_columns, columns, matching  make the `ColumnChoice`
+    scanning, batches                hand over the rows, a `CellBatch` at a time
+    rows, pitfalls                   convert the cells to `Raw` patterns, and check them
 """

@@ -1,5 +1,6 @@
 """Reads the lists and arrays that a Python program gives as patterns."""
 
+from dataclasses import replace
 from typing import Any
 
 import networkx as nx
@@ -8,7 +9,8 @@ from numpy.typing import NDArray
 
 from netdsl.arrays import Floats
 from netdsl.data.cells import is_missing, number, quoted
-from netdsl.data.patterns import Labels, Raw, check_size
+from netdsl.data.patterns import Ends, Labels, Raw, check_size
+from netdsl.data.typed import is_by_neuron, read_typed
 from netdsl.errors import DataError, counted, listed
 from netdsl.network.graph import groups, with_role
 
@@ -43,14 +45,37 @@ def input_rows(inputs: Any, graph: nx.DiGraph) -> Floats:
     )
 
 
-def read_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Raw:
-    rows = input_rows(inputs, graph)
-    check_size(*rows.shape)
-    if not len(rows):
+def read_inputs(inputs: Any, graph: nx.DiGraph, ends: Ends, fill_incomplete: bool) -> Raw:
+    """As `input_rows`, for patterns that may have words or gaps."""
+    array = _array(inputs, "inputs")
+    if array.ndim > 2 or not array.size:
+        return Raw(input_rows(array, graph))
+    has_words = any(field.classes for field in ends.fields)
+    may_fill = fill_incomplete or any(field.fill is not None for field in ends.fields)
+    if array.dtype.kind in "biuf":
+        by_neuron = not has_words or is_by_neuron(array.shape[-1] if array.ndim else 1, ends)
+        if by_neuron and not (may_fill and np.isnan(array).any()):
+            return Raw(input_rows(array, graph))
+    elif not (has_words or may_fill or (ends.open_to_words and _has_words(array))):
+        return Raw(input_rows(array, graph))
+    array = np.array(inputs, object, ndmin=1)
+    if array.ndim == 1:
+        array = array[:, None] if len(ends.fields) == 1 else array[None]
+    return read_typed(array.tolist(), ends, fill_incomplete)
+
+
+def _has_words(array: NDArray[Any]) -> bool:
+    return any(isinstance(item, str) and number(item) is None for item in array.ravel().tolist())
+
+
+def read_arrays(raw: Raw, targets: Any) -> Raw:
+    """The inputs of `raw`, with these targets."""
+    check_size(*raw.inputs.shape)
+    if not len(raw.inputs):
         raise DataError("the data has no patterns", fix="give at least one row of inputs")
     if targets is None:
-        return Raw(rows)
-    array = target_rows(targets, len(rows))
+        return raw
+    array = target_rows(targets, len(raw.inputs))
     if array.shape[1] == 1 and array.dtype.kind in "UOT":
         labels = ["" if label is None else str(label) for label in array[:, 0].tolist()]
         for label in dict.fromkeys(labels):
@@ -59,9 +84,9 @@ def read_arrays(inputs: Any, targets: Any, graph: nx.DiGraph) -> Raw:
                 raise DataError(message, fix="give it one, or leave the pattern out")
         values = {label: number(label) for label in set(labels)}
         if None in values.values():
-            return Raw(rows, labels=Labels.of(labels))
+            return replace(raw, labels=Labels.of(labels))
         array = np.array([[values[label]] for label in labels])
-    return Raw(rows, _numbers(array, "targets"))
+    return replace(raw, targets=_numbers(array, "targets"))
 
 
 def target_rows(targets: Any, count: int) -> NDArray[Any]:

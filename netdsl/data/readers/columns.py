@@ -24,9 +24,13 @@ class ColumnChoice:
 
 
 def known_names(source: DataSource, ends: Ends) -> set[tuple[str, ...]]:
-    chosen = [name for name in (*(source.inputs or ()), *(source.targets or ())) if isinstance(name, str)]
+    chosen = [
+        name
+        for name in (*(source.inputs or ()), *(source.targets or ()), *source.aside)
+        if isinstance(name, str)
+    ]
     labels = [label for labels in (*ends.input_labels, *ends.output_labels) for label in labels]
-    return set(map(loose, (*ends.inputs, *ends.outputs, *labels, *chosen)))
+    return set(map(loose, (*ends.inputs, *ends.plain_groups(), *ends.outputs, *labels, *chosen)))
 
 
 def as_option(numbers: Sequence[int]) -> Columns:
@@ -35,11 +39,37 @@ def as_option(numbers: Sequence[int]) -> Columns:
     return (whole,) if len(numbers) > 3 and list(numbers) == list(whole) else tuple(numbers)
 
 
+def set_aside(heading: Heading, source: DataSource, old: Heading | None = None) -> Heading:
+    """Without the columns of `ignore`, `names` and `frequency`, which were written for `old` if given."""
+    if heading.aside or not source.aside:
+        return heading
+
+    def found(wanted: Columns) -> list[int]:
+        if not (source.like or old):
+            return picked(wanted, heading)
+        if old:
+            columns = picked(wanted, replace(old, aside=frozenset()))
+            if old.names and heading.names:
+                wanted = tuple(old.names.get(column, "") for column in columns)
+            elif len(old.span) == len(heading.span):
+                return [column - old.span.start + heading.span.start for column in columns]
+        headers = [item for item in wanted if isinstance(item, str)]  # a new file need not have them
+        return [column for column in _matches(headers, heading) if column is not None]
+
+    names, frequency = (
+        next(iter(found((each,))), None) if each is not None else None
+        for each in (source.names, source.frequency)
+    )
+    aside = frozenset(found(source.ignore or ())) | {each for each in (names, frequency) if each is not None}
+    columns = [column for column in heading.columns if column not in aside]
+    return replace(heading, columns=columns, aside=aside, pattern_names=names, frequency=frequency)
+
+
 def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnChoice:
-    inputs = _picked(source.inputs, heading) if source.inputs else named_inputs(heading, ends)
+    inputs = picked(source.inputs, heading) if source.inputs else named_inputs(heading, ends)
     if inputs is None:
         refuse_some(ends.inputs, heading, "inputs")
-    targets = _picked(source.targets, heading) if source.targets else None
+    targets = picked(source.targets, heading) if source.targets else None
     if targets is None and inputs is not None and not (source.autoassociate or ends.competing):
         targets = output_columns(heading, ends, inputs)
     assumed = inputs is None and targets is None
@@ -68,7 +98,9 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnCh
             f"but the network has {counted(len(ends.outputs), 'output')}",
             fix="name one column of classes, or a column for each output",
         )
-    if twice := [column for column, count in Counter(inputs + targets).items() if count > 1]:
+    if twice := [
+        column for column, count in Counter([*inputs, *targets, *heading.aside]).items() if count > 1
+    ]:
         fix = "use each column once; `autoassociate` makes the inputs targets too"
         raise DataError(f"{heading.call(twice[0])} is chosen twice", fix=fix)
     if not source.header:
@@ -110,7 +142,7 @@ def output_columns(heading: Heading, ends: Ends, inputs: list[int]) -> list[int]
     return found if found and len(found) in (1, len(ends.outputs)) and set(found).isdisjoint(inputs) else None
 
 
-def _picked(wanted: Columns, heading: Heading) -> list[int]:
+def picked(wanted: Columns, heading: Heading) -> list[int]:
     """The columns that an option names."""
     names = [item for item in wanted if isinstance(item, str)]
     headed = dict(zip(names, _matches(names, heading), strict=True))
@@ -127,7 +159,8 @@ def _picked(wanted: Columns, heading: Heading) -> list[int]:
         if numbers.stop - 1 > len(heading.span):
             message = f"there is no column {numbers.stop - 1}: the table has {len(heading.span):,}"
             raise DataError(message, fix=f"its first pattern reads {_first_row(heading)}")
-        columns += heading.span[numbers.start - 1 : numbers.stop - 1]
+        chosen = heading.span[numbers.start - 1 : numbers.stop - 1]
+        columns += (column for column in chosen if len(chosen) == 1 or column not in heading.aside)
     return columns
 
 
@@ -183,7 +216,7 @@ def _matches(names: Sequence[str], heading: Heading, loosely: bool = True) -> li
     found: list[int | None] = [None] * len(names)
     keys: list[Callable[[str], Hashable]] = [str, folded, loose] if loosely else [str, folded]
     for key in keys if heading.names else ():
-        taken = set(found)
+        taken = {*found, *heading.aside}
         free: dict[Hashable, list[int]] = {}
         for column, header in heading.names.items():
             if header and column not in taken:

@@ -40,13 +40,13 @@ def stream_counts(text: TextFile, ends: Ends) -> Counts | None:
         raise DataError(
             message, Place(text.file, row, text=first), "name the file of patterns that goes with it"
         )
-    suffix = PurePath(text.file).suffix.lower()
+    suffix = PurePath(text.file.lower().removesuffix(".gz")).suffix
     if suffix in (".csv", ".tsv") or not (match := _FANN.fullmatch(first)):
         return None
     counts = Counts("FANN training data", row, *map(int, match.groups()))
     # A table may start with three whole numbers too.
     widths = [len(line.split()) for _, line in islice(lines, 100)]
-    suits = counts.inputs == len(ends.inputs)
+    suits = counts.inputs == len(ends.neurons)
     if suits and counts.outputs == len(ends.outputs) and suffix in (".train", ".test", ".fann"):
         return counts
     if set(widths) != {3} and widths and (suits or widths[0] == counts.inputs or len(widths) == 1):

@@ -1,6 +1,9 @@
 """Reads a data file: tells its format by its content, and hands it to that format's reader."""
 
+import gzip
+import io
 import os
+import zlib
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -9,26 +12,30 @@ import networkx as nx
 
 from netdsl.data.cells import loose
 from netdsl.data.patterns import NO_HEADERS, Ends, Headers, Raw
-from netdsl.data.readers.columns import ColumnChoice, as_option, choose_columns, known_names
+from netdsl.data.readers.arff import arff_sheet, is_arff
+from netdsl.data.readers.columns import ColumnChoice, as_option, choose_columns, known_names, set_aside
 from netdsl.data.readers.fann_snns import Counts, read_stream, stream_counts
 from netdsl.data.readers.frames import FrameCopy
 from netdsl.data.readers.matching import columns_like, headers_of, pointed_to
 from netdsl.data.readers.rows import TableReader
 from netdsl.data.readers.sheet import Heading, Sheet, find_heading, heading_of
 from netdsl.data.readers.text import TextFile, text_sheet
+from netdsl.data.readers.word_columns import with_word_groups
 from netdsl.data.source import DataSource
-from netdsl.errors import DataError, FileError, NetError, listed
+from netdsl.errors import DataError, FileError, NetError, Place, listed
 from netdsl.files import read_bytes
 from netdsl.limits import DATA_BYTES
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
+_GZIP = b"\x1f\x8b"
+_FOR_COLUMNS = ("inputs", "targets", "ignore", "names", "frequency", "skip_incomplete", "sheet")
 
 
 def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw:
     """`first` are the headers of the model's first table."""
     opened = _open(path, source, ends)
     if not isinstance(opened, Sheet):
-        _refuse_options(source, opened[1].format, "inputs", "targets", "skip_incomplete", "sheet")
+        _refuse_options(source, opened[1].format, *_FOR_COLUMNS)
         return read_stream(*opened)
     return read_table(opened, _heading_in(opened, source, ends, first), source, ends, first)
 
@@ -38,6 +45,7 @@ def read_table(
 ) -> Raw:
     """A file's cells or a data frame's."""
     try:
+        heading, ends = prepared(heading, source, ends)
         choice = columns_for(heading, source, ends, first)
     except DataError as error:
         error.place = sheet.place(heading.row, None) if heading.row else None
@@ -49,10 +57,20 @@ def read_table(
     )
 
 
+def prepared(heading: Heading, source: DataSource, ends: Ends) -> tuple[Heading, Ends]:
+    """The columns that there are to choose from, and the inputs that are to choose."""
+    if source.aside:
+        old = _earlier_heading(source.like, ends) if source.like else None
+        if not source.like and source.header and source.header != _header(heading):
+            old = _earlier_heading(source, ends)
+        heading = set_aside(heading, source, old)
+    return heading, with_word_groups(heading, source, ends)
+
+
 def learned_headers(source: DataSource, ends: Ends) -> Headers:
     """Those of the table that `source` stands in for."""
     if source.like and (old := _earlier_heading(source.like, ends)):
-        return headers_of(choose_columns(old, source.like, ends), old)
+        return headers_of(choose_columns(old, source.like, with_word_groups(old, source.like, ends)), old)
     return NO_HEADERS
 
 
@@ -65,7 +83,10 @@ def self_contained(source: DataSource, ends: Ends) -> DataSource:
         heading = _heading_in(sheet, source, ends)
         alone = replace(alone, encoding=None) if sheet.separator is None else replace(alone, sheet=None)
     else:
+        alone = replace(alone, ignore=None, names=None, frequency=None)
         return replace(alone, inputs=None, targets=None, skip_incomplete=False, sheet=None)
+    heading, ends = prepared(heading, source, ends)
+    alone = _with_own_aside(alone, heading)
     choice = columns_for(heading, source, ends)
     if heading.names:
         alone = replace(alone, header=_header(heading))
@@ -80,6 +101,22 @@ def self_contained(source: DataSource, ends: Ends) -> DataSource:
         raise DataError("the table has no targets to learn", fix=f"head their columns {listed(wanted)}")
     chosen = as_option(targets) if targets and not source.autoassociate else None
     return replace(alone, inputs=as_option(inputs), targets=chosen)
+
+
+def _with_own_aside(source: DataSource, heading: Heading) -> DataSource:
+    """With `ignore`, `names` and `frequency` as they apply to this table, which may lack those columns."""
+
+    def called(column: int | None) -> str | int | None:
+        if column is None:
+            return None
+        name = heading.names.get(column)
+        return name if name and list(heading.names.values()).count(name) == 1 else heading.number(column)
+
+    ignored = sorted(heading.aside - {heading.pattern_names, heading.frequency})
+    ignore = tuple(filter(None, map(called, ignored))) or None
+    return replace(
+        source, ignore=ignore, names=called(heading.pattern_names), frequency=called(heading.frequency)
+    )
 
 
 def with_header(source: DataSource, graph: nx.DiGraph) -> DataSource:
@@ -126,6 +163,8 @@ def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[TextFile,
         if source.place and not os.path.lexists(path):
             error.fix = f"paths start from the model's folder; {error.fix}"
         raise
+    if content.startswith(_GZIP):
+        content = _unpacked(content, Place(_shown(path)))
     if content.startswith(_WORKBOOKS):
         from netdsl.data.readers.workbook import workbook_sheet
 
@@ -135,14 +174,25 @@ def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[TextFile,
     if counts := stream_counts(text, ends):
         return text, counts
     _refuse_options(source, "a text table", "sheet")
-    return text_sheet(text)
+    return arff_sheet(text) if is_arff(text) else text_sheet(text)
+
+
+def _unpacked(content: bytes, place: Place) -> bytes:
+    """Measured first, so that a small file cannot fill the memory on its way to the limit."""
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(content)) as file:
+            DATA_BYTES.check(file.seek(DATA_BYTES.most + 1), place)
+        return gzip.decompress(content)
+    except (OSError, EOFError, zlib.error) as error:
+        raise DataError(f"this gzip file is damaged: {error}", place, "download or pack it again") from None
 
 
 def _earlier_heading(source: DataSource, ends: Ends) -> Heading | None:
     """A trained network runs without its table, so that may be gone or changed."""
     with suppress(NetError):
         if heading := heading_of(source.header) if source.header else _heading_in_file(source, ends):
-            choose_columns(heading, source, ends)
+            heading = set_aside(heading, source)
+            choose_columns(heading, source, with_word_groups(heading, source, ends))
         return heading
     return None
 

@@ -7,11 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from netdsl.arrays import Floats, Ints
 from netdsl.data.cells import BATCH, plain
 from netdsl.data.patterns import check_size
 from netdsl.data.readers.arrays import is_frame
+from netdsl.data.readers.batches import CellBatch, Cells
 from netdsl.data.readers.sheet import Heading, Row, Sheet, head_of, table_heading
 from netdsl.errors import DataError, Place
+
+_BATCH = 1 << 20  # cells; stored numbers need no converting, so more than a file's at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,9 +31,16 @@ class FrameCopy:
 
     def opened(self) -> tuple[Sheet, Heading]:
         """A row's first cell is its index, which stands before the columns that users count."""
-        lines = self._lines()
-        sheet = Sheet(head_of(lines), lines, lambda row, cell: Place(f"the data frame, row {row}"))
+        head = head_of(self._lines())
+        sheet = Sheet(head, self._batches(len(head)), lambda row, cell: Place(f"the data frame, row {row}"))
         return sheet, table_heading(self.names, sheet.head)
+
+    def _batches(self, first: int) -> Iterator[CellBatch]:
+        step = 1 + _BATCH // len(self.columns)
+        index = np.full(len(self), "") if self.index is None else self.index
+        for start in range(first, len(self), step):
+            columns = [column[start : start + step] for column in (index, *self.columns)]
+            yield _FrameBatch(start + 1 + np.arange(len(columns[0])), columns)
 
     def _lines(self) -> Iterator[Row]:
         step = 1 + BATCH // len(self.columns)
@@ -37,6 +48,21 @@ class FrameCopy:
             cells = [_cells(column[start : start + step]) for column in self.columns]
             index = [""] * len(cells[0]) if self.index is None else _cells(self.index[start : start + step])
             yield from enumerate(map(list, zip(index, *cells, strict=True)), start + 1)
+
+
+@dataclass(eq=False)
+class _FrameBatch(CellBatch):
+    rows: Ints
+    columns: list[NDArray[Any]]
+
+    def cells(self, columns: list[int]) -> Cells:
+        texts = [cell for column in columns for cell in _cells(self.columns[column])]
+        return Cells(texts, np.arange(len(texts)).reshape(len(columns), -1).T)
+
+    def numbers(self, columns: list[int]) -> Floats | None:
+        if any(self.columns[column].dtype.kind not in "biuf" for column in columns):
+            return None
+        return np.array([self.columns[column] for column in columns], np.float64).T
 
 
 def is_series(value: Any) -> bool:
@@ -82,9 +108,12 @@ def _cells(values: NDArray[Any]) -> list[str]:
     """Python writes a number so that it reads back exactly."""
     if values.dtype.kind in "biuf":
         return list(map(str, values.tolist()))
+    items = values.tolist()
+    if set(map(type, items)) == {str} and "\0" not in "".join(items):
+        return items
     return [
         "NaN"
         if value is None or type(value).__name__ in ("NAType", "NaTType")
         else str(value).replace("\0", " ")
-        for value in values.tolist()
+        for value in items
     ]

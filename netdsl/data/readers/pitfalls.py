@@ -2,16 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Mask
 from netdsl.data.cells import class_name, is_missing, is_numeric, number, quoted
 from netdsl.data.patterns import Ends, Raw
+from netdsl.data.readers.batches import Cells
 from netdsl.data.readers.columns import ColumnChoice
-from netdsl.data.readers.sheet import CellBatch, Heading
+from netdsl.data.readers.sheet import Heading
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, listed
 
@@ -34,40 +35,45 @@ class Summaries:
     A word alone proves little, as "average" may be a grade: the row's numbers or its place must agree.
     """
 
-    def __init__(self, columns: list[int], sample: Sequence[list[str]]) -> None:
-        self._columns = columns
+    def __init__(self, columns: list[int], sample: Sequence[list[str]], classes: Collection[int]) -> None:
+        """The columns of `classes` may mix words with numbers."""
+        self._classes = classes
         self._numeric = {
             column
             for column in columns
-            if 2 * sum(is_numeric(cells[column]) for cells in sample if column < len(cells)) > len(sample)
+            if column not in classes
+            and 2 * sum(is_numeric(cells[column]) for cells in sample if column < len(cells)) > len(sample)
         }
         self._suspects: list[Suspect] = []
         self._last: dict[int, str] = {}  # the last pattern's cells
         self._count = 0
 
-    def watch(self, batch: CellBatch) -> None:
-        """Takes the cells of the next patterns."""
-        for column in self._columns:
-            cells = batch.column(column)
-            if _WORD.search("\n".join(set(cells))):
-                self._suspects += [
-                    Suspect(i, column, cell)
-                    for i, cell in enumerate(cells, self._count)
-                    if _WORD.search(cell)
-                ]
-            if cells:
-                self._last[column] = cells[-1]
-        self._count += len(batch.rows)
+    def watch(self, columns: dict[int, Cells], keep: Mask) -> None:
+        """Takes the cells of the next rows, of which those to `keep` are patterns."""
+        for column, cells in columns.items():
+            texts, codes = cells.texts, cells.codes[keep, 0]
+            distinct = set(texts)
+            if _WORD.search("\n".join(distinct)):
+                words = set(filter(_WORD.search, distinct))
+                found = np.flatnonzero(np.array([text in words for text in texts])[codes])
+                self._suspects += [Suspect(self._count + i, column, texts[codes[i]]) for i in found.tolist()]
+            if len(codes):
+                self._last[column] = texts[codes[-1]]
+        self._count += int(keep.sum())
 
     def first(self, inputs: Floats) -> Suspect | None:
         """The first row that sums up others, given the inputs of all that were watched."""
         last = len(inputs) - 1
+        if np.isnan(inputs.min(initial=0)):
+            inputs = np.nan_to_num(inputs)
         times = Counter((suspect.column, suspect.cell) for suspect in self._suspects)
         plain = np.ones(len(inputs), bool)
         plain[[suspect.pattern for suspect in self._suspects]] = False
-        figures = _figures(inputs[plain]) if self._suspects else []
+        figures = _figures(inputs[plain]) if 1 in times.values() else []
         start = 0
         for suspect in self._suspects:
+            if suspect.column in self._classes and times[suspect.column, suspect.cell] > 1:
+                continue
             row, alone = inputs[suspect.pattern], times[suspect.column, suspect.cell] == 1
             total = bool(_TOTALS.fullmatch(suspect.cell))
             if suspect.column in self._numeric or (alone and total and suspect.pattern == last > 1):
@@ -108,6 +114,9 @@ def class_hint(
     """Advice for when the classes do not suit the outputs. Refuses where they would suit, and mislead."""
     if len(choice.targets) != 1 or ends.competing or source.autoassociate or source.like:
         return None
+    if raw.words:
+        _refuse_class_first(raw, choice, heading, ends)
+        return None
     known = {class_name(name) for name in source.classes or ends.classes}
     count = len(known) or max(2, len(ends.outputs))
     if raw.labels:
@@ -144,6 +153,17 @@ def class_hint(
             hint,
         )
     return hint
+
+
+def _refuse_class_first(raw: Raw, choice: ColumnChoice, heading: Heading, ends: Ends) -> None:
+    """Words first and measurements last, for outputs that are made to say yes or no."""
+    guessed = choice.assumed and 0 in raw.words and not ends.fields[0].has_words
+    if guessed and raw.targets is not None and np.isfinite(ends.least).all() and raw.targets.max() > 1:
+        raise DataError(
+            f"{heading.call(choice.inputs[0])} holds words, which may be an input's or the outputs' classes",
+            raw.input_place(0, 0),
+            f"write `targets 1` to learn them, or else `targets {heading.number(choice.targets[0])}`",
+        )
 
 
 def _holder(inputs: Floats, classes: set[str], others: bool) -> int | None:

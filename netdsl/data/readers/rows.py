@@ -1,21 +1,22 @@
 """Converts a table's rows to patterns, a batch at a time, so that only the numbers are kept."""
 
 from array import array
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
-from operator import itemgetter
 
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.data.cells import BATCH, Numerals, class_name, is_grouped, is_missing, is_numeric, quoted
+from netdsl.data.cells import Numerals, is_gap, is_grouped, is_missing, is_numeric, plain, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
+from netdsl.data.readers.batches import CellBatch, Cells
 from netdsl.data.readers.columns import ColumnChoice
 from netdsl.data.readers.pitfalls import Summaries, class_hint
-from netdsl.data.readers.sheet import CellBatch, Heading, Row, Sheet, runs
+from netdsl.data.readers.scanning import batches, cell_spot
+from netdsl.data.readers.sheet import Heading, Sheet, runs
+from netdsl.data.readers.word_columns import holds_words
 from netdsl.data.source import DataSource
+from netdsl.data.words import Vocabulary
 from netdsl.errors import DataError, Place, counted
 
 
@@ -28,43 +29,58 @@ class TableReader:
         self._sheet, self._heading, self._layout = sheet, heading, choice
         self._source, self._ends = source, ends
         self._numerals = Numerals(sheet.separator)
-        self._written = set(map(class_name, (*ends.classes, *(source.classes or ()))))
+        self._spot = partial(cell_spot, sheet, heading)
+        self._written = {plain(name) for name in (*ends.classes, *(source.classes or ()))}
+        fields = dict(zip(choice.inputs, ends.fields, strict=True))
+        self._vocabularies = {
+            column: Vocabulary(field.classes)
+            for column, field in fields.items()
+            if holds_words(field, column, heading, ends)
+        }
+        self._numeric = [i for i, column in enumerate(choice.inputs) if column not in self._vocabularies]
+        self._fillable = {
+            column for column, field in fields.items() if source.fill_incomplete or field.fill is not None
+        }
         self._rows = array("q")  # each pattern's row in the file
         self._skipped: list[int] = []
 
     def read(self) -> Raw:
-        choice = self._layout
+        choice, heading = self._layout, self._heading
         width = len(choice.inputs) + len(choice.targets)
-        self._sheet.check_size(self._heading.body[0][0] - 1, width)
+        self._sheet.check_size(heading.body[0][0] - 1, width)
         # Whether a lone target is a number or a class, only its whole column tells.
         lone = choice.targets if len(choice.targets) == 1 else []
-        inputs, targets, labels = array("d"), array("d"), list[str]()
-        spare = set(range(self._heading.span.stop)).difference(
-            choice.inputs, choice.targets, self._heading.blank
+        inputs, targets, frequency, labels, names = (
+            array("d"),
+            array("d"),
+            array("d"),
+            list[str](),
+            list[str](),
         )
-        if self._ends.competing or self._source.autoassociate:  # any word would do as a label
-            spare.update(lone)
-        summaries = Summaries(sorted(spare), [cells for _, cells in self._heading.body])
-        for batch in self._batches():
+        watched = self._watched(lone)
+        summaries = Summaries(watched, [cells for _, cells in heading.body], self._vocabularies)
+        for batch in batches(self._sheet, heading):
             check_size(len(self._rows) + len(batch.rows), width)
             keep = np.ones(len(batch.rows), bool)
-            x = self._numbers(batch, choice.inputs, keep)
+            texts = {column: batch.cells([column]) for column in watched}
+            x = self._inputs(batch, texts, keep)
             y = self._numbers(batch, [] if lone else choice.targets, keep)
+            counts = self._frequency(batch, keep)
             if lone:
-                labels += self._words(batch, lone[0], keep)
-            complete = batch.kept(keep)
-            summaries.watch(complete)
-            inputs.frombytes(x[keep].tobytes())
-            targets.frombytes(y[keep].tobytes())
-            self._rows.fromlist(complete.rows)
-            self._skipped += batch.kept(~keep).rows
+                labels += self._labels(batch, lone[0], keep)
+            if heading.pattern_names is not None:
+                names += map(plain, _kept(batch.cells([heading.pattern_names]), keep))
+            summaries.watch(texts, keep)
+            for store, values in (inputs, x), (targets, y), (frequency, counts), (self._rows, batch.rows):
+                store.frombytes((values if keep.all() else values[keep]).tobytes())
+            self._skipped += batch.rows[~keep].tolist()
         if not self._rows:
             raise DataError(
                 "every row has an empty cell", fix="leave that column out, with `inputs` or `targets`"
             )
         x = np.frombuffer(inputs).reshape(len(self._rows), -1)
         if choice.targets or not self._source.like:  # else it is just one more row to answer for
-            self._refuse_summary(summaries, x)
+            self._refuse_summary(summaries, x[:, self._numeric] if self._vocabularies else x)
         if lone:
             raw = self._with_lone(x, labels, lone[0])
         else:
@@ -72,7 +88,23 @@ class TableReader:
             raw = Raw(x, numbers, notes=self._notes("targets"))
         self._numerals.refuse_doubt()
         self._refuse_hidden_rows()
-        return replace(raw, hint=class_hint(raw, choice, self._heading, self._source, self._ends))
+        raw = replace(
+            raw,
+            names=tuple(names) or None,
+            frequency=np.frombuffer(frequency) if frequency else None,
+            fields=self._ends.fields,
+            words={choice.inputs.index(i): tuple(each.words) for i, each in self._vocabularies.items()},
+            input_place=lambda pattern, i: self._sheet.place(self._rows[pattern], choice.inputs[i]),
+        )
+        return replace(raw, hint=class_hint(raw, choice, heading, self._source, self._ends))
+
+    def _watched(self, lone: list[int]) -> list[int]:
+        """The columns in which a word such as "Total" would pass unnoticed."""
+        choice, heading = self._layout, self._heading
+        spare = set(range(heading.span.stop)).difference(choice.inputs, choice.targets, heading.blank)
+        if self._ends.competing or self._source.autoassociate:  # any word would do as a label
+            spare.update(lone)
+        return sorted(spare.union(self._vocabularies))
 
     def _refuse_summary(self, summaries: Summaries, inputs: Floats) -> None:
         if found := summaries.first(inputs):
@@ -96,75 +128,92 @@ class TableReader:
                     "delete the row, or put quotes round its first cell",
                 )
 
-    def _batches(self) -> Iterator[CellBatch]:
-        width, blank = self._heading.span.stop, self._heading.blank
-        lines = chain(self._heading.body, self._sheet.rest)
-        while batch := list(islice(lines, 1 + BATCH // len(self._heading.body[0][1]))):
-            table = list(map(itemgetter(1), batch))
-            if blank or set(map(len, table)) != {width}:
-                for line in batch:
-                    self._refuse_ragged(line)
-            yield CellBatch(list(map(itemgetter(0), batch)), table)
-
-    def _refuse_ragged(self, line: Row) -> None:
-        row, cells = line
-        width = self._heading.span.stop
-        if len(cells) < width:
-            stray = None
-        elif "".join(cells[width:]).strip() or any(cells[i].strip() for i in self._heading.blank):
-            stray = next(i for i in (*self._heading.blank, *range(width, len(cells))) if cells[i].strip())
-        else:
-            return
-        found = counted(sum(bool(cell.strip()) for cell in cells), "value")
-        fix = "give every row the same columns; a row that is not a pattern can start with #"
-        if stray is not None and self._sheet.separator == ",":
-            fix = "give every row the same columns; decimal commas need semicolons between cells"
-        columns = counted(width - len(self._heading.blank), "column")
-        message = f"row {row:,} has {found}, but the table has {columns}"
-        raise DataError(message, self._sheet.place(row, stray), fix)
-
-    def _spot(self, rows: "list[int] | array[int]", columns: list[int], index: int) -> tuple[str, Place]:
-        row, column = rows[index // len(columns)], columns[index % len(columns)]
-        return f"row {row:,}, {self._heading.call(column)}", self._sheet.place(row, column)
+    def _inputs(self, batch: CellBatch, texts: dict[int, Cells], keep: Mask) -> Floats:
+        """A column for each field. A word is its index in its vocabulary, and a gap to fill is NaN."""
+        columns = self._layout.inputs
+        numbers = self._numbers(batch, [columns[i] for i in self._numeric], keep)
+        if not self._vocabularies:
+            return numbers
+        inputs = np.empty((len(batch.rows), len(columns)))
+        inputs[:, self._numeric] = numbers
+        for i, column in enumerate(columns):
+            if column in self._vocabularies:
+                inputs[:, i] = codes = texts[column].converted(self._vocabularies[column].__getitem__)[:, 0]
+                if column not in self._fillable:
+                    self._skip(np.isnan(codes), batch, column, keep)
+        return inputs
 
     def _numbers(self, batch: CellBatch, columns: list[int], keep: Mask) -> Floats:
         """Clears `keep` for the rows that `skip_incomplete` leaves out."""
-        rows, cells = batch.rows, batch.cells(columns)
-        spot = partial(self._spot, rows, columns)
-        numbers = self._numerals.read(cells, spot)
-        for index in np.flatnonzero(np.isnan(numbers)).tolist():
-            row, column = divmod(index, len(columns))
-            if not (self._source.skip_incomplete and is_missing(cells[index])):
-                whole_column = np.isnan(numbers[column :: len(columns)]).all() and len(rows) > 1
-                fix = self._fix(rows[row], columns[column], bool(whole_column))
-                raise _no_number(cells[index], *spot(index), fix)
-            keep[row] = False
-        return numbers.reshape(len(rows), len(columns))
+        if not columns:
+            return np.empty((len(batch.rows), 0))
+        numbers = batch.numbers(columns)
+        if numbers is None or np.isinf(numbers).any():
+            numbers = self._read_numbers(batch, columns)
+        gaps = np.isnan(numbers)
+        for i in sorted(np.flatnonzero(gaps.any(axis=0)).tolist(), key=lambda i: gaps[:, i].argmax()):
+            if columns[i] not in self._fillable:
+                self._skip(gaps[:, i], batch, columns[i], keep)
+        return numbers
+
+    def _read_numbers(self, batch: CellBatch, columns: list[int]) -> Floats:
+        """NaN for a gap. Any other text is refused."""
+        cells = batch.cells(columns)
+        spot = partial(self._spot, batch.rows, columns, cells.codes)
+        values = self._numerals.read(cells.texts, spot)
+        numbers = values[cells.codes]
+        unread = np.flatnonzero(np.isnan(values)).tolist()
+        if wrong := {text for text in {cells.texts[i] for i in unread} if not is_gap(text)}:
+            row, i = np.argwhere(cells.converted(wrong.__contains__))[0]
+            whole_column = len(batch.rows) > 1 and np.isnan(numbers[:, i]).all()
+            code = cells.codes[row, i]
+            fix = self._fix(int(batch.rows[row]), columns[i], bool(whole_column))
+            raise _no_number(cells.texts[code], *spot(code), fix)
+        return numbers
+
+    def _skip(self, gaps: Mask, batch: CellBatch, column: int, keep: Mask) -> None:
+        if gaps.any() and not self._source.skip_incomplete:
+            index = int(gaps.argmax())
+            where, place = self._spot(batch.rows, [column], None, index)
+            cell = batch.cells([column]).flat()[index]
+            state = f"has no value, only {quoted(cell)}" if cell.strip() else "is empty"
+            fix = "fill it in, or leave such rows out with `skip_incomplete`"
+            if column in self._layout.inputs:
+                fix += ", or keep them with `fill_incomplete`"
+            raise DataError(f"{where} {state}", place, fix)
+        keep &= ~gaps
+
+    def _frequency(self, batch: CellBatch, keep: Mask) -> Floats:
+        column = self._heading.frequency
+        counts = self._numbers(batch, [] if column is None else [column], keep)
+        if column is not None and (counts < 0).any():
+            where, place = self._spot(batch.rows, [column], None, int((counts < 0).argmax()))
+            raise DataError(f"the frequency in {where} is negative", place, "write a number, 0 or more")
+        return counts
 
     def _fix(self, row: int, column: int, whole_column: bool) -> str:
         if whole_column:
             option = f"targets {self._heading.number(column)}"
-            return f"if this column holds the classes, write `{option}`; else leave it out with `inputs`"
+            return (
+                f"if this column holds the classes, write `{option}`; else leave it out with `inputs`, "
+                "or give it an input of its own, with `classes`"
+            )
         if row == self._heading.row:
             return "correct it; if this row is the header, give every column a name that is not a number"
         if self._sheet.separator is None:
             return "write a number there, or delete the row if it is not a pattern"
         return "write a number there, or start the row with # if it is not a pattern"
 
-    def _words(self, batch: CellBatch, column: int, keep: Mask) -> list[str]:
+    def _labels(self, batch: CellBatch, column: int, keep: Mask) -> list[str]:
         """A column's cells as text. Clears `keep` as `_numbers` does."""
-        cells = batch.column(column)
-        distinct = {cell: cell for cell in cells}  # so that equal classes share one string
+        cells = batch.cells([column])
+        distinct = {cell: cell for cell in cells.texts}  # so that equal classes share one string
         if missing := {cell for cell in distinct if is_missing(cell) and cell.strip() not in self._written}:
-            absent = np.array([cell in missing for cell in cells])
-            if not self._source.skip_incomplete:
-                index = int(absent.argmax())
-                raise _no_number(cells[index], *self._spot(batch.rows, [column], index), "")
-            keep &= ~absent
-        return [distinct[cell] for cell, kept in zip(cells, keep.tolist(), strict=True) if kept]
+            self._skip(cells.converted(missing.__contains__)[:, 0] > 0, batch, column, keep)
+        return _kept(Cells(list(map(distinct.__getitem__, cells.texts)), cells.codes), keep)
 
     def _with_lone(self, inputs: Floats, cells: list[str], column: int) -> Raw:
-        spot = partial(self._spot, self._rows, [column])
+        spot = partial(self._spot, self._rows, [column], None)
         classes = self._ends.numbers_are_classes() or bool(self._source.classes)
         numbers = Numerals(None).read(cells, spot, truths=False)
         text = np.isnan(numbers)
@@ -188,6 +237,9 @@ class TableReader:
         heading, choice = self._heading, self._layout
         taken = f"inputs from {heading.describe(choice.inputs)}, "
         taken += f"{what} from {heading.describe(choice.targets)}" if choice.targets else "no targets"
+        for column, use in (heading.pattern_names, "names"), (heading.frequency, "frequencies"):
+            if column is not None:
+                taken += f", {use} from {heading.describe([column])}"
         if unused := sorted(set(heading.columns).difference(choice.inputs, choice.targets)):
             taken += f"; {heading.describe(unused)} not used"
         notes = [*self._sheet.notes, taken, *heading.notes]
@@ -203,12 +255,11 @@ class TableReader:
         return tuple(notes)
 
 
+def _kept(cells: Cells, keep: Mask) -> list[str]:
+    return Cells(cells.texts, cells.codes[keep]).flat()
+
+
 def _no_number(cell: str, where: str, place: Place, fix: str) -> DataError:
-    if is_missing(cell):
-        state = f"has no value, only {quoted(cell)}" if cell.strip() else "is empty"
-        return DataError(
-            f"{where} {state}", place, "fill it in, or leave such rows out with `skip_incomplete`"
-        )
     if is_grouped(cell):
         fix = "write it without them, as in 1234.5 or 1234,5"
         return DataError(f"{quoted(cell)} in {where} has thousands separators", place, fix)

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, compress
-from operator import itemgetter
 
-from netdsl.arrays import Mask
-from netdsl.data.cells import is_missing, is_numeric, loose, number, plain, quoted
+from netdsl.data.cells import is_gap, is_missing, is_numeric, loose, number, plain, quoted
+from netdsl.data.readers.batches import CellBatch
 from netdsl.errors import DataError, Place, counted, listed
 
 Row = tuple[int, list[str]]  # a row's number in the file, from 1, and its cells
 _HEAD_ROWS, _HEAD_CELLS = 200, 20_000
+_TITLE_ROWS = 10
+_MOSTLY = 0.9  # the share of numbers in a column of numbers, which may have slips
 _ROW_NAMES = ("", "#", "Unnamed: 0")  # as R and pandas head them
 _ROW_NOTE = "column 1 has no header, so it counts as row names"
 
@@ -21,34 +21,14 @@ class Sheet:
     """`head` is enough rows to see the layout by; `rest` can be read once. Neither has empty rows."""
 
     head: list[Row]
-    rest: Iterator[Row]
+    rest: Iterator[Row | CellBatch]  # a batch has rows as wide as the last of `head`
     place: Callable[[int, int | None], Place]  # of a row, and of a cell in it, counted from 0
     separator: str | None = None  # None in a workbook
     comments: list[Row] = field(default_factory=list)  # fills up as the rows are read
     check_size: Callable[[int, int], None] = lambda above, width: None  # refuses a huge table before reading
     notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class CellBatch:
-    """Some rows of equal width. They are read by column, so that a format may store them in any way."""
-
-    rows: list[int]  # their numbers in the file
-    _table: list[list[str]]
-
-    def column(self, column: int) -> list[str]:
-        return list(map(itemgetter(column), self._table))
-
-    def cells(self, columns: list[int]) -> list[str]:
-        """Of these columns, row by row."""
-        start = columns[0] if columns else 0
-        adjoining = columns == list(range(start, start + len(columns)))
-        pick = itemgetter(slice(start, start + len(columns))) if adjoining else itemgetter(*columns)
-        return list(chain.from_iterable(map(pick, self._table)))
-
-    def kept(self, keep: Mask) -> "CellBatch":
-        flags = keep.tolist()
-        return CellBatch(list(compress(self.rows, flags)), list(compress(self._table, flags)))
+    header: list[str] | None = None  # where the format declares it
+    nominal: frozenset[int] = frozenset()  # the columns that it declares to hold classes
 
 
 def head_of(lines: Iterator[Row]) -> list[Row]:
@@ -85,6 +65,13 @@ class Heading:
     blank: list[int]
     names: dict[int, str]  # empty if there is no header
     notes: tuple[str, ...]
+    aside: frozenset[int] = frozenset()  # taken out of `columns` by `ignore`, `names` and `frequency`
+    pattern_names: int | None = None
+    frequency: int | None = None
+
+    def sample(self, column: int) -> set[str]:
+        """The different cells that a column starts with."""
+        return {cells[column] for _, cells in self.body if column < len(cells)}
 
     def number(self, column: int) -> int:
         """As users count it, from 1."""
@@ -106,11 +93,15 @@ class Heading:
 
 def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
     """`known` are the names, as `cells.loose` gives them, that would mark a row as the header."""
+    if sheet.header:
+        return _heading((sheet.head[0][0], sheet.header), sheet.head, len(sheet.header), [])
     numeric = [{i for i, cell in enumerate(cells) if is_numeric(cell)} for _, cells in sheet.head]
     data = [i for i, found in enumerate(numeric) if found]
+    if heading := _heading_of_words(sheet, numeric, known):
+        return heading
     if not data:
         raise DataError(
-            "found no rows of numbers in this file",
+            "found no rows of numbers in this file, nor a table of words",
             sheet.place(sheet.head[0][0] if sheet.head else 1, None),
             "write a pattern on each row, with commas, semicolons, tabs or spaces between its numbers",
         )
@@ -122,7 +113,12 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
     first = next((i for i in data if usual <= numeric[i]), data[0])  # the first row that is surely data
 
     sample = sheet.head[first][1]
-    words = [line for i, line in enumerate(sheet.head[:first]) if not numeric[i] and not _is_void(line[1])]
+    words = [
+        line
+        for i, line in enumerate(sheet.head[:first])
+        if (not numeric[i] or _counts_columns(line[1], usual))
+        and not (_is_void(line[1]) or _recurs(line[1], sheet.head[first:]))
+    ]
     remarks = [line for line in sheet.comments if line[0] < sheet.head[first][0]]
     named = [line for line in remarks if 2 * _score(line[1], known) >= _width(line[1]) > 1]
     fitting = [line for line in (*named, *words) if _fits(line[1], sample)]
@@ -141,6 +137,70 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
     above = [row for row, _ in sheet.head[:start] if header is None or row != header[0]]
     notes = [f"left out {runs('row', above)}, above the data"] if above else []
     return _heading(header, body, max(width, _width(header[1]) if header else 0), notes)
+
+
+def _heading_of_words(sheet: Sheet, numeric: list[set[int]], known: Collection[object]) -> Heading | None:
+    """That of a table with no column of numbers. Its header is told by being unlike what stands below it."""
+    widths = Counter(_width(cells) for _, cells in sheet.head)
+    width = max(widths, key=lambda each: (widths[each] * min(each, 4), each), default=0)
+    if width < 2 or (widths[width] < 2 and len(sheet.head) > 1):
+        return None
+    if any(_is_numeric_column(column, sheet.head, numeric) for column in set[int]().union(*numeric)):
+        return None
+    full = [line for line in sheet.head if 2 * len(_filled(line[1])) > width] or sheet.head
+    remarks = [line for line in sheet.comments if line[0] < full[0][0] and _width(line[1]) == width]
+    header: Row | None = max([*full[:_TITLE_ROWS], *remarks], key=lambda line: _score(line[1], known))
+    if header and 2 * _score(header[1], known) < width:
+        header = next((line for line in full if _width(line[1]) >= width), full[0])
+    below = [line for line in sheet.head if header and line[0] > header[0]]
+    if header and not _is_header(header[1], below, known):
+        header, below = None, [line for line in sheet.head if line[0] >= full[0][0]]
+    if not below:
+        return None
+    above = [row for row, _ in sheet.head if row < below[0][0] and (header is None or row != header[0])]
+    notes = [f"left out {runs('row', above)}, above the data"] if above else []
+    return _heading(header, below, max(width, _width(header[1]) if header else 0), notes)
+
+
+def _is_numeric_column(column: int, head: list[Row], numeric: list[set[int]]) -> bool:
+    """Not so `2, 3, 4, 5more`, nor a column with one number, in a title."""
+    rows = [i for i, found in enumerate(numeric) if column in found]
+    cells = [cells[column] for _, cells in head[rows[0] :] if column < len(cells)]
+    return len(rows) >= _MOSTLY * sum(not is_gap(cell) for cell in cells)
+
+
+def _is_header(cells: list[str], below: list[Row], known: Collection[object]) -> bool:
+    if 2 * _score(cells, known) > len(_filled(cells)):
+        return True
+    again = _recurring(cells, below)
+    if any(map(is_numeric, cells)) or any(map(is_missing, _filled(cells))) or not below:
+        return False
+    # A header may share a word with its column now and then, but not in a narrow table.
+    return 5 * again < len(cells) and len(set(_filled(cells))) == len(_filled(cells))
+
+
+def _recurring(cells: list[str], below: list[Row]) -> int:
+    """How many of a row's words stand again in their own columns."""
+    return sum(
+        any(column < len(later) and later[column].strip() == cell.strip() for _, later in below)
+        for column, cell in enumerate(cells)
+        if cell.strip()
+    )
+
+
+def _recurs(cells: list[str], below: list[Row]) -> bool:
+    """A pattern may have words alone, where its numbers are missing. A header may be printed again."""
+    others = [line for line in below if line[1] != cells]
+    return len(cells) == len(below[0][1]) and 2 * _recurring(cells, others) > len(_filled(cells)) > 1
+
+
+def _counts_columns(cells: list[str], usual: set[int]) -> bool:
+    """As `0,1,2,target` and `name,2021,2022,2023,rank` do: a header, though it has numbers."""
+    counts = [int(cell) for cell in cells if cell.strip().isdecimal() and len(cell) < 10]
+    if len(counts) < 3 or len(counts) != sum(map(is_numeric, cells)):
+        return False
+    named = any(not is_numeric(cells[i]) and not is_gap(cells[i]) for i in usual if i < len(cells))
+    return named and counts == list(range(counts[0], counts[0] + len(counts)))
 
 
 def heading_of(header: Sequence[str]) -> Heading:

@@ -4,6 +4,7 @@ import codecs
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,8 @@ from typing import TYPE_CHECKING
 
 from netdsl.data.cells import SHEET_ERROR, is_numeric
 from netdsl.data.patterns import check_size
+from netdsl.data.readers.batches import CellBatch
+from netdsl.data.readers.bulk import cut
 from netdsl.data.readers.sheet import Row, Sheet, head_of
 from netdsl.errors import DataError, Place
 from netdsl.limits import CELLS, LINE_LENGTH, LINES, PATTERNS
@@ -24,6 +27,8 @@ _DECLARED = re.compile(r'"?sep=([^"\n])"?[,;\t]*\s*', re.IGNORECASE)  # Excel's 
 _REMARK = re.compile(r'("[^"]*+")|\s#.*')  # quoted text, which stays, or a remark after the cells
 _QUOTED_COMMENT = re.compile(r'"#(?:[^"]|"")*+"[\s,;"]*')  # as a spreadsheet saves a comment again
 _SAMPLE_LINES, _SAMPLE_LENGTH = 60, 400
+_BULK_BYTES = 1 << 19  # cut into cells at a time
+_LINE_END = re.compile(rb"\r\n?|\n")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,12 +37,14 @@ class TextFile:
     content: bytes
     encoding: str = "utf-8"
 
-    def lines(self) -> Iterator[str]:
-        """Every line with `\\n` for its end, whichever the file uses."""
-        stream = io.TextIOWrapper(io.BytesIO(self.content), self.encoding)
+    def lines(self, offset: int = 0, first_row: int = 1) -> Iterator[str]:
+        """Every line with `\\n` for its end, whichever the file uses. `offset` counts bytes."""
+        content = io.BytesIO(self.content)
+        content.seek(offset)
+        stream = io.TextIOWrapper(content, self.encoding)
         longest = LINE_LENGTH.most
         try:
-            for row, line in enumerate(iter(partial(stream.readline, longest + 1), ""), 1):
+            for row, line in enumerate(iter(partial(stream.readline, longest + 1), ""), first_row):
                 if len(line) > longest:
                     LINE_LENGTH.check(len(line), Place(self.file, row))
                 if "\0" in line:
@@ -85,7 +92,39 @@ def text_sheet(text: TextFile) -> Sheet:
     rows = _rows(text, separator, comments)
     if declared:
         rows = (line for line in rows if line[0] > 1)
-    return Sheet(head_of(rows), rows, partial(_place, text, separator), separator, comments, check)
+    head = head_of(rows)
+    rest: Iterator[Row | CellBatch] = rows
+    width = max((sum(map(bool, cells)) for _, cells in head), default=0)
+    by_tabs = separator == "\t" and 2 * sum(all(cells[:width]) for _, cells in head) > len(head)
+    if by_tabs:
+        head = [_closed_up(line, width) for line in head]
+    if head and separator.isascii() and separator != " " and codecs.lookup(text.encoding).name == "utf-8":
+        rest = _bulk(text, separator, comments, head[-1])
+    if by_tabs:
+        rest = (line if isinstance(line, CellBatch) else _closed_up(line, width) for line in rest)
+    return Sheet(head, rest, partial(_place, text, separator), separator, comments, check)
+
+
+def _closed_up(line: Row, width: int) -> Row:
+    """A doubled tab only lines up the columns, in a row that has all its values."""
+    row, cells = line
+    return (row, values) if len(values := list(filter(None, cells))) == width else line
+
+
+def _bulk(text: TextFile, separator: str, comments: list[Row], last: Row) -> Iterator[Row | CellBatch]:
+    """The rows after `last`: in batches as long as they are regular, and from there on one by one."""
+    content, row = text.content, last[0] + "".join(last[1]).count("\n") + 1
+    before = next(islice(_LINE_END.finditer(content), row - 2, None), None)
+    offset = before.end() if before else len(content)
+    while (end := content.rfind(b"\n", offset, offset + _BULK_BYTES) + 1) and (
+        batch := cut(content[offset:end], separator, len(last[1]), row)
+    ):
+        yield batch
+        offset, row = end, row + len(batch.rows)
+    known = comments[-1][0] if comments else 0  # the head may have read on to the file's end
+    later: list[Row] = []
+    yield from _rows(text, separator, later, offset, row)
+    comments += (line for line in later if line[0] > known)
 
 
 def _check_size(text: TextFile, lines: int, above: int, width: int) -> None:
@@ -115,13 +154,23 @@ def _separator(text: TextFile) -> str:
     )
     if scores["\t"] and not any(len(words) > 1 and all(map(is_numeric, words)) for words in glued):
         scores[" "] = 0
+    regular = [separator for separator, table in tables.items() if _is_regular(table)]
+    if regular and " " not in regular and not _is_regular(tables[" "][1:]):  # spaces stand within the cells
+        scores[" "] = 0
     if not any(scores.values()):
-        return ","
+        marks = [separator for separator in regular if separator != " "] or regular or [","]
+        return max(marks, key=lambda separator: sum(map(len, tables[separator])))
 
     def rows_of_numbers(separator: str) -> int:  # settles `1,5 2,5`, which has two numbers either way
         return sum(len(cells) > 1 and all(map(is_numeric, cells)) for cells in tables[separator])
 
     return max(scores, key=lambda separator: (scores[separator], rows_of_numbers(separator)))
+
+
+def _is_regular(table: list[list[str]]) -> bool:
+    """Most rows have the same number of cells, and more than one."""
+    widths = Counter(len(cells) for cells in table if len(cells) > 1)
+    return bool(widths) and 3 * max(widths.values()) > 2 * sum(widths.values()) > len(table)
 
 
 def _csv_reader(lines: Iterable[str], separator: str) -> "Reader":
@@ -136,19 +185,21 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(_csv_reader([line], separator), [])
 
 
-def _rows(text: TextFile, separator: str, comments: list[Row]) -> Iterator[Row]:
+def _rows(
+    text: TextFile, separator: str, comments: list[Row], offset: int = 0, first_row: int = 1
+) -> Iterator[Row]:
     def uncommented() -> Iterator[str]:
-        for row, line in enumerate(text.lines(), 1):
+        for row, line in enumerate(text.lines(offset, first_row), first_row):
             if "#" in line and _is_comment(line):
                 comments.append((row, _cells(line.replace("#", "", 1)[:100_000], separator)))
                 line = "\n"
             yield line
 
     reader = _csv_reader(uncommented(), separator)
-    row = 1
+    row = first_row
     try:
         for cells in reader:
-            after = reader.line_num + 1
+            after = reader.line_num + first_row
             if after - row > 1 and _swallows_rows(cells, separator):
                 raise csv.Error
             if any(cells):

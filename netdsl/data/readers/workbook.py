@@ -30,6 +30,10 @@ class _Page:
         counts = [sum(map(is_numeric, cells)) for _, cells in head_of(self.lines())]
         return max(counts, default=0) >= n_inputs
 
+    def is_table(self) -> bool:
+        """Whether it has rows and columns, if only of words."""
+        return sum(sum(map(bool, cells)) > 1 for _, cells in head_of(self.lines())) > 2
+
 
 def workbook_sheet(file: str, content: bytes, source: DataSource, n_inputs: int) -> Sheet:
     WORKBOOK_BYTES.check(len(content), Place(file))
@@ -53,6 +57,7 @@ def _choose(file: str, pages: list[_Page], wanted: str | None, n_inputs: int) ->
         raise DataError(f"{file} has no sheet {quoted(wanted)}", fix=offer(wanted, names))
     filled = [page for page in pages if page.rows]
     tables = [page for page in filled if page.has_data(n_inputs)] if len(filled) > 1 else filled
+    tables = tables or [page for page in filled if page.is_table()]
     if len(tables) > 1:
         raise DataError(
             f"{file} has several sheets with data: {listed(quoted(page.name) for page in tables)}",

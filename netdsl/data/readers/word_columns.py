@@ -1,0 +1,53 @@
+"""Tells from a table which inputs are words, where the model does not list their classes."""
+
+from contextlib import suppress
+
+from netdsl.data.cells import is_missing, is_numeric, number
+from netdsl.data.fields import Field
+from netdsl.data.patterns import Ends
+from netdsl.data.readers.columns import all_matches, named_inputs, output_columns, picked
+from netdsl.data.readers.sheet import Heading
+from netdsl.data.source import DataSource
+from netdsl.errors import DataError
+
+
+def with_word_groups(heading: Heading, source: DataSource, ends: Ends) -> Ends:
+    """A group reads one column, if that holds words. The column is found by name, else by position."""
+    if not (ends.open_to_words and (candidates := ends.plain_groups())):
+        return ends
+    wordy = {
+        column
+        for column in heading.columns
+        if any(number(cell) is None and not is_missing(cell) for cell in heading.sample(column))
+    }
+    if not wordy:
+        return ends
+    if not source.inputs:
+        headed = [name for name in candidates if wordy.intersection(all_matches([name], heading) or ())]
+        if named_inputs(heading, ends.grouped(headed)) or (headed and len(headed) == len(candidates)):
+            return ends.grouped(headed)
+    with suppress(DataError):  # choosing the columns will say what is wrong
+        return _by_position(heading, source, ends, wordy)
+    return ends
+
+
+def _by_position(heading: Heading, source: DataSource, ends: Ends, wordy: set[int]) -> Ends:
+    spare = {0}
+    if source.inputs:
+        columns = picked(source.inputs, heading)
+    else:
+        targets = picked(source.targets, heading) if source.targets else output_columns(heading, ends, [])
+        columns = [column for column in heading.columns if column not in (targets or ())]
+        if not targets:
+            spare = {0, 1, len(ends.outputs)}
+    found = ends.grouped(ends.groups_at([column in wordy for column in columns]))
+    class_first = len(spare) > 1 and len(found.fields) == 1 and len(columns) == len(ends.fields) + 1
+    return found if len(columns) - len(found.fields) in spare and not class_first else ends
+
+
+def holds_words(field: Field, column: int, heading: Heading, ends: Ends) -> bool:
+    """A word among numbers is a slip, and makes no classes of them."""
+    if field.has_words or not ends.may_be_words(field):
+        return field.has_words
+    cells = [cell for cell in heading.sample(column) if not is_missing(cell)]
+    return bool(cells) and not any(map(is_numeric, cells))
