@@ -27,6 +27,9 @@ MODEL_BYTES = Limit(200_000_000, "bytes in a model file", 'keep patterns in a ta
 MODEL_LINES = Limit(1_000_000, "lines in a model file", MODEL_BYTES.fix)
 CANDIDATES = Limit(20_000_000, "sources named in all the link statements", "link larger groups at a time")
 FORMULA_DEPTH = Limit(200, "levels of nesting in a formula", "remove brackets that are not needed")
+_SMALLER = "convert a smaller network"
+ONNX_BYTES = Limit(200_000_000, "bytes in an ONNX file that is read", _SMALLER)
+ONNX_NUMBERS = Limit(50_000_000, "numbers in the tensors of an ONNX file, those worked out too", _SMALLER)
 
 # Data
 PATTERNS = Limit(2_000_000, "patterns", "use a sample of the data")

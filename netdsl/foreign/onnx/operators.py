@@ -1,0 +1,385 @@
+"""What each ONNX operator does to constants and to sums of neurons' outputs. One entry reads one more."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
+from scipy import sparse
+
+from netdsl.arrays import Ints
+from netdsl.foreign.onnx.layers import FoundNetwork, Sums
+from netdsl.limits import LINKS, NEURONS, ONNX_NUMBERS
+from netdsl.network.kinds import KINDS, Kind
+
+Constant = NDArray[Any]
+PROBES = 7  # so many patterns are followed through each change of shape, to see that they stay apart
+FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
+
+
+class Inexact(Exception):
+    """The operator is used in a way that no network equals. The text completes "it …"."""
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """The class with the greatest score; with no `classes`, a yes or no for each score."""
+
+    scores: Sums
+    classes: tuple[str, ...]
+
+
+@dataclass(eq=False)
+class Reading:
+    """What is known so far of a file."""
+
+    opset: int
+    batch: int | None  # the patterns in a tensor: 1 if it has no axis for them, or None for any number
+    network: FoundNetwork = field(default_factory=FoundNetwork)
+    tensors: dict[str, Any] = field(default_factory=dict)  # those still to be used
+    numbers: int = 0
+
+    def spend(self, numbers: int) -> None:
+        self.numbers += numbers
+        ONNX_NUMBERS.check(self.numbers)
+
+    def other_sums(self, own: Sums) -> Iterable[Sums]:
+        values = (value.scores if isinstance(value, Decision) else value for value in self.tensors.values())
+        return (value for value in values if isinstance(value, Sums) and value is not own)
+
+    def shape(self, value: Sums | Constant) -> tuple[int, ...]:
+        return (PROBES, *value.shape) if isinstance(value, Sums) and self.batch != 1 else value.shape
+
+    def moved(self, move: Callable[..., Any], *values: Any) -> Any:
+        """`move` only picks and places elements, so for sums it is tried on the elements' numbers."""
+        self.spend(sum(math.prod(self.shape(value)) for value in values))
+        if not any(isinstance(value, Sums) for value in values):
+            return np.asarray(move(*values))
+        if not all(isinstance(value, Sums) for value in values):
+            raise Inexact("joins constants to the pattern")
+        whole, starts = Sums.joined(values), np.cumsum([0, *(value.size for value in values)])
+        numbers = np.arange(whole.size * (1 if self.batch == 1 else PROBES)).reshape(-1, whole.size)
+        parts = zip(np.split(numbers, starts[1:-1], axis=1), values, strict=True)
+        result = np.asarray(move(*(part.reshape(self.shape(value)) for part, value in parts)))
+        if self.batch == 1:
+            return whole.take(result)
+        if result.shape[:1] != (PROBES,) or (result.T // whole.size != np.arange(PROBES)).any():
+            raise Inexact("mixes the patterns of a batch")
+        return whole.take(np.asarray(result[0]))
+
+    def broadcast(self, *values: Any) -> list[Any]:
+        """The values in one shape, where a constant that goes with sums has a number for each of them."""
+        shape = np.broadcast_shapes(*map(self.shape, values))
+        self.spend(math.prod(shape))
+        if not any(isinstance(value, Sums) for value in values):
+            return list(values)
+
+        def spread(value: Any) -> Any:
+            if isinstance(value, Sums):
+                fits = self.shape(value) == shape
+                return value if fits else self.moved(lambda x: np.broadcast_to(x, shape), value)
+            rows = np.broadcast_to(value, shape).reshape(1 if self.batch == 1 else PROBES, -1)
+            if not np.array_equal(rows[0], rows[-1], equal_nan=True):
+                raise Inexact("treats the patterns of a batch differently")
+            return rows[0].astype(float)
+
+        return [spread(value) for value in values]
+
+
+def _constant(value: Any) -> Constant:
+    if not isinstance(value, np.ndarray):
+        raise Inexact("takes numbers that depend on the pattern where a network has constants")
+    return value
+
+
+def _sums(value: Any) -> Sums:
+    if not isinstance(value, Sums):
+        raise Inexact("acts on a constant, and not on the pattern")
+    return value
+
+
+def _whole_numbers(value: Any) -> list[int]:
+    return [int(number) for number in np.ravel(value if isinstance(value, list) else _constant(value))]
+
+
+# Changes of shape
+
+
+def _reshape(reading: Reading, x: Any, shape: Any, allowzero: int = 0) -> Any:
+    old = reading.shape(x)
+    sides = [old[i] if side == 0 and not allowzero else side for i, side in enumerate(_whole_numbers(shape))]
+    if isinstance(x, Sums) and reading.batch != 1 and sides[:1] == [reading.batch]:
+        sides[0] = PROBES
+    return reading.moved(lambda x: x.reshape(sides), x)
+
+
+def _flatten(reading: Reading, x: Any, axis: int = 1) -> Any:
+    return reading.moved(lambda x: x.reshape(math.prod(x.shape[:axis]), -1), x)
+
+
+def _squeeze(reading: Reading, x: Any, axes: Any = None) -> Any:
+    return reading.moved(lambda x: x.squeeze(None if axes is None else tuple(_whole_numbers(axes))), x)
+
+
+def _unsqueeze(reading: Reading, x: Any, axes: Any) -> Any:
+    return reading.moved(lambda x: np.expand_dims(x, tuple(_whole_numbers(axes))), x)
+
+
+def _gather(reading: Reading, x: Any, indices: Any, axis: int = 0) -> Any:
+    if isinstance(indices, Decision) and indices.classes:
+        return replace(indices, classes=class_names(_constant(x).tolist()))
+    shape = reading.shape(x)
+    reading.spend(_constant(indices).size * math.prod(shape) // max(shape[axis], 1))
+    return reading.moved(lambda x: np.take(x, indices, axis), x)
+
+
+def _extract(reading: Reading, x: Any, indices: Any) -> Any:
+    return _gather(reading, x, indices if isinstance(indices, Decision) else _constant(indices).ravel(), -1)
+
+
+def _slice(reading: Reading, x: Any, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Any:
+    starts, ends, cuts = _whole_numbers(starts), _whole_numbers(ends), [slice(None)] * len(reading.shape(x))
+    axes = range(len(starts)) if axes is None else _whole_numbers(axes)
+    steps = [1] * len(starts) if steps is None else _whole_numbers(steps)
+    for axis, start, end, step in zip(axes, starts, ends, steps, strict=True):
+        cuts[axis] = slice(start, end, step)
+    return reading.moved(lambda x: x[tuple(cuts)], x)
+
+
+def _cast(reading: Reading, x: Any, to: int, **_: Any) -> Any:
+    if to in FLOATS:
+        return x if isinstance(x, Sums) else x.astype(float)
+    if isinstance(x, Sums):
+        raise Inexact(f"rounds to {TensorProto.DataType.Name(to).lower()}")
+    return x.astype(helper.tensor_dtype_to_np_dtype(to))
+
+
+def _dropout(reading: Reading, x: Any, ratio: Any = None, training: Any = False, **_: Any) -> Any:
+    if training:
+        raise Inexact("drops neurons at random, as the network was exported in training mode")
+    return x
+
+
+# Sums
+
+
+def _add(reading: Reading, *terms: Any) -> Any:
+    terms = tuple(reading.broadcast(*terms))
+    constant = sum(term for term in terms if not isinstance(term, Sums))
+    first, *rest = [term for term in terms if isinstance(term, Sums)] or [None]
+    if first is None:
+        return np.asarray(constant)
+    for term in rest:
+        first = first.plus(term)
+    return replace(first, bias=first.bias + constant)
+
+
+def _multiply(reading: Reading, a: Any, b: Any) -> Any:
+    a, b = reading.broadcast(*((b, a) if isinstance(b, Sums) else (a, b)))
+    if isinstance(b, Sums):
+        raise Inexact("multiplies the outputs of neurons by each other")
+    return a.rescaled(b, np.zeros(a.size)) if isinstance(a, Sums) else np.asarray(a * b)
+
+
+def _negate(reading: Reading, x: Any) -> Any:
+    return _multiply(reading, x, np.array(-1))
+
+
+def _divide(reading: Reading, a: Any, b: Any) -> Any:
+    if _constant(b).dtype.kind == "i":
+        a, b = reading.broadcast(_constant(a), b)
+        return np.asarray(np.trunc(a / b)).astype(int)
+    return _multiply(reading, a, np.asarray(1 / b))
+
+
+def _scaler(reading: Reading, x: Any, offset: Any = 0.0, scale: Any = 1.0) -> Any:
+    return _multiply(reading, _add(reading, x, np.asarray(np.negative(offset))), np.asarray(scale))
+
+
+def _batch_normalization(
+    reading: Reading, x: Any, *figures: Any, epsilon: float = 1e-5, training_mode: int = 0, **_: Any
+) -> Any:
+    if training_mode:
+        raise Inexact("measures each batch anew, as the network was exported in training mode")
+    shape = (-1,) + (1,) * (len(reading.shape(x)) - 2)
+    scale, bias, mean, variance = (_constant(figure).reshape(shape) for figure in figures)
+    return _add(reading, _scaler(reading, x, mean, scale / np.sqrt(variance + epsilon)), bias)
+
+
+def _matmul(reading: Reading, x: Any, matrix: Any) -> Sums:
+    if isinstance(matrix, Sums) and not isinstance(x, Sums) and len(reading.shape(matrix)) == 1:
+        x, matrix = matrix, x.T
+    if _constant(matrix).ndim > 2 or not _sums(x).shape:
+        raise Inexact("is no product of each pattern with one matrix")
+    if x.shape[-1] != len(matrix):
+        raise ValueError(f"{x.shape[-1]} numbers meet a matrix for {len(matrix)}")
+    shape, rows = (*x.shape[:-1], *matrix.shape[1:]), math.prod(x.shape[:-1])
+    NEURONS.check(math.prod(shape))
+    LINKS.check(rows * np.count_nonzero(matrix))
+    sources = reading.network.as_sources(x, reading.other_sums(x))
+    reading.tensors.update({name: sources for name, value in reading.tensors.items() if value is x})
+    block = sparse.csr_array(matrix.reshape(len(matrix), -1).T.astype(float))
+    return sources.through(sparse.csr_array(sparse.block_diag([block] * rows)), shape)
+
+
+def _gemm(reading: Reading, a: Any, b: Any, c: Any = None, **how: Any) -> Any:
+    if how.get("transA"):
+        a = reading.moved(np.transpose, a)
+    product = _matmul(
+        reading, a, (_constant(b).T if how.get("transB") else _constant(b)) * how.get("alpha", 1)
+    )
+    if c is None:
+        return product
+    return _add(reading, product, _multiply(reading, c, np.array(how.get("beta", 1.0))))
+
+
+def _linear_regressor(
+    reading: Reading, x: Any, coefficients: Any, intercepts: Any = 0.0, post_transform: str = "NONE", **_: Any
+) -> Any:
+    if post_transform != "NONE":
+        raise Inexact(f"ends in {post_transform}")
+    matrix = np.reshape(coefficients, (-1, _sums(x).shape[-1]))
+    return _gemm(reading, x, matrix, np.asarray(intercepts), transB=1)
+
+
+# Neurons
+
+
+def _activation(kind: Kind) -> Callable[..., Sums]:
+    def activate(reading: Reading, x: Any, **attributes: Any) -> Sums:
+        option = {}
+        if kind.option and kind.onnx_attribute in attributes:
+            option[kind.option.word] = value = attributes[kind.onnx_attribute]
+            if kind.option.about.broken_by(value):
+                raise Inexact(f"has {kind.onnx_attribute} {value:g}")
+        return reading.network.add_layer(_sums(x), kind=kind.name, **option)
+
+    return activate
+
+
+def _across_the_pattern(reading: Reading, x: Any, axis: int) -> Sums:
+    shape = reading.shape(_sums(x))
+    if shape[axis] != x.size or (reading.batch != 1 and axis % len(shape) == 0):
+        raise Inexact(f"works along axis {axis}, and not across all of one pattern")
+    return x
+
+
+def _softmax(reading: Reading, x: Any, axis: int | None = None) -> Sums:
+    if axis is None:
+        axis = -1 if reading.opset >= 13 else 1
+    return reading.network.add_layer(_across_the_pattern(reading, x, axis), kind="softmax")
+
+
+def _normalize(reading: Reading, x: Any, norm: str, axis: int = -1) -> Sums:
+    x, network = _across_the_pattern(reading, x, axis), reading.network
+    layer = network.layer_giving(x, network.inputs + network.hidden)
+    if layer and x.equals(Sums.outputs_of(layer.neurons, x.shape)):
+        if norm == "L1" and layer.attributes.get("kind") == "softmax":
+            return x
+        is_unused = network.raw[layer.neurons].all() and not any(reading.other_sums(x))
+        if norm == "L2" and is_unused and not any(value is x for value in reading.tensors.values()):
+            layer.attributes["scale"], network.raw[layer.neurons] = "length", False
+            return x
+    if norm == "L1" and chance_of_second(network, x):
+        return x
+    raise Inexact(f"divides by the {norm} norm; only raw inputs can be divided, by their length")
+
+
+# Classes
+
+
+def class_names(labels: Sequence[Any]) -> tuple[str, ...]:
+    return tuple(
+        str(int(label) if isinstance(label, float) and label % 1 == 0 else label) for label in labels
+    )
+
+
+def chance_of_second(network: FoundNetwork, scores: Sums) -> Sums | None:
+    """p, if the scores are 1 − p and p, and p is the output of a logistic neuron."""
+    if scores.size != 2:
+        return None
+    p = scores.take(np.array([1]))
+    layer = network.layer_giving(p, network.hidden)
+    if layer and KINDS[layer.attributes["kind"]].log_odds and scores.equals(_both_chances(layer.neurons)):
+        return p
+    return None
+
+
+def _both_chances(neuron: Ints) -> Sums:
+    return Sums.outputs_of(np.repeat(neuron, 2), (2,)).rescaled(np.array([-1.0, 1.0]), np.array([1.0, 0.0]))
+
+
+def _argmax(reading: Reading, x: Any, axis: int = 0, **_: Any) -> Decision:
+    return Decision(_across_the_pattern(reading, x, axis), class_names(range(x.size)))
+
+
+def _binarizer(reading: Reading, x: Any, threshold: float = 0.0) -> Decision:
+    if threshold != 0.5:
+        raise Inexact(f"cuts at {threshold:g}")
+    return Decision(_sums(x), ())
+
+
+def _linear_classifier(
+    reading: Reading, x: Any, post_transform: str = "NONE", **attributes: Any
+) -> tuple[Decision, Sums]:
+    labels = attributes.get("classlabels_strings") or attributes["classlabels_ints"]
+    scores = _linear_regressor(reading, x, **attributes)
+    if post_transform == "SOFTMAX":
+        scores = _softmax(reading, scores, -1)
+    elif post_transform == "LOGISTIC":
+        sigmoid, last = operators()["Sigmoid"], scores.take(np.array([-1]))
+        if scores.size == 2 and scores.take(np.array([0])).equals(last.rescaled(-np.ones(1), np.zeros(1))):
+            scores = replace(_both_chances(sigmoid(reading, last).weights.indices), shape=scores.shape)
+        else:
+            scores = sigmoid(reading, scores)
+    elif post_transform != "NONE":
+        raise Inexact(f"ends in {post_transform}")
+    return Decision(scores, class_names(labels)), scores
+
+
+# These leave a decision as it is.
+RELABELLING = ("Cast", "Flatten", "Identity", "Reshape", "Squeeze", "Unsqueeze")
+
+_OPERATORS: dict[str, Callable[..., Any]] = {
+    "Constant": lambda reading, **value: np.asarray(*value.values()),
+    "Identity": lambda reading, x: x,
+    "Cast": _cast,
+    "Dropout": _dropout,
+    "Shape": lambda reading, x, start=0, end=None: np.array(reading.shape(x)[start:end], int),
+    "Reshape": _reshape,
+    "Flatten": _flatten,
+    "Squeeze": _squeeze,
+    "Unsqueeze": _unsqueeze,
+    "Transpose": lambda reading, x, perm=None: reading.moved(lambda x: x.transpose(perm), x),
+    "Concat": lambda reading, *parts, axis: reading.moved(lambda *x: np.concatenate(x, axis), *parts),
+    "Gather": _gather,
+    "Slice": _slice,
+    "Add": _add,
+    "Sum": _add,
+    "Sub": lambda reading, a, b: _add(reading, a, _negate(reading, b)),
+    "Neg": _negate,
+    "Mul": _multiply,
+    "Div": _divide,
+    "BatchNormalization": _batch_normalization,
+    "MatMul": _matmul,
+    "Gemm": _gemm,
+    "Softmax": _softmax,
+    "LpNormalization": lambda reading, x, axis=-1, p=2: _normalize(reading, x, f"L{p}", axis),
+    "ArgMax": _argmax,
+    "ai.onnx.ml.ArrayFeatureExtractor": _extract,
+    "ai.onnx.ml.Binarizer": _binarizer,
+    "ai.onnx.ml.LinearClassifier": _linear_classifier,
+    "ai.onnx.ml.LinearRegressor": _linear_regressor,
+    "ai.onnx.ml.Normalizer": lambda reading, x, norm="MAX": _normalize(reading, x, norm),
+    "ai.onnx.ml.Scaler": _scaler,
+    "ai.onnx.ml.ZipMap": lambda reading, x, **labels: x,
+}
+
+
+def operators() -> dict[str, Callable[..., Any]]:
+    """Each takes the reading, the operands and the attributes. Kinds that a user has added count too."""
+    kinds = (kind for kind in reversed(KINDS.values()) if kind.onnx_operator)
+    return {kind.onnx_operator: _activation(kind) for kind in kinds} | _OPERATORS
