@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
@@ -16,10 +16,10 @@ from netdsl.model import Model, parse
 from netdsl.network.graph import classes, is_name, set_classes, with_role
 from netdsl.network.kinds import KINDS
 
+_AMPLE_PATTERNS = 200  # on fewer, the full decay would outweigh the data
+
 
 class _NetEstimator(BaseEstimator):
-    _default_learn: ClassVar[str]
-
     def __init__(
         self,
         model: str | None = None,
@@ -68,7 +68,8 @@ class _NetEstimator(BaseEstimator):
         seed = self.random_state
         if seed is not None and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
-        learn = self.learn or (None if model.steps else self._default_learn)
+        decay = min(1, len(X) / _AMPLE_PATTERNS)
+        learn = self.learn or (None if model.steps else f"adam: epochs 200, decay {decay:.2g}")
         self.result_ = model.train(learn, seed=seed, data=(X[:, self._columns], targets), compiled=True)
         self.model_ = self.result_.model
         return self
@@ -87,8 +88,6 @@ class NetClassifier(ClassifierMixin, _NetEstimator):
     learn          the steps, as in "rprop: epochs 50"; by default those of the text, or else Adam
     random_state   the seed; by default that of the text, or else 0
     """
-
-    _default_learn = "adam: epochs 200, decay 0.05"
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64)
@@ -133,8 +132,6 @@ class NetClassifier(ClassifierMixin, _NetEstimator):
 
 class NetRegressor(MultiOutputMixin, RegressorMixin, _NetEstimator):
     """A network that predicts numbers, with an output for each. Its options are `NetClassifier`'s."""
-
-    _default_learn = "adam: epochs 200, decay 0.5"
 
     def fit(self, X: Any, y: Any) -> Self:
         X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)

@@ -110,6 +110,15 @@ class FoundNetwork:
             return None
         return next((layer for layer in among if np.array_equal(layer.neurons, sums.weights.indices)), None)
 
+    def layer_that_is(self, sums: Sums) -> FoundLayer | None:
+        """The layer whose outputs these are, unchanged."""
+        layer = self.layer_giving(sums, self.inputs + self.hidden)
+        return layer if layer and sums.equals(Sums.outputs_of(layer.neurons, sums.shape)) else None
+
+    def is_softmax_of(self, sums: Sums, net: Sums) -> bool:
+        layer = self.layer_that_is(sums)
+        return bool(layer and layer.net and layer.attributes["kind"] == "softmax" and layer.net.equals(net))
+
     def as_sources(self, sums: Sums, others: Iterable[Sums]) -> Sums:
         """The same values, ready for a matrix. `others` are the tensors that are still to be used.
 

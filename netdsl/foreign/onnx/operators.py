@@ -275,12 +275,11 @@ def _softmax(reading: Reading, x: Any, axis: int | None = None) -> Sums:
 
 def _normalize(reading: Reading, x: Any, norm: str, axis: int = -1) -> Sums:
     x, network = _across_the_pattern(reading, x, axis), reading.network
-    layer = network.layer_giving(x, network.inputs + network.hidden)
-    if layer and x.equals(Sums.outputs_of(layer.neurons, x.shape)):
+    if layer := network.layer_that_is(x):
         if norm == "L1" and layer.attributes.get("kind") == "softmax":
             return x
-        is_unused = network.raw[layer.neurons].all() and not any(reading.other_sums(x))
-        if norm == "L2" and is_unused and not any(value is x for value in reading.tensors.values()):
+        is_unused = network.raw[layer.neurons].all() and not reading.tensors
+        if norm == "L2" and is_unused:
             layer.attributes["scale"], network.raw[layer.neurons] = "length", False
             return x
     if norm == "L1" and chance_of_second(network, x):

@@ -223,8 +223,10 @@ def _add_outputs(reading: Reading, results: list[Sums | Decision]) -> tuple[str,
     outputs = [result for result in results if isinstance(result, Sums)]
     if decisions := [result for result in results if isinstance(result, Decision)]:
         scores, classes = decisions[0].scores, decisions[0].classes
-        if not classes and outputs:  # skl2onnx lists the chances of no, and then those of yes
-            outputs = [output.take(np.arange(output.size // 2, output.size)) for output in outputs]
+        if not classes and [output.size for output in outputs] == [2 * scores.size]:
+            outputs = [outputs[0].take(scores.size + np.arange(scores.size))]  # after the chances of "no"
+        if classes and outputs and network.is_softmax_of(outputs[0], scores):
+            scores = outputs[0]  # its greatest is the same
         if len(decisions) > 1 or not (outputs or classes) or not all(map(scores.equals, outputs)):
             raise ModelError(
                 "netdsl has no exact equal for a decision that is not taken from the file's other output",

@@ -162,11 +162,13 @@ class _OnnxWriter:
                 out = self.apply("Softmax", net, axis=1)
             elif kind.code in (kinds.MCP, kinds.STEP, kinds.SIGN):
                 out = self.apply("Where", self._fires(net, x, sources, weights), 1.0, kind.low)
-            elif kind.onnx_operator:
+            elif vars(type(kind)).get("onnx_operator"):  # one that it inherits may be another function
                 out = self._pointwise(net, kind, nodes)
             else:
-                message = f"`{neurons[0]}` is a {kind.name} neuron, which has no exact equal in ONNX"
-                raise ModelError(message, study.place, "give it another kind")
+                message = f"ONNX has no exact equal for `{neurons[0]}`, whose kind is {kind.name}"
+                raise ModelError(
+                    message, study.place, "use another kind, or give this one its `onnx_operator`"
+                )
         self._keep(self._vetoed(out, neurons), neurons)
 
     def _matrix(self, neurons: list[str], key: str) -> tuple[list[str], Floats]:
