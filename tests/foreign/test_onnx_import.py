@@ -170,6 +170,8 @@ def test_unusual_graphs_agree_with_onnxruntime(body):
         ("y = Cast<to=7>(x)", "`Cast`: it rounds to int64"),
         ("y = LeakyRelu<alpha=-1.0>(x)", "`LeakyRelu`: it has alpha -1"),
         ("a = Tanh(x) y = LpNormalization(a)", "`LpNormalization`"),
+        ("a = Greater(x, two) b = Softplus(x) y = Where(a, x, b)", "`Where`: it chooses"),
+        ("a = Greater(x, two) y = Cast<to=1>(a)", "`Greater`"),
         ("y = Identity(w)", "not worked out from the inputs"),
         ("zero = Sub(two, two) y = Div(x, zero)", "is inf|is nan"),
     ],

@@ -1,108 +1,33 @@
 """What each ONNX operator does to constants and to sums of neurons' outputs. One entry reads one more."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from onnx import TensorProto, helper
 from scipy import sparse
 
 from netdsl.arrays import Ints
 from netdsl.foreign.onnx.layers import FoundNetwork, Sums
-from netdsl.limits import LINKS, NEURONS, ONNX_NUMBERS
-from netdsl.network.kinds import KINDS, Kind
-
-Constant = NDArray[Any]
-PROBES = 7  # so many patterns are followed through each change of shape, to see that they stay apart
-FLOATS = (TensorProto.FLOAT, TensorProto.DOUBLE)
-
-
-class Inexact(Exception):
-    """The operator is used in a way that no network equals. The text completes "it …"."""
-
-
-@dataclass(frozen=True, eq=False)
-class Decision:
-    """The class with the greatest score; with no `classes`, a yes or no for each score."""
-
-    scores: Sums
-    classes: tuple[str, ...]
-
-
-@dataclass(eq=False)
-class Reading:
-    """What is known so far of a file."""
-
-    opset: int
-    batch: int | None  # the patterns in a tensor: 1 if it has no axis for them, or None for any number
-    network: FoundNetwork = field(default_factory=FoundNetwork)
-    tensors: dict[str, Any] = field(default_factory=dict)  # those still to be used
-    numbers: int = 0
-
-    def spend(self, numbers: int) -> None:
-        self.numbers += numbers
-        ONNX_NUMBERS.check(self.numbers)
-
-    def other_sums(self, own: Sums) -> Iterable[Sums]:
-        values = (value.scores if isinstance(value, Decision) else value for value in self.tensors.values())
-        return (value for value in values if isinstance(value, Sums) and value is not own)
-
-    def shape(self, value: Sums | Constant) -> tuple[int, ...]:
-        return (PROBES, *value.shape) if isinstance(value, Sums) and self.batch != 1 else value.shape
-
-    def moved(self, move: Callable[..., Any], *values: Any) -> Any:
-        """`move` only picks and places elements, so for sums it is tried on the elements' numbers."""
-        self.spend(sum(math.prod(self.shape(value)) for value in values))
-        if not any(isinstance(value, Sums) for value in values):
-            return np.asarray(move(*values))
-        if not all(isinstance(value, Sums) for value in values):
-            raise Inexact("joins constants to the pattern")
-        whole, starts = Sums.joined(values), np.cumsum([0, *(value.size for value in values)])
-        numbers = np.arange(whole.size * (1 if self.batch == 1 else PROBES)).reshape(-1, whole.size)
-        parts = zip(np.split(numbers, starts[1:-1], axis=1), values, strict=True)
-        result = np.asarray(move(*(part.reshape(self.shape(value)) for part, value in parts)))
-        if self.batch == 1:
-            return whole.take(result)
-        if result.shape[:1] != (PROBES,) or (result.T // whole.size != np.arange(PROBES)).any():
-            raise Inexact("mixes the patterns of a batch")
-        return whole.take(np.asarray(result[0]))
-
-    def broadcast(self, *values: Any) -> list[Any]:
-        """The values in one shape, where a constant that goes with sums has a number for each of them."""
-        shape = np.broadcast_shapes(*map(self.shape, values))
-        self.spend(math.prod(shape))
-        if not any(isinstance(value, Sums) for value in values):
-            return list(values)
-
-        def spread(value: Any) -> Any:
-            if isinstance(value, Sums):
-                fits = self.shape(value) == shape
-                return value if fits else self.moved(lambda x: np.broadcast_to(x, shape), value)
-            rows = np.broadcast_to(value, shape).reshape(1 if self.batch == 1 else PROBES, -1)
-            if not np.array_equal(rows[0], rows[-1], equal_nan=True):
-                raise Inexact("treats the patterns of a batch differently")
-            return rows[0].astype(float)
-
-        return [spread(value) for value in values]
-
-
-def _constant(value: Any) -> Constant:
-    if not isinstance(value, np.ndarray):
-        raise Inexact("takes numbers that depend on the pattern where a network has constants")
-    return value
-
-
-def _sums(value: Any) -> Sums:
-    if not isinstance(value, Sums):
-        raise Inexact("acts on a constant, and not on the pattern")
-    return value
+from netdsl.foreign.onnx.tensors import (
+    FLOATS,
+    PROBES,
+    Decision,
+    Exceeding,
+    Inexact,
+    Reading,
+    as_constant,
+    as_sums,
+)
+from netdsl.limits import LINKS, NEURONS
+from netdsl.network.kinds import KINDS, Kind, Pointwise
 
 
 def _whole_numbers(value: Any) -> list[int]:
-    return [int(number) for number in np.ravel(value if isinstance(value, list) else _constant(value))]
+    return [int(number) for number in np.ravel(value if isinstance(value, list) else as_constant(value))]
 
 
 # Changes of shape
@@ -130,14 +55,14 @@ def _unsqueeze(reading: Reading, x: Any, axes: Any) -> Any:
 
 def _gather(reading: Reading, x: Any, indices: Any, axis: int = 0) -> Any:
     if isinstance(indices, Decision) and indices.classes:
-        return replace(indices, classes=class_names(_constant(x).tolist()))
+        return replace(indices, classes=class_names(as_constant(x).tolist()))
     shape = reading.shape(x)
-    reading.spend(_constant(indices).size * math.prod(shape) // max(shape[axis], 1))
+    reading.spend(as_constant(indices).size * math.prod(shape) // max(shape[axis], 1))
     return reading.moved(lambda x: np.take(x, indices, axis), x)
 
 
 def _extract(reading: Reading, x: Any, indices: Any) -> Any:
-    return _gather(reading, x, indices if isinstance(indices, Decision) else _constant(indices).ravel(), -1)
+    return _gather(reading, x, indices if isinstance(indices, Decision) else as_constant(indices).ravel(), -1)
 
 
 def _slice(reading: Reading, x: Any, starts: Any, ends: Any, axes: Any = None, steps: Any = None) -> Any:
@@ -169,12 +94,10 @@ def _dropout(reading: Reading, x: Any, ratio: Any = None, training: Any = False,
 def _add(reading: Reading, *terms: Any) -> Any:
     terms = tuple(reading.broadcast(*terms))
     constant = sum(term for term in terms if not isinstance(term, Sums))
-    first, *rest = [term for term in terms if isinstance(term, Sums)] or [None]
-    if first is None:
+    if not (sums := [term for term in terms if isinstance(term, Sums)]):
         return np.asarray(constant)
-    for term in rest:
-        first = first.plus(term)
-    return replace(first, bias=first.bias + constant)
+    total = reduce(Sums.plus, sums)
+    return replace(total, bias=total.bias + constant)
 
 
 def _multiply(reading: Reading, a: Any, b: Any) -> Any:
@@ -189,8 +112,8 @@ def _negate(reading: Reading, x: Any) -> Any:
 
 
 def _divide(reading: Reading, a: Any, b: Any) -> Any:
-    if _constant(b).dtype.kind == "i":
-        a, b = reading.broadcast(_constant(a), b)
+    if as_constant(b).dtype.kind == "i":
+        a, b = reading.broadcast(as_constant(a), b)
         return np.asarray(np.trunc(a / b)).astype(int)
     return _multiply(reading, a, np.asarray(1 / b))
 
@@ -205,20 +128,20 @@ def _batch_normalization(
     if training_mode:
         raise Inexact("measures each batch anew, as the network was exported in training mode")
     shape = (-1,) + (1,) * (len(reading.shape(x)) - 2)
-    scale, bias, mean, variance = (_constant(figure).reshape(shape) for figure in figures)
+    scale, bias, mean, variance = (as_constant(figure).reshape(shape) for figure in figures)
     return _add(reading, _scaler(reading, x, mean, scale / np.sqrt(variance + epsilon)), bias)
 
 
 def _matmul(reading: Reading, x: Any, matrix: Any) -> Sums:
     if isinstance(matrix, Sums) and not isinstance(x, Sums) and len(reading.shape(matrix)) == 1:
         x, matrix = matrix, x.T
-    if _constant(matrix).ndim > 2 or not _sums(x).shape:
+    if as_constant(matrix).ndim > 2 or not as_sums(x).shape:
         raise Inexact("is no product of each pattern with one matrix")
     if x.shape[-1] != len(matrix):
         raise ValueError(f"{x.shape[-1]} numbers meet a matrix for {len(matrix)}")
     shape, rows = (*x.shape[:-1], *matrix.shape[1:]), math.prod(x.shape[:-1])
     NEURONS.check(math.prod(shape))
-    LINKS.check(rows * np.count_nonzero(matrix))
+    LINKS.check(rows * int(np.count_nonzero(matrix)))
     sources = reading.network.as_sources(x, reading.other_sums(x))
     reading.tensors.update({name: sources for name, value in reading.tensors.items() if value is x})
     block = sparse.csr_array(matrix.reshape(len(matrix), -1).T.astype(float))
@@ -229,7 +152,7 @@ def _gemm(reading: Reading, a: Any, b: Any, c: Any = None, **how: Any) -> Any:
     if how.get("transA"):
         a = reading.moved(np.transpose, a)
     product = _matmul(
-        reading, a, (_constant(b).T if how.get("transB") else _constant(b)) * how.get("alpha", 1)
+        reading, a, (as_constant(b).T if how.get("transB") else as_constant(b)) * how.get("alpha", 1)
     )
     if c is None:
         return product
@@ -241,7 +164,7 @@ def _linear_regressor(
 ) -> Any:
     if post_transform != "NONE":
         raise Inexact(f"ends in {post_transform}")
-    matrix = np.reshape(coefficients, (-1, _sums(x).shape[-1]))
+    matrix = np.reshape(coefficients, (-1, as_sums(x).shape[-1]))
     return _gemm(reading, x, matrix, np.asarray(intercepts), transB=1)
 
 
@@ -255,13 +178,35 @@ def _activation(kind: Kind) -> Callable[..., Sums]:
             option[kind.option.word] = value = attributes[kind.onnx_attribute]
             if kind.option.about.broken_by(value):
                 raise Inexact(f"has {kind.onnx_attribute} {value:g}")
-        return reading.network.add_layer(_sums(x), kind=kind.name, **option)
+        return reading.network.add_layer(as_sums(x), kind=kind.name, **option)
 
     return activate
 
 
+def _greater(reading: Reading, x: Any, bound: Any) -> Exceeding:
+    if as_constant(bound).size != 1:
+        raise Inexact("has several bounds")
+    return Exceeding(as_sums(x), float(bound.item()))
+
+
+def _where(reading: Reading, test: Any, above: Any, below: Any) -> Sums:
+    """PyTorch puts net in the place of an output where float32 cannot tell the two apart."""
+    layer = reading.network.layer_giving(as_sums(below), reading.network.hidden)
+    if layer and layer.net and isinstance(test, Exceeding) and not below.bias.any():
+        kind, nets = KINDS[layer.attributes["kind"]], [test.bound * times for times in (1, 2, 10)]
+        if (
+            isinstance(kind, Pointwise)
+            and test.bound > 0
+            and all(math.isclose(kind.output(net, kind.option_in(layer.attributes)), net) for net in nets)
+            and test.sums.equals(layer.net)
+            and as_sums(above).equals(layer.net.rescaled(below.weights.data, below.bias))
+        ):
+            return below
+    raise Inexact("chooses between two values")
+
+
 def _across_the_pattern(reading: Reading, x: Any, axis: int) -> Sums:
-    shape = reading.shape(_sums(x))
+    shape = reading.shape(as_sums(x))
     if shape[axis] != x.size or (reading.batch != 1 and axis % len(shape) == 0):
         raise Inexact(f"works along axis {axis}, and not across all of one pattern")
     return x
@@ -318,7 +263,7 @@ def _argmax(reading: Reading, x: Any, axis: int = 0, **_: Any) -> Decision:
 def _binarizer(reading: Reading, x: Any, threshold: float = 0.0) -> Decision:
     if threshold != 0.5:
         raise Inexact(f"cuts at {threshold:g}")
-    return Decision(_sums(x), ())
+    return Decision(as_sums(x), ())
 
 
 def _linear_classifier(
@@ -365,6 +310,8 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "BatchNormalization": _batch_normalization,
     "MatMul": _matmul,
     "Gemm": _gemm,
+    "Greater": _greater,
+    "Where": _where,
     "Softmax": _softmax,
     "LpNormalization": lambda reading, x, axis=-1, p=2: _normalize(reading, x, f"L{p}", axis),
     "ArgMax": _argmax,

@@ -18,16 +18,8 @@ from onnx import AttributeProto, TensorProto, helper, numpy_helper
 from netdsl.errors import FileError, ModelError, NetError, Place, listed, printable
 from netdsl.files import PathLike, name_of, read_bytes, reported
 from netdsl.foreign.onnx.layers import Sums
-from netdsl.foreign.onnx.operators import (
-    FLOATS,
-    RELABELLING,
-    Constant,
-    Decision,
-    Inexact,
-    Reading,
-    chance_of_second,
-    operators,
-)
+from netdsl.foreign.onnx.operators import RELABELLING, chance_of_second, operators
+from netdsl.foreign.onnx.tensors import FLOATS, Constant, Decision, Exceeding, Inexact, Reading
 from netdsl.limits import LINKS, NEURONS, ONNX_BYTES, ONNX_NUMBERS
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import is_name, set_classes, with_role
@@ -40,6 +32,8 @@ _FIXES = {
     "BatchNormalization": "call `eval()` on the network before you export it",
     "Dropout": "call `eval()` on the network before you export it",
 }
+# What the libraries say of senseless bytes and operands
+_DAMAGE = (DecodeError, onnx.checker.ValidationError, ValueError, LookupError, TypeError, ArithmeticError)
 _AT_A_TIME = 100_000  # numbers written out as text
 
 
@@ -65,7 +59,7 @@ def read_onnx(path: PathLike) -> Study:
 def _damage_reported(message: str) -> Iterator[None]:
     try:
         yield
-    except (DecodeError, onnx.checker.ValidationError, ValueError, LookupError, TypeError) as error:
+    except _DAMAGE as error:
         cause = printable(str(error).partition("\n")[0][:200])
         raise ModelError(f"{message} ({cause})", fix=_EXPORT_AGAIN) from None
 
@@ -205,7 +199,11 @@ def _results(reading: Reading, node: onnx.NodeProto, operands: list[Any]) -> tup
         looks_up = node.op_type in ("Gather", "ArrayFeatureExtractor") and isinstance(operands[0], np.ndarray)
         if not looks_up and any(isinstance(operand, Decision) for operand in operands):
             raise Inexact("works on with a decision")
+        if any(isinstance(operand, Exceeding) for operand in operands[name == "Where" :]):
+            raise Inexact("works on with the result of `Greater`")
         with _damage_reported(f"the file is damaged: {printable(shown)} does not fit what it is given"):
+            if name in ("Concat", "Sum") and not all(node.input):
+                raise ValueError("an operand has no name")
             attributes = {attribute.name: _value_of(attribute) for attribute in node.attribute}
             result = operators()[name](reading, *operands, **attributes)
     except Inexact as how:
@@ -217,9 +215,11 @@ def _results(reading: Reading, node: onnx.NodeProto, operands: list[Any]) -> tup
     return result if isinstance(result, tuple) else (result,)
 
 
-def _add_outputs(reading: Reading, results: list[Sums | Decision]) -> tuple[str, ...]:
+def _add_outputs(reading: Reading, results: list[Any]) -> tuple[str, ...]:
     """Gives the classes. A classifier's outputs are its scores, and its labels are their classes."""
     network, classes = reading.network, tuple[str, ...]()
+    if any(isinstance(result, Exceeding) for result in results):
+        raise _refusal("netdsl has no exact equal for the ONNX operator `Greater` as an output")
     outputs = [result for result in results if isinstance(result, Sums)]
     if decisions := [result for result in results if isinstance(result, Decision)]:
         scores, classes = decisions[0].scores, decisions[0].classes

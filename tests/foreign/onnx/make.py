@@ -1,4 +1,4 @@
-"""Makes the files in this folder, and notes their sources' own answers. Needs torch, onnxscript and skl2onnx."""
+"""Makes this folder's files, and notes their sources' answers. Needs torch, onnxscript and skl2onnx."""
 
 import json
 from pathlib import Path
@@ -25,7 +25,7 @@ class Residual(nn.Module):
     def forward(self, x):
         x = x.view(x.size(0), -1)
         h = self.first((x - 0.5) / 2)
-        h = torch.tanh(h + self.second(h))
+        h = torch.tanh(h + nn.functional.softplus(self.second(h)))
         return self.last(torch.cat([h, x], dim=1)).softmax(dim=1)
 
 
