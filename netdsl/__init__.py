@@ -22,6 +22,7 @@ if TYPE_CHECKING:
         TrainingError,
         UsageError,
     )
+    from netdsl.estimators import NetClassifier, NetRegressor
     from netdsl.experiments.compare import compare
     from netdsl.experiments.lesion import lesion
     from netdsl.explain.tracer import Tracer
@@ -49,6 +50,7 @@ _HOMES = (
     "render.slides",
     "render.plots.compare",
     "render.plots.lesion",
+    "estimators",
 )
 
 __all__ = [
@@ -60,7 +62,9 @@ __all__ = [
     "LimitError",
     "Model",
     "ModelError",
+    "NetClassifier",
     "NetError",
+    "NetRegressor",
     "Observer",
     "PictureError",
     "Pointwise",

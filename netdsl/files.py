@@ -20,8 +20,9 @@ _OTHER_FORMATS = {
     "end the name with .net; for a table of outputs, use `netdsl run --csv`": (
         "csv tsv xlsx xlsm xls ods arff parquet json npy npz mat pat"
     ),
+    "save it as a .net file, and `netdsl convert` that; in Python, use `export`": "onnx",
     "end the name with .net": (
-        "onnx pt pth h5 hdf5 keras pb tflite safetensors ckpt pkl pickle joblib pmml graphml gml"
+        "pt pth h5 hdf5 keras pb tflite safetensors ckpt pkl pickle joblib pmml graphml gml"
         " py ipynb xml yaml yml toml md doc docx odt zip gz"
     ),
 }
@@ -31,6 +32,10 @@ def name_of(path: PathLike) -> str:
     if not isinstance(path, str | os.PathLike) or "\0" in os.fsdecode(path):
         raise UsageError(f"{path!r} is not a file name", fix="give a string or a Path")
     return os.fsdecode(path)
+
+
+def is_onnx(path: PathLike) -> bool:
+    return Path(name_of(path)).suffix.lower() == ".onnx"
 
 
 @contextmanager

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from netdsl import bundled, model
 from netdsl.cli.arguments import Force, ModelFile, place_to_write, refuse_without_output
-from netdsl.cli.outputs import check_model_output
+from netdsl.cli.outputs import check_model_output, check_output
 from netdsl.cli.printing import remark, say_file, say_table
 from netdsl.errors import UsageError
 from netdsl.experiments.logic import logic_model
-from netdsl.files import save_model
+from netdsl.files import is_onnx, save_model
 
 
 def examples(
@@ -62,12 +62,20 @@ def logic(
 
 
 def convert(
-    file: Annotated[Path, Argument(help="An SNNS network.", show_default=False)],
-    output: ModelFile = None,
+    file: Annotated[str, Argument(help="An ONNX or SNNS network, or a model.", show_default=False)],
+    output: Annotated[
+        Path | None, Option("--output", "-o", help="The .net or .onnx file to write.", show_default=False)
+    ] = None,
     force: Force = False,
 ) -> None:
-    """Write a feedforward SNNS network in this language."""
+    """Write an ONNX or SNNS network in this language, or a model as ONNX."""
     refuse_without_output(output, force=force)
+    if output and is_onnx(output):
+        source = model.load(file)
+        check_output(output, force, [source])
+        source.export(output)
+        remark(f"wrote {output}")
+        return
     if output:
         check_model_output(output, force)
     converted = model.convert(file)

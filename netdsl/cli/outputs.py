@@ -56,6 +56,8 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
         _check_unedited(Path(path), in_place=False)
     elif suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]:  # the lecture itself
         raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
+    elif suffix == ".onnx" and b"\x06netdsl" not in content[:16]:  # the producer's name comes early
+        raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
     elif suffix == ".pptx" and not content.endswith(b"Made by netdsl"):  # saving it again drops this
         raise FileError(_EDITED.format(path=path), fix=_FIX)
 
