@@ -1,7 +1,7 @@
 """What a tensor of an ONNX file may stand for, and how tensors change their shape."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -104,3 +104,9 @@ def as_sums(value: Any) -> Sums:
     if not isinstance(value, Sums):
         raise Inexact("acts on a constant, and not on the pattern")
     return value
+
+
+def class_names(labels: Sequence[Any]) -> tuple[str, ...]:
+    return tuple(
+        str(int(label) if isinstance(label, float) and label % 1 == 0 else label) for label in labels
+    )
