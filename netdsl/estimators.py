@@ -19,6 +19,10 @@ from netdsl.network.kinds import KINDS
 _AMPLE_PATTERNS = 200  # on fewer, the full decay would outweigh the data
 
 
+def _column_names(X: Any) -> list[str]:
+    return [str(name) for name in getattr(X, "columns", [])]
+
+
 class _NetEstimator(BaseEstimator):
     def __init__(
         self,
@@ -35,7 +39,7 @@ class _NetEstimator(BaseEstimator):
         self.learn = learn
         self.random_state = random_state
 
-    def _untrained(self, outputs: str) -> Model:
+    def _untrained(self, columns: list[str], outputs: str) -> Model:
         """`outputs` is what follows the name in the `output` statement, where there is no model's text."""
         if isinstance(self.model, str):
             return parse(self.model)
@@ -48,7 +52,6 @@ class _NetEstimator(BaseEstimator):
         if self.kind not in KINDS:
             raise UsageError(f"there is no kind `{self.kind}`", fix=offer(str(self.kind), KINDS))
         layers = {f"h{number}": size for number, size in enumerate(sizes, 1)}
-        columns = list(getattr(self, "feature_names_in_", []))
         if columns and all(is_name(name) and name not in ("y", *layers) for name in columns):
             declared = inputs = ", ".join(columns)
         else:
@@ -61,8 +64,8 @@ class _NetEstimator(BaseEstimator):
         ]
         return parse("\n".join(lines))
 
-    def _train(self, model: Model, X: Floats, targets: Floats) -> Self:
-        inputs, columns = with_role(model.graph, "input"), list(getattr(self, "feature_names_in_", []))
+    def _train(self, model: Model, X: Floats, columns: list[str], targets: Floats) -> Self:
+        inputs = with_role(model.graph, "input")
         place = {name: number for number, name in enumerate(columns)}
         self._columns = [place[name] for name in inputs] if place.keys() >= set(inputs) else slice(None)
         seed = self.random_state
@@ -90,13 +93,14 @@ class NetClassifier(ClassifierMixin, _NetEstimator):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
+        columns = _column_names(X)
         X, y = validate_data(self, X, y, dtype=np.float64)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         names = [str(label) for label in self.classes_]
         if len(names) < 2:
             raise ValueError("a classifier needs two classes or more, but the targets hold one class")
-        model = self._untrained(f"[{len(names)}]: softmax")
+        model = self._untrained(columns, f"[{len(names)}]: softmax")
         outputs = with_role(model.graph, "output")
         if not classes(model.graph):
             if max(2, len(outputs)) != len(names):
@@ -111,7 +115,7 @@ class NetClassifier(ClassifierMixin, _NetEstimator):
         self._order = np.array([written.index(name) for name in names])
         self._low = np.array([KINDS[model.graph.nodes[name]["kind"]].low for name in outputs])
         is_high = self._order[labels, None] == np.arange(len(written))[-len(outputs) :]
-        return self._train(model, X, np.where(is_high, 1.0, self._low))
+        return self._train(model, X, columns, np.where(is_high, 1.0, self._low))
 
     def _scores(self, X: Any) -> Floats:
         """For each class, 0 for its output's "no" and 1 for its "yes"."""
@@ -134,11 +138,12 @@ class NetRegressor(MultiOutputMixin, RegressorMixin, _NetEstimator):
     """A network that predicts numbers, with an output for each. Its options are `NetClassifier`'s."""
 
     def fit(self, X: Any, y: Any) -> Self:
+        columns = _column_names(X)
         X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
         targets = np.asarray(y, np.float64).reshape(len(X), -1)
         self._target_shape = y.shape[1:]
         group = f"[{targets.shape[1]}]" if targets.shape[1] > 1 else ""
-        return self._train(self._untrained(f"{group}: linear, scale standard"), X, targets)
+        return self._train(self._untrained(columns, f"{group}: linear, scale standard"), X, columns, targets)
 
     def predict(self, X: Any) -> Floats:
         return self._outputs(X).reshape(-1, *self._target_shape)

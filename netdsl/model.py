@@ -12,7 +12,7 @@ from netdsl.bundled import located
 from netdsl.data.patterns import Data
 from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, named_neurons, varied
-from netdsl.files import PathLike, check_model_name, check_not_read, name_of, save_model, write_file
+from netdsl.files import PathLike, check_model_name, check_not_read, is_onnx, name_of, save_model, write_file
 from netdsl.language.reader import parse_study, read_study
 from netdsl.network.adoption import adopt_graph
 from netdsl.network.checks import check_graph
@@ -174,6 +174,14 @@ class Model(Study):
         check_model_name(path)
         write_model(self, path)
 
+    def export(self, path: PathLike) -> None:
+        """Write the network, with its scaling, as an ONNX file. Any file of that name is replaced."""
+        from netdsl.foreign.onnx.writer import onnx_bytes
+
+        if not is_onnx(path):
+            raise UsageError(f"{path} does not name an ONNX file", fix="end the name with .onnx")
+        write_file(path, onnx_bytes(self))
+
     def __repr__(self) -> str:
         return f"<Model of {len(self.graph)} neurons and {self.graph.number_of_edges()} links>"
 
@@ -185,6 +193,9 @@ def write_model(model: Model, path: PathLike) -> None:
 
 def load(path: PathLike) -> Model:
     """Read a `.net` file, or a bundled model by its name."""
+    if is_onnx(path):
+        fix = f"convert it: `netdsl convert {path} -o converted.net`"
+        raise UsageError(f"{path} is an ONNX file, not a netdsl model", fix=fix)
     return Model.of(read_study(located(path)))
 
 
@@ -210,7 +221,11 @@ def logic(formula: str | None = None, *, table: str | None = None) -> Model:
 
 
 def convert(path: PathLike) -> Model:
-    """Read a feedforward SNNS network."""
+    """Read a network from an `.onnx` file, or a feedforward one from SNNS."""
+    if is_onnx(path):
+        from netdsl.foreign.onnx.reader import read_onnx
+
+        return Model.of(read_onnx(path))
     from netdsl.foreign.snns import convert_snns
 
     return Model.of(convert_snns(path))

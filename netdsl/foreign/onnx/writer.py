@@ -73,7 +73,8 @@ def _like_layers(graph: nx.DiGraph) -> list[list[str]]:
     for name, node in graph.nodes(data=True):
         if kind := KINDS.get(node.get("kind")):
             pool = leader[name] if kind.pooled else ""
-            option = kind.option_in(node) if kind.onnx_attribute else 0.0
+            is_gain = kind.code == kinds.POINTWISE and not kind.onnx_attribute  # each may have its own
+            option = 0.0 if is_gain else kind.option_in(node)
             layers.setdefault((depth[leader[name]], kind.name, pool, option), []).append(name)
     return [layers[key] for key in sorted(layers)]
 
@@ -161,7 +162,8 @@ class _OnnxWriter:
             elif kind.code == kinds.SOFTMAX:
                 out = self.apply("Softmax", net, axis=1)
             elif kind.code in (kinds.MCP, kinds.STEP, kinds.SIGN):
-                out = self.apply("Where", self._fires(net, x, sources, weights), 1.0, kind.low)
+                fires = self._fires(net, x, sources, weights, strict=bool(kind.option_in(nodes[0])))
+                out = self.apply("Where", fires, 1.0, kind.low)
             elif vars(type(kind)).get("onnx_operator"):  # one that it inherits may be another function
                 out = self._pointwise(net, kind, nodes)
             else:
@@ -194,12 +196,14 @@ class _OnnxWriter:
         narrow = self.apply("Cast", net, to=TensorProto.FLOAT)
         return self._as_numbers(self.apply(kind.onnx_operator, narrow, **attributes))
 
-    def _fires(self, net: str, x: str, sources: list[str], weights: Floats) -> str:
-        """net ≥ 0, but for rounding, so that 0.1 + 0.7 reaches 0.8 here too."""
+    def _fires(self, net: str, x: str, sources: list[str], weights: Floats, strict: bool) -> str:
+        """net ≥ 0 or net > 0, but for rounding, so that 0.1 + 0.7 reaches 0.8 here too."""
         is_input = [[self.graph.nodes[name]["role"] == "input"] for name in sources]
         shares = np.where(is_input, _INPUT_ROUNDING, ROUNDING)
-        least = self.apply("MatMul", self.apply("Abs", x), -shares * np.abs(weights))
-        return self.apply("GreaterOrEqual", net, least)
+        slack = self.apply("MatMul", self.apply("Abs", x), shares * np.abs(weights))
+        if strict:
+            return self.apply("Greater", net, slack)
+        return self.apply("GreaterOrEqual", net, self.apply("Neg", slack))
 
     def _distances(self, x: str, centres: Floats) -> str:
         """‖x − w‖² as x² − 2·x·w + w², measured from amid the centres so that little cancels."""
