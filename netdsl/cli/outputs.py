@@ -54,7 +54,9 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
     suffix = Path(path).resolve().suffix.lower()
     if suffix == ".net":  # a link to a model
         _check_unedited(Path(path), in_place=False)
-    elif (suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]) or (suffix == ".onnx" and b"\x06netdsl" not in content[:16]):  # the lecture itself
+    elif suffix == ".onnx" and b"\x06netdsl" not in content[:16]:  # the producer's name comes early
+        raise FileError(f"{path} is in the way: another program exported it", fix=_FIX)
+    elif suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]:  # the lecture itself
         raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
     elif suffix == ".pptx" and not content.endswith(b"Made by netdsl"):  # saving it again drops this
         raise FileError(_EDITED.format(path=path), fix=_FIX)

@@ -105,7 +105,8 @@ def test_a_model_replaces_a_persons_file_only_by_force(netdsl, command, name):
 def test_a_model_does_not_take_the_name_of_another_format(netdsl, command, name):
     own_model("table.csv")
     write("old.snns", SNNS)
-    assert ".net" in refused(netdsl, f"{command} -o {name} --force", status=2)
+    exports = command.startswith("convert") and name == "m.onnx"  # that wants a model, and not SNNS
+    assert ".net" in refused(netdsl, f"{command} -o {name} --force", status=1 if exports else 2)
 
 
 PICTURES = [
