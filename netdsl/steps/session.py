@@ -31,10 +31,15 @@ class Init:
     uniform: tuple[float, ...] | None = option(None, "evenly between two numbers")
     normal: float | None = option(None, "normally about 0, with this deviation", above=0)
     zero: bool = option(False, "all 0")
+    choose: tuple[float, ...] | None = option(None, "each is one of these numbers")
 
     def __post_init__(self) -> None:
-        if (self.uniform is not None) + (self.normal is not None) + self.zero > 1:
-            raise ModelError("`init` takes one way to draw", fix="keep one of `uniform`, `normal` and `zero`")
+        if sum(way is not None for way in (self.uniform, self.normal, self.choose)) + self.zero > 1:
+            raise ModelError(
+                "`init` takes one way to draw", fix="keep one of `uniform`, `normal`, `choose` and `zero`"
+            )
+        if self.choose == ():
+            raise ModelError("`choose` has no numbers to choose from", fix="write `init: choose -1 0 1`")
         if self.uniform is not None and not (
             len(self.uniform) == 2 and 0 <= self.uniform[1] - self.uniform[0] < np.inf
         ):
@@ -49,6 +54,8 @@ class Init:
             values = np.zeros(count)
         elif self.normal:
             values = random.normal(0, self.normal, count)
+        elif self.choose:
+            values = random.choice(np.array(self.choose, float), count)
         elif self.uniform:
             values = random.uniform(self.uniform[0], self.uniform[1], count)
         else:
@@ -66,6 +73,10 @@ class Score:
     error: float | None  # E; for winner neurons, the mean distance from a pattern to its winner
     accuracy: float | None
     error_per_pattern: float | None
+    rmse: float | None = None  # for numbers, in the user's units
+    r2: float | None = None  # for numbers: the share of the targets' variance that is explained
+    recall: dict[str, float] | None = None  # for uneven classes: the share of each that is found
+    baseline: float | None = None  # the `rmse` or `accuracy` of guessing the training set's mean or commonest
 
 
 def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: Response) -> Score:
@@ -175,10 +186,10 @@ class Session:
             self.circuit, self.values, inputs, shown=neurons, nets=nets, compiled=self.compiled or None
         )().table
 
-    def scorer(self, name: str, repeats: float = 1) -> Callable[[], Score]:
-        """For scoring a set again and again as the values change; good until `rewire`."""
+    def simulator(self, name: str, repeats: float = 1) -> Simulator:
+        """For presenting a set again and again as the values change; good until `rewire`."""
         patterns = self.patterns(name)
-        simulator = Simulator(
+        return Simulator(
             self.circuit,
             self.values,
             patterns.inputs,
@@ -186,6 +197,10 @@ class Session:
             repeats=repeats,
             compiled=self.compiled or None,
         )
+
+    def scorer(self, name: str, repeats: float = 1) -> Callable[[], Score]:
+        """Likewise for its error and its accuracy."""
+        patterns, simulator = self.patterns(name), self.simulator(name, repeats)
         return lambda: rate(self.circuit, self.judge, patterns, simulator())
 
     def score(self, name: str) -> Score:
@@ -193,13 +208,10 @@ class Session:
 
     def error_as_written(self, name: str) -> float | None:
         """E as `until` and `max_error` mean it: without the scaling that nobody asked for."""
-        circuit, patterns = self.circuit, self.patterns(name)
+        patterns = self.patterns(name)
         if self.units is None or patterns.targets is None:
             return self.score(name).error
-        response = Simulator(
-            circuit, self.values, patterns.inputs, patterns.targets, compiled=self.compiled or None
-        )()
-        return self.unscaled_error(response, patterns.targets)
+        return self.unscaled_error(self.simulator(name)(), patterns.targets)
 
     def unscaled_error(self, response: Response, targets: Floats) -> float:
         """The same for a response that shows the outputs."""

@@ -17,6 +17,7 @@ from netdsl.data.recoding import typed_bipolar
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, NetError, UsageError, counted, offer
 from netdsl.network.graph import with_role
+from netdsl.steps.step import Learn
 from netdsl.studies.study import Study
 
 TRUTH_TABLE_INPUTS = 10
@@ -68,6 +69,12 @@ def input_reader(study: Study) -> Callable[[Any], Floats]:
     return read
 
 
+def taught_set(study: Study, data: Data) -> str:
+    """The name of the set that scaling and guessing go by."""
+    taught = (step.set_name for step in (*study.done, *study.steps) if isinstance(step, Learn))
+    return next((name for name in ("train", *taught, *data.sets) if name in data.sets), "train")
+
+
 def _learned_from(study: Study) -> DataSource | None:
     return min(study.data, key=lambda source: source.name != "train", default=None)
 
@@ -86,6 +93,7 @@ class Choice:
     data: Data  # all the sets that they were taken from
     first: int = 0  # the number of the first of them in its set, from 0
     kin: tuple[PatternSet, ...] = ()  # the study's own sets, which tell how other data is to be judged
+    train: PatternSet | None = None  # the study's own training set, if it is at hand
 
 
 def choose(
@@ -108,23 +116,25 @@ def choose(
     if name not in source.sets:
         raise UsageError(f"there is no data set `{name}`", fix=offer(str(name), source.sets))
     patterns = source.sets[name]
-    name, kin = (name, ()) if data is None else ("data", _kin(study, patterns))
+    name, own = (name, source) if data is None else ("data", _own_data(study, patterns))
+    kin = () if own is source or patterns.classes else tuple(own.sets.values())
+    train = own.sets.get(taught_set(study, own))
     if pattern is None:
-        return Choice(name, patterns, source, 0, kin)
+        return Choice(name, patterns, source, 0, kin, train)
     if not (isinstance(pattern, int | np.integer) and 1 <= pattern <= len(patterns)):
         raise UsageError(
             f"there is no pattern {pattern}: `{name}` has {counted(len(patterns), 'pattern')}",
             fix="they count from 1",
         )
-    return Choice(name, patterns.take(np.array([pattern - 1])), source, pattern - 1, kin)
+    return Choice(name, patterns.take(np.array([pattern - 1])), source, pattern - 1, kin, train)
 
 
-def _kin(study: Study, patterns: PatternSet) -> tuple[PatternSet, ...]:
-    """A few new rows can look two-valued or one-hot by chance."""
+def _own_data(study: Study, patterns: PatternSet) -> Data:
+    """For the baseline, and as a few new rows can look two-valued or one-hot by chance."""
     with suppress(NetError):  # a trained file runs without its data
-        if patterns.targets is not None and not patterns.classes:
-            return tuple(data_of(study).sets.values())
-    return ()
+        if patterns.targets is not None:
+            return data_of(study)
+    return Data({})
 
 
 def _truth_table(graph: nx.DiGraph) -> Data:

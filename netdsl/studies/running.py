@@ -21,7 +21,9 @@ from netdsl.network.kinds import MCP
 from netdsl.steps.session import Score, rate
 from netdsl.studies.choosing import Choice, input_reader
 from netdsl.studies.study import Study
-from netdsl.studies.units import in_network_units, judge_of
+from netdsl.studies.units import in_network_units, judge_of, yardstick_of
+
+_FIGURES = ("error", "accuracy", "rmse", "r2", "recall", "baseline")
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +66,7 @@ class Table:
 
     def as_json(self) -> dict[str, Any]:
         shown = {"hidden": self.shown} if self.shown else {}
-        figures = {"error": self.error, "accuracy": self.accuracy}
+        figures = {key: getattr(self.score, key) for key in _FIGURES}
         return {"inputs": self.inputs, "outputs": self.outputs, **shown, **figures, "rows": self.rows}
 
 
@@ -135,6 +137,9 @@ class Runner:
         judge = judge_of(sets, self.graph, self.scaling)
         score = rate(circuit, judge, scaled, replace(response, table=outputs))
         outputs, names = self._in_user_units(outputs), classes(self.graph) or choice.data.classes
+        if not circuit.competes:
+            yardstick = yardstick_of(sets, choice.train, self.graph, names)
+            score = yardstick.completed(score, choice.patterns, outputs)
         answers = [names[i] if i >= 0 else None for i in predicted(outputs, self.graph)] if names else None
         ends = with_role(self.graph, "input"), with_role(self.graph, "output")
         return Table(

@@ -18,20 +18,19 @@ from netdsl.errors import NetError, TrainingError, UsageError
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MCP
 from netdsl.steps.default_scaling import default_scaling
-from netdsl.steps.session import Observer, Score, Session
+from netdsl.steps.session import Observer, Score, Session, rate
 from netdsl.steps.step import Learn, Outcome, Step, StepRun, finite, option_value
-from netdsl.studies.choosing import data_of
+from netdsl.studies.choosing import data_of, taught_set
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
 from netdsl.studies.study import Study
-from netdsl.studies.units import in_network_units, judge_of
+from netdsl.studies.units import in_network_units, judge_of, yardstick_of
 
 
 def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
     """The network at its start values, with the data in its units. The graph has been checked."""
     circuit, fitted, unasked = compile_graph(study.graph), Fitted(), Fitted()
     if data.sets:
-        first = next((step.set_name for step in study.steps if isinstance(step, Learn)), "train")
-        train = data.sets.get("train") or data.sets.get(first) or next(iter(data.sets.values()))
+        train = data.sets[taught_set(study, data)]
         unasked = default_scaling(circuit, train, (study.steps, *study.rivals))
         fitted = fit_scaling(study.graph, train) | unasked
     if fitted:
@@ -107,6 +106,7 @@ class Training(Generic[AnyStudy]):
         if len(study.steps) > 1:
             _rehearse(study, session)
         self.session = session
+        self._take(self._data)
         self.reports: list[StepReport] = []  # on the steps that are over
         self._failure: NetError | None = None
         self._start_step()
@@ -138,7 +138,7 @@ class Training(Generic[AnyStudy]):
 
     @property
     def sets(self) -> dict[str, Score]:
-        return {name: self.session.score(name) for name in self.session.sets}
+        return {name: self._score(name) for name in self.session.sets}
 
     @property
     def model(self) -> AnyStudy:
@@ -198,6 +198,18 @@ class Training(Generic[AnyStudy]):
 
     def __repr__(self) -> str:
         return f"<Training at epoch {self.epoch} of `{self.step}`>"
+
+    def _take(self, data: Data) -> None:
+        graph, train = self._study.graph, data.sets.get(taught_set(self._study, data))
+        self._data, self._scaling = data, Scaling.of(graph, self.fitted) if data.sets else Scaling()
+        self._yardstick = yardstick_of(data.sets.values(), train, graph, data.classes)
+
+    def _score(self, name: str) -> Score:
+        session, response = self.session, self.session.simulator(name)()
+        score = rate(session.circuit, session.judge, session.sets[name], response)
+        if session.circuit.competes:
+            return score
+        return self._yardstick.completed(score, self._data.sets[name], self._scaling.outputs(response.table))
 
     def _result(self) -> Result[AnyStudy]:
         return Result(self.reports[:], self._study, self._data, self.session, self.fitted)

@@ -14,7 +14,9 @@ from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import DataError
 from netdsl.network.attributes import FITTED
+from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
+from netdsl.studies.figures import Yardstick
 
 
 def scaling_lines(circuit: Circuit) -> Iterator[str]:
@@ -53,6 +55,13 @@ class _ScaledJudge(Judge):
         low, high = self.users.low, self.users.high
         wanted = np.where(self.scaling.outputs(targets) > low / 2 + high / 2, high, low)
         return self.users.correct(self.scaling.outputs(outputs), wanted)
+
+
+def yardstick_of(
+    sets: Iterable[PatternSet], train: PatternSet | None, graph: nx.DiGraph, found: tuple[str, ...]
+) -> Yardstick:
+    """`found` are the classes of the data, for a graph that names none."""
+    return Yardstick(judge_of(sets, graph), train, with_role(graph, "output"), classes(graph) or found)
 
 
 def judge_of(sets: Iterable[PatternSet], graph: nx.DiGraph, scaling: Scaling | None = None) -> Judge | None:
