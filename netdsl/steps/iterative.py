@@ -160,9 +160,7 @@ class Tries(StepRun):
         super().__init__(written.filled(session, free), session)
         self._written, self._start = written, session.values.copy()
         self._restarts = (written.restarts or 0) if (free & session.unset).any() else 0
-        session.expect(
-            len(session.patterns(written.set_name)) * (self.step.epochs or 1) * (1 + self._restarts)
-        )
+        session.expect(len(session.patterns(written.set_name)))
         self._try, self._number = Try(self.step, session, free, margin), 1
         self._best, self._best_number, self._best_rank = self._try, 0, (True, math.inf)
 

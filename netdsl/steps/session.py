@@ -1,5 +1,6 @@
 """A network in training: its start values, its data, its scores, and who observes it."""
 
+import sys
 from collections.abc import Callable
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
@@ -13,7 +14,7 @@ from netdsl.data.scoring import Judge
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Response, Simulator
-from netdsl.engine.speed.tiers import is_big
+from netdsl.engine.speed.tiers import effort, interpreted_epochs, is_big
 from netdsl.engine.trace import Update
 from netdsl.errors import ModelError, TrainingError, offer
 from netdsl.network.kinds import GAUSSIAN, WINNER
@@ -119,6 +120,7 @@ class Session:
     init: Init = field(default_factory=Init)
     observer: Observer = field(default_factory=Observer)
     compiled: bool = False  # once a step needs compiled code, all later work uses it
+    work: int = 0  # the effort of the epochs so far, in all the runs
     runs: int = 1  # how many such sessions make up the job
     last_learn: Any = None  # the last `learn` step, by which pruning retrains
     retraining: bool = False
@@ -167,6 +169,16 @@ class Session:
         """Say how much work lies ahead; returns whether it will run compiled."""
         self.compiled = self.compiled or is_big(self.circuit, presentations * self.runs)
         return self.compiled
+
+    def effort(self, name: str) -> int:
+        """Of an epoch on this set, in all the runs."""
+        return effort(self.circuit) * len(self.patterns(name)) * self.runs
+
+    def epochs_in_this_tier(self, name: str) -> int:
+        """Switches to compiled code if the next epoch on this set is one too many to interpret."""
+        left = interpreted_epochs(self.work, self.effort(name))
+        self.compiled = self.compiled or not left
+        return sys.maxsize if self.compiled else left
 
     def patterns(self, name: str) -> PatternSet:
         if name in self.sets:

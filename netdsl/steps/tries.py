@@ -124,10 +124,15 @@ class Try:
         rule, session, history, unlike_units = self.rule, self.session, self.history, len(self._units) > 1
         if session.observer.every_epoch or rule.patience or unlike_units:
             epochs = 1
-        if bool(self._job.on_update) != session.observer.every_update:
+        epochs = min(epochs, session.epochs_in_this_tier(rule.set_name))
+        if (bool(self._job.on_update), self._job.compiled) != (
+            session.observer.every_update,
+            session.compiled,
+        ):
             self.untie()
         progress = self._loop.advance(epochs, single)
         history.extend(progress.errors)
+        session.work += len(progress.errors) * session.effort(rule.set_name)
         if progress.diverged:
             raise self._divergence(len(history) + 1)
         if progress.errors:

@@ -12,7 +12,7 @@ import numpy as np
 
 from netdsl.data.patterns import Data
 from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
-from netdsl.engine.speed.tiers import working_time
+from netdsl.engine.speed.tiers import interpreted_epochs, working_time
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import NetError, TrainingError, UsageError
 from netdsl.network.checks import check_graph
@@ -135,6 +135,14 @@ class Training(Generic[AnyStudy]):
     def history(self) -> list[float]:
         """E for each of them."""
         return list(self._run.history)
+
+    @property
+    def needs_compiler(self) -> bool:
+        """Whether the next epoch runs compiled code, and so may have to wait for it."""
+        session = self.session
+        name = None if self.done else getattr(self._study.steps[len(self.reports)], "set_name", None)
+        is_due = name in session.sets and not interpreted_epochs(session.work, session.effort(name))
+        return session.compiled or is_due
 
     @property
     def sets(self) -> dict[str, Score]:
