@@ -111,7 +111,7 @@ class Prune(Step):
                 return f"accuracy falls from {100 * first.accuracy:.4g}% to {100 * score.accuracy:.4g}%"
         elif most is None:
             targets = bench.session.patterns(self.set_name).targets
-            spread = 0.0 if targets is None else float(targets.var(axis=0).sum()) * len(targets)
+            spread = 0.0 if targets is None else float(targets.var(axis=0).sum()) * score.patterns
             if not score.error <= max(2 * first.error, _NOISE * spread):
                 return f"E = {number(score.error)} is over twice the {number(first.error)} at the start"
         return self.excess(version)

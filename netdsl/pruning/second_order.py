@@ -112,22 +112,24 @@ def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
 
 
 def _batches(session: Session, name: str, rows: int) -> Iterator["_Presented"]:
-    inputs, size = session.patterns(name).inputs, max(1, _CELLS // max(rows, len(session.circuit.names)))
-    return (_Presented(session, inputs[first : first + size]) for first in range(0, len(inputs), size))
+    patterns, size = session.patterns(name), max(1, _CELLS // max(rows, len(session.circuit.names)))
+    for first in range(0, len(patterns), size):
+        times = None if patterns.weights is None else patterns.weights[first : first + size]
+        yield _Presented(session, patterns.inputs[first : first + size], times)
 
 
 class _Presented:
     """Some patterns, presented. Arrays are [neuron or value, pattern]."""
 
-    def __init__(self, session: Session, inputs: Floats) -> None:
+    def __init__(self, session: Session, inputs: Floats, times: Floats | None) -> None:
         self._circuit, self._values, self._inputs = session.circuit, session.values, inputs
-        self._compiled = session.compiled
+        self._compiled, self._times = session.compiled, times
         everyone = np.arange(len(session.circuit.names))
         simulator = Simulator(self._circuit, self._values, inputs, shown=everyone, compiled=self._compiled)
         self.out = moderate(simulator().table).T.copy()
 
     def deltas(self) -> Iterator[Floats]:
-        """For each output, ∂o/∂net of every neuron."""
+        """For each output, ∂o/∂net of every neuron, times the root of the pattern's weight in E."""
         circuit = self._circuit
         for n in circuit.outputs:
             targets = (self.out[circuit.outputs] - self._seed(n)).T
@@ -135,7 +137,7 @@ class _Presented:
             delta, tile = np.empty_like(self.out), gradient.buffers.delta.reshape(len(self.out), -1)
             for patterns in gradient.tiles():
                 delta[:, patterns.start : patterns.stop] = tile[:, : len(patterns)]
-            yield delta
+            yield delta if self._times is None else delta * np.sqrt(self._times)
 
     def _seed(self, n: int) -> Floats:
         """What o − y is to be, for output n."""

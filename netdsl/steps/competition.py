@@ -77,7 +77,11 @@ class Competition(Iterative):
 
     def trains(self, session: Session) -> Mask:
         circuit = session.circuit
-        session.patterns(self.set_name)
+        if session.patterns(self.set_name).weights is not None:
+            raise self.refuse(
+                "moves a winner once for each pattern, so it takes neither `frequency` nor `balanced`",
+                "leave that option out, and repeat the rows that are to count more",
+            )
         if self.until == "correct":
             raise self.refuse(
                 "ignores targets, so nothing is `correct`", "give a mean distance instead: `until 0.1`"

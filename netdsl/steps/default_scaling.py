@@ -22,8 +22,9 @@ def default_scaling(circuit: Circuit, train: PatternSet, contestants: Iterable[S
     for role, neurons, values in _ends(circuit, train):
         statements = np.array([circuit.nodes[n].get("statement", -1) for n in neurons])
         least, most = values.min(axis=0), values.max(axis=0)
-        for statement in dict.fromkeys(statements.tolist()):
-            columns = np.flatnonzero(statements == statement)
+        numeric = ~train.worded if role == "input" else np.ones(len(neurons), bool)
+        for statement in dict.fromkeys(statements[numeric].tolist()):
+            columns = np.flatnonzero((statements == statement) & numeric)
             size, own = max(most[columns].max(), -least[columns].min()), neurons[columns]
             if (size > _LARGE or 0 < size <= _TINY) and _is_open(circuit, own) and _is_wanted(role, ways):
                 names = [circuit.names[n] for n in own]

@@ -229,6 +229,10 @@ class Tries(StepRun):
         self._start[i] = self.session.values[i]
         self._try.untie()
 
+    def task_changed(self) -> None:
+        if not self._try.stopped:
+            self._try.forget_the_best()
+
     def copy(self, session: Session) -> Self:
         twin = super().copy(session)
         twin._start, twin._try = self._start.copy(), self._try.copy(session)

@@ -4,6 +4,7 @@
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -98,13 +99,15 @@ class Placement(Learn):
         circuit, values, (rows, _) = session.circuit, session.values, pool.cells
         PLACEMENT_CELLS.check(len(session.patterns(self.set_name)) * len(pool.sources), self.place)
         seen = moderate(session.activity(self.set_name, pool.sources)) + 0.0  # so that −0 is 0
+        if (times := session.patterns(self.set_name).weights) is not None:
+            seen, times = seen[times > 0], times[times > 0]
         moved = settable[pool.weights]
         moving = np.bincount(rows, moved) > 0
         placed = moving | (np.bincount(rows, (session.unset & circuit.free)[pool.weights]) == 0)
-        centres = np.tile(seen.mean(axis=0), (len(pool.neurons), 1))
+        centres = np.tile(np.average(seen, axis=0, weights=times), (len(pool.neurons), 1))
         centres[pool.cells] = values[pool.weights]
         if moving.any():
-            points, repeats = self._vacant(seen, centres[placed & ~moving], int(moving.sum()))
+            points, repeats = self._vacant(seen, times, centres[placed & ~moving], int(moving.sum()))
             centres[moving] = self.centres(session, points, repeats, int(moving.sum()))
             centres[pool.cells] = np.where(moved, centres[pool.cells], values[pool.weights])
         others, ends = centres[placed], np.searchsorted(rows, np.arange(len(pool.neurons) + 1))
@@ -117,14 +120,15 @@ class Placement(Learn):
                 lines.append(f"centre = ({', '.join(number(w, OPERAND) for w in values[weights])})")
             if settable[circuit.parameters.of_neuron[n]]:
                 values[circuit.parameters.of_neuron[n]], worked = self._width(
-                    values[weights], axes, others, seen
+                    values[weights], axes, others, seen, times
                 )
                 lines.append(worked)
             session.observer.acted(session, "\n".join(lines))
 
-    def _vacant(self, seen: Floats, standing: Floats, count: int) -> tuple[Floats, Ints]:
+    def _vacant(self, seen: Floats, times: Floats | None, standing: Floats, count: int) -> tuple[Floats, Any]:
         """The distinct patterns on which no centre stands yet, and how often each occurs."""
-        points, repeats = np.unique(seen, axis=0, return_counts=True)
+        points, which = np.unique(seen, axis=0, return_inverse=True)
+        repeats = np.bincount(which.ravel(), times)
         if len(standing):
             taken = set(map(tuple, standing.tolist()))
             vacant = np.array([tuple(point) not in taken for point in points.tolist()])
@@ -139,7 +143,9 @@ class Placement(Learn):
             )
         return points, repeats
 
-    def _width(self, centre: Floats, axes: Ints, others: Floats, seen: Floats) -> tuple[float, str]:
+    def _width(
+        self, centre: Floats, axes: Ints, others: Floats, seen: Floats, times: Floats | None
+    ) -> tuple[float, str]:
         squares = np.square(others[:, axes] - centre).sum(axis=1)
         squares = squares[squares > 0]
         if squares.size:
@@ -147,7 +153,10 @@ class Placement(Learn):
             mean = f"({' + '.join(f'{operand(d)}²' for d in np.sqrt(nearest))}) / {len(nearest)}"
             square, to = nearest.mean(), "the nearest centres"
         else:
-            square, to = np.square(seen[:, axes] - centre).sum(axis=1).mean(), "the patterns"
+            square, to = (
+                np.average(np.square(seen[:, axes] - centre).sum(axis=1), weights=times),
+                "the patterns",
+            )
             mean = number(square, OPERAND)
         width = self.overlap * float(np.sqrt(square))
         if not width:

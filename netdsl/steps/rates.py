@@ -38,7 +38,13 @@ def input_energy(session: Session, name: str, neurons: Mask) -> Floats:
 def linear_rate(session: Session, name: str, neurons: Mask, batch: int) -> float:
     """Safe for neurons whose error grows with net: they diverge from 2 / (batch · ‖x‖²) on."""
     energy = input_energy(session, name, neurons)
-    return float(1 / max(energy.max(), batch * energy.mean()))
+    return float(1 / max(energy.max(), batch * energy.mean())) / _heaviness(session, name, batch)
+
+
+def _heaviness(session: Session, name: str, batch: int) -> float:
+    """How many times as much as usual the heaviest batch counts in E."""
+    weights = session.patterns(name).weights
+    return 1.0 if weights is None else float(np.sort(weights)[-batch:].mean())
 
 
 def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
@@ -48,9 +54,8 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     gain = max(kind.gain(option) for kind, option in zip(circuit.kinds, circuit.option, strict=True))
     steepness = max(map(circuit.steepness, np.flatnonzero(trained & circuit.smooth).tolist())) * gain**2
     inputs = _sample(session, name, circuit.inputs)
-    rate = (
-        min(0.5, 3 / batch) / max(1.0, float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size) / steepness
-    )
+    mean_square = float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size
+    rate = min(0.5, 3 / (batch * _heaviness(session, name, batch))) / max(1.0, mean_square) / steepness
     unbounded = trained & circuit.where(lambda kind: kind.reach[1] == np.inf)
     unbounded[np.setdiff1d(np.arange(len(unbounded)), circuit.outputs)] = False
     return min(rate, 0.5 * linear_rate(session, name, unbounded, batch)) if unbounded.any() else rate

@@ -70,7 +70,7 @@ class Init:
 class Score:
     """How a network does on one set. Figures that do not exist are None."""
 
-    patterns: int
+    patterns: int  # each as often as its frequency says
     error: float | None  # E; for winner neurons, the mean distance from a pattern to its winner
     accuracy: float | None
     error_per_pattern: float | None
@@ -81,13 +81,16 @@ class Score:
 
 
 def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: Response) -> Score:
-    count, targets = len(patterns), patterns.targets
+    """The error and the accuracy. The response shows the outputs, and has had the patterns' weights."""
+    targets, counts = patterns.targets, patterns.frequency
+    count = len(patterns) if counts is None else max(1, round(counts.sum()))
     if circuit.competes or (targets is None and WINNER in circuit.kind):
         return Score(count, response.distance, None, response.distance)
     if targets is None:
         return Score(count, None, None, None)
-    accuracy = judge.accuracy(response.table, targets) if judge else None
-    return Score(count, response.error, accuracy, response.error / count)
+    accuracy = float(np.average(judge.correct(response.table, targets), weights=counts)) if judge else None
+    total = count if patterns.weights is None else float(patterns.weights.sum())
+    return Score(count, response.error, accuracy, response.error / total)
 
 
 class Observer:
@@ -206,6 +209,7 @@ class Session:
             self.values,
             patterns.inputs,
             patterns.targets,
+            frequencies=patterns.weights,
             repeats=repeats,
             compiled=self.compiled or None,
         )
@@ -223,16 +227,17 @@ class Session:
         patterns = self.patterns(name)
         if self.units is None or patterns.targets is None:
             return self.score(name).error
-        return self.unscaled_error(self.simulator(name)(), patterns.targets)
+        return self.unscaled_error(self.simulator(name)(), patterns)
 
-    def unscaled_error(self, response: Response, targets: Floats) -> float:
+    def unscaled_error(self, response: Response, patterns: PatternSet) -> float:
         """The same for a response that shows the outputs."""
-        assert self.units is not None
-        error = response.error
+        error, targets, times = response.error, patterns.targets, patterns.weights
+        assert self.units is not None and targets is not None
         ends = zip(
             self.circuit.error_functions.values(), response.table.T, targets.T, self.units, strict=True
         )
         for function, o, y, unit in ends:
             if unit != 1:  # then it is unbounded, and its loss is a function of o − y that takes arrays
-                error += np.sum(function.loss(o, unit * o, unit * y, 1) - function.loss(o, o, y, 1))
+                more = function.loss(o, unit * o, unit * y, 1) - function.loss(o, o, y, 1)
+                error += np.sum(more if times is None else more * times)
         return float(error)

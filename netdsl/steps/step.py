@@ -84,6 +84,9 @@ class StepRun:
     def value_changed(self, i: int) -> None:
         """The session's parameter i has been set by hand."""
 
+    def task_changed(self) -> None:
+        """The session has other patterns, or other neurons silenced."""
+
     def copy(self, session: Session) -> Self:
         """To go on in a copy of the session."""
         twin = copy(self)

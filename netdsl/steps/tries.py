@@ -54,10 +54,16 @@ class Try:
         for name in ("_job", "_loop", "_look", "_validate", "_outputs", "_units"):
             vars(self).pop(name, None)
 
+    def forget_the_best(self) -> None:
+        """The errors so far say nothing about another network or other patterns."""
+        self.untie()
+        self._best_error = math.inf
+        self._is_out_of_patience()
+
     def _simulator(self, name: str, **options: Any) -> Simulator:
-        session = self.session
-        patterns = session.patterns(name).inputs, self.rule.targets(session, name)
-        return Simulator(session.circuit, session.values, *patterns, compiled=session.compiled, **options)
+        session, patterns = self.session, self.session.patterns(name)
+        given = session.circuit, session.values, patterns.inputs, self.rule.targets(session, name)
+        return Simulator(*given, frequencies=patterns.weights, compiled=session.compiled, **options)
 
     @cached_property
     def _look(self) -> Simulator:
@@ -95,6 +101,7 @@ class Try:
             free=self.free,
             inputs=session.patterns(rule.set_name).inputs,
             targets=rule.targets(session, rule.set_name),
+            frequencies=session.patterns(rule.set_name).weights,
             epochs=rule.epochs,
             random=session.random("order"),
             shuffled=rule.order == "shuffled",
@@ -154,9 +161,7 @@ class Try:
         self.stopped = stop
 
     def _unscaled_error(self) -> float:
-        return self.session.unscaled_error(
-            self._outputs(), self.rule.targets(self.session, self.rule.set_name)
-        )
+        return self.session.unscaled_error(self._outputs(), self.session.patterns(self.rule.set_name))
 
     def _meets_goal(self) -> bool:
         if len(self._units) > 1:

@@ -13,7 +13,7 @@ from netdsl.data.splitting import recorded
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.translation import graph_of
 from netdsl.errors import listed
-from netdsl.network.graph import classes, groups, set_classes
+from netdsl.network.graph import groups
 from netdsl.network.kinds import WINNER
 from netdsl.steps.session import Score, Session
 from netdsl.steps.step import Step, Stop
@@ -91,8 +91,7 @@ class Result(Generic[AnyStudy]):
         graph = graph_of(self.session.circuit, self.session.values, study.graph)
         for name, attributes in self.fitted.items():
             graph.nodes[name].update(attributes)
-        if self.data.classes and not classes(graph):
-            set_classes(graph, self.data.classes)
+        self.data.settle(graph)
         done = study.done + tuple(report.used for report in self.steps)
         data = recorded(study.data, self.data.sets, study.seed)
         return replace(study, graph=graph, data=data, steps=(), done=done, thinnings=(), rivals=())

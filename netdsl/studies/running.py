@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Floats, Ints
+from netdsl.arrays import Floats
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import predicted
@@ -90,9 +90,7 @@ class Runner:
         self._single: list[Simulator] = []  # kept for the next call with one pattern
 
     def scaled(self, patterns: PatternSet) -> PatternSet:
-        scaled = in_network_units(patterns, self.scaling, self.circuit)
-        silenced = self.circuit.silenced[: self.circuit.inputs]
-        return replace(scaled, inputs=np.where(silenced, 0.0, scaled.inputs)) if silenced.any() else scaled
+        return in_network_units(patterns, self.scaling, self.circuit)
 
     def __call__(self, inputs: Any) -> Floats:
         rows = self._read(inputs)
@@ -108,11 +106,9 @@ class Runner:
         self._single.append(simulator)
         return self._in_user_units(outputs)
 
-    def _simulator(
-        self, inputs: Floats, targets: Floats | None = None, shown: Ints | None = None
-    ) -> Simulator:
+    def _simulator(self, inputs: Floats, targets: Floats | None = None, **options: Any) -> Simulator:
         compiled = is_big(self.circuit, len(inputs)) if self._compiled is None else self._compiled
-        return Simulator(self.circuit, self.circuit.written, inputs, targets, shown=shown, compiled=compiled)
+        return Simulator(self.circuit, self.circuit.written, inputs, targets, compiled=compiled, **options)
 
     def _in_user_units(self, outputs: Floats) -> Floats:
         outputs = self.scaling.outputs(outputs)
@@ -131,7 +127,7 @@ class Runner:
     def table(self, choice: Choice, show: Sequence[str] = ()) -> Table:
         circuit, scaled, count = self.circuit, self.scaled(choice.patterns), len(self.circuit.outputs)
         shown = np.concatenate([circuit.outputs, circuit.numbers(show)])
-        response = self._simulator(scaled.inputs, scaled.targets, shown)()
+        response = self._simulator(scaled.inputs, scaled.targets, shown=shown, frequencies=scaled.weights)()
         outputs, hidden = response.table[:, :count], response.table[:, count:]
         sets = [*choice.data.sets.values(), *choice.kin]
         judge = judge_of(sets, self.graph, self.scaling)

@@ -1,7 +1,7 @@
 """A training in progress, which carries out a study's steps in turn."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
@@ -12,9 +12,10 @@ import numpy as np
 
 from netdsl.data.patterns import Data
 from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.speed.tiers import interpreted_epochs, working_time
 from netdsl.engine.translation import compile_graph
-from netdsl.errors import NetError, TrainingError, UsageError
+from netdsl.errors import NetError, TrainingError, UsageError, offer
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MCP
 from netdsl.steps.default_scaling import default_scaling
@@ -149,27 +150,40 @@ class Training(Generic[AnyStudy]):
         return {name: self._score(name) for name in self.session.sets}
 
     @property
+    def result(self) -> Result[AnyStudy]:
+        """With the reports on the steps that are over."""
+        return Result(self.reports[:], self._study, self._data, self.session, self.fitted)
+
+    @property
     def model(self) -> AnyStudy:
         """The network as it is now, with no steps left to do."""
-        return self._result().model
+        return self.result.model
 
     def advance(self, *, epochs: int | None = None, updates: int | None = None) -> None:
         """By so many epochs or updates, or else by a slice of work of some tens of milliseconds."""
         count = updates if epochs is None else epochs
         if count is None:
-            self._advance(sys.maxsize, False)
+            self.advance_slice(sys.maxsize, False)
         elif None not in (epochs, updates) or not isinstance(count, Integral) or count < 0:
             raise UsageError(
                 "a training advances by whole epochs or whole updates", fix="give `epochs=10` or `updates=1`"
             )
         while count and not self.done:
-            ended = self._advance(int(count), single=epochs is None)
+            ended = self.advance_slice(int(count), single=epochs is None)
             count -= 1 if epochs is None else ended
+
+    def advance_slice(self, epochs: int, single: bool = False) -> int:
+        """A `single` update, or one slice of work of at most this many epochs. Says how many it ended."""
+        if self.done:
+            return 0
+        run = self._running()
+        with self._working():
+            return run.advance(epochs, single)
 
     def finish(self) -> Result[AnyStudy]:
         while not self.done:
             self.advance()
-        return self._result()
+        return self.result
 
     def set_weight(self, source: str, target: str, weight: float) -> None:
         circuit = self._running().session.circuit
@@ -196,6 +210,33 @@ class Training(Generic[AnyStudy]):
         run = self._running()
         run.set_options({word: option_value(run.step, word, value) for word, value in options.items()})
 
+    def silence(self, neurons: Sequence[str]) -> None:
+        """Hold the outputs of these neurons, and of no others, at 0 from now on."""
+        circuit, names = self.session.circuit, [neurons] if isinstance(neurons, str) else list(neurons)
+        if unknown := [name for name in names if name not in circuit.index]:
+            raise UsageError(f"there is no neuron `{unknown[0]}`", fix=offer(str(unknown[0]), circuit.names))
+        self._change("silence a neuron", replace(circuit, silenced=np.isin(circuit.names, names)), self._data)
+
+    def set_data(self, data: Data) -> None:
+        """Go on with other patterns, in sets of the same names and sizes, scaled as before."""
+        if _shapes(data) != _shapes(self._data):
+            raise UsageError(
+                "the sets of a training keep their names and sizes", fix="start a new training with this data"
+            )
+        self._change("change the patterns", self.session.circuit, data)
+
+    def _change(self, what: str, circuit: Circuit, data: Data) -> None:
+        if not (isinstance(self.step, Learn) or self._run.outcome):
+            raise UsageError(
+                f"it is not possible to {what} while `{self.step.name}` prunes",
+                fix="do that before or after this step",
+            )
+        session, scaling = self.session, self._scaling
+        session.sets = {name: in_network_units(one, scaling, circuit) for name, one in data.sets.items()}
+        session.circuit, session.judge = circuit, judge_of(data.sets.values(), self._study.graph, scaling)
+        self._take(data)
+        self._run.task_changed()
+
     def copy(self, observer: Observer | None = None) -> Self:
         """Goes on by itself to the same numbers, with the same observer unless another is given."""
         twin = copy(self)
@@ -219,9 +260,6 @@ class Training(Generic[AnyStudy]):
             return score
         return self._yardstick.completed(score, self._data.sets[name], self._scaling.outputs(response.table))
 
-    def _result(self) -> Result[AnyStudy]:
-        return Result(self.reports[:], self._study, self._data, self.session, self.fitted)
-
     def _set(self, i: int, value: float) -> None:
         self.session.values[i], self.session.unset[i] = value, False
         self._run.value_changed(i)
@@ -242,13 +280,6 @@ class Training(Generic[AnyStudy]):
         self._run = StepRun(step, self.session)  # stands in, should the start be interrupted
         with self._working():
             self._run = step.start(self.session)
-
-    def _advance(self, epochs: int, single: bool) -> int:
-        if self.done:
-            return 0
-        run = self._running()
-        with self._working():
-            return run.advance(epochs, single)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -277,9 +308,16 @@ class Training(Generic[AnyStudy]):
         figures = outcome.stopped, outcome.history, self._seconds, links, sets
         self.reports.append(StepReport(used.name, used, *figures, outcome.notes, outcome.details))
         if outcome.stopped == "interrupted":
-            raise Interrupted(self._result())
+            raise Interrupted(self.result)
         if isinstance(used, Learn):
             self.session.last_learn = used
+
+
+def _shapes(data: Data) -> dict[str, Any]:
+    return {
+        name: (one.inputs.shape, None if one.targets is None else one.targets.shape)
+        for name, one in data.sets.items()
+    }
 
 
 def _checked(observer: Any) -> Observer:

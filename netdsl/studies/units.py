@@ -30,6 +30,11 @@ def scaling_lines(circuit: Circuit) -> Iterator[str]:
 
 
 def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -> PatternSet:
+    if patterns.weights is not None and circuit.competes:
+        raise DataError(
+            "`winner` outputs count each pattern once, so they take neither `frequency` nor `balanced`",
+            fix="leave that option out, and repeat the rows that are to count more",
+        )
     inputs = scaling.inputs(patterns.inputs)
     counted_links = (circuit.kind[circuit.target] == MCP) & (circuit.source < circuit.inputs)
     for source in np.flatnonzero(np.bincount(circuit.source[counted_links])):
@@ -40,6 +45,8 @@ def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -
                 f" but the mcp neuron `{neuron}` takes only 0 and 1",
                 fix="give 0 or 1, or make the neuron `step`, which takes any number",
             )
+    if (silenced := circuit.silenced[: circuit.inputs]).any():
+        inputs = np.where(silenced, 0.0, inputs)
     targets = None if patterns.targets is None else scaling.targets(patterns.targets)
     return replace(patterns, inputs=inputs, targets=targets)
 
