@@ -1,6 +1,6 @@
 """Which patterns a command is to look at: given ones, a file's, a set of the study, or the truth table."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,10 +10,10 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON, truth_table
+from netdsl.data.inputs import InputReader
 from netdsl.data.loading import load_data
 from netdsl.data.patterns import Data, Ends, PatternSet
-from netdsl.data.readers.arrays import input_rows, is_frame
-from netdsl.data.recoding import typed_bipolar
+from netdsl.data.readers.arrays import is_frame
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, NetError, UsageError, counted, offer
 from netdsl.network.graph import with_role
@@ -29,14 +29,19 @@ def data_of(study: Study, data: Any = None) -> Data:
         return load_data(_at_hand(study), study.graph, study.seed)
     from netdsl.data.given import source_for
 
+    if isinstance(data, Mapping):
+        return with_data(study, data)[1]
     return load_data([source_for(data, study.data, study.graph)], study.graph, study.seed)
 
 
 def with_data(study: Study, data: Any) -> tuple[Study, Data]:
     """The study with `data` in place of its own, under the same options, and the sets that this gives."""
-    from netdsl.data.given import source_for
+    from netdsl.data.given import source_for, sources_for
     from netdsl.data.readers.files import self_contained
 
+    if isinstance(data, Mapping):
+        sources = sources_for(data, study.data, study.graph)
+        return replace(study, data=sources), load_data(sources, study.graph, study.seed)
     source = self_contained(source_for(data, study.data, study.graph), Ends.of(study.graph))
     source = replace(source, split=None, seed=None, fingerprint=None)
     own = _learned_from(study)
@@ -48,25 +53,15 @@ def with_data(study: Study, data: Any) -> tuple[Study, Data]:
     )
     if len(sets.sets) == 1:
         source = replace(source, split=None, seed=None, fingerprint=None)
-    worth_keeping = source.origin != PYTHON or source.header or source.split or source.bipolar
+    options = source.header, source.split, source.bipolar, source.fill_incomplete
+    worth_keeping = source.origin != PYTHON or any(options)
     return replace(study, data=(source,) if worth_keeping else ()), sets
 
 
 def input_reader(study: Study) -> Callable[[Any], Floats]:
     """From given inputs to rows like those of the study's own patterns, which pass as they are."""
-    own = _learned_from(study)
-
-    def read(inputs: Any) -> Floats:
-        if isinstance(inputs, PatternSet):
-            return inputs.inputs
-        if not isinstance(inputs, list | np.ndarray) and is_frame(inputs):
-            from netdsl.data.given import inputs_of
-
-            return inputs_of(inputs, study.data, study.graph)
-        rows = input_rows(inputs, study.graph)
-        return typed_bipolar(rows) if own and own.bipolar else rows
-
-    return read
+    read = InputReader(study.data, study.graph, study.seed)
+    return lambda inputs: read(inputs).inputs
 
 
 def taught_set(study: Study, data: Data) -> str:
@@ -107,7 +102,7 @@ def choose(
     if is_frame(inputs) and len(inputs.shape) == 2:  # a whole table, which may hold targets
         inputs, data = None, inputs
     if inputs is not None:
-        name, source = "inputs", Data({"inputs": PatternSet(input_reader(study)(inputs))})
+        name, source = "inputs", Data({"inputs": InputReader(study.data, study.graph, study.seed)(inputs)})
     elif data is not None or _at_hand(study):
         source = data_of(study, data)
         name = set or ("train" if "train" in source.sets else next(iter(source.sets)))
