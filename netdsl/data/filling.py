@@ -2,24 +2,36 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.fields import Field, spans
+from netdsl.data.patterns import PatternSet
 from netdsl.errors import DataError
 
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
-def with_medians(fields: Sequence[Field], train: Floats) -> tuple[Field, ...]:
+
+def with_medians(fields: Sequence[Field], train: PatternSet) -> tuple[Field, ...]:
     """Every number gets one, as new data may have its gaps elsewhere."""
     fitted = []
+    counts = np.ones(len(train)) if train.frequency is None else train.frequency
     for field, span in spans(fields):
         if not field.classes and field.fill is None:
-            column = train[:, span.start]
-            if len(known := column[~np.isnan(column)]):
-                field = replace(field, fill=float(np.median(known)))
+            known = ~np.isnan(train.inputs[:, span.start]) & (counts > 0)
+            if known.any():
+                field = replace(field, fill=_median(train.inputs[known, span.start], counts[known]))
         fitted.append(field)
     return tuple(fitted)
+
+
+def _median(values: Floats, counts: Floats) -> float:
+    order = np.argsort(values)
+    below = np.cumsum(counts[order])
+    low, high = (values[order[np.searchsorted(below, below[-1] / 2, side)]] for side in _SIDES)
+    return float(low / 2 + high / 2)
 
 
 def filled(inputs: Floats, fields: Sequence[Field]) -> Floats:

@@ -91,7 +91,7 @@ class DataLoader:
             return self._fields
         sets = {name: part for parts in dealt for name, part in parts.items()}
         train = sets.get("train") or next(iter(sets.values()))
-        return with_medians(self._fields, train.inputs)
+        return with_medians(self._fields, train)
 
     def _recoded(self, raw: Raw, source: DataSource) -> Raw:
         with _at(source.place):

@@ -32,15 +32,17 @@ def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
         if values is None:
             message = f"`{waiting[0][1]}` has a `scale`, but the training set has no targets to fit it on"
             raise DataError(message, fix="give the patterns targets, or leave out `scale` on the outputs")
-        figures = _figures(values)
+        figures = _figures(values, train.frequency)
         for i, name in waiting:
             fitted[name] = _attributes(name, graph.nodes[name]["scale"], figures, i)
     return fitted
 
 
-def fit_unasked(names: Sequence[str], values: Floats, only_divide: bool) -> Fitted:
+def fit_unasked(
+    names: Sequence[str], values: Floats, only_divide: bool, counts: Floats | None = None
+) -> Fitted:
     """For a statement with no `scale`: `standard`, but one `range` for all the pixels of a grid."""
-    figures, column = _figures(values), {name: i for i, name in enumerate(names)}
+    figures, column = _figures(values, counts), {name: i for i, name in enumerate(names)}
     grids = [group.members for group in groups(names).values() if len(group.shape) == 2]
     for grid in grids:
         pixels = [column[name] for name in grid]
@@ -78,15 +80,19 @@ def _unfitted(node: Mapping[str, Any]) -> bool:
     return any(key not in node for key in FITTED.get(node.get("scale", ""), ()))
 
 
-def _figures(values: Floats) -> dict[str, Floats]:
+def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
+    """As if each row were written out `counts` times."""
+    if counts is not None:
+        values, counts = values[counts > 0], counts[counts > 0]
     least, most = values.min(axis=0), values.max(axis=0)
     with np.errstate(over="ignore", invalid="ignore"):
         spread = most - least
-        mean = np.where(spread == 0, least, values.mean(axis=0))  # a constant's must be exact
+        mean = np.where(spread == 0, least, np.average(values, 0, counts))  # a constant's must be exact
         unit = np.where(spread == 0, 1, np.ldexp(1.0, np.frexp(spread)[1] - 1))  # keeps the squares in range
-        blocks = np.array_split(values, 1 + values.size // _BLOCK)
-        squares = sum(np.square((block - mean) / unit).sum(axis=0) for block in blocks)
-        sd = unit * np.sqrt(squares / len(values))
+        times, parts = np.ones(len(values)) if counts is None else counts, 1 + values.size // _BLOCK
+        blocks = zip(np.array_split(values, parts), np.array_split(times[:, None], parts), strict=True)
+        squares = sum((np.square((block - mean) / unit) * each).sum(axis=0) for block, each in blocks)
+        sd = unit * np.sqrt(squares / times.sum())
     return {"min": least, "max": most, "spread": spread, "mean": mean, "sd": sd}
 
 

@@ -74,8 +74,9 @@ class Judge:
         middle = self.low / 2 + self.high / 2
         return np.all(np.where(wanted, outputs > middle, outputs < middle), axis=1)
 
-    def accuracy(self, outputs: Floats, targets: Floats) -> float:
-        return int(np.count_nonzero(self.correct(outputs, targets))) / len(targets)
+    def accuracy(self, outputs: Floats, targets: Floats, counts: Floats | None = None) -> float:
+        """`counts` are the patterns' frequencies."""
+        return float(np.average(self.correct(outputs, targets), weights=counts))
 
 
 def predicted(outputs: Floats, graph: nx.DiGraph, judge: Judge | None = None) -> Ints:

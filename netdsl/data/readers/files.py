@@ -40,6 +40,19 @@ def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw
     return read_table(opened, _heading_in(opened, source, ends, first), source, ends, first)
 
 
+def open_table(path: Path, source: DataSource) -> Sheet:
+    """For a file that no network is there to read yet."""
+    opened = _open(path, source, Ends.of(nx.DiGraph()))
+    if not isinstance(opened, Sheet):
+        counts = opened[1]
+        raise DataError(
+            f"{source.title} is not a table, but {counts.format}",
+            fix=f"declare `input x[{counts.inputs}]` and `output y[{counts.outputs}]`, "
+            "and read it with `data from`",
+        )
+    return opened
+
+
 def read_table(
     sheet: Sheet, heading: Heading, source: DataSource, ends: Ends, first: Headers = NO_HEADERS
 ) -> Raw:

@@ -28,7 +28,7 @@ class _Page:
     def has_data(self, n_inputs: int) -> bool:
         """Notes with a number here and there are not a table."""
         counts = [sum(map(is_numeric, cells)) for _, cells in head_of(self.lines())]
-        return max(counts, default=0) >= n_inputs
+        return max(counts, default=0) >= (n_inputs or 2)
 
     def is_table(self) -> bool:
         """Whether it has rows and columns, if only of words."""
