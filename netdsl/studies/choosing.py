@@ -1,21 +1,25 @@
 """Which patterns a command is to look at: given ones, a file's, a set of the study, or the truth table."""
 
+import math
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.data.builtin import PYTHON, truth_table
+from netdsl.data.builtin import PYTHON
+from netdsl.data.fields import fields_of
 from netdsl.data.inputs import InputReader
 from netdsl.data.loading import load_data
 from netdsl.data.patterns import Data, Ends, PatternSet
 from netdsl.data.readers.arrays import is_frame
 from netdsl.data.source import DataSource
-from netdsl.errors import DataError, NetError, UsageError, counted, offer
+from netdsl.errors import DataError, NetError, UsageError, counted, listed, offer
 from netdsl.network.graph import with_role
 from netdsl.steps.step import Learn
 from netdsl.studies.study import Study
@@ -92,10 +96,15 @@ class Choice:
 
 
 def choose(
-    study: Study, inputs: Any = None, data: Any = None, set: str | None = None, pattern: int | None = None
+    study: Study,
+    inputs: Any = None,
+    data: Any = None,
+    set: str | None = None,
+    pattern: int | str | None = None,
 ) -> Choice:
     """Given inputs, other data, or one of the study's sets; failing all those, the truth table."""
-    if (inputs is not None) + (data is not None) + (set is not None) > 1:
+    by_name = isinstance(data, Mapping)  # then `set` chooses among its sets
+    if (inputs is not None) + (data is not None) + (set is not None and not by_name) > 1:
         raise UsageError(
             "patterns are asked for in two ways", fix="give just one of inputs, a data file and a set"
         )
@@ -111,17 +120,45 @@ def choose(
     if name not in source.sets:
         raise UsageError(f"there is no data set `{name}`", fix=offer(str(name), source.sets))
     patterns = source.sets[name]
-    name, own = (name, source) if data is None else ("data", _own_data(study, patterns))
+    own = source if data is None or (by_name and "train" in data) else _own_data(study, patterns)
+    name = name if data is None or by_name else "data"
     kin = () if own is source or patterns.classes else tuple(own.sets.values())
     train = own.sets.get(taught_set(study, own))
     if pattern is None:
         return Choice(name, patterns, source, 0, kin, train)
+    row = pattern_row(pattern, name, patterns, source)
+    return Choice(name, patterns.take(np.array([row])), source, row, kin, train)
+
+
+def pattern_row(pattern: int | str, name: str, patterns: PatternSet, data: Data) -> int:
+    """From a pattern's name, or its number in the set, to its row. A text is a name before it is a number."""
+    if isinstance(pattern, str):
+        rows = [row for row, own in enumerate(patterns.names or ()) if own == pattern]
+        if len(rows) == 1:
+            return rows[0]
+        if rows:
+            raise UsageError(
+                f"{len(rows):,} patterns of `{name}` are called `{pattern}`",
+                fix=f"give the number of one: {listed(str(row + 1) for row in rows)}",
+            )
+        if not re.fullmatch("-?[0-9]{1,18}", pattern):
+            raise UsageError(f"`{name}` has no pattern `{pattern}`", fix=_where_is(pattern, patterns, data))
+        pattern = int(pattern)
     if not (isinstance(pattern, int | np.integer) and 1 <= pattern <= len(patterns)):
         raise UsageError(
             f"there is no pattern {pattern}: `{name}` has {counted(len(patterns), 'pattern')}",
             fix="they count from 1",
         )
-    return Choice(name, patterns.take(np.array([pattern - 1])), source, pattern - 1, kin, train)
+    return int(pattern) - 1
+
+
+def _where_is(pattern: str, patterns: PatternSet, data: Data) -> str:
+    for name, others in data.sets.items():
+        if pattern in (others.names or ()):
+            return f"it is in another set: add `--set {name}`"
+    if patterns.names:
+        return offer(pattern, filter(None, patterns.names))
+    return "give its number, as these patterns have no names"
 
 
 def _own_data(study: Study, patterns: PatternSet) -> Data:
@@ -133,10 +170,15 @@ def _own_data(study: Study, patterns: PatternSet) -> Data:
 
 
 def _truth_table(graph: nx.DiGraph) -> Data:
-    count = len(with_role(graph, "input"))
-    if count > TRUTH_TABLE_INPUTS:
+    """Inputs that stand for words take each of their words, and the others 0 and 1."""
+    fields = fields_of(graph)
+    choices = [np.eye(len(field.neurons)) if field.is_group else np.array([[0.0], [1.0]]) for field in fields]
+    if math.prod(map(len, choices)) > 2**TRUTH_TABLE_INPUTS:
+        count = len(with_role(graph, "input"))
         raise DataError(
             f"the model has no data, and {count} inputs are too many for a truth table",
             fix='give patterns with `--input "…"` or `--data FILE`, or add a `data` statement',
         )
-    return Data({"truth table": PatternSet(truth_table(count))})
+    rows = np.array([np.concatenate(row) for row in product(*choices)])
+    worded = fields if any(field.classes for field in fields) else ()
+    return Data({"truth table": PatternSet(rows, fields=worded)})

@@ -1,7 +1,7 @@
 """Runs a study's network as it stands, on patterns in the user's units."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,56 +18,11 @@ from netdsl.errors import DataError, ModelError, counted
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
-from netdsl.steps.session import Score, rate
+from netdsl.steps.session import rate
 from netdsl.studies.choosing import Choice, input_reader
 from netdsl.studies.study import Study
+from netdsl.studies.table import Table as Table
 from netdsl.studies.units import in_network_units, judge_of, yardstick_of
-
-_FIGURES = ("error", "accuracy", "rmse", "r2", "recall", "baseline")
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """What a network answers. Arrays have a row per pattern, in the user's units."""
-
-    name: str
-    inputs: list[str]
-    outputs: list[str]
-    shown: list[str]
-    patterns: PatternSet
-    output: Floats
-    hidden: Floats  # of the neurons `shown`
-    classes: list[str | None] | None  # the class that each pattern is taken for
-    class_names: tuple[str, ...]  # all that there are
-    score: Score
-    competing: bool
-    notes: tuple[str, ...]
-
-    @property
-    def error(self) -> float | None:
-        return self.score.error
-
-    @property
-    def accuracy(self) -> float | None:
-        return self.score.accuracy
-
-    @property
-    def rows(self) -> list[dict[str, Any]]:
-        absent, targets = [None] * len(self.output), self.patterns.targets
-        columns: dict[str, Any] = {
-            "input": self.patterns.inputs.tolist(),
-            "output": self.output.tolist(),
-            "target": absent if targets is None else targets.tolist(),
-            "class": self.classes or absent,
-        }
-        if self.shown:
-            columns["hidden"] = self.hidden.tolist()
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-    def as_json(self) -> dict[str, Any]:
-        shown = {"hidden": self.shown} if self.shown else {}
-        figures = {key: getattr(self.score, key) for key in _FIGURES}
-        return {"inputs": self.inputs, "outputs": self.outputs, **shown, **figures, "rows": self.rows}
 
 
 class Runner:
