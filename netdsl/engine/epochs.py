@@ -162,7 +162,8 @@ class EpochLoop:
             buffers = replace(buffers, tiled=data.tiled)
         self._buffers, self._order = buffers, data.order
         if state:
-            self._clock, self._order[:], memory = state
+            self._clock, order, memory = state
+            self._order[: len(order)] = order  # patterns may have been added since
             for part, saved in zip(optimizer.memory, memory, strict=False):  # an option may add or drop one
                 part[job.real] = saved
         self._history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
