@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from netdsl.experiments.compare import compare
     from netdsl.experiments.lesion import lesion
     from netdsl.explain.tracer import Tracer
-    from netdsl.model import Model, convert, from_graph, load, logic, parse
+    from netdsl.model import Model, convert, from_graph, load, logic, new, parse
     from netdsl.network.kinds import KINDS, Pointwise
     from netdsl.render.plots import plot
     from netdsl.render.plots.compare import plot_comparison
@@ -80,6 +80,7 @@ __all__ = [
     "lesion",
     "load",
     "logic",
+    "new",
     "parse",
     "plot",
     "plot_comparison",

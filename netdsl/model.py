@@ -211,6 +211,25 @@ def from_graph(graph: nx.DiGraph) -> Model:
     return Model(adopt_graph(graph))
 
 
+def new(
+    table: Any,
+    target: str | int | None = None,
+    *,
+    ignore: str | int | Sequence[str | int] = (),
+    classes: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Model:
+    """A model that learns one column of a file or DataFrame, by default the last, from the others.
+
+    Columns go by header, or by number from 1. `classes` says whether the target holds classes or a number.
+    """
+    from netdsl.drafting.drafts import draft
+
+    ignored = [ignore] if isinstance(ignore, str | int) else list(ignore)
+    return Model.of(draft(table, target, ignored, classes, encoding=encoding, sheet=sheet).study)
+
+
 def logic(formula: str | None = None, *, table: str | None = None) -> Model:
     """McCulloch-Pitts neurons for a formula such as `"a and not b"`, or a truth table such as `"0110"`."""
     from netdsl.experiments.logic import logic_model

@@ -21,7 +21,7 @@ from netdsl.errors import ModelError, NetError, UsageError
 
 # Each command is the function of its name in this module.
 COMMANDS = {
-    **{name: name for name in ("check", "run", "train", "draw", "slides", "plot")},
+    **{name: name for name in ("new", "check", "run", "train", "draw", "slides", "plot")},
     **dict.fromkeys(("compare", "lesion"), "experiments"),
     **dict.fromkeys(("logic", "convert", "examples"), "models"),
 }

@@ -1,0 +1,90 @@
+"""What each column of a table holds, before there is a network to read it."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.data.cells import Numerals, class_name, class_order, is_gap, is_missing, is_numeric
+from netdsl.data.patterns import check_size
+from netdsl.data.readers.scanning import batches, cell_spot
+from netdsl.data.readers.sheet import Heading, Sheet
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    number: int  # as users count, from 1
+    header: str  # empty if it has none
+    rows: int
+    numbers: Floats  # those that it holds, in their order
+    words: Counter[str]
+    is_nominal: bool  # its file declares it to hold classes
+    starts_with_words: bool  # its first rows show a reader that it holds words
+
+    @cached_property
+    def values(self) -> Floats:
+        """Its different numbers."""
+        return np.unique(self.numbers)
+
+    @property
+    def filled(self) -> int:
+        return len(self.numbers) + self.words.total()
+
+    @property
+    def different(self) -> int:
+        return len(self.values) + len(self.words)
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(sorted([*map(class_name, self.values.tolist()), *self.words], key=class_order))
+
+    @property
+    def is_numeric(self) -> bool:
+        """Its only words, if any, mark gaps."""
+        return len(self.numbers) > 0 and all(map(is_gap, self.words))
+
+    @property
+    def is_whole(self) -> bool:
+        return self.is_numeric and not (self.values % 1).any()
+
+    @property
+    def is_truth(self) -> bool:
+        return bool(self.words) and all(word.lower() in ("true", "false") for word in self.words)
+
+
+def survey(sheet: Sheet, heading: Heading) -> list[Column]:
+    columns, numerals = heading.columns, Numerals(sheet.separator)
+    blocks: list[Floats] = []
+    texts = [Counter[str]() for _ in columns]
+    rows = 0
+    for batch in batches(sheet, heading):
+        rows += len(batch.rows)
+        check_size(rows, len(columns))
+        if (numbers := batch.numbers(columns)) is None:
+            cells = batch.cells(columns)
+            spot = partial(cell_spot, sheet, heading, batch.rows, columns, cells.codes)
+            numbers = numerals.read(cells.texts, spot, truths=False)[cells.codes]
+            unread = np.isnan(numbers)
+            for i in np.flatnonzero(unread.any(axis=0)):
+                texts[i].update(map(cells.texts.__getitem__, cells.codes[unread[:, i], i].tolist()))
+        blocks.append(np.ascontiguousarray(numbers.T))
+
+    def described(i: int, column: int) -> Column:
+        numbers, words = np.concatenate([block[i] for block in blocks]), Counter[str]()
+        for text, count in texts[i].items():
+            if not is_missing(text):
+                words[class_name(text)] += count
+        first = [cell for cell in heading.sample(column) if not is_missing(cell)] if words else []
+        return Column(
+            heading.number(column),
+            heading.names.get(column, ""),
+            rows,
+            numbers[np.isfinite(numbers)],
+            words,
+            column in sheet.nominal,
+            bool(first) and not any(map(is_numeric, first)),
+        )
+
+    return [described(i, column) for i, column in enumerate(columns)]
