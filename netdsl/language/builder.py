@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import defaultdict
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
 
@@ -12,8 +13,10 @@ from netdsl.data.source import DataSource
 from netdsl.errors import ModelError, ModelErrors, Place
 from netdsl.language.data import read_data
 from netdsl.language.links import Linker
+from netdsl.language.named_numbers import NumberTable, checked_values
 from netdsl.language.neurons import Declarations, check_neuron_count
 from netdsl.language.parser import parse_all
+from netdsl.language.rereading import AnyStudy, carried_over
 from netdsl.language.selection import Names
 from netdsl.language.slips import suggest
 from netdsl.language.steps import FORMAT, SETTINGS, TRAINED_BY, VERBS, read_setting, read_step
@@ -21,16 +24,52 @@ from netdsl.language.syntax import Line, Report, Statement, numbered_lines, shor
 from netdsl.limits import collector_paused
 from netdsl.network.checks import faults
 from netdsl.network.graph import RESERVED, ROLES, groups, settle_thresholds, with_role
+from netdsl.options import declared
 from netdsl.steps.session import Init
+from netdsl.network.named_numbers import Numbers, Values
 from netdsl.studies.study import Study
+from netdsl.style import Notation, Style
 
 _FORMAT_LINE = re.compile(r"(?im)^\ufeff?[^\S\r\n]*format[^\S\r\n]+([0-9]{1,9})[^\S\r\n]*(?:#|\r|$)")
 
 
-def build_study(text: str, name: str, folder: Path) -> Study:
-    _refuse_later_format(text, name)
+class Text(NamedTuple):
+    """A model's text, its name in messages, and the folder that its paths start from."""
+
+    text: str
+    name: str
+    folder: Path
+
+
+def build_study(text: Text, values: Values | None = None, seed: int | None = None) -> Study:
+    """`values` and `seed` override the file's."""
+    _refuse_later_format(text.text, text.name)
     with collector_paused():  # searching a large model for garbage would double the time
-        return _Builder(text, name).study(folder)
+        return _Builder(text, values, seed).study()
+
+
+def build_style(text: Text) -> Style:
+    builder = _Builder(text)
+    builder.report.finish()
+    if builder.style == Style():
+        fix = 'a style has a line such as `language de` or `notation: rate "η"`'
+        raise ModelError("this file sets no language and no notation", Place(text.name), fix)
+    return builder.style
+
+
+@dataclass(frozen=True)
+class _Template:
+    """Kept by a model that names numbers, to be read again with others."""
+
+    text: Text
+    numbers: Numbers
+    seed: int | None  # None for the file's own
+
+    def varied(self, study: AnyStudy, values: Values, seed: int | None) -> AnyStudy:
+        given = {name: number.value for name, number in self.numbers.items() if number.given}
+        values = checked_values(values, self.numbers, study.place)
+        new = build_study(self.text, {**given, **values}, self.seed if seed is None else seed)
+        return carried_over(study, build_study(self.text, given, self.seed), new)
 
 
 def _refuse_later_format(text: str, name: str) -> None:
@@ -46,13 +85,12 @@ def _later_format(number: int, place: Place) -> ModelError:
 
 
 class _Builder:
-    def __init__(self, text: str, name: str) -> None:
-        self.file = name
-        self.says_trained = TRAINED_BY in text
+    def __init__(self, text: Text, values: Values | None = None, seed: int | None = None) -> None:
+        self.text, self.file, self.other_seed = text, text.name, seed
         self.report = Report()
         self.graph = nx.DiGraph()
-        lines = numbered_lines(text, name)
-        check_neuron_count(lines, name)
+        lines = numbered_lines(text.text, text.name)
+        check_neuron_count(lines, text.name)
         statements, self.broken = parse_all(lines, self.report)
         self.sorted: dict[str, list[Statement]] = defaultdict(list)
         for statement in statements:
@@ -61,12 +99,56 @@ class _Builder:
             except ModelError as error:
                 self.report.add(error)
                 self.broken.append(statement.first.line)
+        self.table = NumberTable(doubtful=(word for line in self.broken for word in _words(line)[:1]))
+        self._put_numbers_in(values)
+        self.settings = self._settings()
+        self.style = Style(self.settings.get("language"), self.settings.get("notation", Notation()))
 
-    def study(self, folder: Path) -> Study:
-        settings = self._settings()
+    def _put_numbers_in(self, values: Values | None) -> None:
+        definitions = self.sorted["numbers"]
+        if not self.report.errors:
+            values = checked_values(values, (one.first.name for one in definitions), Place(self.file))
+        seed = self._seed_for_numbers(values or {}) if self.other_seed is None else self.other_seed
+        for statement in definitions:
+            with self.report.reading(statement):
+                self.table.define(statement, seed, values or {})
+        for sort in self.sorted.keys() - {"numbers"}:
+            statements, self.sorted[sort] = self.sorted[sort], []
+            for statement in statements:
+                self.broken.append(statement.first.line)
+                with self.report.reading(statement):
+                    self.sorted[sort].append(self.table.filled(statement))
+                    self.broken.pop()
+
+    def _seed_for_numbers(self, values: Values) -> int:
+        """The file's seed, read ahead. Other errors than its being drawn are reported in their turn."""
+        if not self.sorted["numbers"] or not self.sorted["seed"]:
+            return 0
+        table, unheard, statement = NumberTable(), Report(), self.sorted["seed"][0]
+        for definition in self.sorted["numbers"]:
+            with unheard.reading(definition):
+                table.define(definition, 0, values)
+        used = {word for word in _words(statement.first.line)[1:2] if word in table.numbers}
+        if any(table.numbers[name].is_drawn for name in used):
+            self.report.add(statement.error("the seed cannot be drawn by itself", "write a number: `seed 7`"))
+        with unheard.reading(statement):
+            return read_setting(table.filled(statement), self.text.folder)
+        return 0
+
+    def _refuse_stray_options(self) -> None:
+        """An unused `rate = 0.2` is an option gone astray, and must not pass as if it were in force."""
+        unused = self.table.unused
+        for statement in self.sorted["numbers"] if unused and not self.report.failures else ():
+            name = statement.first.name
+            if name in unused and any(name in declared(rule) for rule in VERBS["learn"].values()):
+                fix = f"options stay on their statement's line, as in `learn …: {name} @{name}`"
+                self.report.add(statement.first.error(f"`{name}` is given a number, but never used", fix))
+
+    def study(self) -> Study:
+        settings = self.settings
         if "title" in settings:
             self.graph.graph["title"] = settings["title"]
-        seed = settings.get("seed", 0)
+        seed = settings.get("seed", 0) if self.other_seed is None else self.other_seed
 
         declarations = Declarations(self.graph, self.sorted["neurons"], self.report)
         unread = [line for line in self.broken if _may_declare(line)]
@@ -81,21 +163,23 @@ class _Builder:
 
         # Without its colon, a statement's options may have been counted as neurons.
         misread = any(not statement.options for statement in declarations.faulty)
-        widths = len(with_role(self.graph, "input")), len(with_role(self.graph, "output"))
-        data = self._data(folder, widths if all(widths) and not unread and not misread else None)
+        has_ends = all(with_role(self.graph, role) for role in ("input", "output"))
+        data = self._data(self.graph if has_ends and not unread and not misread else None)
         steps = []
         for statement in self.sorted["steps"]:
             with self.report.reading(statement):
                 steps.append(read_step(statement, statement.first.word, statement.rest, names))
+        self._refuse_stray_options()
         self.report.finish()
 
         settle_thresholds(self.graph)
         for neuron in declarations.unset:
             self.graph.nodes[neuron].pop("threshold", None)
-        study = Study(
-            self.graph, data, tuple(steps), seed, settings.get("init", Init()), tuple(linker.thinnings)
-        )
-        if settings.get("format") == 1 and (self.says_trained or study.is_trained):
+        init = settings.get("init", Init())
+        study = Study(self.graph, data, tuple(steps), seed, init, tuple(linker.thinnings), style=self.style)
+        if numbers := self.table.numbers:
+            study = replace(study, template=_Template(self.text, numbers, self.other_seed))
+        if settings.get("format") == 1 and (TRAINED_BY in self.text.text or study.is_trained):
             return study.with_data_pinned()  # in that format, the file's seed is the one that dealt the sets
         return study
 
@@ -107,7 +191,7 @@ class _Builder:
                     if statement is not (first := self.sorted[word][0]):
                         message = f"`{word}` is already given, on line {first.first.line.number}"
                         raise statement.error(message, "keep one of the two")
-                    values[word] = read_setting(statement)
+                    values[word] = read_setting(statement, self.text.folder)
                     if word == "format" and values[word] > FORMAT:
                         raise _later_format(values[word], statement.place)
         return values
@@ -151,11 +235,11 @@ class _Builder:
                 told.add(statement)
                 self.report.add(fault.error(place))
 
-    def _data(self, folder: Path, widths: tuple[int, int] | None) -> tuple[DataSource, ...]:
+    def _data(self, graph: nx.DiGraph | None) -> tuple[DataSource, ...]:
         sources: dict[str, DataSource] = {}
         for statement in self.sorted["data"]:
             with self.report.reading(statement):
-                source = read_data(statement, folder, widths)
+                source = read_data(statement, self.text.folder, graph)
                 if (first := sources.setdefault(source.name, source)) is not source:
                     message = (
                         f"there is already a set `{source.name}`, on line {first.place and first.place.line}"
@@ -166,6 +250,8 @@ class _Builder:
 
 def _sort(statement: Statement) -> str:
     first = statement.first
+    if statement.arrows and statement.arrows[0].kind == "EQUALS":
+        return "numbers"
     if statement.arrows:
         if first.word in RESERVED:
             fix = "links have their own lines and start with a neuron's name: `x -> y`"
@@ -176,9 +262,11 @@ def _sort(statement: Statement) -> str:
         return "links"
     if first.word in RESERVED:
         return "neurons" if first.word in ROLES else "steps" if first.word in VERBS else first.word
+    if first.word in SETTINGS:
+        return first.word
     if verb := next((verb for verb, known in VERBS.items() if first.word in known), None):
         fix = f"write `{verb} {shortened(first.line.text.strip())}`"
-    elif match := suggest(first.name, RESERVED):
+    elif match := suggest(first.name, [*RESERVED, *SETTINGS]):
         fix = f"did you mean `{match}`?" if match != first.name.casefold() else f"add a name: `{match} x[2]`"
     else:
         fix = (
@@ -195,7 +283,7 @@ def _words(line: Line) -> list[str]:
 def _may_declare(line: Line) -> bool:
     """Whether a line that could not be read may have been meant to declare neurons."""
     first = "".join(_words(line)[:1]).casefold()
-    return first in ROLES if first in RESERVED else not _may_link(line)
+    return first in ROLES if first in (*RESERVED, *SETTINGS) else not _may_link(line)
 
 
 def _may_link(line: Line) -> bool:

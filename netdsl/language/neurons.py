@@ -1,6 +1,7 @@
 """Reads `input`, `hidden` and `output` statements, and adds their neurons to the graph."""
 
 import re
+from collections import Counter
 from dataclasses import asdict, dataclass, make_dataclass
 from functools import cache
 from typing import Any, Literal
@@ -8,6 +9,7 @@ from typing import Any, Literal
 import networkx as nx
 
 from netdsl.errors import ModelError, Place, counted, listed
+from netdsl.language.classes import input_words, low_and_high
 from netdsl.language.options import joined, read_options
 from netdsl.language.selection import index_ranges, members, size
 from netdsl.language.slips import suggest, suggestion
@@ -20,7 +22,11 @@ from netdsl.network.kinds import KINDS, KindOption, kind_options
 from netdsl.options import declared, option
 
 Each = tuple[float | None, ...]  # one number for all the neurons, or one each; "." leaves one unset
-_ATTRIBUTES = {"bias": ("threshold", "as_bias"), "classes": ("class", "low_class")}  # where the words differ
+_ATTRIBUTES = {  # where the words differ
+    "bias": ("threshold", "as_bias"),
+    "classes": ("class", "low_class"),
+    "colors": ("color", "low_color"),
+}
 _EXAMPLES = {"input": "input x[2]", "hidden": "hidden h[3]: logistic", "output": "output y: logistic"}
 
 
@@ -31,6 +37,7 @@ class NeuronOptions:
     threshold: Each | None = option(None, "θ, taken from the weighted sum")
     bias: Each | None = option(None, "−θ, added to the weighted sum")
     fixed_threshold: bool = option(False, "learning leaves the threshold alone")
+    strict: bool = option(False, "fires only above the threshold, and not at it")
     width: Each | None = option(None, "σ of a gaussian neuron", above=0)
     fixed_width: bool = option(False, "learning leaves the width alone")
     by: Literal["distance", "dot"] | None = option(None, "what winner neurons compete by")
@@ -43,7 +50,9 @@ class NeuronOptions:
     sd: Each | None = option(None, "as fitted for `scale standard`", least=0)
     min: Each | None = option(None, "as fitted for `scale range`")
     max: Each | None = option(None, "as fitted for `scale range`")
-    classes: tuple[str, ...] | None = option(None, "the class that each output stands for")
+    fill: Each | None = option(None, "an input's value for an empty cell, as fitted for `fill_incomplete`")
+    classes: tuple[str | None, ...] | None = option(None, "the class that each neuron stands for")
+    colors: tuple[str, ...] | None = option(None, "the colour of each class in pictures")
 
 
 def neuron_options() -> type:
@@ -80,6 +89,7 @@ class Declarations:
                 named[statement] = self._declare(statement)
         self.unreadable = [statement for statement in statements if statement not in named]
         self._outputs = sum(len(names) for one, names in named.items() if one.first.word == "output")
+        self._sizes = Counter(atom.name for _, atom in self.origin.values())
         for number, (statement, names) in enumerate(named.items()):
             graph.add_nodes_from(names, role=statement.first.word, statement=number)
             with report.reading(statement):
@@ -130,8 +140,14 @@ class Declarations:
                 raise ModelError("both `threshold` and `bias` are given", spanning(places["bias"]), fix)
             options["as_bias"] = True
         nodes = [self.graph.nodes[name] for name in names]
-        if "classes" in options and len(names) == 1 and self._outputs == 1:
-            nodes[0].update(_low_and_high(options.pop("classes"), places["classes"]))
+        if "colors" in options:
+            options["colors"] = tuple(map(str.lower, options["colors"]))
+        if "classes" in options and role == "input":
+            for name, key, text in input_words(names, options.pop("classes"), self._sizes, places["classes"]):
+                self.graph.nodes[name][key] = text
+        for word in ("classes", "colors"):
+            if word in options and role == "output" and self._outputs == 1:
+                nodes[0].update(low_and_high(_ATTRIBUTES[word][0], options.pop(word), places[word]))
         for word, value in ({"kind": kind} | options if kind else options).items():
             values = _one_each(word, value, len(names), places.get(word, []))
             key = _ATTRIBUTES.get(word, (word,))[0]
@@ -196,19 +212,12 @@ def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
     raise statement.error(f"the kind of {statement.rest[0].shown} is missing", fix)
 
 
-def _low_and_high(classes: tuple[str, ...], phrase: Phrase) -> dict[str, str]:
-    if len(classes) != 2:
-        fix = 'name the low and the high one, as in `classes "no" "yes"`, or declare an output for each'
-        raise ModelError(f"a single output stands for 2 classes, not {len(classes):,}", spanning(phrase), fix)
-    return {"low_class": classes[0], "class": classes[1]}
-
-
 def _one_each(word: str, value: Any, count: int, phrase: Phrase) -> tuple[Any, ...]:
     if not isinstance(value, tuple):
         return (value,) * count
     if len(value) == count:
         return value
-    is_text = word in ("label", "classes")
+    is_text = word in ("label", "classes", "colors")
     if len(value) == 1 and not is_text:
         return value * count
     fix = "give one for each neuron" + (", each in quotes" if is_text else ", or one for all")

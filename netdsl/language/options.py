@@ -146,7 +146,7 @@ def _converted(atom: Atom, types: Sequence[Any]) -> Any:
     if atom.kind == "NUMBERS":
         if atom.text == NONE:
             return None if NoneType in types else _UNREADABLE
-        if int in types and (whole := whole_number(atom)) is not None:
+        if int in types and (whole := whole_number(atom, needed=float not in types)) is not None:
             return whole
         if float in types:
             return numbers_or_none(atom)[0]
@@ -173,7 +173,8 @@ def written_options(owner: Any, groups: Mapping[str, Group]) -> list[str]:
         elif Neurons in _admitted(owner_type)[word]:
             written.append(f"{word} {selected_neurons(value, groups, ' ')}")
         elif isinstance(value, tuple):
-            written.append(" ".join([word, *map(spelled_value, value)]))
+            words = _words(get_args(_admitted(owner_type)[word][0]))
+            written.append(" ".join([word, *(one if one in words else spelled_value(one) for one in value)]))
         else:
             spell = word_or_quoted if isinstance(value, str) else spelled_value
             written.append(f"{word} {spell(value)}")

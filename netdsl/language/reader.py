@@ -7,18 +7,21 @@ from pathlib import Path
 
 import networkx as nx
 
-from netdsl.errors import ModelError, NetError, Place, UsageError
+from netdsl.errors import ModelError, Place, UsageError
 from netdsl.files import PathLike, read_bytes
-from netdsl.language.builder import build_study
+from netdsl.language.builder import Text, build_study, build_style
+from netdsl.language.named_numbers import NumberTable, plain_number
 from netdsl.language.parser import parse_statement
 from netdsl.language.selection import Names
-from netdsl.language.steps import VERBS, read_step
+from netdsl.language.steps import read_any_step
 from netdsl.language.syntax import Atom, Line, Statement, atoms_of
-from netdsl.language.values import numbers
-from netdsl.limits import MODEL_BYTES
+from netdsl.language.values import cell_of, numbers, singly
+from netdsl.limits import MODEL_BYTES, RUNS
 from netdsl.network.graph import RESERVED
 from netdsl.steps.step import Step
+from netdsl.network.named_numbers import Numbers, Values
 from netdsl.studies.study import Study
+from netdsl.style import Style
 
 SNNS_NETWORK = r"SNNS network definition file"
 _AS_DATA = 'name it in a model: `data from "{name}"`'
@@ -49,43 +52,70 @@ _SIGNATURES = (
 )
 
 
-def read_study(path: PathLike) -> Study:
+def read_study(path: PathLike, values: Values | None = None) -> Study:
     name = os.fspath(path)
     text = _decoded(read_bytes(path, MODEL_BYTES), name)
-    return replace(parse_study(text, name, Path(path).parent), path=Path(path))
+    return replace(parse_study(text, name, Path(path).parent, values), path=Path(path))
 
 
-def parse_study(text: str, name: str = "<text>", folder: Path | None = None) -> Study:
-    """`name` stands for the text in messages. Data files are looked for from `folder`."""
+def parse_study(text: str, name: str = "<text>", folder: Path | None = None, values: Values | None = None) -> Study:
+    """`name` stands for the text in messages. Data files are looked for from `folder`.
+
+    `values` override the named numbers.
+    """
     MODEL_BYTES.check(len(text))
     refuse_foreign(text, name)
-    return build_study(text, name, Path(folder or "").resolve())
+    return build_study(Text(text, name, Path(folder or "").resolve()), values)
 
 
-def parse_step(text: str, graph: nx.DiGraph) -> Step:
+def read_style(path: PathLike) -> Style:
+    """The `language` and `notation` of a file, which need hold nothing else."""
+    name = os.fspath(path)
+    text = _decoded(read_bytes(path, MODEL_BYTES), name)
+    refuse_foreign(text, name)
+    return build_style(Text(text, name, Path(path).parent.resolve()))
+
+
+def parse_step(text: str, graph: nx.DiGraph, numbers: Numbers | None = None) -> Step:
     """`rprop: epochs 50`, `learn rprop` or `prune obs`."""
     example = "rprop: epochs 50"
     statement = _argument(text, "<step>", example)
     if statement.arrows:
         raise statement.error("this is not a step", f"write it as in `{example}`")
-    verb, head = statement.first.word, statement.rest
-    if verb not in VERBS:
-        verb, head = "learn", [statement.first, *head]
-    try:
-        return read_step(statement, verb, head, Names(graph))
-    except NetError as error:
-        error.place = error.place or statement.place
-        raise
+    return read_any_step(NumberTable(numbers).filled(statement), Names(graph))
 
 
-def select_neurons(text: str, graph: nx.DiGraph) -> list[str]:
+def select_neurons(text: str, graph: nx.DiGraph, numbers: Numbers | None = None) -> list[str]:
     """The neurons of `h`, `h[2]`, `h[2..4]`, `px[1..3, 1..3]`, `a b` or `a, b`."""
-    return list(Names(graph).select(_list(text, "<neurons>", "h[2..4] y")))
+    return list(Names(graph).select(_list(text, "<neurons>", "h[2..4] y", numbers)))
 
 
 def parse_numbers(text: str) -> list[float]:
     """The numbers of `1 0` or `0.5, -2`."""
     return numbers(_list(text, "<numbers>", "1 0.5"), "give numbers with spaces between them: `1 0.5`")
+
+
+def parse_inputs(text: str, numbers: Numbers | None = None) -> list[float | str | None]:
+    """The inputs of `1 0` or `Dream "very high" 39.1`. A `.` is None."""
+    return list(map(cell_of, singly(_list(text, "<inputs>", "1 0.5", numbers))))
+
+
+def parse_values(text: str) -> tuple[str, list[float]]:
+    """The name and the numbers of `n=8`, `n=2 4 8` or `n=2..5`."""
+    statement, fix = _argument(text, "<values>", "n=8"), "write `n=8`, or several as in `n=2 4 8`"
+    if [arrow.kind for arrow in statement.arrows] != ["EQUALS"] or statement.options or statement.block:
+        raise statement.error("this does not give a named number a value", fix)
+    values: list[float] = []
+    for atom in atoms_of(NumberTable().filled(statement).stages[1]):
+        if atom.kind == "SPAN":
+            first, last = (int(part[:20]) for part in atom.text.split(".."))
+            if first > last:
+                raise atom.error(f"the range {atom.shown} runs backwards", f"write `{last}..{first}`")
+            RUNS.check(last - first + 1, atom.place)
+            values += range(first, last + 1)
+        else:
+            values += map(plain_number, numbers([atom], fix))
+    return statement.first.name, values
 
 
 def _argument(text: str, name: str, example: str) -> Statement:
@@ -94,8 +124,8 @@ def _argument(text: str, name: str, example: str) -> Statement:
     return parse_statement([Line(name, 1, text.replace("\r", " ").replace("\n", " "))])
 
 
-def _list(text: str, name: str, example: str) -> list[Atom]:
-    statement = _argument(text, name, example)
+def _list(text: str, name: str, example: str, numbers: Numbers | None = None) -> list[Atom]:
+    statement = NumberTable(numbers).filled(_argument(text, name, example))
     if statement.arrows or statement.options or statement.block is not None:
         raise statement.error(f"this is not a list of {name.strip('<>')}", f"write it as in `{example}`")
     return atoms_of(statement.stages[0])
@@ -133,5 +163,5 @@ def refuse_foreign(text: str, name: str) -> None:
     rows = [
         line for line in lines if re.search(_TABLE_ROW, line) and line.split()[0].casefold() not in RESERVED
     ]
-    if len(rows) > len(lines) / 2 and not re.search(r"(?im)[{→]|->|^\s*input\s+\w+\s*\[", start):
+    if len(rows) > len(lines) / 2 and not re.search(r"(?im)[{→]|->|^\s*(input\s+\w+\s*\[|\w+\s*=)", start):
         raise _refusal(name, "a table of data", _AS_DATA)

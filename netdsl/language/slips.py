@@ -32,6 +32,12 @@ _SLIPS = (
     (r"<[-=]+>?|←", _NO_ARROW, "links run from left to right: `source -> target`"),
     (r"[-=]{2,}\||- \||=\||-o\b", _NO_ARROW, "a veto is written `-|`"),
     (r"(?:[-=—–]+ *)?>+|[⇒⟶➔➜]", _NO_ARROW, "write `->`"),
+    (
+        r"[-−–+]?(?:[\w.]+ *[-+*/^] *)?@\w+ *[-+*/^] *[\w.@]+|(?:[\w.]+ *[+*/^] *|[-−–+])@\w+",
+        "there are no expressions",
+        "give this number a name and a line of its own",
+    ),
+    (r"@\W*\d*", "`@` needs a number's name", "write `n = 5` on a line of its own, and then `@n`"),
     (r"//|/\*|^\s*(?:%|--|;)", "`{0}` does not start a comment", "comments start with `#`"),
     (r"([^\W\d]\w*) *= *([^\s,]*)", "values follow their word without `=`", "write `{1} {2}`"),
     (r"\b[1-9]\d{0,2}(?:,\d{3}){2,}\b", "numbers have no thousands separators", "leave out the commas"),
@@ -120,6 +126,7 @@ _ALSO_CALLED = {
     "shortcuts": "skip",
     "fixed": "frozen constant",
     "fixed_threshold": "fixed",
+    "colors": "color colour colours",
     "xor": "parity",
     "digits": "mnist",
 }
@@ -153,6 +160,8 @@ def _unfinished(line: Line, code: str) -> ModelError:
         cause, fix = "nothing follows the colon", "put the options on this same line, or remove it"
     elif code.endswith(","):
         cause, fix = "nothing follows the comma", "a statement stays on one line; or remove the comma"
+    elif code.endswith("="):
+        cause, fix = "nothing follows the `=`", "give the number: `n = 5`"
     elif code.endswith((">", "|", "→", "⊣")):
         cause, fix = "the arrow points at nothing", "name its target: `x -> y`"
     else:

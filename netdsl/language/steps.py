@@ -1,12 +1,14 @@
-"""Reads how to train: `learn` and `prune` steps, and the settings `format`, `title`, `seed` and `init`."""
+"""Reads how to train: `learn` and `prune` steps, and the settings, such as `title`, `seed` and `init`."""
 
+from pathlib import Path
 from typing import Any
 
-from netdsl.errors import listed
+from netdsl.errors import NetError, listed
 from netdsl.language.data import set_name
 from netdsl.language.options import read_options
 from netdsl.language.selection import Names
 from netdsl.language.slips import suggestion
+from netdsl.language.style import read_language, read_notation
 from netdsl.language.syntax import Atom, Statement
 from netdsl.language.values import singly, text_of, whole_number
 from netdsl.learning import RULES
@@ -23,6 +25,8 @@ SETTINGS = {
     "title": 'title "Two spirals"',
     "seed": "seed 7",
     "init": "init: uniform -0.5 0.5",
+    "language": "language de",
+    "notation": 'notation: rate "η"',
 }
 
 
@@ -51,8 +55,24 @@ def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -
     return known[word.word](place=statement.place, **options)
 
 
-def read_setting(statement: Statement) -> Any:
+def read_any_step(statement: Statement, names: Names) -> Step:
+    """As commands take a step, where `learn` may be left out."""
+    verb, head = statement.first.word, statement.rest
+    if verb not in VERBS:
+        verb, head = "learn", [statement.first, *head]
+    try:
+        return read_step(statement, verb, head, names)
+    except NetError as error:
+        error.place = error.place or statement.place
+        raise
+
+
+def read_setting(statement: Statement, folder: Path) -> Any:
     word, atoms = statement.first.word, singly(statement.rest)
+    if word == "language":
+        return read_language(statement, folder)
+    if word == "notation":
+        return read_notation(statement)
     fix = f"write it as in `{SETTINGS[word]}`"
     statement.refuse_block()
     if word == "init":

@@ -39,19 +39,28 @@ def numbered_lines(text: str, file: str) -> list[Line]:
     ]
 
 
+@dataclass(eq=False)
+class Naming:
+    """How an atom was written before named numbers were put into it."""
+
+    written: str
+    whole: bool  # it has been read where only a whole number may stand
+
+
 class Atom(NamedTuple):
-    kind: str  # a terminal of the grammar: WORD, NUMBERS, SPAN, TEXT or ARROW
+    kind: str  # a terminal of the grammar, such as WORD, NUMBERS, SPAN, TEXT or ARROW
     text: str
     line: Line
     start: int
+    naming: Naming | None = None
 
     @property
     def end(self) -> int:
-        return self.start + len(self.text)
+        return self.start + len(self.naming.written if self.naming else self.text)
 
     @property
     def place(self) -> Place:
-        return self.line.place(self.start, len(self.text))
+        return self.line.place(self.start, self.end - self.start)
 
     @property
     def word(self) -> str:
@@ -65,7 +74,8 @@ class Atom(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return f"`{shortened(self.text)}`"
+        shown = f"`{shortened(self.text)}`"
+        return f"{shown} (from `{shortened(self.naming.written)}`)" if self.naming else shown
 
     @property
     def is_veto(self) -> bool:
@@ -110,6 +120,15 @@ class Statement:
         )
         mended = f"{shortened(head)}: {shortened(tail)}{', …' if self.options else ''}"
         return option.error(f"a colon is missing before {option.shown}", f"write `{mended}`")
+
+    def options_only(self, example: str) -> list[Phrase]:
+        """The options of a statement that needs some, and takes nothing else."""
+        self.refuse_block()
+        if self.rest:
+            raise self.missing_colon(self.rest[0])
+        if not self.options:
+            raise self.error(f"{self.first.shown} has no options", f"write it as in `{example}`")
+        return self.options
 
     def refuse_block(self) -> None:
         if self.block is not None:

@@ -1,8 +1,10 @@
 """Numbers and quoted text: how they are read, and how they are written to read back the same."""
 
 import math
+import os
 import re
 from collections.abc import Iterable
+from pathlib import Path
 
 from netdsl.language.syntax import Atom
 from netdsl.network.graph import is_name
@@ -17,7 +19,7 @@ def singly(atoms: Iterable[Atom]) -> list[Atom]:
     """The atoms, with each run of numbers cut into single ones."""
     cut = []
     for atom in atoms:
-        if atom.kind == "NUMBERS":
+        if atom.kind == "NUMBERS" and not atom.naming:
             found = re.finditer(r"[^\s,]+", atom.text)
             cut += [Atom("NUMBERS", one[0], atom.line, atom.start + one.start()) for one in found]
         else:
@@ -50,8 +52,10 @@ def numbers(atoms: Iterable[Atom], fix: str) -> list[float]:
     return result
 
 
-def whole_number(atom: Atom) -> int | None:
-    """A single number's exact value, if it is whole."""
+def whole_number(atom: Atom, needed: bool = True) -> int | None:
+    """A single number's exact value, if it is whole. It is `needed` where no other number would do."""
+    if atom.naming and needed:
+        atom.naming.whole = True
     (value,) = numbers_or_none(atom)
     if value is None or not value.is_integer():
         return None
@@ -65,10 +69,19 @@ def text_of(atom: Atom) -> str:
     return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)), atom.text[1:-1])
 
 
-def path_of(atom: Atom) -> str:
-    """A file's name in quotes, with forward slashes, so that a model from Windows works everywhere."""
+def cell_of(atom: Atom) -> float | str | None:
+    """One input of a pattern: a number, a word, or none."""
+    return numbers_or_none(atom)[0] if atom.kind == "NUMBERS" else text_of(atom)
+
+
+def file_of(atom: Atom, folder: Path) -> Path:
+    """The file named in quotes. A backslash parts folders, so that a model from Windows works everywhere."""
     path = text_of(atom).replace("\\", "/")
-    return "/" + path if _SHARE.match(atom.text) else path
+    if not path.strip() or min(path) < " ":
+        raise atom.error(f"{atom.shown} is not the name of a file", 'write it as in `data from "iris.csv"`')
+    if _SHARE.match(atom.text):
+        path = "/" + path
+    return Path(os.path.normpath(folder / os.path.expanduser(path)))  # noqa: PTH111 (never raises)
 
 
 def quoted(text: str) -> str:

@@ -11,16 +11,18 @@ import networkx as nx
 
 from netdsl.data.source import BlockRow, DataSource
 from netdsl.language.options import with_options, written_options
+from netdsl.language.patterns import columns_of
 from netdsl.language.selection import declared_neurons, selected_neurons
 from netdsl.language.steps import FORMAT, TRAINED_BY
 from netdsl.language.values import NONE, quoted, spelled_number, spelled_value, word_or_quoted
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import Group, groups, implied_thresholds, opposite, with_role
+from netdsl.network.graph import Group, groups, implied_thresholds, input_classes, opposite, with_role
 from netdsl.network.kinds import kind_options
 from netdsl.steps.step import Step
 from netdsl.studies.study import Study
+from netdsl.style.languages import BUNDLED
 
-_FLAGS = ("as_bias", "fixed_threshold", "fixed_width")
+_FLAGS = ("as_bias", "fixed_threshold", "fixed_width", "strict")
 _SHARED = ("statement", "role", "kind", "by", "winners", "error", "caption", "scale")
 Incoming = dict[str, dict[str, str]]  # by target, then source: the spelled weight, or "" for none
 
@@ -41,7 +43,7 @@ def write_study(study: Study, folder: Path | None) -> str:
         data = tuple(with_header(source, graph) for source in data)
     done = [f"# {_step(step, graph, all_groups)}" for step in study.done]
     paragraphs = [
-        list(_settings(study)),
+        list(_settings(study, folder)),
         list(_declarations(graph, runs)),
         list(_LinkWriter(graph, runs).lines()),
         [line for source in data for line in _data(source, graph, folder)],
@@ -51,13 +53,17 @@ def write_study(study: Study, folder: Path | None) -> str:
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _settings(study: Study) -> Iterator[str]:
+def _settings(study: Study, folder: Path | None) -> Iterator[str]:
     yield f"format {FORMAT}"
     if "title" in study.graph.graph:
         yield f"title {quoted(study.graph.graph['title'])}"
     yield f"seed {study.seed}"
     if options := written_options(study.init, {}):
         yield with_options("init", options)
+    if language := study.style.language:
+        yield f"language {language if language in BUNDLED else quoted(_path(Path(language), folder))}"
+    if options := written_options(study.style.notation, {}):
+        yield with_options("notation", options)
 
 
 def _step(step: Step, graph: nx.DiGraph, all_groups: Mapping[str, Group]) -> str:
@@ -75,11 +81,13 @@ def _data(source: DataSource, graph: nx.DiGraph, folder: Path | None) -> list[st
 
     inputs, outputs = with_role(graph, "input"), with_role(graph, "output")
     shapes = [group.shape for group in groups(inputs).values()]
-    width = shapes[0][1] if len(shapes) == 1 and len(shapes[0]) == 2 else len(inputs)
+    is_picture = len(shapes) == 1 and len(shapes[0]) > 1 and not input_classes(graph)
+    width = shapes[0][-1] if is_picture else len(inputs)
     patterns = (_pattern(row, width) for row in source.origin)
     body = ("\n\n" if width < len(inputs) else "\n").join(patterns).split("\n")
     lines = [with_options(head, options) + " {", *body, "}"]
-    if all(_fits(row, len(inputs), len(outputs)) for row in source.origin):
+    columns = len(columns_of(graph, [row.inputs for row in source.origin]))
+    if all(_fits(row, columns, len(outputs)) for row in source.origin):
         return lines
     return ["# These patterns do not fit the edited network:", *(f"# {line}" for line in lines)]
 
@@ -92,14 +100,16 @@ def _pattern(row: BlockRow, width: int) -> str:
     """A grid's pattern is laid out as its picture."""
     starts = range(0, len(row.inputs), width)
     picture = "\n".join(f"  {_spaced(row.inputs[start : start + width])}" for start in starts)
+    if row.name is not None:
+        picture = f"  {quoted(row.name)}:" + (f"\n{picture}" if len(starts) > 1 else picture[1:])
     if row.targets is None:
         return picture
     targets = word_or_quoted(row.targets) if isinstance(row.targets, str) else _spaced(row.targets)
     return f"{picture} -> {targets}"
 
 
-def _spaced(values: Sequence[float]) -> str:
-    return " ".join(map(spelled_number, values))
+def _spaced(values: Sequence[float | str | None]) -> str:
+    return " ".join(word_or_quoted(one) if isinstance(one, str) else spelled_number(one) for one in values)
 
 
 def _path(file: Path, folder: Path | None) -> str:
@@ -145,13 +155,14 @@ def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) ->
         yield _numbers("bias", [None if value is None else opposite(float(value)) for value in thresholds])
     elif any(value is not None for value in thresholds) or not read_as_zero.isdisjoint(names):
         yield _numbers("threshold", thresholds)
-    yield from (flag for flag in ("fixed_threshold", "fixed_width") if first.get(flag))
+    yield from (flag for flag in _FLAGS[1:] if first.get(flag))
     if "scale" in first:
         yield f"scale {first['scale']}"
-    yield from each("mean", "sd", "min", "max")
-    if "class" in first:
-        classes = [node[key] for node in nodes for key in ("low_class", "class") if key in node]
-        yield " ".join(["classes", *map(quoted, classes)])
+    yield from each("mean", "sd", "min", "max", "fill")
+    for word, high in (("classes", "class"), ("colors", "color")):
+        if any(high in node for node in nodes):
+            texts = [node.get(key) for node in nodes for key in (f"low_{high}", high) if key in node or key == high]
+            yield " ".join([word, *map(spelled_value, texts)])
     if any("label" in node for node in nodes):
         yield " ".join(["label", *(spelled_value(node.get("label")) for node in nodes)])
     if "caption" in first:

@@ -12,7 +12,7 @@ from netdsl.network.checks import check_container, check_graph
 from netdsl.network.graph import settle_thresholds, split_name
 from netdsl.network.kinds import kind_options
 
-_FLOATS = ("weight", "threshold", "width", "mean", "sd", "min", "max")
+_FLOATS = ("weight", "threshold", "width", "mean", "sd", "min", "max", "fill")
 
 
 def _completed(digraph: nx.DiGraph) -> nx.DiGraph:

@@ -55,6 +55,12 @@ def _is_text(value: Any) -> bool:
     return isinstance(value, str) and not _SURROGATE.search(value)
 
 
+def _is_color(value: Any) -> bool:
+    from PIL.ImageColor import colormap  # the names of CSS
+
+    return isinstance(value, str) and bool(value in colormap or re.fullmatch("#[0-9a-fA-F]{6}", value))
+
+
 def _one_of(*words: str) -> Check:
     return lambda value: isinstance(value, str) and value in words, f"one of {listed(words, most=20)}"
 
@@ -63,6 +69,7 @@ _NUMBER: Check = (_is_number, "a finite number")
 _POSITIVE: Check = (lambda value: _is_number(value) and value > 0, "a number above 0")
 _FLAG: Check = (lambda value: isinstance(value, bool | np.bool_), "True or False")
 _LINE: Check = (lambda value: _is_text(value) and not _CONTROL.search(value), "one line of printable text")
+_COLOR: Check = (_is_color, 'a colour of CSS in small letters, such as "teal", or a code such as "#1f77b4"')
 
 GRAPH_RULES = {"title": _LINE}
 LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG}
@@ -86,6 +93,10 @@ _NEURON_RULES: dict[str, Check] = {
     "max": _NUMBER,
     "class": (_is_text, "text"),
     "low_class": (_is_text, "text"),
+    "color": _COLOR,
+    "low_color": _COLOR,
+    "fill": _NUMBER,
+    "strict": _FLAG,
 }
 FLAGS = frozenset(key for key, rule in (_NEURON_RULES | LINK_RULES).items() if rule is _FLAG)
 
@@ -169,6 +180,8 @@ _SHOWN = {
     "as_bias": "`bias`",
     "class": "`classes`",
     "low_class": "`classes`",
+    "color": "`colors`",
+    "low_color": "`colors`",
     "threshold": "a threshold or bias",
 }
 
@@ -189,8 +202,14 @@ def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | 
             return f"that is for {listed(kinds_with_it)} neurons, not {kind}; remove it"
         if not kinds_with_it and key != "kind" and not own.has_threshold:
             return f"a {kind} neuron has no threshold; remove it"
-    if key in ("class", "low_class") and role != "output":
-        return "only outputs stand for classes; move it to the outputs"
+    if key in ("class", "low_class") and role == "hidden":
+        return "only inputs and outputs stand for classes; move it to the outputs"
+    if key in ("color", "low_color") and role != "output":
+        return "colours are for the classes of outputs; move it to the outputs"
+    if key == "fill" and role != "input":
+        return "only an input's empty cells are filled; remove it"
+    if key == "strict" and kind not in ("mcp", "step", "sign"):
+        return "that is for mcp, step and sign neurons, which fire at a threshold; remove it"
     if key == "error" and role != "output":
         return "only outputs have targets to be measured against; move it to the outputs"
     if key == "scale" and role == "hidden":

@@ -20,7 +20,7 @@ from netdsl.network.attributes import (
     name_faults,
     neuron_faults,
 )
-from netdsl.network.graph import is_pooled
+from netdsl.network.graph import groups, is_pooled
 from netdsl.network.kinds import KINDS
 
 Nodes = Mapping[str, Mapping[str, Any]]
@@ -76,7 +76,11 @@ def faults(graph: nx.DiGraph) -> Iterator[Fault]:
             yield Fault("the network has no input", "declare some: `input x[2]`")
         if not outputs:
             yield Fault("the network has no output", "declare one: `output y: logistic`")
-        yield from _class_faults(outputs)
+        yield from _class_faults(outputs, "class", "outputs")
+        yield from _class_faults(outputs, "color", "outputs")
+        if any("class" in nodes[name] or "low_class" in nodes[name] for name in inputs):
+            for group in groups(name for name in nodes if name in inputs).values():
+                yield from _class_faults({name: nodes[name] for name in group.members}, "class", "inputs")
         yield from _pool_faults(nodes, statements)
 
     pools = {name: members for members in statements.values() if members[0] not in inputs for name in members}
@@ -115,17 +119,19 @@ def _pool_faults(nodes: Nodes, statements: dict[int | None, list[str]]) -> Itera
             yield Fault(message, f"choose {min(winners, len(members))} or fewer", first, "winners")
 
 
-def _class_faults(outputs: Nodes) -> Iterator[Fault]:
-    if not any("class" in node or "low_class" in node for node in outputs.values()):
+def _class_faults(nodes: Nodes, high: str, others: str) -> Iterator[Fault]:
+    """Of all the outputs, or one group of inputs. `high` is "class" or "color"."""
+    both = [f"low_{high}", high]
+    if not any(key in node for node in nodes.values() for key in both):
         return
-    keys = ["low_class", "class"] if len(outputs) == 1 else ["class"]
+    keys, word = both if len(nodes) == 1 else [high], "classes" if high == "class" else "colors"
     seen = set()
-    for name, node in outputs.items():
-        if [key for key in ("low_class", "class") if key in node] != keys:
-            fix = "every output stands for one class; a single output for two, low and high"
-            yield Fault(f"the classes of `{name}` do not go with the other outputs'", fix, name, "class")
+    for name, node in nodes.items():
+        if [key for key in both if key in node] != keys:
+            fix = f"each of the {others} stands for one class; a single one for two, low and high"
+            yield Fault(f"the {word} of `{name}` do not go with the other {others}'", fix, name, high)
             return
-        for key in keys:
+        for key in keys if high == "class" else ():
             if node[key] in seen:
                 yield Fault(f'the class "{node[key]}" is named twice', "name each class once", name, "class")
             seen.add(node[key])

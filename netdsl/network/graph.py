@@ -15,8 +15,11 @@ attribute is a scalar, and what is unset or false is absent.
             error             the name of an output's error function
             label, caption
             scale             "standard" (with mean, sd once fitted), "range" (min, max) or "length"
-            class             the class that an output stands for when it is high
-            low_class         and, for a single output, when it is low
+            class             the class that an output or input stands for when it is high
+            low_class         and, for a single one, when it is low
+            color, low_color  the colours of an output's classes
+            fill              the value that an input takes for an empty cell
+            strict            it fires only above its threshold
     edge    weight, fixed, veto (which has no weight)
 """
 
@@ -90,17 +93,41 @@ def layers(graph: nx.DiGraph) -> list[list[str]]:
 
 def classes(graph: nx.DiGraph) -> tuple[str, ...]:
     """The outputs' classes, if they have any: one each, or low and high for a single output."""
-    outputs = [graph.nodes[name] for name in with_role(graph, "output")]
-    return tuple(node[key] for node in outputs for key in ("low_class", "class") if key in node)
+    return _classes_of(graph, with_role(graph, "output"))
 
 
 def set_classes(graph: nx.DiGraph, names: Sequence[str]) -> None:
+    _set_classes(graph, with_role(graph, "output"), names)
+
+
+def class_colors(graph: nx.DiGraph) -> tuple[str, ...]:
+    """The colours of the outputs' classes, in their order, if the model gives any."""
     outputs = [graph.nodes[name] for name in with_role(graph, "output")]
-    if len(outputs) == 1:
-        outputs[0]["low_class"], outputs[0]["class"] = names
+    return tuple(node[key] for node in outputs for key in ("low_color", "color") if key in node)
+
+
+def input_classes(graph: nx.DiGraph) -> dict[str, tuple[str, ...]]:
+    """The words of each input, or group of inputs, that has any."""
+    worded = (name for name, node in graph.nodes(data=True) if "class" in node and node["role"] == "input")
+    return {name: _classes_of(graph, group.members) for name, group in groups(worded).items()}
+
+
+def set_input_classes(graph: nx.DiGraph, group: str, words: Sequence[str]) -> None:
+    _set_classes(graph, groups(with_role(graph, "input"))[group].members, words)
+
+
+def _classes_of(graph: nx.DiGraph, neurons: Sequence[str]) -> tuple[str, ...]:
+    nodes = [graph.nodes[name] for name in neurons]
+    return tuple(node[key] for node in nodes for key in ("low_class", "class") if key in node)
+
+
+def _set_classes(graph: nx.DiGraph, neurons: Sequence[str], words: Sequence[str]) -> None:
+    nodes = [graph.nodes[name] for name in neurons]
+    if len(nodes) == 1:
+        nodes[0]["low_class"], nodes[0]["class"] = words
     else:
-        for node, name in zip(outputs, names, strict=True):
-            node["class"] = name
+        for node, word in zip(nodes, words, strict=True):
+            node["class"] = word
 
 
 def implied_thresholds(graph: nx.DiGraph) -> Iterator[str]:

@@ -2,16 +2,30 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 import networkx as nx
 
 from netdsl.data.source import DataSource
-from netdsl.errors import Place
+from netdsl.errors import Place, UsageError
 from netdsl.network.thinning import Thinning, redrawn
 from netdsl.seeds import check_seed
 from netdsl.steps.session import Init
 from netdsl.steps.step import Step
+from netdsl.network.named_numbers import Numbers, Values
+from netdsl.style import Style
+
+_Study = TypeVar("_Study", bound="Study")
+
+
+class Template(Protocol):
+    """The text of a model that names numbers."""
+
+    @property
+    def numbers(self) -> Numbers: ...
+
+    def varied(self, study: _Study, values: Values, seed: int | None) -> _Study:
+        """The study read again, with what has been changed in it since it was read."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +39,27 @@ class Study:
     done: tuple[Step, ...] = ()  # the steps that trained it, which a saved file keeps as comments
     path: Path | None = None
     rivals: tuple[tuple[Step, ...], ...] = ()  # the steps of all that it is compared with, to be scaled alike
+    style: Style = field(default_factory=Style)  # its own `language` and `notation`
+    template: Template | None = field(default=None, repr=False)
+
+    @property
+    def numbers(self) -> Numbers:
+        """The named numbers. Once it is trained they are written in, and it has none."""
+        return self.template.numbers if self.template and not self.done else {}
+
+    @property
+    def draws_numbers(self) -> bool:
+        """Whether another seed may change its sizes, data and steps."""
+        return any(number.is_drawn for number in self.numbers.values())
+
+    def with_values(self, values: Values | None) -> Self:
+        """The study as it would be with these named numbers in its file."""
+        if not values:
+            return self
+        if not self.template or not self.numbers:
+            fix = "name one on a line of the model, as in `n = 5`; a trained model has its numbers written in"
+            raise UsageError("the model has no named numbers", self.place, fix)
+        return self.template.varied(self, values, None)
 
     @property
     def is_trained(self) -> bool:
@@ -55,5 +90,7 @@ class Study:
         if seed is None or seed == self.seed:
             return self
         check_seed(seed)
+        if self.template and self.numbers:
+            return replace(self.template.varied(self, {}, int(seed)), seed=int(seed))
         graph = redrawn(self.graph, self.thinnings, self.seed, seed) if self.thinnings else self.graph
         return replace(self, graph=graph, seed=int(seed))
