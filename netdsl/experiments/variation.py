@@ -35,7 +35,7 @@ def as_list(given: Any) -> list[Any]:
 
 def named_neurons(texts: Iterable[str], study: Study) -> list[str]:
     """The neurons of texts such as `"h[2..4] y"`, each once."""
-    return list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph)))
+    return list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph, study.numbers)))
 
 
 def one_by_one(learn: Steps) -> list[str | Step]:
@@ -50,10 +50,11 @@ def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> Any
     """`learn` replaces the steps. A trained model keeps its split, so that its test set stays unseen."""
     if not study.steps and study.is_trained:  # also one whose weights were typed in
         study = study.with_data_pinned()
+    study = study.reseeded(seed)
     steps = tuple(
-        step if isinstance(step, Step) else parse_step(step, study.graph) for step in one_by_one(learn)
+        step if isinstance(step, Step) else parse_step(step, study.graph, study.numbers) for step in one_by_one(learn)
     )
-    return replace(study.reseeded(seed), steps=steps or study.steps)
+    return replace(study, steps=steps or study.steps)
 
 
 def whole_number(count: object, name: str) -> int:

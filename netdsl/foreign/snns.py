@@ -65,7 +65,7 @@ class _SnnsFile:
 def _read_snns(text: str, name: str) -> _SnnsFile:
     lines = numbered_lines(text, name)
     if not lines or not lines[0].text.strip().startswith(SNNS_NETWORK):
-        fix = f"only SNNS networks can be converted; their first line is `{SNNS_NETWORK} …`"
+        fix = f"an SNNS network starts with `{SNNS_NETWORK} …`; to write a model as ONNX, give `-o FILE.onnx`"
         raise ModelError("this is not an SNNS network", Place(name), fix)
     file = _SnnsFile({}, {})
     section = None

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 from pygments.lexer import RegexLexer, bygroups, include
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
+from netdsl.language.steps import SETTINGS
 from netdsl.network.graph import RESERVED
 from netdsl.network.kinds import KINDS
 
@@ -26,10 +27,17 @@ class NetLexer(RegexLexer):
             ),
             (r"(?i)^([ \t]*)(data)\b", bygroups(Whitespace, Keyword), "data"),
             (rf"(?i)^([ \t]*)({'|'.join(RESERVED)})\b", bygroups(Whitespace, Keyword)),
+            (
+                rf"(?i)^([ \t]*)({'|'.join(SETTINGS)})\b(?![^#\"\n]*[=>|→⊣])",  # these may name neurons too
+                bygroups(Whitespace, Keyword),
+            ),
+            (r"(?i)(=)([ \t]*)(choose\b)?", bygroups(Operator, Whitespace, Keyword)),
+            (r'("([^"\\\n]|\\.)*")(?=:)', String, "name"),
             (r"(?=:)", Text, "options"),
             (r"\n", Whitespace),
             include("values"),
         ],
+        "name": [(":", Punctuation, "#pop")],
         "data": [
             (rf"(?i)(from)\b([ \t]*)({_WORD})?", bygroups(Keyword, Whitespace, Name.Builtin)),
             (r"(?=[:{\n])", Text, "#pop"),
@@ -49,6 +57,7 @@ class NetLexer(RegexLexer):
             (r'"([^"\\\n]|\\.)*"|[“”„"][^"“”\n]*["“”]?', String),
             (r"[-−–][>|]|[→⊣]|\.\.", Operator),
             (r"[-−–+]?(\d+(\.(?!\.)\d*)?|\.\d+)([eE][-−–+]?\d+)?", Number),
+            (rf"@{_WORD}", Name.Variable),
             (_WORD, Name),
             (r"[][{}:,.]", Punctuation),
             (r"[^\S\n]+", Whitespace),

@@ -15,7 +15,7 @@ from netdsl.language.parser import parse_statement
 from netdsl.language.selection import Names
 from netdsl.language.steps import read_any_step
 from netdsl.language.syntax import Atom, Line, Statement, atoms_of
-from netdsl.language.values import cell_of, numbers, singly
+from netdsl.language.values import numbers
 from netdsl.limits import MODEL_BYTES, RUNS
 from netdsl.network.graph import RESERVED
 from netdsl.steps.step import Step
@@ -52,10 +52,12 @@ _SIGNATURES = (
 )
 
 
+def read_text(path: PathLike) -> str:
+    return _decoded(read_bytes(path, MODEL_BYTES), os.fspath(path))
+
+
 def read_study(path: PathLike, values: Values | None = None) -> Study:
-    name = os.fspath(path)
-    text = _decoded(read_bytes(path, MODEL_BYTES), name)
-    return replace(parse_study(text, name, Path(path).parent, values), path=Path(path))
+    return replace(parse_study(read_text(path), os.fspath(path), Path(path).parent, values), path=Path(path))
 
 
 def parse_study(text: str, name: str = "<text>", folder: Path | None = None, values: Values | None = None) -> Study:
@@ -70,8 +72,7 @@ def parse_study(text: str, name: str = "<text>", folder: Path | None = None, val
 
 def read_style(path: PathLike) -> Style:
     """The `language` and `notation` of a file, which need hold nothing else."""
-    name = os.fspath(path)
-    text = _decoded(read_bytes(path, MODEL_BYTES), name)
+    text, name = read_text(path), os.fspath(path)
     refuse_foreign(text, name)
     return build_style(Text(text, name, Path(path).parent.resolve()))
 
@@ -93,11 +94,6 @@ def select_neurons(text: str, graph: nx.DiGraph, numbers: Numbers | None = None)
 def parse_numbers(text: str) -> list[float]:
     """The numbers of `1 0` or `0.5, -2`."""
     return numbers(_list(text, "<numbers>", "1 0.5"), "give numbers with spaces between them: `1 0.5`")
-
-
-def parse_inputs(text: str, numbers: Numbers | None = None) -> list[float | str | None]:
-    """The inputs of `1 0` or `Dream "very high" 39.1`. A `.` is None."""
-    return list(map(cell_of, singly(_list(text, "<inputs>", "1 0.5", numbers))))
 
 
 def parse_values(text: str) -> tuple[str, list[float]]:

@@ -69,11 +69,6 @@ def text_of(atom: Atom) -> str:
     return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)), atom.text[1:-1])
 
 
-def cell_of(atom: Atom) -> float | str | None:
-    """One input of a pattern: a number, a word, or none."""
-    return numbers_or_none(atom)[0] if atom.kind == "NUMBERS" else text_of(atom)
-
-
 def file_of(atom: Atom, folder: Path) -> Path:
     """The file named in quotes. A backslash parts folders, so that a model from Windows works everywhere."""
     path = text_of(atom).replace("\\", "/")

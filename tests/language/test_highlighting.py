@@ -5,7 +5,7 @@ from pathlib import Path
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error, Keyword, Name, Number, Operator, String
 
-from netdsl.language.steps import VERBS
+from netdsl.language.steps import SETTINGS, VERBS
 from netdsl.network.graph import RESERVED, ROLES
 from netdsl.network.kinds import KINDS
 
@@ -29,6 +29,12 @@ def test_a_word_is_coloured_by_where_it_stands():
     ]
 
 
+def test_unreserved_words_are_keywords_only_where_they_start_their_statement():
+    found = tokens("language de\nlanguage -> y: @w\nw = choose 1 2")
+    assert [kind for word, kind in found if word == "language"] == [Keyword, Name]
+    assert {("@w", Name.Variable), ("=", Operator), ("choose", Keyword)} <= set(found)
+
+
 def test_every_kind_is_coloured_as_one():
     grammar = json.loads((ROOT / "editors" / "netdsl.tmLanguage.json").read_text(encoding="utf-8"))
     [neurons] = [rule for rule in grammar["patterns"] if "hidden" in rule.get("begin", "")]
@@ -49,4 +55,4 @@ def test_a_whole_model_is_highlighted_with_nothing_lost():
 def test_the_textmate_grammar_has_the_language_s_words():
     grammar = json.loads((ROOT / "editors" / "netdsl.tmLanguage.json").read_text(encoding="utf-8"))
     word_lists = [set(words.split("|")) for words in re.findall(r"\((\w+(?:\|\w+)+)\)", json.dumps(grammar))]
-    assert word_lists == [set(VERBS), set(ROLES) - {"input"}, set(RESERVED)]
+    assert word_lists == [set(VERBS), set(ROLES) - {"input"}, set(RESERVED), set(SETTINGS) - set(RESERVED)]

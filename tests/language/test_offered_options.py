@@ -17,7 +17,7 @@ def offered(declarations):
 
 def test_a_step_neuron_is_offered_only_what_it_takes():
     words = offered("input x\nhidden h: step, zzz 1\noutput y: step\nx -> h -> y")
-    assert words == {"threshold", "bias", "fixed_threshold", "label", "caption"}
+    assert words == {"threshold", "bias", "fixed_threshold", "strict", "label", "caption"}
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -31,5 +31,5 @@ def test_each_kind_is_offered_its_own_options_and_no_others(kind):
 
 def test_an_input_is_offered_scaling_but_no_threshold():
     words = offered("input x: zzz 1\noutput y: step\nx -> y")
-    assert {"scale", "mean", "label"} <= words
-    assert not words & {"threshold", "slope", "classes"}
+    assert {"scale", "mean", "label", "classes", "fill"} <= words
+    assert not words & {"threshold", "slope", "colors"}
