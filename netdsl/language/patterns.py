@@ -8,7 +8,7 @@ import networkx as nx
 from netdsl.data.source import BlockRow
 from netdsl.errors import ModelError, Place, counted
 from netdsl.language.syntax import Atom, spanning
-from netdsl.language.values import NONE, numbers, numbers_or_none, singly, text_of
+from netdsl.language.values import NONE, cells_of, numbers, singly, text_of
 from netdsl.network.graph import groups, input_classes, split_name, with_role
 
 ROW = "a pattern is its inputs, `->`, then its targets or its class: `0 1 -> 1`"
@@ -36,10 +36,7 @@ def _line(atoms: list[Atom]) -> _Line:
     if len(arrows) > 1 or (arrows and rest[arrows[0]].is_veto):
         raise rest[arrows[-1]].error("a pattern has one `->`, and a line at most one pattern", ROW)
     at = arrows[0] if arrows else len(rest)
-    cells: list[float | str | None] = []
-    for atom in rest[:at]:
-        cells += numbers_or_none(atom) if atom.kind == "NUMBERS" else [text_of(atom)]
-    return _Line(atoms, name, rest[:at], rest[at] if arrows else None, rest[at + 1 :], cells)
+    return _Line(atoms, name, rest[:at], rest[at] if arrows else None, rest[at + 1 :], cells_of(rest[:at]))
 
 
 def columns_of(graph: nx.DiGraph, rows: Sequence[Cells]) -> list[bool]:

@@ -69,6 +69,14 @@ def text_of(atom: Atom) -> str:
     return _ESCAPE.sub(lambda found: found[1] or chr(int(found[2], 16)), atom.text[1:-1])
 
 
+def cells_of(atoms: Iterable[Atom]) -> list[float | str | None]:
+    """A pattern's inputs: numbers, words, and None for an empty cell."""
+    cells: list[float | str | None] = []
+    for atom in atoms:
+        cells += numbers_or_none(atom) if atom.kind == "NUMBERS" else [text_of(atom)]
+    return cells
+
+
 def file_of(atom: Atom, folder: Path) -> Path:
     """The file named in quotes. A backslash parts folders, so that a model from Windows works everywhere."""
     path = text_of(atom).replace("\\", "/")
