@@ -35,7 +35,9 @@ def as_list(given: Any) -> list[Any]:
 
 def named_neurons(texts: Iterable[str], study: Study) -> list[str]:
     """The neurons of texts such as `"h[2..4] y"`, each once."""
-    return list(dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph, study.numbers)))
+    return list(
+        dict.fromkeys(name for text in texts for name in select_neurons(text, study.graph, study.numbers))
+    )
 
 
 def one_by_one(learn: Steps) -> list[str | Step]:
@@ -52,7 +54,8 @@ def varied(study: AnyStudy, learn: Steps = None, seed: int | None = None) -> Any
         study = study.with_data_pinned()
     study = study.reseeded(seed)
     steps = tuple(
-        step if isinstance(step, Step) else parse_step(step, study.graph, study.numbers) for step in one_by_one(learn)
+        step if isinstance(step, Step) else parse_step(step, study.graph, study.numbers)
+        for step in one_by_one(learn)
     )
     return replace(study, steps=steps or study.steps)
 

@@ -24,9 +24,9 @@ from netdsl.language.syntax import Line, Report, Statement, numbered_lines, shor
 from netdsl.limits import collector_paused
 from netdsl.network.checks import faults
 from netdsl.network.graph import RESERVED, ROLES, groups, settle_thresholds, with_role
+from netdsl.network.named_numbers import Numbers, Values
 from netdsl.options import declared
 from netdsl.steps.session import Init
-from netdsl.network.named_numbers import Numbers, Values
 from netdsl.studies.study import Study
 from netdsl.style import Notation, Style
 

@@ -12,9 +12,9 @@ from netdsl.language.options import read_options
 from netdsl.language.syntax import AlreadyReported, Atom, Naming, Phrase, Statement, atoms_of, spanning
 from netdsl.language.values import numbers, singly, spelled_value
 from netdsl.network.graph import RESERVED
+from netdsl.network.named_numbers import NamedNumber, Numbers, Values
 from netdsl.options import option
 from netdsl.seeds import stream
-from netdsl.network.named_numbers import NamedNumber, Numbers, Values
 
 _USE = re.compile(r"@([^\s,.\]]*)")
 _FORMS = "write `n = 5`, `eta = 0.5: range 0.01 2` or `a = choose 0 1 2`; there are no expressions"
@@ -38,14 +38,14 @@ def checked_values(values: Values | None, known: Iterable[str], place: Place | N
     known = list(known)
     if not hasattr(values or {}, "items"):
         raise UsageError("`values` gives numbers by name", fix='write it as in values={"n": 8}')
-    checked = {}
+    checked: dict[str, float] = {}
     for name, value in (values or {}).items():
         name = unicodedata.normalize("NFC", str(name))
         if name not in known:
             raise UsageError(f"the model has no named number `{name}`", place, _offer(name, known))
         if isinstance(value, bool) or not isinstance(value, Real) or not abs(value) < math.inf:
             raise UsageError(f"the value of `{name}` is {value!r:.60}", fix="give a finite number")
-        checked[name] = plain_number(value)  # type: ignore[arg-type]
+        checked[name] = plain_number(value)
     return checked
 
 
@@ -145,7 +145,7 @@ def _read_number(statement: Statement, seed: int) -> NamedNumber:
     if not written:
         raise atoms[0].error("`choose` has nothing to choose from", _FORMS)
     if len(written) > 1 and not is_drawn:
-        fix = f"put `choose` before them to draw one by the seed, or sweep with `compare --with \"{name}=…\"`"
+        fix = f'put `choose` before them to draw one by the seed, or sweep with `compare --with "{name}=…"`'
         raise ModelError(f"`{name}` takes one number, not {len(written):,}", spanning(atoms), fix)
     ends = read_options(NumberOptions, statement.options, "a named number").get("range")
     if ends is not None:

@@ -75,7 +75,11 @@ class _Patterns:
         while self.lines:
             first = line = self.lines.pop()
             place, cells, atoms = spanning(line.atoms), list(line.cells), list(line.before)
-            while not line.arrow and self._unnamed() and (len(cells) < len(self.columns) or not self.lines[-1].before):
+            while (
+                not line.arrow
+                and self._unnamed()
+                and (len(cells) < len(self.columns) or not self.lines[-1].before)
+            ):
                 line = self.lines.pop()
                 cells += line.cells
                 atoms += line.before

@@ -18,8 +18,8 @@ from netdsl.language.syntax import Atom, Line, Statement, atoms_of
 from netdsl.language.values import cells_of, numbers
 from netdsl.limits import MODEL_BYTES, RUNS
 from netdsl.network.graph import RESERVED
-from netdsl.steps.step import Step
 from netdsl.network.named_numbers import Numbers, Values
+from netdsl.steps.step import Step
 from netdsl.studies.study import Study
 from netdsl.style import Style
 
@@ -60,7 +60,9 @@ def read_study(path: PathLike, values: Values | None = None) -> Study:
     return replace(parse_study(read_text(path), os.fspath(path), Path(path).parent, values), path=Path(path))
 
 
-def parse_study(text: str, name: str = "<text>", folder: Path | None = None, values: Values | None = None) -> Study:
+def parse_study(
+    text: str, name: str = "<text>", folder: Path | None = None, values: Values | None = None
+) -> Study:
     """`name` stands for the text in messages. Data files are looked for from `folder`.
 
     `values` override the named numbers.

@@ -11,8 +11,8 @@ from netdsl.language.parser import parse_statement
 from netdsl.language.selection import Names
 from netdsl.language.steps import read_any_step
 from netdsl.language.syntax import Line
-from netdsl.steps.step import Step
 from netdsl.network.named_numbers import Numbers
+from netdsl.steps.step import Step
 from netdsl.studies.study import Study
 
 Part = TypeVar("Part")
@@ -78,4 +78,6 @@ def _edited(graph: nx.DiGraph, before: nx.DiGraph, after: nx.DiGraph) -> nx.DiGr
 def _edit(attributes: MutableMapping[Any, Any], before: Mapping[Any, Any], after: Mapping[Any, Any]) -> None:
     for key in before.keys() - after.keys():
         attributes.pop(key, None)
-    attributes.update((key, value) for key, value in after.items() if key not in before or before[key] != value)
+    attributes.update(
+        (key, value) for key, value in after.items() if key not in before or before[key] != value
+    )

@@ -161,7 +161,9 @@ def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) ->
     yield from each("mean", "sd", "min", "max", "fill")
     for word, high in (("classes", "class"), ("colors", "color")):
         if any(high in node for node in nodes):
-            texts = [node.get(key) for node in nodes for key in (f"low_{high}", high) if key in node or key == high]
+            texts = [
+                node.get(key) for node in nodes for key in (f"low_{high}", high) if key in node or key == high
+            ]
             yield " ".join([word, *map(spelled_value, texts)])
     if any("label" in node for node in nodes):
         yield " ".join(["label", *(spelled_value(node.get("label")) for node in nodes)])

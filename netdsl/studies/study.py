@@ -8,11 +8,11 @@ import networkx as nx
 
 from netdsl.data.source import DataSource
 from netdsl.errors import Place, UsageError
+from netdsl.network.named_numbers import Numbers, Values
 from netdsl.network.thinning import Thinning, redrawn
 from netdsl.seeds import check_seed
 from netdsl.steps.session import Init
 from netdsl.steps.step import Step
-from netdsl.network.named_numbers import Numbers, Values
 from netdsl.style import Style
 
 _Study = TypeVar("_Study", bound="Study")

@@ -52,7 +52,9 @@ def test_a_model_is_the_one_with_its_numbers_typed_in(seed):
     assert not assert_reads_back(study).numbers
 
 
-@pytest.mark.parametrize("path", sorted(Path(__file__).parents[2].glob("models/*.net")), ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", sorted(Path(__file__).parents[2].glob("models/*.net")), ids=lambda path: path.stem
+)
 def test_a_name_stands_wherever_a_number_does(path):
     names = {}
 
@@ -90,7 +92,11 @@ def test_edits_and_other_steps_outlast_another_reading():
     study.graph.remove_edge("h[2]", "y")
     study = replace(study, steps=(parse_step("adam: rate @eta", study.graph, study.numbers),))
     other = study.with_values({"n": 4, "a": 5, "eta": 0.125})
-    assert {source: link["weight"] for source, link in other.graph.pred["y"].items()} == {"h[1]": 9, "h[3]": 5, "h[4]": 5}
+    assert {source: link["weight"] for source, link in other.graph.pred["y"].items()} == {
+        "h[1]": 9,
+        "h[3]": 5,
+        "h[4]": 5,
+    }
     assert other.graph.nodes["y"]["label"] == "out"
     assert [str(step) for step in other.steps] == ["learn adam: rate 0.125"]
     assert "h[4]" not in study.graph
