@@ -15,7 +15,7 @@ from netdsl.language.parser import parse_statement
 from netdsl.language.selection import Names
 from netdsl.language.steps import read_any_step
 from netdsl.language.syntax import Atom, Line, Statement, atoms_of
-from netdsl.language.values import cells_of, numbers
+from netdsl.language.values import numbers
 from netdsl.limits import MODEL_BYTES, RUNS
 from netdsl.network.graph import RESERVED
 from netdsl.network.named_numbers import Numbers, Values
@@ -96,11 +96,6 @@ def select_neurons(text: str, graph: nx.DiGraph, numbers: Numbers | None = None)
 def parse_numbers(text: str) -> list[float]:
     """The numbers of `1 0` or `0.5, -2`."""
     return numbers(_list(text, "<numbers>", "1 0.5"), "give numbers with spaces between them: `1 0.5`")
-
-
-def parse_inputs(text: str, numbers: Numbers | None = None) -> list[float | str | None]:
-    """The inputs of `1 0` or `Dream "very high" 39.1`. A `.` is None."""
-    return cells_of(_list(text, "<inputs>", "1 0.5", numbers))
 
 
 def parse_values(text: str) -> tuple[str, list[float]]:

@@ -71,7 +71,7 @@ def test_mistakes(old, new, told):
 def test_language_and_notation_are_saved_and_not_reserved():
     study = parse_study(
         'language DE\nnotation: rate "η", output a, weight "bias", '
-        'indices source_first numbered, delta downhill\n'
+        "indices source_first numbered, delta downhill\n"
         "input language\noutput notation: step\nlanguage -> notation"
     )
     notation = Notation(
