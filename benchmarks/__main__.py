@@ -6,11 +6,12 @@ import os
 import platform
 from pathlib import Path
 
-PARTS = ("training", "maps", "startup", "scaling")
+PARTS = ("training", "maps", "startup", "scaling", "reading", "accuracy")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
 parser.add_argument("--fann-data", type=Path, help="a folder with FANN's *.train sets")
+parser.add_argument("--tables", type=Path, help="a folder with the eight tables that `accuracy` names")
 parser.add_argument("--rounds", type=int, default=5, help="times that each figure is measured")
 parser.add_argument("--only", default="", help="only the rows whose name has this in it")
 settings = parser.parse_args()

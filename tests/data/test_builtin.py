@@ -102,3 +102,23 @@ def test_limits(name, inputs, options):
 def test_senseless_options(options, message):
     with pytest.raises(NetError, match=message):
         DataSource(**options)
+
+
+@pytest.mark.parametrize(
+    ("name", "rule"),
+    [
+        ("circles", lambda x, y: np.hypot(x, y) < 0.7),
+        ("moons", lambda x, y: np.isclose(np.hypot(x - 0.5, y - 0.25), 1) & (y <= 0.25)),
+        ("blobs", lambda x, y: x + y > 0),
+        ("quadrants", lambda x, y: x * y < 0),
+    ],
+)
+def test_points_in_the_plane_lie_where_their_class_belongs(name, rule):
+    points = load(name, network(2, 1), seed=3, count=60, noise=0).sets["train"]
+    assert np.array_equal(points.targets[:, 0], rule(*points.inputs.T))
+    assert points.targets.sum() == 30
+
+
+def test_blobs_have_a_class_for_each_output():
+    data = load("blobs", network(2, 4, classes=["n", "e", "s", "w"]))
+    assert data.sets["train"].targets.sum(axis=0).tolist() == [50] * 4

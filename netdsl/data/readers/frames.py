@@ -56,8 +56,12 @@ class _FrameBatch(CellBatch):
     columns: list[NDArray[Any]]
 
     def cells(self, columns: list[int]) -> Cells:
+        if columns == [0] and self.columns[0].dtype.kind in "iu":  # an index that only counts says nothing
+            return Cells(["0"], np.zeros((len(self.rows), 1), np.int64))
         texts = [cell for column in columns for cell in _cells(self.columns[column])]
-        return Cells(texts, np.arange(len(texts)).reshape(len(columns), -1).T)
+        index = {text: i for i, text in enumerate(dict.fromkeys(texts))}
+        codes = np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
+        return Cells(list(index), codes.reshape(len(columns), -1).T)
 
     def numbers(self, columns: list[int]) -> Floats | None:
         if any(self.columns[column].dtype.kind not in "biuf" for column in columns):
@@ -100,6 +104,9 @@ def _headers(labels: list[Any]) -> list[str] | None:
 
 
 def _values(column: Any) -> NDArray[Any]:
+    if str(column.dtype) in ("str", "string", "category"):  # pandas' own, which it sorts out fastest
+        codes, words = column.factorize()
+        return np.array([*map(str, words), None], object)[codes]
     values = np.array(column.to_numpy())
     return values.astype(str) if values.dtype.kind in "Mm" else values  # else dates would turn into numbers
 
