@@ -16,6 +16,7 @@ from netdsl.files import PathLike, check_model_name, check_not_read, is_onnx, na
 from netdsl.language.reader import parse_study, read_study
 from netdsl.network.adoption import adopt_graph
 from netdsl.network.checks import check_graph
+from netdsl.network.named_numbers import Values
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import choose, with_data
 from netdsl.studies.result import Result
@@ -191,19 +192,21 @@ def write_model(model: Model, path: PathLike) -> None:
     save_model(path, model.text(Path(name_of(path)).absolute().parent))
 
 
-def load(path: PathLike) -> Model:
-    """Read a `.net` file, or a bundled model by its name."""
+def load(path: PathLike, values: Values | None = None) -> Model:
+    """Read a `.net` file, or a bundled model by its name. `values` override its named numbers."""
     if is_onnx(path):
         fix = f"convert it: `netdsl convert {path} -o converted.net`"
         raise UsageError(f"{path} is an ONNX file, not a netdsl model", fix=fix)
-    return Model.of(read_study(located(path)))
+    return Model.of(read_study(located(path), values))
 
 
-def parse(text: str, folder: PathLike | None = None) -> Model:
+def parse(text: str, folder: PathLike | None = None, values: Values | None = None) -> Model:
     """Read a model from text. Data files are looked for from `folder`, by default the current one."""
     if not isinstance(text, str):
         raise UsageError("`parse` takes the text of a model", fix="for a file, use `netdsl.load`")
-    return Model.of(parse_study(text, folder=None if folder is None else Path(name_of(folder))))
+    return Model.of(
+        parse_study(text, folder=None if folder is None else Path(name_of(folder)), values=values)
+    )
 
 
 def from_graph(graph: nx.DiGraph) -> Model:
