@@ -79,6 +79,26 @@ def test_a_sum_that_just_reaches_its_threshold_fires():
     assert runtime_outputs(model, [[0.7], [0.69999]]).tolist() == [[1], [0]]
 
 
+def test_a_strict_neuron_does_not_fire_at_its_threshold():
+    text = "input a, b\noutput y: sign, threshold 0.3, strict\noutput z: sign, threshold 0.3\na, b -> y, z: 0.1 0.2 0.1 0.2"
+    assert runtime_outputs(netdsl.parse(text), [[1, 1], [1, 1.001], [0, 0]]).tolist() == [
+        [-1, 1],
+        [1, 1],
+        [-1, -1],
+    ]
+
+
+def test_words_are_given_as_neurons_and_gaps_as_nan(tmp_path):
+    rows = ["red,yes,10,a", "green,no,,b", "blue,no,30,a", "red,no,90,b"]
+    (tmp_path / "t.csv").write_text("\n".join(["colour,ripe,mass,kind", *rows]))
+    text = "input colour[3], ripe, mass: scale standard\noutput kind: logistic\ncolour, ripe, mass -> kind\n"
+    model = netdsl.parse(text + 'data from "t.csv": fill_incomplete').train("rprop: epochs 3").model
+    typed, coded = [["red", "yes", 20], ["blue", "no", None]], [[0, 0, 1, 1, 20], [1, 0, 0, 0, np.nan]]
+    np.testing.assert_allclose(runtime_outputs(model, coded), model.run(typed), atol=1e-6)
+    back = netdsl.parse(netdsl.convert("m.onnx").text())
+    np.testing.assert_allclose(back.run(typed), model.run(typed))
+
+
 def test_the_first_of_equals_wins_and_far_centres_lose_no_digits():
     text = "input x\noutput w[3]: winner\noutput g: gaussian, width 1\nx -> w: 1e7 10000002 1e7\nx -> g: 1e7"
     assert_agrees(netdsl.parse(text), [[1e7], [1e7 + 1], [1e7 + 2]])
@@ -111,7 +131,7 @@ def test_the_command_both_ways_keeps_weights_scaling_and_classes(capsys):
     assert back.table(rows).classes == model.table(rows).classes
     weights = [sorted(weight for *_, weight in one.graph.edges(data="weight")) for one in (model, back)]
     assert weights[0] == weights[1]
-    assert back.graph.nodes["x[1]"]["sd"] == pytest.approx(model.graph.nodes["sepal_length"]["sd"])
+    assert back.graph.nodes["sepal_length"]["sd"] == pytest.approx(model.graph.nodes["sepal_length"]["sd"])
 
 
 def test_only_its_own_files_are_replaced(capsys):

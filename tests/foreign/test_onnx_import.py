@@ -9,10 +9,11 @@ import pytest
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_wine
 from sklearn.decomposition import PCA
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, Perceptron
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import MinMaxScaler, Normalizer, RobustScaler, StandardScaler
+from sklearn.preprocessing import MinMaxScaler, Normalizer, OneHotEncoder, RobustScaler, StandardScaler
 
 import netdsl
 from tests.networks import neurons
@@ -118,6 +119,27 @@ def test_the_columns_of_a_frame_name_the_inputs():
     np.testing.assert_allclose(model.run(frame), pipeline.predict_proba(frame), atol=1e-4)
 
 
+@pytest.mark.parametrize("drop", [None, "first"])
+def test_a_pipeline_for_words_and_empty_cells(drop):
+    skl2onnx = pytest.importorskip("skl2onnx")
+    columns = {
+        "grape": WORDS,
+        "acid": np.where(X[:, 2] > 2.6, np.nan, X[:, 1]),
+        "cask": np.where(X[:, 0] > 13, "oak", "steel"),
+    }
+    frame = pytest.importorskip("pandas").DataFrame(columns)
+    numbers = make_pipeline(SimpleImputer(strategy="median"), StandardScaler())
+    prepare = make_column_transformer((numbers, ["acid"]), (OneHotEncoder(drop=drop), ["cask", "grape"]))
+    pipeline = make_pipeline(prepare, mlp(MLPRegressor)).fit(frame, X[:, 3])
+    types = skl2onnx.common.data_types
+    inputs = [
+        (name, (types.FloatTensorType if name == "acid" else types.StringTensorType)([None, 1]))
+        for name in frame
+    ]
+    model = imported(skl2onnx.to_onnx(pipeline, initial_types=inputs))
+    np.testing.assert_allclose(model.run(frame).ravel(), pipeline.predict(frame), atol=1e-4)
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("shape", [(6,), (1, 6), (5, 6), (7, 6), (2, 1, 2, 3)])
 def test_pytorch_with_a_batch_of_fixed_size(shape):
@@ -172,6 +194,7 @@ def test_unusual_graphs_agree_with_onnxruntime(body):
         ("a = Tanh(x) y = LpNormalization(a)", "`LpNormalization`"),
         ("a = Greater(x, two) b = Softplus(x) y = Where(a, x, b)", "`Where`: it chooses"),
         ("a = Greater(x, two) y = Cast<to=1>(a)", "`Greater`"),
+        ("a = Tanh(x) b = IsNaN(a) y = Where(b, two, a)", "`Where`: it fills gaps in other values"),
         ("y = Identity(w)", "not worked out from the inputs"),
         ("zero = Sub(two, two) y = Div(x, zero)", "is inf|is nan"),
     ],

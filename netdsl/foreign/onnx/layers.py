@@ -11,7 +11,7 @@ from scipy import sparse
 
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.limits import LINKS, NEURONS
-from netdsl.network.graph import member_name
+from netdsl.network.graph import member_name, set_input_classes
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,6 +71,7 @@ class FoundLayer:
     net: Sums | None = None  # inputs have none
     name: str = ""
     shape: tuple[int, ...] | None = None  # if not that of a plain group
+    words: tuple[str, ...] = ()  # of an input
 
 
 @dataclass(eq=False)
@@ -81,6 +82,7 @@ class FoundNetwork:
     hidden: list[FoundLayer] = field(default_factory=list)
     outputs: list[FoundLayer] = field(default_factory=list)
     scaling: dict[int, tuple[float, float]] = field(default_factory=dict)  # mean and sd, by neuron
+    fills: dict[int, float] = field(default_factory=dict)
     neurons: int = 0
     links: int = 0
     raw: Mask = field(default_factory=lambda: np.zeros(NEURONS.most, bool))  # inputs free to take a scale
@@ -97,12 +99,23 @@ class FoundNetwork:
         self.raw[layer.neurons] = True
         return Sums.outputs_of(layer.neurons, shape)
 
+    def one_hot(self, layer: FoundLayer, words: tuple[str, ...], shape: tuple[int, ...]) -> Sums:
+        """Turn an input of one column into a group with a neuron for each word."""
+        layer.neurons, layer.words = self._numbers(len(words)), words
+        return Sums.outputs_of(layer.neurons, (*shape, len(words)))
+
     def add_layer(self, net: Sums, **attributes: Any) -> Sums:
         self.links += net.weights.nnz
         LINKS.check(self.links)
         self.raw[net.weights.indices] = False
         self.hidden.append(FoundLayer(self._numbers(net.size), attributes, net))
         return Sums.outputs_of(self.hidden[-1].neurons, net.shape)
+
+    def uses_only_its_neurons(self) -> bool:
+        """A column that `one_hot` has replaced is no neuron any more."""
+        known = np.concatenate([layer.neurons for layer in self.inputs + self.hidden + self.outputs])
+        nets = (layer.net for layer in self.hidden + self.outputs if layer.net)
+        return bool(np.isin(np.concatenate([net.weights.indices for net in nets]), known).all())
 
     def layer_giving(self, sums: Sums, among: Sequence[FoundLayer]) -> FoundLayer | None:
         """The layer whose outputs these are, in order, each perhaps rescaled."""
@@ -141,8 +154,8 @@ class FoundNetwork:
             weights = sums.weights[single]
             free = self.raw[weights.indices] & (uses[weights.indices] == 1) & (weights.data > 0)
             neurons, factor, offset = weights.indices[free], weights.data[free], sums.bias[single[free]]
-            if offset.any() or (factor != 1).any():
-                self._scale(neurons, 0.0 - offset / factor, 1 / factor)
+            if (changed := (offset != 0) | (factor != 1)).any():
+                self._scale(neurons[changed], 0.0 - (offset / factor)[changed], 1 / factor[changed])
                 put(single[free], Sums.outputs_of(neurons, neurons.shape))
             self.raw[sums.weights.indices] = False
         return sums if len(parts) == 1 else Sums.joined(parts).take(order.reshape(sums.shape))
@@ -179,6 +192,10 @@ class FoundNetwork:
                     if is_scaled:
                         mean, sd = self.scaling.get(neuron, (0.0, 1.0))
                         graph.nodes[names[neuron]].update(scale="standard", mean=mean, sd=sd)
+                    if neuron in self.fills:
+                        graph.nodes[names[neuron]]["fill"] = self.fills[neuron]
+                if layer.words:
+                    set_input_classes(graph, group, layer.words)
         for layer in self.hidden + self.outputs:
             assert layer.net
             targets = [names[neuron] for neuron in layer.neurons.tolist()]

@@ -11,12 +11,13 @@ from onnx import TensorProto, helper
 from scipy import sparse
 
 from netdsl.arrays import Ints
+from netdsl.foreign.onnx.columns import fill_gaps, impute, one_hot
 from netdsl.foreign.onnx.layers import FoundNetwork, Sums
 from netdsl.foreign.onnx.shaping import SHAPING
 from netdsl.foreign.onnx.tensors import (
     FLOATS,
+    Condition,
     Decision,
-    Exceeding,
     Inexact,
     Reading,
     as_constant,
@@ -136,16 +137,20 @@ def _activation(kind: Kind) -> Callable[..., Sums]:
     return activate
 
 
-def _greater(reading: Reading, x: Any, bound: Any) -> Exceeding:
+def _greater(reading: Reading, x: Any, bound: Any) -> Condition:
     if as_constant(bound).size != 1:
         raise Inexact("has several bounds")
-    return Exceeding(as_sums(x), float(bound.item()))
+    return Condition(as_sums(x), float(bound.item()))
 
 
 def _where(reading: Reading, test: Any, above: Any, below: Any) -> Sums:
-    """PyTorch puts net in the place of an output where float32 cannot tell the two apart."""
+    if not isinstance(test, Condition):
+        raise Inexact("chooses between two values")
+    if test.bound is None and test.sums.equals(as_sums(below)):
+        return fill_gaps(reading, below, above)
+    # PyTorch puts net in the place of an output where float32 cannot tell the two apart.
     layer = reading.network.layer_giving(as_sums(below), reading.network.hidden)
-    if layer and layer.net and isinstance(test, Exceeding) and not below.bias.any():
+    if layer and layer.net and test.bound is not None and not below.bias.any():
         kind, nets = KINDS[layer.attributes["kind"]], [test.bound * times for times in (1, 2, 10)]
         if (
             isinstance(kind, Pointwise)
@@ -250,11 +255,14 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "MatMul": _matmul,
     "Gemm": _gemm,
     "Greater": _greater,
+    "IsNaN": lambda reading, x: Condition(as_sums(x)),
     "Where": _where,
     "Softmax": _softmax,
     "LpNormalization": lambda reading, x, axis=-1, p=2: _normalize(reading, x, f"L{p}", axis),
     "ArgMax": _argmax,
     "ai.onnx.ml.Binarizer": _binarizer,
+    "ai.onnx.ml.Imputer": impute,
+    "ai.onnx.ml.OneHotEncoder": one_hot,
     "ai.onnx.ml.LinearClassifier": _linear_classifier,
     "ai.onnx.ml.LinearRegressor": _linear_regressor,
     "ai.onnx.ml.Normalizer": lambda reading, x, norm="MAX": _normalize(reading, x, norm),

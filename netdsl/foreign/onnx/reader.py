@@ -17,12 +17,12 @@ from onnx import AttributeProto, TensorProto, helper, numpy_helper
 
 from netdsl.errors import FileError, ModelError, NetError, Place, listed, printable
 from netdsl.files import PathLike, name_of, read_bytes, reported
-from netdsl.foreign.onnx.layers import Sums
+from netdsl.foreign.onnx.layers import FoundNetwork, Sums
 from netdsl.foreign.onnx.operators import RELABELLING, chance_of_second, operators
-from netdsl.foreign.onnx.tensors import FLOATS, Constant, Decision, Exceeding, Inexact, Reading
+from netdsl.foreign.onnx.tensors import FLOATS, Condition, Constant, Decision, Inexact, Reading
 from netdsl.limits import LINKS, NEURONS, ONNX_BYTES, ONNX_NUMBERS
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import is_name, set_classes, with_role
+from netdsl.network.graph import groups, is_name, set_classes, with_role
 from netdsl.network.kinds import KINDS
 from netdsl.studies.study import Study
 
@@ -34,6 +34,7 @@ _FIXES = {
 }
 # What the libraries say of senseless bytes and operands
 _DAMAGE = (DecodeError, onnx.checker.ValidationError, ValueError, LookupError, TypeError, ArithmeticError)
+_NOTES = ("inputs", "words", "classes")  # in the metadata of a file that netdsl wrote
 _AT_A_TIME = 100_000  # numbers written out as text
 
 
@@ -140,7 +141,10 @@ def _value_of(attribute: AttributeProto) -> Any:
 def _network_of(model: onnx.ModelProto) -> nx.DiGraph:
     constants = {tensor.name: _numbers(numpy_helper.to_array(tensor)) for tensor in model.graph.initializer}
     opset = max((one.version for one in model.opset_import if one.domain in ("", "ai.onnx")), default=0)
-    reading = _start([one for one in model.graph.input if one.name not in constants], opset)
+    inputs = [one for one in model.graph.input if one.name not in constants]
+    own = model.metadata_props if model.producer_name == "netdsl" else ()
+    notes = {entry.key: json.loads(entry.value) for entry in own if entry.key in _NOTES}
+    reading = _start(inputs, opset, notes)
     uses = Counter(name for node in model.graph.node for name in node.input)
     inner = set(uses)
     uses.update(output.name for output in model.graph.output)
@@ -161,22 +165,29 @@ def _network_of(model: onnx.ModelProto) -> nx.DiGraph:
     if unknown := [output.name for output in model.graph.output if output.name not in reading.tensors]:
         raise _refusal(f"the output `{unknown[0]}` is not worked out from the inputs")
     classes = _add_outputs(reading, [reading.tensors[output.name] for output in model.graph.output])
+    has_text = [one.type.tensor_type.elem_type == TensorProto.STRING for one in inputs]
+    is_coded = (layer.words for layer, text in zip(reading.network.inputs, has_text, strict=False) if text)
+    if not all(is_coded) or not reading.network.uses_only_its_neurons():
+        message = "netdsl has no exact equal for a column of words that is not read by `OneHotEncoder` alone"
+        raise ModelError(
+            message, fix="encode each such column once, and export no unused ones"
+        )
     graph = reading.network.graph()
-    if classes := classes or _noted_classes(model):
+    if classes := classes or notes.get("classes", ()):
         if len(classes) != max(2, len(with_role(graph, "output"))):
             raise ValueError("the classes do not go with the outputs")
         set_classes(graph, classes)
     return graph
 
 
-def _start(inputs: list[onnx.ValueInfoProto], opset: int) -> Reading:
+def _start(inputs: list[onnx.ValueInfoProto], opset: int, notes: dict[str, Any]) -> Reading:
     """The first axis counts patterns, unless it is the only one and has a fixed length."""
     shapes = [[side.dim_value or None for side in one.type.tensor_type.shape.dim] for one in inputs]
     first = shapes[0]
     reading = Reading(opset, batch=first[0] if len(first) > 1 or first == [None] else 1)
     for one, shape in zip(inputs, shapes, strict=True):
         name, element = printable(one.name[:60]), one.type.tensor_type.elem_type
-        if element not in (*FLOATS, TensorProto.INT32, TensorProto.INT64):
+        if element not in (*FLOATS, TensorProto.INT32, TensorProto.INT64, TensorProto.STRING):
             message = f"the input `{name}` takes {TensorProto.DataType.Name(element).lower()} values"
             raise ModelError(message, fix="export a network that takes float32 or float64")
         sides = shape if reading.batch == 1 else shape[1:]
@@ -185,9 +196,27 @@ def _start(inputs: list[onnx.ValueInfoProto], opset: int) -> Reading:
             raise ModelError(message, fix="export it so that only its first axis, for patterns, may vary")
         fixed = tuple(side or 0 for side in sides)
         NEURONS.check(math.prod(fixed))
+        if len(inputs) == 1 and (named := _named_inputs(reading.network, fixed, notes)):
+            reading.tensors[one.name] = named
+            continue
         group = one.name if len(inputs) > 1 and is_name(one.name) else ""
         reading.tensors[one.name] = reading.network.add_inputs(group, math.prod(fixed), fixed)
     return reading
+
+
+def _named_inputs(network: FoundNetwork, shape: tuple[int, ...], notes: dict[str, Any]) -> Sums | None:
+    """The groups and words that netdsl noted, if they fit."""
+    names = notes.get("inputs", [])
+    found = groups(names).values()
+    in_order = [name for group in found for name in group.members] == names
+    if shape != (len(names),) or not in_order or any(math.prod(g.shape) != len(g.members) for g in found):
+        return None
+    parts, words = [], dict(notes.get("words", {}))
+    for group in found:
+        parts.append(network.add_inputs(group.name, len(group.members), group.shape))
+        network.inputs[-1].shape, network.inputs[-1].words = group.shape, tuple(words.get(group.name, ()))
+        network.raw[network.inputs[-1].neurons] = group.name not in words  # words take no `scale`
+    return Sums.joined(parts)
 
 
 def _results(reading: Reading, node: onnx.NodeProto, operands: list[Any]) -> tuple[Any, ...]:
@@ -199,8 +228,8 @@ def _results(reading: Reading, node: onnx.NodeProto, operands: list[Any]) -> tup
         looks_up = node.op_type in ("Gather", "ArrayFeatureExtractor") and isinstance(operands[0], np.ndarray)
         if not looks_up and any(isinstance(operand, Decision) for operand in operands):
             raise Inexact("works on with a decision")
-        if any(isinstance(operand, Exceeding) for operand in operands[name == "Where" :]):
-            raise Inexact("works on with the result of `Greater`")
+        if any(isinstance(operand, Condition) for operand in operands[name == "Where" :]):
+            raise Inexact("works on with the result of `Greater` or `IsNaN`")
         with _damage_reported(f"the file is damaged: {printable(shown)} does not fit what it is given"):
             if name in ("Concat", "Sum") and not all(node.input):
                 raise ValueError("an operand has no name")
@@ -218,8 +247,8 @@ def _results(reading: Reading, node: onnx.NodeProto, operands: list[Any]) -> tup
 def _add_outputs(reading: Reading, results: list[Any]) -> tuple[str, ...]:
     """Gives the classes. A classifier's outputs are its scores, and its labels are their classes."""
     network, classes = reading.network, tuple[str, ...]()
-    if any(isinstance(result, Exceeding) for result in results):
-        raise _refusal("netdsl has no exact equal for the ONNX operator `Greater` as an output")
+    if any(isinstance(result, Condition) for result in results):
+        raise _refusal("netdsl has no exact equal for the ONNX operator `Greater` or `IsNaN` as an output")
     outputs = [result for result in results if isinstance(result, Sums)]
     if decisions := [result for result in results if isinstance(result, Decision)]:
         scores, classes = decisions[0].scores, decisions[0].classes
@@ -236,9 +265,3 @@ def _add_outputs(reading: Reading, results: list[Any]) -> tuple[str, ...]:
     for output in outputs:
         network.add_outputs(output)
     return classes
-
-
-def _noted_classes(model: onnx.ModelProto) -> tuple[str, ...]:
-    """Those of a file that netdsl wrote."""
-    notes = {entry.key: entry.value for entry in model.metadata_props if model.producer_name == "netdsl"}
-    return tuple(json.loads(notes.get("classes", "[]")))

@@ -30,11 +30,11 @@ class Decision:
 
 
 @dataclass(frozen=True, eq=False)
-class Exceeding:
-    """Where the sums are greater than the bound."""
+class Condition:
+    """Where the sums are greater than the bound; with no bound, where they are NaN."""
 
     sums: Sums
-    bound: float
+    bound: float | None = None
 
 
 @dataclass(eq=False)

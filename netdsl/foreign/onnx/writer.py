@@ -17,7 +17,7 @@ from netdsl.data.scaling import offset_and_spread
 from netdsl.errors import ModelError
 from netdsl.limits import ONNX_NUMBERS
 from netdsl.network import kinds
-from netdsl.network.graph import classes, with_role
+from netdsl.network.graph import classes, input_classes, with_role
 from netdsl.network.kinds import KINDS, ROUNDING, VETO_LEVEL
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
@@ -51,9 +51,14 @@ def onnx_bytes(study: Study) -> bytes:
         ir_version=_IR_VERSION,
         opset_imports=[helper.make_opsetid("", _OPSET)],
     )
-    names = {"inputs": inputs, "outputs": outputs, "classes": classes(graph)}
+    names = {"inputs": inputs, "outputs": outputs, "classes": classes(graph), "words": input_classes(graph)}
     helper.set_model_props(model, {key: json.dumps(value) for key, value in names.items() if value})
     return model.SerializeToString()
+
+
+def _is_word(node: dict[str, Any]) -> bool:
+    """`scale` passes over these."""
+    return node["role"] == "input" and "class" in node
 
 
 def _like_layers(graph: nx.DiGraph) -> list[list[str]]:
@@ -118,21 +123,27 @@ class _OnnxWriter:
         return parts[0] if len(parts) == 1 else self.apply("Concat", *parts, axis=1)
 
     def _scaling(self, neurons: Sequence[str]) -> tuple[Floats, Floats] | None:
-        offset, spread = np.transpose([offset_and_spread(self.graph.nodes[name]) for name in neurons])
+        nodes = (self.graph.nodes[name] for name in neurons)
+        figures = [offset_and_spread({} if _is_word(node) else node) for node in nodes]
+        offset, spread = np.transpose(figures)
         return (offset, spread) if offset.any() or (spread != 1).any() else None
 
     def add_inputs(self, inputs: list[str], bipolar: bool) -> None:
         x = self._as_numbers("input")
         if bipolar:  # a pattern with a negative number is recoded already
-            is_recoded = self.apply("Less", self.apply("ReduceMin", x, axes=[1]), 0.0)
+            negative = self._as_numbers(self.apply("Less", x, 0.0))
+            is_recoded = self.apply("Greater", self.apply("ReduceMax", negative, axes=[1]), 0.0)
             x = self.apply("Where", is_recoded, x, self.apply("Sub", self.apply("Mul", x, 2.0), 1.0))
+        fills = np.array([self.graph.nodes[name].get("fill", np.nan) for name in inputs])
+        if not np.isnan(fills).all():
+            x = self.apply("Where", self.apply("IsNaN", x), fills, x)
         if scaling := self._scaling(inputs):
             offset, spread = scaling
             x = self.apply("Div", self.apply("Sub", x, offset), np.where(spread == 0, np.inf, spread))
         self._keep(x, inputs)
         spans: dict[int, list[str]] = {}
         for name in inputs:
-            if self.graph.nodes[name].get("scale") == "length":
+            if self.graph.nodes[name].get("scale") == "length" and not _is_word(self.graph.nodes[name]):
                 spans.setdefault(self.graph.nodes[name]["statement"], []).append(name)
         for span in spans.values():
             self._keep(self.apply("LpNormalization", self._outputs_of(span), axis=1, p=2), span)
