@@ -8,19 +8,16 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from netdsl.arrays import Floats
+from netdsl.data.readers.arrays import is_frame
 from netdsl.errors import DataError, UsageError, counted, listed, offer
 from netdsl.model import Model, parse
 from netdsl.network.graph import classes, is_name, set_classes, with_role
 from netdsl.network.kinds import KINDS
 
 _AMPLE_PATTERNS = 200  # on fewer, the full decay would outweigh the data
-
-
-def _column_names(X: Any) -> list[str]:
-    return [str(name) for name in getattr(X, "columns", [])]
 
 
 class _NetEstimator(BaseEstimator):
@@ -39,7 +36,12 @@ class _NetEstimator(BaseEstimator):
         self.learn = learn
         self.random_state = random_state
 
-    def _untrained(self, columns: list[str], outputs: str) -> Model:
+    def _checked(self, X: Any, reset: bool = True) -> Any:
+        """A model's text may have inputs for words and gaps, so netdsl reads a DataFrame for it."""
+        as_it_is = self.model is not None and is_frame(X)
+        return validate_data(self, X, reset=reset, skip_check_array=as_it_is, dtype=np.float64)
+
+    def _untrained(self, outputs: str) -> Model:
         """`outputs` is what follows the name in the `output` statement, where there is no model's text."""
         if isinstance(self.model, str):
             return parse(self.model)
@@ -52,6 +54,7 @@ class _NetEstimator(BaseEstimator):
         if self.kind not in KINDS:
             raise UsageError(f"there is no kind `{self.kind}`", fix=offer(str(self.kind), KINDS))
         layers = {f"h{number}": size for number, size in enumerate(sizes, 1)}
+        columns = list(getattr(self, "feature_names_in_", []))
         if columns and all(is_name(name) and name not in ("y", *layers) for name in columns):
             declared = inputs = ", ".join(columns)
         else:
@@ -64,23 +67,20 @@ class _NetEstimator(BaseEstimator):
         ]
         return parse("\n".join(lines))
 
-    def _train(self, model: Model, X: Floats, columns: list[str], targets: Floats) -> Self:
-        inputs = with_role(model.graph, "input")
-        place = {name: number for number, name in enumerate(columns)}
-        self._columns = [place[name] for name in inputs] if place.keys() >= set(inputs) else slice(None)
+    def _train(self, model: Model, X: Any, targets: Any) -> Self:
+        check_consistent_length(X, targets)
         seed = self.random_state
         if seed is not None and not isinstance(seed, Integral):
             seed = check_random_state(seed).randint(2**31 - 1)
         decay = min(1, len(X) / _AMPLE_PATTERNS)
         learn = self.learn or (None if model.steps else f"adam: epochs 200, decay {decay:.2g}")
-        self.result_ = model.train(learn, seed=seed, data=(X[:, self._columns], targets), compiled=True)
+        self.result_ = model.train(learn, seed=seed, data=(X, targets), compiled=True)
         self.model_ = self.result_.model
         return self
 
     def _outputs(self, X: Any) -> Floats:
         check_is_fitted(self, "model_")
-        X = validate_data(self, X, reset=False, dtype=np.float64)
-        return self.model_.run(X[:, self._columns])
+        return self.model_.run(self._checked(X, reset=False))
 
 
 class NetClassifier(ClassifierMixin, _NetEstimator):
@@ -93,14 +93,14 @@ class NetClassifier(ClassifierMixin, _NetEstimator):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        columns = _column_names(X)
-        X, y = validate_data(self, X, y, dtype=np.float64)
+        y = validate_data(self, y=y)
+        X = self._checked(X)
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         names = [str(label) for label in self.classes_]
         if len(names) < 2:
             raise ValueError("a classifier needs two classes or more, but the targets hold one class")
-        model = self._untrained(columns, f"[{len(names)}]: softmax")
+        model = self._untrained(f"[{len(names)}]: softmax")
         outputs = with_role(model.graph, "output")
         if not classes(model.graph):
             if max(2, len(outputs)) != len(names):
@@ -114,8 +114,10 @@ class NetClassifier(ClassifierMixin, _NetEstimator):
             raise DataError(f"the model has no class {listed(unknown)}", fix=offer(unknown[0], written))
         self._order = np.array([written.index(name) for name in names])
         self._low = np.array([KINDS[model.graph.nodes[name]["kind"]].low for name in outputs])
-        is_high = self._order[labels, None] == np.arange(len(written))[-len(outputs) :]
-        return self._train(model, X, columns, np.where(is_high, 1.0, self._low))
+        if len(outputs) == 1:  # a lone target is read as the name of a class
+            return self._train(model, X, np.array(names)[labels])
+        is_high = self._order[labels, None] == np.arange(len(outputs))
+        return self._train(model, X, np.where(is_high, 1.0, self._low))
 
     def _scores(self, X: Any) -> Floats:
         """For each class, 0 for its output's "no" and 1 for its "yes"."""
@@ -138,12 +140,11 @@ class NetRegressor(MultiOutputMixin, RegressorMixin, _NetEstimator):
     """A network that predicts numbers, with an output for each. Its options are `NetClassifier`'s."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        columns = _column_names(X)
-        X, y = validate_data(self, X, y, dtype=np.float64, multi_output=True, y_numeric=True)
-        targets = np.asarray(y, np.float64).reshape(len(X), -1)
+        y = validate_data(self, y=y, multi_output=True, y_numeric=True)
+        X, targets = self._checked(X), np.asarray(y, np.float64).reshape(len(y), -1)
         self._target_shape = y.shape[1:]
         group = f"[{targets.shape[1]}]" if targets.shape[1] > 1 else ""
-        return self._train(self._untrained(columns, f"{group}: linear, scale standard"), X, columns, targets)
+        return self._train(self._untrained(f"{group}: linear, scale standard"), X, targets)
 
     def predict(self, X: Any) -> Floats:
         return self._outputs(X).reshape(-1, *self._target_shape)

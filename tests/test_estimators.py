@@ -81,8 +81,32 @@ def test_the_columns_of_a_frame_are_the_inputs_of_their_names(library):
     net = NetRegressor("input a, b\noutput y: linear\na, b -> y\nlearn least_squares").fit(frame, targets)
     assert net.model_.graph["a"]["y"]["weight"] == pytest.approx(2)
     np.testing.assert_allclose(net.predict(frame), targets, atol=1e-6)
-    net = NetRegressor(hidden=2, learn="adam: epochs 1").fit(frame, targets)
+
+
+def test_layers_of_given_sizes_name_their_inputs_after_the_columns():
+    frame = pytest.importorskip("pandas").DataFrame(X[:, :3], columns=["b", "other", "a"])
+    net = NetRegressor(hidden=2, learn="adam: epochs 1").fit(frame, X[:, 3])
     assert list(net.model_.graph)[:3] == ["b", "other", "a"]
+
+
+@pytest.mark.parametrize("pair", [(1, 2), (-1, 1), (1.0, 0.0), (False, True)])
+@pytest.mark.parametrize("outputs", ["y: tanh", "y[2]: softmax"])
+def test_classes_that_are_no_words(pair, outputs):
+    labels = np.where(SPECIES == "setosa", *pair)
+    net = NetClassifier(
+        f"input x[4]: scale standard\noutput {outputs}\nx -> y", learn="adam: rate 0.1, epochs 20"
+    )
+    assert net.fit(X, labels).score(X, labels) == 1
+
+
+def test_a_text_may_read_words_and_gaps_from_a_frame():
+    columns = {"width": np.where(np.arange(150) % 10, X[:, 3], np.nan), "species": SPECIES}
+    frame = pytest.importorskip("pandas").DataFrame(columns)
+    text = "input species[3], width\noutput y: linear\nspecies, width -> y\ndata from python: fill_incomplete"
+    scores = cross_val_score(
+        NetRegressor(text, learn="least_squares"), frame, X[:, 2], cv=ShuffleSplit(3, random_state=0)
+    )
+    assert scores.min() > 0.9
 
 
 def test_the_seed():
