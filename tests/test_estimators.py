@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from sklearn import datasets
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, ShuffleSplit, cross_val_score
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 import netdsl
@@ -103,10 +106,14 @@ def test_a_text_may_read_words_and_gaps_from_a_frame():
     columns = {"width": np.where(np.arange(150) % 10, X[:, 3], np.nan), "species": SPECIES}
     frame = pytest.importorskip("pandas").DataFrame(columns)
     text = "input species[3], width\noutput y: linear\nspecies, width -> y\ndata from python: fill_incomplete"
-    scores = cross_val_score(
-        NetRegressor(text, learn="least_squares"), frame, X[:, 2], cv=ShuffleSplit(3, random_state=0)
+    prepare = make_column_transformer(
+        (OneHotEncoder(), ["species"]), (SimpleImputer(strategy="median"), ["width"])
     )
-    assert scores.min() > 0.9
+    rivals = NetRegressor(text, learn="least_squares"), make_pipeline(prepare, LinearRegression())
+    splits = ShuffleSplit(3, random_state=0)
+    np.testing.assert_allclose(
+        *(cross_val_score(rival, frame, X[:, 2], cv=splits) for rival in rivals), atol=1e-6
+    )
 
 
 def test_the_seed():

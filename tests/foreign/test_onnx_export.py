@@ -80,7 +80,8 @@ def test_a_sum_that_just_reaches_its_threshold_fires():
 
 
 def test_a_strict_neuron_does_not_fire_at_its_threshold():
-    text = "input a, b\noutput y: sign, threshold 0.3, strict\noutput z: sign, threshold 0.3\na, b -> y, z: 0.1 0.2 0.1 0.2"
+    text = "input a, b\noutput y: sign, threshold 0.3, strict\noutput z: sign, threshold 0.3\n"
+    text += "a, b -> y, z: 0.1 0.2 0.1 0.2"
     assert runtime_outputs(netdsl.parse(text), [[1, 1], [1, 1.001], [0, 0]]).tolist() == [
         [-1, 1],
         [1, 1],
