@@ -1,5 +1,6 @@
 """A network's inputs as its user sees them: a field for each column, which holds numbers or words."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,9 +9,11 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.data.cells import number
 from netdsl.network.graph import split_name, with_role
 
 EMPTY = "?"
+_TYPED = re.compile(r""""([^"]*)"|'([^']*)'(?![^\s,])|([^\s,]+)""")
 
 
 @dataclass(frozen=True)
@@ -84,3 +87,9 @@ def in_words(rows: Floats, fields: Sequence[Field]) -> list[list[float | str]]:
         codes = np.where(high.sum(axis=1) == 1, high.argmax(axis=1), -1)
         columns.append(np.array([*field.classes, EMPTY], object)[codes].tolist())
     return list(map(list, zip(*columns, strict=True)))
+
+
+def typed_values(text: str) -> list[float | str]:
+    """The values of `Dream MALE 39.1`. Spaces or commas part them, and quotes hold words together."""
+    words = ("".join(groups) for groups in _TYPED.findall(text))
+    return [word if (value := number(word)) is None else value for word in words]
