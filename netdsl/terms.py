@@ -5,6 +5,8 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 
+from netdsl.style import language, notation, say, separated
+
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
 _NOISE = 1e-14  # a sum that is this small a share of its terms is 0 but for rounding
 _FAR = 20.0  # from here on ln(1 + e^−x) is e^−x, to nine digits
@@ -65,13 +67,17 @@ class Term:
 
 
 class Number(Term):
-    """Shown to four decimals, or if tiny to three digits, until `sharpen` asks for more."""
+    """Shown to the notation's `digits` or four decimals (more if tiny), until `sharpen` asks for more."""
 
     def __init__(self, value: float, places: int | None = None) -> None:
         self.exact = float(value) + 0.0
-        order = self._order
-        usual = 2 - order if order < -3 else min(4, 6 - order)
-        self.places = usual if places is None else places
+        self.places = self._usual_places() if places is None else places
+
+    def _usual_places(self) -> int:
+        order, digits = self._order, notation().digits
+        if digits is None:
+            return 2 - order if order < -3 else min(4, 6 - order)
+        return min(digits, 14 - order) if round(self.exact, digits) else max(digits, 1 - order)
 
     @classmethod
     def given(cls, value: float) -> "Number":
@@ -101,7 +107,7 @@ class Number(Term):
         shown = self.by_hand()
         size = abs(shown)
         if not math.isfinite(size):
-            return "overflow"
+            return say("overflow")
         if size == 0 or 1e-5 <= size < 1e7:
             digits, power = f"{size:.{max(self.places, 0)}f}", ""
         else:
@@ -110,7 +116,7 @@ class Number(Term):
             power = f"e{int(power)}"
         if abs(shown - self.exact) <= _SHORT * size and "." in digits:
             digits = repr(size).removesuffix(".0") if size >= 1e-4 and not power else digits.rstrip("0")
-        return "−" * (shown < 0) + digits.rstrip(".") + power
+        return "−" * (shown < 0) + digits.rstrip(".").replace(".", language().decimal_mark) + power
 
 
 class Constant(Number):
@@ -121,7 +127,8 @@ class Constant(Number):
         self._text = text or f"{self.exact!r}".removesuffix(".0").replace("e-0", "e-").replace("e+", "e")
 
     def __str__(self) -> str:
-        return "−" + self._text[1:] if self._text[0] == "-" else self._text
+        text = self._text.replace(".", language().decimal_mark)
+        return "−" + text[1:] if text[0] == "-" else text
 
 
 class Sum(Term):
@@ -217,7 +224,7 @@ def call(function: str, *parts: Term) -> Term:
 
 
 def named(name: str, function: Callable[..., float], *parts: Term) -> Term:
-    return Operation(lambda *parts: f"{name}({', '.join(map(str, parts))})", function, *parts)
+    return Operation(lambda *parts: f"{name}({separated(map(str, parts))})", function, *parts)
 
 
 def log_one_plus_exp(a: Term) -> Term:

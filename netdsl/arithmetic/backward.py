@@ -1,17 +1,24 @@
 """One pattern's way back: each neuron's blame ∂E/∂o and its δ = ∂E/∂net, and from those each g."""
 
 from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
 from netdsl.arrays import Mask
 from netdsl.network import kinds
+from netdsl.style import notation, say
 from netdsl.terms import TWO, ZERO, Constant, Number, Sum, Term, square
 
 
 class Backward:
-    """Only the neurons whose δ matters to a `free` value are worked."""
+    """Only the neurons whose δ matters to a `free` value are worked.
+
+    Under `delta downhill`, blame and δ have the opposite sign. g is ∂E/∂w in every notation.
+    """
 
     def __init__(self, forward: Forward, free: Mask, flat_spot: float) -> None:
         self.forward, self.circuit, self._flat_spot = forward, forward.circuit, flat_spot
+        self._downhill = notation().downhill
+        self._sign = -1 if self._downhill else 1
         self.delta: dict[int, Number] = {}
         self.rows: list[Row] = []
         self._leaving: dict[int, list[int]] = {}  # per neuron: its links to neurons that have a δ
@@ -26,7 +33,9 @@ class Backward:
 
     @property
     def section(self) -> Section:
-        return Section("backward", "Backward", "δ = ∂E/∂net = ∂E/∂o · ∂o/∂net", self.rows)
+        minus = "−" if self._downhill else ""
+        rule = notated(f"δ = {minus}∂E/∂net = {minus}∂E/∂o · ∂o/∂net")
+        return Section("backward", say("Backward"), rule, self.rows)
 
     def _needed(self, free: Mask) -> list[list[int]]:
         circuit = self.circuit
@@ -46,21 +55,25 @@ class Backward:
         function = self.circuit.error_functions.get(n)
         if function is None or function.by_net != by_net:
             return []
-        return [function.worked_derivative(self.forward.against_target(n))]
+        output = self.forward.against_target(n)
+        if self._downhill:  # each derivative is an odd function of o − y
+            output = output._replace(o=output.y, y=output.o)
+        return [self.forward.weighted(function.worked_derivative(output))]
 
     def _blame(self, n: int) -> Worked:
         terms = self._from_error(n, by_net=False) + self._passed_back(n)
-        return worked("∂E/∂o", Sum(terms), self.forward.one.blame[n])
+        name = "−∂E/∂o" if self._downhill else "∂E/∂o"
+        return worked(name, Sum(terms), self._sign * self.forward.one.blame[n])
 
     def _neuron(self, n: int) -> Row:
         if n in self.forward.silent:
-            steps = [stated("δ", 0, remark="no gradient passes a vetoed neuron")]
+            steps = [stated("δ", 0, remark=say("no gradient passes a vetoed neuron"))]
         else:
             steps, terms = [], self._from_error(n, by_net=True)
             if n in self._leaving or not terms:
                 steps.append(self._blame(n))
                 terms.append(steps[0].result * self._derivative(n))
-            steps.append(worked("δ", Sum(terms), self.forward.one.delta[n]))
+            steps.append(worked("δ", Sum(terms), self._sign * self.forward.one.delta[n]))
         self.delta[n] = steps[-1].result
         return self.forward.row(n, steps)
 
@@ -82,12 +95,12 @@ class Backward:
             for n in pool:
                 terms[n].append(forward.out[n] * (blames[n].result - mean.result))
         for n in pool:
-            step = worked("δ", Sum(terms[n]), one.delta[n])
+            step = worked("δ", Sum(terms[n]), self._sign * one.delta[n])
             self.delta[n] = step.result
             self.rows.append(forward.row(n, [step]))
 
-    def gradient(self, i: int) -> Term:
-        """This pattern's ∂E/∂w for value i."""
+    def slope(self, i: int) -> Term:
+        """This pattern's δ·x for value i: its ∂E/∂w or, downhill, the opposite."""
         forward, n = self.forward, int(self.circuit.parameters.neuron[i])
         if n not in self.delta:  # no gradient passes it, but its weights decay
             return ZERO

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
 from netdsl.engine.trace import Update
+from netdsl.style import say
 from netdsl.terms import OMITTED, Constant, Number, Sum, Term, call
 
 
@@ -18,6 +20,7 @@ class Changes:
     forwards: list[Forward]  # the patterns that are worked
     free: list[int]  # the trained values that are worked
     gradients: dict[int, Number] = field(default_factory=dict)  # of those, under a gradient rule
+    slopes: dict[int, Term] = field(default_factory=dict)  # and their Σ δ·x
 
     @property
     def omitted(self) -> list[Term]:
@@ -27,6 +30,22 @@ class Changes:
     @property
     def learners(self) -> list[int]:
         return sorted(set(self.update.circuit.parameters.neuron[self.update.free].tolist()))
+
+    @property
+    def divisor(self) -> Number | None:
+        """Under `mean`, the batch's number of patterns."""
+        total = getattr(self.update.rule, "total", 0)
+        return Constant(float(f"{self.update.share * total:.12g}")) if total else None
+
+    def averaged(self, term: Term) -> Term:
+        return term / self.divisor if self.divisor else term
+
+    def averaged_formula(self, formula: str) -> str:
+        return f"({formula})/{self.divisor}" if self.divisor else formula
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(one.frequency != 1 for one in self.update.passes)
 
     def neuron(self, i: int) -> int:
         return int(self.update.circuit.parameters.neuron[i])
@@ -58,18 +77,22 @@ class Changes:
         new = self.ledger.moved(i, steps[-1].result, self.update.after[i])
         return Row(self.ledger.symbol(i), [*steps, new], remark, self.neuron(i), i)
 
-    def summed(self, formula: str, terms: Callable[[int, int], list[Term]]) -> list[Section]:
-        """For a local rule. `terms` gives the parts of Δw for a value and its neuron: none if it stays."""
-        rows = []
+    def summed(self, formula: str, terms: Callable[[int, int], list[Term]]) -> Section:
+        """For a local rule, whose Δw is `formula`. `terms` gives its parts for a value and its neuron."""
+        rows, weighted = [], self.is_weighted and len(self.update.passes) == 1
         for i in self.free:
             parts = terms(i, self.neuron(i))
+            if parts and weighted:
+                parts = [self.forwards[0].weighted(Sum(parts))]
             if decay := self.decay(i):
                 parts.append(-Constant(self.update.rule.rate) * decay)
             if parts:
-                rows.append(self.row(i, [self.move(i, Sum(parts))]))
-        return update_section(
-            f"{formula} − rate·{self.decay_formula}" if self.update.rule.weight_decay else formula, rows
-        )
+                rows.append(self.row(i, [self.move(i, self.averaged(Sum(parts)))]))
+        if weighted:
+            formula = f"f·({formula})"
+        if self.update.rule.weight_decay:
+            formula += f" − rate·{self.decay_formula}"
+        return update_section(f"Δw = {self.averaged_formula(formula)}", rows)[0]
 
     def decay(self, i: int) -> Term | None:
         """2λw, or this batch's share of it."""
@@ -90,8 +113,9 @@ class Changes:
         return f"2·decay·w·{count}/{patterns}" if count > 1 else f"2·decay·w/{patterns}"
 
 
-def update_section(formula: str, rows: list[Row]) -> list[Section]:
-    return [Section("update", "Update", formula, rows)]
+def update_section(formula: str, rows: list[Row], sentence: str = "") -> list[Section]:
+    """`formula` is in the usual notation. A `sentence` may follow it."""
+    return [Section("update", say("Update"), ". ".join(filter(None, [notated(formula), sentence])), rows)]
 
 
 def at_most(term: Term, bound: Term) -> Term:
@@ -101,7 +125,7 @@ def at_most(term: Term, bound: Term) -> Term:
 def turn_remark(g: Number, last_g: Number, undone: bool) -> str:
     """For the rules that go by whether g has kept its sign."""
     if g.exact * last_g.exact < 0:
-        return "sign turned: undo" if undone else "sign turned: wait"
+        return say("sign turned: undo") if undone else say("sign turned: wait")
     if g.exact * last_g.exact > 0:
-        return "same sign"
-    return "g is 0" if last_g.exact else "no g′"
+        return say("same sign")
+    return say("g is 0") if last_g.exact else say("no g′")

@@ -1,11 +1,15 @@
 """One pattern's way forward: each neuron's net and output, and the error."""
 
+from functools import reduce
+
 from netdsl.arithmetic.ledger import Ledger
-from netdsl.arithmetic.worked import Row, Section, Symbol, Worked, decisive, stated, worked
+from netdsl.arithmetic.symbols import letters, neuron_symbol
+from netdsl.arithmetic.worked import Row, Section, Worked, decisive, stated, worked
 from netdsl.engine.circuit import is_radial
 from netdsl.engine.trace import Pass
 from netdsl.network import kinds
 from netdsl.network.error_functions import ERROR_FUNCTIONS, WorkedOutput
+from netdsl.style import any_of, say
 from netdsl.terms import ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square
 
 _VETO_LEVEL = Constant(kinds.VETO_LEVEL)
@@ -23,6 +27,7 @@ class Forward:
         self.target = dict(
             zip(circuit.outputs.tolist(), map(Number.given, one.target.tolist()), strict=False)
         )
+        self.frequency = None if one.frequency == 1 else Number.given(one.frequency)
         self.silent: set[int] = set()
         self.rows: list[Row] = []
         for block in circuit.blocks:
@@ -37,7 +42,7 @@ class Forward:
 
     @property
     def section(self) -> Section:
-        return Section("forward", "Forward", "", self.rows)
+        return Section("forward", say("Forward"), "", self.rows)
 
     def links(self, n: int) -> range:
         return range(self.circuit.start[n], self.circuit.start[n + 1])
@@ -59,7 +64,11 @@ class Forward:
         return WorkedOutput(None if n in self.silent else self.net[n], self.out[n], self.target[n], gain)
 
     def row(self, n: int, steps: list[Worked], remark: str = "") -> Row:
-        return Row(Symbol("", (self.circuit.names[n],)), steps, remark, neuron=n)
+        return Row(neuron_symbol(self.circuit, n), steps, remark, neuron=n)
+
+    def weighted(self, term: Term) -> Term:
+        """As often as the pattern counts."""
+        return self.frequency * term if self.frequency else term
 
     def squared_distance(self, n: int) -> Term:
         return Sum(square(x - w) for w, x in self._incoming(n))
@@ -74,25 +83,28 @@ class Forward:
         else:
             own = [] if kind == kinds.WINNER else [ledger.offset(circuit.parameters.of_neuron[n])]
             formula = Sum([*(w * x for w, x in self._incoming(n)), *own])
-            fires = kind in (kinds.STEP, kinds.SIGN) and self.one.out[n] == 1
-            decides = (kind in (kinds.STEP, kinds.SIGN) and not fires) or (
-                circuit.kinds[n].kinked and net > 0
-            )
-            step = (
-                decisive("net", formula, net)
-                if decides
-                else worked("net", formula, max(net, 0) if fires else net)
-            )
+            if kind in (kinds.STEP, kinds.SIGN):
+                step = self._gated_net(n, formula)
+            else:
+                step = (decisive if circuit.kinds[n].kinked and net > 0 else worked)("net", formula, net)
         self.net[n] = step.result
         return step
+
+    def _gated_net(self, n: int, formula: Term) -> Worked:
+        """On the side of the threshold that 0 belongs to, rounding dust counts as 0."""
+        net, fires, strict = self.one.net[n], self.one.out[n] == 1, bool(self.circuit.option[n])
+        if fires == strict:
+            return decisive("net", formula, net)
+        return worked("net", formula, max(net, 0) if fires else min(net, 0))
 
     def _output(self, n: int) -> Worked:
         circuit, kind, net, o = self.circuit, self.circuit.kind[n], self.net[n], self.one.out[n]
         if kind in (kinds.MCP, kinds.STEP, kinds.SIGN):
+            fires, rests = (">", "≤") if circuit.option[n] else ("≥", "<")
             bound = self.ledger.of_neuron(n) if kind == kinds.MCP else ZERO
             if kind == kinds.MCP and not self.ledger.is_threshold(circuit.parameters.of_neuron[n]):
-                return stated("o", o, claim(net + bound, "≥" if o == 1 else "<", ZERO))
-            return stated("o", o, claim(net, "≥" if o == 1 else "<", bound))
+                return stated("o", o, claim(net + bound, fires if o == 1 else rests, ZERO))
+            return stated("o", o, claim(net, fires if o == 1 else rests, bound))
         if isinstance(function := circuit.kinds[n], kinds.Pointwise):
             formula = function.worked_output(net, Constant(circuit.option[n]))
             return Worked("o", None, net) if formula is net else worked("o", formula, o)
@@ -112,13 +124,16 @@ class Forward:
 
     def _answer(self, n: int, steps: list[Worked], output: Worked | None) -> None:
         """Finish the row of neuron n. Without an output of its own, it is silent."""
-        names, vetoer, remark = self.circuit.names, self._vetoer(n), ""
+        vetoer, remark = self._vetoer(n), ""
         if vetoer is not None:
-            output = stated("o", 0, claim(self.out[vetoer], "≥", _VETO_LEVEL), f"vetoed by {names[vetoer]}")
+            why = say("vetoed by {neuron}", neuron=neuron_symbol(self.circuit, vetoer))
+            output = stated("o", 0, claim(self.out[vetoer], "≥", _VETO_LEVEL), why)
         elif self.circuit.silenced[n] or output is None:
-            output = stated("o", 0, remark="silenced")
+            output = stated("o", 0, remark=say("silenced"))
         elif self._vetoers(n):
-            remark = "no veto from " + " or ".join(names[v] for v in self._vetoers(n))
+            first, *others = (str(neuron_symbol(self.circuit, v)) for v in self._vetoers(n))
+            vetoers = reduce(lambda some, other: any_of([some, other]), others, first)
+            remark = say("no veto from {neurons}", neurons=vetoers)
         if self._is_silenced(n):
             self.silent.add(n)
         self.out[n] = output.result
@@ -136,7 +151,8 @@ class Forward:
         largest = max((self.net[n] for n in pool), key=lambda net: net.exact)
         shifted = abs(largest.exact) > _LARGE_NET
         powers = {n: exp(self.net[n] - largest if shifted else self.net[n]) for n in pool}
-        total = worked("S", Sum(powers.values()), remark="the largest net is taken off each" * shifted)
+        remark = say("the largest {net} is taken off each", **letters()) if shifted else ""
+        total = worked("S", Sum(powers.values()), remark=remark)
         self.rows.append(Row(None, [total]))
         for n in pool:
             self._answer(n, [], worked("o", powers[n] / total.result, self.one.out[n]))
@@ -151,14 +167,16 @@ class Forward:
             if out[n] and rival:
                 reason = claim(self.net[n], "<" if by_distance else ">", rival)
                 tied = not reason.exact or (self.net[n] - rival).exact == 0
-                best = "the nearest wins" if by_distance else "the largest net wins"
+                best = say("the nearest wins") if by_distance else say("the largest {net} wins", **letters())
                 self._answer(
-                    n, [], stated("o", 1, *((None, "a tie goes to the first") if tied else (reason, best)))
+                    n,
+                    [],
+                    stated("o", 1, *((None, say("a tie goes to the first")) if tied else (reason, best))),
                 )
             elif out[n] or self.circuit.silenced[n]:
                 self._answer(n, [], stated("o", 1))
         if losers:
-            self.rows.append(Row(None, [stated("o", 0, remark="all the others")]))
+            self.rows.append(Row(None, [stated("o", 0, remark=say("all the others"))]))
 
     def error(self) -> Worked:
         """E of this pattern."""
@@ -166,7 +184,7 @@ class Forward:
         for function in ERROR_FUNCTIONS:
             if outputs := [self.against_target(n) for n in self.target if functions[n] is function]:
                 terms += function.worked_loss(outputs)
-        return worked("E", Sum(terms))
+        return worked("E", self.weighted(Sum(terms)))
 
     def distance(self) -> Worked:
         """From the pattern to its winner; with several, their mean."""

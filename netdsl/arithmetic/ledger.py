@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from netdsl.arithmetic.worked import Section, Symbol, Worked, worked
+from netdsl.arithmetic.symbols import Symbol, parameter_symbol, symbol_in
+from netdsl.arithmetic.worked import Section, Worked, worked
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.terms import ZERO, Number, Subtracted, Term
@@ -20,7 +21,7 @@ class Ledger:
         self._numbers: dict[int, Number] = {}
 
     def symbol(self, i: int) -> Symbol:
-        return Symbol(*self.circuit.symbol(i))
+        return parameter_symbol(self.circuit, i)
 
     def is_threshold(self, i: int) -> bool:
         return self.symbol(i).letter == "θ"
@@ -49,7 +50,8 @@ class Ledger:
     def earlier(self, letter: str, i: int, value: float) -> Number:
         """What a rule remembers about value i from the update before."""
         of = self.symbol(i).of
-        return self._take(Symbol(letter, of), Symbol(letter + "′", of), i, value) if value else ZERO
+        shown_as = symbol_in(self.circuit, letter + "′", *of)
+        return self._take(Symbol(letter, of), shown_as, i, value) if value else ZERO
 
     def remember(self, step: Worked, i: int, value: float) -> Worked:
         """`step` shows the engine's `value`, which a later update may use."""

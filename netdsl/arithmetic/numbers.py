@@ -5,9 +5,11 @@ import re
 
 import numpy as np
 
+from netdsl.arithmetic.symbols import parameter_symbol
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import TrainingError
+from netdsl.style import localized
 
 VAST = 1e100  # beyond this, sums of squares come near to overflowing
 _RESULT, OPERAND = 5, 7  # digits: with two more to start from, a pencil gets a result's last one right
@@ -29,7 +31,7 @@ def number(value: float, digits: int = _RESULT) -> str:
     text = f"{value + 0.0:.{digits}g}"
     if digits == _RESULT and not math.isclose(float(text), value, rel_tol=1e-12):
         text = f"{value:#.{digits}g}".removesuffix(".")
-    return re.sub("^-", "−", re.sub(r"e\+?(-?)0*", r"e\1", text))
+    return localized(re.sub("^-", "−", re.sub(r"e\+?(-?)0*", r"e\1", text)))
 
 
 def operand(value: float, digits: int = OPERAND) -> str:
@@ -49,5 +51,5 @@ def dot_product(left: Floats, right: Floats, total: float, less: float | None = 
 
 def symbol(circuit: Circuit, i: int) -> str:
     """A weight or a threshold as learning sees it and traces name it: `w(y,x1)`, `−θ(y)` or `b(y)`."""
-    letter, names = circuit.symbol(i)
-    return f"{'−' * (letter == 'θ')}{letter}({','.join(names)})"
+    own = parameter_symbol(circuit, i)
+    return f"−{own}" if own.letter == "θ" else str(own)

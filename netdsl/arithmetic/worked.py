@@ -3,32 +3,22 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from netdsl.arithmetic.symbols import Symbol, notated
+from netdsl.style import say
 from netdsl.terms import Number, Term
 
 Phase = Literal["scaling", "forward", "error", "backward", "strength", "gradient", "update"]
 
-ROUNDING = "not quite 0, by the computer's rounding"
 _DUST = 1e-11  # what rounding may leave of a result that is 0 on paper
-
-
-class Symbol(NamedTuple):
-    """`w(y,x1)` is ("w", ("y", "x1")); a neuron itself has no letter."""
-
-    letter: str
-    of: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        names = ",".join(self.of)
-        return f"{self.letter}({names})" if self.letter and names else self.letter or names
 
 
 @dataclass(eq=False)
 class Worked:
     """`name = formula = result, as reason (remark)`"""
 
-    name: str
+    name: str  # the same in every notation, unlike its `label`
     formula: Term | None
     result: Number
     reason: Term | None = None
@@ -60,15 +50,21 @@ class Worked:
                 yield from term.numbers()
 
     @property
+    def label(self) -> str:
+        return notated(self.name)
+
+    @property
     def working(self) -> str:
         """All that follows the name."""
         formula, result = str(self.formula or self.result), str(self.result)
-        reason = f", as {self.reason}" if self.reason else ""
-        remark = f" [{self.remark}]" if self.remark else ""
-        return f"= {formula} " * (formula != result) + f"= {result}{reason}{remark}"
+        text = f"= {result}" if formula == result else f"= {formula} = {result}"
+        if self.reason:
+            # Translators: as in "o = 1, as 0.3 ≥ 0".
+            text = say("{equation}, as {reason}", equation=text, reason=self.reason)
+        return f"{text} [{self.remark}]" if self.remark else text
 
     def __str__(self) -> str:
-        return f"{self.name} {self.working}"
+        return f"{self.label} {self.working}"
 
 
 def worked(
@@ -83,7 +79,7 @@ def worked(
 def decisive(name: str, formula: Term, value: float) -> Worked:
     """For a figure that decides something however small it is, so that even dust must be shown."""
     if formula.exact == 0 and 0 < abs(value) < _DUST:
-        return Worked(name, formula, Number(value), remark=ROUNDING)
+        return Worked(name, formula, Number(value), remark=say("not quite 0, by the computer's rounding"))
     return worked(name, formula, value)
 
 

@@ -8,8 +8,10 @@ import numpy as np
 
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger, Told
-from netdsl.arithmetic.worked import Row, Section, Symbol, Worked, settle, stated, worked
+from netdsl.arithmetic.symbols import Symbol, neuron_symbol, symbol_in
+from netdsl.arithmetic.worked import Row, Section, Worked, settle, stated, worked
 from netdsl.data.patterns import PatternSet
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.trace import Pass
 from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
 from netdsl.limits import collector_paused
@@ -17,6 +19,7 @@ from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
 from netdsl.studies.choosing import Choice
 from netdsl.studies.running import Runner
+from netdsl.style import say
 from netdsl.terms import Number, Sum, Term, call, square
 
 _CHUNK = 256  # patterns simulated at a time, so that a long trace starts at once
@@ -27,7 +30,9 @@ class WorkedRun:
 
     def __init__(self, runner: Runner, pattern: PatternSet, one: Pass, told: Told | None = None) -> None:
         circuit = self._circuit = runner.circuit
-        self.ledger = Ledger(circuit, circuit.written, told)
+        self.pattern, self.ledger = pattern, Ledger(circuit, circuit.written, told)
+        if pattern.weights is not None:
+            one = replace(one, frequency=float(pattern.weights[0]))
         self.inputs = dict(enumerate(map(Number.given, pattern.inputs[0].tolist())))
         wanted = [] if pattern.targets is None else pattern.targets[0].tolist()
         self.targets = dict(zip(circuit.outputs.tolist(), map(Number.given, wanted), strict=False))
@@ -48,14 +53,16 @@ class WorkedRun:
         settle(self.sections)
 
     def _row(self, n: int, step: Worked) -> Row:
-        return Row(Symbol("", (self._circuit.names[n],)), [step], neuron=n)
+        return Row(neuron_symbol(self._circuit, n), [step], neuron=n)
 
     def _offset_and_spread(self, n: int) -> tuple[Number, Term] | None:
         node: Mapping[str, Any] = self._circuit.nodes[n]
         if not (keys := FITTED.get(node.get("scale", ""))):
             return None
         first, second = (
-            self.scales.setdefault(Symbol(key, (self._circuit.names[n],)), Number.given(node[key]))
+            self.scales.setdefault(
+                symbol_in(self._circuit, key, self._circuit.names[n]), Number.given(node[key])
+            )
             for key in keys
         )
         return first, second if node["scale"] == "standard" else second - first
@@ -64,7 +71,7 @@ class WorkedRun:
         if not (scale := self._offset_and_spread(n)):
             return None
         if not scale[1].exact:
-            return stated(name, value, remark="it was constant in the training set")
+            return stated(name, value, remark=say("it was constant in the training set"))
         return worked(name, (number - scale[0]) / scale[1], value)
 
     def _scaled_inputs(self, one: Pass) -> list[Row]:
@@ -73,7 +80,7 @@ class WorkedRun:
         for n, number in self.inputs.items():
             step = self._scaled("scaled", number, n, one.out[n])
             if self._circuit.silenced[n]:
-                step = stated("o", 0, remark="silenced")
+                step = stated("o", 0, remark=say("silenced"))
             elif nodes[n].get("scale") == "length":
                 span = nodes[n].get("statement")
                 if span not in lengths:
@@ -117,11 +124,33 @@ def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) 
             yield run
 
 
+def pattern_name(patterns: PatternSet, p: int) -> str:
+    """What follows a pattern's number, if it has a name."""
+    return f" ({patterns.names[p]})" if patterns.names and patterns.names[p] else ""
+
+
 def pattern_lines(
-    head: str, names: tuple[str, ...], inputs: Mapping[int, Number], targets: Mapping[int, Number]
+    head: str,
+    circuit: Circuit,
+    inputs: Mapping[int, Number],
+    targets: Mapping[int, Number],
+    frequency: Number | None,
 ) -> Iterator[str]:
-    given, wanted = (listing((names[n], number) for n, number in side.items()) for side in (inputs, targets))
-    return wrapped(f"{head}:  ", given + f";  target {wanted}" * bool(wanted))
+    parts = [listing((neuron_symbol(circuit, n, "o"), number) for n, number in inputs.items())]
+    if wanted := listing((neuron_symbol(circuit, n, "y"), number) for n, number in targets.items()):
+        parts.append(say("target {values}", values=wanted))
+    if frequency:
+        # Translators: the pattern counts so many times.
+        parts.append(say("frequency f = {number}", number=frequency))
+    return wrapped(f"{head}:  ", ";  ".join(parts))
+
+
+def word_lines(patterns: PatternSet, p: int) -> Iterator[str]:
+    """The inputs that are words, which the network gets as numbers."""
+    if patterns.fields:
+        row = zip(patterns.fields, patterns.take(np.array([p])).in_words()[0], strict=True)
+        words = listing((field.name, word) for field, word in row if isinstance(word, str))
+        yield from wrapped("  " + say("In words") + ": ", words)
 
 
 def trace_run(runner: Runner, choice: Choice) -> Iterator[str]:
@@ -134,7 +163,9 @@ def trace_run(runner: Runner, choice: Choice) -> Iterator[str]:
         ]
         scales |= {symbol: str(figure) for symbol, figure in fresh}
         yield ""
-        yield from pattern_lines(f"Pattern {number}", runner.circuit.names, run.inputs, run.targets)
+        head = say("Pattern {number}", number=str(number)) + pattern_name(run.pattern, 0)
+        yield from pattern_lines(head, runner.circuit, run.inputs, run.targets, run.forward.frequency)
+        yield from word_lines(run.pattern, 0)
         yield from given_lines([*fresh, *run.ledger.news(run.sections)])
         rows = [row for section in run.sections for row in section.rows]
         yield from row_lines(rows, "  ")

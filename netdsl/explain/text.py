@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import reduce
 from itertools import chain, groupby
 
-from netdsl.arithmetic.worked import Row, Section, Symbol
+from netdsl.arithmetic.symbols import Symbol, in_index_order, letters, notated, symbol_in
+from netdsl.arithmetic.worked import Row, Section
 from netdsl.engine.circuit import Circuit, is_radial
 from netdsl.network.kinds import MCP, WINNER, kind_options
+from netdsl.style import notation, phrase, say, separator
 from netdsl.terms import Constant, Number
 
 WIDTH = 110
-_BETWEEN_STEPS = re.compile(r"(?<=;)(?= )|(?=  \[)")
+_OPTION_HEADS = {"slope": phrase("Slopes"), "leak": phrase("Leaks")}
+_BETWEEN_STEPS = re.compile(r"(?<=;)(?=  )|(?=  \[)")
 _WITHIN_STEP = re.compile(r"(?= [+−] )|(?<=,)(?=  )")
 
 
@@ -19,27 +23,49 @@ def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
     nodes = circuit.nodes[circuit.inputs :]
     summing = [node for node in nodes if not is_radial(node) and node["kind"] not in ("mcp", "winner")]
     offsets = sorted({"+ b" if node.get("as_bias") else "− θ" for node in summing}, reverse=True)
-    nets = [f"net = Σ w·x {offset}" for offset in offsets]
+    nets, distance = [notated(f"net = Σ w·x {offset}") for offset in offsets], notated("net = Σ (x − w)²")
     if any(
         kind == WINNER and not is_radial(node) for kind, node in zip(circuit.kind, circuit.nodes, strict=True)
     ):
-        nets.append("net = Σ w·x for a winner neuron by dot")
+        nets.append(say("{formula} for a winner neuron by dot", formula=notated("net = Σ w·x")))
     if any(map(is_radial, nodes)):
-        nets.append("net = Σ (x − w)²" + " where a distance counts" * bool(nets))
-    yield "w(i,j) is the weight from j to i, x what arrives on a link, and o a neuron's output."
+        nets.append(say("{formula} where a distance counts", formula=distance) if nets else distance)
+    target, source = in_index_order(("i", "j"))
+    yield say(
+        "{symbol} is the weight from {source} to {to}, x what arrives on a link,"
+        " and {output} a neuron's output.",
+        symbol=notated("wᵢⱼ" if notation().numbered else "w(i,j)"),
+        source=source,
+        to=target,
+        **letters(),
+    )
+    if notation().numbered:
+        numbered = (f"{n}: {name}" for n, name in enumerate(circuit.names, 1))
+        yield from wrapped(say("Neurons") + ":  ", ",  ".join(numbered))
     if nets:
-        yield ", or ".join(nets) + "."
+        yield reduce(lambda one, other: say("{one}, or {other}", one=one, other=other), nets) + "."
     for word, default, letter, _ in kind_options():
         if written := [
-            (Symbol(letter, (name,)), Constant(node[word]))
+            (symbol_in(circuit, letter, name), Constant(node[word]))
             for name, node in zip(circuit.names, circuit.nodes, strict=True)
             if node.get(word, default) != default
         ]:
-            yield from wrapped(f"{word.capitalize()}s:  ", listing(written))
-    if MCP in circuit.kind:
-        yield "An mcp neuron fires when its count of active inputs reaches θ."
+            yield from wrapped(
+                say(_OPTION_HEADS.get(word, f"{word.capitalize()}s")) + ":  ", listing(written)
+            )
+    strict = {bool(option) for kind, option in zip(circuit.kind, circuit.option, strict=True) if kind == MCP}
+    if False in strict:
+        yield say("An mcp neuron fires when its count of active inputs reaches {threshold}.", **letters())
+    if True in strict:
+        yield say(
+            "A strict mcp neuron fires when its count of active inputs exceeds {threshold}.", **letters()
+        )
     if learning and "− θ" in offsets:
-        yield "θ is learned as the weight −θ of an input that is always 1, so the new θ is θ − Δw."
+        yield say(
+            "{threshold} is learned as the weight −{threshold} of an input that is always 1,"
+            " so the new {threshold} is {threshold} − Δ{weight}.",
+            **letters(),
+        )
 
 
 def wrapped(head: str, text: str) -> Iterator[str]:
@@ -57,13 +83,13 @@ def wrapped(head: str, text: str) -> Iterator[str]:
     yield line
 
 
-def listing(figures: Iterable[tuple[Symbol | str, Number]]) -> str:
-    return ",  ".join(f"{symbol} = {number}" for symbol, number in figures)
+def listing(figures: Iterable[tuple[Symbol | str, Number | str]]) -> str:
+    return f"{separator()} ".join(f"{symbol} = {number}" for symbol, number in figures)
 
 
 def given_lines(figures: Iterable[tuple[Symbol, Number]]) -> Iterator[str]:
     """A line for each neuron."""
-    head = "  Given: "
+    head = "  " + say("Given") + ": "
     for _, own in groupby(figures, lambda figure: figure[0].of[0]):
         yield from wrapped(head, listing(own))
         head = " " * len(head)

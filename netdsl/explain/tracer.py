@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from netdsl.arithmetic.ledger import Told
 from netdsl.arithmetic.worked import Section, Worked
+from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import is_scaled
 from netdsl.engine.trace import Update
-from netdsl.errors import counted
-from netdsl.explain.forward import pattern_lines
+from netdsl.explain.forward import pattern_lines, pattern_name, word_lines
 from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
 from netdsl.explain.update import WorkedUpdate
 from netdsl.learning.gradient import GradientRule
@@ -17,6 +17,7 @@ from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Step
 from netdsl.studies.units import scaling_lines
+from netdsl.style import say, say_count
 from netdsl.terms import Constant, Number, Sum, Term
 
 
@@ -50,27 +51,30 @@ class Tracer(Observer):
             self._say(key_to(session.circuit, learning=True))
             if any(map(is_scaled, session.circuit.nodes)):
                 self._say(scaling_lines(session.circuit))
-                self._write("Patterns are shown as the network gets them, after scaling.")
+                self._write(say("Patterns are shown as the network gets them, after scaling."))
         self._session = session
         if not session.retraining:
             again = step is self._step or (
                 step == self._step and isinstance(step, Iterative) and bool(step.restarts)
             )
-            self._say(["", f"{step.in_full()}  [another try]" if again else step.in_full()])
+            note = say("another try")
+            self._say(["", f"{step.in_full()}  [{note}]" if again else step.in_full()])
             self._step, self._told, self._errors, self._mistakes = step, {}, [], 0
 
     def updated(self, update: Update) -> None:
         example = WorkedUpdate(update, self._told)
         self._errors += [presented.error.result for presented in example.patterns if presented.error]
         self._mistakes += bool(update.passes[0].delta.any())
-        self._say(update_lines(example))
+        assert self._session is not None
+        self._say(update_lines(example, self._session.patterns(update.rule.set_name)))
 
     def epochs_ended(self, session: Session, epochs: int, error: float) -> None:
         if self._is_retraining:
             return
-        head = f"End of epoch {epochs}:  "
+        head = say("End of epoch {epoch}", epoch=str(epochs)) + ":  "
         if isinstance(self._step, Perceptron):
-            self._say(["", head + (counted(self._mistakes, "mistake") if self._mistakes else "no mistake")])
+            mistakes = say_count("{count} mistake", "{count} mistakes", self._mistakes)
+            self._say(["", head + (mistakes if self._mistakes else say("no mistake"))])
         elif len(self._errors) > 1:
             self._say(["", *wrapped(head, str(self._total(error)))])
         self._errors, self._mistakes = [], 0
@@ -89,23 +93,29 @@ class Tracer(Observer):
         self._say(f"  {line}" for line in what.splitlines())
 
 
-def update_lines(example: WorkedUpdate) -> Iterator[str]:
+def update_lines(example: WorkedUpdate, patterns: PatternSet) -> Iterator[str]:
     update, circuit = example.update, example.update.circuit
-    given = list(example.ledger.news(example.sections))
+    given, epoch = list(example.ledger.news(example.sections)), str(update.epoch + 1)
     for presented in example.patterns:
         forward, sections = presented.forward, presented.sections
         inputs = {n: forward.out[n] for n in range(circuit.inputs)}
-        head = f"Epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
+        p = forward.one.pattern
+        head = say("Epoch {epoch}, pattern {number}", epoch=epoch, number=str(p + 1)) + pattern_name(
+            patterns, p
+        )
         if not isinstance(update.rule, GradientRule):  # with no way back, the way forward needs no name
             sections = [Section("forward", "", "", [row for section in sections for row in section.rows])]
         yield ""
-        yield from pattern_lines(head, circuit.names, inputs, forward.target)
+        yield from pattern_lines(head, circuit, inputs, forward.target, forward.frequency)
+        yield from word_lines(patterns, p)
         yield from given_lines(given)
         yield from section_lines(sections)
         given = []
     if len(example.patterns) > 1:
         yield ""
-        yield f"Epoch {update.epoch + 1}, these {len(example.patterns)} patterns together"
+        yield say(
+            "Epoch {epoch}, these {number} patterns together", epoch=epoch, number=str(len(example.patterns))
+        )
     if not update.applied:
-        yield "  The goal is met, so the weights stay."
+        yield "  " + say("The goal is met, so the weights stay.")
     yield from section_lines(example.change)

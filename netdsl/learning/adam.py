@@ -15,6 +15,7 @@ from netdsl.learning.gradient import GradientRule
 from netdsl.options import option
 from netdsl.steps.iterative import Batching
 from netdsl.steps.session import Session
+from netdsl.style import say
 from netdsl.terms import ONE, Constant, call, power, square
 
 _BATCH = 32
@@ -50,6 +51,9 @@ class Adam(Batching, GradientRule):
     def remembers(self) -> AdamMemory:
         return AdamMemory(m=0.0, v=0.0)
 
+    def batch_size(self, patterns: int) -> int:
+        return super().batch_size(patterns) if self.batch or self.online else min(_BATCH, patterns)
+
     def filled(self, session: Session, free: Mask) -> Self:
         return replace(super().filled(session, free), batch=self.batch or (not self.online and _BATCH))
 
@@ -57,12 +61,12 @@ class Adam(Batching, GradientRule):
         t, beta1, beta2 = Constant(changes.update.number + 1), Constant(self.beta1), Constant(self.beta2)
         c1 = worked("c₁", ONE - power(beta1, t), 1 / changes.update.now[0])
         c2 = worked("c₂", ONE - power(beta2, t), 1 / changes.update.now[1])
-        rows = [Row(None, [c1, c2], f"update number {t}")]
+        rows = [Row(None, [c1, c2], say("update number {number}", number=t))]
         for i, g in changes.gradients.items():
             m = changes.stored(i, "m", "m", beta1 * changes.recalled(i, "m", "m") + (ONE - beta1) * g)
             v = changes.stored(i, "v", "v", beta2 * changes.recalled(i, "v", "v") + (ONE - beta2) * square(g))
             spread = call("√", v.result / c2.result) + Constant(self.epsilon)
             move = changes.move(i, -Constant(self.rate) * (m.result / c1.result) / spread)
             rows.append(changes.row(i, [m, v, move]))
-        formula = "Δw = −rate·(m/c₁)/(√(v/c₂) + epsilon). m and v are running means of g and g²"
-        return update_section(formula, rows)
+        formula = "Δw = −rate·(m/c₁)/(√(v/c₂) + epsilon)"
+        return update_section(formula, rows, say("m and v are running means of g and g²"))

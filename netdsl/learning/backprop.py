@@ -4,6 +4,8 @@
 """
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import mul
 from typing import Any, NamedTuple
 
 from netdsl import terms
@@ -14,12 +16,13 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Memory, OnlineDescent
 from netdsl.engine.speed.narrow import NarrowDescent, is_narrow
 from netdsl.kernel import exp, kernel
-from netdsl.learning.gradient import GradientRule
+from netdsl.learning.gradient import GradientRule, trains_gaussians
 from netdsl.options import automatic, option
 from netdsl.steps.iterative import Batching
-from netdsl.steps.rates import gradient_rate, rounded
+from netdsl.steps.rates import rounded
 from netdsl.steps.session import Session
-from netdsl.terms import Constant, Number
+from netdsl.style import notation, say
+from netdsl.terms import Constant, Number, Term
 
 _LEAST_UPDATES = 2000  # by default; large batches need more epochs for them
 
@@ -60,7 +63,7 @@ class Backprop(Batching, GradientRule):
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual, patterns = super().defaults(session, free), len(session.patterns(self.set_name))
         size = self.batch_size(patterns)
-        rate = self.rate or rounded(gradient_rate(session, self.set_name, free, size) * (1 - self.momentum))
+        rate = self.rate or rounded(self.usual_rate(session, free) * (1 - self.momentum))
         return usual | {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
 
     def wording(self, changes: Changes) -> list[Section]:
@@ -69,14 +72,33 @@ class Backprop(Batching, GradientRule):
         if self.cooling:
             warmth = terms.exp(-Constant(changes.update.epoch) / Constant(self.cooling))
             cooled = worked(
-                "rate", rate * warmth, changes.update.now, remark="cooling, by the epochs that are over"
+                "rate", rate * warmth, changes.update.now, remark=say("cooling, by the epochs that are over")
             )
             rate, rows = cooled.result, [Row(None, [cooled])]
+        direct = self._goes_by_delta(changes)
         for i, g in changes.gradients.items():
+            descent = changes.averaged(_times(rate, changes.slopes[i])) if direct else -rate * g
             if self.momentum:
                 repeated = Constant(self.momentum) * changes.recalled(i, "Δw", "last_move")
-                move = changes.stored(i, "Δw", "last_move", -rate * g + repeated)
+                move = changes.stored(i, "Δw", "last_move", descent + repeated)
             else:
-                move = changes.move(i, -rate * g)
+                move = changes.move(i, descent)
             rows.append(changes.row(i, [move]))
-        return update_section("Δw = −rate·g + momentum·Δw′" if self.momentum else "Δw = −rate·g", rows)
+        slope = "Σ δ·x" if len(changes.update.passes) > 1 else "δ·x"
+        formula = f"Δw = rate·{changes.averaged_formula(slope)}" if direct else "Δw = −rate·g"
+        return update_section(f"{formula} + momentum·Δw′" if self.momentum else formula, rows)
+
+    def worked(self, changes: Changes) -> list[Section]:
+        needless = "gradient" if self._goes_by_delta(changes) else None
+        return [section for section in super().worked(changes) if section.phase != needless]
+
+    def _goes_by_delta(self, changes: Changes) -> bool:
+        """Books whose δ points downhill write Δw = rate·δ·x, with no g between."""
+        own_wording = "wording" in vars(type(self))
+        return notation().downhill and own_wording and not self.decay and not trains_gaussians(changes)
+
+
+def _times(rate: Number, slope: Term) -> Term:
+    """A single δ·x needs no brackets."""
+    first, *others = slope.parts
+    return rate * slope if others else reduce(mul, [rate, *(first.parts or [first])])

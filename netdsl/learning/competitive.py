@@ -13,7 +13,8 @@ from netdsl.kernel import kernel
 from netdsl.options import option
 from netdsl.steps.competition import Competition
 from netdsl.steps.session import Session
-from netdsl.terms import Constant
+from netdsl.style import say
+from netdsl.terms import Constant, Number, Sum, Term
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,4 +37,23 @@ class Competitive(Competition):
 
     def wording(self, changes: Changes) -> list[Section]:
         winners = (n for n in changes.learners if changes.forwards[0].one.out[n])
-        return self.worked_moves(changes, {n: Constant(self.rate) for n in winners}, "rate")
+        return worked_moves(self, changes, {n: Constant(self.rate) for n in winners}, "rate")
+
+
+def worked_moves(
+    rule: Competition, changes: Changes, strengths: dict[int, Number], name: str
+) -> list[Section]:
+    """Each neuron's move towards the pattern, by its strength, which has this name."""
+    (forward,) = changes.forwards
+
+    def parts(i: int, n: int) -> list[Term]:
+        w = changes.ledger.number(i)
+        moves = [strengths[n] * (forward.x(i) - w)] if n in strengths else []
+        if rule.shrink and not forward.one.out[n]:
+            moves.append(-Constant(rule.shrink) * Sum([w, *moves]))
+        return moves
+
+    section = changes.summed(f"{name}·(x − w)", parts)
+    if rule.shrink:
+        section.rule = say("{formula}; the losers then shrink", formula=section.rule)
+    return [section]

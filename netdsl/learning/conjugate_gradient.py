@@ -18,6 +18,7 @@ from netdsl.engine.simulator import Gradient
 from netdsl.engine.trace import Update, passes_in
 from netdsl.learning.gradient import GradientRule
 from netdsl.steps.line_search import Probe, level, search
+from netdsl.style import say, separated
 from netdsl.terms import OMITTED, ZERO, Sum, call, square
 
 _LONGEST = 10.0  # the first move of any weight; much further and logistic neurons saturate for good
@@ -32,6 +33,10 @@ class ConjugateGradient(GradientRule):
         super().__post_init__()
         if self.flat_spot:
             raise self.refuse("needs the true gradient for its line search", "leave out `flat_spot`")
+        if self.mean:
+            raise self.refuse(
+                "searches for the length of its step, which `mean` cannot change", "leave it out"
+            )
 
     def loop(self, job: Job, state: Any) -> Loop:
         return Searches(self, job, state)
@@ -40,20 +45,20 @@ class ConjugateGradient(GradientRule):
         (distance, share), gradients = changes.update.now, changes.gradients
         last_g = {i: changes.recalled(i, "g", "last_g") for i in gradients}
         last_d = {i: changes.recalled(i, "d", "direction") for i in gradients}
-        beta = stated("β", 0, remark="the first direction is straight downhill")
+        beta = stated("β", 0, remark=say("the first direction is straight downhill"))
         if changes.update.epoch:
             rest = [OMITTED] if len(gradients) < changes.update.free.sum() else []
             rise = Sum([*(g * (g - last_g[i]) for i, g in gradients.items()), *rest])
             ratio = rise / Sum([*map(square, last_g.values()), *rest])
-            beta = stated("β", 0, remark="the last direction is of no more use")
+            beta = stated("β", 0, remark=say("the last direction is of no more use"))
             if share or ratio.exact <= 0:
                 beta = worked("β", ratio if share else call("max", ZERO, ratio), share)
-        alpha = stated("α", distance, remark="found by searching along d")
+        alpha = stated("α", distance, remark=say("found by searching along d"))
         rows = [Row(None, [beta]), Row(None, [alpha])]
         for i, g in gradients.items():
             d = changes.stored(i, "d", "direction", -g + beta.result * last_d[i] if share else -g)
             rows.append(changes.row(i, [d, changes.move(i, alpha.result * d.result)]))
-        return update_section("β = Σ g·(g − g′)/Σ g′², d = −g + β·d′, Δw = α·d", rows)
+        return update_section(separated(["β = Σ g·(g − g′)/Σ g′²", "d = −g + β·d′", "Δw = α·d"]), rows)
 
 
 class ConjugateMemory(NamedTuple):
@@ -88,6 +93,7 @@ class Searches:
             job.inputs,
             job.targets,
             margin=job.margin,
+            frequencies=job.frequencies,
             repeats=job.epochs,
             compiled=job.compiled,
         )

@@ -8,21 +8,26 @@ from typing import Any
 
 from netdsl.arithmetic.changes import Changes
 from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Section, worked
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
+from netdsl.engine.epochs import Job
+from netdsl.engine.local import OutputLearning
 from netdsl.kernel import kernel
+from netdsl.learning.mean import Averaging, MeanOutputLearning
 from netdsl.network.kinds import STEP
 from netdsl.options import automatic
 from netdsl.steps.iterative import Batching
 from netdsl.steps.output_rule import LINEAR_KINDS, OutputRule, trained_outputs
 from netdsl.steps.rates import linear_rate, rounded
 from netdsl.steps.session import Session
+from netdsl.style import say
 from netdsl.terms import ONE, Constant, Number, Sum, Term
 
 
 @dataclass(frozen=True, kw_only=True)
-class Delta(Batching, OutputRule):
+class Delta(Batching, Averaging, OutputRule):
     name = "delta"
     kinds = (*LINEAR_KINDS, "sign", "step")
     aims_net = slowed_by_scale = True
@@ -41,8 +46,14 @@ class Delta(Batching, OutputRule):
         patterns = len(session.patterns(self.set_name))
         size, outputs = self.batch_size(patterns), trained_outputs(self, session.circuit, self.kinds)
         calm = 1.0 if size == patterns else 0.1  # single patterns keep shaking the weights
-        rate = self.rate or rounded(calm * linear_rate(session, self.set_name, outputs, size))
+        rate = self.rate or rounded(
+            calm * linear_rate(session, self.set_name, outputs, size) * self.divisor(session)
+        )
         return super().defaults(session, free) | {"rate": rate}
+
+    def optimizer(self, job: Job) -> OutputLearning:
+        summing = super().optimizer(job)
+        return MeanOutputLearning(**vars(summing), total=self.total) if self.total else summing
 
     def wording(self, changes: Changes) -> list[Section]:
         circuit, sections = changes.update.circuit, []
@@ -51,16 +62,20 @@ class Delta(Batching, OutputRule):
             sections.append(Section("strength", "", "", [], position))
             for n in (n for n in misses if n not in forward.silent):
                 target: Term = forward.target[n]
-                remark = "target − net"
+                remark = notated("target − net")
                 if circuit.kind[n] == STEP and not target.exact:
-                    target, remark = -ONE, "target − net, where 0 counts as −1"
+                    target, remark = -ONE, say("{formula}, where 0 counts as −1", formula=remark)
                 miss = worked("miss", target - forward.net[n], forward.one.delta[n] / self.rate)
                 sections[-1].rows.append(forward.row(n, [miss], remark))
                 misses[n].append((miss.result, forward))
 
+        is_batch = len(changes.update.passes) > 1
+
         def parts(i: int, n: int) -> list[Term]:
-            products = [miss * forward.x(i) for miss, forward in misses[n]] + changes.omitted
+            products = [
+                (forward.weighted(miss) if is_batch else miss) * forward.x(i) for miss, forward in misses[n]
+            ] + changes.omitted
             return [Constant(self.rate) * Sum(products)] if products else []
 
-        formula = "Δw = rate·Σ miss·x" if len(changes.update.passes) > 1 else "Δw = rate·miss·x"
-        return sections + changes.summed(formula, parts)
+        each = "Σ f·miss" if changes.is_weighted else "Σ miss"
+        return [*sections, changes.summed(f"rate·{each if is_batch else 'miss'}·x", parts)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from netdsl.arithmetic.backward import Backward
 from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Row, Section, Worked, decisive, worked
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import aligned_zeros
@@ -15,12 +16,15 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Restraints, mapped
 from netdsl.engine.epochs import Job, Loop
 from netdsl.engine.speed.filling import with_gaps_filled
+from netdsl.learning.mean import Averaging, MeanDescent
 from netdsl.network.kinds import GAUSSIAN, MCP
 from netdsl.options import option
-from netdsl.steps.iterative import Batching, Iterative
+from netdsl.steps.iterative import Batching
+from netdsl.steps.rates import gradient_rate
 from netdsl.steps.session import Session
 from netdsl.steps.targets import required_targets
-from netdsl.terms import Sum
+from netdsl.style import notation, say
+from netdsl.terms import ZERO, Sum
 
 
 def reached_by_gradient(circuit: Circuit) -> Mask:
@@ -29,7 +33,7 @@ def reached_by_gradient(circuit: Circuit) -> Mask:
 
 
 @dataclass(frozen=True, kw_only=True)
-class GradientRule(Iterative):
+class GradientRule(Averaging):
     follows_gradient = slowed_by_scale = True
     compares_gradients: ClassVar[bool] = False  # a trace shows `last_g` of its memory beside g
     magnifies: ClassVar[bool] = True  # it may make a whole step of the tiniest g
@@ -51,8 +55,9 @@ class GradientRule(Iterative):
     def weight_decay(self) -> float:
         return self.decay or 0.0
 
-    def batch_size(self, patterns: int) -> int:
-        return patterns
+    def usual_rate(self, session: Session, free: Mask) -> float:
+        size = self.batch_size(len(session.patterns(self.set_name)))
+        return gradient_rate(session, self.set_name, free, size) * self.divisor(session)
 
     def mode(self, circuit: Circuit, size: int) -> type[Descent]:
         return BatchDescent
@@ -98,6 +103,8 @@ class GradientRule(Iterative):
         size = self.batch_size(len(job.inputs))
         mode = self.mode(job.circuit, size)
         restraints: Restraints = job.free, self.decays(job.circuit)
+        if self.total:
+            return MeanDescent(float(self.flat_spot or 0), self, memory, restraints, size, self.total)
         if mode is not BatchDescent and not self.decay:  # only online is it worth compiling without them
             # Thinning leaves dead ends. No blame reaches those, so they stay as they are by themselves.
             held = ~job.free & job.circuit.parameters.entering(reached_by_gradient(job.circuit))
@@ -106,10 +113,12 @@ class GradientRule(Iterative):
 
     def worked(self, changes: Changes) -> list[Section]:
         """The way back for each pattern, the gradient, and then the rule's own `wording`."""
-        update, circuit, ledger = changes.update, changes.update.circuit, changes.ledger
+        update, ledger = changes.update, changes.ledger
         backwards = [Backward(forward, update.free, self.flat_spot or 0.0) for forward in changes.forwards]
+        for i in changes.free:
+            changes.slopes[i] = Sum([*(backward.slope(i) for backward in backwards), *changes.omitted])
         rows = [
-            Row(ledger.symbol(i), [self._gradient(changes, backwards, i)], "", changes.neuron(i), i)
+            Row(ledger.symbol(i), [self._gradient(changes, i)], "", changes.neuron(i), i)
             for i in changes.free
         ]
         changes.gradients.update({i: row.steps[0].result for i, row in zip(changes.free, rows, strict=True)})
@@ -118,22 +127,37 @@ class GradientRule(Iterative):
             for i, row in zip(changes.free, rows, strict=True):
                 if (last := changes.recalled(i, "g", "last_g")).exact:
                     row.steps.append(Worked("g′", last, last))
-        total = "Σ " if len(update.passes) > 1 else ""
-        heading = f"g = {total}δ·x + {changes.decay_formula}" if self.decay else f"g = {total}δ·x"
-        if GAUSSIAN in circuit.kind[circuit.parameters.neuron[update.free]]:
-            heading += f". For a centre it is {total}δ·2·(w − x), and for a width {total}δ·(−2·net/σ)"
         ways_back = [replace(backward.section, pattern=p) for p, backward in enumerate(backwards)]
-        return [*ways_back, Section("gradient", "Gradient", heading, rows), *moves]
+        return [*ways_back, Section("gradient", say("Gradient"), self._heading(changes), rows), *moves]
 
-    def _gradient(self, changes: Changes, backwards: list[Backward], i: int) -> Worked:
-        update, decay = changes.update, changes.decay(i)
-        formula = Sum(
-            filter(None, [*(backward.gradient(i) for backward in backwards), *changes.omitted, decay])
+    def _heading(self, changes: Changes) -> str:
+        delta = ("−" if notation().downhill else "") + ("Σ δ" if len(changes.update.passes) > 1 else "δ")
+        formula = f"{delta}·x + {changes.decay_formula}" if self.decay else f"{delta}·x"
+        heading = notated(f"g = {changes.averaged_formula(formula)}")
+        if not trains_gaussians(changes):
+            return heading
+        centre, width = notated(f"{delta}·2·(w − x)"), notated(f"{delta}·(−2·net/σ)")
+        return f"{heading}. " + say(
+            "For a centre it is {centre}, and for a width {width}", centre=centre, width=width
         )
+
+    def _gradient(self, changes: Changes, i: int) -> Worked:
+        update, decay, slope = changes.update, changes.decay(i), changes.slopes[i]
+        if not notation().downhill:
+            parts = list(slope.parts)
+        else:
+            parts = [-slope] if slope.parts != [ZERO] else [ZERO]
+        formula = changes.averaged(Sum([*parts, decay] if decay else parts))
         if update.gradient is None:
             return worked("g", formula)
-        g = update.gradient[i] + (update.share * 2.0 * self.weight_decay * update.before[i] if decay else 0.0)
+        g, count = update.gradient[i], update.share * self.total or 1.0
+        g = g / count + (update.share / count * 2.0 * self.weight_decay * update.before[i] if decay else 0.0)
         return changes.ledger.remember((decisive if self.magnifies else worked)("g", formula, g), i, g)
+
+
+def trains_gaussians(changes: Changes) -> bool:
+    circuit = changes.update.circuit
+    return GAUSSIAN in circuit.kind[circuit.parameters.neuron[changes.update.free]]
 
 
 def _other_way(circuit: Circuit, n: int) -> str:

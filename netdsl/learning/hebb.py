@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
@@ -20,6 +21,7 @@ from netdsl.steps.output_rule import OutputRule, trained_outputs
 from netdsl.steps.rates import linear_rate, rounded
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
+from netdsl.style import notation, say
 from netdsl.terms import Constant, Term
 
 
@@ -80,10 +82,11 @@ class Hebb(OutputRule):
         return {"rate": rate, "epochs": 1, "order": "given"}
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
-        patterns, recall = session.patterns(self.set_name), session.score(self.set_name).accuracy
+        patterns, score = session.patterns(self.set_name), session.score(self.set_name)
+        recall = score.accuracy
         outcome.details["recall"] = recall
         if recall is not None:
-            outcome.notes.append(f"It recalls {round(recall * len(patterns))} of {len(patterns)} patterns.")
+            outcome.notes.append(f"It recalls {round(recall * score.patterns)} of {score.patterns} patterns.")
             if recall < 1 and patterns.inputs.min() >= 0 and not session.circuit.linear.any():
                 outcome.notes.append(
                     "Inputs of 0 and 1 serve this rule badly. With `bipolar` on the data and `sign` outputs,"
@@ -102,7 +105,12 @@ class Hebb(OutputRule):
             x, y = forward.x(i), forward.target.get(n, forward.out[n])
             return [rate * y * (x - y * changes.ledger.weight(i)) if self.oja else rate * x * y]
 
-        formula = "Δw = rate·y·(x − y·w)" if self.oja else "Δw = rate·x·y"
+        # In the usual notation y serves for both; a course that has its own letters means them.
+        y = "o" if not forward.target and (notation().target or notation().output) else "y"
+        section = changes.summed(f"rate·{y}·(x − {y}·w)" if self.oja else f"rate·x·{y}", parts)
+        fields = {"formula": section.rule, "y": notated(y)}
         if forward.target:
-            return changes.summed(f"{formula}, where y is the target", parts)
-        return changes.summed(f"{formula}, where y is the output", parts)
+            section.rule = say("{formula}, where {y} is the target", **fields)
+        else:
+            section.rule = say("{formula}, where {y} is the output", **fields)
+        return [section]

@@ -1,6 +1,8 @@
 """The self-organising map (Kohonen, 1982). Each neuron learns, the more the nearer it is to the winner:
 
 Δw = rate(t)·e^(−d²/σ(t)²)·(x − w),  rate(t) = rate·e^(−t/T),  σ(t)² = σ²·e^(−t/T)
+
+With `last_radius`, σ falls by the same factor in each epoch, and reaches that in the last.
 """
 
 import math
@@ -11,14 +13,17 @@ import numpy as np
 
 from netdsl import terms
 from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Row, Section, stated, worked
 from netdsl.arrays import Mask
 from netdsl.kernel import exp, kernel
-from netdsl.options import automatic
+from netdsl.learning.competitive import worked_moves
+from netdsl.options import automatic, option
 from netdsl.steps.competition import Competition, grid_places, pools
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
-from netdsl.terms import Constant, Term, square
+from netdsl.style import say
+from netdsl.terms import ONE, TWO, Constant, Term, power, square
 
 _LAST_RADIUS = 0.8
 _UPDATES_PER_NEURON = 500
@@ -30,6 +35,9 @@ class Kohonen(Competition):
 
     rate: float = automatic("the winner's rate at the start", above=0)
     radius: float = automatic("σ at the start, in steps on the grid", least=1e-6)
+    last_radius: float | None = option(
+        None, "σ in the last epoch; `cooling` is then for the rate alone", least=1e-6
+    )
     cooling: float = automatic("T: the rate and σ² fall as e^(−epoch/T)", above=0)
 
     @kernel
@@ -44,7 +52,11 @@ class Kohonen(Competition):
     @kernel
     def schedule(self, epoch: int, updates: int) -> Any:
         warmth = exp(-epoch / self.cooling)
-        return self.rate * warmth, max(self.radius * self.radius * warmth, 1e-300)
+        narrowing = warmth
+        if self.last_radius and self.epochs:
+            way = min(epoch / max(self.epochs - 1.0, 1.0), 1.0)
+            narrowing = (self.last_radius / self.radius) ** (2 * way)
+        return self.rate * warmth, max(self.radius * self.radius * narrowing, 1e-300)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         places = max(
@@ -56,7 +68,7 @@ class Kohonen(Competition):
             if self.epochs is None
             else self.epochs
         )
-        radius = self.radius or max(1.0, float(places.max() + 1) / 2)
+        radius = self.radius or max(1.0, float(places.max() + 1) / 2, self.last_radius or 0.0)
         cooling = max(epochs - 1, 1) / max(2 * math.log(radius / _LAST_RADIUS), 2.0)
         own = {"epochs": epochs, "rate": 0.5, "radius": radius, "cooling": float(f"{cooling:.3g}")}
         return super().defaults(session, free) | own
@@ -77,7 +89,19 @@ class Kohonen(Competition):
         spread, remark = square(Constant(self.radius)), ""
         if update.epoch:
             warmth = terms.exp(-Constant(update.epoch) / Constant(self.cooling))
-            rate, spread, remark = rate * warmth, spread * warmth, "cooling, by the epochs that are over"
+            narrowing = warmth
+            if self.last_radius and self.epochs:
+                way = (
+                    Constant(update.epoch) / (Constant(self.epochs) - ONE)
+                    if update.epoch < self.epochs
+                    else ONE
+                )
+                narrowing = power(Constant(self.last_radius) / Constant(self.radius), TWO * way)
+            rate, spread, remark = (
+                rate * warmth,
+                spread * narrowing,
+                say("cooling, by the epochs that are over"),
+            )
         now = [worked("rate", rate, update.now[0]), worked("σ²", spread, update.now[1])]
         rows, strengths = [Row(None, now, remark)], {}
         for n in changes.learners:
@@ -86,10 +110,10 @@ class Kohonen(Competition):
             strength = worked("strength", formula, forward.one.delta[n])
             rows.append(forward.row(n, [d, strength]))
             strengths[n] = strength.result
-        heading = "strength = rate·e^(−d²/σ²), at d steps from the winner"
+        heading = say("{formula}, at d steps from the winner", formula=notated("strength = rate·e^(−d²/σ²)"))
         return [
-            Section("strength", "Neighbourhood", heading, rows),
-            *self.worked_moves(changes, strengths, "strength"),
+            Section("strength", say("Neighbourhood"), heading, rows),
+            *worked_moves(self, changes, strengths, "strength"),
         ]
 
 

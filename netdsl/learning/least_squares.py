@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arithmetic.numbers import VAST, dot_product, moderate, number, symbol
+from netdsl.arithmetic.symbols import notated, parameter_symbol
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.scaling import is_scaled
 from netdsl.engine.circuit import Circuit
@@ -23,6 +24,7 @@ from netdsl.steps.output_rule import LINEAR_KINDS, require_squared_error, traine
 from netdsl.steps.session import Session
 from netdsl.steps.step import Learn, Outcome
 from netdsl.steps.targets import required_targets
+from netdsl.style import say
 
 _ILL = 1e7  # a condition number from which about half the digits are noise
 _LARGE = 1e3  # columns beyond this are scaled down, or beside them the others would pass for rounding
@@ -44,7 +46,7 @@ class System:
 def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterator[System]:
     """For the outputs with free values, on the patterns of a set in which they are not vetoed."""
     circuit, values = session.circuit, session.values
-    weight = circuit.parameters.of_link
+    weight, counts = circuit.parameters.of_link, session.patterns(name).weights
     alike: dict[tuple[bytes, bytes, bool], list[int]] = {}
     for column, n in enumerate(circuit.outputs.tolist()):
         links = slice(circuit.start[n], circuit.start[n + 1])
@@ -66,10 +68,13 @@ def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterato
             learned.append(entering[free[weight[entering]]])
         sources = circuit.source[learned[0]]
         vetoes = reaches(seen[:, place[_vetoers(session, neurons[0])]], VETO_LEVEL, 1.0)  # type: ignore[arg-type]
-        rows = np.flatnonzero(~np.any(vetoes, axis=1))
+        rows = np.flatnonzero(~np.any(vetoes, axis=1) & (counts is None or counts > 0))
         if rows.size:
             x, y = seen[np.ix_(rows, place[sources])], y[rows]
-            means = (_centre(x), _centre(y)) if own else None
+            f = None if counts is None else counts[rows]
+            means = (_centre(x, f), _centre(y, f)) if own else None
+            if f is not None:  # a row times √f counts f times in a sum of squares
+                x, y = x * np.sqrt(f)[:, None], y * np.sqrt(f)[:, None]
             yield System(neurons, sources, weight[np.column_stack(learned)], x, y, means)
 
 
@@ -78,11 +83,11 @@ def _vetoers(session: Session, n: int) -> Ints:
     return vetoes[vetoes[:, 1] == n, 0]
 
 
-def _centre(table: Floats) -> Floats:
+def _centre(table: Floats, frequencies: Floats | None) -> Floats:
     """Take each column's mean from it, and return the means. A constant column becomes exactly 0."""
     first = table[0].copy()
     table -= first
-    mean = table.mean(axis=0)
+    mean = table.mean(axis=0) if frequencies is None else frequencies @ table / frequencies.sum()
     table -= mean
     return first + mean
 
@@ -127,7 +132,7 @@ class LeastSquares(Learn):
             if session.observer.every_update:
                 worked += self._worked(session, system)
         session.mark_trained(free)
-        session.observer.acted(session, "\n".join(["Solved for the links into the outputs.", *worked]))
+        session.observer.acted(session, "\n".join([say("Solved for the links into the outputs."), *worked]))
         notes = list(self._notes(session.circuit, unsettled, condition))
         return Outcome(self, notes=notes, details={"condition": condition})
 
@@ -184,15 +189,25 @@ class LeastSquares(Learn):
         """The normal equations with the solution put in."""
         circuit, x = session.circuit, system.x
         for column, n in enumerate(system.neurons):
-            weights, name = system.weights[:, column], circuit.names[n]
+            weights, offset = (
+                system.weights[:, column],
+                parameter_symbol(circuit, circuit.parameters.of_neuron[n]),
+            )
             w = session.values[weights]
             yield from (f"{symbol(circuit, i)} = {number(session.values[i])}" for i in weights)
-            own = f"−b({name})" if circuit.nodes[n].get("as_bias") else f"θ({name})"
+            own = f"−{offset}" if offset.letter == "b" else str(offset)
             if len(weights) > _PENCIL:
                 yield f"{own} = {number(-session.values[circuit.parameters.of_neuron[n]])}"
                 continue
-            about = ", with X and y taken about their means" if system.means else ""
-            yield f"These meet (XᵀX{' + 2λ·I' if self.decay else ''})·w = Xᵀy{about}:"
+            normal = notated("(XᵀX + 2λ·I)·w = Xᵀy" if self.decay else "(XᵀX)·w = Xᵀy")
+            if system.means:
+                yield say(
+                    "These meet {formula}, with X and {y} taken about their means:",
+                    formula=normal,
+                    y=notated("y"),
+                )
+            else:
+                yield say("These meet {formula}:", formula=normal)
             left = x.T @ x + 2 * (self.decay or 0.0) * np.eye(len(weights))
             for row, right in zip(left, x.T @ system.y[:, column], strict=True):
                 yield f"  {dot_product(row, w, right)}"
@@ -203,4 +218,4 @@ class LeastSquares(Learn):
                     -session.values[circuit.parameters.of_neuron[n]],
                     system.means[1][column],
                 )
-                yield f"{own} = mean(x)·w − mean(y) = {sums}"
+                yield f"{own} = {notated('mean(x)·w − mean(y)')} = {sums}"

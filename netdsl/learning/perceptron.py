@@ -15,6 +15,7 @@ from netdsl.options import automatic, option
 from netdsl.steps.output_rule import OutputRule
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
+from netdsl.style import say, say_as
 from netdsl.terms import Constant, Term
 
 
@@ -63,7 +64,11 @@ class Perceptron(OutputRule):
         for row in forward.rows:
             if (n := row.neuron) in learners and n not in forward.silent:
                 row.remark = (
-                    "it should fire" if strength[n] > 0 else "it should not fire" if strength[n] else "right"
+                    say("it should fire")
+                    if strength[n] > 0
+                    else say("it should not fire")
+                    if strength[n]
+                    else say_as("a correct output", "right")
                 )
 
         def parts(i: int, n: int) -> list[Term]:
@@ -72,5 +77,5 @@ class Perceptron(OutputRule):
 
         signs = {"+" if strength[n] > 0 else "−" for n in learners if strength[n]}
         sign = "±" if len(signs) > 1 else "".join(signs)
-        formula = f"Δw = {sign}rate·(x − w)" if self.toward else f"Δw = {sign}rate·x"
-        return changes.summed(formula if signs else "Δw = 0", parts)
+        formula = f"{sign}rate·(x − w)" if self.toward else f"{sign}rate·x"
+        return [changes.summed(formula if signs else "0", parts)]

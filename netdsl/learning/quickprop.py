@@ -6,14 +6,16 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from netdsl.arithmetic.changes import Changes, update_section
+from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import automatic, option
-from netdsl.steps.rates import gradient_rate, rounded
+from netdsl.steps.rates import rounded
 from netdsl.steps.session import Session
+from netdsl.style import say
 from netdsl.terms import ONE, Constant, Sum, claim, size_of
 
 
@@ -47,7 +49,7 @@ class Quickprop(GradientRule):
         return QuickpropMemory(last_g=0.0, last_move=0.0)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
-        rate = gradient_rate(session, self.set_name, free, len(session.patterns(self.set_name)))
+        rate = self.usual_rate(session, free)
         return super().defaults(session, free) | {"rate": rounded(rate)}
 
     def wording(self, changes: Changes) -> list[Section]:
@@ -55,16 +57,27 @@ class Quickprop(GradientRule):
         for i, g in changes.gradients.items():
             last_g, last_move = changes.recalled(i, "g", "last_g"), changes.recalled(i, "Δw", "last_move")
             steep = claim(size_of(g), ">", size_of(last_g) * mu / (ONE + mu))
-            parts, reason, remarks = [], None, ["g has not changed" if last_move.exact else "no last move"]
-            if last_move.exact and g.exact * last_g.exact > 0 and steep.exact:
-                parts, reason, remarks = [mu * last_move], steep, ["the most growth"]
-            elif last_move.exact and g.exact != last_g.exact:
-                parts, remarks = [last_move * g / (last_g - g)], ["the parabola's lowest point"]
-            if last_move.exact == 0 or -g.exact * last_move.exact > 0:
+            descends = last_move.exact == 0 or -g.exact * last_move.exact > 0
+            parts, reason = [], None
+            if not last_move.exact:
+                remark = say("no last move, so plain descent")
+            elif g.exact * last_g.exact > 0 and steep.exact:
+                parts, reason, remark = [mu * last_move], steep, say("the most growth")
+            elif g.exact != last_g.exact:
+                parts, remark = [last_move * g / (last_g - g)], say("the parabola's lowest point")
+            else:
+                remark = say("g has not changed")
+            if descends:
                 parts.append(-Constant(self.rate) * g)
-                remarks.append("and still downhill" if last_move.exact else "so plain descent")
+            if descends and last_move.exact:
+                remark = say("{remark}, and still downhill", remark=remark)
             move = changes.stored(i, "Δw", "last_move", Sum(parts))
             move.reason = reason
-            rows.append(changes.row(i, [move], ", ".join(remarks)))
-        formula = "Δw = Δw′·g/(g′ − g), at most max_growth·Δw′. Add −rate·g while that leads the same way"
-        return update_section(formula, rows)
+            rows.append(changes.row(i, [move], remark))
+        jump = say(
+            "{formula}, at most {most}",
+            formula=notated("Δw = Δw′·g/(g′ − g)"),
+            most=notated("max_growth·Δw′"),
+        )
+        descent = say("Add {formula} while that leads the same way", formula=notated("−rate·g"))
+        return [Section("update", say("Update"), f"{jump}. {descent}", rows)]

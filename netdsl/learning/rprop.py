@@ -13,6 +13,7 @@ from netdsl.errors import ModelError
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import option
+from netdsl.style import say
 from netdsl.terms import ZERO, Constant, call
 
 
@@ -70,8 +71,8 @@ class Rprop(GradientRule):
                 step = changes.stored(i, "Δ", "step", grown if g.exact * last_g.exact > 0 else last_step)
                 move = changes.move(i, -call("sign", g) * step.result)
             rows.append(changes.row(i, [step, move], turn_remark(g, last_g, self.backtrack)))
-        formula = "Δw = −sign(g)·Δ. Δ grows while g keeps the sign of g′; a turn shrinks it, and clears g′"
-        return update_section(formula, rows)
+        sentence = say("Δ grows while g keeps the sign of g′; a turn shrinks it, and clears g′")
+        return update_section("Δw = −sign(g)·Δ", rows, sentence)
 
 
 @kernel

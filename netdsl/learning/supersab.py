@@ -12,8 +12,9 @@ from netdsl.arrays import Mask
 from netdsl.kernel import kernel
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import automatic, option
-from netdsl.steps.rates import gradient_rate, rounded
+from netdsl.steps.rates import rounded
 from netdsl.steps.session import Session
+from netdsl.style import say
 from netdsl.terms import Constant
 
 GROWTH = 25.0  # a weight's rate grows to at most this many times the start
@@ -53,7 +54,7 @@ class Supersab(GradientRule):
         return SupersabMemory(rate=self.rate, last_g=0.0, last_move=0.0)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
-        rate = gradient_rate(session, self.set_name, free, len(session.patterns(self.set_name)))
+        rate = self.usual_rate(session, free)
         return super().defaults(session, free) | {"rate": rounded(rate)}
 
     def wording(self, changes: Changes) -> list[Section]:
@@ -73,5 +74,5 @@ class Supersab(GradientRule):
                     i, "Δw", "last_move", -rate.result * g + Constant(self.momentum) * last_move
                 )
             rows.append(changes.row(i, [rate, move], turn_remark(g, last_g, undone=True)))
-        formula = "Δw = −rate·g + momentum·Δw′. A rate grows while g keeps the sign of g′; a turn shrinks it"
-        return update_section(formula, rows)
+        sentence = say("A rate grows while g keeps the sign of g′; a turn shrinks it")
+        return update_section("Δw = −rate·g + momentum·Δw′", rows, sentence)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from netdsl.errors import PictureError
 from netdsl.network.graph import split_name
 from netdsl.render.scene import Line, TextRun
+from netdsl.style import localized, separator
 
 _NUMBERED = re.compile(r"(.*?[^0-9_])_?([0-9]+)")
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -32,9 +33,14 @@ def name(neuron: str) -> Line:
     return (TextRun("name", stem, ",".join(map(str, index))),)
 
 
+def variable(letter: str, *indices: Line) -> Line:
+    """A quantity's letter, as the notation has it, with these for its subscript."""
+    return (TextRun("name", _paintable(letter), of=tuple(run for index in indices for run in index)),)
+
+
 def symbol(letter: str, *neurons: str) -> Line:
     """A letter with neurons for its subscript: `symbol("w", "y", "x1")` is the weight from x₁ to y."""
-    return (TextRun("name", letter, of=tuple(run for neuron in neurons for run in name(neuron))),)
+    return variable(letter, *map(name, neurons))
 
 
 def marked(text: str | Line) -> Line:
@@ -51,9 +57,14 @@ def marked(text: str | Line) -> Line:
     return line
 
 
+def worded(parts: Iterable[str | Line]) -> Line:
+    """From the pieces that `say_parts` gives."""
+    return tuple(run for part in parts for run in (formula(part) if isinstance(part, str) else part))
+
+
 def joined(parts: Iterable[Line]) -> Line:
-    """With commas between them."""
-    return tuple(run for part in parts for run in formula(", ") + part)[1:]
+    """With commas between them, or semicolons where numbers have commas."""
+    return tuple(run for part in parts for run in formula(separator()) + part)[1:]
 
 
 def _paintable(text: str) -> str:
@@ -78,7 +89,7 @@ def number_text(value: float, digits: int = 3) -> str:
     else:
         factor, _, power = f"{value:.{digits - 1}e}".partition("e")
         text = f"{float(factor):g}·10{raised(int(power))}".removeprefix("1·") if power else factor
-    return text.replace("-", "−")
+    return localized(text).replace("-", "−")
 
 
 def _decimals(value: float) -> int | None:
@@ -122,5 +133,5 @@ class Digits:
             elif "." in text:
                 text = (text[:shortest] + text[shortest:].rstrip("0")).rstrip(".")
         if not text.strip("0."):
-            return text
-        return "−" + text if value < 0 else "+" + text if signed else text
+            return localized(text)
+        return localized("−" + text if value < 0 else "+" + text if signed else text)

@@ -40,11 +40,20 @@ class Theme:
     accent: str = "#E69F00"
     series: tuple[str, ...] = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#1A1A1A")
     contrast: str = "#000000"  # what a colour is mixed with to stand out from the paper
+    is_grey: bool = False
 
     @property
     def classes(self) -> tuple[str, ...]:
         """The colours that tell classes apart."""
         return (*self.series[:6], "#8E6BC9", "#8C6D31", "#7FB800", "#8A949E")
+
+    def chosen(self, colour: str | None) -> str | None:
+        """A model's own colour, such as `red`, as a code. A theme for print has only greys."""
+        from PIL.ImageColor import getrgb
+
+        if colour is None or self.is_grey:
+            return None
+        return "#" + bytes(getrgb(colour)[:3]).hex().upper()
 
     def tint(self, colour: str, share: float = 0.28) -> str:
         """The colour thinned with the paper's, as a fill."""
@@ -76,6 +85,7 @@ _DARK = Theme(
     contrast="#FFFFFF",
 )
 _PRINT = Theme(
+    is_grey=True,
     ink="#000000",
     muted="#333333",
     positive="#000000",

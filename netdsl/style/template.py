@@ -1,11 +1,13 @@
 """Gathers every phrase of the source into a catalogue, for a translator to fill in."""
 
+import ast
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 from babel import Locale, UnknownLocaleError
 from babel.messages import Catalog
-from babel.messages.extract import extract_from_dir
+from babel.messages.extract import extract
 from babel.messages.pofile import read_po, write_po
 
 from netdsl.errors import UsageError
@@ -13,16 +15,35 @@ from netdsl.files import PathLike, write_file
 from netdsl.style.languages import find_language
 
 _SOURCE = Path(__file__).parents[1]
-_FUNCTIONS = {"say": None, "say_parts": None, "phrase": None, "say_count": (1, 2), "say_as": ((1, "c"), 2)}
+_FUNCTIONS: dict[str, Any] = {
+    "say": None,
+    "say_parts": None,
+    "phrase": None,
+    "say_count": (1, 2),
+    "say_as": ((1, "c"), 2),
+}
 
 
 def template() -> Catalog:
     """A comment that starts with `Translators:`, just above a phrase, goes with it."""
     catalog = Catalog(project="netdsl")
-    found = extract_from_dir(_SOURCE, keywords=_FUNCTIONS, comment_tags=["Translators:"])
-    for file, _, english, comments, context in found:
-        catalog.add(english, locations=[(file, 0)], auto_comments=comments, context=context)
+    for path in sorted(_SOURCE.rglob("*.py")):
+        source, file = path.read_bytes(), path.relative_to(_SOURCE).as_posix()
+        functions = _FUNCTIONS if path.parent.name == "style" else _imported(source)
+        for _, english, comments, context in extract("python", BytesIO(source), functions, ["Translators:"]):
+            catalog.add(english, locations=[(file, 0)], auto_comments=comments, context=context)
     return catalog
+
+
+def _imported(source: bytes) -> dict[str, Any]:
+    """Those of our functions that a file takes from here. Another `say` is none of the catalogue's."""
+    imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
+    aliases = (
+        alias for node in imports if str(node.module).startswith("netdsl.style") for alias in node.names
+    )
+    return {
+        alias.asname or alias.name: _FUNCTIONS[alias.name] for alias in aliases if alias.name in _FUNCTIONS
+    }
 
 
 def write_catalogue(code: str, path: PathLike) -> None:

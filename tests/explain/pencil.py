@@ -49,10 +49,17 @@ def unwrapped(lines):
     return joined
 
 
+def with_points(line):
+    """From decimal commas. The indices of a name keep theirs."""
+    line = re.sub(r"\[[\d,]+\]|(?<=[0-9]),(?=[0-9])", lambda mark: "." if mark[0] == "," else mark[0], line)
+    return re.sub(r"; (?! )", ", ", line)
+
+
 class Pencil:
     """`faults` has what cannot be followed; `latest` has the last result for each subject and name."""
 
-    def __init__(self, lines):
+    def __init__(self, lines, decimals=4):
+        self._decimals = decimals
         self.faults, self.worked, self.latest = [], 0, {}
         self._shown, self._counts = set(_PLAIN), 1
         for line in unwrapped(lines):
@@ -65,8 +72,8 @@ class Pencil:
             self._shown |= set(re.findall(rf"= −?({NUMBER})", line))
             self._counts = max([self._counts, *map(int, re.findall(r"(?:Epoch|pattern) (\d+)", line))])
         elif re.match(r"  (Forward|Backward|Gradient|Update|Neighbourhood)", line):
-            self._shown |= set(re.findall(r"[·/](\d+)", line))
-        elif line.startswith(("  ", "End of")) and " = " in line:
+            self._shown |= set(re.findall(rf"[·/]({NUMBER})", line))
+        elif line.startswith(("  ", "End of")) and " = " in line and not line.startswith("  In words"):
             self._shown |= set(re.findall(r"update number (\d+)", line))
             self._row(line)
 
@@ -94,6 +101,6 @@ class Pencil:
         shown = Decimal(result.replace("−", "-"))
         last_digit = 10.0 ** shown.as_tuple().exponent
         if not line.startswith("End of") and len(shown.as_tuple().digits) < 5:
-            last_digit = min(last_digit, max(1e-4, 1e-6 * abs(float(shown))))
+            last_digit = min(last_digit, max(10.0**-self._decimals, 1e-6 * abs(float(shown))))
         if not abs(found - float(shown)) <= max(1.5 * last_digit, 1e-12 * max(1, abs(found))):
             self.faults.append(f"{found} is not {result} in: {line}")

@@ -20,6 +20,9 @@ GRADIENT = [
     "backprop: rate 0.05, decay 0.02, order shuffled",
     "backprop: rate 0.05, batch, momentum 0.5, decay 0.01",
     "backprop: rate 0.05, batch 2, decay 0.01",
+    "backprop: batch 2, mean, momentum 0.5, decay 0.01",
+    "backprop: batch, mean",
+    "quickprop: mean, decay 0.01",
     "rprop: max_step 0.13, min_step 0.06",
     "rprop: backtrack, decay 0.001, step 0.7",
     "supersab: up 3",
@@ -37,11 +40,13 @@ LOCAL = {
     "delta: rate 0.02": ["step", "sign", "linear"],
     "delta: batch, decay 0.1": ["step", "sign", "linear"],
     "delta: batch 2, decay 0.1": ["step", "linear"],
+    "delta: batch 2, mean, decay 0.1": ["step", "linear"],
     "hebb: rate 0.3": ["sign", "step", "tanh", "linear"],
     "hebb: oja, decay 0.01": ["linear", "logistic", "relu"],
     "competitive: rate 0.3": ROUGH[2:],
     "competitive: shrink 0.1": ROUGH[2:],
     "kohonen: radius 1.5": ROUGH[2:],
+    "kohonen: radius 1.5, last_radius 0.4": ROUGH[2:],
     "kohonen: shrink 0.05, cooling 2": ROUGH[2:],
 }
 

@@ -8,7 +8,8 @@ import pytest
 import netdsl
 from netdsl.errors import PictureError, TrainingError, UsageError
 from netdsl.render.scene import Text
-from netdsl.render.slides import shows, slides
+from netdsl.render.slides import slides
+from netdsl.render.slides.deck import Deck
 from tests.explain.networks import ROUGH, SMOOTH, random_model
 from tests.explain.pencil import calculate
 from tests.render.properties import faults, jumps
@@ -24,7 +25,7 @@ def frames(monkeypatch, tmp_path):
 
     def make(model, **options):
         scenes = []
-        monkeypatch.setattr(shows, "pictures", lambda made, format, look: scenes.extend(made) or [b""])
+        monkeypatch.setattr(Deck, "write_scenes", lambda deck, made, *_: scenes.extend(made))
         slides(netdsl.parse(model) if "\n" in model else netdsl.load(model), tmp_path / "frames", **options)
         return scenes
 

@@ -2,6 +2,7 @@ import io
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +12,16 @@ from pypdf import PdfReader, PdfWriter
 
 import netdsl
 from netdsl.render.diagram import diagram
+from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.notation import marked, plain
 from netdsl.render.pictures import picture
 from netdsl.render.printers.tikz import latex, tikz_pictures
 from netdsl.render.scene import Circle, Scene, Text
+from netdsl.render.slides.worked import learning_scenes
 from netdsl.render.theme import Look
+from netdsl.style import Notation, using
+from tests.explain.test_notation import HAN_AND_KAMBER, NOTATIONS, THEIR_NOTATION
+from tests.made_up import decimal_commas
 from tests.render.diagram_cases import TARGET_NAMES, target, target_scene
 
 needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
@@ -135,3 +141,16 @@ def test_the_manuals_recipes_fit_a_themed_frame(tmp_path, shape):
     pdf, log = compiled(tmp_path, [scene], head, "\n".join(frames).replace("xor.tex", "p0.tex"))
     assert len(PdfReader(pdf).pages) == 6 + 1 + 5
     assert "Overfull" not in log
+
+
+@needs_pdflatex
+def test_other_notations_and_decimal_commas_compile(tmp_path):
+    scenes, model = [], netdsl.parse(HAN_AND_KAMBER)
+    for notation in (*NOTATIONS, THEIR_NOTATION, Notation(output="ŷ", error="ℓ", rate="$%&#", weight="w_ä")):
+        with using(replace(decimal_commas(tmp_path), notation=notation)):
+            scenes += [
+                *learning_scenes(model, Look(), None, None, 1)[2::6],
+                scene_of(model, weights="symbols"),
+            ]
+    _, log = in_beamer(tmp_path, scenes)
+    assert not re.findall("Overfull|Missing character|pdflatex cannot", log)

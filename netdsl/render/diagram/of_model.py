@@ -10,25 +10,27 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.errors import NetError, UsageError
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import classes, set_classes, with_role
+from netdsl.network.graph import classes, with_role
 from netdsl.render.diagram import diagram
+from netdsl.render.notation import plain
 from netdsl.render.scene import Scene
 from netdsl.studies.choosing import choose, data_of
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
+from netdsl.style import say
 
 _QUICK_BYTES = 2_000_000  # a larger table is not read just for the names of its classes
 
 
 def with_classes(study: Study) -> nx.DiGraph:
-    """The graph with its outputs' classes, if the data is at hand to give them."""
-    if study.data and not classes(study.graph):
+    """The graph with the classes of its outputs and inputs, if the data is at hand to give them."""
+    if study.data and (study.steps or not classes(study.graph)):
         with suppress(NetError, OSError):  # a model can be drawn without its data
             files = [source.origin for source in study.data if isinstance(source.origin, Path)]
             size = sum(file.stat().st_size for file in files)
-            if size < _QUICK_BYTES and (names := data_of(study).classes):
+            if size < _QUICK_BYTES:
                 graph = study.graph.copy()
-                set_classes(graph, names)
+                data_of(study).settle(graph)
                 return graph
     return study.graph
 
@@ -52,11 +54,13 @@ def scene_of(
         raise UsageError(f"a diagram shows one pattern, not {len(patterns)}", fix="give just one")
     circuit, out = runner.circuit, runner.passes(patterns)[0].out
     out[circuit.outputs] = runner(patterns)[0]
+    named = [plain(say("pattern: {name}", name=name)) for name in patterns.names or () if name]
     return diagram(
         with_classes(study),
         inputs=dict(zip(with_role(study.graph, "input"), patterns.inputs[0].tolist(), strict=True)),
         outputs=dict(zip(circuit.names, out.tolist(), strict=True)),
         neighbourhood=_neighbourhood(study, runner, out, radius),
+        footnotes=named,
         **options,
     )
 

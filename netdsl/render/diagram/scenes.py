@@ -21,7 +21,7 @@ from netdsl.render.diagram.layout.captions import count_texts
 from netdsl.render.diagram.layout.footer import LEGEND_ROW
 from netdsl.render.diagram.layout.page import Layout, frame_text
 from netdsl.render.diagram.layout.search import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
-from netdsl.render.scene import Item, Scene
+from netdsl.render.scene import Item, Line, Scene
 from netdsl.render.theme import LARGEST_PAGE, Look
 
 _WEIGHTS = ("numbers", "symbols", "none")
@@ -50,12 +50,15 @@ def diagram(
     inputs: Mapping[str, float] | None = None,
     neighbourhood: Mapping[str, float] | None = None,
     focus: Sequence[str] = (),
+    footnotes: Sequence[Line] = (),
     **options: Any,
 ) -> Scene:
     """One picture of the network. The named arguments are as in a `Frame`."""
     if unknown := [name for name in focus if name not in graph]:
         raise UsageError(f"there is no neuron `{unknown[0]}` to focus on", fix=offer(unknown[0], graph))
-    frame = Frame(inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=focus)
+    frame = Frame(
+        inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=focus, footnotes=footnotes
+    )
     return diagrams(graph, [frame], **options)[0]
 
 

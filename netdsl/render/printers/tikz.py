@@ -153,7 +153,7 @@ _MATH = {
     **{low: f"{{}}_{digit}" for digit, low in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{high: f"{{}}^{digit}" for digit, high in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **_table(r"ο o  < <  > >  | |  − -  ′ {}'  ½ \frac12  ° {}^\circ  · \cdot  × \times  ÷ \div  ± \pm"),
-    **_table(r"⁻ {}^-  ᵀ {}^T  ᵢ {}_i"),
+    **_table(r"⁻ {}^-  ᵀ {}^T  ᵢ {}_i  ⱼ {}_j  ⁺ {}^+  ℓ \ell  ∇ \nabla  ϱ \varrho  ∆ \Delta"),
     **_table(r"√ \surd  ‖ \|  ∞ \infty  ≥ \geq  ≤ \leq  ≠ \neq  ≈ \approx  ∂ \partial  ∑ \Sigma  ∈ \in"),
     **_table(r"→ \to  ← \gets  ↔ \leftrightarrow  ⊣ \dashv  ∧ \wedge  ∨ \vee  ¬ \neg  ⊕ \oplus  • \bullet"),
 }

@@ -20,6 +20,7 @@ from netdsl.render.pictures import pictures as printed
 from netdsl.render.scene import Scene
 from netdsl.render.slides.folder import FORMATS, check_folder, write_folder
 from netdsl.render.theme import Look
+from netdsl.style import current_style, language, say
 
 _FILES = ("pdf", "pptx", "html", "gif")
 _CLEAR = 255  # the palette's entry for transparency
@@ -136,6 +137,8 @@ def web_page(pictures: Sequence[str], title: str, look: Look) -> str:
     )
     return Template(files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
         title=html.escape(title),
+        language=f' lang="{language().code.replace("_", "-")}"' if current_style().language else "",
+        no_script=html.escape(say("These slides need JavaScript.")),
         fonts="\n".join(faces),
         paper=look.background or "transparent",
         ink=look.colours.muted,

@@ -1,26 +1,39 @@
 """Typesetting worked equations for the box at the foot of a slide."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
-from netdsl.arithmetic.worked import Symbol, Worked
+from netdsl.arithmetic.symbols import Symbol, letters, notated
+from netdsl.arithmetic.worked import Worked
 from netdsl.render import fonts
-from netdsl.render.notation import formula, joined, marked, name, raised
+from netdsl.render.notation import formula, marked, name, raised, variable
 from netdsl.render.scene import Line
+from netdsl.style import notation, separator
 from netdsl.terms import Number, Term
 
 _NEURON = r"(?<![\w.])[^\W\d]\w*?(?:\[[0-9,]+\]|[0-9]+)(?![\w\[])"
-_VARIABLE = re.compile(rf"{_NEURON}|(?<![^\W\d])(?:Δw|net|[EgodmvwxybcSδσθαβΔ])(?![^\W²₁₂])")
 _JOINT = re.compile(r" [+−] (?![^(]*\)²)")  # not within a squared difference
 _SIZE = 18  # a line that fits at this size needs no second row
 _IN_FULL = 5  # a sum of so many terms is never shortened
-_GAP = formula(",    ")
 
 
 def mathematics(text: str) -> Line:
     """Our own formulas and phrases, with their variables in italics."""
-    return marked(_VARIABLE.sub(r"`\g<0>`", _spaced(text.replace("`", ""))))
+    own = [letter for quantity in letters() if (letter := getattr(notation(), quantity))]
+    symbols = map(re.escape, sorted([notated("Δw"), notated("net"), *own], key=len, reverse=True))
+    variables = rf"((?<![^\W\d])(?:{'|'.join(symbols)}|[EgodmvwxybcSδσθαβΔ])(?![^\W²₁₂]))|({_NEURON})"
+    pieces = re.split(variables, _spaced(text))
+    setters: cycle[Callable[[str], Line]] = cycle([formula, variable, name])
+    return tuple(
+        run for piece, setter in zip(pieces, setters, strict=False) if piece for run in setter(piece)
+    )
+
+
+def _gap(spaces: int = 4) -> Line:
+    """Between two equations."""
+    return formula(separator() + " " * (spaces - 1))
 
 
 def _with_neurons(text: str) -> Line:
@@ -34,12 +47,16 @@ def _spaced(text: str) -> str:
 
 
 def subject(of: Symbol) -> Line:
-    names = joined(map(name, of.of))
-    return name(of.letter) + formula("(") + names + formula(")") if of.letter else names
+    if of.numbers:
+        numbers = list(map(formula, of.indices))
+        return variable(of.label, *numbers) if of.letter else numbers[0]
+    names = tuple(run for index in of.indices for run in formula(", ") + name(index))[1:]
+    return variable(of.label) + formula("(") + names + formula(")") if of.letter else names
 
 
 def equation(left: str | Line, number: Number) -> Line:
-    return (mathematics(left) if isinstance(left, str) else left) + formula(f" = {number}")
+    """`left` is a line, or a quantity's usual symbol."""
+    return (mathematics(notated(left)) if isinstance(left, str) else left) + formula(f" = {number}")
 
 
 def _halves(line: Line) -> list[Line]:
@@ -57,7 +74,7 @@ class EquationSetter:
     """Sets words and worked steps as lines that fit the box."""
 
     room: float  # the width of a line
-    bare: bool  # no English words
+    bare: bool  # no words of ours
 
     def words(self, text: str) -> list[Line]:
         return [] if self.bare or not text else [mathematics(text)]
@@ -73,9 +90,9 @@ class EquationSetter:
         """As many as fit on half a line, and the last."""
         line: Line = ()
         for number, part in enumerate(parts):
-            if number < len(parts) - 1 and not self.fits(2 * (line + part + parts[-1] + 2 * _GAP)):
-                return line + formula("…,  ") + parts[-1]
-            line += part + formula(",  " if number < len(parts) - 1 else "")
+            if number < len(parts) - 1 and not self.fits(2 * (line + part + parts[-1] + 2 * _gap())):
+                return line + formula(f"…{separator()} ") + parts[-1]
+            line += part + (_gap(2) if number < len(parts) - 1 else ())
         return line
 
     def steps(self, steps: Sequence[Worked], remark: str = "", lead: Line = ()) -> list[Line]:
@@ -84,8 +101,8 @@ class EquationSetter:
         for step in steps:
             start = () if lines else lead
             part = start + self._step(step, start)
-            if lines and self.fits(lines[-1] + _GAP + part):
-                lines[-1] += _GAP + part
+            if lines and self.fits(lines[-1] + _gap() + part):
+                lines[-1] += _gap() + part
             else:
                 lines += [part] if self.fits(part) else _halves(part)
         for words in self.words(remark and f"({remark})"):
@@ -110,4 +127,4 @@ class EquationSetter:
         shown = f" = {working}" if working and str(working) != str(step.result) else ""
         asides = [_spaced(str(step.reason)) if step.reason else "", "" if self.bare else step.remark]
         aside = f"  ({': '.join(filter(None, asides))})" if any(asides) else ""
-        return mathematics(step.name) + formula(f"{_spaced(shown)} = {step.result}") + _with_neurons(aside)
+        return mathematics(step.label) + formula(f"{_spaced(shown)} = {step.result}") + _with_neurons(aside)

@@ -6,7 +6,6 @@ from functools import partial
 import numpy as np
 
 from netdsl.engine.translation import compile_graph
-from netdsl.errors import counted
 from netdsl.render.notation import formula, number_text
 from netdsl.render.plots.recording import Recorder
 from netdsl.render.plots.runs import Run, State
@@ -20,6 +19,7 @@ from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Step
 from netdsl.studies.choosing import data_of
 from netdsl.studies.study import Study
+from netdsl.style import letter, say, say_count, separator
 
 _MOST_VALUES = 12_000_000  # values kept at one time
 _MOST_ACTIONS = 4_000
@@ -39,11 +39,17 @@ class _History(Storyboard):
     def summary(self, when: str) -> Line:
         """E and the accuracy, on the training set."""
         score, worded = self.run.score(self.run.chosen(None)[0]), not self.look.bare
-        parts = [] if score.error is None else [f"E = {number_text(score.error, 4)}"]
+        parts = [] if score.error is None else [f"{letter('error')} = {number_text(score.error, 4)}"]
         if score.accuracy is not None and worded:
-            parts.append(f"{round(score.accuracy * score.patterns):,} of {score.patterns:,} right")
+            parts.append(
+                say(
+                    "{right} of {total} right",
+                    right=round(score.accuracy * score.patterns),
+                    total=score.patterns,
+                )
+            )
         lead = "" if not worded else f"{when}:    " if parts else when
-        return formula(lead) + mathematics(",    ".join(parts))
+        return formula(lead) + mathematics(f"{separator()}   ".join(parts))
 
 
 def training_scenes(study: Study, look: Look, frames: int, observer: Observer) -> list[Scene]:
@@ -106,9 +112,11 @@ def action_scenes(study: Study, look: Look, frames: int, observer: Observer, ver
                 history.show(words[1:], links=history.pairs(cut))
             words = words[:1]
         history.enter(action.state)
-        history.show(words or [history.summary(counted(action.state.circuit.links, "link"))])
+        history.show(
+            words or [history.summary(say_count("{count} link", "{count} links", action.state.circuit.links))]
+        )
     history.enter(history.run.final)
     kept, links = history.run.final.circuit.links, history.circuit.links
-    left = f"{kept} of 1 link left" if links == 1 else f"{kept:,} of {links:,} links left"
-    history.show([history.summary(left if verb == "prune" else "in the end")])
+    left = say_count("{kept} of {count} link left", "{kept} of {count} links left", links, kept=kept)
+    history.show([history.summary(left if verb == "prune" else say("in the end"))])
     return history.scenes(in_full=False)

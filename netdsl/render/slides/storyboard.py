@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.arithmetic.symbols import neuron_symbol
 from netdsl.arithmetic.worked import Row
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import GAUSSIAN, KINDS, WINNER
 from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
 from netdsl.render.diagram.of_model import with_classes
-from netdsl.render.notation import formula, name
+from netdsl.render.notation import formula, worded
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.equations import EquationSetter, equation, subject
 from netdsl.render.theme import Look
 from netdsl.studies.study import Study
+from netdsl.style import say, say_parts
 from netdsl.terms import Number
 
 _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
@@ -74,24 +76,37 @@ class Storyboard:
         return {pair: i for i, pair in enumerate(zip(sources, targets, strict=True))}
 
     def present(
-        self, heading: list[Line], inputs: Mapping[int, Number], targets: Mapping[int, Number]
+        self,
+        heading: list[Line],
+        inputs: Mapping[int, Number],
+        targets: Mapping[int, Number],
+        frequency: Number | None,
     ) -> None:
         """A new pattern. `inputs` and `targets` are by neuron."""
         names, setter = self.circuit.names, self.setter
         given = {names[n]: number.exact for n, number in inputs.items()}
         self.lasting |= {"inputs": given, "outputs": {}, "notes": {}, "neighbourhood": None}
-        line, wanted = self.listed(inputs), self.listed(targets)
+        line, wanted = self.listed(inputs), self.listed(targets, "y")
         self.lasting["footnotes"] = []
         if wanted:
-            self.lasting["footnotes"] = [formula("→ " if setter.bare else "target ") + wanted]
-            line += formula("   →   " if setter.bare else ";   target  ") + wanted
+            self.lasting["footnotes"] = [
+                formula("→ ") + wanted if setter.bare else worded(say_parts("target {values}", values=wanted))
+            ]
+            target = worded(say_parts("target {values}", values=formula(" ") + wanted))
+            line += formula("   →   ") + wanted if setter.bare else formula(";   ") + target
+        if frequency:
+            counts = f"f = {frequency}" if setter.bare else say("frequency f = {number}", number=frequency)
+            self.lasting["footnotes"].append(formula(counts))
         self.show([*heading, line])
 
     def withdraw_pattern(self) -> None:
         self.lasting |= {"inputs": None, "outputs": None, "neighbourhood": None, "notes": {}, "footnotes": []}
 
-    def listed(self, numbers: Mapping[int, Number]) -> Line:
-        return self.setter.listed([equation(name(self.circuit.names[n]), numbers[n]) for n in numbers])
+    def listed(self, numbers: Mapping[int, Number], letter: str = "o") -> Line:
+        """By name; numbered neurons as the index of `letter`."""
+        return self.setter.listed(
+            [equation(subject(neuron_symbol(self.circuit, n, letter)), numbers[n]) for n in numbers]
+        )
 
     def steps_of(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
         """A row of no neuron is a step of its own, unless a layer is being taken at once or it has no sum."""
@@ -115,7 +130,8 @@ class Storyboard:
         own = [row for row in rows if row.subject == example.subject]
         count, lead = count or len({row.subject for row in rows if row.subject}), Line()
         if example.subject and count > 1:
-            lead = subject(example.subject) + formula(":   " if self.look.bare else f" (1 of {count:,}):   ")
+            among = "" if self.look.bare else " " + say("(1 of {number})", number=count)
+            lead = subject(example.subject) + formula(f"{among}:   ")
         remarks = filter(None, [*(row.remark for row in own), remark])
         return self.setter.steps([step for row in own for step in row.steps], "; ".join(remarks), lead)
 

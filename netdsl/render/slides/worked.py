@@ -6,13 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.arithmetic.symbols import letters
 from netdsl.arithmetic.worked import Section
+from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass, Update
 from netdsl.errors import ModelError, PictureError, UsageError, counted
-from netdsl.explain.forward import worked_runs
+from netdsl.explain.forward import pattern_name, worked_runs
 from netdsl.explain.update import Presented, WorkedUpdate
+from netdsl.learning import rule_title
 from netdsl.network.kinds import GAUSSIAN, WINNER
-from netdsl.render.notation import formula
+from netdsl.render.notation import plain, worded
 from netdsl.render.scene import Scene
 from netdsl.render.slides.storyboard import Storyboard, neurons_of
 from netdsl.render.theme import Look
@@ -22,6 +25,7 @@ from netdsl.studies.choosing import choose
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
 from netdsl.studies.training import train_study
+from netdsl.style import say, say_parts, separator
 
 _PATTERNS = 4  # a batch up to this size is worked in full
 _VALUES = 20  # up to so many values get a frame each
@@ -45,13 +49,14 @@ def forward_scenes(
     runner = Runner(study)
     run = next(worked_runs(runner, patterns.take(np.array([patterns.inputs.any(axis=1).argmax()]))))
     board = Storyboard(study, runner.circuit, look)
-    board.present([], run.inputs, run.targets)
+    named = [plain(say("pattern: {name}", name=name)) for name in run.pattern.names or () if name]
+    board.present(named, run.inputs, run.targets, run.forward.frequency)
     before, forward, after, *errors = run.sections
     for step in board.steps_of(before.rows):
         board.show(board.lines_of(step), active=board.named(neurons_of(step)))
     if before.rows:  # the sums go on with these, not with the inputs as given
         scaled = board.listed({n: run.forward.out[n] for n in neurons_of(before.rows)})
-        footnote = formula("" if look.bare else "scaled ") + scaled
+        footnote = scaled if look.bare else worded(say_parts("scaled {values}", values=scaled))
         board.lasting["footnotes"] = [footnote, *board.lasting["footnotes"]]
     board.go_forward(forward.rows, run.forward.out)
     for step in board.steps_of(after.rows):
@@ -88,12 +93,15 @@ class _UpdateFinder(Observer):
         self.found: list[Update] = []
         self.idle: list[Update] = []  # the first that would do, if none changes anything
         self.seen = 0
+        self.patterns: dict[str, PatternSet] = {}
         self.every_update = True
 
     def began(self, session: Session, step: Step) -> None:
         if self.found or step.verb == "prune":
             raise _FoundError
-        patterns = len(session.patterns(step.set_name if isinstance(step, Learn) else "train"))
+        name = step.set_name if isinstance(step, Learn) else "train"
+        self.patterns[name] = session.patterns(name)
+        patterns = len(self.patterns[name])
         if self._pattern is not None and self._pattern > patterns:
             raise UsageError(
                 f"there is no pattern {self._pattern}: the set has {counted(patterns, 'pattern')}",
@@ -141,16 +149,21 @@ def learning_scenes(
         example = WorkedUpdate(update, some=_passes(update, pattern) or _passes(update, None), only=examples)
         board.set_parameters(update.circuit, update.before)
         for presented in example.patterns:
-            _present(board, update, presented)
+            _present(board, update, presented, finder.patterns[update.rule.set_name])
         _change(board, example, examples)
     return board.scenes()
 
 
-def _present(board: Storyboard, update: Update, presented: Presented) -> None:
+def _present(board: Storyboard, update: Update, presented: Presented, patterns: PatternSet) -> None:
     forward, circuit, words = presented.forward, board.circuit, board.setter.words
-    rule = update.rule.name.replace("_", " ")
-    heading = f"{rule}, epoch {update.epoch + 1}, pattern {forward.one.pattern + 1}"
-    board.present(words(heading), {n: forward.out[n] for n in range(circuit.inputs)}, forward.target)
+    rule, p = rule_title(update.rule.name), forward.one.pattern
+    when = say(
+        "{rule}, epoch {epoch}, pattern {number}", rule=rule, epoch=str(update.epoch + 1), number=str(p + 1)
+    )
+    heading = [line + plain(pattern_name(patterns, p)) for line in words(when)]
+    board.present(
+        heading, {n: forward.out[n] for n in range(circuit.inputs)}, forward.target, forward.frequency
+    )
     for section in presented.sections:
         if section.phase == "forward":
             board.go_forward(section.rows, forward.out, words(section.heading))
@@ -190,7 +203,7 @@ def _change(board: Storyboard, example: WorkedUpdate, examples: dict[int, list[i
     for row in sections["update"].rows if "update" in sections else ():
         summing = row.value in gradients and circuit.kind[row.neuron or 0] != GAUSSIAN  # else g is not δ·x
         formulas = ([sections["gradient"].formula] if summing else []) + [sections["update"].formula]
-        heading = board.setter.words("Update:  " + ",   ".join(formulas))
+        heading = board.setter.words(say("Update") + ":  " + f"{separator()}  ".join(formulas))
         if (i := row.value) is None:
             board.show(heading + board.lines_of([row]))
             continue
@@ -200,12 +213,12 @@ def _change(board: Storyboard, example: WorkedUpdate, examples: dict[int, list[i
         if len(examples[i]) == 1:
             link, is_weight = circuit.parameters.link[i], circuit.parameters.is_weight[i]
             lit |= {"links": board.pairs([link]), "biases": []} if is_weight else {"links": []}
-        remark = "learned as the weight −θ" if row.steps[-1].name == "θ" else ""
+        remark = say("learned as the weight −{threshold}", **letters()) if row.steps[-1].name == "θ" else ""
         rows = [gradients[i], row] if i in gradients else [row]
         board.show(heading + board.lines_of(rows, remark=remark, count=len(examples[i])), **lit)
     board.withdraw_pattern()
     still = np.array_equal(update.before, update.after)
-    board.show(board.setter.words("Nothing changes" if still else "The weights after the update"))
+    board.show(board.setter.words(say("Nothing changes") if still else say("The weights after the update")))
 
 
 def _neighbourhood(board: Storyboard, update: Update, section: Section) -> None:

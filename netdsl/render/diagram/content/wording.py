@@ -1,31 +1,50 @@
 """The numbers, symbols and words that are written at each neuron and link."""
 
 from collections import Counter
+from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
 
 import networkx as nx
 
+from netdsl.arithmetic.symbols import in_index_order, notated
+from netdsl.engine.translation import compile_graph
+from netdsl.network.graph import split_name
 from netdsl.network.kinds import KINDS
 from netdsl.render import notation
 from netdsl.render.diagram.content.frame import GATES, FrameState
 from netdsl.render.diagram.content.view import BIAS, Column, Link, View, by_gap
-from netdsl.render.notation import Digits, formula, marked, plain, symbol
+from netdsl.render.notation import Digits, formula, marked, plain, variable, worded
 from netdsl.render.scene import Line
+from netdsl.style import decimal, phrase, say, say_count, say_parts
+from netdsl.style import notation as notation_in_force
 
 Weights = Literal["numbers", "symbols", "none"] | None
 DENSE = 40  # links, beyond which they are thinner and have no arrowheads
 LETTERS = {"width": "σ", "bias": "b", "threshold": "θ", "output": "o", "neighbourhood": "h"}
-_COUNTS = {  # for one, and for any other number
-    "link": ("{} link", "{} links"),
-    "input": ("{} input", "{} inputs"),
-    "neuron": ("{} neuron", "{} neurons"),
-    "layer": ("{} layer", "{} layers"),
-    "hidden layer": ("{} hidden layer", "{} hidden layers"),
-    "shortcut": ("and {} shortcut", "and {} shortcuts"),
-    "more note": ("{} more note", "{} more notes"),
+_COUNTS: dict[str, Callable[[int, str], str]] = {  # from a number and its digits
+    "link": lambda n, digits: say_count("{count} link", "{count} links", n, count=digits),
+    "input": lambda n, digits: say_count("{count} input", "{count} inputs", n, count=digits),
+    "neuron": lambda n, digits: say_count("{count} neuron", "{count} neurons", n, count=digits),
+    "layer": lambda n, digits: say_count("{count} layer", "{count} layers", n, count=digits),
+    "hidden layer": lambda n, digits: say_count(
+        "{count} hidden layer", "{count} hidden layers", n, count=digits
+    ),
+    "shortcut": lambda n, digits: say_count("and {count} shortcut", "and {count} shortcuts", n, count=digits),
+    "more note": lambda n, digits: say_count("{count} more note", "{count} more notes", n, count=digits),
 }
+_KIND_TITLES = (
+    # Translators: this and the following are kinds of neuron, as in the caption "hidden (logistic)".
+    phrase("logistic"),
+    *(phrase("linear"), phrase("ReLU"), phrase("leaky ReLU"), phrase("softplus"), phrase("tanh")),
+    *(phrase("softmax"), phrase("Gaussian")),
+)
 Meaning = Literal["plain", "wire", "veto", "centre", "positive", "negative"]
+
+
+def kind_title(kind: str) -> str:
+    title = KINDS[kind].title or kind
+    return say(title) if title in _KIND_TITLES else title
 
 
 class Wording:
@@ -41,6 +60,7 @@ class Wording:
         bare: bool,
     ) -> None:
         self.graph, self.view, self.states, self.weights, self.bare = graph, view, states, weights, bare
+        self.numbers = compile_graph(graph).index if notation_in_force().numbered else {}
         self.footnote_rows = 0  # kept free under the picture
         self.bias_node = any(body.form == "bias" for body in view.bodies)
         self.noted = {name for state in states for name in state.frame.notes}
@@ -50,7 +70,9 @@ class Wording:
         graded = [name for name in neurons if self.kind(name) and not self.is_gate(name)]
 
         def digits(numbers: list[float | None]) -> Digits:
-            return Digits.suiting((number for number in numbers if number is not None), decimals)
+            return Digits.suiting(
+                (number for number in numbers if number is not None), notation_in_force().digits or decimals
+            )
 
         sizes = [state.weight(pair) for state in states for pair in pairs]
         # Among many weights, a few huge ones must not make all the rest look like nothing.
@@ -79,6 +101,14 @@ class Wording:
         last = self.states[-1]
         names = (name for name in self.neurons if self.parameter(last, name) and not self.gate(last, name))
         return Counter(map(self.parameter_word, names))
+
+    def name(self, neuron: str) -> Line:
+        """Or its number, as traces count."""
+        return formula(str(self.numbers[neuron] + 1)) if neuron in self.numbers else notation.name(neuron)
+
+    def symbol(self, letter: str, *neurons: str) -> Line:
+        """By its usual letter; a weight is of its target and its source."""
+        return variable(notated(letter), *map(self.name, in_index_order(neurons)))
 
     def kind(self, name: str) -> str | None:
         return self.graph.nodes[name].get("kind")
@@ -109,8 +139,10 @@ class Wording:
             return ()
         if self.weights == "symbols":
             if source != BIAS:
-                return symbol("w", target, source)
-            return symbol("b", target) if self.as_bias(target) else formula("−") + symbol("θ", target)
+                return self.symbol("w", target, source)
+            return (
+                self.symbol("b", target) if self.as_bias(target) else formula("−") + self.symbol("θ", target)
+            )
         weight = state.weight(pair)
         if weight is None or (weight == 1 and self.is_wire(link) and self.weights is None):
             return ()
@@ -124,14 +156,15 @@ class Wording:
         """`≥ θ`, for the inside of an all-or-nothing neuron."""
         if not self.is_gate(name) or self.as_bias(name):
             return ()
+        relation = "> " if self.graph.nodes[name].get("strict") else "≥ "
         if self.bias_node:
-            return formula("≥ 0")
+            return formula(relation + "0")
         if self.weights == "symbols":
-            return formula("≥ ") + symbol("θ", name)
+            return formula(relation) + self.symbol("θ", name)
         threshold = state.threshold(name)
         if threshold is None:
             return ()
-        return formula("≥ " + Digits(0, self._threshold.most)(threshold))
+        return formula(relation + Digits(0, self._threshold.most)(threshold))
 
     def parameter(self, state: FrameState, name: str) -> Line:
         """A neuron's own number: its threshold, bias or width."""
@@ -139,7 +172,7 @@ class Wording:
         if kind in (None, "winner") or (self.bias_node and kind != "gaussian"):
             return ()
         if self.weights == "symbols":
-            return symbol(self._letter(name), name)
+            return self.symbol(self._letter(name), name)
         if kind == "gaussian":
             width = state.width(name)
             return () if width is None else formula(self._width(width))
@@ -152,9 +185,9 @@ class Wording:
         number = self.parameter(state, name)
         if not number or self.weights == "symbols":
             return number
-        if self.as_bias(name) and not self.bare:
-            return formula("bias ") + number
-        return notation.name(self._letter(name)) + formula(" = ") + number
+        if self.as_bias(name) and not (self.bare or notation_in_force().bias):
+            return worded(say_parts("bias {number}", number=number))
+        return self.symbol(self._letter(name)) + formula(" = ") + number
 
     def parameter_word(self, name: str) -> str:
         return "width" if self.kind(name) == "gaussian" else "bias" if self.as_bias(name) else "threshold"
@@ -167,14 +200,33 @@ class Wording:
         if value is None:
             return ()
         if name in (state.frame.neighbourhood or ()):
-            return formula(f"{value:.2f}")
+            return formula(decimal(value, ".2f"))
         digits = self._input if kind is None else self._output if self.is_graded(name) else Digits()
+        if kind is None and "class" in (node := self.graph.nodes[name]) and value in (-1, 0, 1):
+            number, word = Digits()(value), node["class"] if value == 1 else node.get("low_class")
+            return plain(f"{word} ({number})") if "low_class" in node else formula(number)
         return formula((Digits(2, 2) if short and digits.most > 2 else digits)(value))
 
     def title(self, name: str, without_name: bool) -> Line:
         """What a neuron is called outside its circle."""
         label = plain(str(self.graph.nodes[name].get("label", "")))
-        return label or (() if without_name else notation.name(name))
+        return (
+            self._input_words(name, label, without_name) or label or (() if without_name else self.name(name))
+        )
+
+    def _input_words(self, name: str, label: Line, without_name: bool) -> Line:
+        """The column of an input that stands for words, and which of them."""
+        node = self.graph.nodes[name]
+        if self.kind(name) or "class" not in node:
+            return ()
+        if "low_class" not in node:
+            return label or plain(
+                node["class"] if without_name else f"{split_name(name)[0]}: {node['class']}"
+            )
+        column = node.get("label", name)
+        if any(state.value(name) is not None for state in self.states):  # which says the word
+            return plain(str(column))
+        return plain(f"{column}: {node['low_class']} / {node['class']}")
 
     def notes(self, state: FrameState, name: str) -> list[Line]:
         return [marked(note) for note in state.frame.notes.get(name, ())]
@@ -182,23 +234,34 @@ class Wording:
     def class_of(self, state: FrameState, name: str) -> Line:
         """A lone output stands for two classes, until its value picks one."""
         node = self.graph.nodes[name]
-        if "low_class" not in node:
-            return plain(str(node.get("class", "")))
-        output = state.output(name)
-        if output is None:
+        if not self.kind(name):
+            return ()
+        if "low_class" in node and state.output(name) is None:
             return plain(f"{node['low_class']} / {node['class']}")
-        high = output > (KINDS[node["kind"]].low + 1) / 2
-        return plain(str(node["class" if high else "low_class"]))
+        return plain(str(node.get("low_class" if self._is_low(state, name) else "class", "")))
+
+    def colour_of(self, state: FrameState, name: str) -> str | None:
+        """That of its class, if the model gives one."""
+        node = self.graph.nodes[name]
+        if "low_class" in node and state.output(name) is None:
+            return None
+        return node.get("low_color" if self._is_low(state, name) else "color")
+
+    def _is_low(self, state: FrameState, name: str) -> bool:
+        node, output = self.graph.nodes[name], state.output(name)
+        if "low_class" not in node or "kind" not in node or output is None:
+            return False
+        return not output > (KINDS[node["kind"]].low + 1) / 2
 
     def kinds(self, column: Column) -> str:
         """A gate shows its kind by itself."""
         kinds = sorted(kind for kind in column.kinds if kind and KINDS[kind].smooth)
-        return ", ".join(KINDS[kind].title or kind for kind in kinds)
+        return ", ".join(map(kind_title, kinds))
 
     def count(self, number: int, noun: str) -> Line:
         """With no noun, or in a bare diagram, the number alone."""
         digits = f"{number:,}".replace(",", "\u2009") if number >= 10_000 else str(number)
-        return formula(digits if self.bare or not noun else _COUNTS[noun][number != 1].format(digits))
+        return formula(digits if self.bare or not noun else _COUNTS[noun](number, digits))
 
     def meaning(self, state: FrameState, link: Link) -> Meaning:
         """What the link's colour and dashes have to show."""

@@ -80,7 +80,7 @@ def _left_out(layout: Layout, state: FrameState, drawn: Iterable[Item]) -> Itera
             written[item.owner] += _letters(item.line)
     for column in wording.view.columns:
         if missing := list(_of_column(wording, column, written)):
-            names = notation.name(column.neurons[0]) + formula(" …" if column.neurons[1:] else "")
+            names = wording.name(column.neurons[0]) + formula(" …" if column.neurons[1:] else "")
             yield _entry(names, missing)
     for body in wording.view.bodies:
         for name in [body.name] if body.form == "neuron" else body.members:
@@ -89,12 +89,12 @@ def _left_out(layout: Layout, state: FrameState, drawn: Iterable[Item]) -> Itera
             if body.form == "neuron":
                 missing += _numbers(layout, state, body, written[name,])
             if missing:
-                yield _entry(notation.name(name), missing)
+                yield _entry(wording.name(name), missing)
     for link in layout.links:
         source, target = link.source.name, link.target.name
         lit = link.pairs[0] in state.lit and not written[source, target]
         if lit and (weight := wording.weight(state, link)):
-            yield _entry(notation.name(source) + formula(" → ") + notation.name(target), [weight])
+            yield _entry(wording.name(source) + formula(" → ") + wording.name(target), [weight])
 
 
 def _entry(whose: Line, parts: list[Line]) -> Line:
@@ -107,7 +107,7 @@ def _of_column(wording: Wording, column: Column, written: dict[tuple[str, ...], 
     yield from (line for line in (plain(column.caption), formula(kinds)) if _letters(line) not in written[()])
     for body in column.bodies:
         if body.form == "neuron" and "[" not in body.name and "label" not in wording.graph.nodes[body.name]:
-            name = notation.name(body.name)
+            name = wording.name(body.name)
             if len(_letters(name)) > 1 and _letters(name) not in written[body.name,]:
                 yield name
 

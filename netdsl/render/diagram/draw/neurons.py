@@ -18,6 +18,7 @@ from netdsl.render.diagram.layout.typeset import PADDING, extent
 from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
 from netdsl.render.theme import Theme
+from netdsl.style import decimal
 
 _FINEST = 4.5  # cells any smaller merge into blocks
 _FAINTEST = 0.1  # a strength too small to write
@@ -47,7 +48,7 @@ def strength_fill(strength: float, theme: Theme) -> str:
 
 
 def _fill_rim_pen(text: NeuronText, body: Body, state: FrameState, theme: Theme) -> tuple[str, str, float]:
-    colour = role_colour(body.role, theme)
+    colour = theme.chosen(text.wording.colour_of(state, body.name)) or role_colour(body.role, theme)
     if state.is_faded(body.name):
         return (*faded_colours(colour, theme), 2)
     haloed, fires, value = body.name in state.haloed, state.fires(body.name), state.value(body.name)
@@ -112,7 +113,7 @@ def _side_text(layout: Layout, state: FrameState, body: Body) -> Iterator[Item]:
             size = extent(classes, text.class_size, "sans") + 12 + 2j
             yield marks.box(at + size.real / 2 - 6, size, marks.glow(theme), role="hang", owner=owner)
         elif not state.is_faded(body.name):
-            ink = theme.shade(theme.output)
+            ink = theme.shade(theme.chosen(layout.wording.colour_of(state, body.name)) or theme.output)
         yield from marks.rows(classes, at, text.class_size, ink, "sans", "hang", owner, "start")
 
 
@@ -195,7 +196,7 @@ def _map(cells: list[_Cell], pitch: float, state: FrameState, theme: Theme) -> I
         rim = (theme.ink, 1.5 * pen) if cell in haloed else (theme.shade(theme.hidden), pen)
         yield Circle(point(cell.at), radius, fill, *rim, role="neuron", owner=owner)
         if strengths and strength >= _FAINTEST and radius >= 20.5:
-            line = formula(f"{strength:.2f}")
+            line = formula(decimal(strength, ".2f"))
             yield Text(point(cell.at), line, SMALLEST_TEXT, theme.ink_on(fill), role="inside", owner=owner)
 
 

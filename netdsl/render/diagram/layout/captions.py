@@ -14,6 +14,7 @@ from netdsl.render.diagram.layout.typeset import LEADING, wrapped
 from netdsl.render.notation import formula, plain
 from netdsl.render.scene import Line, Text
 from netdsl.render.theme import Theme
+from netdsl.style import say, say_as
 
 COUNTS_HEIGHT = 34.0
 _EDGE = 10.0
@@ -108,23 +109,40 @@ def _default_caption(wording: Wording, column: Column, with_kinds: bool) -> str:
     roles = _roles([column])
     grid = column.bodies[0]
     if grid.form == "grid" and len(grid.members) == len(column.neurons):
-        return f"{grid.shape[0]} × {grid.shape[1]} {'map' if grid.is_map else roles[0]}"
+        return _grid_caption("map" if grid.is_map else roles[0], f"{grid.shape[0]} × {grid.shape[1]}")
     kinds = column.kinds
     if kinds == {"gaussian"}:
-        return "Gaussian units" if len(column.neurons) > 1 else "Gaussian unit"
+        return say("Gaussian units") if len(column.neurons) > 1 else say("Gaussian unit")
     if kinds == {"winner"}:
-        return "competing units"
+        return say("competing units")
     stems = list(dict.fromkeys(split_name(name)[0] for name in column.neurons))
     nameless = roles == ["hidden"] and len(column.neurons) > 5 and len(stems) == 1 and len(stems[0]) > 2
     if len(column.groups) > 1 or nameless:
         usual = " / ".join(stems)
     elif roles == ["output"] and any(kinds == {name} for name in _TOLD_AS_OUTPUTS):
-        return f"{wording.kinds(column)} output"
+        return say("{kind} output", kind=wording.kinds(column))
     elif roles == ["hidden"] and len(wording.view.columns) > 3:
-        usual = f"hidden {column.layers[0]}"
+        usual = say("hidden {number}", number=column.layers[0])
     else:
-        usual = ", ".join(roles)
+        usual = ", ".join(map(_role_caption, roles))
     return f"{usual} ({said})" if with_kinds and (said := wording.kinds(column)) else usual
+
+
+def _role_caption(role: str) -> str:
+    return {
+        "input": say_as("layer", "input"),
+        "hidden": say_as("layer", "hidden"),
+        "output": say_as("layer", "output"),
+    }[role]
+
+
+def _grid_caption(role: str, size: str) -> str:
+    return {
+        "map": say("{size} map", size=size),
+        "input": say("{size} input", size=size),
+        "hidden": say("{size} hidden", size=size),
+        "output": say("{size} output", size=size),
+    }[role]
 
 
 def _apart(entries: list[_Caption], width: float) -> bool:

@@ -5,21 +5,30 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from netdsl.arithmetic.symbols import in_index_order, notated
 from netdsl.data.scaling import is_scaled
 from netdsl.render import fonts
 from netdsl.render.diagram.content.frame import Frame
 from netdsl.render.diagram.content.wording import LETTERS
 from netdsl.render.diagram.layout.arrangement import Arrangement
 from netdsl.render.diagram.layout.typeset import extent, wrapped
-from netdsl.render.notation import marked
+from netdsl.render.notation import formula, marked, variable, worded
 from netdsl.render.scene import SMALLEST_TEXT, Line
 from netdsl.render.theme import Theme
+from netdsl.style import phrase, say, say_as, say_parts
 
 LEGEND_ROW = 26.0
 _SCALED = {
-    ("input",): "weights are for scaled inputs",
-    ("output",): "weights are for scaled outputs",
-    ("input", "output"): "weights are for scaled inputs and outputs",
+    ("input",): phrase("weights are for scaled inputs"),
+    ("output",): phrase("weights are for scaled outputs"),
+    ("input", "output"): phrase("weights are for scaled inputs and outputs"),
+}
+_QUANTITIES = {
+    "width": phrase("width"),
+    "bias": phrase("bias"),
+    "threshold": phrase("threshold"),
+    "output": phrase("output"),
+    "neighbourhood": phrase("neighbourhood"),
 }
 KEY_GAP = 28.0
 ARITHMETIC_MARGIN = 18.0
@@ -40,7 +49,7 @@ class Key:
 
     @property
     def line(self) -> Line:
-        return marked(self.words)
+        return formula(self.words) if isinstance(self.words, str) else self.words
 
     @property
     def width(self) -> float:
@@ -66,15 +75,20 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
     """Those without which numbers would be misread. They stay on slides, and as symbols when bare."""
     wording, texts, keys = arrangement.wording, arrangement.texts.values(), []
     if any(text.under != "nothing" for text in texts) and wording.weights != "symbols":
-        words = LETTERS[arrangement.lower_half] if wording.bare else f"lower half: {arrangement.lower_half}"
+        half = arrangement.lower_half
+        words = (
+            notated(LETTERS[half])
+            if wording.bare
+            else say("lower half: {quantity}", quantity=say(_QUANTITIES[half]))
+        )
         keys.append(Key(words, "split disc", theme.shade(theme.hidden), fill=theme.tint(theme.hidden)))
     if _hides_numbers(arrangement):
         other = arrangement.labelled or wording.most_singled_out
-        words = "other numbers left out" if other else "numbers left out"
-        keys.append(Key("`w` = …" if wording.bare else words))
+        words = say("other numbers left out") if other else say("numbers left out")
+        keys.append(Key(wording.symbol("w") + formula(" = …") if wording.bare else words))
     scaled = {node["role"] for node in wording.graph.nodes.values() if is_scaled(node)}
     if scaled and not wording.bare:
-        keys.append(Key(_SCALED[tuple(sorted(scaled))]))
+        keys.append(Key(say(_SCALED[tuple(sorted(scaled))])))
     return keys
 
 
@@ -116,29 +130,35 @@ def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
                 any_faded = True
     signed = meanings & {"positive", "negative"}
     if wording.weights == "symbols":
-        yield Key("`w i j`: the weight from `j` to `i`")
+        i, j = variable("i"), variable("j")
+        (to, source), weight = in_index_order((i, j)), variable(notated("w"), i, j)
+        yield Key(
+            worded(
+                say_parts("{symbol}: the weight from {source} to {to}", symbol=weight, source=source, to=to)
+            )
+        )
     keys = {
-        "wire": Key("excites", "arrow", theme.ink, 2),
-        "veto": Key("vetoes", "ring", theme.ink, 2),
-        "centre": Key("centre coordinate", "line", theme.link, 1.6),
-        "positive": Key("positive weight", "line", theme.positive, 2.5),
-        "negative": Key("negative weight", "line", theme.negative, 2.5, dashed=True),
+        "wire": Key(say("excites"), "arrow", theme.ink, 2),
+        "veto": Key(say("vetoes"), "ring", theme.ink, 2),
+        "centre": Key(say("centre coordinate"), "line", theme.link, 1.6),
+        "positive": Key(say("positive weight"), "line", theme.positive, 2.5),
+        "negative": Key(say("negative weight"), "line", theme.negative, 2.5, dashed=True),
     }
     yield from (key for meaning, key in keys.items() if meaning in meanings)
     if any(link.fixed for link in links):
-        yield Key("fixed", "pin", theme.link, 1.6)
+        yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
     if any_faded:
-        yield Key("other links", "line", theme.faded, optional=True)
+        yield Key(say("other links"), "line", theme.faded, optional=True)
     elif signed and len(links) > 8:
-        yield Key("thicker = larger", "line", theme.link, 4, optional=True)
+        yield Key(say("thicker = larger"), "line", theme.link, 4, optional=True)
     if lanes:
         if not signed:
-            yield Key("single link", "line", theme.link, 1.1, optional=True)
-        complete, words = all(map(view.is_complete, lanes.of)), "shortcuts, layer to layer"
+            yield Key(say("single link"), "line", theme.link, 1.1, optional=True)
+        complete, words = all(map(view.is_complete, lanes.of)), say("shortcuts, layer to layer")
         if complete and not lanes.trunk and not signed:
-            words = "shortcuts, layer to layer, fully connected"
+            words = say("shortcuts, layer to layer, fully connected")
         elif complete and lanes.trunk and len(lanes.of) == math.comb(len(view.columns) - 1, 2):
-            words = "shortcuts to every later layer"
+            words = say("shortcuts to every later layer")
         yield Key(words, "line", theme.band, 7)
     elif view.is_elided and (skips := sum(n for (a, b), n in view.counts.items() if b > a + 1)):
         yield Key(wording.count(skips, "shortcut"))
@@ -150,26 +170,29 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     fill, rim = theme.tint(theme.hidden), theme.shade(theme.hidden)
     names = [name for name in wording.neurons if wording.kind(name) != "winner"]
     if any(state.fires(name) is not None for state in states for name in names):
-        silent = "silent" if any(wording.kind(name) == "sign" for name in names) else "silent (0)"
-        yield Key("fires (1)", "disc", theme.ink, 2.4, theme.firing)
+        silent = say("silent") if any(wording.kind(name) == "sign" for name in names) else say("silent (0)")
+        yield Key(say("fires (1)"), "disc", theme.ink, 2.4, theme.firing)
         yield Key(silent, "disc", theme.ink, 1.2, theme.paper)
     elif any(text.head == "gate" for text in texts):
-        yield Key("threshold inside", "disc", rim, fill=fill, optional=True)
+        yield Key(say("threshold inside"), "disc", rim, fill=fill, optional=True)
     alone = {wording.parameter_word(text.name) for text in texts if text.head == "parameter"}
     if alone and wording.weights != "symbols":
-        yield Key(f"inside: {', '.join(sorted(alone))}", "disc", rim, fill=fill)
+        inside = ", ".join(say(_QUANTITIES[word]) for word in sorted(alone))
+        yield Key(say("inside: {quantities}", quantities=inside), "disc", rim, fill=fill)
     numberless = [text for text in texts if "value" not in (text.head, text.under)]
     if any(text.shade(state) for state in states for text in numberless):
-        yield Key("stronger = larger output", "disc", rim, fill=theme.tint(theme.hidden, 0.66), optional=True)
+        yield Key(
+            say("stronger = larger output"), "disc", rim, fill=theme.tint(theme.hidden, 0.66), optional=True
+        )
     if any(state.winners for state in states):
-        yield Key("winner", "disc", theme.accent, 3.5, theme.positive)
+        yield Key(say("winner"), "disc", theme.accent, 3.5, theme.positive)
     if any(state.frame.neighbourhood for state in states):
-        yield Key("neighbourhood strength", "disc", rim, fill=theme.tint(theme.positive, 0.45))
+        yield Key(say("neighbourhood strength"), "disc", rim, fill=theme.tint(theme.positive, 0.45))
     if any(body.is_map for body in wording.view.bodies):
-        yield Key("grid edge", "line", theme.link, 2, optional=True)
+        yield Key(say("grid edge"), "line", theme.link, 2, optional=True)
     if any(not state.idle.isdisjoint(wording.neurons) for state in states):
         fill, rim = faded_colours(theme.hidden, theme)
-        yield Key("idle", "disc", rim, fill=fill, optional=True)
+        yield Key(say_as("neuron", "idle"), "disc", rim, fill=fill, optional=True)
 
 
 def faded_colours(colour: str, theme: Theme) -> tuple[str, str]:

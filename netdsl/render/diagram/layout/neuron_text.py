@@ -15,6 +15,7 @@ from netdsl.render.diagram.layout.places import Plan
 from netdsl.render.diagram.layout.typeset import LEADING, extent, longest_word, wrapped
 from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Face, Line
+from netdsl.style import separator
 
 Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
@@ -71,7 +72,7 @@ class NeuronText:
     def line(self, part: Part, state: FrameState) -> Line:
         match part:
             case "name":
-                return notation.name(self.name)
+                return self.wording.name(self.name)
             case "gate":
                 return self.wording.gate(state, self.name)
             case "sum":
@@ -113,11 +114,20 @@ class NeuronText:
         """A member of a group goes without its name where its class says more, or room is short."""
         member = bool(split_name(self.name)[1])
         if self.space.side_room:
-            spared = member and "class" in self.wording.graph.nodes[self.name]
+            node = self.wording.graph.nodes[self.name]
+            spared = member and "class" in node and "kind" in node
         else:
             spared = self.space.crowded or (self.space.plan.compact and (member or self.head == "value"))
         spared = spared and not self.wording.in_focus(self.name)
+        if self.wording.numbers and self.head == "name" and self.space.side_room and not spared:
+            return self._users_name
         return self.wording.title(self.name, self.head == "name" or spared)
+
+    @property
+    def _users_name(self) -> Line:
+        """For the side of a neuron that has its number inside."""
+        title = self.wording.title(self.name, without_name=False)
+        return notation.name(self.name) if title == self.wording.name(self.name) else title
 
     def _caption(self, state: FrameState, letter: str) -> Line:
         """`a = 1`, or as much of it as is known and not written elsewhere."""
@@ -126,7 +136,9 @@ class NeuronText:
         value = () if noted or "value" in (self.head, self.under) else self.wording.value(state, self.name)
         if letter and self.space.tight:
             value = ()  # its colour says as much
-        title = self.title or (notation.name(letter) if value and letter else ())
+        title = self.title or (self.wording.symbol(letter) if value and letter else ())
+        if value and self.wording.numbers and title == self.wording.name(self.name):
+            title = self.wording.symbol("o", self.name)
         return title + formula(" = ") + value if title and value else title or value
 
     @property
@@ -146,7 +158,7 @@ class NeuronText:
         line = self.wording.class_of(state, self.name)
         rows = self._wrapped(line, self.space.side_room, self.class_size, "sans")
         if self.space.crowded and (spare := self.spare_parameter(state)):
-            return [rows[0] + formula(",  ") + spare, *rows[1:]] if rows else [spare]
+            return [rows[0] + formula(f"{separator()} ") + spare, *rows[1:]] if rows else [spare]
         return rows
 
     @property

@@ -1,0 +1,70 @@
+"""The option `mean`: a batch's g is divided by its number of patterns."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Self
+
+from netdsl.arrays import Mask
+from netdsl.engine.buffers import Buffers, Wiring
+from netdsl.engine.descent import BatchDescent
+from netdsl.engine.local import OutputLearning
+from netdsl.engine.speed.tiles import TileBuffers
+from netdsl.kernel import kernel, unsigned
+from netdsl.options import option
+from netdsl.steps.iterative import Iterative
+from netdsl.steps.session import Session
+
+
+@dataclass(frozen=True, kw_only=True)
+class Averaging(Iterative):
+    settled: ClassVar[tuple[str, ...]] = (*Iterative.settled, "mean")
+
+    mean: bool = option(False, "divide a batch's g by its number of patterns")
+    # Under `mean`, the patterns of an epoch, each as often as it counts. A batch divides by its share.
+    total: float = field(default=0.0, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.mean and self.is_online:
+            raise self.refuse("updates after each pattern, so there is no `mean` to take", "add `batch`")
+
+    @property
+    def is_online(self) -> bool:
+        return self.batch_size(2) == 1
+
+    def batch_size(self, patterns: int) -> int:
+        return patterns
+
+    def filled(self, session: Session, free: Mask) -> Self:
+        return replace(super().filled(session, free), total=self._total(session))
+
+    def _total(self, session: Session) -> float:
+        patterns = session.patterns(self.set_name)
+        if not self.mean or len(patterns) == 1:
+            return 0.0
+        return float(len(patterns) if patterns.weights is None else patterns.weights.sum())
+
+    def divisor(self, session: Session) -> float:
+        """What a full batch's g is divided by. A default rate is so many times larger."""
+        patterns = len(session.patterns(self.set_name))
+        return self._total(session) * self.batch_size(patterns) / patterns or 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class MeanDescent(BatchDescent):
+    total: float
+
+    @kernel
+    def end_batch(self, wiring: Wiring, buffers: TileBuffers, share: float, now: Any) -> None:
+        count = share * self.total
+        for i in range(unsigned(len(buffers.values))):
+            self.move(buffers.values, i, buffers.gradient[i] / count, share / count, now)
+
+
+@dataclass(frozen=True, eq=False)
+class MeanOutputLearning(OutputLearning):
+    total: float
+
+    @kernel
+    def end_batch(self, wiring: Wiring, buffers: Buffers, share: float, now: Any) -> None:
+        for i in range(unsigned(len(buffers.values))):
+            buffers.values[i] += buffers.gradient[i] / (share * self.total)
