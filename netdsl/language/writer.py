@@ -61,7 +61,7 @@ def _settings(study: Study, folder: Path | None) -> Iterator[str]:
     if options := written_options(study.init, {}):
         yield with_options("init", options)
     if language := study.style.language:
-        yield f"language {language if language in BUNDLED else quoted(_path(Path(language), folder))}"
+        yield f"language {language if language in BUNDLED else quoted(relative_path(Path(language), folder))}"
     if options := written_options(study.style.notation, {}):
         yield with_options("notation", options)
 
@@ -76,7 +76,9 @@ def _data(source: DataSource, graph: nx.DiGraph, folder: Path | None) -> list[st
     head = "data" if source.name == "train" else f"data {source.name}"
     options = written_options(source, {})
     if not isinstance(source.origin, tuple):
-        origin = source.origin if isinstance(source.origin, str) else quoted(_path(source.origin, folder))
+        origin = (
+            source.origin if isinstance(source.origin, str) else quoted(relative_path(source.origin, folder))
+        )
         return [with_options(f"{head} from {origin}", options)]
 
     inputs, outputs = with_role(graph, "input"), with_role(graph, "output")
@@ -112,7 +114,7 @@ def _spaced(values: Sequence[float | str | None]) -> str:
     return " ".join(word_or_quoted(one) if isinstance(one, str) else spelled_number(one) for one in values)
 
 
-def _path(file: Path, folder: Path | None) -> str:
+def relative_path(file: Path, folder: Path | None) -> str:
     if folder is not None:
         with suppress(ValueError):  # no relative path leads to another drive
             file = Path(os.path.relpath(file, Path(folder).resolve()))
