@@ -57,7 +57,7 @@ def _tables(handed_out: Path | None, folder: Path) -> Iterator[tuple[Path, str |
 
 
 def peer_score(data: Data, seed: int) -> float:
-    learned, test = [data.sets["train"], data.sets["validation"]], data.sets["test"]
+    learned, test = [each for name, each in data.sets.items() if name != "test"], data.sets["test"]
     scaler = ColumnTransformer([("numbers", StandardScaler(), ~test.worded)], remainder="passthrough")
     if data.classes:
         peer = MLPClassifier(random_state=seed)

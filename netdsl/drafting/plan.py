@@ -39,10 +39,6 @@ class Plan:
     def patterns(self) -> int:
         return self.target.filled if self.has_classes else len(self.target.numbers)
 
-    @property
-    def hidden(self) -> int:
-        return 64
-
     def has_gaps(self, column: Column) -> bool:
         as_words = self.has_classes if column is self.target else column in self.worded
         return (column.filled if as_words or column.is_truth else len(column.numbers)) < column.rows

@@ -10,6 +10,7 @@ from itertools import groupby
 
 from netdsl.data.cells import folded, loose, number
 from netdsl.drafting.plan import Plan, called
+from netdsl.drafting.settings import Settings, settings_for
 from netdsl.drafting.survey import Column
 from netdsl.errors import counted, listed, printable
 from netdsl.language.values import quoted
@@ -20,7 +21,11 @@ _MOST_NAMED = 20  # columns of numbers; more become one group
 _MOST_LINES = 8  # of inputs; beyond that, classes are left to the table where it can tell them
 _LONGEST_NAME = 32
 _OPTION_WORDS = ("scale", "label", "caption")  # among names, they would be taken for a missing colon
-_SPLIT_FROM = 10  # rows
+_SPLITS = {
+    0: "There are too few rows to hold any back, so nothing tests the network.",
+    2: "{}% of the rows train and {}% test; there are too few for a validation set.",
+    3: "{}% of the rows train, {}% validate and {}% test.",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,12 +47,18 @@ def model_text(plan: Plan, origin: str, options: Sequence[str], by_default: bool
     output = _name(plan.target.header, "y", taken)
     inputs = _inputs(plan, taken)
     hidden = _name("h", "h", taken)
+    width = sum(len(one.classes) if len(one.classes) > 2 else len(one.columns) for one in inputs)
+    settings = settings_for(plan.patterns, width)
     paragraphs = [
         _summary(plan, by_default),
-        [*_declarations(inputs, spell_out), *_layers(plan, inputs, hidden, output)],
+        [
+            *_declarations(inputs, spell_out),
+            f"hidden {hidden}[{settings.hidden}]: relu",
+            _output(plan, output),
+        ],
         [*(f"{names} -> {hidden}" for names in _lines(one.name for one in inputs)), f"{hidden} -> {output}"],
-        _data(plan, inputs, origin, options),
-        _learning(plan),
+        _data(plan, inputs, origin, options, settings.split),
+        _learning(settings),
     ]
     return "\n\n".join("\n".join(lines) for lines in paragraphs) + "\n"
 
@@ -103,7 +114,11 @@ def _classes(names: Sequence[str]) -> str:
 
 def _needs_listing(names: Sequence[str]) -> bool:
     """Whether a reader could not tell these classes from the column alone."""
-    return any(number(name) is not None for name in names) or len(set(map(folded, names))) < len(names)
+    return any(number(name) is not None for name in names) or _has_twins(names)
+
+
+def _has_twins(names: Sequence[str]) -> bool:
+    return len(set(map(folded, names))) < len(names)
 
 
 def _declarations(inputs: list[_Input], spell_out: bool) -> Iterator[str]:
@@ -131,7 +146,7 @@ def _declarations(inputs: list[_Input], spell_out: bool) -> Iterator[str]:
         yield from _comment("A column of words has a neuron for each word, or one neuron for two words.")
     if codes := [one.name for one in inputs if one.classes and one.columns[0].is_numeric]:
         yield from _comment(f"The numbers of {listed(codes)} are taken for codes, not for amounts.")
-    if twins := [one.name for one in inputs if len(set(map(folded, one.classes))) < len(one.classes)]:
+    if twins := [one.name for one in inputs if _has_twins(one.classes)]:
         yield from _comment(f"Some words of {listed(twins)} differ only in case or spacing: are they slips?")
     yield from lines
 
@@ -142,15 +157,13 @@ def _declaration(one: _Input) -> str:
     return f"input {one.declared}: {_classes(one.classes)}"
 
 
-def _layers(plan: Plan, inputs: list[_Input], hidden: str, output: str) -> Iterator[str]:
-    yield f"hidden {hidden}[{plan.hidden}]: relu"
+def _output(plan: Plan, output: str) -> str:
     if not plan.has_classes:
-        yield f"output {output}: linear, scale standard"
-        return
+        return f"output {output}: linear, scale standard"
     names = plan.target.classes
     line = f"output {output}[{len(names)}]: softmax"
     listing = f"{line}, {_classes(names)}"
-    yield listing if len(listing) <= _WIDTH or len(set(map(folded, names))) < len(names) else line
+    return listing if len(listing) <= _WIDTH or _has_twins(names) else line
 
 
 def _summary(plan: Plan, by_default: bool) -> list[str]:
@@ -174,7 +187,9 @@ def _summary(plan: Plan, by_default: bool) -> list[str]:
     return lines
 
 
-def _data(plan: Plan, inputs: list[_Input], origin: str, given: Sequence[str]) -> list[str]:
+def _data(
+    plan: Plan, inputs: list[_Input], origin: str, given: Sequence[str], split: Sequence[int]
+) -> list[str]:
     everything = [*plan.inputs, plan.target, *plan.left_out, *filter(None, [plan.names])]
     headers = [loose(column.header) for column in everything]
 
@@ -194,18 +209,18 @@ def _data(plan: Plan, inputs: list[_Input], origin: str, given: Sequence[str]) -
     if plan.names:
         options.append(f"names {spelled(plan.names)}")
         notes.append(f"{called(plan.names).replace('column', 'Column')} only names the patterns.")
-    if gaps := [called(column) for column in plan.inputs if plan.has_gaps(column)]:
+    if gaps := [column for column in plan.inputs if plan.has_gaps(column)]:
         options.append("fill_incomplete")
-        where = listed(gaps) if len(gaps) <= 2 else counted(len(gaps), "column")
-        notes.append(f"Empty cells, in {where}, get the training set's median, or no word.")
+        if not plan.worded.issuperset(gaps):
+            notes.append("A missing number gets the training set's median.")
+        if not plan.worded.isdisjoint(gaps):
+            notes.append("A missing word counts as none of the others.")
     if plan.has_gaps(plan.target):
         options.append("skip_incomplete")
         notes.append("Rows without a target are left out.")
-    if plan.patterns >= _SPLIT_FROM:
-        options.append("split 70 15 15")
-        notes.append("70% of the rows train, 15% say when to stop, and 15% test.")
-    else:
-        notes.append("There are too few rows to hold any back, so nothing tests the network.")
+    if split:
+        options.append(" ".join(["split", *map(str, split)]))
+    notes.append(_SPLITS[len(split)].format(*split))
     return [*_comment(" ".join(notes)), f"data from {origin}: {', '.join(options)}"]
 
 
@@ -214,10 +229,13 @@ def _ranges(numbers: list[int]) -> str:
     return " ".join(f"{run[0]}..{run[-1]}" if len(run) > 2 else " ".join(map(str, run)) for run in runs)
 
 
-def _learning(plan: Plan) -> list[str]:
-    if plan.patterns < _SPLIT_FROM:
-        return ["learn adam: epochs 500"]
-    return [
-        *_comment("It stops when the validation error no longer falls, and keeps the best weights."),
-        "learn adam: epochs 1000, patience 30",
-    ]
+def _learning(settings: Settings) -> list[str]:
+    about = "Weights start small, and `decay` keeps them so, against overfitting."
+    step = f"learn adam: rate {settings.rate}, decay {settings.decay}, epochs {settings.epochs}"
+    if settings.patience:
+        about += (
+            f" Learning stops after {settings.patience} epochs with no better validation error,"
+            " and keeps the best weights."
+        )
+        step += f", patience {settings.patience}"
+    return [*_comment(about), f"init: normal {settings.deviation}", step]
