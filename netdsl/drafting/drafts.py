@@ -22,7 +22,7 @@ from netdsl.errors import DataError, NetError, UsageError
 from netdsl.files import name_of
 from netdsl.language.reader import parse_study
 from netdsl.language.values import quoted
-from netdsl.language.writer import _path as relative_path
+from netdsl.language.writer import relative_path
 from netdsl.studies.study import Study
 
 Named = str | int  # a column's header, or its number from 1
