@@ -30,7 +30,9 @@ def default_scaling(circuit: Circuit, train: PatternSet, contestants: Iterable[S
                 names = [circuit.names[n] for n in own]
                 whole = len(own) == len(neurons)  # then a large table need not be copied
                 only_divide = role == "output" and not circuit.linear[own[0]]
-                fitted |= fit_unasked(names, values if whole else values[:, columns], only_divide)
+                fitted |= fit_unasked(
+                    names, values if whole else values[:, columns], only_divide, train.frequency
+                )
     return fitted
 
 

@@ -27,6 +27,7 @@ from netdsl.steps.tries import GOAL_MET, Try
 
 PENCIL_PATTERNS = 10  # a set this small is presented in the order given
 _PRESENTATIONS = 200_000  # what the default number of epochs aims at
+_PATIENCE = 100_000  # presentations, by default
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +60,7 @@ class Iterative(Learn):
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         """Values for the options that are not written."""
         patterns = len(session.patterns(self.set_name))
-        ample = self.until is not None or self.patience is not None
+        ample = self.until is not None or self.patience is not None or self.stops_early_unasked(session)
         epochs = np.clip(_PRESENTATIONS // patterns, 1000 if ample else 100, self.most_epochs * (1 + ample))
         return {"epochs": int(epochs), "order": "given" if patterns <= PENCIL_PATTERNS else "shuffled"}
 
@@ -72,6 +73,9 @@ class Iterative(Learn):
     def schedule(self, epoch: int, updates: int) -> Any:
         """Whatever changes with time, worked out once for each update."""
         return 0.0
+
+    def batch_size(self, patterns: int) -> int:
+        return 1
 
     def prepare(self, session: Session, free: Mask) -> None:
         """Set start values of the rule's own, before each try."""
@@ -92,6 +96,7 @@ class Iterative(Learn):
     def nothing_left(self, session: Session) -> Margin | None:
         """When it stops by itself. Right answers are not the end where weights decay."""
         goes_on = self.epochs is not None or self.patience or self.weight_decay
+        goes_on = goes_on or self.stops_early_unasked(session)
         return None if goes_on else learned_margin(session, self.set_name)
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
@@ -111,9 +116,22 @@ class Iterative(Learn):
 
     def filled(self, session: Session, free: Mask) -> Self:
         defaults = self.defaults(session, free)
+        if self.stops_early_unasked(session):
+            defaults["patience"] = self._patience(session, defaults["epochs"])
         return replace(
             self, **{word: value for word, value in defaults.items() if getattr(self, word) is None}
         )
+
+    def stops_early_unasked(self, session: Session) -> bool:
+        has_no_stop = self.epochs is None and self.until is None and self.patience is None
+        validates = self.can_validate(session) and self.set_name != "validation"
+        return self.follows_gradient and has_no_stop and validates
+
+    def _patience(self, session: Session, epochs: int) -> int:
+        """Enough to sit out a plateau, which lasts the more epochs the fewer patterns they have."""
+        patterns = len(session.patterns(self.set_name))
+        least = 100 if self.batch_size(patterns) == patterns else 20
+        return max(least, min(_PATIENCE // patterns, epochs // 2))
 
     def rehearse(self, session: Session) -> None:
         session.mark_trained(self.checked(session)[0])

@@ -75,9 +75,6 @@ class OutputRule(Iterative):
     def weight_decay(self) -> float:
         return self.decay or 0.0
 
-    def batch_size(self, patterns: int) -> int:
-        return 1
-
     def trains(self, session: Session) -> Mask:
         outputs = trained_outputs(self, session.circuit, self.kinds)
         if self.aims_net:

@@ -4,14 +4,24 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.simulator import Simulator
+from netdsl.steps.noise import FEWEST, noise_share
 from netdsl.steps.session import Session
 
 _SAMPLE = 2_000_000  # numbers looked at
+_FALLS = 400  # how often the rate would fall by the factor e, were the targets nothing but noise
 
 
 def rounded(rate: float) -> float:
     """To two digits, so that it can be worked with by hand."""
     return float(f"{max(rate, 1e-300):.2g}")
+
+
+def calmed(session: Session, name: str, rate: float, epochs: int) -> dict[str, float]:
+    """A `rate` and a `cooling` for updates after each pattern, which would end up following the noise."""
+    patterns = session.patterns(name)
+    noise = noise_share(patterns) if patterns.frequency is None else 0.0
+    falls = _FALLS * noise**3
+    return {"rate": rounded(rate * (1 - noise)), "cooling": rounded(epochs / falls)} if falls >= 1 else {}
 
 
 def _sample(session: Session, name: str, columns: int) -> Floats:
@@ -58,4 +68,13 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     rate = min(0.5, 3 / (batch * _heaviness(session, name, batch))) / max(1.0, mean_square) / steepness
     unbounded = trained & circuit.where(lambda kind: kind.reach[1] == np.inf)
     unbounded[np.setdiff1d(np.arange(len(unbounded)), circuit.outputs)] = False
-    return min(rate, 0.5 * linear_rate(session, name, unbounded, batch)) if unbounded.any() else rate
+    if not unbounded.any():
+        return rate
+    rate = min(rate, 0.5 * linear_rate(session, name, unbounded, batch))
+    hidden = np.setdiff1d(np.flatnonzero(trained & circuit.smooth), circuit.outputs).tolist()
+    shakes = (
+        batch == 1 and len(session.patterns(name)) >= FEWEST and any(circuit.steepness(n) > 1 for n in hidden)
+    )
+    return (
+        rate / 4 if shakes else rate
+    )  # steep hidden neurons pass on each pattern's jolt, and nothing bounds it

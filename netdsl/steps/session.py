@@ -88,7 +88,7 @@ def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: 
         return Score(count, response.distance, None, response.distance)
     if targets is None:
         return Score(count, None, None, None)
-    accuracy = float(np.average(judge.correct(response.table, targets), weights=counts)) if judge else None
+    accuracy = judge.accuracy(response.table, targets, counts) if judge else None
     total = count if patterns.weights is None else float(patterns.weights.sum())
     return Score(count, response.error, accuracy, response.error / total)
 

@@ -17,6 +17,7 @@ from netdsl.network.graph import groups
 from netdsl.network.kinds import WINNER
 from netdsl.steps.session import Score, Session
 from netdsl.steps.step import Step, Stop
+from netdsl.studies.remarks import remark
 from netdsl.studies.study import Study
 
 AnyStudy = TypeVar("AnyStudy", bound=Study)
@@ -97,8 +98,16 @@ class Result(Generic[AnyStudy]):
         return replace(study, graph=graph, data=data, steps=(), done=done, thinnings=(), rivals=())
 
     @cached_property
+    def remark(self) -> str | None:
+        """For a poor result: its likely cause, and a cure."""
+        if not self.steps:
+            return None
+        last, written = self.steps[-1], self.untrained.steps[len(self.steps) - 1]
+        return remark(self.session, written, last.used, last.stopped, last.sets)
+
+    @cached_property
     def notes(self) -> list[str]:
-        """What was scaled unasked, what no step trained, and which outputs came out constant."""
+        """What was scaled unasked, what no step trained, which outputs came out constant, and the remark."""
         session, circuit, notes = self.session, self.session.circuit, []
         if unasked := [name for name in self.fitted if "scale" not in self.untrained.graph.nodes[name]]:
             error = "" if session.units is None else ", and E is in scaled units"
@@ -119,7 +128,7 @@ class Result(Generic[AnyStudy]):
         if constant.any() and len(patterns) > 1:
             names = (circuit.names[n] for n in circuit.outputs[constant])
             notes.append(f"Constant, whatever the pattern: {listed(names)}.")
-        return notes
+        return [*notes, self.remark] if self.remark else notes
 
     def as_json(self) -> dict[str, Any]:
         steps = [report.as_json() for report in self.steps]

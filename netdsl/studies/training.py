@@ -218,10 +218,12 @@ class Training(Generic[AnyStudy]):
         self._change("silence a neuron", replace(circuit, silenced=np.isin(circuit.names, names)), self._data)
 
     def set_data(self, data: Data) -> None:
-        """Go on with other patterns, in sets of the same names and sizes, scaled as before."""
-        if _shapes(data) != _shapes(self._data):
+        """Go on with other patterns, in sets of the same names that may have grown, scaled as before."""
+        old = self._data.sets
+        if _widths(data) != _widths(self._data) or any(len(data.sets[name]) < len(old[name]) for name in old):
             raise UsageError(
-                "the sets of a training keep their names and sizes", fix="start a new training with this data"
+                "the sets of a training keep their names and columns, and cannot shrink",
+                fix="start a new training with this data",
             )
         self._change("change the patterns", self.session.circuit, data)
 
@@ -313,9 +315,9 @@ class Training(Generic[AnyStudy]):
             self.session.last_learn = used
 
 
-def _shapes(data: Data) -> dict[str, Any]:
+def _widths(data: Data) -> dict[str, Any]:
     return {
-        name: (one.inputs.shape, None if one.targets is None else one.targets.shape)
+        name: (one.inputs.shape[1], None if one.targets is None else one.targets.shape[1])
         for name, one in data.sets.items()
     }
 

@@ -169,3 +169,23 @@ def test_a_users_rule_has_a_plain_memory_and_does_not_inherit_a_wording(compiled
     training.advance(updates=1)  # the first g was (2 − 6)·2
     assert training.model.graph.edges["x", "y"]["weight"] == pytest.approx(1 - 0.1 + 0.8)
     assert "Δw as `lagging` gives it" in "\n".join(lines)
+
+
+def test_a_silenced_neuron_stops_its_links_learning():
+    training = netdsl.load("xor").training("backprop: epochs 9")
+    training.advance(epochs=2)
+    training.silence(["h", "x[1]"])
+    before = training.model.graph
+    training.advance(epochs=2)
+    after = training.model.graph
+    moved = {link for link in after.edges if after.edges[link]["weight"] != before.edges[link]["weight"]}
+    assert moved == {("x[2]", "y")}
+
+
+def test_a_training_goes_on_with_more_patterns():
+    model = netdsl.parse("input x\noutput y: linear\nx -> y")
+    few, more = (model.training("delta", data=([[0], [1], [2]][:n], [0, 1, 5][:n])) for n in (2, 3))
+    few.set_options(rate=0.002, epochs=5000)
+    few.advance(updates=3)
+    few.set_data(more.result.data)
+    assert few.finish().model.run([2])[0, 0] == pytest.approx(4.5, abs=0.02)
