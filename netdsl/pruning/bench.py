@@ -16,6 +16,7 @@ from netdsl.steps.session import Score, Session
 from netdsl.steps.step import Outcome, Step, Stop
 from netdsl.steps.targets import correct_margin
 from netdsl.steps.tries import Try
+from netdsl.style import language, letter, localized, say, say_count, separated
 
 Retraining = Iterative | LeastSquares
 
@@ -131,5 +132,11 @@ class Bench:
 def standing(version: Version) -> str:
     """Its size and its score, in words."""
     error, accuracy = version.score.error or 0.0, version.score.accuracy
-    shown = "" if accuracy is None else f", accuracy {percent(accuracy)}"
-    return f"{counted(version.links, 'link')} left, E = {number(error)}{shown}"
+    parts = [
+        say_count("{count} link left", "{count} links left", version.links),
+        f"{letter('error')} = {number(error)}",
+    ]
+    if accuracy is not None:
+        share = language().percent_pattern.replace("#", localized(percent(accuracy).removesuffix("%")))
+        parts.append(say("accuracy {percent}", percent=share))
+    return separated(parts)

@@ -11,9 +11,10 @@ import numpy as np
 
 from netdsl import limits
 from netdsl.arithmetic.numbers import number, operand
+from netdsl.arithmetic.symbols import neuron_symbol, notated, symbol_in
 from netdsl.arrays import Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.errors import ModelError, counted, listed
+from netdsl.errors import ModelError
 from netdsl.learning.least_squares import LeastSquares, System
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.options import Neurons, automatic, option
@@ -21,6 +22,7 @@ from netdsl.pruning.bench import Retraining
 from netdsl.pruning.obs import Surgeon
 from netdsl.pruning.removal import Cut, Removal
 from netdsl.steps.session import Session
+from netdsl.style import say_count
 
 _DAMPING = 1e-11  # of H's largest entry: Gaussians that overlap make it all but singular
 
@@ -38,7 +40,7 @@ class Centers(Removal):
             system for system in solver.systems(session, solver.trains(session)) if system.sources.size
         ]
         surgeons = [(system.sources, self._surgeon(system, count)) for system in systems]
-        left, links, names, lines = _centres(circuit).tolist(), [], [], []
+        left, links, gone, lines = _centres(circuit).tolist(), [], [], []
         for _ in range(count):
             rise = np.zeros(len(circuit.names))
             for sources, surgeon in surgeons:
@@ -48,12 +50,16 @@ class Centers(Removal):
                 for i in np.flatnonzero(sources == n).tolist():
                     terms += [f"{operand(w)}² / (2·{operand(surgeon.diagonal[i])})" for w in surgeon.w[i]]
                     surgeon.remove(i)
-            names.append(circuit.names[n])
+            gone.append(n)
             links.append(np.flatnonzero(prunable & ((circuit.source == n) | (circuit.target == n))))
-            lines.append(
-                f"ΔE({names[-1]}) = Σ w² / (2·[H⁻¹]_ii) = {' + '.join(terms) or 0} = {number(rise[n])}"
-            )
-        what = listed(names) if count <= 3 else counted(count, "centre")
+            formula = f"{symbol_in(circuit, 'ΔE', circuit.names[n])} = {notated('Σ w² / (2·[H⁻¹]_ii)')}"
+            lines.append(f"{formula} = {' + '.join(terms) or 0} = {number(rise[n])}")
+
+        def what() -> str:
+            if count > 3:
+                return say_count("{count} centre", "{count} centres", count)
+            return ", ".join(str(neuron_symbol(circuit, n)) for n in gone)
+
         return Cut(np.concatenate(links), lambda: lines, what=what)
 
     def _surgeon(self, system: System, removals: int) -> Surgeon:

@@ -17,6 +17,7 @@ from netdsl.options import option
 from netdsl.pruning.bench import Bench, Version, leading_to_outputs, standing
 from netdsl.pruning.method import Prune
 from netdsl.steps.session import Session
+from netdsl.style import say, separated
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -59,10 +60,11 @@ class Evolve(Prune):
         if best is not last and not self.harm(bench, best):
             bench.keep(best, np.flatnonzero(last.kept & ~best.kept))
         bench.put_in(bench.last.kept, bench.last.values)
-        sizes = ", ".join(str(version.links) for version in living)
-        session.observer.acted(
-            session, f"Generation {bench.rounds}: {standing(bench.last)}.\nlinks of the living: {sizes}"
+        news = say(
+            "Generation {number}: {standing}.", number=str(bench.rounds), standing=standing(bench.last)
         )
+        sizes = say("links of the living: {counts}", counts=separated(str(one.links) for one in living))
+        session.observer.acted(session, f"{news}\n{sizes}")
         bench.memory = living
         return True
 

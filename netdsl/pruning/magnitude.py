@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arithmetic.numbers import number
+from netdsl.arithmetic.symbols import notated
 from netdsl.arrays import Mask
-from netdsl.pruning.removal import Cut, Removal, least, rivals, weight_symbol
+from netdsl.pruning.removal import Cut, Removal, least, rivals, saliency_line, weight_symbol
 from netdsl.steps.session import Session
 
 
@@ -23,7 +24,7 @@ class Magnitude(Removal):
         def worked() -> Iterator[str]:
             for i in links:
                 name = weight_symbol(circuit, i)
-                yield f"saliency of {name} = |w| = |{number(w[i])}| = {number(saliency[i])}"
+                yield saliency_line(name, f"{notated('|w|')} = |{number(w[i])}| = {number(saliency[i])}")
             yield from rivals(circuit, saliency, prunable, links)
 
         return Cut(links, worked)

@@ -18,6 +18,7 @@ from netdsl.pruning.bench import Bench, Retraining, Version
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
 from netdsl.steps.step import Step, StepRun, Stop
+from netdsl.style import decimal, letter, say
 
 _NOISE = 1e-9  # of the targets' own spread: an E below this is as good as 0
 _REHEARSED = 1000  # links that a rehearsal leaves at least
@@ -108,19 +109,33 @@ class Prune(Step):
         assert first.error is not None and score.error is not None
         if first.accuracy is not None and score.accuracy is not None:
             if score.accuracy < first.accuracy:
-                return f"accuracy falls from {100 * first.accuracy:.4g}% to {100 * score.accuracy:.4g}%"
+                return say(
+                    "accuracy falls from {before}% to {after}%",
+                    before=decimal(100 * first.accuracy, ".4g"),
+                    after=decimal(100 * score.accuracy, ".4g"),
+                )
         elif most is None:
             targets = bench.session.patterns(self.set_name).targets
             spread = 0.0 if targets is None else float(targets.var(axis=0).sum()) * score.patterns
             if not score.error <= max(2 * first.error, _NOISE * spread):
-                return f"E = {number(score.error)} is over twice the {number(first.error)} at the start"
+                return say(
+                    "{error} = {now} is over twice the {first} at the start",
+                    error=letter("error"),
+                    now=number(score.error),
+                    first=number(first.error),
+                )
         return self.excess(version)
 
     def excess(self, version: Version) -> str | None:
         error = version.written_error
         if self.max_error is None or error is None or error <= self.max_error:
             return None
-        return f"E = {number(error)} passes `max_error {self.max_error:g}`"
+        return say(
+            "{error} = {now} passes `max_error {most}`",
+            error=letter("error"),
+            now=number(error),
+            most=format(self.max_error, "g"),
+        )
 
     def _checked(self, session: Session) -> Self:
         """With its defaults filled in."""

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from netdsl.arithmetic.numbers import number, operand
+from netdsl.arithmetic.symbols import notated
 from netdsl.arrays import Mask
-from netdsl.pruning.removal import Cut, least, rivals, weight_symbol
+from netdsl.pruning.removal import Cut, least, rivals, saliency_line, weight_symbol
 from netdsl.pruning.second_order import SecondOrder, hessian_diagonal
 from netdsl.steps.session import Session
 
@@ -25,8 +26,8 @@ class Obd(SecondOrder):
 
         def worked() -> Iterator[str]:
             for i in links:
-                sums = f"½·{operand(h[i])}·{operand(w[i])}²"
-                yield f"saliency of {weight_symbol(circuit, i)} = ½·H_ii·w² = {sums} = {number(saliency[i])}"
+                sums = f"½·{operand(h[i])}·{operand(w[i])}² = {number(saliency[i])}"
+                yield saliency_line(weight_symbol(circuit, i), f"{notated('½·H_ii·w²')} = {sums}")
             yield from rivals(circuit, saliency, prunable, links)
 
         return Cut(links, worked)

@@ -11,11 +11,13 @@ import numpy as np
 
 from netdsl import limits
 from netdsl.arithmetic.numbers import number, operand, symbol
+from netdsl.arithmetic.symbols import notated
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.pruning.removal import Cut, rivals
+from netdsl.pruning.removal import Cut, rivals, saliency_line
 from netdsl.pruning.second_order import SecondOrder, hessian
 from netdsl.steps.session import Session
+from netdsl.style import say
 
 _SHOWN = 8  # the largest corrections that a trace works out
 
@@ -51,14 +53,15 @@ class Obs(SecondOrder):
 def _worked(circuit: Circuit, free: Ints, w: Floats, column: Floats, i: int, gone: Ints) -> Iterator[str]:
     weight, pivot = operand(w[i]), operand(column[i])
     sums = f"{weight}² / (2·{pivot}) = {number(w[i] ** 2 / (2 * column[i]))}"
-    yield f"saliency of {symbol(circuit, free[i])} = w² / (2·[H⁻¹]_ii) = {sums}"
+    yield saliency_line(symbol(circuit, free[i]), f"{notated('w² / (2·[H⁻¹]_ii)')} = {sums}")
     others = np.flatnonzero((column != 0) & ~np.isin(free, [free[i], *gone]))
     for j in others[np.argsort(-np.abs(column[others]), kind="stable")[:_SHOWN]]:
         name = symbol(circuit, free[j])
         sums = f"−{weight}·{operand(column[j])} / {pivot} = {number(-w[i] * column[j] / column[i])}"
-        yield f"change of {name} = −w·[H⁻¹]_ji / [H⁻¹]_ii = {sums}"
+        formula = f"{notated('−w·[H⁻¹]_ji / [H⁻¹]_ii')} = {sums}"
+        yield say("change of {weight} = {formula}", weight=name, formula=formula)
     if len(others) > _SHOWN:
-        yield f"and {len(others) - _SHOWN:,} smaller corrections"
+        yield say("and {number} smaller corrections", number=len(others) - _SHOWN)
 
 
 _ROUNDING = 1e-12  # of the diagonal: beside huge entries a fixed damping is lost in rounding

@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from netdsl.arithmetic.numbers import number, symbol
+from netdsl.arithmetic.symbols import neuron_symbol
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.errors import counted, listed
 from netdsl.options import option
 from netdsl.pruning.bench import Bench, Version, leading_to_outputs, standing
 from netdsl.pruning.method import Prune
 from netdsl.steps.session import Session
+from netdsl.style import Style, say, say_count, separated, using
 
 _ONE_BY_ONE = 200  # of the candidates beyond so many,
 _SHARE = 0.1  # a round removes this share
@@ -27,7 +29,7 @@ class Cut:
     links: Ints  # in order
     worked: Callable[[], Iterable[str]]  # the arithmetic, a line at a time
     values: Floats | None = None  # all of them, if the method corrects the others
-    what: str | None = None  # if not just those links
+    what: Callable[[], str] | None = None  # in words, if not just those links
 
 
 def least(saliency: Floats, prunable: Mask, count: int) -> Ints:
@@ -46,7 +48,15 @@ def rivals(circuit: Circuit, saliency: Floats, prunable: Mask, chosen: Ints) -> 
     others[chosen] = False
     if others.any():
         links = least(saliency, others, _RIVALS)
-        yield "next: " + ", ".join(f"{number(saliency[i])} for {weight_symbol(circuit, i)}" for i in links)
+        each = (
+            say("{saliency} for {weight}", saliency=number(saliency[i]), weight=weight_symbol(circuit, i))
+            for i in links
+        )
+        yield say("next: {links}", links=separated(each))
+
+
+def saliency_line(weight: str, sums: str) -> str:
+    return say("saliency of {weight} = {formula}", weight=weight, formula=sums)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,20 +98,23 @@ class Removal(Prune):
         if cut.values is not None:
             values[whole.parameters.kept_with(kept)] = cut.values
         kept[removed] = False
-        what = cut.what or _named(circuit, cut.links)
+        what = cut.what or (lambda: _named(circuit, cut.links))
         worked = list(cut.worked()) if session.observer.every_update else []
         version = bench.try_out(kept, values)
-        harm = self.harm(bench, version) if to_go is None else self.excess(version)
+        find_harm = partial(self.harm, bench) if to_go is None else self.excess
+        harm = find_harm(version)
         if not harm:
             bench.keep(version, removed)
-        session.observer.acted(session, "\n".join([f"Removed {what}: {standing(version)}.", *worked]))
+        news = say("Removed {links}: {standing}.", links=what(), standing=standing(version))
+        session.observer.acted(session, "\n".join([news, *worked]))
         if not harm:
             bench.memory = max(most, 2 * count)
             return True
         bench.put_in(last.kept, last.values)
-        session.observer.acted(session, f"Put back {what}: {harm}.")
+        session.observer.acted(session, say("Put back {links}: {harm}.", links=what(), harm=harm))
         if count == 1:
-            bench.notes.append(f"Stopped before {what}, without which {harm}.")
+            with using(Style()):  # a result's notes are the same in every language and notation
+                bench.notes.append(f"Stopped before {what()}, without which {find_harm(version)}.")
             if to_go is None:
                 _sweep(bench, self.prunable(whole))
             return False
@@ -118,10 +131,16 @@ def _sweep(bench: Bench, may_go: Mask) -> None:
         kept[dead] = False
         bench.put_in(kept, last.values)
         bench.keep(Version(kept, last.values, last.links - len(dead), last.score, last.written_error), dead)
-        text = f"Removed {_named(whole, dead)}, which led nowhere: {standing(bench.last)}."
+        text = say(
+            "Removed {links}, which led nowhere: {standing}.",
+            links=_named(whole, dead),
+            standing=standing(bench.last),
+        )
         bench.session.observer.acted(bench.session, text)
 
 
 def _named(circuit: Circuit, links: Ints) -> str:
-    weights = circuit.parameters.of_link[links]
-    return listed(map(circuit.value_name, weights)) if len(links) <= 3 else counted(len(links), "link")
+    if len(links) > 3:
+        return say_count("{count} link", "{count} links", len(links))
+    ends = zip(circuit.source[links].tolist(), circuit.target[links].tolist(), strict=True)
+    return ", ".join(f"{neuron_symbol(circuit, a)} -> {neuron_symbol(circuit, b)}" for a, b in ends)

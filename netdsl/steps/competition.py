@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.arithmetic.changes import Changes
-from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.buffers import Margin
 from netdsl.engine.circuit import Circuit
@@ -21,7 +19,6 @@ from netdsl.options import option
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Init, Session
 from netdsl.steps.step import Outcome
-from netdsl.terms import Constant, Number, Sum, Term
 
 _FAINT = 1e-18  # a move by this share of the way to a pattern is lost in rounding
 
@@ -56,20 +53,6 @@ class Competition(Iterative):
     @kernel
     def with_shrinking(self, move: float, w: float, o: float) -> float:
         return move - self.shrink * (w + move) if self.shrink and not o else move
-
-    def worked_moves(self, changes: Changes, strengths: dict[int, Number], name: str) -> list[Section]:
-        """Each neuron's move towards the pattern, by its strength, which has this name."""
-        (forward,) = changes.forwards
-
-        def parts(i: int, n: int) -> list[Term]:
-            w = changes.ledger.number(i)
-            moves = [strengths[n] * (forward.x(i) - w)] if n in strengths else []
-            if self.shrink and not forward.one.out[n]:
-                moves.append(-Constant(self.shrink) * Sum([w, *moves]))
-            return moves
-
-        formula = f"Δw = {name}·(x − w)"
-        return changes.summed(f"{formula}; the losers then shrink" if self.shrink else formula, parts)
 
     @property
     def stops_at_distance(self) -> bool:

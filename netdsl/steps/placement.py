@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arithmetic.numbers import OPERAND, moderate, number, operand
+from netdsl.arithmetic.symbols import neuron_symbol, notated
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
@@ -17,6 +18,7 @@ from netdsl.network.kinds import GAUSSIAN
 from netdsl.options import option
 from netdsl.steps.session import Session
 from netdsl.steps.step import Learn, Outcome
+from netdsl.style import say, separated
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +117,14 @@ class Placement(Learn):
             weights, axes = pool.weights[ends[row] : ends[row + 1]], pool.cells[1][ends[row] : ends[row + 1]]
             if not (moving[row] or settable[circuit.parameters.of_neuron[n]]):
                 continue
-            values[weights], lines = centres[row, axes], [f"Placed {circuit.names[n]}."]
+            values[weights], lines = (
+                centres[row, axes],
+                [say("Placed {neuron}.", neuron=neuron_symbol(circuit, n))],
+            )
             if session.observer.every_update:
-                lines.append(f"centre = ({', '.join(number(w, OPERAND) for w in values[weights])})")
+                lines.append(
+                    say("centre = ({point})", point=separated(number(w, OPERAND) for w in values[weights]))
+                )
             if settable[circuit.parameters.of_neuron[n]]:
                 values[circuit.parameters.of_neuron[n]], worked = self._width(
                     values[weights], axes, others, seen, times
@@ -151,14 +158,15 @@ class Placement(Learn):
         if squares.size:
             nearest = np.sort(squares)[: self.neighbours]
             mean = f"({' + '.join(f'{operand(d)}²' for d in np.sqrt(nearest))}) / {len(nearest)}"
-            square, to = nearest.mean(), "the nearest centres"
+            square, to = nearest.mean(), say("mean d² to the nearest centres")
         else:
             square, to = (
                 np.average(np.square(seen[:, axes] - centre).sum(axis=1), weights=times),
-                "the patterns",
+                say("mean d² to the patterns"),
             )
             mean = number(square, OPERAND)
         width = self.overlap * float(np.sqrt(square))
         if not width:
-            return 1.0, "σ = 1, as there is no distance to go by"
-        return width, f"σ = overlap·√(mean d² to {to}) = {operand(self.overlap)}·√({mean}) = {number(width)}"
+            return 1.0, say("σ = 1, as there is no distance to go by")
+        sums = f"{operand(self.overlap)}·√({mean}) = {number(width)}"
+        return width, f"σ = {notated('overlap')}·√({to}) = {sums}"

@@ -17,6 +17,7 @@ from netdsl.network.attributes import FITTED
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
 from netdsl.studies.figures import Yardstick
+from netdsl.style import say
 
 
 def scaling_lines(circuit: Circuit) -> Iterator[str]:
@@ -24,9 +25,14 @@ def scaling_lines(circuit: Circuit) -> Iterator[str]:
     for name, node in zip(circuit.names, circuit.nodes, strict=True):
         if FITTED.get(node.get("scale", "")):
             offset, spread = offset_and_spread(node)
-            what = name if node["role"] == "input" else f"target of {name}"
+            is_input = node["role"] == "input"
+            what = name if is_input else say("target of {neuron}", neuron=name)
             formula = f"({what} − {operand(offset)}) / {number(spread, OPERAND)}"
-            yield f"scaled {what} = {formula if spread else '0, as it never varies'}"
+            fields = {"neuron": name, "formula": formula if spread else say("0, as it never varies")}
+            if is_input:
+                yield say("scaled {neuron} = {formula}", **fields)
+            else:
+                yield say("scaled target of {neuron} = {formula}", **fields)
 
 
 def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -> PatternSet:
