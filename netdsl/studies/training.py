@@ -25,6 +25,7 @@ from netdsl.studies.choosing import data_of, taught_set
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
 from netdsl.studies.study import Study
 from netdsl.studies.units import in_network_units, judge_of, yardstick_of
+from netdsl.style import current_style, using
 
 
 def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
@@ -110,6 +111,7 @@ class Training(Generic[AnyStudy]):
         self._take(self._data)
         self.reports: list[StepReport] = []  # on the steps that are over
         self._failure: NetError | None = None
+        self._style = current_style()  # which observers speak in, whoever advances it
         self._start_step()
 
     @property
@@ -288,7 +290,8 @@ class Training(Generic[AnyStudy]):
         """Times the step, places its faults, and reports on it once it is over or interrupted."""
         began = working_time()
         try:
-            yield
+            with using(self._style):
+                yield
         except NetError as error:
             error.place, self._failure = error.place or self.step.place, error
             raise
