@@ -11,7 +11,7 @@ from netdsl.arrays import Floats
 from netdsl.bundled import located
 from netdsl.data.patterns import Data
 from netdsl.errors import UsageError
-from netdsl.experiments.variation import Steps, named_neurons, varied
+from netdsl.experiments.variation import Steps, named_neurons, style_for, varied
 from netdsl.files import PathLike, check_model_name, check_not_read, is_onnx, name_of, save_model, write_file
 from netdsl.language.reader import parse_study, read_study
 from netdsl.network.adoption import adopt_graph
@@ -23,6 +23,7 @@ from netdsl.studies.result import Result
 from netdsl.studies.running import Runner, Table
 from netdsl.studies.study import Study
 from netdsl.studies.training import Training, train_study
+from netdsl.style import using
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,11 +44,11 @@ class Model(Study):
         """The neurons of `"h"`, `"h[2..4] y"` or a list of such."""
         return named_neurons(names if isinstance(names, list | tuple) else [names], self)  # type: ignore[list-item]
 
-    def check(self, any_size: bool = False) -> "Summary":
+    def check(self, any_size: bool = False, *, data: Any = None) -> "Summary":
         """Raise the model's faults, or say what it holds. `any_size` decides separability at any cost."""
         from netdsl.experiments.summary import summarise
 
-        return summarise(self, any_size)
+        return summarise(varied(self, data=data), any_size)
 
     def runner(self, without: Names = (), compiled: bool | None = None) -> Runner:
         """The network as it is now, ready to be called again and again with no more checking."""
@@ -63,18 +64,27 @@ class Model(Study):
         *,
         data: Any = None,
         set: str | None = None,
-        pattern: int | None = None,
+        pattern: int | str | None = None,
         show: Names = (),
         without: Names = (),
     ) -> Table:
         """The outputs beside their inputs, targets and classes, with the error and the accuracy."""
         return self.runner(without).table(choose(self, inputs, data, set, pattern), self.neurons(show))
 
-    def trace(self, inputs: Any = None, *, without: Names = (), **which: Any) -> str:
+    def trace(
+        self,
+        inputs: Any = None,
+        *,
+        without: Names = (),
+        language: str | None = None,
+        style: PathLike | None = None,
+        **which: Any,
+    ) -> str:
         """Each neuron's arithmetic, for patterns chosen as in `table`."""
         from netdsl.explain.forward import trace_run
 
-        return "\n".join(trace_run(self.runner(without), choose(self, inputs, **which)))
+        with using(style_for(self.style, language, style)):
+            return "\n".join(trace_run(self.runner(without), choose(self, inputs, **which)))
 
     def train(
         self,
@@ -84,13 +94,17 @@ class Model(Study):
         data: Any = None,
         observer: Observer | None = None,
         compiled: bool = False,
+        language: str | None = None,
+        style: PathLike | None = None,
     ) -> Result[Self]:
         """Carry out the steps, or those of `learn`. This model stays as it was; see `result.model`.
 
         `data` is a file, a DataFrame or `(inputs, targets)`, read with the options of the model's `data`
         statement, its `split` too. `compiled` compiles even a tiny job, which pays in a loop.
+        `language` and `style` concern what a `Tracer` writes.
         """
-        result = train_study(*self._to_train(learn, seed, data), observer, compiled)
+        with using(style_for(self.style, language, style)):
+            result = train_study(*self._to_train(learn, seed, data), observer, compiled)
         _ = result.model, result.scaling  # now, before this model's graph can be edited
         return result
 
@@ -102,10 +116,13 @@ class Model(Study):
         data: Any = None,
         observer: Observer | None = None,
         compiled: bool = False,
+        language: str | None = None,
+        style: PathLike | None = None,
     ) -> Training[Self]:
         """What `train` does, standing at its start. It does not see later edits of this model."""
         study, given = self._to_train(learn, seed, data)
-        return Training(replace(study, graph=study.graph.copy()), given, observer, compiled)
+        with using(style_for(self.style, language, style)):
+            return Training(replace(study, graph=study.graph.copy()), given, observer, compiled)
 
     def _to_train(self, learn: Steps, seed: int | None, data: Any) -> tuple[Self, Data | None]:
         check_graph(self.graph)
@@ -120,13 +137,16 @@ class Model(Study):
         format: str = "svg",
         *,
         input: Any = None,
-        pattern: int | None = None,
+        pattern: int | str | None = None,
         set: str | None = None,
         radius: float | None = None,
         focus: Names = (),
         weights: Literal["numbers", "symbols", "none"] | None = None,
         bias_node: bool = False,
         full: bool = False,
+        data: Any = None,
+        language: str | None = None,
+        style: PathLike | None = None,
         **look: Any,
     ) -> bytes:
         """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity.
@@ -139,7 +159,11 @@ class Model(Study):
 
         chosen = Look(**look)
         options = {"focus": self.neurons(focus), "weights": weights, "bias_node": bias_node, "full": full}
-        return picture(scene_of(self, input, pattern, set, radius, look=chosen, **options), format, chosen)
+        study = self if data is None else varied(self, data=data)
+        with using(style_for(self.style, language, style)):
+            return picture(
+                scene_of(study, input, pattern, set, radius, look=chosen, **options), format, chosen
+            )
 
     def draw(self, path: PathLike, **options: Any) -> None:
         """Write the diagram in the format that the extension names. `options` are those of `picture`."""

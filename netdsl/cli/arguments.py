@@ -11,9 +11,11 @@ from typing import Annotated, Any, get_args
 from typer import Argument, Option
 
 from netdsl.bundled import examples
+from netdsl.data.fields import typed_values
 from netdsl.errors import DataError, UsageError, counted, listed
-from netdsl.language.reader import parse_numbers
-from netdsl.network.graph import with_role
+from netdsl.language.reader import parse_numbers, parse_values
+from netdsl.network.graph import input_classes, with_role
+from netdsl.network.named_numbers import Values
 from netdsl.options import declared, option
 from netdsl.render.theme import THEMES
 from netdsl.studies.study import Study
@@ -69,8 +71,22 @@ Learn = Annotated[
         help='In place of the file\'s steps, as in "rprop: epochs 50" or "prune obs". Repeatable.',
     ),
 ]
-Input = Annotated[str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0".')]
-Pattern = Annotated[int | None, Option(metavar="N", help="The Nth pattern of the set.")]
+Input = Annotated[
+    str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0" or "Dream MALE 39.1".')
+]
+Pattern = Annotated[str | None, Option(metavar="N|NAME", help="A pattern of the set, by number or name.")]
+With = Annotated[
+    list[str] | None,
+    Option("--with", metavar="NAME=VALUE", help="Override a named number, as in n=8. Repeatable."),
+]
+Sweep = Annotated[
+    list[str] | None,
+    Option(
+        "--with",
+        metavar="NAME=VALUES",
+        help='Override a named number, as in n=8, or try several values: "n=2 4 8". Repeatable.',
+    ),
+]
 SetName = Annotated[str | None, Option("--set", metavar="NAME", help="Which of the model's data sets.")]
 ModelFile = Annotated[Path | None, _output("Write the model here, instead of printing it.")]
 TrainedFile = Annotated[Path | None, _output("Save the trained model here.")]
@@ -86,6 +102,14 @@ class PlotWords:
     title: str | None = option(None, "A plot's title.")
     xlabel: str | None = option(None, "The text under a plot.")
     ylabel: str | None = option(None, "The text beside a plot.")
+
+
+@dataclass(frozen=True)
+class Speech:
+    """Python takes both as keywords, and `style_for` weighs them against a model's own lines."""
+
+    language: str | None = option(None, "Of pictures and traces: en, de, fi or a .po file.")
+    style: str | None = option(None, "A file with a course's `language` and `notation`.")
 
 
 def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -113,7 +137,7 @@ def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
 def _parameter(field: Field[Any]) -> inspect.Parameter:
     """Of a union, the command line takes the first type."""
     written = (*get_args(field.type), field.type)[0]
-    metavar = "|".join(THEMES) if field.name == "theme" else None
+    metavar = {"theme": "|".join(THEMES), "language": "CODE", "style": "FILE"}.get(field.name)
     about = Option(
         f"--{field.name}", metavar=metavar, help=field.metadata["about"].meaning, rich_help_panel="Look"
     )
@@ -125,8 +149,33 @@ def _parameter(field: Field[Any]) -> inspect.Parameter:
     )
 
 
-def given_patterns(texts: Sequence[str], study: Study) -> list[list[float]]:
-    """The patterns of `--input`."""
+def given_sweep(texts: Sequence[str] | None) -> dict[str, list[float]]:
+    """The values of `--with`, where a number may have several."""
+    sweep: dict[str, list[float]] = {}
+    for name, values in map(parse_values, texts or ()):
+        if name in sweep:
+            raise UsageError(f"--with names `{name}` twice", fix="name it once")
+        sweep[name] = values
+    return sweep
+
+
+def given_values(texts: Sequence[str] | None) -> Values:
+    """The values of `--with`, for `load`."""
+    sweep = given_sweep(texts)
+    for name, values in sweep.items():
+        if len(values) != 1:
+            raise UsageError(
+                f"--with gives `{name}` {counted(len(values), 'value')}, but this command takes one",
+                fix="keep one; `netdsl compare` and `netdsl plot` take several",
+            )
+    return {name: values[0] for name, values in sweep.items()}
+
+
+def given_patterns(texts: Sequence[str], study: Study) -> Sequence[Sequence[float | str]]:
+    """The patterns of `--input`. Only the data's reader can count those that hold words."""
+    typed = [typed_values(text) for text in texts]
+    if input_classes(study.graph) or any(isinstance(value, str) for row in typed for value in row):
+        return typed
     inputs, patterns = with_role(study.graph, "input"), [parse_numbers(text) for text in texts]
     for text, pattern in zip(texts, patterns, strict=True):
         if len(pattern) != len(inputs):

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from netdsl.cli.arguments import Json, ModelName
+from netdsl.cli.arguments import Json, ModelName, With, given_values
 from netdsl.cli.printing import figure, say, say_json
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import counted, listed
@@ -18,11 +18,12 @@ _SPELLED_OUT = 12  # inputs, outputs or layers; more would not be read
 
 def check(
     model: ModelName,
+    values: With = None,
     json: Json = False,
     any_size: Annotated[bool, Option("--any-size", help="Decide separability even for a large set.")] = False,
 ) -> None:
     """Report all of a model's errors, or else say what it holds."""
-    loaded = load(model)
+    loaded = load(model, given_values(values))
     summary = loaded.check(any_size)
     if json:
         return say_json(summary.as_json())
@@ -67,6 +68,8 @@ def _verdict(one: Separation, inputs: list[str], patterns: PatternSet) -> str:
         return f"{one.output} is linearly separable: it is high where {plane}"
 
     def named(numbers: tuple[int, ...]) -> str:
+        if patterns.names and len(numbers) <= 3:
+            return ", ".join(patterns.names[p] for p in numbers)
         if few and len(numbers) <= 3:
             return ", ".join(f"({' '.join(figure(x, 6) for x in patterns.inputs[p])})" for p in numbers)
         which = listed(str(p + 1) for p in numbers)

@@ -24,6 +24,7 @@ def draw(
     model: arguments.ModelName,
     output: arguments.Picture = None,
     force: arguments.Force = False,
+    values: arguments.With = None,
     input: arguments.Input = None,
     pattern: arguments.Pattern = None,
     set: arguments.SetName = None,
@@ -40,6 +41,7 @@ def draw(
     full: Annotated[bool, Option("--full", help="Leave no neuron out.")] = False,
     watch: Annotated[bool, Option("--watch", help="Draw again whenever the file is saved.")] = False,
     *,
+    speech: arguments.Speech,
     look: Look,
 ) -> None:
     """Draw the network to .svg, .pdf, .png, .dot, .tex or .pptx; with a pattern, also its activity."""
@@ -47,7 +49,7 @@ def draw(
     target = output or Path(f"{Path(model).stem}.svg")
 
     def once() -> None:
-        loaded = load(source)
+        loaded = load(source, arguments.given_values(values))
         check_output(target, force, [loaded])
         picture = loaded.picture(
             format_of(target),
@@ -59,6 +61,7 @@ def draw(
             weights=weights,
             bias_node=bias_node,
             full=full,
+            **vars(speech),
             **vars(look),
         )
         write_file(target, picture)

@@ -9,6 +9,7 @@ from netdsl.cli import arguments
 from netdsl.cli.outputs import check_plot_output, write_plot
 from netdsl.cli.printing import figure, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
+from netdsl.cli.scores import baseline_note, judged_columns, recall_text
 from netdsl.errors import counted, percent
 from netdsl.experiments.compare import compare as compared
 from netdsl.experiments.lesion import Lesions
@@ -19,6 +20,9 @@ from netdsl.limits import CONTESTANTS
 from netdsl.model import load
 from netdsl.options import in_force
 from netdsl.render.theme import Look
+from netdsl.steps.session import Score
+
+_ABSENT = Score(0, None, None, None)  # for a set that only other models have
 
 
 def compare(
@@ -35,6 +39,7 @@ def compare(
     ] = None,
     seeds: Annotated[int, Option(min=1, help="How many runs each contestant gets.")] = 25,
     seed: Annotated[int | None, Option(min=0, help="The first seed, in place of the file's.")] = None,
+    values: arguments.Sweep = None,
     workers: Annotated[int | None, Option(min=1, help="Threads; by default one for each core.")] = None,
     json: arguments.Json = False,
     output: arguments.Picture = None,
@@ -42,16 +47,22 @@ def compare(
     show: Annotated[Shown | None, Option(help="What the plot shows; by default the most telling.")] = None,
     *,
     words: arguments.PlotWords,
+    speech: arguments.Speech,
     look: Look,
 ) -> None:
     """Train each model with each rule over many seeds, and set the results side by side."""
-    arguments.refuse_without_output(output, force=force, show=show, **vars(words), **in_force(look))
-    loaded = [load(model) for model in models]
+    arguments.refuse_without_output(
+        output, force=force, show=show, **vars(words), **vars(speech), **in_force(look)
+    )
+    loaded, sweep = [load(model) for model in models], arguments.given_sweep(values)
     if output:
         check_plot_output(output, force, loaded)
-        CONTESTANTS.check(len(models) * len(learn or [None]))
+        counts = [len(each) for each in sweep.values() if len(each) > 1]  # the first runs along the axis
+        CONTESTANTS.check(len(models) * len(learn or [None]) * math.prod(counts[1:]))
     with Bar("runs") as bar:
-        comparison = compared(loaded, learn, seeds=seeds, seed=seed, workers=workers, progress=bar)
+        comparison = compared(
+            loaded, learn, values=sweep, seeds=seeds, seed=seed, workers=workers, progress=bar
+        )
     if json:
         say_json(comparison.as_json())
     else:
@@ -59,12 +70,15 @@ def compare(
     if output:
         from netdsl.render.plots.compare import plot_comparison
 
-        write_plot(plot_comparison(comparison, show, **vars(words), **vars(look)), output)
+        write_plot(plot_comparison(comparison, show, **vars(words), **vars(speech), **vars(look)), output)
 
 
 def _report_comparison(comparison: Comparison) -> None:
     rules, one_model = comparison.rules, len({standing.model for standing in comparison.rules}) == 1
-    columns = {"learn" if one_model else "model": comparison.labels}
+    columns = {name: [figure(one.values[name], 10) for one in rules] for name in comparison.swept}
+    columns = {f"@{name}": cells for name, cells in columns.items()}
+    if not columns or len(set(comparison.entries)) > 1:
+        columns = {"learn" if one_model else "model": comparison.entries} | columns
     word = "distance" if all(standing.competes for standing in rules) else "E"
     if all(standing.successes is None for standing in rules):
         columns |= _scores(rules, comparison.held_back, word)
@@ -87,25 +101,35 @@ def _report_comparison(comparison: Comparison) -> None:
     if "epochs" in columns and any(run.written_off for one in rules for run in one.results):
         footnote.append("A run that diverged, or got stuck short of its `until`, counts as the epoch limit.")
     say("\n" + " ".join(footnote))
+    for name in comparison.set_names[:1]:
+        _say_yardsticks(comparison, name)
+
+
+def _say_yardsticks(comparison: Comparison, name: str) -> None:
+    """The baseline and the recall on the set that matters most. As columns, they would not fit a screen."""
+    scores = [standing.sets.get(name, _ABSENT) for standing in comparison.rules]
+    if cells := judged_columns(scores).get("baseline"):
+        alike = len(set(cells) - {"-"}) == 1
+        each = [f"{cell} ({label})" for cell, label in zip(cells, comparison.labels, strict=True)]
+        say(f"{name} baseline: {max(cells) if alike else ', '.join(each)}. {baseline_note(scores)}")
+    for label, score in zip(comparison.labels, scores, strict=True):
+        if score.recall:
+            say(f"{name} recall, {label}: {recall_text(score.recall)}")
 
 
 def _scores(rules: list[Standing], set_names: list[str], word: str) -> dict[str, list[str]]:
     columns = {}
     for name in set_names:
-        errors, accuracies = (
-            [_median(one, name, key) for one in rules] for key in ("error_per_pattern", "accuracy")
-        )
+        scores = [standing.sets.get(name, _ABSENT) for standing in rules]
+        errors = [score.error_per_pattern for score in scores]
         if any(error is not None for error in errors):
             columns[f"{name} {word}"] = [
                 "diverged" if error == math.inf else figure(error, 3) for error in errors
             ]
-        if any(accuracy is not None for accuracy in accuracies):
-            columns[f"{name} accuracy"] = list(map(percent, accuracies))
+        judged = judged_columns(scores)
+        keys = ("accuracy", "rmse", "r2") if name == next(iter(rules[0].sets)) else ("accuracy", "rmse")
+        columns |= {f"{name} {key}": judged[key] for key in keys if key in judged}
     return columns
-
-
-def _median(standing: Standing, name: str, key: str) -> float | None:
-    return getattr(standing.sets.get(name), key, None)
 
 
 def _count(value: float) -> str:
@@ -126,16 +150,18 @@ def lesion(
     set: arguments.SetName = None,
     learn: arguments.Learn = None,
     seed: arguments.Seed = None,
+    values: arguments.With = None,
     json: arguments.Json = False,
     output: arguments.Picture = None,
     force: arguments.Force = False,
     *,
     words: arguments.PlotWords,
+    speech: arguments.Speech,
     look: Look,
 ) -> None:
     """Train the model, then damage it more and more. With no damage named, all three kinds are tried."""
-    arguments.refuse_without_output(output, force=force, **vars(words), **in_force(look))
-    loaded = load(model)
+    arguments.refuse_without_output(output, force=force, **vars(words), **vars(speech), **in_force(look))
+    loaded = load(model, arguments.given_values(values))
     if output:
         check_plot_output(output, force, [loaded])
     with Bar() as bar:
@@ -164,7 +190,7 @@ def lesion(
     if output:
         from netdsl.render.plots.lesion import plot_lesions
 
-        write_plot(plot_lesions(lesions, **vars(words), **vars(look)), output)
+        write_plot(plot_lesions(lesions, **vars(words), **vars(speech), **vars(look)), output)
 
 
 def _report_lesions(lesions: Lesions) -> None:

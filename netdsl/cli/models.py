@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netdsl import bundled, model
-from netdsl.cli.arguments import Force, ModelFile, place_to_write, refuse_without_output
+from netdsl.cli.arguments import Force, ModelFile, With, given_values, place_to_write, refuse_without_output
 from netdsl.cli.outputs import check_model_output, check_output
 from netdsl.cli.printing import remark, say_file, say_table
 from netdsl.errors import UsageError
@@ -67,15 +67,20 @@ def convert(
         Path | None, Option("--output", "-o", help="The .net or .onnx file to write.", show_default=False)
     ] = None,
     force: Force = False,
+    values: With = None,
 ) -> None:
     """Write an ONNX or SNNS network in this language, or a model as ONNX."""
     refuse_without_output(output, force=force)
     if output and is_onnx(output):
-        source = model.load(file)
+        source = model.load(file, given_values(values))
         check_output(output, force, [source])
         source.export(output)
         remark(f"wrote {output}")
         return
+    if values:
+        raise UsageError(
+            "--with is for a model that is written as ONNX", fix="leave it out, or add -o m.onnx"
+        )
     if output:
         check_model_output(output, force)
     converted = model.convert(file)

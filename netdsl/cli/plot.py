@@ -39,6 +39,7 @@ def plot(
         bool, Option("--sequence", help="Take every --learn in turn, never as alternatives.")
     ] = False,
     seed: arguments.Seed = None,
+    values: arguments.Sweep = None,
     set: arguments.SetName = None,
     range: Annotated[
         str | None, Option(metavar="ENDS", help='The part to show: "-10 10", or four numbers for two axes.')
@@ -61,6 +62,7 @@ def plot(
     ] = None,
     *,
     words: arguments.PlotWords,
+    speech: arguments.Speech,
     look: Look,
 ) -> None:
     """Plot what the network learns, to .svg, .pdf or .png. Trains first where there are steps."""
@@ -74,6 +76,7 @@ def plot(
             learn=learn,
             sequence=sequence,
             seed=seed,
+            values=arguments.given_sweep(values),
             over=over,
             range=range,
             noise=noise,
@@ -81,6 +84,7 @@ def plot(
             show=show,
             view=view,
             **vars(words),
+            **vars(speech),
             **vars(look),
             observer=Progressing(bar),
         )

@@ -38,6 +38,7 @@ def slides(
     frames: Annotated[int | None, Option(metavar="N", help="At most so many frames of training.")] = None,
     learn: arguments.Learn = None,
     seed: arguments.Seed = None,
+    values: arguments.With = None,
     format: Annotated[
         str | None, Option(metavar="png|svg|pdf|tex", help="Of the pictures in a folder.")
     ] = None,
@@ -55,10 +56,11 @@ def slides(
     ] = None,
     *,
     words: arguments.PlotWords,
+    speech: arguments.Speech,
     look: Look,
 ) -> None:
     """Make slides that step through a pattern, an update, training or pruning."""
-    loaded = load(model)
+    loaded = load(model, arguments.given_values(values))
     target = output or f"{Path(model).stem}-{Path(show).name}.pdf"
     check_output(target, force, [loaded])
     with Bar() as bar:
@@ -81,6 +83,7 @@ def slides(
             format=format,
             seconds=seconds,
             force=force,
+            **vars(speech),
             **vars(look),
             observer=Progressing(bar),
         )

@@ -4,12 +4,24 @@ from typing import Annotated
 
 from typer import Exit, Option
 
-from netdsl.cli.arguments import Force, Json, Learn, ModelName, Seed, TrainedFile, refuse_without_output
+from netdsl.cli.arguments import (
+    Force,
+    Json,
+    Learn,
+    ModelName,
+    Seed,
+    Speech,
+    TrainedFile,
+    With,
+    given_values,
+    refuse_without_output,
+)
 from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.cli.run import WIDE, say_answers
-from netdsl.errors import counted, percent
+from netdsl.cli.scores import judged_columns, recall_text
+from netdsl.errors import counted
 from netdsl.model import Model, load, write_model
 from netdsl.studies.choosing import Choice
 from netdsl.studies.result import Interrupted, Result, StepReport
@@ -30,22 +42,25 @@ def train(
     force: Force = False,
     learn: Learn = None,
     seed: Seed = None,
+    values: With = None,
     trace: Annotated[bool, Option("--trace", help="Show each update as one would work it by hand.")] = False,
     json: Json = False,
+    *,
+    speech: Speech,
 ) -> None:
     """Carry out the model's steps, and report on each data set. Ctrl-C keeps the weights so far."""
     refuse_without_output(output, force=force)
-    loaded = load(model)
+    loaded = load(model, given_values(values))
     if output:
         check_model_output(output, force, loaded)
     try:
         if trace:
             from netdsl.explain.tracer import Tracer
 
-            result = loaded.train(learn, seed=seed, observer=Tracer(remark if json else say))
+            result = loaded.train(learn, seed=seed, observer=Tracer(remark if json else say), **vars(speech))
         else:
             with Bar() as bar:
-                result = loaded.train(learn, seed=seed, observer=Progressing(bar))
+                result = loaded.train(learn, seed=seed, observer=Progressing(bar), **vars(speech))
     except Interrupted as interruption:
         result = interruption.result
     if output:
@@ -72,7 +87,7 @@ def _report(result: Result[Model], spaced: bool) -> None:
     circuit, patterns = result.session.circuit, result.data.sets.get("train")
     if patterns and len(patterns) <= _SCREEN_ROWS and len(circuit.outputs) <= WIDE:
         say()
-        say_answers(result.model.runner().table(Choice("train", patterns, result.data)))
+        say_answers(result.model.runner().table(Choice("train", patterns, result.data, train=patterns)))
 
 
 def _report_step(report: StepReport, competing: bool) -> None:
@@ -91,6 +106,8 @@ def _report_step(report: StepReport, competing: bool) -> None:
         ]
         if not competing:
             columns["E"] = [figure(score.error) for score in scores]
-    if any(score.accuracy is not None for score in scores):
-        columns["accuracy"] = [percent(score.accuracy) for score in scores]
+    columns |= judged_columns(list(scores))
     say_table(list(columns), zip(*columns.values(), strict=True))
+    for name, score in report.sets.items():
+        if score.recall:
+            say(f"recall, {name}: {recall_text(score.recall)}")

@@ -14,7 +14,16 @@ from netdsl.data.loading import DataLoader
 from netdsl.errors import UsageError
 from netdsl.experiments.contestants import Contestant, RunResult
 from netdsl.experiments.standings import Comparison, Standing, step_text
-from netdsl.experiments.variation import Steps, as_list, one_by_one, study_of, varied, whole_number
+from netdsl.experiments.variation import (
+    Steps,
+    Sweep,
+    as_list,
+    one_by_one,
+    study_of,
+    swept,
+    varied,
+    whole_number,
+)
 from netdsl.files import PathLike
 from netdsl.limits import RUNS
 from netdsl.pruning.method import Prune
@@ -36,6 +45,8 @@ def compare(
     models: Entrant | Sequence[Entrant] | Mapping[str, Entrant],
     learn: str | Step | Sequence[Steps] | None = None,
     *,
+    values: Sweep | None = None,
+    data: Any = None,
     seeds: int = 25,
     seed: int | None = None,
     executor: Executor | None = None,
@@ -46,6 +57,7 @@ def compare(
 
     A way is a step, a list of steps, or a text such as `"rprop; prune obs"`. Seeds count up from `seed`,
     by default the model's, and each gives every way the same start weights and the same split.
+    `values` override named numbers; with `{"n": [2, 4, 8]}` each value is a contestant.
     The runs go to `executor`, or else to `workers` threads, by default one for each core.
     """
     seeds = whole_number(seeds, "seeds")
@@ -56,7 +68,8 @@ def compare(
         )
     workers = _cores() if workers is None else whole_number(workers, "workers")
     ways = [one_by_one(way) for way in as_list(learn) or [None]]  # no steps stand for the model's own
-    contestants = _contestants(_named(models), ways, seeds, seed)
+    named = _named(models)
+    contestants = _contestants(named, ways, values, data, seeds, seed)
     for contestant in contestants:
         contestant.rehearse()
     pool = ThreadPoolExecutor(workers, "compare") if executor is None else executor
@@ -66,10 +79,10 @@ def compare(
         if executor is None:
             pool.shutdown(wait=False)  # Ctrl-C must not wait for a run in the middle of a long solve
     standings = [
-        Standing(contestant.model, contestant.learn, contestant.study.steps, contestant.competes, runs)
-        for contestant, runs in zip(contestants, results, strict=True)
+        Standing(one.model, one.learn, one.study.steps, one.competes, runs, one.values)
+        for one, runs in zip(contestants, results, strict=True)
     ]
-    return Comparison(standings, seeds)
+    return Comparison(standings, seeds, contestants[0].study.style)
 
 
 def _named(models: Entrant | Sequence[Entrant] | Mapping[str, Entrant]) -> dict[str, Study]:
@@ -95,18 +108,27 @@ def _prepared(model: Study, way: list[str | Step]) -> Study:
 
 
 def _contestants(
-    models: dict[str, Study], ways: list[list[str | Step]], seeds: int, seed: int | None
+    models: dict[str, Study],
+    ways: list[list[str | Step]],
+    sweep: Sweep | None,
+    data: Any,
+    seeds: int,
+    seed: int | None,
 ) -> list[Contestant]:
-    runs, contestants = len(models) * len(ways) * seeds, []
+    variants = {name: swept(model, sweep, list(models.values())) for name, model in models.items()}
+    runs, contestants = sum(map(len, variants.values())) * len(ways) * seeds, []
     RUNS.check(runs)
-    for name, model in models.items():
-        loader, first = DataLoader(varied(model).data, model.graph), model.reseeded(seed).seed
+    for name, settings in variants.items():
+        first = models[name].reseeded(seed).seed
+        studies = [varied(model, data=data) for _, model in settings]
+        loaders = [DataLoader(study.data, study.graph) for study in studies]
         for way in ways:
-            study = _prepared(model, way)
-            text = "; ".join(
-                step if isinstance(step, str) else step_text(step) for step in way or study.steps
-            )
-            contestants.append(Contestant(name, text, study, loader, first, runs))
+            for (values, _), model, loader in zip(settings, studies, loaders, strict=True):
+                study = _prepared(model, way)
+                text = "; ".join(
+                    step if isinstance(step, str) else step_text(step) for step in way or study.steps
+                )
+                contestants.append(Contestant(name, text, study, loader, first, runs, values=values))
     compiled = any(contestant.is_big() for contestant in contestants)
     rivals = tuple(contestant.study.steps for contestant in contestants)
     return [replace(one, study=replace(one.study, rivals=rivals), compiled=compiled) for one in contestants]

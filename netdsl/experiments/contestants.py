@@ -3,13 +3,14 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from netdsl.data.loading import DataLoader
 from netdsl.data.patterns import Data
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError
+from netdsl.network.named_numbers import Values
 from netdsl.pruning.method import Prune
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session
@@ -94,6 +95,7 @@ class Contestant:
     first_seed: int
     runs: int  # of the whole comparison: the tier follows from that, and never from the workers
     compiled: bool = False
+    values: Values = field(default_factory=dict)  # of the named numbers that are swept
 
     @property
     def competes(self) -> bool:
@@ -124,7 +126,8 @@ class Contestant:
             if called_off():
                 raise CalledOff
             study, counter = self.study.reseeded(self.first_seed + number), _EpochCounter(called_off)
-            data = self.loader.load(study.seed)
+            loader = DataLoader(study.data, study.graph) if study.draws_numbers else self.loader
+            data = loader.load(study.seed)
             try:
                 runs.append(_finished(study, self._train(study, data, counter), counter))
             except DivergenceError:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Real
 from typing import Any, Literal
 
@@ -24,8 +24,10 @@ from netdsl.steps.session import Observer, Score, rate
 from netdsl.studies.choosing import data_of
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
+from netdsl.studies.tabular import Column, data_frame, html_table
 from netdsl.studies.training import train_study
 from netdsl.studies.units import judge_of
+from netdsl.style import Style, say, using
 
 Measure = Literal["accuracy", "error", "distance"]
 DamageKind = Literal["neurons", "links", "noise"]
@@ -53,6 +55,9 @@ class Lesions:
     set: str
     patterns: int
     repeats: int
+    neurons: str = ""  # those that are lost, as they were named; by default the hidden ones
+    flips: bool = False  # the noise flips inputs
+    style: Style = field(default_factory=Style)  # of the model, for the plot
 
     @property
     def measure_text(self) -> str:
@@ -62,7 +67,32 @@ class Lesions:
         return [level for level in self.levels if level.kind == kind]
 
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        keys = "levels", "meanings", "measure", "set", "patterns", "repeats"
+        return {key: value for key, value in asdict(self).items() if key in keys}
+
+    @property
+    def columns(self) -> list[Column]:
+        """A row for each level of each kind of damage."""
+        columns = [
+            (item.name, [getattr(level, item.name) for level in self.levels]) for item in fields(Level)
+        ]
+        return [(name, values) for name, values in columns if None not in values]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of the `columns`."""
+        return data_frame(self.columns)
+
+    def _repr_html_(self) -> str:
+        return html_table(self.columns)
+
+
+def meaning_of(kind: DamageKind, neurons: str = "", flips: bool = False) -> str:
+    """What a level is a share of, in the language in force."""
+    if kind == "neurons":
+        return say("neurons of {names} lost", names=neurons) if neurons else say("hidden neurons lost")
+    if kind == "links":
+        return say("links lost")
+    return say("inputs flipped") if flips else say("noise σ, of the inputs’ range")
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,10 +100,10 @@ class Damage:
     """One kind of damage. Within a repeat, each level adds to the damage of the one before."""
 
     kind: DamageKind
-    meaning: str  # of a level, for headings
     levels: Sequence[float]
     # One repeat: level by level, the network and the patterns in its units.
     inflict: Callable[[np.random.Generator], Iterator[tuple[Circuit, PatternSet]]]
+    flips: bool = False
 
 
 def lesion(
@@ -87,6 +117,7 @@ def lesion(
     set: str | None = None,
     learn: Steps = None,
     seed: int | None = None,
+    data: Any = None,
     observer: Observer | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Lesions:
@@ -96,7 +127,7 @@ def lesion(
     from 0 to 1. `set` is by default `test`, or else `train`.
     """
     repeats, shares = whole_number(repeats, "repeats"), _shares(levels)
-    study, texts = varied(study_of(model), learn, seed), as_list(neurons)
+    study, texts = varied(study_of(model), learn, seed, data), as_list(neurons)
     chosen = named_neurons(texts, study)
     data = data_of(study)
     name = _set_name(data, set, study)
@@ -112,8 +143,7 @@ def lesion(
         raise UsageError(f"{cause}, which losses only seem to shorten", study.place, "try `--noise`")
     damages: list[Damage] = []
     if chosen:
-        called = f"neurons of {', '.join(texts)}" if texts else "hidden neurons"
-        damages.append(_lost_neurons(circuit, patterns, circuit.numbers(chosen), called, shares))
+        damages.append(_lost_neurons(circuit, patterns, circuit.numbers(chosen), shares))
     if links and circuit.links:
         damages.append(_lost_links(circuit, patterns, shares))
     if noise:
@@ -130,14 +160,23 @@ def lesion(
         return _score(damaged, shown, judge, compiled)
 
     found = [level for damage in damages for level in _levels(damage, score, repeats, study.seed)]
-    meanings = {damage.kind: damage.meaning for damage in damages}
-    return Lesions(found, meanings, measure, name, len(patterns), repeats)
+    called, flips = ", ".join(texts), damages[-1].flips
+    with using(Style()):  # JSON stays English
+        meanings = {damage.kind: meaning_of(damage.kind, called, flips) for damage in damages}
+    return Lesions(found, meanings, measure, name, len(patterns), repeats, called, flips, study.style)
 
 
 def _score(
     circuit: Circuit, patterns: PatternSet, judge: Judge | None, compiled: bool | None = None
 ) -> Score:
-    response = Simulator(circuit, circuit.written, patterns.inputs, patterns.targets, compiled=compiled)()
+    response = Simulator(
+        circuit,
+        circuit.written,
+        patterns.inputs,
+        patterns.targets,
+        compiled=compiled,
+        frequencies=patterns.weights,
+    )()
     return rate(circuit, judge, patterns, response)
 
 
@@ -203,7 +242,7 @@ def _counts(shares: Sequence[float] | None, whole: int) -> list[int]:
 
 
 def _lost_neurons(
-    circuit: Circuit, patterns: PatternSet, neurons: Ints, called: str, shares: Sequence[float] | None
+    circuit: Circuit, patterns: PatternSet, neurons: Ints, shares: Sequence[float] | None
 ) -> Damage:
     counts = _counts(shares, len(neurons))
 
@@ -214,7 +253,7 @@ def _lost_neurons(
             dark = damaged.silenced[: circuit.inputs]
             yield damaged, replace(patterns, inputs=patterns.inputs * ~dark) if dark.any() else patterns
 
-    return Damage("neurons", f"{called} lost", [count / len(neurons) for count in counts], inflict)
+    return Damage("neurons", [count / len(neurons) for count in counts], inflict)
 
 
 def _lost_links(circuit: Circuit, patterns: PatternSet, shares: Sequence[float] | None) -> Damage:
@@ -224,7 +263,7 @@ def _lost_links(circuit: Circuit, patterns: PatternSet, shares: Sequence[float] 
         turn = random.permutation(circuit.links)
         return ((circuit.keeping(turn >= count)[0], patterns) for count in counts)
 
-    return Damage("links", "links lost", [count / circuit.links for count in counts], inflict)
+    return Damage("links", [count / circuit.links for count in counts], inflict)
 
 
 def input_noise(runner: Runner, data: Data, name: str, shares: Sequence[float] | None) -> Damage:
@@ -250,8 +289,8 @@ def input_noise(runner: Runner, data: Data, name: str, shares: Sequence[float] |
         return (shown(clean + level * noise) for level in levels)
 
     if off < on and all(((table == off) | (table == on)).all() for table in tables):
-        return Damage("noise", "inputs flipped", levels, flip)
-    return Damage("noise", "noise σ, of the inputs’ range", levels, blur)
+        return Damage("noise", levels, flip, flips=True)
+    return Damage("noise", levels, blur)
 
 
 def _ranges(runner: Runner, low: Floats, high: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -10,11 +10,15 @@ import numpy as np
 
 from netdsl.errors import percent
 from netdsl.experiments.contestants import RunResult, held_back
+from netdsl.network.named_numbers import Values
 from netdsl.steps.session import Score
 from netdsl.steps.step import Step
+from netdsl.studies.tabular import Column, data_frame, html_table
+from netdsl.style import Style
 
 Shown = Literal["epochs", "error", "accuracy", "links", "pruning"]  # what a plot of them can show
-_SCORES = ("error", "accuracy", "error_per_pattern")
+_Written = tuple[str, tuple[str, ...]]  # a step's name and its options
+_SCORES = ("error", "accuracy", "error_per_pattern", "rmse", "r2", "baseline")
 
 
 def quantile(values: Sequence[float], share: float) -> float:
@@ -29,6 +33,29 @@ def _median(values: Sequence[float | None]) -> float | None:
     return quantile(known, 0.5) if len(known) == len(values) else None
 
 
+def _median_of(key: str, scores: Sequence[Score]) -> float | None:
+    """A run that diverged counts as the worst, and has no baseline of its own."""
+    sound = [getattr(score, key) for score in scores if score.error != math.inf]
+    if key in ("error", "accuracy", "error_per_pattern"):
+        return _median([getattr(score, key) for score in scores])
+    if not sound or None in sound:
+        return None
+    if key == "baseline":
+        return _median(sound)
+    sign = -1 if key == "r2" else 1
+    return sign * quantile([sign * one for one in sound] + [math.inf] * (len(scores) - len(sound)), 0.5)
+
+
+def _median_recall(scores: Sequence[Score]) -> dict[str, float] | None:
+    """For each class, over the runs whose set holds it. A run that diverged recalls nothing."""
+    recalls, lost = [score.recall or {} for score in scores], sum(one.error == math.inf for one in scores)
+    names = dict.fromkeys(name for recall in recalls for name in recall)
+    return {
+        name: quantile([recall[name] for recall in recalls if name in recall] + [0.0] * lost, 0.5)
+        for name in names
+    } or None
+
+
 @dataclass(frozen=True, repr=False)
 class Standing:
     """How one model did with one rule."""
@@ -38,6 +65,7 @@ class Standing:
     steps: tuple[Step, ...]
     competes: bool  # its error is the mean distance from a pattern to its winner
     results: list[RunResult]
+    values: Values = field(default_factory=dict)  # of the named numbers that are swept
 
     @property
     def runs(self) -> int:
@@ -73,8 +101,8 @@ class Standing:
         medians, names = {}, self.results[0].sets
         for name in dict.fromkeys([*held_back(self.steps, names), *names]):
             scores = [run.sets[name] for run in self.results]
-            figures = {key: _median([getattr(score, key) for score in scores]) for key in _SCORES}
-            medians[name] = Score(scores[0].patterns, **figures)
+            figures: dict[str, Any] = {key: _median_of(key, scores) for key in _SCORES}
+            medians[name] = Score(scores[0].patterns, recall=_median_recall(scores), **figures)
         return medians
 
     @property
@@ -98,7 +126,10 @@ class Standing:
         counts = "runs", "successes", "diverged", "median_epochs", "epoch_quartiles", "median_links"
         own = {key: getattr(self, key) for key in ("model", "learn", *counts)}
         sets = {name: asdict(score) for name, score in self.sets.items()}
-        return _finite(own | {"sets": sets, "results": [asdict(run) for run in self.results]})
+        return _finite(
+            own
+            | {"values": dict(self.values), "sets": sets, "results": [asdict(run) for run in self.results]}
+        )
 
     def __repr__(self) -> str:
         wins = f"{self.runs} runs" if self.successes is None else f"{self.successes} of {self.runs} succeed"
@@ -107,7 +138,12 @@ class Standing:
                 wins += f", median {name} accuracy {percent(score.accuracy)}"
             elif score.error_per_pattern is not None:
                 wins += f", median {name} error {score.error_per_pattern:.3g}"
-        return f"<{self.model}, {self.learn}: {wins}, median {self.median_epochs:g} epochs>"
+        called = ", ".join([self.model, self.learn, *_settings(self.values)])
+        return f"<{called}: {wins}, median {self.median_epochs:g} epochs>"
+
+
+def _settings(values: Values) -> list[str]:
+    return [f"{name} = {value:.10g}" for name, value in values.items()]
 
 
 def _finite(value: Any) -> Any:
@@ -121,8 +157,14 @@ def _finite(value: Any) -> Any:
 
 @dataclass(frozen=True)
 class Comparison:
-    rules: list[Standing]  # model by model, and within each in the order given
+    rules: list[Standing]  # model by model, then way by way, then value by value
     seeds: int
+    style: Style = field(default_factory=Style)  # of the first model, for the plot
+
+    @property
+    def swept(self) -> list[str]:
+        """The named numbers that take several values."""
+        return list(self.rules[0].values)
 
     @property
     def held_back(self) -> list[str]:
@@ -136,15 +178,48 @@ class Comparison:
         return list(dict.fromkeys([*self.held_back, *names]))
 
     @property
+    def entries(self) -> list[str]:
+        """For each standing, what sets its model and its steps apart, the swept numbers aside."""
+        size = len({tuple(standing.values.values()) for standing in self.rules})
+        sweeps = [self.rules[first : first + size] for first in range(0, len(self.rules), size)]
+        models, ways = [sweep[0].model for sweep in sweeps], _differences(list(map(_common_steps, sweeps)))
+        if len(set(models)) == len(models) > 1:
+            names = models
+        elif len(set(models)) == 1:
+            names = ways
+        else:
+            names = [f"{model}, {way}" for model, way in zip(models, ways, strict=True)]
+        return [name for name in names for _ in range(size)]
+
+    @property
     def labels(self) -> list[str]:
         """For each standing, just what sets it apart from the others."""
-        models = [standing.model for standing in self.rules]
-        ways = _differences([standing.steps for standing in self.rules])
-        if len(set(models)) == len(models) > 1:
-            return models
-        if len(set(models)) == 1:
-            return ways
-        return [f"{model}, {way}" for model, way in zip(models, ways, strict=True)]
+        entries = self.entries
+        alike = self.swept and len(set(entries)) == 1
+        return [
+            ", ".join([*([] if alike else [entry]), *_settings(standing.values)])
+            for entry, standing in zip(entries, self.rules, strict=True)
+        ]
+
+    @property
+    def columns(self) -> list[Column]:
+        """A row for each standing, with its medians."""
+        rules = self.rules
+        columns: list[Column] = [(key, [getattr(one, key) for one in rules]) for key in ("model", "learn")]
+        columns += [(name, [one.values[name] for one in rules]) for name in self.swept]
+        for key in ("runs", "successes", "diverged", "median_epochs", "median_links"):
+            columns.append((key.removeprefix("median_"), [getattr(one, key) for one in rules]))
+        for name in self.set_names:
+            for key in _SCORES:
+                columns.append((f"{name} {key}", [getattr(one.sets.get(name), key, None) for one in rules]))
+        return [column for column in columns if any(value is not None for value in column[1])]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame of the `columns`."""
+        return data_frame(self.columns)
+
+    def _repr_html_(self) -> str:
+        return html_table(self.columns)
 
     def as_json(self) -> dict[str, Any]:
         return {"rules": [standing.as_json() for standing in self.rules], "seeds": self.seeds}
@@ -154,16 +229,25 @@ def step_text(step: Step) -> str:
     return str(step).removeprefix("learn ")
 
 
-def _differences(sequences: list[tuple[Step, ...]]) -> list[str]:
+def _common_steps(sweep: Sequence[Standing]) -> list[_Written]:
+    """Their steps, with only the options that the sweep leaves alone."""
+    common = []
+    for steps in zip(*(standing.steps for standing in sweep), strict=True):
+        first, *others = (step_text(step).partition(": ")[2].split(", ") for step in steps)
+        options = tuple(one for one in first if one and all(one in other for other in others))
+        common.append((step_text(steps[0]).partition(": ")[0], options))
+    return common
+
+
+def _differences(sequences: list[list[_Written]]) -> list[str]:
     """Without the first steps, and the options, that all have in common."""
-    while min(len(sequences), *map(len, sequences)) > 1 and len({str(steps[0]) for steps in sequences}) == 1:
+    while min(len(sequences), *map(len, sequences)) > 1 and len({steps[0] for steps in sequences}) == 1:
         sequences = [steps[1:] for steps in sequences]
-    parts = [[step_text(step).partition(": ") for step in steps] for steps in sequences]
-    shared = set.intersection(*(set(options.split(", ")) for steps in parts for _, _, options in steps))
+    shared = set.intersection(*(set(options) for steps in sequences for _, options in steps))
     return [
         "; ".join(
-            f"{name}: {', '.join(one for one in options.split(', ') if one not in shared)}".removesuffix(": ")
-            for name, _, options in steps
+            f"{name}: {', '.join(one for one in options if one not in shared)}".removesuffix(": ")
+            for name, options in steps
         )
-        for steps in parts
+        for steps in sequences
     ]

@@ -13,6 +13,8 @@ from netdsl.arrays import Floats
 from netdsl.errors import PictureError, UsageError, offer, percent
 from netdsl.experiments.contestants import RunResult
 from netdsl.experiments.standings import Comparison, Shown, Standing, quantile
+from netdsl.experiments.variation import style_for
+from netdsl.files import PathLike
 from netdsl.limits import CONTESTANTS
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import SMALL, text_width, wrapped
@@ -30,6 +32,7 @@ from netdsl.render.plots.style import (
     whole_axis,
 )
 from netdsl.render.theme import Look
+from netdsl.style import using
 
 Reading = Callable[[RunResult], float | None]
 
@@ -45,6 +48,8 @@ def plot_comparison(
     title: str | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
+    language: str | None = None,
+    style: PathLike | None = None,
     **look: Any,
 ) -> Plot:
     """By default: the pruning if all prune, the epochs of a race to a goal, or else the error.
@@ -61,7 +66,7 @@ def plot_comparison(
         raise PictureError(
             f"not every contestant has `{show}` to show", fix=f"choose from {', '.join(possible)}"
         )
-    with themed(Look(**look), title) as figure:
+    with using(style_for(comparison.style, language, style)), themed(Look(**look), title) as figure:
         if (show := show or possible[0]) == "pruning":
             _draw_pruning(figure, comparison, xlabel, ylabel)
         else:

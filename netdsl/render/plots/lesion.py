@@ -7,9 +7,12 @@ from matplotlib.patches import Patch
 
 from netdsl.errors import UsageError
 from netdsl.experiments.lesion import Lesions
+from netdsl.experiments.variation import style_for
+from netdsl.files import PathLike
 from netdsl.render.plots.panels import sample
 from netdsl.render.plots.style import Plot, legend, name_axes, percent_axis, plain_axis, themed
 from netdsl.render.theme import Look
+from netdsl.style import using
 
 
 def plot_lesions(
@@ -18,6 +21,8 @@ def plot_lesions(
     title: str | None = None,
     xlabel: str | None = None,
     ylabel: str | None = None,
+    language: str | None = None,
+    style: PathLike | None = None,
     **look: Any,
 ) -> Plot:
     """`look` is as in `plot`."""
@@ -25,7 +30,7 @@ def plot_lesions(
         raise UsageError("this plot is of lesions", fix="make them with `netdsl.lesion`")
     count, by_accuracy = len(lesions.meanings), lesions.measure == "accuracy"
     ylabel = f"{lesions.measure_text}, {lesions.set} set" if ylabel is None else ylabel
-    with themed(Look(**look), title) as figure:
+    with using(style_for(lesions.style, language, style)), themed(Look(**look), title) as figure:
         colours, panels = figure.look.colours, figure.subplots(1, count, sharey=True, squeeze=False)[0]
         for number, (kind, meaning) in enumerate(lesions.meanings.items()):
             axes, colour, levels = panels[number], colours.series[number], lesions.of(kind)

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from netdsl.errors import listed
+from netdsl.network.named_numbers import Values
 from netdsl.render import fonts, notation
+from netdsl.style import decimal, separated
 
 SMALL = 16  # no text is smaller
 
@@ -74,3 +76,8 @@ def neuron_text(name: str, node: Mapping[str, Any] | None = None) -> str:
         return Kept(node["label"])
     (run,) = notation.name(name)
     return run.text + fonts.subscript(run)
+
+
+def settings_text(values: Values) -> str:
+    """`n = 8`, for the named numbers that are swept."""
+    return separated(f"{name} = {decimal(value, '.10g')}" for name, value in values.items())

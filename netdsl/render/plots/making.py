@@ -7,10 +7,12 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 from netdsl.errors import PictureError, UsageError, listed
-from netdsl.experiments.variation import Steps, as_list, varied
+from netdsl.experiments.variation import Steps, Sweep, as_list, style_for, swept, varied
+from netdsl.files import PathLike
 from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
+from netdsl.render.plots.lettering import settings_text
 from netdsl.render.plots.request import (
     FILMS,
     KINDS,
@@ -30,6 +32,7 @@ from netdsl.steps.session import Observer
 from netdsl.studies.choosing import data_of
 from netdsl.studies.result import Result
 from netdsl.studies.study import Study
+from netdsl.style import Style, current_style, say, separated, using
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -46,6 +49,8 @@ def plot(
     learn: Steps = None,
     sequence: bool = False,
     seed: int | None = None,
+    values: Sweep | None = None,
+    data: Any = None,
     over: Words = None,
     range: Range = None,
     noise: float | None = None,
@@ -56,18 +61,22 @@ def plot(
     xlabel: str | None = None,
     ylabel: str | None = None,
     observer: Observer | None = None,
+    language: str | None = None,
+    style: PathLike | None = None,
     **look: Any,
 ) -> "Figure":
     """A plot of a model, of a training's result, or of a list of them side by side. A model is trained first.
 
     In `error`, `boundary`, `fit` and `surface`, neighbours in `learn` that do the same job are
-    alternatives from the same start, unless `sequence` is set. `look` takes the fields of `Look`, such as
-    `theme`, `size` and `bare`.
+    alternatives from the same start, unless `sequence` is set. `values` override named numbers, and
+    several of one stand side by side. `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
     """
     checked_look = Look(**look)
     request = _request(over, range, noise, set, show, view, title, xlabel, ylabel)
-    runs = _runs(kind, request, model, learn, sequence, seed, observer)
-    return _drawn(kind, runs, request, checked_look, title)
+    check_request(kind, request)
+    with using(style_for(_studies(model)[0].style, language, style)):
+        runs = _runs(kind, request, model, learn, sequence, seed, observer, values, data)
+        return _drawn(kind, runs, request, checked_look, title)
 
 
 def film(
@@ -98,6 +107,7 @@ def film(
         raise UsageError(f"a film cannot have {frames!r} frames", fix="ask for 1 or more")
     FRAMES.check(frames)
     request = _request(None, range, None, set, show, view, title, xlabel, ylabel)
+    check_request(kind, request)
     runs = _runs(kind, request, study, learn, sequence, seed, observer)
     for run in runs:
         if not run.study.steps:
@@ -108,15 +118,16 @@ def film(
     draw = partial(_drawn, kind, runs, request, look or Look(), title)
     for run in runs:
         run.frame = frames
-    return _frames(runs, draw, draw())
+    return _frames(runs, draw, draw(), current_style())
 
 
-def _frames(runs: list[Run], draw: "partial[Plot]", last: "Plot") -> Iterator["Figure"]:
+def _frames(runs: list[Run], draw: "partial[Plot]", last: "Plot", style: Style) -> Iterator["Figure"]:
     last.settle()
     for frame in range(max(len(run.frames) for run in runs)):
         for run in runs:
             run.frame = frame
-        figure = draw()
+        with using(style):
+            figure = draw()
         figure.settle(like=last)
         yield figure
 
@@ -133,6 +144,15 @@ def _request(
     )
 
 
+def _studies(given: Models) -> list[Study]:
+    models: list[Any] = as_list(given)
+    if not models or not all(isinstance(model, Study | Result) for model in models):
+        raise UsageError(
+            "a plot is of a model or of a training's result", fix='get one with `netdsl.load("xor")`'
+        )
+    return [model.untrained if isinstance(model, Result) else model for model in models]
+
+
 def _runs(
     kind: str,
     request: Request,
@@ -141,28 +161,28 @@ def _runs(
     sequence: bool,
     seed: int | None,
     observer: Observer | None,
+    sweep: Sweep | None = None,
+    data: Any = None,
 ) -> list[Run]:
-    check_request(kind, request)
-    models: list[Any] = as_list(given)
-    if not models or not all(isinstance(model, Study | Result) for model in models):
-        raise UsageError(
-            "a plot is of a model or of a training's result", fix='get one with `netdsl.load("xor")`'
-        )
-    if len(models) > 1 and (not KINDS[kind].compares or kind == "surface"):
+    studies, runs = _studies(given), []
+    variants = [
+        (model, own, [called, settings_text(values)])
+        for model, study, called in zip(as_list(given), studies, _names(studies), strict=True)
+        for values, own in swept(study, sweep, studies)
+    ]
+    if len(variants) > 1 and (not KINDS[kind].compares or kind == "surface"):
         raise UsageError(f"the plot `{kind}` shows one model", fix="error, boundary and fit show several")
-    runs, studies = [], [model.untrained if isinstance(model, Result) else model for model in models]
-    for model, own, called in zip(models, studies, _names(studies), strict=True):
+    for model, own, called in variants:
         check_graph(own.graph)
-        study = varied(own, learn, seed)
-        load = (
-            partial(getattr, model, "data") if isinstance(model, Result) else cache(partial(data_of, study))
-        )
+        study = varied(own, learn, seed, data)
+        has_data = isinstance(model, Result) and data is None and own is model.untrained
+        load = partial(getattr, model, "data") if has_data else cache(partial(data_of, study))
         ways = [("", study.steps)]
         if learn and KINDS[kind].compares and not sequence:
             ways = alternatives(study.steps)
-        result = model if isinstance(model, Result) and not learn and study.seed == own.seed else None
+        result = model if has_data and not learn and study.seed == own.seed else None
         for way, steps in ways:
-            name = ", ".join(filter(None, [called, way]))
+            name = separated(filter(None, [*called, way]))
             own_way = replace(study, steps=steps)
             runs.append(Run(own_way, name, load, observer or Observer(), result, KINDS[kind].compares))
     ALTERNATIVES.check(len(runs))
@@ -178,7 +198,7 @@ def _runs(
 
 def _names(studies: list[Study]) -> list[str]:
     """By title, file or number: the first that tells them apart."""
-    numbers = [f"model {number}" for number in range(1, len(studies) + 1)]
+    numbers = [say("model {number}", number=number) for number in range(1, len(studies) + 1)]
     stems = [
         study.path.stem if study.path else number for study, number in zip(studies, numbers, strict=True)
     ]

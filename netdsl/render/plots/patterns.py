@@ -10,7 +10,7 @@ from matplotlib.cm import ScalarMappable
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scoring import predicted
-from netdsl.experiments.lesion import input_noise
+from netdsl.experiments.lesion import input_noise, meaning_of
 from netdsl.network.graph import groups
 from netdsl.render.plots.lettering import (
     SMALL,
@@ -64,7 +64,7 @@ def _with_noise(run: Run, patterns: PatternSet, level: float) -> tuple[Floats, s
     runner = Runner(run.result.model if run.result else run.study)
     damage = input_noise(runner, Data(run.sets() | {"": patterns}), "", [level])
     _, noisy = next(damage.inflict(stream(run.study.seed, "noise")))
-    return noisy.inputs, f"{damage.meaning}: {100 * level:g}%"
+    return noisy.inputs, f"{meaning_of('noise', flips=damage.flips)}: {100 * level:g}%"
 
 
 def _layer_activities(

@@ -217,7 +217,12 @@ class Run:
         circuit, patterns = self.state.circuit, self.scaled[name]
         compiled = is_big(circuit, len(patterns) * len(self.states))
         response = Simulator(
-            circuit, self.state.values, patterns.inputs, patterns.targets, compiled=compiled
+            circuit,
+            self.state.values,
+            patterns.inputs,
+            patterns.targets,
+            compiled=compiled,
+            frequencies=patterns.weights,
         )()
         return rate(
             circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response
