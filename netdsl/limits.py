@@ -54,6 +54,14 @@ POPULATION_VALUES = Limit(100_000_000, "weights in the population", "choose a sm
 RUNS = Limit(100_000, "runs in one comparison", "ask for fewer seeds")
 TRIALS = Limit(1_000_000, "damaged networks to score", "ask for fewer repeats")
 
+# Exercises
+VARIANTS = Limit(1_000, "variants of an exercise", "let several students share one")
+SHEET_VALUES = Limit(100, "weights and thresholds on one sheet", "an exercise needs a smaller network")
+SHEET_ROWS = Limit(40, "patterns to work on one sheet", "ask for fewer `--updates`, or use a smaller set")
+SHEET_COLUMNS = Limit(16, "columns in a sheet's table", "use a smaller network, or `--ask update`")
+TABLE_COLUMNS = Limit(100, "columns in the classic table", "`netdsl plot weights` shows a large network")
+TABLE_ROWS = Limit(50_000, "rows or more in the classic table", "ask for fewer `epochs`")
+
 # Pictures
 _ELIDE = "leave out --full, and the picture shows the first and last neurons and layers with true counts"
 FULL_NEURONS = Limit(2_000, "neurons to draw in full", _ELIDE)

@@ -1,0 +1,327 @@
+"""Puts a worked variant on paper: what is given, the task, the blanks and the working."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+import numpy as np
+
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.worked import Row, Section, Worked
+from netdsl.arrays import Floats
+from netdsl.exercises.mathematics import Atom, Formula, indexed, read
+from netdsl.exercises.network_text import network_text
+from netdsl.exercises.paper import Block, Cell, Equations, Grid, Heading, Lines, Paper, Paragraph, Words
+from netdsl.exercises.rounding import decimals
+from netdsl.exercises.rule_text import RuleText
+from netdsl.exercises.symbols import Symbols, figure, general, index_of, key_name, parameters_of, quantity
+from netdsl.exercises.table import Column, columns_of
+from netdsl.exercises.working import Working
+from netdsl.explain.update import Presented, WorkedUpdate
+from netdsl.learning.gradient import GradientRule
+from netdsl.learning.kohonen import Kohonen
+from netdsl.limits import SHEET_COLUMNS
+from netdsl.render.diagram import diagram
+from netdsl.render.scene import Scene
+from netdsl.render.theme import Look
+from netdsl.steps.competition import Competition
+from netdsl.style import say, say_count, say_parts
+from netdsl.terms import Number
+
+_ACROSS = 4  # equations side by side
+_LISTED_INPUTS = 10  # more than these do not fit a table's width
+_LOOK = Look(theme="print", size="26x11.5cm", transparent=True)
+Entry = tuple[Formula, Cell]
+
+
+def _in_columns(rows: Iterable[list[Entry]]) -> Equations:
+    """A neuron's entries stay together, and short rows share a line."""
+    lines: list[list[Entry]] = []
+    for row in filter(None, rows):
+        if (
+            lines
+            and len(row) <= 2
+            and len(lines[-1]) % len(row) == 0
+            and len(lines[-1]) + len(row) <= _ACROSS
+        ):
+            lines[-1] += row
+        else:
+            lines += [row[first : first + _ACROSS] for first in range(0, len(row), _ACROSS)]
+    return Equations(lines)
+
+
+class Composer:
+    def __init__(self, working: Working, ask: str) -> None:
+        self.working, self.ask, self.circuit = working, ask, working.circuit
+        self.symbols = Symbols(self.circuit)
+        self.rule = working.updates[0].update.rule if working.updates else None
+        self.shows_targets = working.patterns.targets is not None and not isinstance(self.rule, Competition)
+
+    def paper(self, variant: str) -> Paper:
+        blanks = {"forward": self._forward_blanks, "update": self._update_blanks, "table": self._table_blanks}
+        title = self.working.study.graph.graph.get("title") or say("Exercise")
+        task: list[Block] = [Heading(say("Task")), Paragraph([*self._task(), " ", self._precision()])]
+        return Paper(
+            title, variant, list(self._given()), task, list(blanks[self.ask]()), list(self._working())
+        )
+
+    def diagram(self) -> Scene:
+        graph = self.working.study.graph.copy()
+        graph.graph.pop("title", None)
+        return diagram(graph, look=_LOOK)
+
+    # What is given
+
+    def _by_neuron(self, parameters: Iterable[int]) -> Iterator[list[int]]:
+        return (list(own) for _, own in groupby(parameters, self.circuit.parameters.neuron.item))
+
+    def _written(self, i: int, values: Floats) -> float:
+        return float(-values[i] if self.circuit.symbol(i)[0] == "θ" else values[i])
+
+    def _given(self) -> Iterator[Block]:
+        working, circuit = self.working, self.circuit
+        yield Heading(say("Given"))
+        yield from network_text(self.symbols)
+        yield _in_columns(
+            [(self.symbols.parameter(i), [figure(self._written(i, circuit.written))]) for i in own]
+            for own in self._by_neuron(parameters_of(circuit))
+        )
+        if working.updates:
+            updates = [example.update for example in working.updates]
+            yield Heading(say("Learning"), minor=True)
+            yield from RuleText(self.symbols, updates, len(working.patterns)).blocks()
+        if self.ask != "table":
+            yield from self._patterns()
+
+    def _patterns(self) -> Iterator[Block]:
+        circuit, patterns = self.circuit, self.working.patterns
+        labels, values = list(map(self.symbols.input, range(circuit.inputs))), patterns.inputs
+        targets = circuit.outputs.tolist() if self.shows_targets else []
+        if targets:
+            values = np.hstack([values, np.asarray(patterns.targets)])
+        if len(labels) + len(targets) <= _LISTED_INPUTS:
+            header: list[Words] = [
+                [say("pattern")],
+                *([label] for label in labels),
+                *map(self._target, targets),
+            ]
+            rows = [[[figure(value)] for value in (p, *row)] for p, row in enumerate(values.tolist(), 1)]
+            first = len(patterns) == 1  # a lone pattern needs no number
+            yield Heading(say_count("Pattern", "Patterns", len(patterns)), minor=True)
+            yield Grid(header[first:], [row[first:] for row in rows])
+            return
+        labels += [self.symbols.of_neuron("y", n) for n in targets]
+        for p, row in enumerate(values.tolist(), 1):
+            yield Heading(say("Pattern {pattern}", pattern=p), minor=True)
+            yield _in_columns([[(label, [figure(value)]) for label, value in zip(labels, row, strict=True)]])
+
+    def _target(self, n: int) -> Words:
+        if len(self.circuit.outputs) == 1:
+            return [say("target")]
+        return say_parts("target of {neuron}", neuron=self.symbols.neuron(n))
+
+    # The task
+
+    def _task(self) -> Words:
+        updates = [example.update for example in self.working.updates]
+        if not updates:
+            return say_parts(
+                "Work out the net input {net} and the output {o} of each neuron for this pattern.",
+                net=general("{net}_i"),
+                o=general("{o}_i"),
+            )
+        size = len(updates[0].passes)
+        if self.ask == "table":
+            task = say(
+                "Fill in the table row by row. Its last columns take the values after the row's update."
+            )
+        else:
+            task = say_count(
+                "Carry out one update, and enter the results below.",
+                "Carry out {count} updates, one after the other, and enter the results below.",
+                len(updates),
+            )
+        if len(self.working.forwards) == 1:
+            return [task]
+        order = say_count(
+            "The weights change after each pattern.", "The weights change after every {count} patterns.", size
+        )
+        if len(self.working.patterns) % size:
+            order += " " + say("They also change at the end of an epoch.")
+        return [task, " ", order]
+
+    def _precision(self) -> str:
+        return say_count(
+            "Work with at least {count} decimal.", "Work with at least {count} decimals.", decimals()
+        )
+
+    # The blanks
+
+    def _neuron_blanks(self, forward: Forward, prefix: str, more: dict[int, list[Entry]]) -> Equations:
+        circuit, rows = self.circuit, []
+        for n in range(circuit.inputs, len(circuit.names)):
+            results = {"net": forward.net[n]} if n not in circuit.vetoes[:, 1] else {}
+            results["o"] = forward.out[n]
+            rows.append(
+                [self._blank(prefix, key, n, result) for key, result in results.items()] + more.get(n, [])
+            )
+        return _in_columns(rows)
+
+    def _blank(self, prefix: str, key: str, n: int, result: Number) -> Entry:
+        name = f"{prefix}{key_name(key, (self.circuit.names[n],))}"
+        return self.symbols.of_neuron(key, n), self.working.answer(name, result)
+
+    def _forward_blanks(self) -> Iterator[Block]:
+        yield self._neuron_blanks(self.working.forwards[0], "", {})
+
+    def _where(self, example: WorkedUpdate, presented: Presented | None = None) -> tuple[str, str]:
+        """A heading, and the start of the answers' names."""
+        update = self.working.updates.index(example) + 1
+        if presented is None:
+            if len(self.working.updates) == 1:
+                return say("New values"), ""
+            return say("Update {update}: new values", update=update), f"update {update}: "
+        pattern = presented.forward.one.pattern + 1
+        if len(self.working.updates) > 1:
+            heading = say("Update {update}: pattern {pattern}", update=update, pattern=pattern)
+            return heading, f"update {update}, pattern {pattern}: "
+        if len(example.patterns) > 1 or len(self.working.patterns) > 1:
+            return say("Pattern {pattern}", pattern=pattern), f"pattern {pattern}: "
+        return say("Neurons"), ""
+
+    def _update_blanks(self) -> Iterator[Block]:
+        for example in self.working.updates:
+            for presented in example.patterns:
+                heading, prefix = self._where(example, presented)
+                yield Heading(heading, minor=True)
+                yield self._pattern_blanks(example, presented, prefix)
+            heading, prefix = self._where(example)
+            yield Heading(heading, minor=True)
+            yield self._value_blanks(example, prefix)
+
+    def _pattern_blanks(self, example: WorkedUpdate, presented: Presented, prefix: str) -> Equations:
+        more = {}
+        for row in _rows(presented.sections, "backward"):
+            if row.neuron is not None and (delta := row.result("δ")):
+                more[row.neuron] = [self._blank(prefix, "δ", row.neuron, delta)]
+        for row in _rows(example.change, "strength") if isinstance(self.rule, Kohonen) else ():
+            if row.neuron is not None:
+                more[row.neuron] = [self._blank(prefix, "d", row.neuron, row.steps[0].result)]
+        rows = list(self._neuron_blanks(presented.forward, prefix, more).rows)
+        if presented.error and isinstance(self.rule, GradientRule):
+            error = quantity("E"), self.working.answer(f"{prefix}E", presented.error.result)
+            rows[-1:] = [[*rows[-1], error]] if len(rows[-1]) < _ACROSS else [rows[-1], [error]]
+        return Equations(rows)
+
+    def _value_blanks(self, example: WorkedUpdate, prefix: str) -> Equations:
+        update, circuit, answer = example.update, self.circuit, self.working.answer
+        learned = list(self._by_neuron(i for i in parameters_of(circuit) if update.free[i]))
+        gradients = {row.value: row.steps[0].result for row in _rows(example.change, "gradient")}
+        rows: list[list[Entry]] = []
+        if isinstance(self.rule, GradientRule) and (self.rule.magnifies or len(update.passes) > 1):
+            rows += [
+                [
+                    (
+                        self.symbols.parameter(i, "g"),
+                        answer(f"{prefix}{key_name('g', circuit.symbol(i)[1])}", gradients[i]),
+                    )
+                    for i in own
+                ]
+                for own in learned
+            ]
+        new = {row.value: row.steps[-1].result for row in _rows(example.change, "update")}
+        rows += [
+            [
+                (
+                    self.symbols.parameter(i),
+                    answer(
+                        f"{prefix}{key_name(*circuit.symbol(i))}",
+                        new.get(i) or self._written(i, update.after),
+                    ),
+                )
+                for i in own
+            ]
+            for own in learned
+        ]
+        return _in_columns(rows)
+
+    def _table_blanks(self) -> Iterator[Block]:
+        updates = [example.update for example in self.working.updates]
+        columns = [one for one in columns_of(updates[0]) if one.part != "target" or self.shows_targets]
+        SHEET_COLUMNS.check(len(columns) + 1)
+        start = [
+            [figure(one.in_values(updates[0].before))] if one.part == "weights" else [] for one in columns
+        ]
+        rows: list[list[Cell]] = [[[say("start")], *start]]
+        for update in updates:
+            for one in update.passes:
+                cells: list[Cell] = [[figure(update.epoch + 1)]]
+                for column in columns:
+                    if (value := column.value(update, one)) is None:
+                        cells.append([])
+                    elif column.part in ("input", "target"):
+                        cells.append([figure(value)])
+                    else:
+                        cells.append(self.working.answer(f"row {len(rows)}: {column.name}", value))
+                rows.append(cells)
+        yield Grid([[say("epoch")], *map(self._column_head, columns)], rows)
+
+    def _column_head(self, column: Column) -> Words:
+        if column.part == "input":
+            return [self.symbols.input(column.at)]
+        if column.part == "target":
+            return self._target(column.at)
+        if column.part in ("net", "output"):
+            return [self.symbols.of_neuron(column.key, column.at)]
+        return [(read("Δ") if column.part == "change" else ()) + self.symbols.parameter(column.at)]
+
+    # The working
+
+    def _working(self) -> Iterator[Block]:
+        if not self.working.updates:
+            yield from self._sections(self.working.sections)
+        for example in self.working.updates:
+            for presented in example.patterns:
+                if len(self.working.forwards) > 1:
+                    yield Heading(self._where(example, presented)[0], minor=True)
+                yield from self._sections(presented.sections)
+            if len(example.patterns) > 1:
+                yield Heading(self._where(example)[0], minor=True)
+            yield from self._sections(example.change)
+
+    def _sections(self, sections: list[Section]) -> Iterator[Block]:
+        for section in sections:
+            if section.rows and section.title and len(self.working.forwards) == 1:
+                yield Heading(section.title, minor=True)
+            if section.rows:
+                yield Lines([self._line(row) for row in section.rows])
+
+    def _line(self, row: Row) -> list[Words]:
+        parts = [self._step(step, row) for step in row.steps]
+        return [*parts, [f"({row.remark})"]] if row.remark else parts
+
+    def _step(self, step: Worked, row: Row) -> Words:
+        label = _label(step.name)
+        if row.subject:
+            if step.name == "Δw" and row.subject.letter == "θ":
+                label = general("Δ(−{threshold})", threshold=indexed(quantity("θ"), index_of(row.subject)))
+            else:
+                label = read("Δ") + quantity(row.subject.letter) if step.name == "Δw" else label
+                label = indexed(label, index_of(row.subject))
+        sides = dict.fromkeys(str(side) for side in (step.formula, step.result) if side)
+        equation = label + tuple(part for side in sides for part in (Atom("operator", "="), *read(side)))
+        words: Words = [equation]
+        if step.reason:
+            words = say_parts("{result}, as {reason}", result=equation, reason=read(str(step.reason)))
+        return [*words, f" ({step.remark})"] if step.remark else words
+
+
+def _rows(sections: list[Section], phase: str) -> Iterator[Row]:
+    return (row for section in sections if section.phase == phase for row in section.rows)
+
+
+def _label(name: str) -> Formula:
+    if name.endswith("∂E/∂o"):
+        return general(name.replace("∂E/∂o", "(∂{E})/(∂{o})"))
+    if name == "count":
+        return quantity("net")
+    return read(name) if name[-1] in "′²" else quantity(name)

@@ -1,0 +1,155 @@
+"""A variant worked through: its arithmetic, and whether it makes a fair exercise."""
+
+from contextlib import suppress
+from itertools import combinations
+
+import numpy as np
+
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.ledger import Told
+from netdsl.engine.trace import Update
+from netdsl.errors import DivergenceError
+from netdsl.exercises.paper import Answer
+from netdsl.exercises.rounding import DUST, Rounding, decimals, likeness
+from netdsl.exercises.symbols import figure
+from netdsl.exercises.variants import Question
+from netdsl.explain.forward import worked_runs
+from netdsl.explain.update import WorkedUpdate
+from netdsl.learning.gradient import GradientRule
+from netdsl.limits import SHEET_ROWS
+from netdsl.network.kinds import WINNER
+from netdsl.steps.session import Observer
+from netdsl.studies.choosing import data_of
+from netdsl.studies.running import Runner
+from netdsl.studies.study import Study
+from netdsl.studies.training import train_study
+from netdsl.terms import Number
+
+_VISIBLE = 5  # units of the last decimal; a smaller move is hard to tell from rounding
+_VAGUEST = 0.03  # how far rounding may lead from a result, or from a large one as its share
+_LARGEST = 1e4  # a result beyond this is a sign of runaway learning
+
+
+class UnsuitableError(Exception):
+    """Why a variant is drawn again, and what the user might do if all are like it."""
+
+    def __init__(self, reason: str, fix: str) -> None:
+        self.reason, self.fix = reason, fix
+
+
+class _EnoughError(Exception):
+    """Ends the training early."""
+
+
+class _Collector(Observer):
+    every_update = True
+
+    def __init__(self, wanted: int | None) -> None:
+        self._wanted = wanted
+        self.updates: list[Update] = []
+
+    def updated(self, update: Update) -> None:
+        if update.applied:
+            self.updates.append(update)
+        if len(self.updates) == self._wanted:
+            raise _EnoughError
+        if sum(len(one.passes) for one in self.updates) > SHEET_ROWS.most:
+            raise UnsuitableError(f"the table has over {SHEET_ROWS.most} rows", "end it with `--updates N`")
+
+
+class Working:
+    """Raises UnsuitableError for a variant that teaches nothing, or whose answers hang on rounding."""
+
+    def __init__(self, study: Study, question: Question) -> None:
+        runner = Runner(study)
+        self.study, self.circuit, self.patterns = study, runner.circuit, data_of(study).sets["train"]
+        self.updates: list[WorkedUpdate] = []
+        if question.ask == "forward":
+            run = next(worked_runs(runner, self.patterns))
+            self.forwards, self.sections = [run.forward], [run.forward.section]
+        else:
+            told: Told = {}
+            for update in self._updates(question):
+                self.updates.append(example := WorkedUpdate(update, told))
+                list(example.ledger.news(example.sections))  # so that a number keeps its digits
+            self.forwards = [one.forward for example in self.updates for one in example.patterns]
+            self.sections = [section for example in self.updates for section in example.sections]
+        self._results: dict[str, Number] = {}
+        for step in (step for section in self.sections for row in section.rows for step in row.steps):
+            if not abs(step.result.exact) < _LARGEST:
+                raise UnsuitableError("the numbers grow too large", "use a lower rate, or smaller numbers")
+            self._results.setdefault(likeness(step.result.exact), step.result)
+        self._refuse_dead_layers()
+        self.rounding = Rounding(self.sections)
+        results = (result.exact for result in self._results.values())
+        vague = any(self.rounding.drift(value) > _VAGUEST * max(1, abs(value)) for value in results)
+        if vague or any(map(self._is_close_call, self.forwards)) or self._hangs_on_a_sign():
+            raise UnsuitableError(
+                f"working with {decimals()} decimals could tip a decision or spoil a result",
+                f"change a weight or a pattern, or ask for more: `notation: digits {decimals() + 2}`",
+            )
+
+    def _updates(self, question: Question) -> list[Update]:
+        collector = _Collector(question.updates)
+        try:
+            with suppress(_EnoughError):
+                train_study(self.study, observer=collector)
+        except DivergenceError:
+            raise UnsuitableError("learning diverges", "use a lower rate") from None
+        updates, parameters = collector.updates, self.circuit.parameters
+        moved = np.zeros(len(parameters), bool)
+        for update in updates:
+            moved |= np.abs(update.after - update.before) >= _VISIBLE * 10.0 ** -decimals()
+        fix = "start at another `--pattern`, ask for more `--updates`, or raise the rate"
+        if not moved.any():
+            raise UnsuitableError("no weight moves enough to be seen", fix)
+        if question.ask == "update" and len(updates) != question.updates:
+            raise UnsuitableError("the rule stops before the last update", "ask for fewer `--updates`")
+        layers = self.circuit.layer[parameters.neuron]
+        if set(layers[updates[0].free]) - set(layers[moved]):
+            raise UnsuitableError("a whole layer learns nothing", fix)
+        return updates
+
+    def _refuse_dead_layers(self) -> None:
+        """A gate that stays off has given an answer, and is not dead."""
+        circuit = self.circuit
+        alive = ~circuit.smooth | np.any([np.abs(one.one.out) > DUST for one in self.forwards], axis=0)
+        alive[circuit.outputs] |= circuit.linear[circuit.outputs] | bool(self.updates)
+        if set(circuit.layer) - set(circuit.layer[alive]):
+            raise UnsuitableError("a whole layer is dead", "change its weights, or take another `--pattern`")
+
+    def _is_close_call(self, forward: Forward) -> bool:
+        circuit, drift = self.circuit, self.rounding.drift
+        nets = {n: net.exact for n, net in forward.net.items()}
+        for n, net in nets.items():
+            decides = circuit.kinds[n].kinked or not (circuit.smooth[n] or circuit.kind[n] == WINNER)
+            if decides and 0 < abs(net) <= max(drift(net), DUST):
+                return True
+        for pool in circuit.blocks:
+            for a, b in combinations(pool if circuit.kind[pool.start] == WINNER else (), 2):
+                gap = abs(forward.one.net[a] - forward.one.net[b])
+                if (
+                    forward.one.out[a] != forward.one.out[b]
+                    and 0 < gap <= drift(nets[a]) + drift(nets[b]) + DUST
+                ):
+                    return True
+        return False
+
+    def _hangs_on_a_sign(self) -> bool:
+        """For the rules that make a whole step of the tiniest g."""
+        rule = self.study.steps[0] if self.updates else None
+        rows = (row for section in self.sections if section.phase == "gradient" for row in section.rows)
+        gradients = (row.steps[0].result.exact for row in rows)
+        return (
+            isinstance(rule, GradientRule)
+            and rule.magnifies
+            and any(0 < abs(g) <= max(self.rounding.drift(g), DUST) for g in gradients)
+        )
+
+    def answer(self, name: str, result: Number | float) -> Answer:
+        """With the digits that the working gives this value."""
+        if not isinstance(result, Number):
+            value = result if abs(result) > DUST else 0.0
+            worked = self._results.get(likeness(value))
+            result = Number(np.copysign(worked.exact, value), worked.places) if worked else Number(value)
+        return Answer(name, result.exact, self.rounding.tolerance(result.exact), figure(result))
