@@ -28,13 +28,16 @@ def exercise(
     input: arguments.Input = None,
     learn: arguments.Learn = None,
     seed: arguments.Seed = None,
+    values: arguments.With = None,
     bare: Annotated[
         bool, Option("--bare", help="A piece of LaTeX to \\input, not a whole document.")
     ] = False,
     json: arguments.Json = False,
+    *,
+    speech: arguments.Speech,
 ) -> None:
     """Make exam sheets in variants, with their solutions, as .tex, .html or .md."""
-    loaded = load(model)
+    loaded = load(model, arguments.given_values(values))
     target = output or (None if json else Path(f"{Path(model).stem}-exercise.tex"))
     arguments.refuse_without_output(target, force=force, bare=bare)
     if target:
@@ -52,6 +55,7 @@ def exercise(
         input=None if input is None else arguments.given_patterns([input], loaded),
         learn=learn,
         seed=seed,
+        **vars(speech),
     )
     for path in made.save(target, bare=bare) if target else ():
         remark(f"wrote {path}")

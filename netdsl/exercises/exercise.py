@@ -16,7 +16,7 @@ from netdsl.exercises.paper import Answer, Paper
 from netdsl.exercises.rule_text import refuse_unstated_rule
 from netdsl.exercises.variants import Question, drawn
 from netdsl.exercises.working import UnsuitableError, Working
-from netdsl.experiments.variation import Steps, varied, whole_number
+from netdsl.experiments.variation import Steps, style_for, varied, whole_number
 from netdsl.files import PathLike, check_writable, name_of, write_file
 from netdsl.language.writer import write_study
 from netdsl.limits import VARIANTS
@@ -44,8 +44,8 @@ class Variant:
 class Exercise:
     """The `variants` of one question."""
 
-    def __init__(self, found: list[tuple[str, Working]], ask: str, style: Style) -> None:
-        self._style = style
+    def __init__(self, found: list[tuple[str, Working]], ask: str) -> None:
+        self._style = current_style()
         self._composers = [Composer(working, ask) for _, working in found]
         self._papers = [
             composer.paper(say("Variant {number}", number=number) if len(found) > 1 else "")
@@ -123,10 +123,12 @@ def exercise(
     *,
     variants: int = 1,
     updates: int | None = None,
-    pattern: int | None = None,
+    pattern: int | str | None = None,
     input: Any = None,
     learn: Steps = None,
     seed: int | None = None,
+    language: str | None = None,
+    style: PathLike | None = None,
 ) -> Exercise:
     """Exam questions on a model. By default they ask for an `update`, or without a step for `forward`."""
     if not isinstance(model, Study):
@@ -136,12 +138,11 @@ def exercise(
     VARIANTS.check(whole_number(variants, "variants"))
     question = _question(study, ask or ("update" if study.steps else "forward"), updates, pattern, input)
     refuse_unstated(dict(study.graph.nodes), list(study.graph.edges.values()))
-    style = _with_enough_digits(study, question)
-    with using(style):
-        return Exercise(_suitable(study, question, variants), question.ask, style)
+    with using(_with_enough_digits(study, question, style_for(study.style, language, style))):
+        return Exercise(_suitable(study, question, variants), question.ask)
 
 
-def _question(study: Study, ask: str, updates: int | None, pattern: int | None, input: Any) -> Question:
+def _question(study: Study, ask: str, updates: int | None, pattern: int | str | None, input: Any) -> Question:
     if ask not in QUESTIONS:
         raise UsageError(f"an exercise cannot ask for `{ask}`", fix=offer(str(ask), QUESTIONS))
     if ask == "forward":
@@ -159,9 +160,8 @@ def _question(study: Study, ask: str, updates: int | None, pattern: int | None, 
     return Question(ask, 1 if ask == "update" else None, pattern)
 
 
-def _with_enough_digits(study: Study, question: Question) -> Style:
+def _with_enough_digits(study: Study, question: Question, style: Style) -> Style:
     """Unless the notation has `digits`, the fewest at which one of the first draws is suitable."""
-    style = study.style.over(current_style())
     for digits in _DIGITS if style.notation.digits is None else ():
         finer = Style(notation=Notation(digits=digits)).over(style)
         with using(finer):

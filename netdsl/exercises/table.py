@@ -15,7 +15,7 @@ from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Step
 from netdsl.studies.result import Result
-from netdsl.style import say
+from netdsl.style import Style, current_style, say, using
 from netdsl.terms import Number
 
 Part = Literal["input", "target", "net", "output", "change", "weights"]
@@ -71,6 +71,7 @@ class ClassicTable:
 
     step: Step
     circuit: Circuit
+    style: Style = field(default_factory=current_style)
     columns: list[Column] = field(default_factory=list)
     start: list[float | None] = field(default_factory=list)
     rows: list[tuple[int, int, list[float | None]]] = field(default_factory=list)
@@ -88,7 +89,11 @@ class ClassicTable:
             self.rows.append((update.epoch + 1, one.pattern + 1, values))
 
     def cells(self) -> list[list[str]]:
-        """As text, the header first."""
+        """As text, the header first, in the style in which it was trained."""
+        with using(self.style):
+            return self._cells()
+
+    def _cells(self) -> list[list[str]]:
         header = [say("epoch"), say("pattern")]
         for column in self.columns:
             alone = column.part in ("target", "net", "output") and len(self.circuit.outputs) == 1

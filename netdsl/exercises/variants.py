@@ -33,7 +33,7 @@ class Question:
 
     ask: str
     updates: int | None = None
-    pattern: int | None = None
+    pattern: int | str | None = None
     input: Any = None
 
 
@@ -60,8 +60,7 @@ def drawn(study: Study, question: Question) -> Study:
     rows = np.arange(len(patterns))
     size = rule.batch_size(len(rows)) if isinstance(rule, GradientRule | OutputRule) else 1
     if question.pattern is not None:
-        choose(study, set=rule.set_name, pattern=question.pattern)  # refuses one that is not there
-        rows = np.roll(rows, 1 - question.pattern)
+        rows = np.roll(rows, -choose(study, set=rule.set_name, pattern=question.pattern).first)
     elif question.ask == "update" and question.updates == size == 1:  # inputs of 0 would move no link
         rows = np.roll(rows, -patterns.inputs.any(axis=1).argmax())
     if rule.order == "shuffled":
