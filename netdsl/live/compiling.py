@@ -1,0 +1,56 @@
+"""Compiles in the background what a model will need, so that the controls never wait for it."""
+
+import threading
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+
+import numpy as np
+
+from netdsl.data.patterns import Data
+from netdsl.engine.simulator import Simulator
+from netdsl.engine.translation import compile_graph
+from netdsl.options import in_force
+from netdsl.steps.step import Step
+from netdsl.studies.compiling import compile_ahead
+from netdsl.studies.study import Study
+
+can_simulate = threading.Event()  # one compilation of the simulator serves all networks
+_one_at_a_time = threading.Lock()
+
+
+class Compilation:
+    """Asking whether something is ready starts the work on it."""
+
+    def __init__(self, study: Study, data: Data) -> None:
+        self._study, self._data = study, data
+        self._jobs: dict[Hashable, threading.Thread] = {}
+        self.is_wanted = True
+
+    @property
+    def is_busy(self) -> bool:
+        return any(job.is_alive() for job in self._jobs.values())
+
+    def has_simulator(self) -> bool:
+        return can_simulate.is_set() or self._is_ready("simulator", self._simulate)
+
+    def has_rule(self, step: Step) -> bool:
+        """Switching an option on or off may call for other code; its size never does."""
+        switches = frozenset(word for word, value in in_force(step, defaults=True).items() if value)
+        study = replace(self._study, steps=(step,))
+        return self._is_ready((step.place, switches), lambda: compile_ahead(study, self._data))
+
+    def _is_ready(self, key: Hashable, work: Callable[[], None]) -> bool:
+        def in_turn() -> None:
+            with _one_at_a_time:
+                if self.is_wanted:
+                    work()
+
+        if key not in self._jobs:
+            self._jobs[key] = threading.Thread(target=in_turn, daemon=True)
+            self._jobs[key].start()
+        return not self._jobs[key].is_alive()
+
+    def _simulate(self) -> None:
+        circuit = compile_graph(self._study.graph)
+        Simulator(circuit, np.ones(len(circuit.written)), np.zeros((1, circuit.inputs)), compiled=True)()
+        can_simulate.set()

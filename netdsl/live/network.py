@@ -1,0 +1,195 @@
+"""The diagram on a layout that is kept, with a handle on everything that can be clicked or dragged."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import dropwhile, takewhile
+
+import numpy as np
+
+from netdsl.arrays import Floats
+from netdsl.engine.circuit import Circuit
+from netdsl.live.axes import Size
+from netdsl.live.bench import Bench
+from netdsl.live.markup import Markup, tag
+from netdsl.live.plane import Plane
+from netdsl.live.svg import course, element, image, outline
+from netdsl.network.graph import classes, set_classes
+from netdsl.network.kinds import GAUSSIAN
+from netdsl.render.diagram import Frame, LaidOut, Pair
+from netdsl.render.scene import Box, Circle, Curve, Scene
+from netdsl.render.theme import Look
+from netdsl.style import say
+
+_DECIMALS = 2
+_ROOMY = 3.33  # the layout has room for such a number, and draws such a weight at its thickest
+_ENLARGEMENT = 1.12  # a layout for a little more than the room gives a screen's text size, not a slide's
+_GRADED = 0.55  # stands for any output that is not all or nothing
+_WIDTHS_SAMPLED = 200
+_MOST_TAB_STOPS = 60
+
+
+def _pairs(circuit: Circuit) -> list[Pair]:
+    ends = zip(circuit.source.tolist(), circuit.target.tolist(), strict=True)
+    return [(circuit.names[source], circuit.names[target]) for source, target in ends]
+
+
+class Network:
+    def __init__(self, bench: Bench, size: Size, theme: str) -> None:
+        self.bench, self._first = bench, bench.playback.first_circuit
+        self._pairs, self._first_answer = _pairs(self._first), self._answer()
+        graph = bench.playback.study.graph
+        if (named := bench.playback.snapshot.data.classes) and not classes(graph):
+            set_classes(graph := graph.copy(), named)
+        width = max(size[0], size[1] // 2, 200)
+        self.look = Look(theme, (_ENLARGEMENT * width, _ENLARGEMENT * max(size[1], width // 4, 200)))
+        self._laid_out = LaidOut(graph, list(self._samples()), look=self.look, decimals=_DECIMALS)
+        self.grid_box = self._grid_box(self._laid_out.scenes[0])
+
+    def _samples(self) -> Iterator[Frame]:
+        """Frames with the widest numbers to expect."""
+        playback, first = self.bench.playback, self._first
+        session, steps = playback.snapshot.session, playback.study.steps
+        if not steps:
+            yield self._widened(self._frame(session.circuit, session.values))
+            return
+        stays_whole = all(step.name == "perceptron" for step in steps) and not np.any(first.written % 1)
+        size = round(_ROOMY) if stays_whole else _ROOMY
+        for sign in (1, -1):
+            yield self._widened(self._frame(first, np.where(first.free, sign * size, first.written)))
+
+    def _widened(self, frame: Frame) -> Frame:
+        if frame.inputs is None or frame.outputs is None:
+            return frame
+        first, patterns, answer = self._first, self.bench.patterns, self._answer()
+        outputs = dict(frame.outputs)
+        for n in np.flatnonzero(first.smooth).tolist():
+            outputs[first.names[n]] = _GRADED if first.kinds[n].reach[0] >= 0 else -_GRADED
+        for column, n in enumerate(first.outputs.tolist()):
+            if patterns.targets is not None and first.linear[n] and not answer:
+                outputs[first.names[n]] = -round(float(np.abs(patterns.targets[:, column]).max())) - _GRADED
+        if answer:
+            outputs[answer] = max(outputs[answer], _GRADED + 0.01)
+        if self.bench.playback.snapshot.grid:
+            return replace(frame, outputs=outputs)
+        columns = patterns.inputs[:_WIDTHS_SAMPLED].round(_DECIMALS).T.tolist()
+        widest = (max(column, key=lambda number: len(f"{number:g}")) for column in columns)
+        return replace(frame, inputs=dict(zip(frame.inputs, widest, strict=True)), outputs=outputs)
+
+    def _answer(self) -> str | None:
+        """The most active of outputs that stand for classes."""
+        snapshot = self.bench.playback.snapshot
+        if len(snapshot.outputs) < 2 or not snapshot.classes or self.bench.shows_responses:
+            return None
+        return snapshot.outputs[snapshot.answers(self.bench.shown.inputs)[0].argmax()]
+
+    def hides_answer(self) -> bool:
+        """Whether it is among the neurons that this layout leaves out, and another might not."""
+        answer, items = self._answer(), self._laid_out.scenes[0].items
+        return answer != self._first_answer and not any(item.owner == (answer,) for item in items)
+
+    def _frame(self, circuit: Circuit, values: Floats) -> Frame:
+        bench, snapshot, names = self.bench, self.bench.playback.snapshot, circuit.names
+        if bench.playback.study.steps:
+            values = values.round(_DECIMALS)
+        pairs = self._pairs if circuit.links == len(self._pairs) else _pairs(circuit)
+        weights: dict[Pair, float | None] = dict.fromkeys(self._pairs)  # None is a pruned link
+        weights.update(zip(pairs, values[circuit.parameters.of_link].tolist(), strict=True))
+        own = {n: float(values[circuit.parameters.of_neuron[n]]) for n in range(circuit.inputs, len(names))}
+        frame = Frame(
+            weights=weights,
+            thresholds={names[n]: 0.0 - value for n, value in own.items() if circuit.kinds[n].has_threshold},
+            widths={names[n]: abs(value) for n, value in own.items() if circuit.kind[n] == GAUSSIAN},
+        )
+        if bench.shows_responses:
+            return frame
+        given = bench.shown.inputs
+        outputs = snapshot.state.activity(snapshot.scaling.inputs(given), np.arange(len(names)))
+        outputs[:, circuit.outputs] = snapshot.scaling.outputs(outputs[:, circuit.outputs])
+        # The diagram writes short numbers in full. A tiny excess keeps the order of those that round alike.
+        rounded = np.where(circuit.smooth, outputs.round(_DECIMALS) + 1e-13 * np.tanh(outputs), outputs)
+        inputs = dict(zip(snapshot.inputs, given[0].round(_DECIMALS).tolist(), strict=True))
+        return replace(frame, inputs=inputs, outputs=dict(zip(names, rounded[0].tolist(), strict=True)))
+
+    def _grid_box(self, scene: Scene) -> Box | None:
+        """Round the cells of the first grid, if that is one of inputs."""
+        later = dropwhile(lambda item: item.role != "cell", scene.items)
+        cells = [
+            item
+            for item in takewhile(lambda item: item.role != "frame", later)
+            if isinstance(item, Box) and item.role == "cell"
+        ]
+        if not cells or not self.bench.playback.snapshot.grid:
+            return None
+        first, last = (
+            complex(*cell.centre) + sign * complex(cell.width, cell.height) / 2
+            for cell, sign in ((cells[0], -1), (cells[-1], 1))
+        )
+        middle, extent = (first + last) / 2, last - first
+        return Box((middle.real, middle.imag), extent.real, extent.imag, rounded=False)
+
+    def picture(self, plane: Plane | None) -> Markup:
+        session = self.bench.playback.snapshot.session
+        scene = self._laid_out.scene(self._frame(session.circuit, session.values))
+        neurons = [item for item in scene.items if isinstance(item, Circle) and item.role == "neuron"]
+        pictured = {
+            item.owner
+            for item in neurons
+            if plane and session.circuit.index[item.owner[0]] >= session.circuit.inputs
+        }
+        shapes = [
+            element(item) for item in scene.items if item.role != "inside" or item.owner not in pictured
+        ]
+        for circle in neurons:
+            (x, y), radius = circle.centre, circle.radius - circle.pen / 2
+            if plane and circle.owner in pictured:
+                pixels = plane.response(circle.owner[0], small=True)
+                shapes.append(
+                    image(
+                        pixels,
+                        x - radius,
+                        y - radius,
+                        2 * radius,
+                        2 * radius,
+                        clip_path="circle(50%)",
+                        class_="response",
+                    )
+                )
+            if circle.owner[0] in self.bench.playback.silenced:
+                colours, arm = self.look.colours, 0.7 * radius
+                cross = f"M{x - arm} {y - arm}l{2 * arm} {2 * arm}m0 {-2 * arm}l{-2 * arm} {2 * arm}"
+                shapes.append(outline(circle, f'fill="{colours.paper}" opacity="0.65"'))
+                shapes.append(
+                    tag("path", d=cross, stroke=colours.negative, stroke_width=3, class_="silenced")
+                )
+        box = f"0 0 {scene.width:g} {scene.height:g}"
+        layers = tag("g", *shapes, aria_hidden="true"), tag("g", *self._handles(scene))
+        return tag("svg", *layers, viewBox=box, class_="picture", role="group", aria_label=say("Diagram"))
+
+    def _handles(self, scene: Scene) -> Iterator[Markup]:
+        graph = self.bench.playback.study.graph
+        shapes: dict[tuple[str, ...], list[Markup]] = {}
+        for item in scene.items:
+            is_link = item.role in ("link", "weight") and len(item.owner) == 2 and graph.has_edge(*item.owner)
+            if is_link and isinstance(item, Curve):
+                shapes.setdefault(item.owner, []).append(tag("path", d=course(item)))
+            elif (is_link or item.role in ("neuron", "pill")) and isinstance(item, Circle | Box):
+                shapes.setdefault(item.owner, []).append(outline(item))
+        labels = []  # they lie over all links, so that a link that passes behind one does not take its clicks
+        for owner in sorted(shapes, key=len, reverse=True):
+            name = " → ".join(owner)
+            chosen = " chosen" if owner == self.bench.chosen else ""
+            common = {"class_": f"handle{chosen}", "data_drag": {"do": "handle", "on": owner}}
+            stop = 0 if len(shapes) <= _MOST_TAB_STOPS or len(owner) == 1 else -1
+            main, *others = shapes[owner]
+            yield tag("g", tag("title", name), main, tabindex=stop, role="button", aria_label=name, **common)
+            labels += [tag("g", *others, data_label=name, **common)] if others else []
+        yield from labels
+        if self.grid_box:
+            hint = say("Paint on the inputs")
+            yield tag(
+                "g",
+                tag("title", hint),
+                outline(self.grid_box),
+                class_="handle paint",
+                data_drag={"do": "paint"},
+            )

@@ -1,0 +1,98 @@
+"""The network as it is at this moment, in the form that plots take their numbers from."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from netdsl.arrays import Floats, Ints
+from netdsl.data.patterns import PatternSet
+from netdsl.data.scaling import Scaling
+from netdsl.engine.buffers import aligned_zeros
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.simulator import Response, Simulator
+from netdsl.engine.speed.tiers import effort
+from netdsl.live.compiling import can_simulate
+from netdsl.render.plots.runs import Run, State
+from netdsl.steps.session import Observer, Score, Session, rate
+from netdsl.studies.result import Result
+
+# The effort that one picture may take, interpreted and compiled: some tens of milliseconds, and a few.
+_EFFORT = {False: 250_000, True: 8_000_000}
+_MOST_KEPT = 12
+
+
+@dataclass(frozen=True, eq=False)
+class _Present(State):
+    def activity(self, inputs: Floats, neurons: Ints | None = None, nets: bool = False) -> Floats:
+        inputs = np.where(self.circuit.silenced[: self.circuit.inputs], 0.0, inputs)
+        options: dict[str, Any] = {"shown": neurons, "nets": nets, "compiled": can_simulate.is_set()}
+        return Simulator(self.circuit, self.values, inputs, **options)().table
+
+
+class Snapshot(Run):
+    """Good for one study and its data. It follows whichever `session` it is given."""
+
+    def __init__(self, result: Result[Any], first_circuit: Circuit) -> None:
+        super().__init__(result.untrained, "", lambda: result.data, Observer())
+        self.session: Session = result.session
+        self._scaling, self.first_circuit = result.scaling, first_circuit
+        self._kept: dict[Hashable, tuple[Floats, Simulator]] = {}
+
+    @property
+    def final(self) -> State:
+        return _Present(self.session.circuit, self.session.values)
+
+    @property
+    def scaling(self) -> Scaling:
+        return self._scaling
+
+    @property
+    def affordable_patterns(self) -> int:
+        return _EFFORT[can_simulate.is_set()] // effort(self.session.circuit)
+
+    @property
+    def can_score(self) -> bool:
+        """Not while that would hold up the controls for want of compiled code."""
+        return can_simulate.is_set() or sum(map(len, self.sets().values())) <= 4 * self.affordable_patterns
+
+    def respond(self, key: Hashable, patterns: PatternSet, **options: Any) -> Response:
+        """To patterns in the network's units, which are the same whenever `key` is."""
+        circuit, compiled = self.session.circuit, can_simulate.is_set()
+        if (key := (key, circuit, compiled)) not in self._kept:
+            if len(self._kept) >= _MOST_KEPT + len(self.sets()):
+                self._kept.clear()
+            values = aligned_zeros(len(self.session.values))
+            inputs = np.where(circuit.silenced[: circuit.inputs], 0.0, patterns.inputs)
+            self._kept[key] = (
+                values,
+                Simulator(
+                    circuit,
+                    values,
+                    inputs,
+                    patterns.targets,
+                    frequencies=patterns.weights,
+                    compiled=compiled,
+                    **options,
+                ),
+            )
+        values, simulator = self._kept[key]
+        values[:] = self.session.values
+        return simulator()
+
+    def score(self, name: str) -> Score:
+        session, patterns = self.session, self.session.sets[name]
+        with np.errstate(all="ignore"):
+            return rate(session.circuit, session.judge, patterns, self.respond(name, patterns))
+
+    def with_point(self, name: str, row: int, inputs: Floats, like: int | Floats) -> Any:
+        """The data with one row of a set replaced or added. It takes the targets given, or those of a row."""
+        old = self.data.sets[name]
+        rows = np.arange(max(len(old), row + 1))
+        rows[row] = like if isinstance(like, int) else 0
+        new = old.take(rows)
+        new.inputs[row] = inputs
+        if new.targets is not None and not isinstance(like, int):
+            new.targets[row] = like
+        return replace(self.data, sets=self.data.sets | {name: new})

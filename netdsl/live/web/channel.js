@@ -1,0 +1,46 @@
+// Sends one message at a time, and the next when its frame has come. So nothing ever piles up.
+
+class Channel {
+  constructor(showFrame) {
+    this.showFrame = showFrame;
+    this.queue = [];
+    this.transmit = null;
+  }
+
+  open(transmit, greeting) {
+    Object.assign(this, { transmit, waiting: false, queue: greeting.map((message) => ({ message })) });
+    this.flush();
+  }
+
+  close() {
+    this.transmit = null;
+  }
+
+  // Of neighbours in the queue that have the same `stream`, only the later is sent.
+  send(message, stream) {
+    if (!this.transmit) return;
+    if (stream && this.queue.at(-1)?.stream === stream) this.queue.pop();
+    this.queue.push({ message, stream });
+    this.flush();
+  }
+
+  flush() {
+    if (this.waiting || !this.transmit || !this.queue.length) return;
+    clearTimeout(this.timer);
+    cancelAnimationFrame(this.animation);
+    this.waiting = true;
+    this.transmit(this.queue.shift().message);
+  }
+
+  receive(frame) {
+    try {
+      this.showFrame(frame);
+    } finally {
+      this.waiting = false;
+    }
+    const tick = () => this.send({ do: "tick" }, "tick");
+    if (this.queue.length) this.flush();
+    else if (frame.again === 0) this.animation = requestAnimationFrame(tick);
+    else if (frame.again) this.timer = setTimeout(tick, frame.again);
+  }
+}
