@@ -102,7 +102,8 @@ print(sorted({{"numba", "scipy", "sklearn", "matplotlib"}} & set(sys.modules)))
 
 def test_processes_on_a_cold_cache_each_get_their_own_rule_from_a_read_only_install(tmp_path):
     package = tmp_path / "site" / "netdsl"
-    shutil.copytree(Path(netdsl.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    caches = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(netdsl.__file__).parent, package, ignore=caches, copy_function=shutil.copy)
     for folder in [package, *filter(Path.is_dir, package.rglob("*"))]:
         (folder / "__pycache__").touch()  # unlike a permission, this stops root as well
     model = tmp_path / "encoder.net"
