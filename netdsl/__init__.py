@@ -23,6 +23,8 @@ if TYPE_CHECKING:
         UsageError,
     )
     from netdsl.estimators import NetClassifier, NetRegressor
+    from netdsl.exercises.exercise import exercise
+    from netdsl.exercises.table import Tabulator
     from netdsl.experiments.compare import compare
     from netdsl.experiments.lesion import lesion
     from netdsl.explain.tracer import Tracer
@@ -50,6 +52,8 @@ _HOMES = (
     "render.slides",
     "render.plots.compare",
     "render.plots.lesion",
+    "exercises.table",
+    "exercises.exercise",
     "estimators",
 )
 
@@ -69,6 +73,7 @@ __all__ = [
     "PictureError",
     "Pointwise",
     "Result",
+    "Tabulator",
     "Tracer",
     "Training",
     "TrainingError",
@@ -76,6 +81,7 @@ __all__ = [
     "compare",
     "convert",
     "examples",
+    "exercise",
     "from_graph",
     "lesion",
     "load",

@@ -1,5 +1,6 @@
 """The public Model: a thin front to the parts below it."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from pathlib import Path
@@ -20,14 +21,16 @@ from netdsl.network.named_numbers import Values
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import choose, with_data
 from netdsl.studies.result import Result
-from netdsl.studies.running import Runner, Table
+from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
+from netdsl.studies.table import Table
 from netdsl.studies.training import Training, train_study
 from netdsl.style import using
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from netdsl.exercises.exercise import Exercise
     from netdsl.experiments.summary import Summary
 
 Names = str | Sequence[str]
@@ -183,6 +186,27 @@ class Model(Study):
         from netdsl.render.slides import slides
 
         slides(self, path, **options)
+
+    def exercise(self, ask: str | None = None, **options: Any) -> "Exercise":
+        """See `netdsl.exercise`."""
+        from netdsl.exercises.exercise import exercise
+
+        return exercise(self, ask, **options)
+
+    def live(self, language: str | None = None, style: PathLike | None = None) -> Any:
+        """The page of `netdsl live`: in Jupyter as a widget, and elsewhere in a browser until Ctrl-C."""
+        from netdsl.live.documents import source_of
+        from netdsl.live.page import Page
+
+        check_graph(self.graph)
+        page = Page(source_of(self), language=language, style=style)
+        if "ipykernel" in sys.modules:
+            from netdsl.live.widget import LiveWidget
+
+            return LiveWidget(page, self.of)
+        from netdsl.live.server import serve_until_interrupted
+
+        return serve_until_interrupted(page)
 
     def _repr_svg_(self) -> str:
         return self.picture("svg").decode()

@@ -77,8 +77,8 @@ def _report_comparison(comparison: Comparison) -> None:
     rules, one_model = comparison.rules, len({standing.model for standing in comparison.rules}) == 1
     columns = {name: [figure(one.values[name], 10) for one in rules] for name in comparison.swept}
     columns = {f"@{name}": cells for name, cells in columns.items()}
-    if not columns or len(set(comparison.entries)) > 1:
-        columns = {"learn" if one_model else "model": comparison.entries} | columns
+    if not columns or len(set(comparison.entries())) > 1:
+        columns = {"learn" if one_model else "model": comparison.entries()} | columns
     word = "distance" if all(standing.competes for standing in rules) else "E"
     if all(standing.successes is None for standing in rules):
         columns |= _scores(rules, comparison.held_back, word)

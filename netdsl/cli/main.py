@@ -21,7 +21,7 @@ from netdsl.errors import ModelError, NetError, UsageError
 
 # Each command is the function of its name in this module.
 COMMANDS = {
-    **{name: name for name in ("new", "check", "run", "train", "draw", "slides", "plot")},
+    **{name: name for name in ("live", "new", "check", "run", "train", "draw", "slides", "exercise", "plot")},
     **dict.fromkeys(("compare", "lesion"), "experiments"),
     **dict.fromkeys(("logic", "convert", "examples"), "models"),
 }
@@ -44,7 +44,7 @@ def _netdsl(
 ) -> None:
     """Describe a neural network in a few lines; then check, run, train and draw it.
 
-    Start with: netdsl examples
+    Start with: netdsl live
     """
 
 

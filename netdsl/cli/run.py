@@ -17,7 +17,7 @@ from netdsl.errors import UsageError
 from netdsl.experiments.variation import style_for
 from netdsl.model import load
 from netdsl.studies.choosing import choose
-from netdsl.studies.running import Table
+from netdsl.studies.table import Table
 from netdsl.style import using
 
 WIDE = 12  # more columns of one sort than this do not fit a screen

@@ -21,7 +21,7 @@ from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.cli.run import WIDE, say_answers
 from netdsl.cli.scores import judged_columns, recall_text
-from netdsl.errors import counted
+from netdsl.errors import UsageError, counted
 from netdsl.model import Model, load, write_model
 from netdsl.studies.choosing import Choice
 from netdsl.studies.result import Interrupted, Result, StepReport
@@ -44,17 +44,26 @@ def train(
     seed: Seed = None,
     values: With = None,
     trace: Annotated[bool, Option("--trace", help="Show each update as one would work it by hand.")] = False,
+    table: Annotated[bool, Option("--table", help="Show the classic table, a row for each pattern.")] = False,
     json: Json = False,
     *,
     speech: Speech,
 ) -> None:
     """Carry out the model's steps, and report on each data set. Ctrl-C keeps the weights so far."""
     refuse_without_output(output, force=force)
+    if trace and table:
+        raise UsageError("--trace and --table show the same updates in two ways", fix="keep one of them")
     loaded = load(model, given_values(values))
     if output:
         check_model_output(output, force, loaded)
+    if table:
+        from netdsl.exercises.table import Tabulator
+
+        tabulator = Tabulator()
     try:
-        if trace:
+        if table:
+            result = loaded.train(learn, seed=seed, observer=tabulator, **vars(speech))
+        elif trace:
             from netdsl.explain.tracer import Tracer
 
             result = loaded.train(learn, seed=seed, observer=Tracer(remark if json else say), **vars(speech))
@@ -63,11 +72,16 @@ def train(
                 result = loaded.train(learn, seed=seed, observer=Progressing(bar), **vars(speech))
     except Interrupted as interruption:
         result = interruption.result
+    tables = tabulator.by_step(result) if table else []
     if output:
         write_model(result.model, output)
     if json:
-        say_json(result.as_json())
+        say_json(tabulator.as_json(result) if table else result.as_json())
     else:
+        for classic in filter(None, tables):
+            header, *rows = classic.cells()
+            say(f"\n{classic.step.in_full()}")
+            say_table(header, rows, left=())
         _report(result, spaced=trace)
     if output:
         remark(f"wrote {output}")

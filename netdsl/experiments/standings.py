@@ -1,7 +1,7 @@
 """The results of a comparison: medians and quartiles over all runs, the failed ones included."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any, Literal
@@ -177,12 +177,12 @@ class Comparison:
         names = (name for standing in self.rules for name in standing.sets)
         return list(dict.fromkeys([*self.held_back, *names]))
 
-    @property
-    def entries(self) -> list[str]:
+    def entries(self, worded: Callable[[str], str] = str) -> list[str]:
         """For each standing, what sets its model and its steps apart, the swept numbers aside."""
         size = len({tuple(standing.values.values()) for standing in self.rules})
         sweeps = [self.rules[first : first + size] for first in range(0, len(self.rules), size)]
-        models, ways = [sweep[0].model for sweep in sweeps], _differences(list(map(_common_steps, sweeps)))
+        models = [sweep[0].model for sweep in sweeps]
+        ways = list(map(worded, _differences(list(map(_common_steps, sweeps)))))
         if len(set(models)) == len(models) > 1:
             names = models
         elif len(set(models)) == 1:
@@ -191,15 +191,19 @@ class Comparison:
             names = [f"{model}, {way}" for model, way in zip(models, ways, strict=True)]
         return [name for name in names for _ in range(size)]
 
+    def named(self, steps: Callable[[str], str], values: Callable[[Values], str]) -> list[str]:
+        """The `labels`, with steps and named numbers worded by these functions."""
+        entries = self.entries(steps)
+        alike = self.swept and len(set(entries)) == 1
+        return [
+            ", ".join(filter(None, ["" if alike else entry, values(standing.values)]))
+            for entry, standing in zip(entries, self.rules, strict=True)
+        ]
+
     @property
     def labels(self) -> list[str]:
         """For each standing, just what sets it apart from the others."""
-        entries = self.entries
-        alike = self.swept and len(set(entries)) == 1
-        return [
-            ", ".join([*([] if alike else [entry]), *_settings(standing.values)])
-            for entry, standing in zip(entries, self.rules, strict=True)
-        ]
+        return self.named(str, lambda values: ", ".join(_settings(values)))
 
     @property
     def columns(self) -> list[Column]:

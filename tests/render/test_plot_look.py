@@ -32,6 +32,8 @@ CASES = [
     ("patterns", "letters", {"noise": 0.1}),
     ("patterns", "encoder", {}),
     ("confusion", "letters", {}),
+    ("accuracy", "iris", {"learn": "rprop: epochs 30"}),
+    ("predicted", "overfitting", {"learn": "rprop: epochs 30"}),
 ]
 AWKWARD = r"_$x$ \alpha <b>&%"
 

@@ -11,7 +11,6 @@ from netdsl.arrays import Floats, Ints
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.circuit import is_radial
-from netdsl.errors import percent
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of, unnamed
@@ -28,15 +27,25 @@ from netdsl.render.plots.panels import (
     key_for,
     mark,
     name_panel,
+    name_patterns,
     name_point,
     panels,
     ramp,
     sample,
+    word_ticks,
 )
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, marker, series
+from netdsl.render.plots.wording import (
+    set_name,
+    share_text,
+)
 from netdsl.render.theme import Look
+from netdsl.style import (
+    phrase,
+    say,
+)
 
 _MOST_PANELS = 6
 _SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise
@@ -58,13 +67,14 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         plane.draw_regions(outlined=not lines and not _has_straight_border(run, columns))
         entries += plane.draw_patterns(request.set, set_order(runs, request.set)) + lines
         entries += _draw_centres(axes, figure.look, run)
-        name_panel(figure, axes, request.labels(*map(run.text, run.inputs)))
+        name_panel(figure, axes, request.labels(*map(run.axis_text, run.inputs)))
+        word_ticks(axes, run.worded_ends)
         own, apart = [run.outputs[n] for n in columns], len(columns) < len(run.outputs)
         output = run.text(own[0]) if apart or (len(own) == 1 and run.words("label", own)) else ""
         facts = [run.state.when] if run.frames else [] if apart else [_accuracy(run, request.set)]
         facts += [unnamed(word for word in run.words("label", own) if word not in (output, *run.classes))]
         if axes is all_axes[0]:
-            facts += [part_of(most, len(_output_groups(run, request)), "outputs")]
+            facts += [part_of(most, len(_output_groups(run, request)), phrase("{shown} of {count} outputs"))]
             facts += [sampled(run.sets(request.set).values())]
         caption(figure, axes, ", ".join(filter(None, [run.title, output])), *facts)
     key_for(figure, all_axes, entries)
@@ -91,7 +101,11 @@ def _accuracy(run: Run, only: str | None) -> str:
         return ""
     name = run.chosen(only, "test")[0]
     accuracy = run.score(name).accuracy
-    return "" if accuracy is None else f"{name}: {percent(accuracy)} correct"
+    return (
+        ""
+        if accuracy is None
+        else say("{set}: {share} correct", set=set_name(name), share=share_text(accuracy))
+    )
 
 
 class _Plane:
@@ -137,14 +151,18 @@ class _Plane:
                     x, y, lead, [0], colors=[look.colours.ink], linewidths=2 if self.single else 1.3
                 )
 
+    def _colour(self, n: int) -> str:
+        own = self.run.colours.get(self.classes[n]) if n < len(self.classes) else None
+        return class_colour(self.look, self.numbers[n], own)
+
     def _dot(self, n: int, fill: int, size: float) -> Style:
-        return dot(self.look, class_colour(self.look, self.numbers[n]), self.numbers[n], fill, size)
+        return dot(self.look, self._colour(n), self.numbers[n], fill, size)
 
     def _tint(self, n: int) -> str:
         number = self.numbers[n]
         if self.look.theme == "print":
             return ("#FFFFFF", "#DADADA", "#EDEDED", "#C6C6C6")[number % 4]
-        return self.look.colours.tint(class_colour(self.look, number), 0.27)
+        return self.look.colours.tint(self._colour(n), 0.27)
 
     def _shades(self) -> Colormap:
         colours = self.look.colours
@@ -176,6 +194,7 @@ class _Plane:
                 self._draw_amounts(patterns.inputs, patterns.targets[:, self.columns[0]], fill, size)
             else:
                 self.axes.plot(*patterns.inputs.T, **dot(look, ink, 0, fill, size * 0.7))
+        name_patterns(self.axes, [(one.names, one.inputs) for one in sets.values()])
         if run.state.pattern is not None:
             halo = {"marker": "o", "ms": size + 18, "color": look.colours.accent, "alpha": 0.55, "mew": 0}
             mark(self.axes, run.state.pattern, halo, zorder=4)
@@ -242,7 +261,7 @@ def _draw_lines(
         names = []
     ink, labels = look.colours.ink, run.words("label", names)
     few = len(names) <= (_MOST_LINES if labels else _MOST_NAMED)
-    together = unnamed(labels) or "hidden neurons"
+    together = unnamed(labels) or say("hidden neurons")
     styles = {
         name: series(look, n + 1 if few else 1) | {"color": ink, "lw": 2.4 if few else 1.4}
         for n, name in enumerate(names)
@@ -304,4 +323,4 @@ def _draw_centres(axes: Axes, look: Look, run: Run) -> list[Entry]:
             circle = Ellipse(centre, *2 * radii, fill=False, ec=ink, alpha=0.3, lw=1.2, in_layout=False)
             axes.add_patch(circle)
         name_point(axes, centre, run.words("label", [circuit.names[n]]))
-    return [(sample(**style), "centres")]
+    return [(sample(**style), say("centres"))]

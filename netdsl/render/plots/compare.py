@@ -1,7 +1,6 @@
 """Plots a comparison: a row of dots for each contestant, or E against the links left by pruning."""
 
 import math
-from collections.abc import Callable
 from typing import Any, get_args
 
 import numpy as np
@@ -10,13 +9,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from netdsl.arrays import Floats
-from netdsl.errors import PictureError, UsageError, offer, percent
+from netdsl.errors import PictureError, UsageError, offer
 from netdsl.experiments.contestants import RunResult
 from netdsl.experiments.standings import Comparison, Shown, Standing, quantile
 from netdsl.experiments.variation import style_for
 from netdsl.files import PathLike
 from netdsl.limits import CONTESTANTS
 from netdsl.render.notation import number_text
+from netdsl.render.plots.contest import Reading, entry_names, measure_name, readings_of
 from netdsl.render.plots.lettering import SMALL, text_width, wrapped
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.style import (
@@ -31,12 +31,18 @@ from netdsl.render.plots.style import (
     themed,
     whole_axis,
 )
+from netdsl.render.plots.sweep import draw_sweep
+from netdsl.render.plots.wording import (
+    error_name,
+    set_phrase,
+    share_text,
+)
 from netdsl.render.theme import Look
-from netdsl.style import using
+from netdsl.style import (
+    say,
+    using,
+)
 
-Reading = Callable[[RunResult], float | None]
-
-_MOST_SETS = 3
 _DEPTH = 0.01
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread the dots evenly over a row
 
@@ -58,7 +64,6 @@ def plot_comparison(
     """
     if not isinstance(comparison, Comparison):
         raise UsageError("this plot is of a comparison", fix="make one with `netdsl.compare`")
-    CONTESTANTS.check(len(comparison.rules))
     possible = _possible(comparison)
     if show is not None and show not in get_args(Shown):
         raise UsageError(f"a comparison has no `{show}` to show", fix=offer(str(show), possible))
@@ -67,7 +72,11 @@ def plot_comparison(
             f"not every contestant has `{show}` to show", fix=f"choose from {', '.join(possible)}"
         )
     with using(style_for(comparison.style, language, style)), themed(Look(**look), title) as figure:
-        if (show := show or possible[0]) == "pruning":
+        if (show := show or possible[0]) != "pruning" and comparison.swept:
+            draw_sweep(figure, comparison, show, Request(xlabel=xlabel, ylabel=ylabel))
+            return figure
+        CONTESTANTS.check(len(comparison.rules))
+        if show == "pruning":
             _draw_pruning(figure, comparison, xlabel, ylabel)
         else:
             _draw_rows(figure, comparison, show, xlabel, ylabel)
@@ -98,7 +107,9 @@ def _draw_rows(
     panels = figure.subplots(1, len(readings), sharey=True, sharex=True, squeeze=False)[0]
     pitch = (height - 170) / len(rules)
     lines = int(np.clip(pitch / 23, 1, 3))
-    labels = [wrapped(text, (0.3 if lines > 1 else 0.45) * width, LABEL, lines) for text in comparison.labels]
+    labels = [
+        wrapped(text, (0.3 if lines > 1 else 0.45) * width, LABEL, lines) for text in entry_names(comparison)
+    ]
     everything = [reading(run) for reading in readings.values() for one in rules for run in one.results]
     values = [value for value in everything if value is not None and math.isfinite(value)] or [0.0, 1.0]
     if show == "error":  # a few exact fits, at 1e-30, must not squeeze all the rest into a corner
@@ -125,22 +136,9 @@ def _draw_rows(
 
 def _readings(comparison: Comparison, show: str) -> dict[str, Reading]:
     """For each panel, its axis's name and a run's place on it."""
-    if show in ("epochs", "links"):
-        return {show: lambda run: getattr(run, show)}
-    key, words = ("accuracy", "accuracy") if show == "accuracy" else ("error_per_pattern", "E per pattern")
-    if show == "error" and all(standing.competes for standing in comparison.rules):
-        words = "mean distance"
-
-    def reading(name: str) -> Reading:
-        return lambda run: getattr(run.sets.get(name), key, None)
-
-    scored = [
-        name
-        for name in comparison.set_names
-        if any(reading(name)(standing.results[0]) is not None for standing in comparison.rules)
-    ]
-    gap = "\n" if len(scored) > 1 else ", "
-    return {f"{words}{gap}{name} set": reading(name) for name in scored[:_MOST_SETS]}
+    readings, measure = readings_of(comparison, show), measure_name(comparison, show)
+    gap = "\n" if len(readings) > 1 else ", "
+    return {f"{measure}{gap}{set_phrase(name)}" if name else measure: one for name, one in readings.items()}
 
 
 def _ends(values: list[float], logarithmic: bool) -> tuple[float, float]:
@@ -204,7 +202,9 @@ def _row(
     if math.isfinite(median):
         axes.plot([middle] * 2, [row - half, row + half], color=colours.ink, solid_capstyle="butt")
         if labelled:
-            text = percent(median) if show == "accuracy" else number_text(median, 2 if show == "error" else 3)
+            text = (
+                share_text(median) if show == "accuracy" else number_text(median, 2 if show == "error" else 3)
+            )
             axes.annotate(text, (middle, row - half), (0, 5), textcoords="offset points", ha="center")
 
 
@@ -212,29 +212,34 @@ def _successes(figure: Plot, axes: Axes, rules: list[Standing]) -> None:
     beside = axes.get_yaxis_transform()
     place: dict[str, Any] = {"xycoords": beside, "textcoords": "offset points", "xytext": (14, 0)}
     for row, standing in enumerate(rules):
-        axes.annotate(f"{standing.successes:,} of {standing.runs:,}", (1, row), va="center", **place)
+        axes.annotate(
+            say("{part} of {count}", part=standing.successes, count=standing.runs),
+            (1, row),
+            va="center",
+            **place,
+        )
     if not figure.look.bare:
-        axes.annotate("successes", (1, -0.6), color=figure.look.colours.muted, fontsize=SMALL, **place)
+        axes.annotate(say("successes"), (1, -0.6), color=figure.look.colours.muted, fontsize=SMALL, **place)
 
 
 def _key(figure: Plot, any_failed: bool, show: str) -> list[tuple[Any, str]]:
     colours = figure.look.colours
     dot: dict[str, Any] = {"color": colours.link, "linestyle": "none"}
-    cross = Line2D([], [], marker="x", mew=2, **dot), "failed" if show == "epochs" else "diverged"
+    cross = Line2D([], [], marker="x", mew=2, **dot), say("failed") if show == "epochs" else say("diverged")
     return [
-        (Line2D([], [], marker="o", mew=0, **dot), "one seed"),
+        (Line2D([], [], marker="o", mew=0, **dot), say("one seed")),
         *([cross] if any_failed else []),
-        (Line2D([], [], marker="|", ms=20, mew=3, color=colours.ink, linestyle="none"), "median"),
-        (Patch(color=colours.tint(colours.link), linewidth=0), "middle half"),
+        (Line2D([], [], marker="|", ms=20, mew=3, color=colours.ink, linestyle="none"), say("median")),
+        (Patch(color=colours.tint(colours.link), linewidth=0), say("middle half")),
     ]
 
 
 def _draw_pruning(figure: Plot, comparison: Comparison, xlabel: str | None, ylabel: str | None) -> None:
     axes = figure.add_subplot()
-    name_axes(figure, axes, *Request(xlabel=xlabel, ylabel=ylabel).labels("links left", "E per pattern"))
+    name_axes(figure, axes, *Request(xlabel=xlabel, ylabel=ylabel).labels(say("links left"), error_name()))
     axes.grid(axis="y")
     entries, seen = list[tuple[Any, str]](), list[Floats]()
-    for number, (standing, label) in enumerate(zip(comparison.rules, comparison.labels, strict=True)):
+    for number, (standing, label) in enumerate(zip(comparison.rules, entry_names(comparison), strict=True)):
         links, low, median, high = np.array(standing.pruning_curve, float).reshape(-1, 4).T
         style: dict[str, Any] = series(figure.look, number, marked=True) | {"markevery": [-1], "ms": 13}
         entries.append((axes.plot(links, median, zorder=3, **style)[0], label))
@@ -255,5 +260,5 @@ def _draw_pruning(figure: Plot, comparison: Comparison, xlabel: str | None, ylab
     whole_axis(axes.xaxis)
     if comparison.seeds > 1:
         band = Patch(color=figure.look.colours.link, alpha=0.18, linewidth=0)
-        entries.append((band, f"middle half of {comparison.seeds:,} seeds"))
+        entries.append((band, say("middle half of {count} seeds", count=comparison.seeds)))
     legend(figure, entries)

@@ -8,21 +8,31 @@ from matplotlib.axes import Axes
 from netdsl.errors import PictureError
 from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unnamed
 from netdsl.render.plots.panels import Entry, Style, caption, cross, mark, name_panel, panels, ring, sample
-from netdsl.render.plots.recording import Leg, legs_of
+from netdsl.render.plots.recording import Leg, Measure, legs_of
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, legend, log_axis, marker, series, whole_axis
+from netdsl.render.plots.style import Plot, legend, log_axis, marker, percent_axis, series, whole_axis
+from netdsl.render.plots.wording import (
+    error_name,
+    set_phrase,
+)
+from netdsl.style import (
+    decimal,
+    phrase,
+    say,
+)
 
 _DEPTH = 1e-9  # a logarithmic axis reaches this far below the greatest error of a sound run
-_XLABELS = {"epochs": "epoch", "links": "links left", "steps": ""}
+_XLABELS = {"epochs": phrase("epoch"), "links": phrase("links left"), "steps": ""}
 _Course = tuple[str, list[Leg]]  # a run's name, and its legs along one axis
 
 
-def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
-    trained = [legs_of(run, request.set) for run in runs]
-    scaled = all(run.scales_outputs for run in runs)
+def draw(figure: Plot, runs: Sequence[Run], request: Request, measure: Measure = "error_per_pattern") -> None:
+    trained, by_accuracy = [legs_of(run, request.set, measure) for run in runs], measure == "accuracy"
+    scaled = by_accuracy or all(run.scales_outputs for run in runs)
     names = [
-        f"{run.title}, in scaled units" if run.scales_outputs and not scaled else run.title for run in runs
+        say("{name}, in scaled units", name=run.title) if run.scales_outputs and not scaled else run.title
+        for run in runs
     ]
     courses = list(zip(names, trained, strict=True))
     sets = list(dict.fromkeys(name for _, legs in courses for leg in legs for name in leg.errors))
@@ -31,21 +41,25 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     shown = _shown(courses, len(sets) > 1)
     all_axes, entries = panels(figure, len(shown), share_y=True), []
     competes = all(run.study.graph.nodes[name]["kind"] == "winner" for run in runs for name in run.outputs)
-    ylabel = "E per pattern, in scaled units" if scaled else "E per pattern"
-    if competes:
-        ylabel = f"mean distance to the winner {runs[0].units(runs[0].scaling)}".strip()
+    ylabel = say("{name}, in scaled units", name=error_name()) if scaled else error_name()
+    if by_accuracy:
+        ylabel = say("accuracy")
+    elif competes and runs[0].units(runs[0].scaling):
+        ylabel = say("mean distance to the winner in scaled units")
+    elif competes:
+        ylabel = say("mean distance to the winner")
     for axes, (along, name, own) in zip(all_axes, shown, strict=True):
         for label, legs in own:
             number = [name for name, _ in courses].index(label)
             entries += _draw_curves(figure, axes, legs, sets, label if len(own) > 1 else "", number)
-        facts = [about_set(sets[0], f"{sets[0]} set")] if len(sets) == 1 and sets != ["train"] else []
+        facts = [about_set(sets[0], set_phrase(sets[0]))] if len(sets) == 1 and sets != ["train"] else []
         if len(own) == 1:
             facts += [_mark_steps(figure, axes, own[0][1], len(shown)), *(leg.note for leg in own[0][1])]
         _scale_x(axes, along, own)
-        name_panel(figure, axes, request.labels(_XLABELS[along], ylabel), shared_y=True)
+        name_panel(figure, axes, request.labels(say(_XLABELS[along]), ylabel), shared_y=True)
         caption(figure, axes, name, *facts)
         axes.grid(axis="y")
-    _scale_y(all_axes[0], [leg for _, legs in courses for leg in legs])
+    (_scale_shares if by_accuracy else _scale_y)(all_axes[0], [leg for _, legs in courses for leg in legs])
     for axes, (_, _, own) in zip(all_axes, shown, strict=True):
         for leg in (leg for _, legs in own for leg in legs if leg.diverged):
             _mark_divergence(figure, axes, leg)
@@ -122,7 +136,7 @@ def _scale_x(axes: Axes, along: str, courses: list[_Course]) -> None:
     legs = [leg for _, own in courses for leg in own]
     whole_axis(axes.xaxis, 6)
     if along == "steps":
-        axes.set_xticks([0, *(leg.x[-1] for leg in legs)], ["start", *(leg.name for leg in legs)])
+        axes.set_xticks([0, *(leg.x[-1] for leg in legs)], [say("start"), *(leg.name for leg in legs)])
         axes.margins(x=0.12)
     elif along == "links":
         axes.invert_xaxis()
@@ -130,7 +144,7 @@ def _scale_x(axes: Axes, along: str, courses: list[_Course]) -> None:
         axes.set_xscale("symlog", linthresh=1, linscale=0.3)  # or the quick ones would be a sliver
         axes.set_xlim(0, 1.2 * max(ends))
         counts = [0, *(10**power for power in range(len(f"{max(ends):.0f}")))]
-        axes.set_xticks(counts, [f"{count:,}" for count in counts])
+        axes.set_xticks(counts, [decimal(count, ",") for count in counts])
         axes.minorticks_off()
     else:
         axes.margins(x=0.015)
@@ -145,6 +159,12 @@ def _parting(legs: list[Leg]) -> float:
             return np.inf
         tops += [errors[leg.best :].max() for errors in leg.errors.values()]
     return max(tops)
+
+
+def _scale_shares(axes: Axes, legs: list[Leg]) -> None:
+    least = min(min(y.min() for leg in legs for y in leg.errors.values()), 0.9)
+    axes.set_ylim(least - 0.04 * (1 - least), 1 + 0.04 * (1 - least))
+    percent_axis(axes.yaxis)
 
 
 def _scale_y(axes: Axes, legs: list[Leg]) -> None:

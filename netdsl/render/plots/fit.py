@@ -10,11 +10,32 @@ from netdsl.arrays import Floats, Ints
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of
 from netdsl.render.plots.measures import padded, sampled, set_order, some
-from netdsl.render.plots.panels import Entry, Style, caption, dot, dot_size, mark, name_panel, panels, sample
+from netdsl.render.plots.panels import (
+    Entry,
+    Style,
+    caption,
+    dot,
+    dot_size,
+    mark,
+    name_panel,
+    name_patterns,
+    panels,
+    sample,
+    word_ticks,
+)
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, plain_axis, series
+from netdsl.render.plots.wording import (
+    error_name,
+    set_name,
+)
 from netdsl.render.theme import Look
+from netdsl.style import (
+    phrase,
+    say,
+    separated,
+)
 
 _SAMPLES = 500
 _MOST_OUTPUTS = 6
@@ -30,22 +51,27 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     x = np.linspace(across[0], across[1], _SAMPLES)[:, None]
     heights = request.range[1] if len(request.range) > 1 else _heights(runs, x, bool(request.range))
     with_bases = len(runs) <= 3 and any(_bases(run, request).size for run in runs)
-    ylabels = [run.text(run.outputs[0]) if len(run.outputs) == 1 else "outputs" for run in runs]
+    ylabels = [run.text(run.outputs[0]) if len(run.outputs) == 1 else say("outputs") for run in runs]
     for number, (axes, run) in enumerate(zip(panels(figure, len(runs), share_y=True), runs, strict=True)):
         entries += _draw_fit(axes, look, run, x, set_order(runs, request.set))
+        word_ticks(axes, run.worded_ends)
         axes.set(xlim=across, ylim=heights)
         name_panel(
             figure, axes, request.labels(run.text(run.inputs[0]), ylabels[number]), len({*ylabels}) == 1
         )
         facts = [run.state.when, _errors(run, request.set, len(runs) + bool(run.frames))]
-        facts.append(part_of(_MOST_OUTPUTS, len(run.outputs), "outputs"))
+        facts.append(part_of(_MOST_OUTPUTS, len(run.outputs), phrase("{shown} of {count} outputs")))
         facts.append(sampled(run.sets(request.set).values()))
         bases = _bases(run, request)
-        facts += [part_of(_MOST_BASES, len(bases), "hidden neurons")] if with_bases else []
+        facts += (
+            [part_of(_MOST_BASES, len(bases), phrase("{shown} of {count} hidden neurons"))]
+            if with_bases
+            else []
+        )
         caption(figure, axes, run.title, *facts)
         if with_bases:
             strip = _strip_under(figure, axes)
-            strip.set_ylabel("" if number or look.bare else "hidden")
+            strip.set_ylabel("" if number or look.bare else say("hidden"))
             entries += _draw_bases(strip, look, run, x, bases[some(len(bases), _MOST_BASES)])
     legend(figure, entries)
 
@@ -78,7 +104,7 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
     entries: list[Entry] = []
     for n, y in enumerate(run.answers(x).T[:_MOST_OUTPUTS]):
         (curve,) = axes.plot(x, y, zorder=6, lw=3.5, **series(look, n))
-        entries.append((curve, run.text(run.outputs[n]) if several else "network"))
+        entries.append((curve, run.text(run.outputs[n]) if several else say("network")))
         for name, patterns in sets.items():
             fill = order[name]
             assert patterns.targets is not None
@@ -89,6 +115,11 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
             mark(axes, points, style, zorder=4 if fill else 5 if len(patterns) > 30 else 7)
             key = dot(look, colours.muted if several else own, fill, fill, 10)
             entries.append((sample(**key), about_set(name)))
+    if not several:
+        name_patterns(
+            axes,
+            [(one.names, np.column_stack([one.inputs, np.asarray(one.targets)])) for one in sets.values()],
+        )
     return entries
 
 
@@ -101,9 +132,9 @@ def _errors(run: Run, only: str | None, crowd: int) -> str:
                 error = np.sqrt(np.mean(np.square(run.answers(patterns.inputs) - patterns.targets)))
             else:
                 error = run.score(name).error_per_pattern
-            errors.append(f"{name} {number_text(error, 2)}")
-    measure = "RMSE" if run.scales_outputs else "E per pattern"
-    return f"{measure}: {', '.join(errors)}" if errors else ""
+            errors.append(f"{set_name(name)} {number_text(error, 2)}")
+    measure = say("RMSE") if run.scales_outputs else error_name()
+    return f"{measure}: {separated(errors)}" if errors else ""
 
 
 def _bases(run: Run, request: Request) -> Ints:

@@ -6,13 +6,20 @@ import numpy as np
 from matplotlib.patches import Patch
 
 from netdsl.errors import UsageError
-from netdsl.experiments.lesion import Lesions
+from netdsl.experiments.lesion import Lesions, meaning_of
 from netdsl.experiments.variation import style_for
 from netdsl.files import PathLike
 from netdsl.render.plots.panels import sample
 from netdsl.render.plots.style import Plot, legend, name_axes, percent_axis, plain_axis, themed
+from netdsl.render.plots.wording import (
+    error_name,
+    set_phrase,
+)
 from netdsl.render.theme import Look
-from netdsl.style import using
+from netdsl.style import (
+    say,
+    using,
+)
 
 
 def plot_lesions(
@@ -29,10 +36,11 @@ def plot_lesions(
     if not isinstance(lesions, Lesions):
         raise UsageError("this plot is of lesions", fix="make them with `netdsl.lesion`")
     count, by_accuracy = len(lesions.meanings), lesions.measure == "accuracy"
-    ylabel = f"{lesions.measure_text}, {lesions.set} set" if ylabel is None else ylabel
     with using(style_for(lesions.style, language, style)), themed(Look(**look), title) as figure:
         colours, panels = figure.look.colours, figure.subplots(1, count, sharey=True, squeeze=False)[0]
-        for number, (kind, meaning) in enumerate(lesions.meanings.items()):
+        measures = {"accuracy": say("accuracy"), "error": error_name(), "distance": say("mean distance")}
+        ylabel = f"{measures[lesions.measure]}, {set_phrase(lesions.set)}" if ylabel is None else ylabel
+        for number, kind in enumerate(lesions.meanings):
             axes, colour, levels = panels[number], colours.series[number], lesions.of(kind)
             rows = [(one.damage, one.accuracy if by_accuracy else one.error, one.sd) for one in levels]
             damage, mean, sd = np.array(rows).T
@@ -43,7 +51,7 @@ def plot_lesions(
             axes.grid(axis="y")
             plain_axis(axes.xaxis, 10 if count == 1 else 6 // count)
             percent_axis(axes.xaxis)
-            across = meaning if xlabel is None else xlabel
+            across = meaning_of(kind, lesions.neurons, lesions.flips) if xlabel is None else xlabel
             name_axes(figure, axes, across, None if number else ylabel, 1 / count + 0.06)
         panels[0].set_ylim(0, 1.02 if by_accuracy else None)
         plain_axis(panels[0].yaxis, 5)
@@ -51,6 +59,8 @@ def plot_lesions(
             percent_axis(panels[0].yaxis)
         if lesions.repeats > 1:
             colour = colours.series[0] if count == 1 else colours.link
-            line = sample(color=colour, marker="o"), f"mean of {lesions.repeats:,} repeats"
-            legend(figure, [line, (Patch(color=colour, alpha=0.25, linewidth=0), "± 1 standard deviation")])
+            line = sample(color=colour, marker="o"), say("mean of {count} repeats", count=lesions.repeats)
+            legend(
+                figure, [line, (Patch(color=colour, alpha=0.25, linewidth=0), say("± 1 standard deviation"))]
+            )
     return figure

@@ -4,10 +4,9 @@ from bisect import bisect
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from netdsl.errors import listed
-from netdsl.network.named_numbers import Values
 from netdsl.render import fonts, notation
-from netdsl.style import decimal, separated
+from netdsl.render.plots.wording import set_name
+from netdsl.style import say
 
 SMALL = 16  # no text is smaller
 
@@ -18,18 +17,22 @@ class Kept(str):
 
 def about_set(name: str, text: str | None = None) -> str:
     """A set's name, or a text with it. Only the usual names are ours."""
-    text = name if text is None else text
+    text = set_name(name) if text is None else text
     return text if name in ("train", "validation", "test") else Kept(text)
 
 
-def part_of(shown: int, count: int, things: str) -> str:
-    return Kept(f"{shown:,} of {count:,} {things}") if shown < count else ""
+def part_of(shown: int, count: int, words: str) -> str:
+    """`words` is a phrase with both numbers."""
+    return Kept(say(words, shown=shown, count=count)) if shown < count else ""
 
 
 def unnamed(words: Iterable[str]) -> str:
     """The remark for the user's words that have no room."""
     words = list(words)
-    return Kept(f"{len(words):,} not named: {listed(words, 4)}") if words else ""
+    names = ", ".join(words[:4])
+    if len(words) > 4:
+        names = say("{names} and {count} more", names=names, count=len(words) - 4)
+    return Kept(say("{count} not named: {names}", count=len(words), names=names)) if words else ""
 
 
 def kept(texts: Sequence[str], bare: bool) -> list[str]:
@@ -76,8 +79,3 @@ def neuron_text(name: str, node: Mapping[str, Any] | None = None) -> str:
         return Kept(node["label"])
     (run,) = notation.name(name)
     return run.text + fonts.subscript(run)
-
-
-def settings_text(values: Values) -> str:
-    """`n = 8`, for the named numbers that are swept."""
-    return separated(f"{name} = {decimal(value, '.10g')}" for name, value in values.items())

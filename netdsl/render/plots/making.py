@@ -12,7 +12,6 @@ from netdsl.files import PathLike
 from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
-from netdsl.render.plots.lettering import settings_text
 from netdsl.render.plots.request import (
     FILMS,
     KINDS,
@@ -27,6 +26,7 @@ from netdsl.render.plots.request import (
 )
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.timeline import moments
+from netdsl.render.plots.wording import settings_text
 from netdsl.render.theme import Look
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import data_of
@@ -171,7 +171,9 @@ def _runs(
         for values, own in swept(study, sweep, studies)
     ]
     if len(variants) > 1 and (not KINDS[kind].compares or kind == "surface"):
-        raise UsageError(f"the plot `{kind}` shows one model", fix="error, boundary and fit show several")
+        raise UsageError(
+            f"the plot `{kind}` shows one model", fix="error, accuracy, boundary and fit show several"
+        )
     for model, own, called in variants:
         check_graph(own.graph)
         study = varied(own, learn, seed, data)

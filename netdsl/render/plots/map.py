@@ -26,6 +26,7 @@ from netdsl.render.plots.panels import (
     key_for,
     mark,
     name_panel,
+    name_patterns,
     name_point,
     panels,
     sample,
@@ -35,13 +36,20 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
+from netdsl.render.plots.wording import (
+    set_phrase,
+)
+from netdsl.style import (
+    phrase,
+    say,
+)
 
 VIEWS = ("space", "prototypes", "distances", "classes")
 _CAPTIONS = {
-    "space": "in input space",
-    "prototypes": "prototypes",
-    "distances": "U-matrix",
-    "classes": "classes",
+    "space": phrase("in input space"),
+    "prototypes": phrase("prototypes"),
+    "distances": phrase("U-matrix"),
+    "classes": phrase("classes"),
 }
 _MOST_TILES = 20  # along one side
 _MOST_CLASSES = 12  # more names than these need the whole page
@@ -60,7 +68,11 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     all_axes, entries = panels(figure, len(views)), []
     for axes, view in zip(all_axes, views, strict=True):
         entries += getattr(chart, f"draw_{view}")(axes, figure.points[0] / len(views))
-        facts = [_CAPTIONS[view]] if not runs[0].frames or len(views) > 1 else []
+        facts = (
+            [say("patterns") if view == "classes" and chart.by_name else say(_CAPTIONS[view])]
+            if not runs[0].frames or len(views) > 1
+            else []
+        )
         caption(
             figure, axes, "", *facts, *chart.remarks(view), *(chart.facts(views) if view == views[0] else ())
         )
@@ -94,14 +106,14 @@ class _Map(Winners):
         run, neurons = self.run, [self.run.final.circuit.names[n] for n in self.neurons]
         return [
             run.state.when,
-            about_set(self.set, f"{self.set} set") if self.set != "train" else "",
+            about_set(self.set, set_phrase(self.set)) if self.set != "train" else "",
             Kept(", ".join(run.words("caption", neurons))),
             "" if "space" in views else unnamed(run.words("label", neurons)),
         ]
 
     def remarks(self, view: str) -> list[str]:
         if view == "prototypes":
-            return [part_of(1, self._stride**2, "neurons")]
+            return [part_of(1, self._stride**2, phrase("{shown} of {count} neurons"))]
         if view == "distances":
             return [self.run.units(self.run.scaling)]
         return [sampled([self.patterns])] if view == "space" else []
@@ -110,20 +122,24 @@ class _Map(Winners):
     def _stride(self) -> int:
         return -(-max(self.shape) // _MOST_TILES)
 
+    def _colour(self, n: int) -> str:
+        return class_colour(self.look, n, self.run.colours.get(self.names[n]))
+
     def _cross_out(self, axes: Axes, points: Any, size: float) -> list[Entry]:
         axes.plot(*points[self.idle].T, **cross(self.look, min(size, 16)))
-        return [(sample(**cross(self.look, 12)), "never wins")] if self.some_stay_idle else []
+        return [(sample(**cross(self.look, 12)), say("never wins"))] if self.some_stay_idle else []
 
     def draw_space(self, axes: Axes, room: float) -> list[Entry]:
         look, run, rows, colours = self.look, self.run, some(len(self.patterns)), self.look.colours
         points, entries = self.flat(run.scaled[self.set].inputs[rows]), []
-        labels = np.full(len(rows), -1) if self.labels is None else self.labels[rows]
+        labels = np.full(len(rows), -1) if self.labels is None or self.by_name else self.labels[rows]
         for n in np.unique(labels):
-            colour = class_colour(look, n) if n >= 0 else colours.dimmed
-            shape, name = max(n, 0), self.names[n] if n >= 0 else "patterns"
+            colour = self._colour(n) if n >= 0 else colours.dimmed
+            shape, name = max(n, 0), self.names[n] if n >= 0 else say("patterns")
             style = dot(look, colour, shape, 0, 0.8 * dot_size(len(points)))
             mark(axes, points[labels == n], style, zorder=1)
             entries.append((sample(**dot(look, colour, shape, 0, 11)), name))
+        name_patterns(axes, [(self.patterns.names, points)])
         here = self.flat(self.prototypes(run.state))
         colour = colours.ink if labels[0] >= 0 else colours.positive
         if self.ordered:
@@ -137,10 +153,16 @@ class _Map(Winners):
         everywhere = np.concatenate([points, *(self.flat(self.prototypes(state)) for state in run.states)])
         frame_plane(axes, [padded(column, 0.05) for column in everywhere.T])
         names = (
-            [*map(run.text, run.inputs), ""][:2] if len(run.inputs) <= 2 else ["component 1", "component 2"]
+            [*map(run.axis_text, run.inputs), ""][:2]
+            if len(run.inputs) <= 2
+            else [say("component {number}", number=n) for n in (1, 2)]
         )
         name_panel(self.figure, axes, self.request.labels(*names))
-        return [*entries, (sample(**busy | {"ms": 11}), "neurons"), *self._cross_out(axes, here, 1.3 * size)]
+        return [
+            *entries,
+            (sample(**busy | {"ms": 11}), say("neurons")),
+            *self._cross_out(axes, here, 1.3 * size),
+        ]
 
     def _frame_grid(self, axes: Axes, room: float, tall: float = 1) -> float:
         """A cell is 1 × 1; returns about its width in points."""
@@ -179,7 +201,10 @@ class _Map(Winners):
         draw_tiles(axes, [self.distances(self.run.state)], [(0, 0)], self.shape[::-1], shades, colours.silent)
         self._frame_grid(axes, room)
         patches = (Patch(fc=shades.to_rgba(end), ec=colours.silent) for end in ends)
-        texts = f"neighbours {number_text(ends[0], 2)} apart", f"{number_text(ends[1], 2)} apart"
+        texts = (
+            say("neighbours {distance} apart", distance=number_text(ends[0], 2)),
+            say("{distance} apart", distance=number_text(ends[1], 2)),
+        )
         return list(zip(patches, texts, strict=True))
 
     def _residents(self) -> Mask:
@@ -199,7 +224,7 @@ class _Map(Winners):
             axes.set_aspect(cell / wide)
         places = self.places[:, ::-1] + 0.5
         won, residents = self.wins.any(axis=1), self._residents()
-        tints = [look.colours.tint(class_colour(look, n), 0.3 if written else 0.18) for n in best[won]]
+        tints = [look.colours.tint(self._colour(n), 0.3 if written else 0.18) for n in best[won]]
         axes.bar(places[won, 0], 0.94, 0.94, places[won, 1] - 0.47, color=tints)
         entries: list[Entry] = []
         if written:
@@ -212,7 +237,7 @@ class _Map(Winners):
                 write(axes, x, y, text, va=anchor, size=size, linespacing=1)
         else:
             for n, name in enumerate(self.names):
-                colour = class_colour(look, n)
+                colour = self._colour(n)
                 mark(axes, places[won & (best == n)], dot(look, colour, n, 0, min(cell * 0.55, 24)))
                 entries.append((sample(**dot(look, colour, n, 0, 11)), name))
         return entries + self._cross_out(axes, places, cell * 0.4)

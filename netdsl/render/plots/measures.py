@@ -18,8 +18,12 @@ from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run, State
 from netdsl.seeds import stream
 from netdsl.steps.competition import grid_places, pools
+from netdsl.style import (
+    phrase,
+)
 
 _MOST_POINTS = 2000  # patterns drawn of one set
+_MOST_NAMES = 100  # patterns that a map names, where they have no classes
 _EFFORT = 1.5e9
 _COARSE, _HALVINGS = 49, 3  # which makes 385 points a side
 _SPARING = 10_000  # about the most points that refining presents
@@ -92,7 +96,11 @@ def some(count: int, most: int = _MOST_POINTS) -> Ints:
 def sampled(sets: Iterable[PatternSet]) -> str:
     """The remark for sets of which only `some` patterns are drawn."""
     sizes = [len(patterns) for patterns in sets]
-    return part_of(sum(min(size, _MOST_POINTS) for size in sizes), sum(sizes), "patterns drawn")
+    return part_of(
+        sum(min(size, _MOST_POINTS) for size in sizes),
+        sum(sizes),
+        phrase("{shown} of {count} patterns drawn"),
+    )
 
 
 def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
@@ -149,8 +157,9 @@ class Winners:
         self.shape = tuple(self.places.max(axis=0) + 1)
         self.names: tuple[str, ...] = ()
         self.labels: Ints | None = None
-        if self.patterns.classes:
-            names, self.labels = np.unique(self.patterns.classes, return_inverse=True)
+        self.by_name = not self.patterns.classes and 0 < len(self.patterns.names or ()) <= _MOST_NAMES
+        if words := self.patterns.names if self.by_name else self.patterns.classes:
+            names, self.labels = np.unique(words, return_inverse=True)
             self.names = tuple(map(Kept, names.tolist()))
 
     @cached_property

@@ -15,14 +15,18 @@ from matplotlib.patches import Rectangle
 
 from netdsl.arrays import Floats
 from netdsl.render.notation import number_text
-from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
+from netdsl.render.plots.lettering import SMALL, Kept, kept, shortened, text_width, wrapped
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes, plain_axis
 from netdsl.render.theme import Look
+from netdsl.style import (
+    language,
+)
 
 Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend
 LINE = 23.0  # the height of a line of text
+_MOST_NAMED = 24
 BAR = 95.0  # the width of a colour bar with its numbers
 
 
@@ -61,15 +65,23 @@ def caption(figure: Plot, axes: Axes, name: str, *facts: str) -> None:
     room = figure.points[0] * _share(axes) - 40
     always = kept(facts, bare=True)
     ours = [fact for fact in kept(facts, figure.look.bare) if fact not in always]
-    parts = (name, 3), (" · ".join(always), 4), (" · ".join(ours), 1)
-    axes.set_title("\n".join(wrapped(text, room, LABEL, lines) for text, lines in parts if text))
+    lines = 1 if language().code == "en" else 3  # translations run longer
+    parts = (name, 3), (" · ".join(always), 4), (" · ".join(ours), lines)
+    axes.set_title("\n".join(wrapped(text, room, LABEL, most) for text, most in parts if text))
 
 
 def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) -> None:
     """A legend beside a lone square panel, where there is room to spare; else under the panels."""
     (width, height), axes = figure.points, all_axes[0]
     handles = {text: handle for handle, text in entries}
-    if len(all_axes) > 1 or axes.get_aspect() == "auto" or width < 1.5 * height or len(handles) > height / 34:
+    too_long = any(text_width(text) > width - height - 130 for text in handles if not isinstance(text, Kept))
+    if (
+        too_long
+        or len(all_axes) > 1
+        or axes.get_aspect() == "auto"
+        or width < 1.5 * height
+        or len(handles) > height / 34
+    ):
         legend(figure, entries)
     elif names := kept([*handles], figure.look.bare):
         texts = [shortened(text, width - height - 130) for text in names]
@@ -86,10 +98,11 @@ def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
     axes.spines[:].set_visible(True)
 
 
-def class_colour(look: Look, number: int) -> str:
+def class_colour(look: Look, number: int, chosen: str | None = None) -> str:
+    """The colour that the model has `chosen` for it, or else the theme's."""
     own = look.colours.series
     colours = own[:2] + own[3:4] if look.theme == "print" else look.colours.classes
-    return colours[number % len(colours)]
+    return look.colours.chosen(chosen) or colours[number % len(colours)]
 
 
 def ramp(*colours: str) -> Colormap:
@@ -129,6 +142,26 @@ def mark(axes: Axes, points: Any, style: Style, **more: Any) -> None:
 def name_point(axes: Axes, point: Floats, words: list[str]) -> None:
     for word in words:
         axes.annotate(word, tuple(point), (9, 9), textcoords="offset points", zorder=7, in_layout=False)
+
+
+def name_patterns(axes: Axes, sets: Sequence[tuple[Sequence[str] | None, Floats]]) -> None:
+    """Each set's names beside its points, if they are few. Patterns at one point share a label."""
+    named = [
+        (name, tuple(point))
+        for names, points in sets
+        for name, point in zip(names or (), points, strict=False)
+    ]
+    if len(named) <= _MOST_NAMED:
+        for point in dict.fromkeys(point for _, point in named):
+            names = ", ".join(name for name, own in named if own == point)
+            name_point(axes, np.array(point), [shortened(names, 220)])
+
+
+def word_ticks(axes: Axes, ends: Sequence[dict[float, str]]) -> None:
+    """For inputs that stand for two words: the words in place of numbers, across and then up."""
+    for axis, words in zip((axes.xaxis, axes.yaxis), ends, strict=False):
+        if words:
+            axis.set_ticks(list(words), [shortened(word, 170) for word in words.values()])
 
 
 def sample(**style: Any) -> Line2D:

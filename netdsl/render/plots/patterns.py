@@ -28,9 +28,17 @@ from netdsl.render.plots.panels import LINE, Style, board, draw_tiles, inked_sha
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import LABEL, Plot
+from netdsl.render.plots.wording import (
+    in_percent,
+    set_phrase,
+)
 from netdsl.render.theme import Look
 from netdsl.seeds import stream
 from netdsl.studies.running import Runner
+from netdsl.style import (
+    phrase,
+    say,
+)
 
 _MOST_HIDDEN = 3
 _MOST_IMAGES, _MOST_ROWS = 10, 20
@@ -64,7 +72,7 @@ def _with_noise(run: Run, patterns: PatternSet, level: float) -> tuple[Floats, s
     runner = Runner(run.result.model if run.result else run.study)
     damage = input_noise(runner, Data(run.sets() | {"": patterns}), "", [level])
     _, noisy = next(damage.inflict(stream(run.study.seed, "noise")))
-    return noisy.inputs, f"{meaning_of('noise', flips=damage.flips)}: {100 * level:g}%"
+    return noisy.inputs, f"{meaning_of('noise', flips=damage.flips)}: {in_percent(f'{100 * level:g}')}"
 
 
 def _layer_activities(
@@ -80,7 +88,7 @@ def _layer_activities(
         is_grid = len(shapes) == 1 and len(shapes[0]) == 2 and np.prod(shapes[0]) == len(neurons)
         ink = colours.ink if look.theme == "print" else colours.shade(getattr(colours, role), 0.3)
         if captions := run.words("caption", neurons):
-            name = name if name == "with noise" else Kept(", ".join(captions))
+            name = name if name == say("with noise") else Kept(", ".join(captions))
         return LayerActivity(
             name, neurons, values, shapes[0] if is_grid else None, inked_shades(look, *ends, ink)
         )
@@ -104,10 +112,10 @@ def _layer_activities(
     for number, depth in enumerate(depths, 1):
         neurons = [name for name in hidden if circuit.layer[circuit.index[name]] == depth]
         values = run.state.activity(seen, circuit.numbers(neurons))
-        name = "hidden" if len(depths) == 1 else f"hidden {number}"
+        name = say("hidden") if len(depths) == 1 else say("hidden {number}", number=number)
         layers.append(layer(name, neurons, values, ends(neurons, values), "hidden"))
     outputs = run.scaling.outputs(run.state.activity(seen))
-    return [*layers, layer("output", run.outputs, outputs, ends(run.outputs, outputs), "output")]
+    return [*layers, layer(say("output"), run.outputs, outputs, ends(run.outputs, outputs), "output")]
 
 
 def _answers_to(run: Run, patterns: PatternSet, outputs: Floats) -> list[_Answer]:
@@ -127,25 +135,36 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     rows = _shown_rows(whole, most, repeated=bool(request.noise and run.grid))
     patterns = whole.take(rows)
     clean = run.scaling.inputs(patterns.inputs)
-    inputs, noise = {"input": clean}, ""
+    inputs, noise = {say("input"): clean}, ""
     if request.noise:
         noisy, noise = _with_noise(run, patterns, request.noise)
-        inputs = {"pattern": clean, "with noise": noisy}
+        inputs = {say("pattern"): clean, say("with noise"): noisy}
     layers = _layer_activities(
         look, run, run.scaling.inputs(whole.inputs[:5000]), inputs, run.neurons(request.show)
     )
     answers = _answers_to(run, patterns, layers[-1].values)
-    part = part_of(len(set(rows)), len(whole), f"patterns of the {name} set")
-    if not part and name != "train":
-        part = about_set(name, f"{name} set")
+    part = "" if name == "train" else about_set(name, set_phrase(name))
+    if (count := len(set(rows))) < len(whole):
+        part = Kept(
+            say(
+                "{shown} of {count} patterns of the {set}",
+                shown=count,
+                count=len(whole),
+                set=set_phrase(name),
+            )
+        )
     drawn = {neuron: None for layer in layers for neuron in layer.neurons}
-    neurons = "" if request.show else part_of(len(drawn), len(run.study.graph), "neurons")
+    neurons = (
+        ""
+        if request.show
+        else part_of(len(drawn), len(run.study.graph), phrase("{shown} of {count} neurons"))
+    )
     facts = [part, noise, neurons]
     labels = run.words("label", drawn)
     if run.grid:
-        _draw_images(figure, request, [*facts, unnamed(labels)], layers, answers)
+        _draw_images(figure, request, [*facts, unnamed(labels)], layers, answers, patterns.names or ())
     else:
-        names = patterns.classes or [str(row + 1) for row in rows]
+        names = patterns.names or patterns.classes or [str(row + 1) for row in rows]
         _draw_tables(figure, run, request, facts, layers, answers, names)
 
 
@@ -172,11 +191,14 @@ def _draw_images(
     facts: Sequence[str],
     layers: list[LayerActivity],
     answers: list[_Answer],
+    headings: Sequence[str],
 ) -> None:
     """A column per pattern."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
+    head = LINE if headings else 0
+    height -= head
     images, count = [_folded(layer) for layer in layers], len(layers[0].values)
-    names = [layer.name for layer in layers] + (["answer"] if answers else [])
+    names = [layer.name for layer in layers] + ([say("answer")] if answers else [])
     names = [wrapped(name, _NAME, LABEL, 2) if kept([name], look.bare) else "" for name in names]
     margin = max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
     shapes = np.array([min(2.0, image.shape[1] / image.shape[2]) for image in images])
@@ -186,7 +208,9 @@ def _draw_images(
     )
     leading = min(36, (height - foot - side * shapes.sum()) / len(layers))
     xs = (width + margin - count * (side + gap) + gap) / 2 + (side + gap) * np.arange(count)
-    y, middles = (height - foot - side * shapes.sum() - leading * (len(layers) - 1)) / 2, []
+    y, middles = head + (height - foot - side * shapes.sum() - leading * (len(layers) - 1)) / 2, []
+    for x, heading in zip(xs, headings, strict=False):
+        write(axes, x + side / 2, y - 5, shortened(heading, side + gap - 2), va="bottom")
     for layer, image, tall in zip(layers, images, side * shapes, strict=True):
         draw_tiles(axes, image, [(x, y) for x in xs], (side, tall), layer.shades, look.colours.dimmed)
         middles.append(y + tall / 2)
@@ -221,6 +245,11 @@ def _draw_tables(
     spans = counts * min(room / counts.sum(), max(down, 45))
     if spans.min() < 45:
         spans = room * np.sqrt(counts) / np.sqrt(counts).sum()
+    needed = np.array([min(_NAME, text_width(layer.name, LABEL)) - gap + 5 for layer in layers])
+    if (short := spans < needed).any() and needed[short].sum() < room / 2:  # widen those whose names need it
+        spans = np.where(
+            short, needed, spans * min(1, (room - needed[short].sum()) / (spans[~short].sum() or 1))
+        )
     tall = down * len(names)
     x, top = margin + (room - spans.sum()) / 2, (height + head - tall) / 2
     rows = top + down * (np.arange(len(names)) + 0.5)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Literal, TypeVar
 
 import numpy as np
 
@@ -13,14 +13,22 @@ from netdsl.engine.local import RUNAWAY
 from netdsl.engine.trace import Update
 from netdsl.errors import DivergenceError
 from netdsl.render.plots.runs import Run
+from netdsl.render.plots.wording import (
+    rule_name,
+    set_name,
+)
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session
 from netdsl.steps.step import Step
 from netdsl.studies.result import StepReport
+from netdsl.style import (
+    say,
+)
 
 Note = TypeVar("Note")
+Measure = Literal["error_per_pattern", "accuracy"]
 _FIRST_UPDATES = 2000
-_Note = tuple[int, dict[str, float | None]]  # the links, and each set's E per pattern
+_Note = tuple[int, dict[str, float | None]]  # the links, and each set's measure
 _DETAIL, _MOST = 10_000, 400_000
 
 
@@ -132,9 +140,9 @@ class Leg:
     name: str
     along: str
     x: Floats
-    errors: dict[str, Floats]  # per pattern
+    errors: dict[str, Floats]  # per pattern, or else accuracies
     note: str = ""
-    best: int | None = None  # the point at which the validation error is least
+    best: int | None = None  # the point at which the validation set does best
     best_text: str = ""
     diverged: bool = False
 
@@ -145,8 +153,8 @@ class Leg:
 
 
 class _Scorer:
-    def __init__(self, names: list[str]) -> None:
-        self._names = names
+    def __init__(self, names: list[str], measure: Measure) -> None:
+        self._names, self._measure = names, measure
         self._circuit: Circuit | None = None
         self._scorers: dict[str, Callable[[], Score]] = {}
 
@@ -154,24 +162,30 @@ class _Scorer:
         if session.circuit is not self._circuit:
             self._circuit = session.circuit
             self._scorers = {name: session.scorer(name, 3) for name in self._names}
-        errors = {name: score().error_per_pattern for name, score in self._scorers.items()}
+        errors = {name: getattr(score(), self._measure) for name, score in self._scorers.items()}
         return session.circuit.links, errors
 
 
 def step_title(step: Step) -> str:
     on = getattr(step, "on", None)
-    return f"{step.name} on {on}" if on else step.name
+    name = rule_name(step.name)
+    return say("{rule} on {set}", rule=name, set=set_name(on)) if on else name
 
 
-def legs_of(run: Run, only: str | None) -> list[Leg]:
-    names = list(run.sets(only))
-    if run.result and run.result.steps[-1].stopped == "interrupted":  # it cannot be played again
+def legs_of(run: Run, only: str | None, measure: Measure = "error_per_pattern") -> list[Leg]:
+    names, by_error = list(run.sets(only)), measure != "accuracy"
+    if by_error and run.result and run.result.steps[-1].stopped == "interrupted":  # it cannot be played again
         names = [run.chosen(only)[0]]
-    if run.result and len(names) == 1 and all(_has_history(report, names[0]) for report in run.result.steps):
+    if (
+        by_error
+        and run.result
+        and len(names) == 1
+        and all(_has_history(report, names[0]) for report in run.result.steps)
+    ):
         reports = run.result.steps
         trails = [_from_history(report, names[0]) for report in reports]
     else:
-        recorder = Recorder(_Scorer(names), run.observer, _DETAIL, _MOST)
+        recorder = Recorder(_Scorer(names, measure), run.observer, _DETAIL, _MOST)
         reports = run.train(recorder).steps
         trails = recorder.kept(reports)
     timed, legs, start = any(isinstance(report.used, Iterative) for report in reports), [], 0
@@ -179,7 +193,7 @@ def legs_of(run: Run, only: str | None) -> list[Leg]:
         along = "links" if report.used.verb == "prune" else "epochs" if timed else "steps"
         epochs = report.epochs if isinstance(report.used, Iterative) else 0
         length = {"links": 0, "steps": 1, "epochs": epochs}[along]
-        legs.append(_leg(report, trail, names, along, start, length))
+        legs.append(_leg(report, trail, names, along, start, length, measure))
         start += length
     legs[-1] = replace(legs[-1], diverged=run.diverged)
     return legs
@@ -208,10 +222,16 @@ def _not_undone(notes: list[_Note]) -> list[_Note]:
 
 
 def _leg(
-    report: StepReport, trail: Trail[_Note], names: list[str], along: str, start: int, length: int
+    report: StepReport,
+    trail: Trail[_Note],
+    names: list[str],
+    along: str,
+    start: int,
+    length: int,
+    measure: Measure,
 ) -> Leg:
     step, kept = report.used, report.details.get("best_epoch")
-    final = report.links, {name: report.sets[name].error_per_pattern for name in names}
+    final = report.links, {name: getattr(report.sets[name], measure) for name in names}
     times, notes = list(trail.times), list(trail.notes)
     if not isinstance(step, Iterative):
         notes = _not_undone([*notes, final])[:-1] if along == "links" else notes[:1]
@@ -224,9 +244,18 @@ def _leg(
     }
     best, best_text = None, ""
     if "validation" in errors and isinstance(step, Iterative) and length:
-        best = int(np.argmin(errors["validation"] if kept is None else np.abs(np.subtract(times, kept))))
-        best_text = "best epoch" if kept is None else "early stop: weights kept"
+        losses = -errors["validation"] if measure == "accuracy" else errors["validation"]
+        best = int(np.argmin(losses if kept is None else np.abs(np.subtract(times, kept))))
+        best_text = say("best epoch") if kept is None else say("early stop: weights kept")
     tries = report.details.get("tries", 1)
-    facts = [f"try {report.details['kept_try']} of {tries}"] if tries > 1 else []
-    facts += [] if best is None else [f"{'best' if kept is None else 'kept'}: epoch {x[best]:,.0f}"]
+    facts = (
+        [say("try {number} of {count}", number=report.details["kept_try"], count=tries)] if tries > 1 else []
+    )
+    if best is not None:
+        epoch = int(x[best])
+        facts.append(
+            say("best: epoch {epoch}", epoch=epoch)
+            if kept is None
+            else say("kept: epoch {epoch}", epoch=epoch)
+        )
     return Leg(step_title(step), along, x, errors, " · ".join(facts), best, best_text)

@@ -12,6 +12,10 @@ from netdsl.experiments.variation import as_list
 from netdsl.language.reader import parse_numbers
 from netdsl.options import spelled
 from netdsl.render.plots.runs import Run
+from netdsl.render.plots.wording import (
+    in_turn,
+    step_words,
+)
 from netdsl.steps.competition import Competition
 from netdsl.steps.placement import Placement
 from netdsl.steps.step import Learn, Step
@@ -119,6 +123,14 @@ def _classes(run: Run) -> str | None:
     )
 
 
+def _numbers(run: Run) -> str | None:
+    return _targets(run) or ("targets that are amounts, and these are classes" if run.judge else None)
+
+
+def _graded_training(run: Run) -> str | None:
+    return _training(run) or (None if run.judge else "targets that are classes, and these are not")
+
+
 def _links(run: Run) -> str | None:
     return None if run.study.graph.number_of_edges() else "links, and the model has none"
 
@@ -126,6 +138,7 @@ def _links(run: Run) -> str | None:
 # Each is drawn by the module of its name.
 KINDS = {
     "error": PlotKind(_training, ("set",), compares=True),
+    "accuracy": PlotKind(_graded_training, ("set",), compares=True),
     "boundary": PlotKind(_inputs(2), ("range", "set", "show"), compares=True, moves=True),
     "fit": PlotKind(_inputs(1), ("range", "set", "show"), compares=True, moves=True),
     "weights": PlotKind(_links, ("show",), moves=True),
@@ -137,6 +150,7 @@ KINDS = {
     "surface": PlotKind(_targets, ("over", "range", "set"), compares=True),
     "patterns": PlotKind(_data, ("noise", "set", "show")),
     "confusion": PlotKind(_classes, ("set",)),
+    "predicted": PlotKind(_numbers, ("range", "set", "show")),
 }
 FILMS = tuple(name for name, kind in KINDS.items() if kind.moves)
 
@@ -148,7 +162,8 @@ def check_request(name: str, request: Request) -> None:
         takers = [other for other, kind in KINDS.items() if item.name in kind.options]
         if takers and name not in takers and getattr(request, item.name) not in (None, ()):
             raise UsageError(
-                f"`{item.name}` means nothing to the plot `{name}`", fix=f"it is for {listed(takers, 8)}"
+                f"`{item.name}` means nothing to the plot `{name}`",
+                fix=f"it is for {listed(takers, len(KINDS))}",
             )
 
 
@@ -164,7 +179,7 @@ def suited_kinds(run: Run) -> list[str]:
 def check_suits(name: str, run: Run) -> None:
     if lack := KINDS[name].lack(run):
         suited = suited_kinds(run)
-        fix = f"{counted(len(suited), 'plot suits', 'plots suit')} this model: {listed(suited, 8)}"
+        fix = f"{counted(len(suited), 'plot suits', 'plots suit')} this model: {listed(suited, len(KINDS))}"
         raise PictureError(f"the plot `{name}` needs {lack}", run.study.place, fix)
 
 
@@ -179,7 +194,7 @@ def alternatives(steps: Sequence[Step]) -> list[tuple[str, tuple[Step, ...]]]:
     jobs = [list(rivals) for _, rivals in groupby(steps, _job)]
     named = [list(zip(_differences(rivals), rivals, strict=True)) for rivals in jobs]
     return [
-        (", then ".join(name for name, _ in way if name), tuple(step for _, step in way))
+        (in_turn(step_words(name) for name, _ in way if name), tuple(step for _, step in way))
         for way in product(*named)
     ]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
+from netdsl.data.fields import Field, fields_of
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import Judge
@@ -17,10 +18,13 @@ from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DivergenceError, UsageError, offer
 from netdsl.experiments.variation import named_neurons
-from netdsl.network.graph import Group, classes, groups, with_role
+from netdsl.network.graph import Group, class_colors, classes, groups, with_role
 from netdsl.network.kinds import KINDS, Kind
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import Kept, neuron_text
+from netdsl.render.plots.wording import (
+    rule_name,
+)
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session, rate
 from netdsl.steps.step import Step
@@ -29,6 +33,9 @@ from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
 from netdsl.studies.training import train_study
 from netdsl.studies.units import in_network_units, judge_of
+from netdsl.style import (
+    say,
+)
 
 _CELLS = 4_000_000  # of activity, held at one time
 
@@ -98,7 +105,11 @@ class Run:
         if not (self.result and self.diverged):
             return self.name
         last = self.result.steps[-1]
-        return f"{self.name or last.step} (diverges in epoch {last.epochs + 1:,})"
+        return say(
+            "{name} (diverges in epoch {epoch})",
+            name=self.name or rule_name(last.step),
+            epoch=last.epochs + 1,
+        )
 
     @cached_property
     def _ready(self) -> tuple[State, Scaling]:
@@ -151,7 +162,7 @@ class Run:
     def known_as(self, neuron: str) -> str:
         """Its label and its class, or else its name."""
         node = self.study.graph.nodes[neuron]
-        own_class = node.get("class")
+        own_class = self._input_words.get(neuron, node.get("class"))
         if node["role"] == "output" and self.study.steps and 1 < len(self.outputs) == len(self.classes):
             own_class = self.classes[self.outputs.index(neuron)]
         words = dict.fromkeys(w for w in (node.get("label"), own_class) if w and w != neuron_text(neuron))
@@ -159,14 +170,57 @@ class Run:
 
     def words(self, key: str, neurons: Iterable[str]) -> list[str]:
         """The labels or captions that the user gave these neurons, each once."""
-        nodes = self.study.graph.nodes
-        return list(dict.fromkeys(nodes[name][key] for name in neurons if nodes[name].get(key)))
+        nodes, spare = self.study.graph.nodes, self._input_words if key == "label" else {}
+        return list(
+            dict.fromkeys(filter(None, (nodes[name].get(key) or spare.get(name) for name in neurons)))
+        )
+
+    @cached_property
+    def _fields(self) -> tuple[Field, ...]:
+        """Until it is trained, only the data may know an input's words."""
+        sets = self.sets().values() if self.study.steps else ()
+        return next((one.fields for one in sets if one.fields), fields_of(self.study.graph))
+
+    @cached_property
+    def _input_words(self) -> dict[str, str]:
+        """For each input that stands for words, the one that turns it on."""
+        words: dict[str, str] = {}
+        for one in self._fields:
+            if one.is_group:
+                words |= zip(one.neurons, one.classes, strict=False)
+            elif one.classes:
+                words[one.name] = f"{self.text(one.name)}: {one.classes[-1]}"
+        return words
+
+    @cached_property
+    def worded_ends(self) -> list[dict[float, str]]:
+        """For each input: if it stands for two words, where they lie on its axis."""
+        pairs = {one.name: one.classes for one in self._fields if one.classes and not one.is_group}
+        lows = [
+            min((one.inputs[:, n].min() for one in self.sets().values()), default=0)
+            for n in range(len(self.inputs))
+        ]
+        return [
+            dict(zip((-1.0 if low == -1 else 0.0, 1.0), pairs.get(name, ()), strict=False))
+            for name, low in zip(self.inputs, lows, strict=True)
+        ]
+
+    def axis_text(self, neuron: str) -> str:
+        """An input's name, or for one of a group its word."""
+        in_group = any(one.is_group and neuron in one.neurons for one in self._fields)
+        return self.known_as(neuron) if in_group else self.text(neuron)
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        """Those that the model gives its classes."""
+        chosen = class_colors(self.study.graph)
+        return dict(zip(self.classes, chosen, strict=False)) if chosen else {}
 
     def units(self, scaling: Scaling) -> str:
         """A remark for numbers that exist only inside the network, such as weights."""
         inputs, outputs = np.ones((1, len(self.inputs))), np.ones((1, len(self.outputs)))
         raw = scaling.inputs(inputs) is inputs and scaling.outputs(outputs) is outputs
-        return "" if raw else "in scaled units"
+        return "" if raw else say("in scaled units")
 
     def neurons(self, names: Sequence[str]) -> list[str]:
         return named_neurons(names, self.study)

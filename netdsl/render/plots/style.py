@@ -21,8 +21,18 @@ from netdsl.render import fonts
 from netdsl.render.notation import number_text
 from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
+from netdsl.render.plots.wording import (
+    in_percent,
+)
 from netdsl.render.printers.paint import check_pixels
 from netdsl.render.theme import Look
+from netdsl.style import (
+    Style,
+    current_style,
+    decimal,
+    say,
+    using,
+)
 
 FORMATS = ("svg", "pdf", "png")
 LABEL, TITLE = 18, 22
@@ -62,12 +72,15 @@ def _settings(theme: str, transparent: bool) -> dict[Any, Any]:
 
 
 class Plot(Figure):
-    """A figure that keeps its look whoever draws it. It is laid out in the points of a slide."""
+    """A figure that keeps its look and language whoever draws it. It is laid out in the points of a slide."""
 
     look = Look()
+    style = Style()
 
-    def settings(self) -> Any:
-        return matplotlib.rc_context(_settings(self.look.theme, self.look.transparent))
+    @contextmanager
+    def settings(self) -> Iterator[None]:
+        with matplotlib.rc_context(_settings(self.look.theme, self.look.transparent)), using(self.style):
+            yield
 
     @property
     def points(self) -> tuple[float, float]:
@@ -104,7 +117,7 @@ def themed(look: Look, title: str | None = None) -> Iterator[Plot]:
     with matplotlib.rc_context(_settings(look.theme, look.transparent)):
         width, height = look.canvas
         figure = Plot(figsize=(width / 72, height / 72), dpi=72, layout="constrained")
-        figure.look = look
+        figure.look, figure.style = look, current_style()
         if title:
             figure.suptitle(wrapped(title, width - 40, TITLE))
         yield figure
@@ -144,7 +157,7 @@ def legend(figure: Plot, entries: Sequence[tuple[Any, str]]) -> None:
             break
     if rows > _MOST_ROWS:
         last = _MOST_ROWS * columns - 1
-        texts[last:], artists[last:] = [f"{len(texts) - last:,} more"], [Patch(visible=False)]
+        texts[last:], artists[last:] = [say("{count} more", count=len(texts) - last)], [Patch(visible=False)]
     order = [n for column in range(columns) for n in range(column, len(texts), columns)]  # read row by row
     artists, texts = [artists[n] for n in order], [texts[n] for n in order]
     key_of(figure, artists, texts, loc="outside lower center", ncols=columns)
@@ -200,7 +213,7 @@ def _scaled(pdf: io.BytesIO, scale: float) -> bytes:
 
 
 def _tick(value: float, _: object) -> str:
-    return f"{value:,.10g}".replace("-", "−") if 1000 <= abs(value) < 1e7 else number_text(value, 7)
+    return decimal(value, ",.10g") if 1000 <= abs(value) < 1e7 else number_text(value, 7)
 
 
 def log_axis(axis: Axis) -> None:
@@ -224,7 +237,7 @@ def whole_axis(axis: Axis, ticks: int = 7) -> None:
 
 def percent_axis(axis: Axis) -> None:
     """For shares from 0 to 1."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.6g}%"))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: in_percent(f"{100 * value:.6g}")))
 
 
 def plain_axis(axis: Axis, ticks: int) -> None:

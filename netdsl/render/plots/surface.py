@@ -15,7 +15,13 @@ from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series
 from netdsl.render.plots.terrain import Path, Terrain
+from netdsl.render.plots.wording import (
+    set_phrase,
+)
 from netdsl.render.theme import Look
+from netdsl.style import (
+    say,
+)
 
 _LEVELS = 12
 _REACH = 10.0  # how far from the paths a curve is searched for minima
@@ -30,7 +36,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     else:
         entries = _draw_landscape(figure, axes, terrain, paths, request.box)
     name_panel(figure, axes, request.labels(*[*terrain.labels, terrain.height][:2]))
-    on = f"on the {terrain.set} set" if list(runs[0].sets()) != ["train"] else ""
+    on = say("on the {set}", set=set_phrase(terrain.set)) if list(runs[0].sets()) != ["train"] else ""
     caption(figure, axes, "", about_set(terrain.set, on), terrain.units)
     legend(figure, entries)
 
@@ -72,7 +78,9 @@ def _draw_curve(
     minima = _minima(heights)
     for n in [] if look.bare else minima[:8]:
         is_local = heights[n] > heights.min() + 1e-3 * (high - low)
-        text = "local minimum" if is_local else "lowest minimum" if len(minima) > 1 else "minimum"
+        text = (
+            say("local minimum") if is_local else say("lowest minimum") if len(minima) > 1 else say("minimum")
+        )
         under: Style = {"textcoords": "offset points", "ha": "center", "va": "top", "in_layout": False}
         axes.annotate(text, (x[n], heights[n]), (0, -18), **under)
     entries: list[Entry] = []
@@ -90,7 +98,7 @@ def _draw_curve(
 
 def _mark_start(axes: Axes, look: Look, place: Sequence[float] | Floats, moves: bool) -> list[Entry]:
     mark(axes, place, ring(look, 14, 3), zorder=8)
-    return [(sample(**ring(look, 11, 3)), "start" if moves else "the network")]
+    return [(sample(**ring(look, 11, 3)), say("start") if moves else say("the network"))]
 
 
 def _box(terrain: Terrain, paths: list[Path], shape: float) -> list[Span]:
@@ -121,8 +129,8 @@ def _draw_landscape(
     if not look.bare:
         numbers: Style = {"ticks": ticks.tolist(), "format": lambda value, _: number_text(value, 4)}
         bar = figure.colorbar(filled, ax=axes, pad=0.02, aspect=24, **numbers)
-        if terrain.height == "E":
-            bar.ax.set_title("E")
+        if not terrain.by_net:
+            bar.ax.set_title(terrain.height)
         else:
             bar.set_label(terrain.height)
     entries: list[Entry] = []

@@ -19,10 +19,18 @@ from netdsl.network.kinds import GAUSSIAN, KINDS, STEP
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
+from netdsl.render.plots.wording import (
+    in_turn,
+    rule_name,
+)
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Learn
 from netdsl.studies.training import start_session
+from netdsl.style import (
+    letter,
+    say,
+)
 
 _EXAMPLE = 'name a link, as in --over "x -> y", or a neuron for its threshold, as in --over y'
 _EFFORT = 6e9
@@ -54,7 +62,8 @@ class Terrain:
             )
         # Before a threshold, the delta rule descends a bowl of its own; E itself would be terraces.
         by_net = _movers(run) and all(isinstance(step, Delta) for step in _movers(run))
-        self.height = "½ Σ (y − net)²" if by_net and not circuit.linear[circuit.outputs].all() else "E"
+        self.by_net = bool(by_net) and not circuit.linear[circuit.outputs].all()
+        self.height = f"½ Σ ({letter('target')} − {letter('net')})²" if self.by_net else letter("error")
         self._held = self._held_values(circuit)
         scaling = Scaling.of(run.study.graph, start_session(run.study, run.data)[1])
         self.units = run.units(scaling)
@@ -83,7 +92,7 @@ class Terrain:
         return session
 
     def _measure(self, session: Session, repeats: int) -> Callable[[], float | None]:
-        if self.height == "E":
+        if not self.by_net:
             score = session.scorer(self.set, repeats)
             return lambda: score().error
         circuit, patterns = session.circuit, session.patterns(self.set)
@@ -135,9 +144,9 @@ class Terrain:
                 break
             points.append(session.values[self._indices])
         found = np.array(points) * self._signs
-        name = run.name or ", then ".join(step.name for step in steps)
+        name = run.name or in_turn(rule_name(step.name) for step in steps)
         if diverged:
-            name += " (diverges)"
+            name = say("{name} (diverges)", name=name)
         bounded = (np.abs(found) < 1e30).all(axis=1) | (np.arange(len(found)) == 0)
         return Path(Kept(name) if run.name or diverged else name, found[bounded], diverged)
 
@@ -180,7 +189,10 @@ def _meaning(run: Run, circuit: Circuit, i: int) -> tuple[str, int]:
     n = circuit.parameters.neuron[i]
     name = run.text(circuit.names[n])
     if circuit.parameters.is_weight[i]:
-        return f"weight {run.text(circuit.names[circuit.source[circuit.parameters.link[i]]])} → {name}", 1
+        source = run.text(circuit.names[circuit.source[circuit.parameters.link[i]]])
+        return say("weight {source} → {target}", source=source, target=name), 1
     if circuit.kind[n] == GAUSSIAN:
-        return f"width of {name}", 1
-    return (f"bias of {name}", 1) if circuit.nodes[n].get("as_bias") else (f"threshold of {name}", -1)
+        return say("width of {name}", name=name), 1
+    if circuit.nodes[n].get("as_bias"):
+        return say("bias of {name}", name=name), 1
+    return say("threshold of {name}", name=name), -1

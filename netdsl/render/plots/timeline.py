@@ -6,12 +6,18 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.engine.trace import Update
-from netdsl.errors import counted
 from netdsl.render.plots.recording import Recorder, Trail, first_updates, step_title
 from netdsl.render.plots.runs import Run, State
+from netdsl.render.plots.wording import (
+    rule_name,
+)
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
 from netdsl.studies.training import train_study
+from netdsl.style import (
+    say,
+    say_count,
+)
 
 _VALUES = 12_000_000  # held at one time
 _Moment = tuple[float, State]  # with its time in epochs
@@ -40,8 +46,14 @@ def moments(run: Run, frames: int) -> list[State]:
         states += [state for _, state in timed]
     best, epochs = reports[-1].details.get("best_epoch", reports[-1].epochs), reports[-1].epochs
     if not states or not (run.diverged or np.array_equal(states[-1].values, run.final.values)):
-        when = f"back to epoch {best:,}" if best != epochs else f"epoch {epochs:,}"
-        when = when if isinstance(reports[-1].used, Iterative) else f"after {reports[-1].step}"
+        when = (
+            say("back to epoch {epoch}", epoch=best) if best != epochs else say("epoch {epoch}", epoch=epochs)
+        )
+        when = (
+            when
+            if isinstance(reports[-1].used, Iterative)
+            else say("after {rule}", rule=rule_name(reports[-1].step))
+        )
         states, progress = (
             [*states, replace(run.final, when=when)],
             [*progress, progress[-1] if progress else 0],
@@ -55,10 +67,14 @@ def _copy(session: Session) -> State:
 
 def _when(trail: Trail[State], time: float, state: State) -> str:
     if not time:
-        return "start"
+        return say("start")
     if isinstance(trail.step, Iterative):
-        return f"epoch {time:,.0f}"
-    return counted(state.circuit.links, "link") if trail.step.verb == "prune" else "done"
+        return say("epoch {epoch}", epoch=round(time))
+    return (
+        say_count("{count} link", "{count} links", state.circuit.links)
+        if trail.step.verb == "prune"
+        else say("done")
+    )
 
 
 def _updates(run: Run, prefix: str, detail: int, most: int) -> list[_Moment]:
@@ -70,8 +86,12 @@ def _updates(run: Run, prefix: str, detail: int, most: int) -> list[_Moment]:
         count = update.number + 1
         if count - last > (count - 1) / min(detail, most / 8):
             inputs = run.data.sets[update.rule.set_name].inputs
-            when = f"{prefix}epoch {update.epoch + 1:,}, pattern {update.number % len(inputs) + 1:,}"
-            when = when if len(inputs) > 1 else f"{prefix}epoch {count:,}"
+            when = say(
+                "epoch {epoch}, pattern {number}",
+                epoch=update.epoch + 1,
+                number=update.number % len(inputs) + 1,
+            )
+            when = prefix + (when if len(inputs) > 1 else say("epoch {epoch}", epoch=count))
             found.append((time, State(update.circuit, update.after, when, inputs[update.passes[0].pattern])))
             last = count
 

@@ -39,6 +39,11 @@ from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
 from netdsl.render.plots.style import Plot, legend
 from netdsl.render.theme import Look
+from netdsl.style import (
+    letter,
+    phrase,
+    say,
+)
 
 _MOST_IMAGES = 200
 _MOST_LABELLED = 40
@@ -73,8 +78,10 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
         text for text in texts if isinstance(text, Kept) and not foot
     ]
     captions = Kept(", ".join(run.words("caption", [*run.grid.members, *names])))
-    part = part_of(len(names), len(seeing), "neurons, from the first")
-    about = run.state.when or f"weights from {run.grid.name} into {', '.join(groups(names))}"
+    part = part_of(len(names), len(seeing), phrase("{shown} of {count} neurons, from the first"))
+    about = run.state.when or say(
+        "weights from {sources} into {targets}", sources=run.grid.name, targets=", ".join(groups(names))
+    )
     axes, width, height = board(
         figure, request, about, run.units(run.scaling), captions, part, unnamed(words)
     )
@@ -95,7 +102,7 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
     draw_tiles(axes, images, corners, (side, side * shape), shades, rims)
     for (x, y), text, never in zip(corners, texts, idle, strict=True):
         if foot:
-            said = f"{text} never wins" if never and not look.bare else text
+            said = say("{name} never wins", name=text) if never and not look.bare else text
             said = said if text_width(said) <= pitch[0] else f"({text})" if never else text
             colour = look.colours.silent if never else look.colours.ink
             write(axes, x + side / 2, y + side * shape + 14, shortened(said, pitch[0] - 2), color=colour)
@@ -169,7 +176,11 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_
             [shortened(run.known_as(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
         )
         biased = any(circuit.kinds[n].has_threshold for n in targets)
-        blocks.append(_Block(targets, sources, rows, [*columns, "−θ"] if biased else columns or [""]))
+        blocks.append(
+            _Block(
+                targets, sources, rows, [*columns, f"−{letter('threshold')}"] if biased else columns or [""]
+            )
+        )
     return blocks
 
 
@@ -187,13 +198,17 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
     sized = _cell(blocks, figure.points) >= _LEAST_CELL
     if sized:
         entries: list[Entry] = [
-            (Patch(**_square(look, sign)), text) for sign, text in ((1, "positive"), (-1, "negative"))
+            (Patch(**_square(look, sign)), text)
+            for sign, text in ((1, say("positive")), (-1, say("negative")))
         ]
         if len(whole.vetoes):
-            entries.append((sample(**ring(look, 13, 2)), "veto"))
-        legend(figure, [*entries, (Patch(visible=False), f"a full square is {number_text(largest)}")])
+            entries.append((sample(**ring(look, 13, 2)), say("veto")))
+        legend(
+            figure,
+            [*entries, (Patch(visible=False), say("a full square is {weight}", weight=number_text(largest)))],
+        )
     names = [whole.names[n] for n in np.unique([n for one in blocks for n in (*one.sources, *one.targets)])]
-    about = run.state.when or "weights from each column into each row"
+    about = run.state.when or say("weights from each column into each row")
     captions = Kept(", ".join(run.words("caption", names)))
     axes, width, height = board(figure, request, about, run.units(run.scaling), captions)
     labels = [text for text in map(run.known_as, names) if isinstance(text, Kept)]

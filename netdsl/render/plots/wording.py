@@ -1,0 +1,73 @@
+"""Words that several plots use, in the language and notation in force."""
+
+import re
+from collections.abc import Iterable
+from functools import reduce
+
+from netdsl.errors import percent
+from netdsl.learning import rule_title
+from netdsl.network.named_numbers import Values
+from netdsl.style import decimal, language, letter, localized, say, say_as, separated, separator
+
+_PIECE = re.compile(r"[^\W\d]\w*|\d+\.\d+|, ")
+
+
+def set_name(name: str) -> str:
+    """Only the usual names are ours to translate."""
+    usual = {
+        "train": say_as("data set", "train"),
+        "validation": say_as("data set", "validation"),
+        "test": say_as("data set", "test"),
+    }
+    return usual.get(name, name)
+
+
+def set_phrase(name: str) -> str:
+    usual = {"train": say("train set"), "validation": say("validation set"), "test": say("test set")}
+    return usual.get(name) or say("{name} set", name=name)
+
+
+def error_name() -> str:
+    return say("{E} per pattern", E=letter("error"))
+
+
+def in_percent(number: str) -> str:
+    """From `12.5` to `12.5%`."""
+    return language().percent_pattern.replace("#", localized(number))
+
+
+def share_text(share: float) -> str:
+    """Never 100% or 0% by rounding."""
+    return in_percent(percent(share).removesuffix("%"))
+
+
+def rule_name(name: str) -> str:
+    """Its translation, or else as a model spells it."""
+    title = rule_title(name)
+    return name if title == name.replace("_", " ") else title
+
+
+def step_words(text: str) -> str:
+    """Steps as a model spells them, such as `backprop: rate 0.1`, with the class's letters and numbers."""
+
+    def worded(piece: re.Match[str]) -> str:
+        if piece[0] in ("rate", "momentum"):
+            return letter(piece[0])
+        if piece[0] == ", ":
+            return separator()
+        return localized(piece[0]) if piece[0][0].isdigit() else rule_name(piece[0])
+
+    return _PIECE.sub(worded, text)
+
+
+def settings_text(values: Values) -> str:
+    """`n = 8`, for the named numbers that are swept."""
+    return separated(f"{name} = {decimal(value, '.10g')}" for name, value in values.items())
+
+
+def in_turn(names: Iterable[str]) -> str:
+    """`kmeans, then rprop`"""
+    first, *rest = list(names) or [""]
+    return reduce(
+        lambda before, after: say("{first}, then {second}", first=before, second=after), rest, first
+    )
