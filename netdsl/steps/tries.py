@@ -2,9 +2,9 @@
 
 import math
 from array import array
+from collections.abc import Callable
 from copy import copy
-from functools import cached_property
-from typing import Any, Self
+from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
 
@@ -22,11 +22,24 @@ GOAL_MET = ("until", "converged")
 _BLOWN_UP = 1e12  # times the error at the start
 _SUSPECT = 10  # an error that grows so many times over has too high a rate
 
+Made = TypeVar("Made")
+
+
+class _tied(Generic[Made]):
+    """A `cached_property` without its lock before Python 3.12, which stops all threads while one compiles."""
+
+    def __init__(self, make: Callable[["Try"], Made]) -> None:
+        self._make = make
+
+    def __get__(self, owner: "Try", _: type) -> Made:
+        made = vars(owner)[self._make.__name__] = self._make(owner)
+        return made
+
 
 class Try:
     """`rule` is an `Iterative` with its defaults filled in. The try is over once it has `stopped`.
 
-    The cached properties are tied to the session and the rule, and are made afresh when either changes.
+    Its `_tied` properties hang on the session and the rule, and are made afresh when either changes.
     """
 
     def __init__(self, rule: Any, session: Session, free: Mask, margin: Margin | None) -> None:
@@ -65,21 +78,21 @@ class Try:
         given = session.circuit, session.values, patterns.inputs, self.rule.targets(session, name)
         return Simulator(*given, frequencies=patterns.weights, compiled=session.compiled, **options)
 
-    @cached_property
+    @_tied
     def _look(self) -> Simulator:
         return self._simulator(self.rule.set_name, shown=np.empty(0, np.int64), margin=self.margin)
 
-    @cached_property
+    @_tied
     def _validate(self) -> Simulator:
         return self._simulator("validation", shown=np.empty(0, np.int64), repeats=self.rule.epochs or 1)
 
-    @cached_property
+    @_tied
     def _outputs(self) -> Simulator:
         return self._simulator(self.rule.set_name, repeats=self.rule.epochs or 1)
 
-    @cached_property
+    @_tied
     def _units(self) -> list[float]:
-        """The session's, if `until` is an E in the user's units and the network's differ."""
+        """By what factors the parts of E grow in the user's units, if `until` is an E and they do."""
         rule, units = self.rule, self.session.units
         if (
             units is None
@@ -87,9 +100,10 @@ class Try:
             or rule.targets(self.session, rule.set_name) is None
         ):
             return []
-        return sorted(set(np.square(units).tolist()))
+        squared = all(error.quadratic for error in self.session.circuit.error_functions.values())
+        return sorted({*np.square(units).tolist(), *(() if squared else units.tolist())})
 
-    @cached_property
+    @_tied
     def _job(self) -> Job:
         rule, session = self.rule, self.session
         enough = None if rule.until == "correct" else rule.until
@@ -112,7 +126,7 @@ class Try:
             on_update=session.observer.updated if session.observer.every_update else None,
         )
 
-    @cached_property
+    @_tied
     def _loop(self) -> Loop:
         return self.rule.loop(self._job, self._loop_state)
 
