@@ -125,7 +125,7 @@ PRUNED += [
 
 @pytest.mark.parametrize(
     "text",
-    [*(model_for(learn, 0) for learn in (*GRADIENT, *LOCAL))],
+    [*(model_for(learn, 0) for learn in (*GRADIENT, *LOCAL)), *PRUNED],
     ids=lambda text: text.splitlines()[-1],
 )
 def test_no_word_bypasses_the_catalogue(text, tmp_path):
@@ -140,6 +140,14 @@ def test_no_word_of_a_run_bypasses_it(scale, tmp_path):
         model = netdsl.parse(random_model(seed, SMOOTH + ROUGH, SMOOTH + ROUGH, True, f": scale {scale}"))
         with using(made_up_language(tmp_path)):
             assert english_in("\n".join(trace_run(model.runner(), choose(model)))) == set()
+
+
+def test_a_results_notes_stay_english(tmp_path):
+    model = netdsl.parse(RBF + "prune magnitude")
+    with using(replace(made_up_language(tmp_path), notation=NOTATIONS[1])):
+        notes = train_study(model).steps[-1].notes
+    assert notes == train_study(model).steps[-1].notes
+    assert any(note.startswith("Stopped before") for note in notes)
 
 
 def test_hebbs_decay_stands_in_its_formula():

@@ -30,6 +30,8 @@ SHOWS = [
         ("xor", {"show": "learning", "learn": rule, "pattern": 2, "update": 2})
         for rule in ("quickprop", "adam", "conjugate_gradient")
     ),
+    (RBF + "learn kmeans\nlearn least_squares", {"show": "learning"}),
+    (SMALL + "prune obs: links 7, retrain 0", {"show": "pruning"}),
 ]
 
 
