@@ -34,8 +34,8 @@ class Changes:
     @property
     def divisor(self) -> Number | None:
         """Under `mean`, the batch's number of patterns."""
-        total = getattr(self.update.rule, "total", 0)
-        return Constant(float(f"{self.update.share * total:.12g}")) if total else None
+        count = getattr(self.update.rule, "counts_as", 0) * len(self.update.passes)
+        return Constant(float(f"{count:.12g}")) if count else None
 
     def averaged(self, term: Term) -> Term:
         return term / self.divisor if self.divisor else term

@@ -52,8 +52,8 @@ class Delta(Batching, Averaging, OutputRule):
         return super().defaults(session, free) | {"rate": rate}
 
     def optimizer(self, job: Job) -> OutputLearning:
-        summing = super().optimizer(job)
-        return MeanOutputLearning(**vars(summing), total=self.total) if self.total else summing
+        summing, total = super().optimizer(job), self.counts_as * len(job.inputs)
+        return MeanOutputLearning(**vars(summing), total=total) if total else summing
 
     def wording(self, changes: Changes) -> list[Section]:
         circuit, sections = changes.update.circuit, []

@@ -103,8 +103,8 @@ class GradientRule(Averaging):
         size = self.batch_size(len(job.inputs))
         mode = self.mode(job.circuit, size)
         restraints: Restraints = job.free, self.decays(job.circuit)
-        if self.total:
-            return MeanDescent(float(self.flat_spot or 0), self, memory, restraints, size, self.total)
+        if total := self.counts_as * len(job.inputs):
+            return MeanDescent(float(self.flat_spot or 0), self, memory, restraints, size, total)
         if mode is not BatchDescent and not self.decay:  # only online is it worth compiling without them
             # Thinning leaves dead ends. No blame reaches those, so they stay as they are by themselves.
             held = ~job.free & job.circuit.parameters.entering(reached_by_gradient(job.circuit))
@@ -150,7 +150,7 @@ class GradientRule(Averaging):
         formula = changes.averaged(Sum([*parts, decay] if decay else parts))
         if update.gradient is None:
             return worked("g", formula)
-        g, count = update.gradient[i], update.share * self.total or 1.0
+        g, count = update.gradient[i], self.counts_as * len(update.passes) or 1.0
         g = g / count + (update.share / count * 2.0 * self.weight_decay * update.before[i] if decay else 0.0)
         return changes.ledger.remember((decisive if self.magnifies else worked)("g", formula, g), i, g)
 

@@ -16,11 +16,11 @@ from netdsl.steps.session import Session
 
 @dataclass(frozen=True, kw_only=True)
 class Averaging(Iterative):
-    settled: ClassVar[tuple[str, ...]] = (*Iterative.settled, "mean")
+    settled: ClassVar[tuple[str, ...]] = (*Iterative.settled, "mean")  # type: ignore[assignment]
 
     mean: bool = option(False, "divide a batch's g by its number of patterns")
-    # Under `mean`, the patterns of an epoch, each as often as it counts. A batch divides by its share.
-    total: float = field(default=0.0, compare=False, repr=False)
+    # What each pattern adds to a batch's divisor: the mean frequency, as a rule 1. It is 0 without `mean`.
+    counts_as: float = field(default=0.0, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -35,23 +35,23 @@ class Averaging(Iterative):
         return patterns
 
     def filled(self, session: Session, free: Mask) -> Self:
-        return replace(super().filled(session, free), total=self._total(session))
+        return replace(super().filled(session, free), counts_as=self._counts_as(session))
 
-    def _total(self, session: Session) -> float:
+    def _counts_as(self, session: Session) -> float:
         patterns = session.patterns(self.set_name)
         if not self.mean or len(patterns) == 1:
             return 0.0
-        return float(len(patterns) if patterns.weights is None else patterns.weights.sum())
+        return 1.0 if patterns.weights is None else float(patterns.weights.mean())
 
     def divisor(self, session: Session) -> float:
         """What a full batch's g is divided by. A default rate is so many times larger."""
         patterns = len(session.patterns(self.set_name))
-        return self._total(session) * self.batch_size(patterns) / patterns or 1.0
+        return self._counts_as(session) * self.batch_size(patterns) or 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class MeanDescent(BatchDescent):
-    total: float
+    total: float  # the divisor of a batch that is the whole set
 
     @kernel
     def end_batch(self, wiring: Wiring, buffers: TileBuffers, share: float, now: Any) -> None:
@@ -62,7 +62,7 @@ class MeanDescent(BatchDescent):
 
 @dataclass(frozen=True, eq=False)
 class MeanOutputLearning(OutputLearning):
-    total: float
+    total: float  # the divisor of a batch that is the whole set
 
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Buffers, share: float, now: Any) -> None:

@@ -92,8 +92,10 @@ class Storyboard:
             self.lasting["footnotes"] = [
                 formula("→ ") + wanted if setter.bare else worded(say_parts("target {values}", values=wanted))
             ]
-            target = worded(say_parts("target {values}", values=formula(" ") + wanted))
-            line += formula("   →   ") + wanted if setter.bare else formula(";   ") + target
+            parts = say_parts("target {values}", values=wanted)
+            at = parts.index(wanted)
+            target = worded([f";   {''.join(map(str, parts[:at]))} ", *parts[at:]])
+            line += formula("   →   ") + wanted if setter.bare else target
         if frequency:
             counts = f"f = {frequency}" if setter.bare else say("frequency f = {number}", number=frequency)
             self.lasting["footnotes"].append(formula(counts))
