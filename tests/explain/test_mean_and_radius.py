@@ -57,3 +57,15 @@ def test_last_radius_is_where_sigma_ends_whatever_the_cooling():
     rates, squares = np.array(list(seen.values())).T
     assert np.sqrt(squares) == pytest.approx([4, 2, 1, 0.5, 0.25])
     assert rates == pytest.approx(0.5 * np.exp(-np.arange(5) / 10))
+
+
+@pytest.mark.parametrize(
+    ("text", "learn"),
+    [(LINE, "backprop: batch 3, mean"), (LINE, "delta: batch 3, mean"), (MAP, "kohonen: last_radius 0.3")],
+    ids=["backprop", "delta", "kohonen"],
+)
+def test_compiled_code_agrees(text, learn):
+    plain, compiled = (
+        netdsl.parse(text).train(f"{learn}, epochs 4", compiled=tier) for tier in (False, True)
+    )
+    assert compiled.steps[0].history == pytest.approx(plain.steps[0].history, rel=1e-9)
