@@ -19,7 +19,7 @@ from netdsl.kernel import exp, kernel
 from netdsl.learning.gradient import GradientRule, trains_gaussians
 from netdsl.options import automatic, option
 from netdsl.steps.iterative import Batching
-from netdsl.steps.rates import rounded
+from netdsl.steps.rates import calmed, rounded
 from netdsl.steps.session import Session
 from netdsl.style import notation, say
 from netdsl.terms import Constant, Number, Term
@@ -64,7 +64,10 @@ class Backprop(Batching, GradientRule):
         usual, patterns = super().defaults(session, free), len(session.patterns(self.set_name))
         size = self.batch_size(patterns)
         rate = self.rate or rounded(self.usual_rate(session, free) * (1 - self.momentum))
-        return usual | {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
+        usual |= {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
+        if size == 1 and (self.rate, self.cooling, self.epochs, self.until) == (None,) * 4:
+            usual |= calmed(session, self.set_name, rate, usual["epochs"])
+        return usual
 
     def wording(self, changes: Changes) -> list[Section]:
         rate: Number = Constant(self.rate)

@@ -34,7 +34,7 @@ def reached_by_gradient(circuit: Circuit) -> Mask:
 
 @dataclass(frozen=True, kw_only=True)
 class GradientRule(Averaging):
-    follows_gradient = slowed_by_scale = True
+    follows_gradient = True
     compares_gradients: ClassVar[bool] = False  # a trace shows `last_g` of its memory beside g
     magnifies: ClassVar[bool] = True  # it may make a whole step of the tiniest g
 
