@@ -167,7 +167,7 @@ def test_a_fault_while_painting_makes_no_folder(tmp_path):
 @pytest.mark.parametrize(
     ("name", "options", "error", "message"),
     [
-        ("steps.pptx", {}, UsageError, "folder of pictures"),
+        ("steps.odp", {}, UsageError, "folder of pictures"),
         ("steps.pdf", {"format": "png"}, UsageError, "folder"),
         ("frames", {"format": "jpg"}, UsageError, "svg"),
         ("frames", {"format": "tex", "show": "weights"}, UsageError, "plot"),

@@ -133,7 +133,7 @@ def test_words_names_and_colours(frames, tmp_path):  # noqa: F811
     text = penguins(tmp_path) + "learn backprop: epochs 1, order given"
     model = netdsl.parse(text)
     assert {"Biscoe", "Dream", "sex: F / M", "rot / grün"} <= set(texts(scene_of(model)))
-    first = frames(text, show="learning", pattern=2)[0]
+    first = frames(text, show="learning", pattern="Bo")[0]
     assert {"Biscoe = 1", "Dream = 0", "sex = M (1)", "frequency f = 3"} <= set(texts(first))
     assert words(first).startswith("backprop, epoch 1, pattern 2 (Bo)")
     trained = model.train("rprop: until correct").model
@@ -148,3 +148,11 @@ def test_words_names_and_colours(frames, tmp_path):  # noqa: F811
 def test_a_strict_gate_says_so():
     model = netdsl.parse("input a, b\noutput y: mcp, threshold 1, strict\na, b -> y")
     assert "> 1" in texts(scene_of(model), "inside")
+
+
+def test_slides_take_the_models_style_over_a_courses(frames, tmp_path, made_up):  # noqa: F811
+    (tmp_path / "course.net").write_text('notation: net "z", output "a"', "utf-8")
+    scenes = frames(
+        'notation: output "O"' + HAN_AND_KAMBER, style=tmp_path / "course.net", language=made_up.language
+    )
+    assert re.fullmatch(r"z = .* = −0,7; O = .* = 0,3318", words(scenes[1]))

@@ -38,7 +38,7 @@ def with_classes(study: Study) -> nx.DiGraph:
 def scene_of(
     study: Study,
     input: Any = None,
-    pattern: int | None = None,
+    pattern: int | str | None = None,
     set: str | None = None,
     radius: float | None = None,
     **options: Any,

@@ -5,7 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from netdsl.errors import PictureError, UsageError, listed, offer
-from netdsl.experiments.variation import Steps, varied
+from netdsl.experiments.variation import Steps, style_for, varied
 from netdsl.files import PathLike, check_not_read, name_of
 from netdsl.limits import FRAMES, UPDATES
 from netdsl.network.checks import check_graph
@@ -18,7 +18,10 @@ from netdsl.render.slides.worked import forward_scenes, learning_scenes
 from netdsl.render.theme import Look
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer
+from netdsl.steps.step import Learn
+from netdsl.studies.choosing import choose
 from netdsl.studies.study import Study
+from netdsl.style import using
 
 _FILM_OPTIONS = ("frames", "set", "range", "neurons", "view", "title", "xlabel", "ylabel")
 _OPTIONS = {
@@ -40,13 +43,16 @@ def slides(
     *,
     show: str = "forward",
     input: Any = None,
-    pattern: int | None = None,
+    pattern: int | str | None = None,
     set: str | None = None,
     update: int | None = None,
     updates: int | None = None,
     frames: int | None = None,
     learn: Steps = None,
     seed: int | None = None,
+    data: Any = None,
+    language: str | None = None,
+    style: PathLike | None = None,
     range: Range = None,
     neurons: Words = None,
     view: Words = None,
@@ -64,9 +70,10 @@ def slides(
     `forward` follows one `input` or `pattern`. `learning` works the `update`th update, or the first on
     `pattern`, and goes on for `updates` in all. The others show training in at most `frames` frames; the
     plots among them take `range`, `neurons`, `view` and their own words. A GIF shows a frame for `seconds`.
+    `language` and `style` are as `--language` and `--style`, and `data` is as in `train`.
     The other options are those of `Look`. Only `force` replaces a file of the model's own data.
     """
-    counts = {"pattern": pattern, "update": update, "updates": updates, "frames": frames}
+    counts: dict[str, Any] = {"pattern": pattern, "update": update, "updates": updates, "frames": frames}
     words = {"title": title, "xlabel": xlabel, "ylabel": ylabel}
     plotted: dict[str, Any] = {"set": set, "range": range, "view": view, **words}
     _check(model, show, counts, {"input": input, "neurons": neurons, **plotted})
@@ -78,24 +85,25 @@ def slides(
         raise UsageError("`seconds` is how long a GIF shows each frame", fix="give 0.02 to 600, and a .gif")
     if is_gif and look.resolution == Look().resolution and look.dpi is None:
         look = replace(look, dpi=_GIF_DPI)
-    study, observer = varied(model, learn, seed), observer or Observer()
+    study, observer = varied(model, learn, seed, data), observer or Observer()
     name = title or study.graph.graph.get("title") or (study.path.stem if study.path else "netdsl")
     usual = _FILM_SECONDS if show in (*FILMS, "training") else _READING_SECONDS
-    if show in FILMS:
-        from netdsl.render.plots.style import check_format, figure_bytes
+    with using(style_for(model.style, language, style)):
+        if show in FILMS:
+            from netdsl.render.plots.style import check_format, figure_bytes
 
-        check_format(deck.format)
-        figures = film(
-            show, study, frames=frames or _FRAMES, look=look, show=neurons, observer=observer, **plotted
-        )
-        pages = (figure_bytes(figure, deck.format, look) for figure in figures)
-        deck.write(pages, look, name, seconds or usual)
-    else:
-        if show == "forward":
-            scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer)
+            check_format(deck.format)
+            figures = film(
+                show, study, frames=frames or _FRAMES, look=look, show=neurons, observer=observer, **plotted
+            )
+            pages = (figure_bytes(figure, deck.format, look) for figure in figures)
+            deck.write(pages, look, name, seconds or usual)
         else:
-            scenes = _scenes_of_steps(study, show, look, observer, counts)
-        deck.write_scenes(scenes, look, name, seconds or usual)
+            if show == "forward":
+                scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer)
+            else:
+                scenes = _scenes_of_steps(study, show, look, observer, counts)
+            deck.write_scenes(scenes, look, name, seconds or usual)
 
 
 def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[str, Any]) -> None:
@@ -112,7 +120,8 @@ def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[
                 f"`{word}` means nothing to `--show {show}`", fix=f"it is for {listed(takers, 8)}"
             )
     for word, count in counts.items():
-        if count is not None and not (isinstance(count, Integral) and count >= 1):
+        is_name = word == "pattern" and isinstance(count, str)
+        if count is not None and not is_name and not (isinstance(count, Integral) and count >= 1):
             raise UsageError(f"`{word}` cannot be {count!r:.40}", fix="give a whole number, 1 or more")
     FRAMES.check(counts["frames"] or 0)
     UPDATES.check(counts["updates"] or 0)
@@ -120,7 +129,7 @@ def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[
 
 
 def _scenes_of_steps(
-    study: Study, show: str, look: Look, observer: Observer, counts: dict[str, int | None]
+    study: Study, show: str, look: Look, observer: Observer, counts: dict[str, Any]
 ) -> list[Scene]:
     pattern, update, updates, frames = (counts[word] for word in ("pattern", "update", "updates", "frames"))
     verb, example = ("prune", "prune obs") if show == "pruning" else ("learn", "learn rprop")
@@ -133,6 +142,9 @@ def _scenes_of_steps(
     if show == "training":
         return training_scenes(study, look, frames or _FRAMES, observer)
     if show == "learning":
+        if isinstance(pattern, str):
+            taught = next((step.set_name for step in study.steps if isinstance(step, Learn)), None)
+            pattern = choose(study, set=taught, pattern=pattern).first + 1
         if pattern or update or updates or any(isinstance(step, Iterative) for step in study.steps):
             return learning_scenes(study, look, update, pattern, updates or 1)
         study = replace(study, steps=tuple(step for step in study.steps if step.verb == "learn"))

@@ -35,7 +35,7 @@ def forward_scenes(
     study: Study,
     look: Look,
     input: Any,
-    pattern: int | None,
+    pattern: int | str | None,
     set: str | None,
     train: bool,
     observer: Observer | None,
