@@ -125,15 +125,15 @@ def _useless(column: Column) -> str | None:
         return "constant" if len(column.values) == 1 else _identifies(column)
     if column.different == 1:
         return "constant" if column.filled == column.rows or column.is_truth else None
-    if 2 * sum(count for word, count in column.words.items() if _DATE.match(word)) > column.filled:
-        return "dates or times" if column.different > _FEW else None
     each = column.filled / column.different
+    if 2 * sum(count for word, count in column.words.items() if _DATE.match(word)) > column.filled:
+        return None if column.different <= _FEW and each >= 2 else "dates or times"
     if column.different <= 2 or (column.is_nominal and each > 1 and column.different <= _MOST_WORDS):
         return None
     if column.different <= _FEW and each > 1:
         return None
     mostly_numbers = len(column.values) > _MANY and len(column.values) > len(column.words)
-    if not mostly_numbers and each >= 2 + column.different / 25 and column.different <= _MOST_WORDS:
+    if not mostly_numbers and each >= 2 + column.different / 100 and column.different <= _MOST_WORDS:
         return None
     if mostly_numbers or any(map(is_numeric, column.words)):
         odd = next(word for word, _ in column.words.most_common() if not is_gap(word))

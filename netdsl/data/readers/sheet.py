@@ -134,6 +134,9 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
     if header is None:
         _refuse_misfit(sheet, [*named, *words], body[0], known)
         _refuse_numbered(sheet, body)
+    lengths = {len(cells) for _, cells in body}
+    if header is None and len(lengths) == 1:  # the last columns may be empty in most rows
+        width = max(width, *sorted(_width(cells) for _, cells in body)[-2:-1], 0)
     above = [row for row, _ in sheet.head[:start] if header is None or row != header[0]]
     notes = [f"left out {runs('row', above)}, above the data"] if above else []
     return _heading(header, body, max(width, _width(header[1]) if header else 0), notes)
