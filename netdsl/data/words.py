@@ -1,11 +1,13 @@
 """Words as inputs: which classes each input has, and from words to the neurons' values."""
 
-from collections.abc import Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Ints
 from netdsl.data.cells import class_name, class_order, folded, is_missing, quoted
 from netdsl.data.fields import Field, spans
 from netdsl.data.patterns import Ends, Raw, check_size
@@ -37,15 +39,25 @@ def resolve_fields(raws: Sequence[Raw], ends: Ends) -> tuple[Field, ...]:
     fields = list(worded[0].fields)
     for i in worded[0].words:
         if fields[i].name not in written:
-            words = sorted({word for raw in worded for word in raw.words.get(i, ())}, key=class_order)
+            words = list(dict.fromkeys(word for raw in worded for word in raw.words.get(i, ())))
+            if len(words) == max(2, len(fields[i].neurons)):
+                _refuse_twins(fields[i], i, worded)
+            words = sorted(without_twins(words), key=class_order)
             fields[i] = replace(fields[i], classes=tuple(words))
-            _refuse_twins(fields[i], i, worded)
             if len(words) != max(2, len(fields[i].neurons)):
                 raise _wrong_size(fields[i], i, worded[0])
             if not ends.by_length.isdisjoint(fields[i].neurons):
                 message = f"`{fields[i].name}` holds words, so it has no part in `scale length`"
                 raise DataError(message, fix="declare it in an `input` statement of its own")
     return tuple(fields)
+
+
+def without_twins(words: Iterable[str]) -> list[str]:
+    """Of those that differ only in letter case or spacing, the first."""
+    firsts: dict[str, str] = {}
+    for word in words:
+        firsts.setdefault(_key(word), word)
+    return list(firsts.values())
 
 
 def as_neurons(raw: Raw, fields: Sequence[Field]) -> Raw:
@@ -68,12 +80,14 @@ def as_neurons(raw: Raw, fields: Sequence[Field]) -> Raw:
     return replace(raw, inputs=inputs, words={})
 
 
-def _classes(raw: Raw, column: int, field: Field) -> Floats:
+def _classes(raw: Raw, column: int, field: Field) -> Ints:
     """Each pattern's class, as an index into the field's, or −1."""
     missing, unknown = -1, -2
-    index = {_key(name): i for i, name in enumerate(field.classes)}
+    exact = {class_name(name): i for i, name in enumerate(field.classes)}
+    alike = Counter(map(_key, exact))
+    index = {_key(name): i for name, i in exact.items() if alike[_key(name)] == 1}
     words = raw.words[column]
-    table = np.array([*(index.get(_key(word), unknown) for word in words), missing])
+    table = np.array([*(exact.get(word, index.get(_key(word), unknown)) for word in words), missing])
     codes = np.fmax(raw.inputs[:, column], missing).astype(np.int64)
     classes = table[codes]
     if (classes == unknown).any():
@@ -89,8 +103,7 @@ def _classes(raw: Raw, column: int, field: Field) -> Floats:
 
 
 def _key(word: str) -> str:
-    """A spreadsheet writes TRUE where Python writes True."""
-    return word.lower() if word.lower() in ("true", "false") else class_name(word)
+    return folded(unicodedata.normalize("NFKC", word))
 
 
 def _first(word: str, column: int, raws: Sequence[Raw]) -> Place | None:
@@ -104,7 +117,7 @@ def _first(word: str, column: int, raws: Sequence[Raw]) -> Place | None:
 def _refuse_twins(field: Field, column: int, raws: Sequence[Raw]) -> None:
     seen: dict[str, str] = {}
     for word in (word for raw in raws for word in raw.words.get(column, ())):
-        if (usual := seen.setdefault(folded(word), word)) != word:
+        if (usual := seen.setdefault(_key(word), word)) != word:
             raise DataError(
                 f"{quoted(usual)} and {quoted(word)}, for `{field.name}`, "
                 "differ only in letter case or spacing",

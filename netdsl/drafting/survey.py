@@ -1,5 +1,6 @@
 """What each column of a table holds, before there is a network to read it."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -7,10 +8,13 @@ from functools import cached_property, partial
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.data.cells import Numerals, class_name, class_order, is_gap, is_missing, is_numeric
+from netdsl.data.cells import Numerals, class_name, class_order, folded, is_gap, is_missing, is_numeric
 from netdsl.data.patterns import check_size
 from netdsl.data.readers.scanning import batches, cell_spot
 from netdsl.data.readers.sheet import Heading, Sheet
+from netdsl.data.words import without_twins
+
+_CODE = re.compile(r"(?:[A-Z][a-z]){2,}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,14 @@ class Column:
     @cached_property
     def classes(self) -> tuple[str, ...]:
         return tuple(sorted([*map(class_name, self.values.tolist()), *self.words], key=class_order))
+
+    @cached_property
+    def slips(self) -> set[str]:
+        """Rarer spellings of a word, as `male` beside `Male`. In codes such as `Aa` and `aa`, case counts."""
+        rarer = set(self.words).difference(without_twins(word for word, _ in self.words.most_common()))
+        twins = set(map(folded, rarer))
+        is_code = any(len(word) <= 2 or _CODE.fullmatch(word) for word in self.words if folded(word) in twins)
+        return set() if is_code else rarer
 
     @property
     def is_numeric(self) -> bool:

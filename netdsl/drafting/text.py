@@ -95,6 +95,8 @@ def _inputs(plan: Plan, taken: set[str]) -> list[_Input]:
         if column not in grouped:
             name = _name(column.header, f"x{column.number}", taken)
             classes = column.classes if column in plan.worded else ()
+            if len(classes) - len(column.slips) > 1:
+                classes = tuple(name for name in classes if name not in column.slips)
             if len(classes) == 1:  # its other cells are empty
                 classes = (f"not {classes[0]}", *classes)
             inputs.append(_Input(name, [column], f"[{len(classes)}]" if len(classes) > 2 else "", classes))
@@ -146,8 +148,8 @@ def _declarations(inputs: list[_Input], spell_out: bool) -> Iterator[str]:
         yield from _comment("A column of words has a neuron for each word, or one neuron for two words.")
     if codes := [one.name for one in inputs if one.classes and one.columns[0].is_numeric]:
         yield from _comment(f"The numbers of {listed(codes)} are taken for codes, not for amounts.")
-    if twins := [one.name for one in inputs if _has_twins(one.classes)]:
-        yield from _comment(f"Some words of {listed(twins)} differ only in case or spacing: are they slips?")
+    if slips := [one.name for one in inputs if not one.columns[0].slips.issubset(one.classes)]:
+        yield from _comment(f"In {listed(slips)}, words that differ only in case or spacing count as one.")
     yield from lines
 
 
@@ -162,6 +164,8 @@ def _output(plan: Plan, output: str) -> str:
         return f"output {output}: linear, scale standard"
     names = plan.target.classes
     line = f"output {output}[{len(names)}]: softmax"
+    if plan.target.slips:  # unlisted, they are refused with their row
+        return line
     listing = f"{line}, {_classes(names)}"
     return listing if len(listing) <= _WIDTH or _has_twins(names) else line
 

@@ -94,9 +94,13 @@ def test_a_wrong_size_gives_the_line_to_write(saved, wrong):
     assert "`input island[3]`" in caught.value.fix
 
 
-def test_words_that_differ_only_in_case_are_refused_at_their_place(saved):
+def test_words_that_differ_only_in_case_are_one_class_unless_both_are_listed(saved):
+    path = saved(TABLE + "dream,male,40,a\n")
+    assert patterns(path).inputs.tolist() == [*CODED, [0, 1, 0, 1, 40]]
+    listing = 'input island[4]: classes "Dream" "dream" "Biscoe" "New Isle"\ninput sex, mass'
+    assert patterns(path, listing).inputs[-1].tolist() == [0, 1, 0, 0, 1, 40]
     with pytest.raises(DataError, match="letter case") as caught:
-        patterns(saved(TABLE + "dream,MALE,40,a\n"))
+        patterns(path, "input island[4], sex, mass")
     assert caught.value.place.line == 6
 
 

@@ -57,8 +57,9 @@ class TableReader:
             list[str](),
             list[str](),
         )
-        watched = self._watched(lone)
-        summaries = Summaries(watched, [cells for _, cells in heading.body], self._vocabularies)
+        classes = [*self._vocabularies, *self._worded_target(lone)]
+        watched = sorted({*self._spare(lone), *classes})
+        summaries = Summaries(watched, [cells for _, cells in heading.body], classes)
         for batch in batches(self._sheet, heading):
             check_size(len(self._rows) + len(batch.rows), width)
             keep = np.ones(len(batch.rows), bool)
@@ -98,13 +99,16 @@ class TableReader:
         )
         return replace(raw, hint=class_hint(raw, choice, heading, self._source, self._ends))
 
-    def _watched(self, lone: list[int]) -> list[int]:
+    def _worded_target(self, lone: list[int]) -> list[int]:
+        return [column for column in lone if not any(map(is_numeric, self._heading.sample(column)))]
+
+    def _spare(self, lone: list[int]) -> set[int]:
         """The columns in which a word such as "Total" would pass unnoticed."""
         choice, heading = self._layout, self._heading
         spare = set(range(heading.span.stop)).difference(choice.inputs, choice.targets, heading.blank)
         if self._ends.competing or self._source.autoassociate:  # any word would do as a label
             spare.update(lone)
-        return sorted(spare.union(self._vocabularies))
+        return spare
 
     def _refuse_summary(self, summaries: Summaries, inputs: Floats) -> None:
         if found := summaries.first(inputs):

@@ -117,7 +117,7 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
         line
         for i, line in enumerate(sheet.head[:first])
         if (not numeric[i] or _counts_columns(line[1], usual))
-        and not (_is_void(line[1]) or _recurs(line[1], sheet.head[first:]))
+        and not (_is_void(line[1]) or _recurs(line[1], sheet.head[first:], usual))
     ]
     remarks = [line for line in sheet.comments if line[0] < sheet.head[first][0]]
     named = [line for line in remarks if 2 * _score(line[1], known) >= _width(line[1]) > 1]
@@ -191,10 +191,12 @@ def _recurring(cells: list[str], below: list[Row]) -> int:
     )
 
 
-def _recurs(cells: list[str], below: list[Row]) -> bool:
+def _recurs(cells: list[str], below: list[Row], usual: set[int]) -> bool:
     """A pattern may have words alone, where its numbers are missing. A header may be printed again."""
-    others = [line for line in below if line[1] != cells]
-    return len(cells) == len(below[0][1]) and 2 * _recurring(cells, others) > len(_filled(cells)) > 1
+    if len(cells) != len(below[0][1]):
+        return False
+    again = _recurring(cells, [line for line in below if line[1] != cells])
+    return 2 * again > len(_filled(cells)) > 1 or (again > 0 and all(is_missing(cells[i]) for i in usual))
 
 
 def _counts_columns(cells: list[str], usual: set[int]) -> bool:
