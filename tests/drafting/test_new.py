@@ -154,7 +154,7 @@ def test_refusals(tmp_path, content, options, message):
         ("weather.nominal.arff", None, 14, 8, 2),
     ],
 )
-def test_public_tables_have_their_published_sizes(shared, name, target, rows, neurons, classes):
-    data = data_of(netdsl.new(shared / "tables" / name, target))
+def test_public_tables_have_their_published_sizes(outside_data, name, target, rows, neurons, classes):
+    data = data_of(netdsl.new(outside_data / "tables" / name, target))
     found = sum(map(len, data.sets.values())), data.sets["train"].inputs.shape[1], len(data.classes)
     assert found == (rows, neurons, classes)
