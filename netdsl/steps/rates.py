@@ -21,7 +21,11 @@ def calmed(session: Session, name: str, rate: float, epochs: int) -> dict[str, f
     patterns = session.patterns(name)
     noise = noise_share(patterns) if patterns.frequency is None else 0.0
     falls = _FALLS * noise**3
-    return {"rate": rounded(rate * (1 - noise)), "cooling": rounded(epochs / falls)} if falls >= 1 else {}
+    if falls < 1:
+        return {}
+    if "validation" in session.sets:  # it stops in time, so the cooling need not
+        falls /= 10
+    return {"rate": rounded(rate * (1 - noise)), "cooling": rounded(epochs / falls)}
 
 
 def _sample(session: Session, name: str, columns: int) -> Floats:

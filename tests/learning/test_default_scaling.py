@@ -160,7 +160,7 @@ def test_advice_to_scale_is_given_only_where_it_would_help():
 
     def advice(x):
         result = model(x, inputs=outlier, targets=np.sin(9 * outlier)).train("backprop: epochs 3")
-        return " ".join(result.steps[0].notes)
+        return " ".join([*result.steps[0].notes, result.remark or ""])
 
     assert "scale" not in advice("x: scale standard") + advice("x")
     assert "as large as 4000" in advice("x: scale none")
