@@ -13,7 +13,7 @@ _SHOWN = 60  # rows, and columns
 
 def data_frame(columns: Sequence[Column]) -> Any:
     try:
-        import pandas
+        import pandas  # type: ignore[import-untyped]
     except ImportError:
         raise UsageError("`to_pandas` needs pandas", fix="install it: `pip install pandas`") from None
     frame = pandas.DataFrame({position: values for position, (_, values) in enumerate(columns)})
