@@ -65,7 +65,7 @@ class Backprop(Batching, GradientRule):
         size = self.batch_size(patterns)
         rate = self.rate or rounded(self.usual_rate(session, free) * (1 - self.momentum))
         usual |= {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
-        if size == 1 and (self.rate, self.cooling, self.epochs, self.until) == (None,) * 4:
+        if size == 1 and all(own is None for own in (self.rate, self.cooling, self.epochs, self.until)):
             usual |= calmed(session, self.set_name, rate, usual["epochs"])
         return usual
 

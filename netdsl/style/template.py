@@ -30,9 +30,16 @@ def template() -> Catalog:
     for path in sorted(_SOURCE.rglob("*.py")):
         source, file = path.read_bytes(), path.relative_to(_SOURCE).as_posix()
         functions = _FUNCTIONS if path.parent.name == "style" else _imported(source)
-        for _, english, comments, context in extract("python", BytesIO(source), functions, ["Translators:"]):
+        code = BytesIO(source + _fields_of_f_strings(source))
+        for _, english, comments, context in extract("python", code, functions, ["Translators:"]):
             catalog.add(english, locations=[(file, 0)], auto_comments=comments, context=context)
     return catalog
+
+
+def _fields_of_f_strings(source: bytes) -> bytes:
+    """Each as a line of code, since before Python 3.12 Babel does not look into f-strings."""
+    fields = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FormattedValue))
+    return "".join(f"\n{ast.unparse(field)}\n" for field in fields).encode()
 
 
 def _imported(source: bytes) -> dict[str, Any]:

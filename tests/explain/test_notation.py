@@ -156,7 +156,6 @@ def test_hebbs_decay_stands_in_its_formula():
 
 
 def test_every_phrase_reaches_the_catalogue():
-    """Babel does not look into f-strings in every version of Python."""
     known = {message.id[0] if message.pluralizable else message.id for message in template()}
     for path in Path(netdsl.__file__).parent.rglob("*.py"):
         source = path.read_text("utf-8")

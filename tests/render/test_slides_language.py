@@ -24,6 +24,7 @@ SHOWS = [
     ("backprop-step", {}),
     ("xor-mcp", {}),
     (SCALED, {}),
+    (SMALL, {"show": "training", "frames": 3}),
     (WIDE + "learn rprop: epochs 1", {"show": "learning"}),
     *((name, {"show": "learning"}) for name in ("backprop-step", "perceptron-and", "adaline", "hebb", MAP)),
     *(
