@@ -32,9 +32,10 @@ class Remote:
     def do(self, do, **more):
         """Sends a message, and ticks until the page is at rest."""
         self.send(do, **more)
-        while "again" in self.frame:
-            time.sleep(0.02 if self.playback.compilation.is_busy else 0)
+        while self.frame.get("again") == 0 or self.playback.is_compiling:
+            time.sleep(0.02 if self.playback.is_compiling else 0)
             self.send("tick")
+        self.send("tick")
         return self
 
     def finish(self):
