@@ -44,7 +44,14 @@ def scores(playback: Playback, now: Sample | None, theme: Theme) -> Markup:
         if playback.snapshot.session.circuit.competes
         else say("{error} per pattern", error=letter("error"))
     )
-    cells = [tag("span"), tag("small", measure), tag("small", say("correct") if has_accuracy else "")]
+    most = playback.snapshot.most_scored
+    is_sampled = any(len(patterns) > most for patterns in playback.snapshot.sets().values())
+    sample = say("sample of {count}", count=most) if is_sampled else ""
+    cells = [
+        tag("small", sample),
+        tag("small", measure),
+        tag("small", say("correct") if has_accuracy else ""),
+    ]
     for number, (name, score) in enumerate(rated.items()):
         swatch = tag("span", class_="swatch", style=f"background:{_colour(number, theme)}")
         cells += [

@@ -13,6 +13,7 @@ from netdsl.live.bench import Bench
 from netdsl.live.elements import Message
 from netdsl.live.plane import classes_of
 from netdsl.network.kinds import MCP
+from netdsl.render.plots.measures import some
 from netdsl.render.scene import Box
 
 _PIXELS_TO_ONE = 40  # of a drag, for a weight near 0
@@ -66,7 +67,7 @@ def set_chosen_value(bench: Bench, value: float) -> None:
 
 def input_range(bench: Bench, columns: int | list[int]) -> tuple[float, float, bool]:
     """The least and the most that these inputs take in the data, and whether they take nothing between."""
-    values = bench.patterns.inputs[:, columns]
+    values = bench.patterns.inputs[some(len(bench.patterns))][:, columns]
     low, high = float(values.min()), float(values.max())
     if low == high:
         low, high = min(low, 0.0), max(high, 1.0)

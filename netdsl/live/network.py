@@ -6,7 +6,7 @@ from itertools import dropwhile, takewhile
 
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.live.axes import Size
 from netdsl.live.bench import Bench
@@ -42,7 +42,10 @@ class Network:
             set_classes(graph := graph.copy(), named)
         width = max(size[0], size[1] // 2, 200)
         self.look = Look(theme, (_ENLARGEMENT * width, _ENLARGEMENT * max(size[1], width // 4, 200)))
+        self._drawn: Ints | None = None  # the links that have a line of their own
         self._laid_out = LaidOut(graph, list(self._samples()), look=self.look, decimals=_DECIMALS)
+        owners = {item.owner for item in self._laid_out.scenes[0].items}
+        self._drawn = np.flatnonzero([pair in owners for pair in self._pairs])
         self.grid_box = self._grid_box(self._laid_out.scenes[0])
 
     def _samples(self) -> Iterator[Frame]:
@@ -91,9 +94,14 @@ class Network:
         bench, snapshot, names = self.bench, self.bench.playback.snapshot, circuit.names
         if bench.playback.study.steps:
             values = values.round(_DECIMALS)
-        pairs = self._pairs if circuit.links == len(self._pairs) else _pairs(circuit)
-        weights: dict[Pair, float | None] = dict.fromkeys(self._pairs)  # None is a pruned link
-        weights.update(zip(pairs, values[circuit.parameters.of_link].tolist(), strict=True))
+        if self._drawn is not None and circuit.links == len(self._pairs):
+            links = self._drawn
+            pairs = [self._pairs[link] for link in links]
+            weights: dict[Pair, float | None] = {}
+        else:
+            links, pairs = np.arange(circuit.links), _pairs(circuit)
+            weights = dict.fromkeys(self._pairs)  # None is a pruned link
+        weights.update(zip(pairs, values[circuit.parameters.of_link[links]].tolist(), strict=True))
         own = {n: float(values[circuit.parameters.of_neuron[n]]) for n in range(circuit.inputs, len(names))}
         frame = Frame(
             weights=weights,

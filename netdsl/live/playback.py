@@ -10,7 +10,7 @@ import numpy as np
 from netdsl.data.patterns import Data
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.trace import Update
-from netdsl.errors import NetError
+from netdsl.errors import NetError, UsageError
 from netdsl.live.compiling import Compilation
 from netdsl.live.snapshot import Snapshot
 from netdsl.live.timeline import Moment, Sample, Timeline, next_mark
@@ -37,6 +37,10 @@ class _Witness(Observer):
         self.seen = what
 
 
+def _silence(session: Session, names: Collection[str]) -> None:
+    session.circuit = replace(session.circuit, silenced=np.isin(session.circuit.names, list(names)))
+
+
 class Playback:
     """Whatever moves it only sets a `goal`; `work` then goes there, a little at a time."""
 
@@ -51,7 +55,8 @@ class Playback:
         self.changed_at: Moment | None = None  # when a weight, a neuron or a pattern was last touched
         self.version = 0  # counts the changes of the network
         self._still = Result([], study, data, *start_session(study, data))
-        self._still.session.circuit = self.first_circuit = self._silenced(self._still.session)
+        _silence(self._still.session, silenced)
+        self.first_circuit = self._still.session.circuit
         self.snapshot = Snapshot(self._still, self.first_circuit)
         self._is_large = is_big(self.first_circuit, max(map(len, data.sets.values()), default=0))
         if self._is_large:
@@ -126,26 +131,25 @@ class Playback:
 
     def set_value(self, i: int, value: float) -> None:
         """`i` is a parameter of the circuit as it is now."""
-        circuit, self.changed_at = self.snapshot.session.circuit, self.now
-        letter, (target, *source) = circuit.symbol(i)
+        letter, (target, *source) = self.snapshot.session.circuit.symbol(i)
         if not self.training or self.training.done or letter == "σ":
             self._write(lambda session: np.put(session.values, i, value))
         elif source:
             self.change(lambda training: training.set_weight(source[0], target, value))
         else:
             self.change(lambda training: training.set_threshold(target, -value))
+        self.changed_at = self.now
 
     def silence(self, names: Collection[str]) -> None:
-        self.silenced, self.changed_at = frozenset(names), self.now
         if self.training:
             self.change(lambda training: training.silence(sorted(names)))
         else:
-            self._write(lambda session: setattr(session, "circuit", self._silenced(session)))
+            self._write(lambda session: _silence(session, names))
+        self.silenced, self.changed_at = frozenset(names), self.now
 
     def set_data(self, data: Data) -> None:
+        self.change(lambda training: training.set_data(data))
         self.changed_at = self.now
-        if self.training:
-            self.change(lambda training: training.set_data(data))
 
     def train_on(self, planned: Sequence[Step]) -> None:
         """After the end: the last `learn` step once more, from the network as it is."""
@@ -159,13 +163,11 @@ class Playback:
     def _write(self, act: Callable[[Session], None]) -> None:
         if self.training:
             self.change(lambda training: act(training.session))
+        elif self.study.steps:
+            raise UsageError("this network is still being compiled", fix="try again in a moment")
         else:
             act(self._still.session)
             self._follow()
-
-    def _silenced(self, session: Session) -> Any:
-        circuit = session.circuit
-        return replace(circuit, silenced=np.isin(circuit.names, list(self.silenced)))
 
     def _begin(self) -> None:
         try:

@@ -1,25 +1,28 @@
 """The network as it is at this moment, in the form that plots take their numbers from."""
 
 from collections.abc import Hashable
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import PatternSet
+from netdsl.data.patterns import Data, PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Response, Simulator
 from netdsl.engine.speed.tiers import effort
 from netdsl.live.compiling import can_simulate
+from netdsl.render.plots.measures import some
 from netdsl.render.plots.runs import Run, State
 from netdsl.steps.session import Observer, Score, Session, rate
 from netdsl.studies.result import Result
 
 # The effort that one picture may take, interpreted and compiled: some tens of milliseconds, and a few.
 _EFFORT = {False: 250_000, True: 8_000_000}
+_SCORING_EFFORT, _FEWEST_SCORED = 50_000_000, 200
 _MOST_KEPT = 12
 
 
@@ -38,6 +41,7 @@ class Snapshot(Run):
         super().__init__(result.untrained, "", lambda: result.data, Observer())
         self.session: Session = result.session
         self._scaling, self.first_circuit = result.scaling, first_circuit
+        self._scored: dict[str, PatternSet] = {}
         self._kept: dict[Hashable, tuple[Floats, Simulator]] = {}
 
     @property
@@ -82,11 +86,28 @@ class Snapshot(Run):
         return simulator()
 
     def score(self, name: str) -> Score:
-        session, patterns = self.session, self.session.sets[name]
-        with np.errstate(all="ignore"):
-            return rate(session.circuit, session.judge, patterns, self.respond(name, patterns))
+        session = self.session
+        if name not in self._scored:
+            self._scored[name] = self._within_reach(session.sets[name])
+        patterns = self._scored[name]
+        return rate(session.circuit, session.judge, patterns, self.respond(name, patterns))
 
-    def with_point(self, name: str, row: int, inputs: Floats, like: int | Floats) -> Any:
+    @property
+    def most_scored(self) -> int:
+        """Of a larger set only a sample is scored, or each frame would hold up the controls."""
+        return max(_FEWEST_SCORED, _SCORING_EFFORT // effort(self.first_circuit))
+
+    def _within_reach(self, patterns: PatternSet) -> PatternSet:
+        count = len(patterns)
+        return patterns if count <= self.most_scored else patterns.take(some(count, self.most_scored))
+
+    def sampled(self) -> "Snapshot":
+        """The same network with only the patterns that are scored."""
+        twin, sets = copy(self), {name: self._within_reach(one) for name, one in self.sets().items()}
+        twin.judge, twin.classes, twin.data = self.judge, self.classes, replace(self.data, sets=sets)
+        return twin
+
+    def with_point(self, name: str, row: int, inputs: Floats, like: int | Floats) -> Data:
         """The data with one row of a set replaced or added. It takes the targets given, or those of a row."""
         old = self.data.sets[name]
         rows = np.arange(max(len(old), row + 1))

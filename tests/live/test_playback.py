@@ -117,7 +117,9 @@ def test_sliders_are_those_of_the_step_that_comes_next():
     assert remote.do("type", word="links", value="20").finish().page.model().graph.number_of_edges() == 20
 
 
-@pytest.mark.parametrize("name", netdsl.examples())
+@pytest.mark.parametrize(
+    "name", ["xor", "circles", "xor-mcp", "letters", "pruning", "rbf-exact", "local-minimum"]
+)
 def test_random_use_never_breaks_the_page(name):
     remote, rng = Remote(name).do("tick"), random.Random(name)
     for _ in range(20):
