@@ -199,6 +199,18 @@ def test_a_map_lays_like_digits_side_by_side():
         )  # by chance, 0.1
 
 
+def test_too_few_hidden_neurons_underfit_and_too_many_overfit():
+    few, enough, many = compare("hidden-size", values={"n": [1, 2, 40]}, seeds=40).rules
+
+    def errors(standing, name):
+        return np.array([run.sets[name].error_per_pattern for run in standing.results])
+
+    assert np.mean(errors(few, "train") > errors(enough, "train")) >= 0.9
+    assert np.mean(errors(enough, "train") > errors(many, "train")) >= 0.9
+    assert np.mean(errors(few, "test") > errors(enough, "test")) >= 0.7
+    assert np.mean(errors(many, "test") > errors(enough, "test")) >= 0.7
+
+
 @pytest.mark.parametrize("name", GALLERY["commands"]())
 def test_the_gallery_s_command_makes_its_picture(name, tmp_path):
     GALLERY["build"](name, GALLERY["commands"]()[name], tmp_path)
