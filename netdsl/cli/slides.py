@@ -31,7 +31,7 @@ def slides(
     force: arguments.Force = False,
     show: Annotated[str, Option(metavar="WHAT", help=f"One of {', '.join(making.SHOWS)}.")] = "forward",
     input: arguments.Input = None,
-    pattern: Annotated[int | None, Option(metavar="N", help="The Nth pattern of the set.")] = None,
+    pattern: arguments.Pattern = None,
     set: arguments.SetName = None,
     update: Annotated[int | None, Option(metavar="N", help="For learning: start at the Nth update.")] = None,
     updates: Annotated[int | None, Option(metavar="N", help="For learning: work N updates in a row.")] = None,
@@ -56,6 +56,7 @@ def slides(
     ] = None,
     *,
     words: arguments.PlotWords,
+    speech: arguments.Speech,
     look: Look,
 ) -> None:
     """Make slides that step through a pattern, an update, training or pruning."""
@@ -82,6 +83,7 @@ def slides(
             format=format,
             seconds=seconds,
             force=force,
+            **vars(speech),
             **vars(look),
             observer=Progressing(bar),
         )
