@@ -129,7 +129,7 @@ def test_the_digits_are_read_and_degrade_gracefully():
     intact, tenth, half = np.array([[level.accuracy for level in run.levels] for run in runs]).T
     assert intact.min() >= 0.958
     assert tenth.mean() > 0.94
-    assert half.mean() >= 0.7
+    assert half.mean() >= 0.85
 
 
 def test_a_second_task_wipes_out_the_first():
@@ -200,15 +200,15 @@ def test_a_map_lays_like_digits_side_by_side():
 
 
 def test_too_few_hidden_neurons_underfit_and_too_many_overfit():
-    few, enough, many = compare("hidden-size", values={"n": [1, 2, 40]}, seeds=40).rules
+    few, enough, many = compare("hidden-size", values={"n": [1, 3, 40]}, seeds=40).rules
 
     def errors(standing, name):
         return np.array([run.sets[name].error_per_pattern for run in standing.results])
 
     assert np.mean(errors(few, "train") > errors(enough, "train")) >= 0.9
     assert np.mean(errors(enough, "train") > errors(many, "train")) >= 0.9
-    assert np.mean(errors(few, "test") > errors(enough, "test")) >= 0.7
-    assert np.mean(errors(many, "test") > errors(enough, "test")) >= 0.7
+    assert np.mean(errors(few, "test") > errors(enough, "test")) >= 0.85
+    assert np.mean(errors(many, "test") > errors(enough, "test")) >= 0.85
 
 
 @pytest.mark.parametrize("name", GALLERY["commands"]())

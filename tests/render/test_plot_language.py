@@ -14,7 +14,7 @@ SIZES = "n = 2\ninput x[2]\nhidden h[@n]: tanh\noutput y: logistic\nx -> h -> y\
 MORE_CASES = [
     ("error", "ravine", {"learn": ["backprop: rate 0.075, batch", "backprop: rate 0.75, batch"]}),
     ("error", "interference", {}),
-    ("surface", "adaline", {"over": ["x[1] -> y", "y"]}),
+    ("surface", "adaline", {"over": ["x1 -> y", "y"]}),
     ("map", "kohonen-square", {"learn": "kohonen: epochs 1"}),
     ("map", "competition", {}),
     ("patterns", "iris", {"learn": "rprop: epochs 2"}),

@@ -45,14 +45,14 @@ def draw_sweep(figure: Plot, comparison: Comparison, show: str, request: Request
         for n, (label, sweep, reading) in enumerate(lines):
             if (curve := _curve(sweep, number, reading)).size:
                 entries += _draw_curve(figure, axes, curve, n, label)
-                drawn.append(curve[:, 1:])
+                drawn.append((curve[:, 1:], reading is readings.get("train")))
         _scale_x(
             axes, sorted({one.values[number] for one in comparison.rules}), figure.points[0] / len(shown)
         )
         name_panel(figure, axes, request.labels(number, measure_name(comparison, show)), shared_y=True)
         caption(figure, axes, "", heading)
         axes.grid(axis="y")
-    _scale_y(all_axes[0], np.concatenate(drawn), show)
+    _scale_y(all_axes[0], drawn, show)
     if comparison.seeds > 1:
         band = Patch(color=figure.look.colours.link, alpha=0.18, linewidth=0)
         entries.append((band, say("middle half of {count} seeds", count=comparison.seeds)))
@@ -98,13 +98,21 @@ def _scale_x(axes: Axes, values: list[float], room: float) -> None:
     axes.set_xticks(list(ticks), list(ticks.values()))
 
 
-def _scale_y(axes: Axes, quartiles: Floats, show: str) -> None:
-    scores = quartiles[np.isfinite(quartiles)]
+def _scale_y(axes: Axes, drawn: list[tuple[Floats, bool]], show: str) -> None:
+    """With each line, whether it is the training set's: beside others, that may lie on the floor."""
+    scores = np.concatenate([quartiles[np.isfinite(quartiles)] for quartiles, _ in drawn])
+    floor = min(
+        (quartiles.min() for quartiles, trained in drawn if not trained), default=scores.min(initial=np.inf)
+    )
     if show == "accuracy":
         percent_axis(axes.yaxis)
         low, high = axes.get_ylim()
         axes.set_ylim(top=min(high, 1 + 0.04 * (1 - low)))
-    elif scores.size and 0 < _WIDE * (least := max(scores.min(), _DEPTH * np.median(scores))) < scores.max():
+    elif (
+        scores.size
+        and _WIDE * floor < scores.max()
+        and (least := max(scores.min(), _DEPTH * np.median(scores)))
+    ):
         axes.set_ylim(least / 1.3, scores.max() * 1.3)
         log_axis(axes.yaxis)
     else:
