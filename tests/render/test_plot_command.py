@@ -21,7 +21,7 @@ def test_without_a_name_the_file_is_called_after_the_model_and_the_kind(folder, 
 @pytest.mark.parametrize(
     ("line", "status", "words"),
     [
-        ("boundary digits", 1, "this model: error, weights, surface, patterns, confusion"),
+        ("boundary digits", 1, "this model: error, accuracy, weights, surface, patterns, confusion"),
         ("confusion overfitting", 1, "not classes"),
         ("map xor", 1, "`winner` neurons"),
         ("error gates", 1, "a `learn` step"),

@@ -37,14 +37,18 @@ def random_model(kind, seed):
         lines += [f'output m[4,5]: winner, caption "{second}"', "x -> m", "learn kohonen: on own, epochs 2"]
     else:
         last = f"y[{len(classes)}]: softmax"
-        if kind == "fit":
+        if kind in ("fit", "predicted"):
             last = f"y[{len(outputs)}]: linear, {labelled(outputs)}"
         lines += [f'hidden h[{len(hidden)}]: tanh, {labelled(hidden)}, caption "{second}"', f"output {last}"]
         lines += ["x -> h -> y", "learn rprop: on own, epochs 2"]
-    targets = [" ".join(["0.3"] * len(outputs))] * 3 if kind == "fit" else [f'"{name}"' for name in classes]
+    targets = [f'"{name}"' for name in classes]
+    if kind in ("fit", "predicted"):
+        targets = [" ".join(["0.3"] * len(outputs))] * 3
     rows = [" ".join(f"{dice.random():.2f}" for _ in inputs) + f" -> {target}" for target in targets]
     about = {
         "error": ["own"],
+        "accuracy": ["own"],
+        "predicted": ["own", *outputs],
         "boundary": ["own", *inputs, *classes, *(hidden if len(hidden) <= 6 else [])],
         "fit": ["own", *inputs, *outputs, *hidden],
         "weights": [first, second, *inputs, *hidden, *classes],

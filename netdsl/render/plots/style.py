@@ -86,12 +86,16 @@ class Plot(Figure):
     def points(self) -> tuple[float, float]:
         return self.get_figwidth() * 72, self.get_figheight() * 72
 
-    def settle(self, like: "Plot | None" = None) -> None:
-        """Lay it out now and for good; or as another figure with the same axes is."""
-        if (engine := self.get_layout_engine()) and like is None:
+    def lay_out(self) -> None:
+        if engine := self.get_layout_engine():
             with self.settings():
                 lend_fonts(self)
                 engine.execute(self)
+
+    def settle(self, like: "Plot | None" = None) -> None:
+        """Lay it out now and for good; or as another figure with the same axes is."""
+        if like is None:
+            self.lay_out()
         for axes, model in zip(self.axes, like.axes, strict=True) if like else ():
             axes.set_position(model.get_position(original=True))
         for text, twin in zip(self.texts, like.texts, strict=True) if like else ():
@@ -161,6 +165,8 @@ def legend(figure: Plot, entries: Sequence[tuple[Any, str]]) -> None:
     order = [n for column in range(columns) for n in range(column, len(texts), columns)]  # read row by row
     artists, texts = [artists[n] for n in order], [texts[n] for n in order]
     key_of(figure, artists, texts, loc="outside lower center", ncols=columns)
+    if rows > 1 and any(axes.get_aspect() != "auto" for axes in figure.axes):
+        figure.lay_out()  # square panels need a second pass to make room for a tall legend
 
 
 def key_of(owner: Figure | Axes, artists: list[Any], texts: list[str], **place: Any) -> None:
