@@ -9,11 +9,11 @@ import numpy as np
 from netdsl.arithmetic.worked import Section, Worked
 from netdsl.arrays import Floats
 from netdsl.style import notation
-from netdsl.terms import Constant
+from netdsl.terms import Constant, Number
 
 DUST = 1e-9  # a smaller difference is the computer's own rounding
 _DECIMALS = 3
-_NUDGE = 1e-7  # of a number's size, to find a slope
+_NUDGE = 1e-8  # to find a slope
 _IN_FULL = 400  # decimals that round nothing
 
 
@@ -22,9 +22,9 @@ def decimals() -> int:
     return notation().digits or _DECIMALS
 
 
-def likeness(value: float) -> str:
+def likeness(value: float) -> int:
     """Equal for numbers that differ only in sign, or by the computer's rounding."""
-    return f"{abs(value):.11g}"
+    return round(abs(value) * math.pi / DUST)  # no number that a pencil makes lies on the edge between two
 
 
 class Rounding:
@@ -32,39 +32,52 @@ class Rounding:
 
     def __init__(self, sections: Iterable[Section]) -> None:
         steps = [step for section in sections for row in section.rows for step in row.steps]
-        self._half = 0.5 * 10.0 ** -decimals()
-        self._effects: dict[str, Floats] = {}  # of each step's rounding, on a result's size
+        self._half, self._none = 0.5 * 10.0 ** -decimals(), np.zeros(len(steps))
+        self._effects: dict[Number, Floats] = {}  # of each step's rounding, on a result
+        self._long: dict[int, Number] = {}  # by likeness, as a later update has its own copy of a weight
         for k, step in enumerate(steps):
             value = step.result.exact
-            if abs(value) > DUST and likeness(value) not in self._effects:
-                effects = self._inherited(step, len(steps))
-                if effects.any() or abs(round(value, decimals()) - value) > DUST:
+            if likeness(value) not in self._long:
+                effects, is_long = self._inherited(step), abs(round(value, decimals()) - value) > DUST
+                if is_long or np.abs(effects).sum() > DUST:
                     effects[k] = self._half
-                    self._effects[likeness(value)] = math.copysign(1, value) * effects
+                    self._effects[step.result] = effects
+                if is_long:
+                    self._long[likeness(value)] = step.result
 
-    def _inherited(self, step: Worked, count: int) -> Floats:
-        effects = np.zeros(count)
-        if not step.formula or not any(
-            likeness(one.exact) in self._effects for one in step.formula.numbers()
-        ):
+    def _on(self, number: Number) -> Floats:
+        if number in self._effects:
+            return self._effects[number]
+        if not isinstance(number, Constant) and (same := self._long.get(likeness(number.exact))):
+            return self._effects[same] * np.sign(number.exact * same.exact)
+        return self._none
+
+    def _inherited(self, step: Worked) -> Floats:
+        effects = self._none.copy()
+        if not step.formula or all(self._on(number) is self._none for number in step.formula.numbers()):
             return effects
         formula = deepcopy(step.formula)
-        numbers = [one for one in set(formula.numbers()) if not isinstance(one, Constant)]
-        for number in numbers:
+        originals = dict(zip(formula.numbers(), step.formula.numbers(), strict=True))
+        for number in originals:
             number.places = _IN_FULL
         start = formula.by_hand()
-        for number in dict.fromkeys(one for one in formula.numbers() if one in numbers):
-            value = number.exact
-            if (earlier := self._effects.get(likeness(value))) is not None:
-                number.exact = value * (1 + _NUDGE)
-                effects += earlier * (formula.by_hand() - start) / (_NUDGE * abs(value))
-                number.exact = value
+        for number, original in originals.items():
+            if (earlier := self._on(original)) is not self._none:
+                number.exact += _NUDGE
+                effects += earlier * (formula.by_hand() - start) / _NUDGE
+                number.exact = original.exact
         return effects
 
-    def drift(self, value: float) -> float:
-        """The most by which a result may be off."""
-        return float(np.abs(self._effects.get(likeness(value), 0.0)).sum())
+    def drift(self, result: Number) -> float:
+        """The most by which it may be off."""
+        return float(np.abs(self._on(result)).sum())
 
-    def tolerance(self, value: float) -> float:
+    def may_turn(self, result: Number) -> bool:
+        """Whether it is so near to 0 that a student may find another sign than the computer did."""
+        return abs(result.exact) < self.drift(result) or 0 < abs(result.exact) < DUST
+
+    def tolerance(self, result: Number) -> float:
         """With a little more for the products within its own line."""
-        return float(f"{drift + self._half:.2g}") if (drift := self.drift(value)) else DUST
+        if (drift := self.drift(result)) or abs(round(result.exact, decimals()) - result.exact) > DUST:
+            return float(f"{max(drift, self._half) + self._half:.2g}")
+        return DUST

@@ -74,15 +74,16 @@ class Working:
                 list(example.ledger.news(example.sections))  # so that a number keeps its digits
             self.forwards = [one.forward for example in self.updates for one in example.patterns]
             self.sections = [section for example in self.updates for section in example.sections]
-        self._results: dict[str, Number] = {}
+        self._results: dict[int, Number] = {}
         for step in (step for section in self.sections for row in section.rows for step in row.steps):
             if not abs(step.result.exact) < _LARGEST:
                 raise UnsuitableError("the numbers grow too large", "use a lower rate, or smaller numbers")
             self._results.setdefault(likeness(step.result.exact), step.result)
         self._refuse_dead_layers()
         self.rounding = Rounding(self.sections)
-        results = (result.exact for result in self._results.values())
-        vague = any(self.rounding.drift(value) > _VAGUEST * max(1, abs(value)) for value in results)
+        vague = any(
+            self.rounding.drift(one) > _VAGUEST * max(1, abs(one.exact)) for one in self._results.values()
+        )
         if vague or any(map(self._is_close_call, self.forwards)) or self._hangs_on_a_sign():
             raise UnsuitableError(
                 f"working with {decimals()} decimals could tip a decision or spoil a result",
@@ -120,10 +121,10 @@ class Working:
 
     def _is_close_call(self, forward: Forward) -> bool:
         circuit, drift = self.circuit, self.rounding.drift
-        nets = {n: net.exact for n, net in forward.net.items()}
+        nets = forward.net
         for n, net in nets.items():
             decides = circuit.kinds[n].kinked or not (circuit.smooth[n] or circuit.kind[n] == WINNER)
-            if decides and 0 < abs(net) <= max(drift(net), DUST):
+            if decides and self.rounding.may_turn(net):
                 return True
         for pool in circuit.blocks:
             for a, b in combinations(pool if circuit.kind[pool.start] == WINNER else (), 2):
@@ -139,17 +140,15 @@ class Working:
         """For the rules that make a whole step of the tiniest g."""
         rule = self.study.steps[0] if self.updates else None
         rows = (row for section in self.sections if section.phase == "gradient" for row in section.rows)
-        gradients = (row.steps[0].result.exact for row in rows)
+        gradients = (row.steps[0].result for row in rows)
         return (
-            isinstance(rule, GradientRule)
-            and rule.magnifies
-            and any(0 < abs(g) <= max(self.rounding.drift(g), DUST) for g in gradients)
+            isinstance(rule, GradientRule) and rule.magnifies and any(map(self.rounding.may_turn, gradients))
         )
 
     def answer(self, name: str, result: Number | float) -> Answer:
         """With the digits that the working gives this value."""
         if not isinstance(result, Number):
             value = result if abs(result) > DUST else 0.0
-            worked = self._results.get(likeness(value))
+            worked = self._results.get(likeness(value)) if value else None
             result = Number(np.copysign(worked.exact, value), worked.places) if worked else Number(value)
-        return Answer(name, result.exact, self.rounding.tolerance(result.exact), figure(result))
+        return Answer(name, result.exact, self.rounding.tolerance(result), figure(result))
