@@ -252,8 +252,9 @@ class Composer:
             [figure(one.in_values(updates[0].before))] if one.part == "weights" else [] for one in columns
         ]
         rows: list[list[Cell]] = [[[say("start")], *start]]
-        for update in updates:
-            for one in update.passes:
+        for example in self.working.updates:
+            for forward in (presented.forward for presented in example.patterns):
+                update, one = example.update, forward.one
                 cells: list[Cell] = [[figure(update.epoch + 1)]]
                 for column in columns:
                     if (value := column.value(update, one)) is None:
@@ -261,7 +262,9 @@ class Composer:
                     elif column.part in ("input", "target"):
                         cells.append([figure(value)])
                     else:
-                        cells.append(self.working.answer(f"row {len(rows)}: {column.name}", value))
+                        worked = {"net": forward.net, "output": forward.out}.get(column.part, {})
+                        name = f"row {len(rows)}: {column.name}"
+                        cells.append(self.working.answer(name, worked.get(column.at, value)))
                 rows.append(cells)
         yield Grid([[say("epoch")], *map(self._column_head, columns)], rows)
 

@@ -33,15 +33,15 @@ _OPERATORS = {
     "…": r"\dots",
 }
 _PACKAGES = r"\usepackage{amsmath,array,longtable,tikz}"
-_OPENING = rf"""\documentclass[11pt,a4paper]{{article}}
+_OPENING = rf"""\documentclass[10pt,a4paper]{{article}}
 \usepackage[T1]{{fontenc}}
 \usepackage{{lmodern}}
-\usepackage[margin=20mm]{{geometry}}
+\usepackage[margin=20mm,headsep=5mm]{{geometry}}
 {_PACKAGES}
-\pagestyle{{plain}}
+\pagestyle{{myheadings}}
 \begin{{document}}"""
 # Each is provided only if the document has not defined its own.
-_MACROS = r"""\providecommand\netdslheight{58mm}%
+_MACROS = r"""\providecommand\netdslheight{56mm}%
 \providecommand\netdslTitle[2]{\par{\Large\bfseries#1\par}\nobreak\smallskip#2\par\nobreak\kern2pt\hrule\medskip}%
 \providecommand\netdslHeading[1]{\par\addvspace{8pt}\penalty-200{\large\bfseries#1\par}\nobreak}%
 \providecommand\netdslStep[1]{\par\addvspace{4pt}\penalty-100{\itshape#1\par}\nobreak}%
@@ -120,6 +120,7 @@ def document(papers: Sequence[tuple[Paper, Scene]], solved: bool, bare: bool) ->
 def _page(paper: Paper, picture: str, solved: bool, bare: bool) -> Iterator[str]:
     variant = escaped(paper.variant)
     if not bare:
+        yield rf"\thispagestyle{{plain}}\markright{{{variant}}}"
         aside = escaped(say("Solution")) if solved else escaped(say("Name:")) + r" \rule[-2pt]{70mm}{0.4pt}"
         yield rf"\netdslTitle{{{escaped(paper.title)}}}{{\rule{{0pt}}{{6mm}}{variant}\hfill {aside}}}"
     elif variant:
@@ -144,10 +145,8 @@ def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
                 for line in lines:
                     yield r"\netdslLine{" + r"\hskip2em\relax ".join(map(_words, line)) + "}"
             case Equations(rows):
-                for row in rows:
-                    yield (
-                        r"\netdslRow{" + "".join(_equation(left, right, solved) for left, right in row) + "}"
-                    )
+                texts = ("".join(_equation(left, right, solved) for left, right in row) for row in rows)
+                yield "\\penalty9000\n".join(rf"\netdslRow{{{text}}}" for text in texts)
             case Grid():
                 yield from _grid(block, solved)
 

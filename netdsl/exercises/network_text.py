@@ -9,7 +9,7 @@ from netdsl.exercises.paper import Block, Lines, Paragraph, Words
 from netdsl.exercises.symbols import Symbols, figure, general
 from netdsl.network import kinds
 from netdsl.network.error_functions import WorkedOutput
-from netdsl.style import say_parts
+from netdsl.style import notation, say_parts
 from netdsl.terms import Constant, Sum, Term
 
 # What a sheet states, or what has no bearing on the arithmetic.
@@ -53,9 +53,10 @@ def network_text(symbols: Symbols) -> Iterator[Block]:
     for block in circuit.blocks:
         for n in block:
             alike.setdefault((_net(circuit, n), tuple(_output(symbols, n, block))), []).append(n)
+    start = general("i =") if notation().numbered else ()
     yield Lines(
         [
-            [say_parts("For {neurons}:", neurons=symbols.neurons(neurons)), [net], output]
+            [say_parts("For {neurons}:", neurons=start + symbols.neurons(neurons)), [net], output]
             for (net, output), neurons in alike.items()
         ]
     )

@@ -34,21 +34,19 @@ class Rounding:
         steps = [step for section in sections for row in section.rows for step in row.steps]
         self._half, self._none = 0.5 * 10.0 ** -decimals(), np.zeros(len(steps))
         self._effects: dict[Number, Floats] = {}  # of each step's rounding, on a result
-        self._long: dict[int, Number] = {}  # by likeness, as a later update has its own copy of a weight
+        self._alike: dict[int, Number] = {}  # as a later update has its own copy of a weight
         for k, step in enumerate(steps):
-            value = step.result.exact
-            if likeness(value) not in self._long:
-                effects, is_long = self._inherited(step), abs(round(value, decimals()) - value) > DUST
-                if is_long or np.abs(effects).sum() > DUST:
-                    effects[k] = self._half
-                    self._effects[step.result] = effects
-                if is_long:
-                    self._long[likeness(value)] = step.result
+            value, effects = step.result.exact, self._inherited(step)
+            if abs(round(value, decimals()) - value) > DUST or np.abs(effects).sum() > DUST:
+                effects[k] = self._half
+                self._effects[step.result] = effects
+                if likeness(value):
+                    self._alike[likeness(value)] = step.result
 
     def _on(self, number: Number) -> Floats:
         if number in self._effects:
             return self._effects[number]
-        if not isinstance(number, Constant) and (same := self._long.get(likeness(number.exact))):
+        if not isinstance(number, Constant) and (same := self._alike.get(likeness(number.exact))):
             return self._effects[same] * np.sign(number.exact * same.exact)
         return self._none
 

@@ -57,13 +57,14 @@ class RuleText:
             yield say_parts("{g} is summed over the patterns of an update.", g=general("g"))
         if (self.circuit.where(lambda kind: kind.kinked)).any():
             yield say_parts("At {net}, take the derivative from the left.", net=general("{net}_i = 0"))
-        if rule.flat_spot and (flat := np.flatnonzero(self.circuit.where(lambda kind: kind.saturates))).size:
-            by_net = [n for n, function in self.circuit.error_functions.items() if function.by_net]
+        saturating = np.flatnonzero(self.circuit.where(lambda kind: kind.saturates)).tolist()
+        by_net = [n for n, function in self.circuit.error_functions.items() if function.by_net]
+        if rule.flat_spot and (flat := [n for n in saturating if n not in by_net]):
             yield say_parts(
                 "Add {amount} to the derivative {derivative} of {neurons}.",
                 amount=figure(rule.flat_spot),
                 derivative=general("(∂{o}_i)/(∂{net}_i)"),
-                neurons=self.symbols.neurons(n for n in flat.tolist() if n not in by_net),
+                neurons=self.symbols.neurons(flat),
             )
 
     def _remarks(self) -> Iterator[Words]:
@@ -82,7 +83,7 @@ class RuleText:
             )
         if "σ" in letters:
             yield say_parts("A width {width} is learned like a weight.", width=general("σ_i"))
-        if rule.weight_decay:
+        if rule.weight_decay and (self.free & circuit.decayed).any():
             yield self._decay()
         if isinstance(rule, Competition) and rule.shrink:
             factor = general("1 − {s}", s=rule.shrink)
@@ -91,10 +92,10 @@ class RuleText:
             yield say_parts("These stay as they are: {values}.", values=listing(map(symbols.parameter, held)))
 
     def _decay(self) -> Words:
-        rule, decayed = self.rule, np.flatnonzero(self.free & self.circuit.decayed).tolist()
+        rule, decayed = self.rule, self.circuit.parameters.entered_by(self.free & self.circuit.decayed)
         share = "" if vars(rule).get("mean") else "·n"
         fields = {
-            "weights": listing(map(self.symbols.parameter, decayed)),
+            "neurons": self.symbols.neurons(np.flatnonzero(decayed).tolist()),
             "term": general(
                 f"2·{{decay}}·{{w}}{share}/{{count}}", decay=rule.weight_decay, count=self.patterns
             ),
@@ -102,13 +103,13 @@ class RuleText:
         }
         if isinstance(rule, GradientRule):
             return say_parts(
-                "For {weights}, add the decay {term} to {g}, in an update of {n} patterns.",
+                "In an update of {n} patterns, add {term} to {g} of each link into {neurons}.",
                 g=general("g"),
                 **fields,
             )
         fields["term"] = general("{rate}·{term}", term=fields["term"])
         return say_parts(
-            "For {weights}, take the decay {term} from {change}, in an update of {n} patterns.",
+            "In an update of {n} patterns, take {term} from {change} of each link into {neurons}.",
             change=general("Δ{w}"),
             **fields,
         )

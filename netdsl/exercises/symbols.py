@@ -7,7 +7,7 @@ import numpy as np
 from netdsl.arithmetic.symbols import Symbol, notated, parameter_symbol, symbol_in
 from netdsl.engine.circuit import Circuit
 from netdsl.exercises.mathematics import Atom, Formula, indexed, neuron_name, read
-from netdsl.style import notation
+from netdsl.style import notation, separator
 from netdsl.terms import Constant, Number
 
 _QUANTITIES = ("w", "θ", "b", "o", "y", "E", "net", "rate", "momentum")
@@ -31,8 +31,8 @@ def general(text: str, **fields: Formula | float) -> Formula:
     return read(text, known)
 
 
-def listing(formulas: Iterable[Formula]) -> Formula:
-    return tuple(part for formula in formulas for part in (Atom("operator", ","), *formula))[1:]
+def listing(formulas: Iterable[Formula], mark: str = ",") -> Formula:
+    return tuple(part for formula in formulas for part in (Atom("operator", mark), *formula))[1:]
 
 
 def parameters_of(circuit: Circuit) -> list[int]:
@@ -64,7 +64,7 @@ class Symbols:
         return index_of(symbol_in(self.circuit, "", self.circuit.names[n]))
 
     def neurons(self, neurons: Iterable[int]) -> Formula:
-        return listing(map(self.neuron, neurons))
+        return listing(map(self.neuron, neurons), separator().strip() if notation().numbered else ",")
 
     def of_neuron(self, key: str, n: int) -> Formula:
         return indexed(quantity(key), self.neuron(n))

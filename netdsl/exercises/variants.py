@@ -97,9 +97,11 @@ def _forward_pattern(study: Study, question: Question) -> PatternSet:
 
 
 def _on(study: Study, patterns: PatternSet, steps: tuple[Iterative, ...]) -> Study:
-    """The patterns are in the network's units, so nothing is left to scale."""
+    """The patterns are in the network's units, so nothing is left to scale, and no input is a word."""
     for node in study.graph.nodes.values():
         for key in _SCALING:
+            node.pop(key, None)
+        for key in ("class", "low_class") if node["role"] == "input" else ():
             node.pop(key, None)
     inputs = short(patterns.inputs).tolist()
     targets = [None] * len(inputs) if patterns.targets is None else short(patterns.targets).tolist()
