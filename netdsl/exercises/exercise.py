@@ -32,7 +32,7 @@ FORMATS = ("tex", "html", "md")
 _REPEATS, _PATIENCE = 30, 1000  # the draws end after so many repeats in a row: for each one seen, and at most
 _UNSUITABLE = 200  # or after so many unsuitable ones for each that is kept
 _DIGITS = (None, 4, 5, 6)
-_TRIAL = 20  # draws at each of those
+_TRIAL, _ENOUGH = 12, 0.25  # the draws at each of those, and the share of them that should be suitable
 
 
 @dataclass(frozen=True)
@@ -161,13 +161,17 @@ def _question(study: Study, ask: str, updates: int | None, pattern: int | str | 
 
 
 def _with_enough_digits(study: Study, question: Question, style: Style) -> Style:
-    """Unless the notation has `digits`, the fewest at which one of the first draws is suitable."""
+    """Unless the notation has `digits`, the fewest at which enough of the first draws are suitable."""
+    best, most = style, 0
     for digits in _DIGITS if style.notation.digits is None else ():
         finer = Style(notation=Notation(digits=digits)).over(style)
         with using(finer):
-            if any(isinstance(one, Working) for _, one in islice(_draws(study, question), _TRIAL)):
-                return finer
-    return style
+            suitable = [isinstance(one, Working) for _, one in islice(_draws(study, question), _TRIAL)]
+        if sum(suitable) >= _ENOUGH * len(suitable):
+            return finer
+        if sum(suitable) > most:
+            best, most = finer, sum(suitable)
+    return best
 
 
 def _draws(study: Study, question: Question) -> Iterator[tuple[str, Working | UnsuitableError]]:

@@ -36,6 +36,8 @@ class Rounding:
         self._effects: dict[Number, Floats] = {}  # of each step's rounding, on a result
         self._alike: dict[int, Number] = {}  # as a later update has its own copy of a weight
         for k, step in enumerate(steps):
+            if step.result in self._effects:  # a linear neuron's output is its net
+                continue
             value, effects = step.result.exact, self._inherited(step)
             if abs(round(value, decimals()) - value) > DUST or np.abs(effects).sum() > DUST:
                 effects[k] = self._half

@@ -26,7 +26,7 @@ from netdsl.studies.training import train_study
 from netdsl.terms import Number
 
 _VISIBLE = 5  # units of the last decimal; a smaller move is hard to tell from rounding
-_VAGUEST = 0.03  # how far rounding may lead from a result, or from a large one as its share
+_VAGUEST = 0.03  # how far rounding may lead from a result, for each 10 of its size
 _LARGEST = 1e4  # a result beyond this is a sign of runaway learning
 
 
@@ -82,7 +82,8 @@ class Working:
         self._refuse_dead_layers()
         self.rounding = Rounding(self.sections)
         vague = any(
-            self.rounding.drift(one) > _VAGUEST * max(1, abs(one.exact)) for one in self._results.values()
+            self.rounding.drift(one) > _VAGUEST * max(1, abs(one.exact) / 10)
+            for one in self._results.values()
         )
         if vague or any(map(self._is_close_call, self.forwards)) or self._hangs_on_a_sign():
             raise UnsuitableError(
