@@ -58,4 +58,4 @@ def score_line(name: str, score: Score, competing: bool) -> str:
         parts.append(f"E = {figure(score.error)}{each}")
     parts += [f"{key} {cell}" for key, (cell,) in judged_columns([score]).items()]
     line = f"{name}: {', '.join(parts)}"
-    return f"{line}\nrecall: {recall_text(score.recall)}" if score.recall else line
+    return f"{line}\nrecall: {recall_text(score.recall)}" if score.recall and score.patterns > 1 else line

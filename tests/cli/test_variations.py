@@ -76,6 +76,12 @@ def test_a_picture_follows_the_language(netdsl, command):
     assert len(pictures) == 2
 
 
+def test_slides_take_a_pattern_s_name_and_the_language(netdsl):
+    commas = decimal_commas(Path.cwd()).language
+    assert netdsl(f"slides m.net --pattern two --language {commas} -o m.html").status == 0
+    assert 'lang="fi"' in Path("m.html").read_text(encoding="utf-8")
+
+
 def test_the_language_of_a_command_is_not_saved(netdsl):
     netdsl(f"train m.net --language {decimal_commas(Path.cwd()).language} -o t.net")
     assert "language" not in Path("t.net").read_text()

@@ -10,7 +10,15 @@ from netdsl.style import using
 from tests.made_up import english_in, made_up_language
 from tests.render.test_plot_look import CASES, Reader
 
-SIZES = "n = 2\ninput x[2]\nhidden h[@n]: tanh\noutput y: logistic\nx -> h -> y\ndata from xor\nlearn rprop: epochs 9"
+SIZES = """
+n = 2
+input x[2]
+hidden h[@n]: tanh
+output y: logistic
+x -> h -> y
+data from xor
+learn rprop: epochs 9
+"""
 MORE_CASES = [
     ("error", "ravine", {"learn": ["backprop: rate 0.075, batch", "backprop: rate 0.75, batch"]}),
     ("error", "interference", {}),
