@@ -90,6 +90,11 @@ def folded(name: str) -> str:
     return "".join(unicodedata.normalize("NFC", name).translate(_TYPED).casefold().split())
 
 
+def gist(word: str) -> str:
+    """A class without what may be a slip: its letter case, its spacing and a closing period."""
+    return folded(unicodedata.normalize("NFKC", word)).removesuffix(".")
+
+
 def plain(cell: str) -> str:
     """A cell's text on one line, and harmless on a terminal."""
     return _CONTROL.sub("\ufffd", _SPACE.sub(" ", unicodedata.normalize("NFC", cell))).strip()

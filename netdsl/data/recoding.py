@@ -8,7 +8,7 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
-from netdsl.data.cells import class_name, class_order, folded, number, quoted
+from netdsl.data.cells import class_name, class_order, gist, number, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, Place, counted, listed, nearest, offer
@@ -165,11 +165,12 @@ def _hint(raws: Sequence[Raw]) -> str | None:
 def _refuse_twins(raws: Sequence[Raw], written: set[str]) -> None:
     seen: dict[str, str] = {}
     for name, _ in _counts(raws).most_common():
-        usual = seen.setdefault(folded(name), name)
+        usual = seen.setdefault(gist(name), name)
         if usual != name and not {usual, name} <= written:
             odd = usual if name in written else name
             raise DataError(
-                f"the classes {quoted(usual)} and {quoted(name)} differ only in letter case or spacing",
+                f"the classes {quoted(usual)} and {quoted(name)} "
+                "differ only in letter case or spacing, or by a period",
                 _first(odd, raws),
                 "spell them alike; if they really are two classes, list them all with `classes`",
             )

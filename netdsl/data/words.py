@@ -1,6 +1,5 @@
 """Words as inputs: which classes each input has, and from words to the neurons' values."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -8,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from netdsl.arrays import Ints
-from netdsl.data.cells import class_name, class_order, folded, is_missing, quoted
+from netdsl.data.cells import class_name, class_order, gist, is_missing, quoted
 from netdsl.data.fields import Field, spans
 from netdsl.data.patterns import Ends, Raw, check_size
 from netdsl.errors import DataError, Place, counted, listed, nearest
@@ -56,7 +55,7 @@ def without_twins(words: Iterable[str]) -> list[str]:
     """Of those that differ only in letter case or spacing, the first."""
     firsts: dict[str, str] = {}
     for word in words:
-        firsts.setdefault(_key(word), word)
+        firsts.setdefault(gist(word), word)
     return list(firsts.values())
 
 
@@ -84,10 +83,10 @@ def _classes(raw: Raw, column: int, field: Field) -> Ints:
     """Each pattern's class, as an index into the field's, or −1."""
     missing, unknown = -1, -2
     exact = {class_name(name): i for i, name in enumerate(field.classes)}
-    alike = Counter(map(_key, exact))
-    index = {_key(name): i for name, i in exact.items() if alike[_key(name)] == 1}
+    alike = Counter(map(gist, exact))
+    index = {gist(name): i for name, i in exact.items() if alike[gist(name)] == 1}
     words = raw.words[column]
-    table = np.array([*(exact.get(word, index.get(_key(word), unknown)) for word in words), missing])
+    table = np.array([*(exact.get(word, index.get(gist(word), unknown)) for word in words), missing])
     codes = np.fmax(raw.inputs[:, column], missing).astype(np.int64)
     classes = table[codes]
     if (classes == unknown).any():
@@ -102,10 +101,6 @@ def _classes(raw: Raw, column: int, field: Field) -> Ints:
     return classes
 
 
-def _key(word: str) -> str:
-    return folded(unicodedata.normalize("NFKC", word))
-
-
 def _first(word: str, column: int, raws: Sequence[Raw]) -> Place | None:
     for raw in raws:
         if word in raw.words.get(column, ()):
@@ -117,10 +112,10 @@ def _first(word: str, column: int, raws: Sequence[Raw]) -> Place | None:
 def _refuse_twins(field: Field, column: int, raws: Sequence[Raw]) -> None:
     seen: dict[str, str] = {}
     for word in (word for raw in raws for word in raw.words.get(column, ())):
-        if (usual := seen.setdefault(_key(word), word)) != word:
+        if (usual := seen.setdefault(gist(word), word)) != word:
             raise DataError(
                 f"{quoted(usual)} and {quoted(word)}, for `{field.name}`, "
-                "differ only in letter case or spacing",
+                "differ only in letter case, spacing or a period",
                 _first(word, column, raws),
                 "spell them alike; if they really are two classes, list them all with `classes`",
             )

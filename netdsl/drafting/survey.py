@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.data.cells import Numerals, class_name, class_order, folded, is_gap, is_missing, is_numeric
+from netdsl.data.cells import Numerals, class_name, class_order, gist, is_gap, is_missing, is_numeric
 from netdsl.data.patterns import check_size
 from netdsl.data.readers.scanning import batches, cell_spot
 from netdsl.data.readers.sheet import Heading, Sheet
@@ -48,8 +48,8 @@ class Column:
     def slips(self) -> set[str]:
         """Rarer spellings of a word, as `male` beside `Male`. In codes such as `Aa` and `aa`, case counts."""
         rarer = set(self.words).difference(without_twins(word for word, _ in self.words.most_common()))
-        twins = set(map(folded, rarer))
-        is_code = any(len(word) <= 2 or _CODE.fullmatch(word) for word in self.words if folded(word) in twins)
+        twins = set(map(gist, rarer))
+        is_code = any(len(word) <= 2 or _CODE.fullmatch(word) for word in self.words if gist(word) in twins)
         return set() if is_code else rarer
 
     @property

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from netdsl.data.cells import folded, loose, number
+from netdsl.data.cells import gist, loose, number
 from netdsl.drafting.plan import Plan, called
 from netdsl.drafting.settings import Settings, settings_for
 from netdsl.drafting.survey import Column
@@ -120,7 +120,7 @@ def _needs_listing(names: Sequence[str]) -> bool:
 
 
 def _has_twins(names: Sequence[str]) -> bool:
-    return len(set(map(folded, names))) < len(names)
+    return len(set(map(gist, names))) < len(names)
 
 
 def _declarations(inputs: list[_Input], spell_out: bool) -> Iterator[str]:
@@ -149,7 +149,9 @@ def _declarations(inputs: list[_Input], spell_out: bool) -> Iterator[str]:
     if codes := [one.name for one in inputs if one.classes and one.columns[0].is_numeric]:
         yield from _comment(f"The numbers of {listed(codes)} are taken for codes, not for amounts.")
     if slips := [one.name for one in inputs if not one.columns[0].slips.issubset(one.classes)]:
-        yield from _comment(f"In {listed(slips)}, words that differ only in case or spacing count as one.")
+        yield from _comment(
+            f"In {listed(slips)}, words that differ only in case, spacing or a period count as one."
+        )
     yield from lines
 
 

@@ -95,7 +95,7 @@ def test_a_wrong_size_gives_the_line_to_write(saved, wrong):
 
 
 def test_words_that_differ_only_in_case_are_one_class_unless_both_are_listed(saved):
-    path = saved(TABLE + "dream,male,40,a\n")
+    path = saved(TABLE + "dream,male.,40,a\n")
     assert patterns(path).inputs.tolist() == [*CODED, [0, 1, 0, 1, 40]]
     listing = 'input island[4]: classes "Dream" "dream" "Biscoe" "New Isle"\ninput sex, mass'
     assert patterns(path, listing).inputs[-1].tolist() == [0, 1, 0, 0, 1, 40]
