@@ -12,7 +12,7 @@ from netdsl.exercises.mathematics import Atom, Formula, indexed, read
 from netdsl.exercises.network_text import network_text
 from netdsl.exercises.paper import Block, Cell, Equations, Grid, Heading, Lines, Paper, Paragraph, Words
 from netdsl.exercises.rounding import decimals
-from netdsl.exercises.rule_text import RuleText
+from netdsl.exercises.rule_text import RuleText, asks_for_gradients
 from netdsl.exercises.symbols import Symbols, figure, general, index_of, key_name, parameters_of, quantity
 from netdsl.exercises.table import Column, columns_of
 from netdsl.exercises.working import Working
@@ -217,7 +217,7 @@ class Composer:
         learned = list(self._by_neuron(i for i in parameters_of(circuit) if update.free[i]))
         gradients = {row.value: row.steps[0].result for row in _rows(example.change, "gradient")}
         rows: list[list[Entry]] = []
-        if isinstance(self.rule, GradientRule) and (self.rule.magnifies or len(update.passes) > 1):
+        if asks_for_gradients(self.rule, len(update.passes) > 1):
             rows += [
                 [
                     (

@@ -83,6 +83,8 @@ class RuleText:
             )
         if "σ" in letters:
             yield say_parts("A width {width} is learned like a weight.", width=general("σ_i"))
+        if letters - {"w"} and asks_for_gradients(rule, self.in_batches):
+            yield say_parts("{g}, with one index, is the gradient of that weight.", g=general("g_i"))
         if rule.weight_decay and (self.free & circuit.decayed).any():
             yield self._decay()
         if isinstance(rule, Competition) and rule.shrink:
@@ -128,6 +130,11 @@ class RuleText:
                 factor=general("e^(−t/{T})", T=self.rule.cooling),
             )
         ]
+
+
+def asks_for_gradients(rule: Step | None, in_batches: bool) -> bool:
+    """Otherwise g is just δ·x, and gets no box of its own."""
+    return isinstance(rule, GradientRule) and (rule.magnifies or in_batches)
 
 
 def refuse_unstated_rule(step: Step) -> None:
