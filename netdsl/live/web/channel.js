@@ -27,20 +27,26 @@ class Channel {
   flush() {
     if (this.waiting || !this.transmit || !this.queue.length) return;
     clearTimeout(this.timer);
+    Object.assign(this, { waiting: true, tickAtRepaint: false, repainted: false });
     cancelAnimationFrame(this.animation);
-    this.waiting = true;
+    this.animation = requestAnimationFrame(() => {
+      this.repainted = true;
+      if (this.tickAtRepaint) this.tick();
+    });
     this.transmit(this.queue.shift().message);
   }
 
+  tick() {
+    this.send({ do: "tick" }, "tick");
+  }
+
+  // Python works on the next frame while this one is shown, but never on more than the screen can show.
   receive(frame) {
-    try {
-      this.showFrame(frame);
-    } finally {
-      this.waiting = false;
-    }
-    const tick = () => this.send({ do: "tick" }, "tick");
+    this.waiting = false;
     if (this.queue.length) this.flush();
-    else if (frame.again === 0) this.animation = requestAnimationFrame(tick);
-    else if (frame.again) this.timer = setTimeout(tick, frame.again);
+    else if (frame.again === 0 && this.repainted) this.tick();
+    else if (frame.again === 0) this.tickAtRepaint = true;
+    else if (frame.again) this.timer = setTimeout(() => this.tick(), frame.again);
+    this.showFrame(frame);
   }
 }

@@ -42,7 +42,7 @@ function mount(host) {
   const page = {
     app,
     receive: (frame) => channel.receive(frame),
-    look: () => channel.send({ do: "tick" }, "tick"),
+    look: () => channel.tick(),
     connect(transmit, dark) {
       delete app.dataset.line;
       if (editor) editor.area.readOnly = false;
