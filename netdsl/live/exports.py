@@ -8,7 +8,7 @@ from netdsl.live.plots import Plots, title
 from netdsl.render.theme import Look
 from netdsl.style import say
 
-_FORMATS = {"diagram": ("svg", "pdf", "png", "tex"), "plot": ("svg", "pdf", "png")}
+_FORMATS = {"diagram": ("pptx", "tex", "svg", "pdf", "png"), "plot": ("svg", "pdf", "png")}
 _OF_WHOLE_RUNS = ("error", "surface")  # `plot` makes these by training from the start
 
 

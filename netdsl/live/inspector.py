@@ -23,12 +23,12 @@ _MOST_TERMS = 600  # links times patterns, beyond which only the chosen neuron's
 _MOST_LINKS = 20_000  # of a network whose arithmetic is worked at all
 
 
-def inspector(bench: Bench, enlarged: bool, is_playing: bool) -> Markup:
+def inspector(bench: Bench, enlarged: bool, is_playing: bool, has_points: bool) -> Markup:
     size = say("Less room") if enlarged else say("More room")
     head = *_chosen(bench), tag("span", class_="gap"), *_pattern(bench)
     more = icon_button("down" if enlarged else "up", size, {"do": "enlarge"})
     try:
-        body = _body(bench, is_playing)
+        body = _body(bench, is_playing, has_points)
     except NetError as error:
         body = tag("p", with_code(error.message))
     return joined([tag("div", *head, more, class_="row"), tag("div", body, class_="body", tabindex=0)])
@@ -68,7 +68,7 @@ def _pattern(bench: Bench) -> Iterator[Markup]:
     yield icon_button("next", say("Next pattern"), {"do": "pattern", "by": 1})
 
 
-def _body(bench: Bench, is_playing: bool) -> Markup:
+def _body(bench: Bench, is_playing: bool, has_points: bool) -> Markup:
     playback = bench.playback
     if playback.first_circuit.links <= _MOST_LINKS:
         if isinstance(playback.last_update, str):
@@ -82,16 +82,16 @@ def _body(bench: Bench, is_playing: bool) -> Markup:
     notes = [note for report in playback.result.steps for note in report.notes] if playback.is_over else []
     return joined(
         tag("p", with_code(line), class_="hint")
-        for line in [*(notes or _hints(bench)), *playback.snapshot.data.notes]
+        for line in [*(notes or _hints(bench, has_points)), *playback.snapshot.data.notes]
     )
 
 
-def _hints(bench: Bench) -> Iterator[str]:
+def _hints(bench: Bench, has_points: bool) -> Iterator[str]:
     snapshot = bench.playback.snapshot
     yield say("Drag a link or a neuron up or down to change it, or click it to see its arithmetic.")
     if snapshot.grid:
         yield say("Paint on the grid of inputs, and watch the answer.")
-    elif bench.box and bench.playback.training:
+    elif has_points and bench.playback.training:
         yield say("Click in the plot to add a point, or drag one to move it.")
     else:
         yield say("Click an input to flip it, or drag it to slide it.")

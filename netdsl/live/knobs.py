@@ -16,6 +16,7 @@ from netdsl.steps.step import Step
 from netdsl.style import decimal, say
 
 _KNOB_WIDTH, _OTHER_WIDTH = 160, 300  # pixels that one takes, and all else in the strip
+_MOST_OPTIONS = 4  # in the strip; the others are in its menu
 _STOPS = ("epochs", "until", "patience")
 _RANGES = {"rate": (1e-4, 30.0), "decay": (1e-6, 1.0), "epochs": (1.0, 1e6), "until": (1e-6, 10.0)}
 
@@ -138,7 +139,13 @@ def _option_controls(bench: Bench, step: Step) -> list[Markup]:
     )
 
     def rank(word: str) -> tuple[bool, ...]:
-        return word in is_named, word != "rate", word in _STOPS[1:], word in _STOPS, word not in written
+        return (
+            word in is_named,
+            word != "rate",
+            getattr(step, word) is None,
+            word in _STOPS,
+            word not in written,
+        )
 
     return [
         _control(word, knobs[word], getattr(step, word), word in moved) for word in sorted(knobs, key=rank)
@@ -152,7 +159,7 @@ def strip(bench: Bench, width: int) -> Markup:
         for name, number in numbers.items()
     ]
     controls += _option_controls(bench, step) if step else []
-    room = max(1, (width - _OTHER_WIDTH) // _KNOB_WIDTH)
+    room = max(1, min((width - _OTHER_WIDTH) // _KNOB_WIDTH, len(numbers) + _MOST_OPTIONS))
     idle = (
         None
         if controls

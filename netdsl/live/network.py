@@ -20,7 +20,7 @@ from netdsl.render.scene import Box, Circle, Curve, Scene
 from netdsl.render.theme import Look
 from netdsl.style import say
 
-_DECIMALS = 2
+_DECIMALS, _WHOLE_FROM = 2, 100
 _ROOMY = 3.33  # the layout has room for such a number, and draws such a weight at its thickest
 _ENLARGEMENT = 1.12  # a layout for a little more than the room gives a screen's text size, not a slide's
 _GRADED = 0.55  # stands for any output that is not all or nothing
@@ -31,6 +31,10 @@ _MOST_TAB_STOPS = 60
 def _pairs(circuit: Circuit) -> list[Pair]:
     ends = zip(circuit.source.tolist(), circuit.target.tolist(), strict=True)
     return [(circuit.names[source], circuit.names[target]) for source, target in ends]
+
+
+def _rounded(numbers: Floats) -> Floats:
+    return np.where(np.abs(numbers) < _WHOLE_FROM, numbers.round(_DECIMALS), numbers.round())
 
 
 class Network:
@@ -93,7 +97,7 @@ class Network:
     def _frame(self, circuit: Circuit, values: Floats) -> Frame:
         bench, snapshot, names = self.bench, self.bench.playback.snapshot, circuit.names
         if bench.playback.study.steps:
-            values = values.round(_DECIMALS)
+            values = _rounded(values)
         if self._drawn is not None and circuit.links == len(self._pairs):
             links = self._drawn
             pairs = [self._pairs[link] for link in links]
@@ -114,7 +118,7 @@ class Network:
         outputs = snapshot.state.activity(snapshot.scaling.inputs(given), np.arange(len(names)))
         outputs[:, circuit.outputs] = snapshot.scaling.outputs(outputs[:, circuit.outputs])
         # The diagram writes short numbers in full. A tiny excess keeps the order of those that round alike.
-        rounded = np.where(circuit.smooth, outputs.round(_DECIMALS) + 1e-13 * np.tanh(outputs), outputs)
+        rounded = np.where(circuit.smooth, _rounded(outputs) + 1e-13 * np.tanh(outputs), outputs)
         inputs = dict(zip(snapshot.inputs, given[0].round(_DECIMALS).tolist(), strict=True))
         return replace(frame, inputs=inputs, outputs=dict(zip(names, rounded[0].tolist(), strict=True)))
 

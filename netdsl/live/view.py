@@ -58,7 +58,7 @@ class View:
             "legend": self.plots.legend(colours),
             "scores": curves.scores(playback, now, colours),
             "curves": curves.error_plot(playback, now, bench.earlier, sizes["curves"], colours),
-            "inspector": inspector(bench, enlarged, is_playing),
+            "inspector": inspector(bench, enlarged, is_playing, self.plots.kind in ("boundary", "fit")),
         }
         taken = time.perf_counter() - began
         self._due = time.perf_counter() + _PATIENCE * (taken - _QUICK)

@@ -205,3 +205,11 @@ def test_playing_needs_neither_matplotlib_nor_graphviz_nor_scipy():
         subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
         == "\n"
     )
+
+
+def test_the_first_lesson_needs_its_lines_to_close_the_ring():
+    def accuracies(lines):
+        model = netdsl.load("circles", values={"n": lines})
+        return [model.train(seed=seed, compiled=True).sets["train"].accuracy for seed in range(10)]
+
+    assert min(accuracies(4)) > 0.97 > max(accuracies(2))
