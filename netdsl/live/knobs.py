@@ -7,7 +7,7 @@ from typing import Any, get_args, get_type_hints
 
 from netdsl.errors import UsageError
 from netdsl.live.bench import Bench
-from netdsl.live.elements import Message, button, menu, number_field, slider
+from netdsl.live.elements import Message, button, menu, number_field, slider, with_code
 from netdsl.live.hands import typed_number
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.network.named_numbers import NamedNumber
@@ -160,17 +160,15 @@ def strip(bench: Bench, width: int) -> Markup:
     ]
     controls += _option_controls(bench, step) if step else []
     room = max(1, min((width - _OTHER_WIDTH) // _KNOB_WIDTH, len(numbers) + _MOST_OPTIONS))
-    idle = (
-        None
-        if controls
-        else tag("small", say("This network does not learn, but you can change all its numbers."))
-    )
+    idle = say("This network does not learn, but you can change all its numbers.")
+    if bench.playback.snapshot.session.unset.any():
+        idle = say("The weights that the text leaves out are random. Add a `learn` line to train them.")
     reset = button(
         say("Reset"), {"do": "reset"}, title=say("Back to the model as the text has it"), class_="framed"
     )
     return joined(
         [
-            tag("code", f"{step.verb} {step.name}", class_="step") if step else idle,
+            tag("code", f"{step.verb} {step.name}", class_="step") if step else tag("small", with_code(idle)),
             *controls[:room],
             menu(say("More…"), *controls[room:]) if controls[room:] else None,
             tag("span", class_="gap"),
