@@ -1,4 +1,4 @@
-"""Converts feedforward networks of the Stuttgart Neural Network Simulator, exactly or not at all."""
+"""Converts feedforward, Elman and Jordan networks of the Stuttgart Neural Network Simulator, exactly or not at all."""
 
 import math
 import os
@@ -17,7 +17,7 @@ from netdsl.language.reader import SNNS_NETWORK, refuse_foreign
 from netdsl.language.syntax import Line, numbered_lines, shortened
 from netdsl.limits import LINKS, MODEL_BYTES, NEURONS
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import RESERVED, is_name, layer_of, opposite
+from netdsl.network.graph import RESERVED, has_delays, is_name, layer_of, opposite, undelayed
 from netdsl.studies.study import Study
 
 _DAMAGED = "the file is damaged; save the network again from SNNS"
@@ -112,6 +112,7 @@ class _Unit:
     line: Line
     gain: float  # the factor on its net input, which goes into its weights and bias
     fixed: bool
+    start: float  # its initial activation
 
 
 def convert_snns(path: PathLike) -> Study:
@@ -123,11 +124,14 @@ def parse_snns(text: str, name: str = "<text>") -> Study:
         refuse_foreign(text, name)
     file = _read_snns(text, name)
     if "time delay" in file.sections:
-        raise _beyond("time delays", file.sections["time delay"].title.whole, "netdsl's links have no delay")
+        raise _beyond("time delays", file.sections["time delay"].title.whole, "rebuild it with `window` and `shared`")
     units = _units(file, name)
     graph = nx.DiGraph()
     graph.add_nodes_from((unit, units[unit].attributes) for unit in sorted(units))
     _connect(graph, file, units)
+    if file.setting("update function") == "JE_Order":
+        _delay_contexts(graph, units)
+    _refuse_cycles(graph, units)
     _refuse_other_orders(graph, file)
 
     graph = _named(graph, units)
@@ -160,7 +164,7 @@ def _units(file: _SnnsFile, name: str) -> dict[int, _Unit]:
     types[""] = [defaults[5], defaults[6], ""]
 
     units: dict[int, _Unit] = {}
-    for line, (no, type_name, unit_name, _, bias, status, _, *own) in file.rows("unit definition", 10):
+    for line, (no, type_name, unit_name, act, bias, status, _, *own) in file.rows("unit definition", 10):
         NEURONS.check(len(units) + 1, line.whole)
         unit = _whole(no, line)
         if unit in units:
@@ -179,7 +183,7 @@ def _units(file: _SnnsFile, name: str) -> dict[int, _Unit]:
         fixed = status == "sh"
         if fixed:
             attributes["fixed_width" if "width" in attributes else "fixed_threshold"] = True
-        units[unit] = _Unit(unit_name, attributes, line, gain, fixed)
+        units[unit] = _Unit(unit_name, attributes, line, gain, fixed, _number(act or defaults[0], line))
     _check_count(file, "unit", len(units))
     for role in ("input", "output"):
         if not any(unit.attributes["role"] == role for unit in units.values()):
@@ -241,11 +245,49 @@ def _connect(graph: nx.DiGraph, file: _SnnsFile, units: dict[int, _Unit]) -> Non
             if units[target].fixed:
                 graph.edges[source, target]["fixed"] = True
     _check_count(file, "connection", count)
+
+
+def _delay_contexts(graph: nx.DiGraph, units: dict[int, _Unit]) -> None:
+    """Under `JE_Order` the special units are the context: they are updated last, and read a tick later."""
+    contexts = [number for number, unit in units.items() if unit.fixed]
+    for source, target, link in graph.edges(data=True):
+        if units[source].fixed:
+            link["delayed"] = True
+        elif graph.nodes[source]["role"] == "output" and graph.nodes[target]["role"] == "hidden" and not units[target].fixed:
+            what = f"a link from an output to a hidden unit that is no context (unit {target})"
+            raise _beyond(what, units[target].line.whole, "mark context units with `sh` in the column `st`")
+    for context in contexts:
+        if units[context].start:
+            graph.nodes[context]["start"] = units[context].start
+    for context in contexts:
+        _bypass(graph, context)
+
+
+def _bypass(graph: nx.DiGraph, context: int) -> None:
+    """A context that only copies one unit is that unit's delayed links."""
+    node = graph.nodes[context]
+    links = {source: link for source, link in graph.pred[context].items() if link["weight"]}
+    if len(links) != 1 or node["kind"] != "linear" or node["threshold"]:
+        return
+    [(source, link)] = links.items()
+    onward = {target: out for target, out in graph.succ[context].items() if target != context}
+    is_free = graph.nodes[source]["role"] != "input" and not any(
+        target in onward or out.get("delayed") for target, out in graph.succ[source].items()
+    )
+    if link["weight"] == 1 and is_free:
+        graph.add_edges_from((source, target, out) for target, out in onward.items())
+        if "start" in node:
+            graph.nodes[source]["start"] = node["start"]
+        graph.remove_node(context)
+
+
+def _refuse_cycles(graph: nx.DiGraph, units: dict[int, _Unit]) -> None:
+    graph = undelayed(graph)
     if not nx.is_directed_acyclic_graph(graph):
         cycle = next(part for part in nx.strongly_connected_components(graph) if _is_loop(graph, part))
         through = f"{'unit' if len(cycle) == 1 else 'units'} {listed(map(str, sorted(cycle)))}"
         what = f"recurrent links (through {through})"
-        raise _beyond(what, units[min(cycle)].line.whole, "netdsl's networks are feedforward")
+        raise _beyond(what, units[min(cycle)].line.whole, "only loops through the context units (`sh`) of `JE_Order` can be converted")
 
 
 def _is_loop(graph: nx.DiGraph, units: set[int]) -> bool:
@@ -255,7 +297,7 @@ def _is_loop(graph: nx.DiGraph, units: set[int]) -> bool:
 def _refuse_other_orders(graph: nx.DiGraph, file: _SnnsFile) -> None:
     order = file.setting("update function")
     same_as_ours = order == "Serial_Order" and all(source < target for source, target in graph.edges)
-    if order not in ("Topological_Order", "") and not same_as_ours:
+    if order not in ("Topological_Order", "JE_Order", "") and not same_as_ours:
         place = _cell_place(file.header["update function"], order)
         raise _beyond(
             f"the update function `{shortened(order)}`", place, "netdsl computes in `Topological_Order`"
@@ -265,10 +307,13 @@ def _refuse_other_orders(graph: nx.DiGraph, file: _SnnsFile) -> None:
 def _named(graph: nx.DiGraph, units: dict[int, _Unit]) -> nx.DiGraph:
     """Units keep their names where all can. Otherwise they form groups, and their names become labels."""
     layer: dict[Any, int] = layer_of(graph)
-    hidden_layers = {layer[unit] for unit, role in graph.nodes(data="role") if role == "hidden"}
+    contexts = {unit for unit in graph if units[unit].fixed} if has_delays(graph) else set()
+    hidden_layers = {layer[unit] for unit in graph.nodes - contexts if graph.nodes[unit]["role"] == "hidden"}
 
     def group_of(unit: int) -> str:
         role = graph.nodes[unit]["role"]
+        if unit in contexts:
+            return "context"
         return {"input": "x", "output": "y"}.get(role, f"h{layer[unit]}" if len(hidden_layers) > 1 else "h")
 
     names = {unit: units[unit].name for unit in graph}

@@ -23,7 +23,7 @@ from netdsl.language.steps import FORMAT, SETTINGS, TRAINED_BY, VERBS, read_sett
 from netdsl.language.syntax import Line, Report, Statement, numbered_lines, shortened
 from netdsl.limits import collector_paused
 from netdsl.network.checks import faults
-from netdsl.network.graph import RESERVED, ROLES, groups, settle_thresholds, with_role
+from netdsl.network.graph import RESERVED, ROLES, groups, has_delays, settle_thresholds, with_role
 from netdsl.network.named_numbers import Numbers, Values
 from netdsl.options import declared
 from netdsl.steps.session import Init
@@ -146,8 +146,7 @@ class _Builder:
 
     def study(self) -> Study:
         settings = self.settings
-        if "title" in settings:
-            self.graph.graph["title"] = settings["title"]
+        self.graph.graph.update({word: settings[word] for word in ("title", "settle") if word in settings})
         seed = settings.get("seed", 0) if self.other_seed is None else self.other_seed
 
         declarations = Declarations(self.graph, self.sorted["neurons"], self.report)
@@ -159,6 +158,9 @@ class _Builder:
         linker = Linker(self.graph, self.sorted["links"], names, seed, self.report)
         if self.report.failures == failures and not any(map(_may_link, self.broken)):
             self._check_all_linked(declarations, linker, unread)
+            if "settle" in settings and not has_delays(self.graph):
+                fix = "link the neurons that are to settle with `<->` or `~>`, as in `s <-> s`"
+                self.report.add(self.sorted["settle"][0].error("`settle` needs delayed links", fix))
         self._check_graph(declarations, linker, complete=not unread)
 
         # Without its colon, a statement's options may have been counted as neurons.
@@ -287,4 +289,4 @@ def _may_declare(line: Line) -> bool:
 
 
 def _may_link(line: Line) -> bool:
-    return bool(re.search("[<>→←⇒⊣|]", line.text))
+    return bool(re.search("[<>→←⇒⊣⇝↔|]", line.text))

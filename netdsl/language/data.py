@@ -50,10 +50,10 @@ def read_data(statement: Statement, folder: Path, graph: nx.DiGraph | None) -> D
     origin: tuple[BlockRow, ...] | str | Path = ()
     if atoms:
         origin = _source(atoms[1], folder)
-    elif not statement.block:
+    elif all(row[0].kind == "BREAK" for row in statement.block or ()):
         raise statement.error("the block has no patterns", ROW)
     elif graph is not None:
-        origin = read_patterns(statement.block, graph)
+        origin = read_patterns(statement.block or [], graph)
     return DataSource(origin=origin, name=name, place=statement.place, **options)
 
 

@@ -28,7 +28,7 @@ class NetLexer(RegexLexer):
             (r"(?i)^([ \t]*)(data)\b", bygroups(Whitespace, Keyword), "data"),
             (rf"(?i)^([ \t]*)({'|'.join(RESERVED)})\b", bygroups(Whitespace, Keyword)),
             (
-                rf"(?i)^([ \t]*)({'|'.join(SETTINGS)})\b(?![^#\"\n]*[=>|→⊣])",  # these may name neurons too
+                rf"(?i)^([ \t]*)({'|'.join(SETTINGS)})\b(?![^#\"\n]*[=>|→⊣⇝↔])",  # these may name neurons too
                 bygroups(Whitespace, Keyword),
             ),
             (r"(?i)(=)([ \t]*)(choose\b)?", bygroups(Operator, Whitespace, Keyword)),
@@ -55,7 +55,7 @@ class NetLexer(RegexLexer):
         "values": [
             (r"#.*", Comment.Single),
             (r'"([^"\\\n]|\\.)*"|[“”„"][^"“”\n]*["“”]?', String),
-            (r"[-−–][>|]|[→⊣]|\.\.", Operator),
+            (r"[-−–][>|]|~>|<[-−–]>|[→⊣⇝↔]|-{3,}|\.\.", Operator),
             (r"[-−–+]?(\d+(\.(?!\.)\d*)?|\.\d+)([eE][-−–+]?\d+)?", Number),
             (rf"@{_WORD}", Name.Variable),
             (_WORD, Name),

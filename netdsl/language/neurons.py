@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Hashable
 from dataclasses import asdict, dataclass, make_dataclass
 from functools import cache
 from typing import Any, Literal
@@ -11,15 +12,15 @@ import networkx as nx
 from netdsl.errors import ModelError, Place, counted, listed
 from netdsl.language.classes import input_words, low_and_high
 from netdsl.language.options import joined, read_options
-from netdsl.language.selection import index_ranges, members, size
+from netdsl.language.selection import Names, index_ranges, members, size
 from netdsl.language.slips import suggest, suggestion
 from netdsl.language.syntax import Atom, Line, Phrase, Report, Statement, shortened, spanning
 from netdsl.limits import NEURONS
 from netdsl.network.attributes import suits
 from netdsl.network.error_functions import ErrorName
-from netdsl.network.graph import RESERVED, ROLES, opposite
+from netdsl.network.graph import RESERVED, ROLES, opposite, sharing_key
 from netdsl.network.kinds import KINDS, KindOption, kind_options
-from netdsl.options import declared, option
+from netdsl.options import Neurons, declared, option
 
 Each = tuple[float | None, ...]  # one number for all the neurons, or one each; "." leaves one unset
 _ATTRIBUTES = {  # where the words differ
@@ -37,12 +38,15 @@ class NeuronOptions:
     threshold: Each | None = option(None, "θ, taken from the weighted sum")
     bias: Each | None = option(None, "−θ, added to the weighted sum")
     fixed_threshold: bool = option(False, "learning leaves the threshold alone")
+    shared_threshold: bool = option(False, "one threshold for each plane, or else for the statement")
     strict: bool = option(False, "fires only above the threshold, and not at it")
     width: Each | None = option(None, "σ of a gaussian neuron", above=0)
     fixed_width: bool = option(False, "learning leaves the width alone")
     by: Literal["distance", "dot"] | None = option(None, "what winner neurons compete by")
     winners: int | None = option(None, "how many neurons win", least=1)
     error: ErrorName | None = option(None, "what these outputs add to E")
+    dropout: Each | None = option(None, "the chance of giving 0 while learning", least=0, below=1)
+    start: tuple[float | Neurons | None, ...] | None = option(None, "the outputs before the first tick")
     label: tuple[str | None, ...] | None = option(None, "text for each neuron in diagrams")
     caption: str | None = option(None, "text above their column in diagrams")
     scale: Literal["standard", "range", "length", "none"] | None = option(None, "how values are scaled")
@@ -89,6 +93,8 @@ class Declarations:
                 named[statement] = self._declare(statement)
         self.unreadable = [statement for statement in statements if statement not in named]
         self._outputs = sum(len(names) for one, names in named.items() if one.first.word == "output")
+        doubtful = (atom.name for statement in self.unreadable for atom in statement.rest)
+        self._names = Names(self.origin, doubtful)
         self._sizes = Counter(atom.name for _, atom in self.origin.values())
         for number, (statement, names) in enumerate(named.items()):
             graph.add_nodes_from(names, role=statement.first.word, statement=number)
@@ -132,7 +138,7 @@ class Declarations:
             for word in declared(neuron_options())
             if suits(_ATTRIBUTES.get(word, (word,))[0], role, kind)
         ]
-        options = read_options(neuron_options(), phrases, f"`{kind or role}`", offered=offered)
+        options = read_options(neuron_options(), phrases, f"`{kind or role}`", self._names, offered)
         places = {phrase[0].word: phrase for phrase in joined(phrases)}
         if "bias" in options:
             if "threshold" in options:
@@ -149,6 +155,8 @@ class Declarations:
             if word in options and role == "output" and self._outputs == 1:
                 nodes[0].update(low_and_high(_ATTRIBUTES[word][0], options.pop(word), places[word]))
         for word, value in ({"kind": kind} | options if kind else options).items():
+            if word in ("threshold", "bias") and options.get("shared_threshold"):
+                value = _one_a_plane(value, list(map(sharing_key, names, nodes)), places[word])
             values = _one_each(word, value, len(names), places.get(word, []))
             key = _ATTRIBUTES.get(word, (word,))[0]
             for name, node, one in zip(names, nodes, values, strict=True):
@@ -180,7 +188,10 @@ def _check_head(statement: Statement) -> None:
 
 
 def _states_kind(statement: Statement) -> bool:
-    return bool(statement.options) and statement.options[0][0].word in KINDS
+    """On an input, `max 3` is a fitted value and no kind."""
+    first = statement.options[0] if statement.options else []
+    is_fitted = statement.first.word == "input" and len(first) > 1 and first[0].word == "max"
+    return bool(first) and first[0].word in KINDS and not is_fitted
 
 
 def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
@@ -212,6 +223,17 @@ def _kind(statement: Statement) -> tuple[str | None, list[Phrase]]:
     raise statement.error(f"the kind of {statement.rest[0].shown} is missing", fix)
 
 
+def _one_a_plane(values: Each, planes: list[Hashable], phrase: Phrase) -> Each:
+    """A value for each neuron, from one for each of their planes."""
+    distinct = list(dict.fromkeys(planes))
+    if len(values) == 1:
+        return values
+    if len(values) != len(distinct):
+        message = f"there are {len(values):,} values for {counted(len(distinct), 'shared threshold')}"
+        raise ModelError(message, spanning(phrase), "give one for each plane, or one for all")
+    return tuple(map(dict(zip(distinct, values, strict=True)).get, planes))
+
+
 def _one_each(word: str, value: Any, count: int, phrase: Phrase) -> tuple[Any, ...]:
     if not isinstance(value, tuple):
         return (value,) * count
@@ -221,6 +243,8 @@ def _one_each(word: str, value: Any, count: int, phrase: Phrase) -> tuple[Any, .
     if len(value) == 1 and not is_text:
         return value * count
     fix = "give one for each neuron" + (", each in quotes" if is_text else ", or one for all")
+    if word == "start":
+        fix = "name an input group of the same size, or give a number"
     if word == "label" and len(value) == 1:
         fix += "; `caption` puts one text above them all"
     message = f"`{word}` has {counted(len(value), 'value')} for {counted(count, 'neuron')}"

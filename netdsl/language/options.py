@@ -92,9 +92,10 @@ class _Option:
         self.about: About = declared(owner)[word.word].metadata["about"]
 
     def read(self, atoms: list[Atom]) -> Any:
-        self._refuse_missing_comma(atoms)
         several = next((one for one in self.types if get_origin(one) is tuple), None)
         types = _alternatives(get_args(several)[0]) if several else self.types
+        names = self.names if Neurons in types else None
+        self._refuse_missing_comma(atoms, names)
         if not atoms:
             if bool in self.types:
                 return True
@@ -103,8 +104,11 @@ class _Option:
             raise ModelError(
                 f"{self.word.shown} takes no value", spanning(atoms), "write it alone, or leave it out"
             )
-        if Neurons in self.types and self.names:
-            return self.names.select(atoms)
+        if names and several:  # neurons among other values
+            each = (names.select([a]) if a.kind == "WORD" else [self._value(a, types)] for a in atoms)
+            return tuple(value for values in each for value in values)
+        if names:
+            return names.select(atoms)
         if several:
             return tuple(self._value(atom, types) for atom in atoms)
         if len(atoms) > 1:
@@ -112,9 +116,9 @@ class _Option:
             raise ModelError(message, spanning(atoms), self._usage(types))
         return self._value(atoms[0], types)
 
-    def _refuse_missing_comma(self, atoms: list[Atom]) -> None:
+    def _refuse_missing_comma(self, atoms: list[Atom], names: Names | None) -> None:
         for at, atom in enumerate(atoms):
-            is_neuron = Neurons in self.types and self.names and atom.name in self.names
+            is_neuron = names and atom.name in names
             if atom.word in self.siblings and not is_neuron and (at or bool in self.types):
                 before = shortened(atom.line.text[self.word.start : atom.start].rstrip())
                 raise atom.error(

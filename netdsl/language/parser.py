@@ -13,7 +13,7 @@ from netdsl.language.slips import explain, explain_character
 from netdsl.language.syntax import Atom, Line, Phrase, Report, Statement
 from netdsl.network.graph import is_word
 
-_STARTS_ROW = re.compile(r'\s*([-−–+]?[.0-9]|[-−–]>|[→}@"])')
+_STARTS_ROW = re.compile(r'\s*([-−–+]?[.0-9]|[-−–]>|---|[→}@"])')
 
 
 @cache

@@ -8,7 +8,7 @@ import networkx as nx
 from netdsl.data.source import BlockRow
 from netdsl.errors import ModelError, Place, counted
 from netdsl.language.syntax import Atom, spanning
-from netdsl.language.values import NONE, cells_of, numbers, singly, text_of
+from netdsl.language.values import NONE, cells_of, numbers_or_none, singly, text_of
 from netdsl.network.graph import groups, input_classes, split_name, with_role
 
 ROW = "a pattern is its inputs, `->`, then its targets or its class: `0 1 -> 1`"
@@ -23,17 +23,21 @@ class _Line(NamedTuple):
     after: list[Atom]
     cells: Cells  # of what stands before the arrow
 
+    @property
+    def is_break(self) -> bool:
+        return self.atoms[0].kind == "BREAK"
+
 
 def read_patterns(block: list[list[Atom]], graph: nx.DiGraph) -> tuple[BlockRow, ...]:
     return tuple(_Patterns(list(map(_line, block)), graph))
 
 
 def _line(atoms: list[Atom]) -> _Line:
-    name, rest = None, atoms
+    name, rest = None, [] if atoms[0].kind == "BREAK" else atoms
     if atoms[1:] and atoms[1].kind == "COLON":
         name, rest = text_of(atoms[0]), atoms[2:]
     arrows = [at for at, atom in enumerate(rest) if atom.kind == "ARROW"]
-    if len(arrows) > 1 or (arrows and rest[arrows[0]].is_veto):
+    if len(arrows) > 1 or (arrows and (rest[arrows[0]].is_veto or rest[arrows[0]].is_delayed)):
         raise rest[arrows[-1]].error("a pattern has one `->`, and a line at most one pattern", ROW)
     at = arrows[0] if arrows else len(rest)
     return _Line(atoms, name, rest[:at], rest[at] if arrows else None, rest[at + 1 :], cells_of(rest[:at]))
@@ -72,12 +76,16 @@ class _Patterns:
 
     def __iter__(self) -> Iterator[BlockRow]:
         labelled = any(line.arrow for line in self.lines)
+        after_break = False
         while self.lines:
             first = line = self.lines.pop()
+            if line.is_break:
+                after_break = True
+                continue
             place, cells, atoms = spanning(line.atoms), list(line.cells), list(line.before)
             while (
                 not line.arrow
-                and self._unnamed()
+                and self._may_continue()
                 and (len(cells) < len(self.columns) or not self.lines[-1].before)
             ):
                 line = self.lines.pop()
@@ -87,7 +95,8 @@ class _Patterns:
             if labelled and not line.arrow:
                 raise ModelError("this pattern has no targets, but others have", place, ROW)
             targets = self._targets(line.arrow, line.after) if line.arrow else None
-            yield BlockRow(inputs, targets, place, name=first.name)
+            yield BlockRow(inputs, targets, place, name=first.name, starts_sequence=after_break)
+            after_break = False
 
     def _inputs(
         self, cells: list[float | str | None], atoms: list[Atom], place: Place, has_arrow: bool
@@ -118,19 +127,21 @@ class _Patterns:
         message = f"this pattern{reach} has {counted(count, noun)} for {counted(wanted, 'input')}"
         return ModelError(message, place, fix)
 
-    def _targets(self, arrow: Atom, atoms: list[Atom]) -> tuple[float, ...] | str:
+    def _targets(self, arrow: Atom, atoms: list[Atom]) -> tuple[float | None, ...] | tuple[str, ...] | str:
         if not atoms and self._goes_on():
             atoms = self.lines.pop().before
         if not atoms:
             raise arrow.error("no target follows the arrow", ROW)
         first = atoms[0]
-        if len(atoms) == 1 and first.kind != "NUMBERS":
-            return text_of(first)
-        targets = numbers(atoms, "targets are numbers, or one class; a class of several words goes in quotes")
+        if all(atom.kind != "NUMBERS" for atom in atoms):
+            return text_of(first) if len(atoms) == 1 else tuple(map(text_of, atoms))
+        targets = _numbers(atoms)
+        if targets == [None]:
+            return (None,) * self.outputs
         if len(targets) == 1 and self.outputs > 1:
             return text_of(first)
         while len(targets) < self.outputs and self._goes_on():
-            targets += numbers(self.lines.pop().before, ROW)
+            targets += _numbers(self.lines.pop().before)
         if len(targets) != self.outputs:
             message = (
                 f"this pattern has {counted(len(targets), 'target')} for {counted(self.outputs, 'output')}"
@@ -138,9 +149,16 @@ class _Patterns:
             raise ModelError(message, spanning(atoms), "give one number for each output, or one class")
         return tuple(targets)
 
-    def _unnamed(self) -> bool:
-        """Whether there is a next line, and no name makes it a new pattern's first."""
-        return bool(self.lines) and self.lines[-1].name is None
+    def _may_continue(self) -> bool:
+        """Whether there is a next line, and no name or `---` makes it a new pattern's first."""
+        return bool(self.lines) and self.lines[-1].name is None and not self.lines[-1].is_break
 
     def _goes_on(self) -> bool:
-        return self._unnamed() and not self.lines[-1].arrow
+        return self._may_continue() and not self.lines[-1].arrow
+
+
+def _numbers(targets: list[Atom]) -> list[float | None]:
+    if odd := next((atom for atom in targets if atom.kind != "NUMBERS"), None):
+        fix = "targets are all numbers, or all classes; among classes, a number goes in quotes"
+        raise odd.error(f"{odd.shown} is not a number", fix)
+    return [value for run in targets for value in numbers_or_none(run)]

@@ -35,8 +35,9 @@ def index_ranges(atom: Atom, declaring: bool = False) -> list[range]:
         if last < first:
             raise atom.error(f"the range in {atom.shown} runs backwards", f"write `{last}..{first}`")
         ranges.append(range(first, last + 1))
-    if len(ranges) > 2:
-        raise atom.error(f"{atom.shown} has {len(ranges)} dimensions", "a grid has two: rows and columns")
+    if len(ranges) > 3:
+        fix = "there are at most three: planes, rows and columns"
+        raise atom.error(f"{atom.shown} has {len(ranges)} dimensions", fix)
     return ranges
 
 
@@ -86,6 +87,8 @@ class Names:
         group, ranges = self.groups[name], index_ranges(atom)
         if not ranges:
             return group.members
+        if len(ranges) == 1 and len(group.shape) == 3:  # whole planes
+            ranges += [range(1, side + 1) for side in group.shape[1:]]
         if len(ranges) == len(group.shape) and size(ranges) <= len(group.members):
             chosen = members(name, ranges)
             if self._neurons.issuperset(chosen):
@@ -114,45 +117,58 @@ class Names:
 
 
 def _boxes(names: Sequence[str]) -> list[Box]:
-    """Neighbours in a row make a range, and equal ranges in neighbouring rows a rectangle."""
-    rows: list[Box] = []
-    for group, index in map(split_name, names):
-        if index and rows and rows[-1][0] == group and rows[-1][2] == (*index[:-1], index[-1] - 1):
-            rows[-1] = (group, rows[-1][1], index)
-        else:
-            rows.append((group, index, index))
-    boxes: list[Box] = []
-    for group, first, last in rows:
-        above = boxes[-1] if boxes and len(first) == 2 else None
-        if above and (above[0], above[1][1:], above[2]) == (group, first[1:], (last[0] - 1, last[1])):
-            boxes[-1] = (group, above[1], last)
-        else:
-            boxes.append((group, first, last))
+    """Neighbours in a row make a range, like ranges in neighbouring rows a rectangle, and so for planes."""
+    boxes: list[Box] = [(group, index, index) for group, index in map(split_name, names)]
+    for axis in (-1, -2, -3):
+        smaller, boxes = boxes, []
+        for box in smaller:
+            if boxes and _continues(boxes[-1], box, len(box[1]) + axis):
+                boxes[-1] = (box[0], boxes[-1][1], box[2])
+            else:
+                boxes.append(box)
     return boxes
 
 
-def _spelled(names: Sequence[str], declaring: bool) -> list[str]:
+def _continues(box: Box, following: Box, axis: int) -> bool:
+    group, first, last = box
+    if axis < 0 or group != following[0]:
+        return False
+    step = (*first[:axis], last[axis] + 1)
+    return following[1:] == ((*step, *first[axis + 1 :]), (*step, *last[axis + 1 :]))
+
+
+def _spelled(box: Box, declaring: bool) -> str:
     """One number stands for `1..5` in a declaration, and for `5..5` elsewhere."""
-    parts = []
-    for group, first, last in _boxes(names):
-        ranges = [
-            str(high) if low == (1 if declaring else high) else f"{low}..{high}"
-            for low, high in zip(first, last, strict=True)
-        ]
-        parts.append(f"{group}[{', '.join(ranges)}]" if ranges else group)
-    return parts
+    group, first, last = box
+    ranges = [
+        str(high) if low == (1 if declaring else high) else f"{low}..{high}"
+        for low, high in zip(first, last, strict=True)
+    ]
+    return f"{group}[{', '.join(ranges)}]" if ranges else group
 
 
 def declared_neurons(names: Sequence[str]) -> str:
     """As a declaration has them: `x1, h[5], px[8, 8]`."""
-    return ", ".join(_spelled(names, declaring=True))
+    return ", ".join(_spelled(box, declaring=True) for box in _boxes(names))
 
 
 def selected_neurons(names: Sequence[str], groups: Mapping[str, Group], between: str = ", ") -> str:
-    """As links and options have them: `x1, h, px[2, 1..3]`."""
+    """As links and options have them: `x1, h, px[2, 1..3], f[1..2]`."""
     if len(names) == 1 and "[" not in names[0]:
         return names[0]
     whole = groups[split_name(names[0])[0]]
     if len(names) == len(whole.members) and tuple(names) == whole.members:
         return whole.name
-    return between.join(_spelled(names, declaring=False))
+    parts = []
+    for group, first, last in _boxes(names):
+        are_planes = len(first) == 3 and (first[1:], last[1:]) == ((1, 1), groups[group].shape[1:])
+        parts.append(_spelled((group, first[:1], last[:1]) if are_planes else (group, first, last), False))
+    return between.join(parts)
+
+
+def selected_planes(names: Sequence[str], planes: int, groups: Mapping[str, Group]) -> str:
+    """As a window has them, where two parts of one grid must not be joined into a larger one."""
+    size = len(names) // planes
+    if sum(last[0] - first[0] + 1 if len(first) == 3 else 1 for _, first, last in _boxes(names)) == planes:
+        return selected_neurons(names, groups)
+    return ", ".join(selected_neurons(names[at : at + size], groups) for at in range(0, len(names), size))

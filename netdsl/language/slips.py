@@ -29,7 +29,9 @@ _SLIPS = (
         "this text has no closing quote",
         'end it with `"`; a backslash before that is written `\\\\`',
     ),
-    (r"<[-=]+>?|←", _NO_ARROW, "links run from left to right: `source -> target`"),
+    (r"<[-=~]*>|⇔|⇄", _NO_ARROW, "a two-way link is written `<->`"),
+    (r"[-~]*~[-~]* *>+", _NO_ARROW, "a delayed link is written `~>`"),
+    (r"<[-=~]+|←", _NO_ARROW, "links run from left to right: `source -> target`"),
     (r"[-=]{2,}\||- \||=\||-o\b", _NO_ARROW, "a veto is written `-|`"),
     (r"(?:[-=—–]+ *)?>+|[⇒⟶➔➜]", _NO_ARROW, "write `->`"),
     (
@@ -124,6 +126,9 @@ _ALSO_CALLED = {
     "batch": "batch_size minibatch",
     "order": "shuffle shuffled",
     "shortcuts": "skip",
+    "window": "kernel kernel_size filter conv",
+    "pad": "padding",
+    "shared": "tied",
     "fixed": "frozen constant",
     "fixed_threshold": "fixed",
     "colors": "color colour colours",
@@ -162,7 +167,7 @@ def _unfinished(line: Line, code: str) -> ModelError:
         cause, fix = "nothing follows the comma", "a statement stays on one line; or remove the comma"
     elif code.endswith("="):
         cause, fix = "nothing follows the `=`", "give the number: `n = 5`"
-    elif code.endswith((">", "|", "→", "⊣")):
+    elif code.endswith((">", "|", "→", "⊣", "⇝", "↔")):
         cause, fix = "the arrow points at nothing", "name its target: `x -> y`"
     else:
         cause, fix = "the statement is not complete", _SHAPE
@@ -188,7 +193,7 @@ def _misplaced(code: str, spot: int, in_block: bool) -> tuple[str, str] | None:
         return "a statement has only one colon", f"values follow their word directly{mended}"
     if mark in ":,":
         return f"something is missing before this `{mark}`", _SHAPE
-    if re.match(r"[-−–][>|]|[→⊣]", code[spot : spot + 2]) and not before.endswith(("-", "=", "<")):
+    if re.match(r"[-−–][>|]|~>|<->|[→⊣⇝↔]", code[spot : spot + 3]) and not before.endswith(tuple("-=<~")):
         if ":" in before:
             fix = "declare neurons on one line and link them on another; a chain's options follow its end"
             return "an arrow cannot follow the colon", fix

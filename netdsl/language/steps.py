@@ -12,6 +12,7 @@ from netdsl.language.style import read_language, read_notation
 from netdsl.language.syntax import Atom, Statement
 from netdsl.language.values import singly, text_of, whole_number
 from netdsl.learning import RULES
+from netdsl.network.settling import Settle
 from netdsl.pruning import METHODS
 from netdsl.steps.session import Init
 from netdsl.steps.step import Step
@@ -27,6 +28,7 @@ SETTINGS = {
     "init": "init: uniform -0.5 0.5",
     "language": "language de",
     "notation": 'notation: rate "η"',
+    "settle": "settle: order shuffled",
 }
 
 
@@ -75,9 +77,11 @@ def read_setting(statement: Statement, folder: Path) -> Any:
         return read_notation(statement)
     fix = f"write it as in `{SETTINGS[word]}`"
     statement.refuse_block()
+    if word in ("init", "settle") and atoms:
+        raise statement.missing_colon(atoms[0])
+    if word == "settle":
+        return Settle(**read_options(Settle, statement.options, "`settle`"))
     if word == "init":
-        if atoms:
-            raise statement.missing_colon(atoms[0])
         if not statement.options:
             raise statement.error(
                 "`init` does not say how to start", f"{fix}, `init: normal 0.1` or `init: zero`"

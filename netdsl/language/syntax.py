@@ -81,6 +81,14 @@ class Atom(NamedTuple):
     def is_veto(self) -> bool:
         return self.text[-1] in "|⊣"
 
+    @property
+    def is_two_way(self) -> bool:
+        return self.text[0] in "<↔"
+
+    @property
+    def is_delayed(self) -> bool:
+        return self.text[0] in "~⇝" or self.is_two_way
+
     def error(self, message: str, fix: str) -> ModelError:
         return ModelError(message, self.place, fix)
 

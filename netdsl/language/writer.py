@@ -1,34 +1,30 @@
 """Writes a Study as a model file that reads back bit for bit."""
 
 import os
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import networkx as nx
 
 from netdsl.data.source import BlockRow, DataSource
+from netdsl.language.link_writer import LinkWriter
 from netdsl.language.options import with_options, written_options
 from netdsl.language.patterns import columns_of
 from netdsl.language.selection import declared_neurons, selected_neurons
 from netdsl.language.steps import FORMAT, TRAINED_BY
 from netdsl.language.values import NONE, quoted, spelled_number, spelled_value, word_or_quoted
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import Group, groups, implied_thresholds, input_classes, opposite, with_role
+from netdsl.network.graph import Group, groups, has_delays, sharing_key, implied_thresholds, input_classes, opposite, with_role
 from netdsl.network.kinds import kind_options
 from netdsl.steps.step import Step
 from netdsl.studies.study import Study
 from netdsl.style.languages import BUNDLED
 
-_FLAGS = ("as_bias", "fixed_threshold", "fixed_width", "strict")
+_FLAGS = ("as_bias", "fixed_threshold", "fixed_width", "shared_threshold", "strict")
 _SHARED = ("statement", "role", "kind", "by", "winners", "error", "caption", "scale")
-Incoming = dict[str, dict[str, str]]  # by target, then source: the spelled weight, or "" for none
-
-_CELLS_PER_LINK = 12  # the dots of a sparser block would take more room than its weights
-_ALIGNED_COLUMNS = 12
-VETO, UNSET, WEIGHTED = range(3)
 
 
 def write_study(study: Study, folder: Path | None) -> str:
@@ -45,8 +41,9 @@ def write_study(study: Study, folder: Path | None) -> str:
     paragraphs = [
         list(_settings(study, folder)),
         list(_declarations(graph, runs)),
-        list(_LinkWriter(graph, runs).lines()),
+        list(LinkWriter(graph, runs).lines()),
         [line for source in data for line in _data(source, graph, folder)],
+        list(_settle(graph)),
         [TRAINED_BY, *done] if done else [],
         [_step(step, graph, all_groups) for step in study.steps],
     ]
@@ -64,6 +61,12 @@ def _settings(study: Study, folder: Path | None) -> Iterator[str]:
         yield f"language {language if language in BUNDLED else quoted(relative_path(Path(language), folder))}"
     if options := written_options(study.style.notation, {}):
         yield with_options("notation", options)
+
+
+def _settle(graph: nx.DiGraph) -> Iterator[str]:
+    if "settle" in graph.graph:
+        line = with_options("settle", written_options(graph.graph["settle"], {}))
+        yield line if has_delays(graph) else f"# No delayed link is left: {line}"
 
 
 def _step(step: Step, graph: nx.DiGraph, all_groups: Mapping[str, Group]) -> str:
@@ -95,7 +98,8 @@ def _data(source: DataSource, graph: nx.DiGraph, folder: Path | None) -> list[st
 
 
 def _fits(row: BlockRow, inputs: int, outputs: int) -> bool:
-    return len(row.inputs) == inputs and (not isinstance(row.targets, tuple) or len(row.targets) == outputs)
+    are_numbers = isinstance(row.targets, tuple) and not isinstance(row.targets[0], str)
+    return len(row.inputs) == inputs and (not are_numbers or len(row.targets or ()) == outputs)
 
 
 def _pattern(row: BlockRow, width: int) -> str:
@@ -104,8 +108,12 @@ def _pattern(row: BlockRow, width: int) -> str:
     picture = "\n".join(f"  {_spaced(row.inputs[start : start + width])}" for start in starts)
     if row.name is not None:
         picture = f"  {quoted(row.name)}:" + (f"\n{picture}" if len(starts) > 1 else picture[1:])
+    if row.starts_sequence:
+        picture = f"  ---\n{picture}"
     if row.targets is None:
         return picture
+    if set(row.targets) == {None}:
+        return f"{picture} -> {NONE}"
     targets = word_or_quoted(row.targets) if isinstance(row.targets, str) else _spaced(row.targets)
     return f"{picture} -> {targets}"
 
@@ -133,7 +141,7 @@ def _runs(graph: nx.DiGraph) -> list[tuple[str, ...]]:
 
 
 def _declarations(graph: nx.DiGraph, runs: list[tuple[str, ...]]) -> Iterator[str]:
-    read_as_zero = set(implied_thresholds(graph))  # unless it is written as "."
+    read_as_zero = implied_thresholds(graph)  # unless it is written as "."
     for names in runs:
         head = f"{graph.nodes[names[0]]['role']} {declared_neurons(names)}"
         yield with_options(head, list(_options(graph, names, read_as_zero)))
@@ -152,12 +160,16 @@ def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) ->
         yield first["kind"]
     yield from (f"{key} {first[key]}" for key in ("by", "winners", "error") if key in first)
     yield from each(*(option.word for option in kind_options()), "width")
-    thresholds = [node.get("threshold") for node in nodes]
+    owners = map(sharing_key, names, nodes) if first.get("shared_threshold") else names
+    thresholds = [node.get("threshold") for node in dict(zip(owners, nodes, strict=True)).values()]
     if first.get("as_bias"):
         yield _numbers("bias", [None if value is None else opposite(float(value)) for value in thresholds])
     elif any(value is not None for value in thresholds) or not read_as_zero.isdisjoint(names):
         yield _numbers("threshold", thresholds)
     yield from (flag for flag in _FLAGS[1:] if first.get(flag))
+    yield from each("dropout")
+    if any("start" in node for node in nodes):
+        yield _start([node.get("start") for node in nodes], graph)
     if "scale" in first:
         yield f"scale {first['scale']}"
     yield from each("mean", "sd", "min", "max", "fill")
@@ -173,108 +185,15 @@ def _options(graph: nx.DiGraph, names: Sequence[str], read_as_zero: set[str]) ->
         yield f"caption {quoted(first['caption'])}"
 
 
+def _start(values: list[Any], graph: nx.DiGraph) -> str:
+    if not any(isinstance(value, str) for value in values):
+        return _numbers("start", values)
+    words, inputs = ["start"], groups(with_role(graph, "input"))
+    for are_names, run in groupby(values, lambda value: isinstance(value, str)):
+        words += [selected_neurons(list(run), inputs, " ")] if are_names else map(spelled_number, run)
+    return " ".join(words)
+
+
 def _numbers(word: str, values: list[float | None]) -> str:
     spelled = list(map(spelled_number, values))
     return " ".join([word, *(spelled if len(set(spelled)) > 1 else spelled[:1])])
-
-
-class _LinkWriter:
-    """Writes links as blocks where they are dense, and as lists where they are sparse."""
-
-    def __init__(self, graph: nx.DiGraph, runs: list[tuple[str, ...]]) -> None:
-        """`runs` are the neurons of each declaration."""
-        self.graph = graph
-        self.runs = runs
-        self.groups = groups(graph)
-        self.position = {name: number for number, name in enumerate(graph)}
-        self.in_a_block: set[str] = set()
-
-    def lines(self) -> Iterator[str]:
-        for (target_run, sort, source_run, fixed), incoming in sorted(self._sorted_links().items()):
-            incoming = dict(sorted(incoming.items(), key=lambda item: self.position[item[0]]))
-            options = ["fixed"] if fixed else []
-            sources, targets = self.runs[source_run], self.runs[target_run]
-            if sort == WEIGHTED:
-                yield from self._weighted(incoming, sources, targets, options)
-            else:
-                yield from self._lists(incoming, "-|" if sort == VETO else "->", options)
-        yield from self._unlinked()
-
-    def _sorted_links(self) -> dict[tuple[int, int, int, bool], Incoming]:
-        """The links that can share a statement."""
-        run_of = {name: number for number, names in enumerate(self.runs) for name in names}
-        counting = {name for name, kind in self.graph.nodes(data="kind") if kind == "mcp"}
-        sorts: dict[tuple[int, int, int, bool], Incoming] = defaultdict(lambda: defaultdict(dict))
-        for source, targets in self.graph.adjacency():
-            source_run = run_of[source]
-            for target, link in targets.items():
-                weight = link.get("weight")
-                if weight is None or (weight == 1 and target in counting):
-                    sort, spelled = VETO if link.get("veto") else UNSET, ""
-                else:
-                    sort, spelled = WEIGHTED, spelled_number(weight)
-                fixed = sort != VETO and bool(link.get("fixed"))
-                sorts[run_of[target], sort, source_run, fixed][target][source] = spelled
-        return sorts
-
-    def _weighted(
-        self, incoming: Incoming, sources: Sequence[str], targets: Sequence[str], options: list[str]
-    ) -> Iterator[str]:
-        count, cells = sum(map(len, incoming.values())), len(sources) * len(targets)
-        weights = chain.from_iterable(map(dict.values, incoming.values()))
-        all_alike = count == cells and len(set(weights)) == 1
-        if len(incoming) == 1 or all_alike or cells > _CELLS_PER_LINK * count or _is_one_to_one(incoming):
-            yield from self._lists(incoming, "->", options)
-            return
-        self.in_a_block.update(targets)
-        rows = [
-            [links.get(source, NONE) for source in sources]
-            for links in (incoming.get(t, {}) for t in targets)
-        ]
-        yield with_options(f"{self._named(sources)} -> {self._named(targets)}", options) + " {"
-        for target, row in zip(targets, _aligned(rows), strict=True):
-            yield f"  {row}  # {target}"
-        yield "}"
-
-    def _lists(self, incoming: Incoming, arrow: str, options: list[str]) -> Iterator[str]:
-        """A line for each set of sources."""
-        if _is_one_to_one(incoming):
-            lines = {tuple(chain.from_iterable(incoming.values())): list(incoming)}
-            options = ["one_to_one", *options]
-        else:
-            lines = defaultdict(list)
-            for target, links in incoming.items():
-                lines[tuple(links)].append(target)
-        for sources, targets in lines.items():
-            weights = [weight for target in targets for weight in incoming[target].values()]
-            written = " ".join(weights if len(set(weights)) > 1 else weights[:1])
-            head = f"{self._named(sources)} {arrow} {self._named(targets)}"
-            yield with_options(head, [written, *options] if written else options)
-
-    def _unlinked(self) -> Iterator[str]:
-        """Every hidden and output neuron must be named as a target, if only by a row of no links."""
-        any_input = with_role(self.graph, "input")[0]
-        for name, node in self.graph.nodes(data=True):
-            if node["role"] != "input" and not self.graph.pred[name] and name not in self.in_a_block:
-                yield f"{any_input} -> {name} {{ {NONE} }}  # no link leads here"
-
-    def _named(self, names: Sequence[str]) -> str:
-        return selected_neurons(names, self.groups)
-
-
-def _is_one_to_one(incoming: Incoming) -> bool:
-    if len(incoming) < 3 or any(len(links) > 1 for links in incoming.values()):
-        return False
-    return len(set(chain.from_iterable(incoming.values()))) == len(incoming)
-
-
-def _aligned(rows: list[list[str]]) -> Iterator[str]:
-    if len(rows[0]) > _ALIGNED_COLUMNS:
-        return map(" ".join, rows)
-    columns = []
-    for column in zip(*rows, strict=True):
-        signed = any(cell.startswith("-") for cell in column)
-        cells = [f" {cell}" if signed and not cell.startswith("-") else cell for cell in column]
-        width = max(map(len, cells))
-        columns.append([cell.ljust(width) for cell in cells])
-    return map("  ".join, zip(*columns, strict=True))

@@ -12,7 +12,7 @@ from netdsl.network.checks import check_container, check_graph
 from netdsl.network.graph import settle_thresholds, split_name
 from netdsl.network.kinds import kind_options
 
-_FLOATS = ("weight", "threshold", "width", "mean", "sd", "min", "max", "fill")
+_FLOATS = ("weight", "threshold", "width", "mean", "sd", "min", "max", "fill", "dropout")
 
 
 def _completed(digraph: nx.DiGraph) -> nx.DiGraph:
@@ -37,7 +37,7 @@ def _number_statements(graph: nx.DiGraph) -> None:
     def likeness(item: tuple[Any, dict[str, Any]]) -> tuple[str, ...]:
         name, node = item
         group, index = split_name(str(name))
-        alike = (str(node.get(key)) for key in ("role", "kind", "scale", "by", "winners", "error"))
+        alike = (str(node.get(key)) for key in ("role", "kind", "scale", "by", "winners", "error", "shared_threshold"))
         return (group if index and "kind" in node else "", *alike)
 
     taken = {str(number) for _, number in graph.nodes(data="statement")}
@@ -54,7 +54,7 @@ def _make_plain(attributes: dict[str, Any], rules: dict[str, Check]) -> None:
         value = attributes[key]
         if key in FLAGS and not value:
             del attributes[key]
-        elif key in _FLOATS or any(key == option.word for option in kind_options()):
+        elif key in _FLOATS or (key == "start" and not isinstance(value, str)) or any(key == option.word for option in kind_options()):
             attributes[key] = float(value)
         elif isinstance(value, np.generic):
             attributes[key] = value.item()

@@ -17,6 +17,8 @@ from netdsl.errors import ModelError, Place, listed, offer
 from netdsl.network.error_functions import ERROR_NAMES, unsuited
 from netdsl.network.graph import RESERVED, ROLES, is_name, member_name, split_name
 from netdsl.network.kinds import KINDS, KindOption, kind_options
+from netdsl.network.settling import Settle
+from netdsl.network.windows import Window
 
 Check = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
 
@@ -61,6 +63,10 @@ def _is_color(value: Any) -> bool:
     return isinstance(value, str) and bool(value in colormap or re.fullmatch("#[0-9a-fA-F]{6}", value))
 
 
+def _are_windows(value: Any) -> bool:
+    return isinstance(value, tuple) and all(isinstance(one, Window) for one in value)
+
+
 def _one_of(*words: str) -> Check:
     return lambda value: isinstance(value, str) and value in words, f"one of {listed(words, most=20)}"
 
@@ -71,11 +77,17 @@ _FLAG: Check = (lambda value: isinstance(value, bool | np.bool_), "True or False
 _LINE: Check = (lambda value: _is_text(value) and not _CONTROL.search(value), "one line of printable text")
 _COLOR: Check = (_is_color, 'a colour of CSS in small letters, such as "teal", or a code such as "#1f77b4"')
 
-GRAPH_RULES = {"title": _LINE}
-LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG}
+_WHOLE: Check = (_is_whole, "a whole number")
+
+GRAPH_RULES: dict[str, Check] = {
+    "title": _LINE,
+    "settle": (lambda value: isinstance(value, Settle), "a `Settle`"),
+    "windows": (_are_windows, "a tuple of `Window`s"),
+}
+LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG, "shared": _WHOLE, "delayed": _FLAG}
 _NEURON_RULES: dict[str, Check] = {
     "role": _one_of(*ROLES),
-    "statement": (_is_whole, "a whole number"),
+    "statement": _WHOLE,
     "threshold": _NUMBER,
     "as_bias": _FLAG,
     "fixed_threshold": _FLAG,
@@ -97,6 +109,9 @@ _NEURON_RULES: dict[str, Check] = {
     "low_color": _COLOR,
     "fill": _NUMBER,
     "strict": _FLAG,
+    "shared_threshold": _FLAG,
+    "dropout": (lambda value: _is_number(value) and 0 <= value < 1, "a number, at least 0 and below 1"),
+    "start": (lambda value: _is_number(value) or _is_text(value), "a number, or the name of an input"),
 }
 FLAGS = frozenset(key for key, rule in (_NEURON_RULES | LINK_RULES).items() if rule is _FLAG)
 
@@ -195,17 +210,19 @@ def suits(key: str, role: str, kind: str | None) -> bool:
 def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | None:
     own = KINDS[kind] if kind and role != "input" else None
     kinds_with_it = [word for word, other in KINDS.items() if key in other.options]
-    if key in ("kind", "threshold", "as_bias", "fixed_threshold") or kinds_with_it:
+    if key in ("kind", "threshold", "as_bias", "fixed_threshold", "shared_threshold", "start") or kinds_with_it:
         if own is None:
             return "an input only passes its value on; remove this"
         if kinds_with_it and key not in own.options:
             return f"that is for {listed(kinds_with_it)} neurons, not {kind}; remove it"
-        if not kinds_with_it and key != "kind" and not own.has_threshold:
+        if not kinds_with_it and key not in ("kind", "start") and not own.has_threshold:
             return f"a {kind} neuron has no threshold; remove it"
     if key in ("class", "low_class") and role == "hidden":
         return "only inputs and outputs stand for classes; move it to the outputs"
     if key in ("color", "low_color") and role != "output":
         return "colours are for the classes of outputs; move it to the outputs"
+    if key == "dropout" and (role == "output" or kind == "mcp" or (own and own.pooled)):
+        return "that is for inputs and hidden neurons, but not mcp, softmax or winner ones; remove it"
     if key == "fill" and role != "input":
         return "only an input's empty cells are filled; remove it"
     if key == "strict" and kind not in ("mcp", "step", "sign"):
@@ -241,7 +258,7 @@ def _name_faults(names: tuple[str, ...]) -> Iterator[Fault]:
         if len(set(map(len, members))) > 1:
             message = f"`{group}` names two different things, as in `{member_name(group, members[0])}`"
             yield Fault(message, "give each neuron, group and grid a name of its own", last)
-        elif len(members[0]) == 2 and not _is_whole_grid(members):
+        elif len(members[0]) > 1 and not _is_whole_grid(members):
             fix = "keep all its neurons, row by row; to put one out of use, remove its links"
             yield Fault(f"the grid `{group}` has gaps, or is out of order", fix, last)
 

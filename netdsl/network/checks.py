@@ -3,8 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
-from itertools import islice, pairwise
-from operator import itemgetter
+from itertools import islice, pairwise, repeat
 from typing import Any
 
 import networkx as nx
@@ -20,8 +19,9 @@ from netdsl.network.attributes import (
     name_faults,
     neuron_faults,
 )
-from netdsl.network.graph import groups, is_pooled
+from netdsl.network.graph import groups, has_delays, is_pooled
 from netdsl.network.kinds import KINDS
+from netdsl.network.sharing import sharing_faults
 
 Nodes = Mapping[str, Mapping[str, Any]]
 
@@ -34,9 +34,12 @@ _SHARED_BY_A_POOL = (
     "error",
     "as_bias",
     "fixed_threshold",
+    "shared_threshold",
+    "strict",
     "caption",
     "scale",
 )
+_PLAIN_TYPES = {"weight": float, "fixed": bool, "shared": int, "delayed": bool}
 Successors = Mapping[str, Mapping[str, Any]]
 Pools = Mapping[str, list[str]]  # for each softmax or winner neuron, all those of its statement
 
@@ -82,9 +85,25 @@ def faults(graph: nx.DiGraph) -> Iterator[Fault]:
             for group in groups(name for name in nodes if name in inputs).values():
                 yield from _class_faults({name: nodes[name] for name in group.members}, "class", "inputs")
         yield from _pool_faults(nodes, statements)
+        yield from _start_faults(nodes, inputs)
 
-    pools = {name: members for members in statements.values() if members[0] not in inputs for name in members}
-    yield from _link_faults(successors, sound, pools)
+    pools = {
+        name: members
+        for members in statements.values()
+        if members[0] not in inputs and is_pooled(nodes[members[0]])
+        for name in members
+    }
+    are_links_sound = True
+    for fault in _link_faults(successors, sound, pools):
+        are_links_sound = False
+        yield fault
+    if are_links_sound and len(sound) == len(nodes):
+        yield from sharing_faults(graph)
+    if has_delays(graph):  # these close no cycle, but may no more enter an input than others
+        successors = {
+            source: {name: link for name, link in targets.items() if name in inputs or not link.get("delayed")}
+            for source, targets in successors.items()
+        }
     yield from _order_faults(successors, inputs, pools)
 
 
@@ -92,7 +111,7 @@ def _pooled_statements(nodes: Nodes) -> dict[int | None, list[str]]:
     """The neurons that act together, by statement."""
     statements: dict[int | None, list[str]] = {}
     for name, node in nodes.items():
-        if is_pooled(node):
+        if is_pooled(node) or node.get("shared_threshold"):
             statements.setdefault(node.get("statement"), []).append(name)
     return statements
 
@@ -119,6 +138,13 @@ def _pool_faults(nodes: Nodes, statements: dict[int | None, list[str]]) -> Itera
             yield Fault(message, f"choose {min(winners, len(members))} or fewer", first, "winners")
 
 
+def _start_faults(nodes: Nodes, inputs: set[str]) -> Iterator[Fault]:
+    for name, node in nodes.items():
+        if isinstance(start := node.get("start"), str) and start not in inputs:
+            fix = "name an input group of the same size, or give a number"
+            yield Fault(f"`{name}` starts from `{start}`, which is not an input", fix, name, "start")
+
+
 def _class_faults(nodes: Nodes, high: str, others: str) -> Iterator[Fault]:
     """Of all the outputs, or one group of inputs. `high` is "class" or "color"."""
     both = [f"low_{high}", high]
@@ -139,13 +165,16 @@ def _class_faults(nodes: Nodes, high: str, others: str) -> Iterator[Fault]:
 
 def _link_faults(successors: Successors, nodes: Nodes, pools: Mapping[str, list[str]]) -> Iterator[Fault]:
     counting = {name for name, node in nodes.items() if node.get("kind") == "mcp"}
+    weightless = {name for name, node in nodes.items() if node.get("kind") == "max"}
     for source, targets in successors.items():
-        if _all_plain(targets) and (not counting or counting.isdisjoint(targets)):
+        if _all_plain(targets, weightless) and (not counting or counting.isdisjoint(targets)):
             continue
         for target, link in targets.items():
             problem = _link_problem(source, target, link, target in counting, target in pools)
             if not problem and target in counting and not link.get("veto"):
                 problem = _uncountable(source, nodes.get(source, {}).get("kind"), target)
+            if not problem and target in weightless and ("weight" in link or "shared" in link or link.get("fixed")):
+                problem = f"the links into `{target}` have no weights", "`max` takes its sources as they are"
             if problem:
                 yield Fault(*problem, links=((source, target),))
 
@@ -158,19 +187,20 @@ def _uncountable(source: str, kind: str | None, target: str) -> tuple[str, str] 
     return message, f"make `{source}` or `{target}` a `step` neuron"
 
 
-def _all_plain(targets: Mapping[str, Mapping[str, Any]]) -> bool:
-    """Whether no link has more than a finite weight or a `fixed` flag, found without a loop in Python."""
+def _all_plain(targets: Mapping[str, dict[str, Any]], weightless: set[str]) -> bool:
+    """Whether the links are alike, no vetoes, and surely sound, found without a loop in Python."""
     links = targets.values()
     size = sum(map(len, links))
-    try:
-        weights = list(map(itemgetter("weight"), links)) if size else []
-        if size != len(weights) and not (
-            size == 2 * len(weights) and set(map(type, map(itemgetter("fixed"), links))) == {bool}
-        ):
-            return False
-    except KeyError:
+    if not size:
+        return True
+    keys = next(iter(links)).keys()
+    if size != len(keys) * len(links) or (weightless and not weightless.isdisjoint(targets)):
         return False
-    return set(map(type, weights)) <= {float} and math.isfinite(sum(weights))
+    for key in keys:
+        values: list[Any] = list(map(dict.get, links, repeat(key)))
+        if set(map(type, values)) != {_PLAIN_TYPES.get(key)} or (key == "weight" and not math.isfinite(sum(values))):
+            return False
+    return True
 
 
 def _link_problem(
@@ -181,6 +211,8 @@ def _link_problem(
     if link.get("veto"):
         if "weight" in link:
             return f"the veto `{source} -| {target}` has a weight", "a veto is absolute; remove the weight"
+        if "shared" in link or link.get("delayed"):
+            return f"the veto `{source} -| {target}` is shared or delayed", "only links with weights can be"
         if pooled:
             fix = "softmax and winner neurons answer together; inhibit with a negative weight instead"
             return f"`{target}` cannot be vetoed", fix
@@ -201,7 +233,7 @@ def _order_faults(successors: Successors, inputs: set[str], pools: Pools) -> Ite
     inner = {source: targets for source, targets in successors.items() if source not in inputs}
     if cycle := _cycle(inner, {}):
         path = _path([*(source for source, _ in cycle), cycle[0][0]])
-        fix = "networks are feedforward: remove one of these links"
+        fix = "remove one of these links, or delay it by a tick with `~>`"
         yield Fault(f"the links form a cycle: {path}", fix, links=cycle)
     elif pools and (cycle := _cycle(inner, pools)):
         start = next(turn for turn, (source, _) in enumerate(cycle) if source != cycle[turn - 1][1])

@@ -1,9 +1,11 @@
 """What the graph holds, and plain questions about it.
 
-Nodes are named as in the file (`x1`, `h[2]`, `px[2,3]`) and stand in the order declared. Every
-attribute is a scalar, and what is unset or false is absent.
+Nodes are named as in the file (`x1`, `h[2]`, `px[2,3]`, `f[1,2,3]`) and stand in the order declared.
+Every attribute of a node or an edge is a scalar, and what is unset or false is absent.
 
     graph   title
+            windows           how the links of each `window` were laid out: see `windows`
+            settle            see `settling`
     node    role              "input", "hidden" or "output"
             kind              a key of KINDS; inputs have none
             statement         a number shared by the neurons of one statement: softmax and winner
@@ -20,13 +22,19 @@ attribute is a scalar, and what is unset or false is absent.
             color, low_color  the colours of an output's classes
             fill              the value that an input takes for an empty cell
             strict            it fires only above its threshold
-    edge    weight, fixed, veto (which has no weight)
+            shared_threshold  it has the same θ as the others of its plane, or else of its statement
+            dropout           the chance that it gives 0 while learning
+            start             its output before the first tick: a number, or the name of an input
+    edge    weight, fixed, veto (which has no weight, nor has a link into `max`)
+            shared            a number: links with the same one are one weight, which each of them holds
+            delayed           it carries its source's output of the tick before
 """
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any
 
 import networkx as nx
@@ -34,13 +42,13 @@ import networkx as nx
 from netdsl.network.kinds import KINDS
 
 ROLES = ("input", "hidden", "output")
-_MEMBER = re.compile(r"(.+)\[([0-9]{1,9}(?:,[0-9]{1,9})?)\]")
+_MEMBER = re.compile(r"(.+)\[([0-9]{1,9}(?:,[0-9]{1,9}){0,2})\]")
 RESERVED = (*ROLES, "data", "learn", "prune", "title", "seed", "init", "format")  # they start statements
 
 
 @dataclass(frozen=True)
 class Group:
-    """`h[5]` has shape (5,), `px[8, 8]` has (8, 8), and a single neuron has ()."""
+    """`h[5]` has shape (5,), `px[8, 8]` has (8, 8), four such planes (4, 8, 8), and a single neuron has ()."""
 
     name: str
     shape: tuple[int, ...]
@@ -69,13 +77,30 @@ def with_role(graph: nx.DiGraph, role: str) -> list[str]:
     return [name for name, own in graph.nodes(data="role") if own == role]
 
 
+def link_attributes(graph: nx.DiGraph) -> Iterator[dict[str, Any]]:
+    """Those of every link, several times as fast as `graph.edges` gives them."""
+    return chain.from_iterable(targets.values() for _, targets in graph.adjacency())
+
+
+def has_delays(graph: nx.DiGraph) -> bool:
+    return any(map(dict.get, link_attributes(graph), repeat("delayed")))
+
+
+def undelayed(graph: nx.DiGraph) -> nx.DiGraph:
+    """A view without the delayed links, and so without cycles."""
+    if not has_delays(graph):
+        return graph
+    links = dict(graph.adjacency())
+    return nx.subgraph_view(graph, filter_edge=lambda source, target: not links[source][target].get("delayed"))
+
+
 def layer_of(graph: nx.DiGraph) -> dict[str, int]:
-    """Each neuron's longest distance from an input, vetoes included.
+    """Each neuron's longest distance from an input, by vetoes too, but not by delayed links.
 
     A neuron that has lost all its links counts as one step from the inputs, never as one of them.
     """
     layer: dict[str, int] = {}
-    roles = dict(graph.nodes(data="role"))
+    graph, roles = undelayed(graph), dict(graph.nodes(data="role"))
     for name in nx.topological_sort(graph):
         sources = map(layer.__getitem__, graph.pred[name])
         layer[name] = 0 if roles[name] == "input" else 1 + max(sources, default=0)
@@ -130,8 +155,31 @@ def _set_classes(graph: nx.DiGraph, neurons: Sequence[str], words: Sequence[str]
             node["class"] = word
 
 
-def implied_thresholds(graph: nx.DiGraph) -> Iterator[str]:
+def sharing_key(name: str, node: Mapping[str, Any]) -> Hashable:
+    """Under `shared_threshold`, neurons with the same key have one threshold."""
+    group, index = split_name(name)
+    return (group, index[:-2]) if len(index) > 1 else node.get("statement")
+
+
+def threshold_sharers(graph: nx.DiGraph) -> list[list[str]]:
+    """The neurons of each shared threshold."""
+    sharers: dict[Hashable, list[str]] = {}
+    for name, node in graph.nodes(data=True):
+        if node.get("shared_threshold"):
+            sharers.setdefault(sharing_key(name, node), []).append(name)
+    return list(sharers.values())
+
+
+def implied_thresholds(graph: nx.DiGraph) -> set[str]:
     """The neurons whose unwritten threshold is 0, as it is fixed or every incoming weight is written."""
+    implied = set(_with_all_written(graph))
+    for names in threshold_sharers(graph):
+        if not implied.issuperset(names):
+            implied.difference_update(names)
+    return implied
+
+
+def _with_all_written(graph: nx.DiGraph) -> Iterator[str]:
     sources_of = graph.pred
     for name, node in graph.nodes(data=True):
         kind = KINDS.get(node.get("kind"))
