@@ -23,9 +23,10 @@ class BlockRow:
     """One pattern of a `data { … }` block. Targets are numbers, or a class, or absent."""
 
     inputs: tuple[float | str | None, ...]
-    targets: tuple[float, ...] | str | None
+    targets: tuple[float | None, ...] | tuple[str, ...] | str | None
     place: Place | None = field(default=None, compare=False)
     name: str | None = None
+    starts_sequence: bool = False  # a line `---` stands before it
 
 
 @dataclass(frozen=True, kw_only=True)

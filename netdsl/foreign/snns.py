@@ -1,4 +1,4 @@
-"""Converts feedforward, Elman and Jordan networks of the Stuttgart Neural Network Simulator, exactly or not at all."""
+"""Converts networks of the Stuttgart Neural Network Simulator, exactly or not at all."""
 
 import math
 import os
@@ -124,7 +124,9 @@ def parse_snns(text: str, name: str = "<text>") -> Study:
         refuse_foreign(text, name)
     file = _read_snns(text, name)
     if "time delay" in file.sections:
-        raise _beyond("time delays", file.sections["time delay"].title.whole, "rebuild it with `window` and `shared`")
+        raise _beyond(
+            "time delays", file.sections["time delay"].title.whole, "rebuild it with `window` and `shared`"
+        )
     units = _units(file, name)
     graph = nx.DiGraph()
     graph.add_nodes_from((unit, units[unit].attributes) for unit in sorted(units))
@@ -253,7 +255,11 @@ def _delay_contexts(graph: nx.DiGraph, units: dict[int, _Unit]) -> None:
     for source, target, link in graph.edges(data=True):
         if units[source].fixed:
             link["delayed"] = True
-        elif graph.nodes[source]["role"] == "output" and graph.nodes[target]["role"] == "hidden" and not units[target].fixed:
+        elif (
+            graph.nodes[source]["role"] == "output"
+            and graph.nodes[target]["role"] == "hidden"
+            and not units[target].fixed
+        ):
             what = f"a link from an output to a hidden unit that is no context (unit {target})"
             raise _beyond(what, units[target].line.whole, "mark context units with `sh` in the column `st`")
     for context in contexts:
@@ -287,7 +293,11 @@ def _refuse_cycles(graph: nx.DiGraph, units: dict[int, _Unit]) -> None:
         cycle = next(part for part in nx.strongly_connected_components(graph) if _is_loop(graph, part))
         through = f"{'unit' if len(cycle) == 1 else 'units'} {listed(map(str, sorted(cycle)))}"
         what = f"recurrent links (through {through})"
-        raise _beyond(what, units[min(cycle)].line.whole, "only loops through the context units (`sh`) of `JE_Order` can be converted")
+        raise _beyond(
+            what,
+            units[min(cycle)].line.whole,
+            "only loops through the context units (`sh`) of `JE_Order` can be converted",
+        )
 
 
 def _is_loop(graph: nx.DiGraph, units: set[int]) -> bool:

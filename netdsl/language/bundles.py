@@ -120,7 +120,9 @@ class Bundler:
         incoming = partial(_by_window, window, weights, first)
         return replace(bundle, count=window.count, incoming=incoming, window=window)
 
-    def _two_way(self, bundle: Bundle, options: LinkOptions, weights: list[float], written: list[Atom]) -> Bundle:
+    def _two_way(
+        self, bundle: Bundle, options: LinkOptions, weights: list[float], written: list[Atom]
+    ) -> Bundle:
         statement, sources, targets = bundle.statement, bundle.sources, bundle.targets
         count, both = _count(statement, options, len(sources), len(targets)), len({*sources} & {*targets})
         if not options.one_to_one and statement.block is None:
@@ -244,7 +246,9 @@ def _by_window(window: Window, weights: Weights | None, first_shared: int | None
         yield name, sources[source[start:end]].tolist(), own and attributes[entry[start:end]].tolist()
 
 
-def _pairs(bundle: Bundle, one_to_one: bool, rows: Sequence[Weights] | None) -> dict[tuple[str, str], Attributes]:
+def _pairs(
+    bundle: Bundle, one_to_one: bool, rows: Sequence[Weights] | None
+) -> dict[tuple[str, str], Attributes]:
     """Each pair of a two-way arrow once, target by target."""
     pairs: dict[tuple[str, str], Attributes] = {}
     if rows is not None:

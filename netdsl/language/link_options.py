@@ -19,7 +19,9 @@ class LinkOptions:
     window: tuple[int, ...] | None = option(None, "the rows and columns that each target sees", least=1)
     stride: tuple[int, ...] | None = option(None, "how far the window moves at a time", least=1)
     pad: tuple[int, ...] | None = option(None, "how far the window reaches past the edges", least=0)
-    shared: bool | str = option(False, "a kernel for each plane, or one weight, which a name gives to other lines")
+    shared: bool | str = option(
+        False, "a kernel for each plane, or one weight, which a name gives to other lines"
+    )
 
     def __post_init__(self) -> None:
         patterns = [word for word in ("one_to_one", "fan_in", "density", "window") if getattr(self, word)]

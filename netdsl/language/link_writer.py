@@ -76,18 +76,24 @@ class LinkWriter:
         if first.get("veto") or ("shared" in first) != window.shared or not (is_whole or "weight" in first):
             return
         source, target, _ = window.links()
-        for a, b in compress(zip(source.tolist(), target.tolist(), strict=True), (x is not None for x in found)):
+        for a, b in compress(
+            zip(source.tolist(), target.tolist(), strict=True), (x is not None for x in found)
+        ):
             del self.unwritten[window.sources[a]][window.targets[b]]
         self.named_as_target.update(window.targets)
 
         sources = selected_planes(window.sources, window.source_shape[0], self.groups)
         targets = selected_planes(window.targets, window.target_shape[0], self.groups)
-        head = with_options(f"{sources} {_ARROWS[_arrow(first)]} {targets}", [*_geometry(window), *_flags(first)])
+        head = with_options(
+            f"{sources} {_ARROWS[_arrow(first)]} {targets}", [*_geometry(window), *_flags(first)]
+        )
         if "weight" not in first:
             yield head
             return
         yield head + " {"
-        yield from self._kernels(window, [NONE if link is None else spelled_number(link["weight"]) for link in cells])
+        yield from self._kernels(
+            window, [NONE if link is None else spelled_number(link["weight"]) for link in cells]
+        )
         yield "}"
 
     def _kernels(self, window: Window, weights: list[str]) -> Iterator[str]:
@@ -120,14 +126,18 @@ class LinkWriter:
                     sharers[link["shared"]].append((source, target))
                     continue
                 weight, arrow = link.get("weight"), _arrow(link)
-                spelled = "" if weight is None or (weight == 1 and target in counting) else spelled_number(weight)
+                spelled = (
+                    "" if weight is None or (weight == 1 and target in counting) else spelled_number(weight)
+                )
                 fixed = arrow != _VETO and bool(link.get("fixed"))
                 sorts[run_of[target], arrow, bool(spelled), source_run, fixed][target][source] = spelled
         shared = []
         for pairs in sharers.values():
             (source, target), link = pairs[0], self.graph.edges[pairs[0]]
             spelled = spelled_number(link["weight"]) if "weight" in link else ""
-            if link.get("delayed") and pairs[1:] == [(target, source)]:  # the source is the one declared first
+            if link.get("delayed") and pairs[1:] == [
+                (target, source)
+            ]:  # the source is the one declared first
                 sort = (run_of[target], _TWO_WAY, bool(spelled), run_of[source], bool(link.get("fixed")))
                 sorts[sort][target][source] = spelled
                 continue
@@ -151,11 +161,18 @@ class LinkWriter:
             if len(weights) == 1:
                 yield with_options(head, [*filter(None, weights), *options])
                 return
-        if not sort.weighted or len(incoming) == 1 or cells > _CELLS_PER_LINK * links or _is_one_to_one(incoming):
+        if (
+            not sort.weighted
+            or len(incoming) == 1
+            or cells > _CELLS_PER_LINK * links
+            or _is_one_to_one(incoming)
+        ):
             yield from self._lists(incoming, arrow, options)
             return
         self.named_as_target.update(targets)
-        rows = [[row.get(source, NONE) for source in sources] for row in (incoming.get(t, {}) for t in targets)]
+        rows = [
+            [row.get(source, NONE) for source in sources] for row in (incoming.get(t, {}) for t in targets)
+        ]
         if is_symmetric:
             rows = [row[:at] + [below[at] for below in rows[at:]] for at, row in enumerate(rows)]
         yield with_options(head, options) + " {"

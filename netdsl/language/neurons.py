@@ -156,7 +156,7 @@ class Declarations:
                 nodes[0].update(low_and_high(_ATTRIBUTES[word][0], options.pop(word), places[word]))
         for word, value in ({"kind": kind} | options if kind else options).items():
             if word in ("threshold", "bias") and options.get("shared_threshold"):
-                value = _one_a_plane(value, list(map(sharing_key, names, nodes)), places[word])
+                value = _one_a_plane(options[word], list(map(sharing_key, names, nodes)), places[word])
             values = _one_each(word, value, len(names), places.get(word, []))
             key = _ATTRIBUTES.get(word, (word,))[0]
             for name, node, one in zip(names, nodes, values, strict=True):

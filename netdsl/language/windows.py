@@ -21,7 +21,9 @@ def planes_of(parts: Sequence[tuple[Atom, Sequence[str]]]) -> Planes:
         if math.prod(sides) != len(names):
             raise atom.error(f"{atom.shown} has gaps, so no window can pass over it", "declare it whole")
         if shapes[-1][1:] != shapes[0][1:]:
-            message = f"{atom.shown} is {_by(shapes[-1][1:])}, but {parts[0][0].shown} is {_by(shapes[0][1:])}"
+            message = (
+                f"{atom.shown} is {_by(shapes[-1][1:])}, but {parts[0][0].shown} is {_by(shapes[0][1:])}"
+            )
             raise atom.error(message, "a window needs planes of one size; give each size its own line")
     return sum(shape[0] for shape in shapes), shapes[0][1], shapes[0][2]
 

@@ -17,7 +17,16 @@ from netdsl.language.selection import declared_neurons, selected_neurons
 from netdsl.language.steps import FORMAT, TRAINED_BY
 from netdsl.language.values import NONE, quoted, spelled_number, spelled_value, word_or_quoted
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import Group, groups, has_delays, sharing_key, implied_thresholds, input_classes, opposite, with_role
+from netdsl.network.graph import (
+    Group,
+    groups,
+    has_delays,
+    implied_thresholds,
+    input_classes,
+    opposite,
+    sharing_key,
+    with_role,
+)
 from netdsl.network.kinds import kind_options
 from netdsl.steps.step import Step
 from netdsl.studies.study import Study
@@ -190,7 +199,8 @@ def _start(values: list[Any], graph: nx.DiGraph) -> str:
         return _numbers("start", values)
     words, inputs = ["start"], groups(with_role(graph, "input"))
     for are_names, run in groupby(values, lambda value: isinstance(value, str)):
-        words += [selected_neurons(list(run), inputs, " ")] if are_names else map(spelled_number, run)
+        alike = list(run)
+        words += [selected_neurons(alike, inputs, " ")] if are_names else map(spelled_number, alike)
     return " ".join(words)
 
 

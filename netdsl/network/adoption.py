@@ -37,7 +37,10 @@ def _number_statements(graph: nx.DiGraph) -> None:
     def likeness(item: tuple[Any, dict[str, Any]]) -> tuple[str, ...]:
         name, node = item
         group, index = split_name(str(name))
-        alike = (str(node.get(key)) for key in ("role", "kind", "scale", "by", "winners", "error", "shared_threshold"))
+        alike = (
+            str(node.get(key))
+            for key in ("role", "kind", "scale", "by", "winners", "error", "shared_threshold")
+        )
         return (group if index and "kind" in node else "", *alike)
 
     taken = {str(number) for _, number in graph.nodes(data="statement")}
@@ -54,7 +57,11 @@ def _make_plain(attributes: dict[str, Any], rules: dict[str, Check]) -> None:
         value = attributes[key]
         if key in FLAGS and not value:
             del attributes[key]
-        elif key in _FLOATS or (key == "start" and not isinstance(value, str)) or any(key == option.word for option in kind_options()):
+        elif (
+            key in _FLOATS
+            or (key == "start" and not isinstance(value, str))
+            or any(key == option.word for option in kind_options())
+        ):
             attributes[key] = float(value)
         elif isinstance(value, np.generic):
             attributes[key] = value.item()

@@ -210,7 +210,10 @@ def suits(key: str, role: str, kind: str | None) -> bool:
 def _why_not(key: str, role: str, kind: str | None, scale: str | None) -> str | None:
     own = KINDS[kind] if kind and role != "input" else None
     kinds_with_it = [word for word, other in KINDS.items() if key in other.options]
-    if key in ("kind", "threshold", "as_bias", "fixed_threshold", "shared_threshold", "start") or kinds_with_it:
+    if (
+        key in ("kind", "threshold", "as_bias", "fixed_threshold", "shared_threshold", "start")
+        or kinds_with_it
+    ):
         if own is None:
             return "an input only passes its value on; remove this"
         if kinds_with_it and key not in own.options:

@@ -101,7 +101,9 @@ def faults(graph: nx.DiGraph) -> Iterator[Fault]:
         yield from sharing_faults(graph)
     if has_delays(graph):  # these close no cycle, but may no more enter an input than others
         successors = {
-            source: {name: link for name, link in targets.items() if name in inputs or not link.get("delayed")}
+            source: {
+                name: link for name, link in targets.items() if name in inputs or not link.get("delayed")
+            }
             for source, targets in successors.items()
         }
     yield from _order_faults(successors, inputs, pools)
@@ -173,7 +175,11 @@ def _link_faults(successors: Successors, nodes: Nodes, pools: Mapping[str, list[
             problem = _link_problem(source, target, link, target in counting, target in pools)
             if not problem and target in counting and not link.get("veto"):
                 problem = _uncountable(source, nodes.get(source, {}).get("kind"), target)
-            if not problem and target in weightless and ("weight" in link or "shared" in link or link.get("fixed")):
+            if (
+                not problem
+                and target in weightless
+                and ("weight" in link or "shared" in link or link.get("fixed"))
+            ):
                 problem = f"the links into `{target}` have no weights", "`max` takes its sources as they are"
             if problem:
                 yield Fault(*problem, links=((source, target),))
@@ -198,7 +204,9 @@ def _all_plain(targets: Mapping[str, dict[str, Any]], weightless: set[str]) -> b
         return False
     for key in keys:
         values: list[Any] = list(map(dict.get, links, repeat(key)))
-        if set(map(type, values)) != {_PLAIN_TYPES.get(key)} or (key == "weight" and not math.isfinite(sum(values))):
+        if set(map(type, values)) != {_PLAIN_TYPES.get(key)} or (
+            key == "weight" and not math.isfinite(sum(values))
+        ):
             return False
     return True
 

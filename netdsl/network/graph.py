@@ -48,7 +48,7 @@ RESERVED = (*ROLES, "data", "learn", "prune", "title", "seed", "init", "format")
 
 @dataclass(frozen=True)
 class Group:
-    """`h[5]` has shape (5,), `px[8, 8]` has (8, 8), four such planes (4, 8, 8), and a single neuron has ()."""
+    """`h[5]` has shape (5,), `px[8, 8]` has (8, 8), `f[4, 8, 8]` has (4, 8, 8), and a single neuron ()."""
 
     name: str
     shape: tuple[int, ...]
@@ -91,7 +91,9 @@ def undelayed(graph: nx.DiGraph) -> nx.DiGraph:
     if not has_delays(graph):
         return graph
     links = dict(graph.adjacency())
-    return nx.subgraph_view(graph, filter_edge=lambda source, target: not links[source][target].get("delayed"))
+    return nx.subgraph_view(
+        graph, filter_edge=lambda source, target: not links[source][target].get("delayed")
+    )
 
 
 def layer_of(graph: nx.DiGraph) -> dict[str, int]:

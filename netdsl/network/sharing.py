@@ -11,7 +11,6 @@ from netdsl.network.graph import link_attributes, threshold_sharers
 from netdsl.network.kinds import KINDS
 
 
-
 def is_two_way(graph: nx.DiGraph, one: str, other: str) -> bool:
     """Whether a delayed link runs each way, the two sharing their weight."""
     there, back = graph.get_edge_data(one, other, {}), graph.get_edge_data(other, one, {})

@@ -99,6 +99,8 @@ def kernel(graph: nx.DiGraph, window: Window) -> list[dict[str, Any] | None] | N
     if numbers != list(map(number_of.__getitem__, entries)):
         return None
     uses = Counter(map(dict.get, link_attributes(graph), repeat("shared")))
-    if any(number_of[entry] is not None and uses[number_of[entry]] != n for entry, n in Counter(entries).items()):
+    if any(
+        number_of[entry] is not None and uses[number_of[entry]] != n for entry, n in Counter(entries).items()
+    ):
         return None
     return list(map(by_entry.get, range(math.prod(window.kernel_shape))))

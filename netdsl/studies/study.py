@@ -66,7 +66,11 @@ class Study:
         """Every weight is written, and not all alike as in `x -> y: 0`."""
         weights = set()
         for _, target, link in self.graph.edges(data=True):
-            if "weight" not in link and not link.get("veto") and self.graph.nodes[target].get("kind") != "max":
+            if (
+                "weight" not in link
+                and not link.get("veto")
+                and self.graph.nodes[target].get("kind") != "max"
+            ):
                 return False
             weights.add(link.get("weight"))
         return len(weights - {None}) > 1

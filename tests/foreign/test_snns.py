@@ -76,7 +76,7 @@ def test_special_hidden_units_compute_as_hidden_ones_but_do_not_learn():
     assert (after.nodes["t"]["threshold"], after.nodes["g"]["width"]) == (0.5, 0.5)
 
 
-def test_the_context_units_of_an_elman_network_are_refused_as_recurrent():
+def test_a_loop_of_special_units_is_refused_in_topological_order():
     elman = SMALL.replace("| h  | 2, 1", "| sh | 2, 1").replace("3 |      |  1:", "3 |      |  3:")
     with pytest.raises(ModelError, match="recurrent links"):
         parse_snns(elman)
@@ -137,3 +137,40 @@ def test_a_damaged_file_is_refused_with_a_fix_or_converts_to_a_model():
             accepted += 1
             assert_reads_back(study)
     assert 20 < accepted < 380
+
+
+def jordan_or_elman(copied, decay):
+    """Units 1 to 5 are an input, two hidden units, an output, and a context that copies one of them."""
+    units = ["0|0|i|0|||", "0|0.1|h|0|||", "0|-0.2|h|0|||", "0|0.3|o|0|||", "0.5|0.5|sh|0|Act_Identity||"]
+    links = {2: {1: 1.5, 5: -2.0}, 3: {1: -0.7, 5: 0.9}, 4: {2: 1.1, 3: -1.3}, 5: {copied: 1.0, 5: decay}}
+    lines = [
+        "SNNS network definition file V1.4-3D",
+        "update function : JE_Order",
+        *("unit definition section :", "---"),
+        *(f"{number}||u{number}|{unit}" for number, unit in enumerate(units, 1)),
+        *("---", "connection definition section :", "---"),
+        *(f"{target}||{', '.join(f'{a}:{w}' for a, w in pairs.items())}" for target, pairs in links.items()),
+        "---",
+    ]
+    return "\n".join(lines), links
+
+
+@pytest.mark.parametrize(("copied", "decay"), [(2, 0.0), (4, 0.0), (4, 0.6), (1, 0.0)])
+def test_elman_and_jordan_networks_answer_as_in_snns(copied, decay):
+    text, links = jordan_or_elman(copied, decay)
+    graph = netdsl.parse(write_study(parse_snns(text), None)).graph
+    assert ("u5" in graph) == (decay != 0 or copied == 1)
+    theirs, ours = {5: 0.5}, dict(graph.nodes(data="start", default=0.0))
+    for x in (1.0, 0.0, -0.5, 2.0):
+        theirs[1] = x
+        for unit, bias in ((2, 0.1), (3, -0.2), (4, 0.3)):
+            theirs[unit] = 1 / (1 + math.exp(-bias - sum(w * theirs[a] for a, w in links[unit].items())))
+        theirs[5] = sum(w * theirs[a] for a, w in links[5].items())
+
+        before, ours = ours, {"u1": x}
+        for name in list(graph)[1:]:
+            sources = graph.pred[name].items()
+            net = sum(link["weight"] * (before if "delayed" in link else ours)[a] for a, link in sources)
+            net -= graph.nodes[name]["threshold"]
+            ours[name] = net if graph.nodes[name]["kind"] == "linear" else 1 / (1 + math.exp(-net))
+        assert ours["u4"] == pytest.approx(theirs[4], rel=1e-12)

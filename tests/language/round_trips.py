@@ -7,7 +7,7 @@ import networkx as nx
 
 from netdsl.language.reader import parse_study
 from netdsl.language.writer import write_study
-from netdsl.network.graph import is_pooled, set_classes, with_role
+from netdsl.network.graph import is_pooled, set_classes, threshold_sharers, with_role
 from netdsl.network.kinds import KINDS
 
 AWKWARD_NUMBERS = [
@@ -109,6 +109,8 @@ def _link(rng, source, target, oddness):
     uncountable = target["kind"] == "mcp" and source.get("kind") not in (None, "mcp", "step", "winner")
     if uncountable or (rng.random() < oddness and not KINDS[target["kind"]].pooled):
         return {"veto": True}
+    if target["kind"] == "max":
+        return {}
     link = {"fixed": True} if rng.random() < oddness else {}
     if target["kind"] == "mcp":
         return link | {"weight": rng.choice([1.0, 1.0, 3.0])}
@@ -143,6 +145,37 @@ def random_graph(seed):
     return graph
 
 
+def tangle(graph, seed):
+    """Add delayed and two-way links, start values and dropout, and let some links share their weight."""
+    rng = random.Random(seed)
+    weighing = [name for name, kind in graph.nodes(data="kind") if kind not in (None, "mcp", "max")]
+    for shared in range(rng.choice([0, 5, 200]) if weighing else 0):
+        a, b = rng.choice(weighing), rng.choice(weighing)
+        link = {"delayed": True} | rng.choice([{}, {"weight": number(rng)}, {"weight": 1.0, "fixed": True}])
+        if rng.random() < 0.5 and not graph.has_edge(a, b) and not graph.has_edge(b, a):
+            graph.add_edges_from([(a, b), (b, a)], shared=shared, **link)
+        elif not graph.has_edge(a := rng.choice(list(graph)), b):
+            graph.add_edge(a, b, **link)
+    links = [
+        link
+        for name in weighing
+        for link in graph.pred[name].values()
+        if not link.keys() & {"shared", "veto"}
+    ]
+    models = {}
+    for link in rng.sample(links, len(links) // 3):
+        key = (rng.randrange(4), "delayed" in link)
+        model = models.setdefault(key, link | {"shared": 1000 + len(models)})
+        link.clear()
+        link.update(model)
+    inputs = with_role(graph, "input")
+    for name in weighing:
+        if rng.random() < 0.3:
+            graph.nodes[name]["start"] = rng.choice([number(rng), rng.choice(inputs)])
+    graph.nodes[inputs[0]]["dropout"] = rng.random()
+    return graph
+
+
 def _bits(attributes):
     return {
         key: struct.pack("d", value) if isinstance(value, float) else value
@@ -159,7 +192,12 @@ def exactly(graph):
             pools.setdefault(node["statement"], []).append(name)
     nodes = [(name, _bits(node)) for name, node in graph.nodes(data=True)]
     links = {(source, target): _bits(link) for source, target, link in graph.edges(data=True)}
-    return graph.graph, nodes, links, list(pools.values())
+    first_sharer = {}  # the numbers of shared weights mean nothing
+    for pair, link in sorted(links.items()):
+        if "shared" in link:
+            link["shared"] = first_sharer.setdefault(link["shared"], pair)
+    own = {key: value for key, value in graph.graph.items() if key != "windows"}  # edits may outdate these
+    return own, nodes, links, list(pools.values()), threshold_sharers(graph)
 
 
 def assert_reads_back(study, folder=None):

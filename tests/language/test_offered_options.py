@@ -17,7 +17,17 @@ def offered(declarations):
 
 def test_a_step_neuron_is_offered_only_what_it_takes():
     words = offered("input x\nhidden h: step, zzz 1\noutput y: step\nx -> h -> y")
-    assert words == {"threshold", "bias", "fixed_threshold", "strict", "label", "caption"}
+    assert words == {
+        "threshold",
+        "bias",
+        "fixed_threshold",
+        "shared_threshold",
+        "strict",
+        "dropout",
+        "start",
+        "label",
+        "caption",
+    }
 
 
 @pytest.mark.parametrize("kind", KINDS)
