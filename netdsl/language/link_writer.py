@@ -70,8 +70,10 @@ class LinkWriter:
         cells = kernel(self.graph, window) if window.shared else _patches(window, found)
         present = [link for link in cells or () if link is not None]
         sorts = {(_arrow(link), "weight" in link, *_flags(link), "shared" in link) for link in present}
-        if cells is None or len(sorts) != 1 or found != window.found_in(dict(self.graph.adjacency())):
+        if cells is None or len(sorts) != 1:
             return
+        if None in found and found != window.found_in(dict(self.graph.adjacency())):
+            return  # a pruned link's pair has been written by another window
         first, is_whole = present[0], None not in found
         if first.get("veto") or ("shared" in first) != window.shared or not (is_whole or "weight" in first):
             return

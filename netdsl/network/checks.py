@@ -1,7 +1,7 @@
 """Checks the rules that every network obeys, whether it was read from a file, edited or made by hand."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, pairwise, repeat
 from typing import Any
@@ -19,7 +19,7 @@ from netdsl.network.attributes import (
     name_faults,
     neuron_faults,
 )
-from netdsl.network.graph import groups, has_delays, is_pooled
+from netdsl.network.graph import groups, has_delays, is_pooled, predecessors
 from netdsl.network.kinds import KINDS
 from netdsl.network.sharing import sharing_faults
 
@@ -94,7 +94,7 @@ def faults(graph: nx.DiGraph) -> Iterator[Fault]:
         for name in members
     }
     are_links_sound = True
-    for fault in _link_faults(successors, sound, pools):
+    for fault in _link_faults(graph, sound, pools):
         are_links_sound = False
         yield fault
     if are_links_sound and len(sound) == len(nodes):
@@ -165,22 +165,15 @@ def _class_faults(nodes: Nodes, high: str, others: str) -> Iterator[Fault]:
             seen.add(node[key])
 
 
-def _link_faults(successors: Successors, nodes: Nodes, pools: Mapping[str, list[str]]) -> Iterator[Fault]:
-    counting = {name for name, node in nodes.items() if node.get("kind") == "mcp"}
-    weightless = {name for name, node in nodes.items() if node.get("kind") == "max"}
-    for source, targets in successors.items():
-        if _all_plain(targets, weightless) and (not counting or counting.isdisjoint(targets)):
+def _link_faults(graph: nx.DiGraph, nodes: Nodes, pools: Pools) -> Iterator[Fault]:
+    for target, sources in predecessors(graph).items():
+        kind = nodes.get(target, {}).get("kind")
+        if kind != "mcp" and (not any(sources.values()) or (kind != "max" and _all_plain(sources.values()))):
             continue
-        for target, link in targets.items():
-            problem = _link_problem(source, target, link, target in counting, target in pools)
-            if not problem and target in counting and not link.get("veto"):
+        for source, link in sources.items():
+            problem = _link_problem(source, target, link, kind, target in pools)
+            if not problem and kind == "mcp" and not link.get("veto"):
                 problem = _uncountable(source, nodes.get(source, {}).get("kind"), target)
-            if (
-                not problem
-                and target in weightless
-                and ("weight" in link or "shared" in link or link.get("fixed"))
-            ):
-                problem = f"the links into `{target}` have no weights", "`max` takes its sources as they are"
             if problem:
                 yield Fault(*problem, links=((source, target),))
 
@@ -193,14 +186,10 @@ def _uncountable(source: str, kind: str | None, target: str) -> tuple[str, str] 
     return message, f"make `{source}` or `{target}` a `step` neuron"
 
 
-def _all_plain(targets: Mapping[str, dict[str, Any]], weightless: set[str]) -> bool:
+def _all_plain(links: Collection[dict[str, Any]]) -> bool:
     """Whether the links are alike, no vetoes, and surely sound, found without a loop in Python."""
-    links = targets.values()
-    size = sum(map(len, links))
-    if not size:
-        return True
     keys = next(iter(links)).keys()
-    if size != len(keys) * len(links) or (weightless and not weightless.isdisjoint(targets)):
+    if sum(map(len, links)) != len(keys) * len(links):
         return False
     for key in keys:
         values: list[Any] = list(map(dict.get, links, repeat(key)))
@@ -212,7 +201,7 @@ def _all_plain(targets: Mapping[str, dict[str, Any]], weightless: set[str]) -> b
 
 
 def _link_problem(
-    source: str, target: str, link: Mapping[str, Any], counting: bool, pooled: bool
+    source: str, target: str, link: Mapping[str, Any], kind: str | None, pooled: bool
 ) -> tuple[str, str] | None:
     if bad := bad_value(link, LINK_RULES, f"`{source} -> {target}`"):
         return bad[:2]
@@ -224,7 +213,12 @@ def _link_problem(
         if pooled:
             fix = "softmax and winner neurons answer together; inhibit with a negative weight instead"
             return f"`{target}` cannot be vetoed", fix
-    elif counting and ((weight := link.get("weight", 0)) < 1 or weight % 1):
+    elif kind == "max" and ("weight" in link or "shared" in link or link.get("fixed")):
+        return (
+            f"the links into `{target}` have no weights",
+            "`max` takes its sources as they are; remove this",
+        )
+    elif kind == "mcp" and ((weight := link.get("weight", 0)) < 1 or weight % 1):
         has = f"the weight {float(weight):g}" if "weight" in link else "no weight"
         fix = f"its weights count lines: 1, 2, 3…; inhibit with `{source} -| {target}`, or make it `step`"
         return f"`{source} -> {target}` has {has}, but `{target}` is an mcp neuron", fix

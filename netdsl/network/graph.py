@@ -77,9 +77,14 @@ def with_role(graph: nx.DiGraph, role: str) -> list[str]:
     return [name for name, own in graph.nodes(data="role") if own == role]
 
 
+def predecessors(graph: nx.DiGraph) -> dict[str, dict[str, dict[str, Any]]]:
+    """As `graph.pred`, but in plain dicts. Links are made target by target, so this way is the fastest."""
+    return dict(graph.reverse(copy=False).adjacency())
+
+
 def link_attributes(graph: nx.DiGraph) -> Iterator[dict[str, Any]]:
     """Those of every link, several times as fast as `graph.edges` gives them."""
-    return chain.from_iterable(targets.values() for _, targets in graph.adjacency())
+    return chain.from_iterable(map(dict.values, predecessors(graph).values()))
 
 
 def has_delays(graph: nx.DiGraph) -> bool:
@@ -182,7 +187,7 @@ def implied_thresholds(graph: nx.DiGraph) -> set[str]:
 
 
 def _with_all_written(graph: nx.DiGraph) -> Iterator[str]:
-    sources_of = graph.pred
+    sources_of = predecessors(graph)
     for name, node in graph.nodes(data=True):
         kind = KINDS.get(node.get("kind"))
         if kind and kind.has_threshold and node["kind"] != "mcp" and "threshold" not in node:
