@@ -36,6 +36,12 @@ def call_for(
     return function(choices[index], *rest)
 
 
+def call_if(present: tuple[Any, ...], function: Callable[..., None], rest: tuple[Any, ...]) -> None:
+    """For a tuple of one thing or none. With none, the function is not even compiled."""
+    if present:
+        function(present[0], *rest)
+
+
 def exp(x: float) -> float:
     """e^x, which saturates where `math.exp` would raise."""
     return 0.0 if x < -EXP_RANGE else math.exp(EXP_RANGE if x > EXP_RANGE else x)

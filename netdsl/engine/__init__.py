@@ -1,9 +1,12 @@
 """The simulator: a graph as flat arrays, and the kernels that run on them.
 
 translation, circuit, parameters    the graph as arrays, and where each weight and threshold stands
-buffers                             what the kernels read and write
-forward, backward                   the two passes
-descent, local                      how a rule's formula is applied
+expansion                           the same with no shared weight and no delayed link, for the kernels
+buffers, patterns                   what the kernels read and write
+forward, backward, dropout          the two passes
+descent, local, sharing             how a rule's formula is applied
+contexts, sequences, settling       pass after pass, where links are delayed
+stage                               a set, and buffers to suit it
 simulator, epochs, trace            presenting a set once; epoch after epoch; copies for onlookers
 speed/                              changes no result, and can be left unread
 """

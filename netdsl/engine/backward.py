@@ -1,9 +1,10 @@
 """The backward pass: E and the outputs' blame; then, block by block, δ from blame and blame from δ."""
 
 from netdsl.arrays import Floats
-from netdsl.engine.buffers import Block, Buffers, FlatPatterns, Wiring, clear
+from netdsl.engine.buffers import Block, Buffers, Links, Wiring, clear
+from netdsl.engine.dropout import drop_blame
 from netdsl.engine.forward import silence
-from netdsl.kernel import call_for, kernel, unsigned
+from netdsl.kernel import call_for, call_if, kernel, unsigned
 from netdsl.network import kinds
 from netdsl.network.error_functions import ErrorFunction
 from netdsl.network.kinds import Pointwise
@@ -13,7 +14,7 @@ Bounds = tuple[float, float, float]
 
 
 @kernel
-def assess(wiring: Wiring, buffers: Buffers, data: FlatPatterns, count: int) -> tuple[float, int]:
+def assess(wiring: Wiring, buffers: Buffers, margin: Signals, count: int) -> tuple[float, int]:
     """E of the tile and its number of misses. Starts the backward pass with the derivative of E."""
     width = buffers.lanes()
     out, target, blame = buffers.out, buffers.target, buffers.blame
@@ -22,9 +23,9 @@ def assess(wiring: Wiring, buffers: Buffers, data: FlatPatterns, count: int) -> 
     for column in range(unsigned(len(target)) // width):
         row, wanted = wiring.outputs[column] * width, column * width
         slope = buffers.direct if wiring.by_net[column] else blame
-        margin = data.low[column], data.high[column], data.tolerance[column]
+        bounds = margin[0][column], margin[1][column], margin[2][column]
         signals = buffers.net, out, target, buffers.frequency, slope
-        given = signals, row, wanted, unsigned(count), wiring.gain[column], margin
+        given = signals, row, wanted, unsigned(count), wiring.gain[column], bounds
         for i in range(row + unsigned(count), row + width):  # the last tile may not be full
             slope[i] = 0.0
         own, missed = call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
@@ -37,14 +38,15 @@ def assess(wiring: Wiring, buffers: Buffers, data: FlatPatterns, count: int) -> 
 def _compare(
     function: ErrorFunction, signals: Signals, row: int, wanted: int, count: int, gain: float, margin: Bounds
 ) -> tuple[float, int]:
-    """One output with its targets."""
+    """One output with its targets. A target that is NaN is none."""
     (net, out, target, frequency, slope), (low, high, tolerance) = signals, margin
     error, misses = 0.0, 0
     for p in range(count):
         o, y, times = out[row + p], target[wanted + p], frequency[p]
-        slope[row + p] = times * function.loss_derivative(o, y, gain)
-        error += times * function.loss(net[row + p], o, y, gain)
-        misses += (abs((low if o < low else high if o > high else o) - y) >= tolerance) & (times > 0.0)
+        counts = (times > 0.0) & (y == y)
+        slope[row + p] = times * function.loss_derivative(o, y, gain) if counts else 0.0
+        error += times * function.loss(net[row + p], o, y, gain) if counts else 0.0
+        misses += (abs((low if o < low else high if o > high else o) - y) >= tolerance) & counts
     return error, misses
 
 
@@ -52,8 +54,9 @@ def _compare(
 def find_deltas(wiring: Wiring, buffers: Buffers, block: Block, flat_spot: float) -> None:
     """δ = ∂E/∂net = ∂E/∂o · ∂o/∂net."""
     width = buffers.lanes()
-    out, blame, delta = buffers.out, buffers.blame, buffers.delta
     first, last, kind = block.first * width, block.last * width, block.kind
+    out, blame, delta = buffers.undropped, buffers.blame, buffers.delta
+    call_if(buffers.dropout, drop_blame, (blame, first, last))
     if kind == kinds.POINTWISE:
         n = block.first
         flat = flat_spot if wiring.saturates[n] else 0.0
@@ -68,12 +71,12 @@ def find_deltas(wiring: Wiring, buffers: Buffers, block: Block, flat_spot: float
         _softmax_deltas(buffers, block)
     else:
         for i in range(first, last):
-            delta[i] = 0.0
+            delta[i] = blame[i] if kind == kinds.MAX else 0.0
     if block.by_net:
         for i in range(first, last):
             delta[i] += buffers.direct[i]
     if block.gated:
-        silence(delta, out, width, block, wiring)
+        silence(delta, buffers.out, width, block, wiring)
 
 
 @kernel
@@ -97,6 +100,23 @@ def _softmax_deltas(buffers: Buffers, block: Block) -> None:
         for n in range(block.first, block.last):
             i = n * width + p
             delta[i] = out[i] * (blame[i] - mean)
+
+
+@kernel
+def blame_largest(links: Links, buffers: Buffers, block: Block) -> None:
+    """For `max` neurons: the first of the largest sources takes the whole δ."""
+    (start, source), width = links, buffers.lanes()
+    net, out, delta, blame = buffers.net, buffers.out, buffers.delta, buffers.blame
+    left = buffers.direct  # the δ that is still to give; these neurons have no other use for it
+    for n in range(block.first, block.last):
+        row = n * width
+        for p in range(width):
+            left[row + p] = delta[row + p]
+        for k in range(start[n], start[unsigned(n + 1)]):
+            for p in range(width):
+                taken = left[row + p] * (out[source[k] * width + p] == net[row + p])
+                blame[source[k] * width + p] += taken
+                left[row + p] -= taken
 
 
 @kernel

@@ -1,7 +1,8 @@
 """The flat arrays that kernels work on.
 
 Neurons are numbered in topological order, inputs first. What they compute is held for a tile of
-patterns at once, as `[neuron · width + pattern]`; learning online is the case width = 1.
+patterns at once, as `[neuron · width + pattern]`; learning online is the case width = 1. Here no weight is
+shared and no link delayed: `expansion` sees to that.
 """
 
 from dataclasses import dataclass
@@ -30,7 +31,21 @@ BLOCK = np.dtype(
         ("by_net", np.bool_),  # its error function gives ∂E/∂net itself
     ]
 )
-Block = Any  # one record of that type
+# Planes whose shared links are one matrix product: see `speed.windows`.
+WINDOW = np.dtype(
+    [
+        ("first", np.uint64),  # the first of its neurons
+        ("planes", np.uint64),
+        ("entries", np.uint64),  # of each kernel
+        ("places", np.uint64),  # in each plane
+        ("kernels", np.uint64),  # where they start in the values
+        ("reads", np.uint64),  # where its patches start
+        ("deep", np.bool_),
+    ]
+)
+Block = Any  # one record of each type
+Window = Any
+Links = tuple[Indices, Indices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +53,8 @@ class Wiring:
     blocks: Any
     start: Indices  # the links into neuron n are start[n] … start[n + 1] − 1
     source: Indices  # per link
+    into_max: tuple[Links, ...]  # those two again; empty if plain with no `max`, to compile less
+    windows: tuple[Any, ...]  # one `speed.windows.Products`, or none; its links are not among the others
     veto_start: Indices  # likewise for vetoes
     vetoer: Indices
     silenced: Mask  # per neuron
@@ -72,6 +89,9 @@ class Buffers:
     delta: Floats  # ∂E/∂net
     direct: Floats  # the part of δ that an error function gives `by_net`
     carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
+    dropout: tuple[Any, ...]  # one `Dropout`, or none
+    undropped: Floats  # the outputs before it; with none, `out` itself
+    patches: Floats  # for `speed.windows`
     room: Indices  # for `add_product`
     tiled: Floats  # the patterns' own, if BLAS reads the inputs there, and `out` gets none; or else empty
     tile: Indices  # one number: where the present tile starts in that
@@ -84,14 +104,21 @@ class Buffers:
         gradient, carried = aligned_zeros(len(values)), aligned_zeros(len(wiring.source) if width == 1 else 0)
         room, tiled, tile = np.zeros(5, np.uint32), np.empty(0), np.zeros(1, np.uint32)
         signals = net, out, target, np.ones(width), blame, delta, direct
-        return cls(width, values, gradient, *signals, carried, room, tiled, tile)
+        patches = aligned_zeros(sum(len(one.reads) for one in wiring.windows) * width)
+        return cls(width, values, gradient, *signals, carried, (), out, patches, room, tiled, tile)
+
+    def signals(self) -> dict[str, Floats]:
+        """All that is held for each pattern."""
+        names = "net", "out", "target", "frequency", "blame", "delta", "direct"
+        dropped = {"factor": self.dropout[0].factor, "undropped": self.undropped} if self.dropout else {}
+        return {name: getattr(self, name) for name in names} | dropped
 
     def lanes(self) -> int:
         """The width, in the form that compiles best."""
         raise NotImplementedError
 
-    def forward(self, wiring: Wiring) -> None:
-        """Every neuron's net and output."""
+    def forward(self, wiring: Wiring, first: int, last: int) -> None:
+        """Net and output of the neurons in the blocks first … last − 1."""
         raise NotImplementedError
 
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
@@ -110,37 +137,6 @@ class Margin:
     tolerance: Floats | float = np.inf
     low: Floats | float = -np.inf
     high: Floats | float = np.inf
-
-
-@dataclass(frozen=True, eq=False)
-class FlatPatterns:
-    """A set of patterns in the network's units, and what counts as a miss."""
-
-    inputs: Floats  # [pattern, input]
-    targets: Floats  # [pattern, output]; empty if there are none
-    frequencies: Floats  # per pattern: how many times it counts in E; empty if each counts once
-    tiled: Floats  # inputs and targets again, as [tile, input or output, pattern]; empty unless that pays
-    order: Indices
-    low: Floats  # per output: beyond `low` or `high` an output is as good as there
-    high: Floats
-    tolerance: Floats  # per output: an output this far from its target is a miss
-
-    @classmethod
-    def of(
-        cls,
-        inputs: Floats,
-        targets: Floats | None,
-        frequencies: Floats | None,
-        margin: Margin | None,
-        tiled: Floats,
-    ) -> Self:
-        targets, margin = np.empty((len(inputs), 0)) if targets is None else targets, margin or Margin()
-        tables = inputs, targets, np.empty(0) if frequencies is None else frequencies
-        x, y, counts = (np.require(table, float, ["C", "A", "W"]).ravel() for table in tables)
-        bounds = (
-            np.full(targets.shape[1], one, float) for one in (margin.low, margin.high, margin.tolerance)
-        )
-        return cls(x, y, counts, tiled, np.arange(len(inputs), dtype=np.uint32), *bounds)
 
 
 def aligned_zeros(size: int) -> Floats:

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
-from netdsl.engine.buffers import BLOCK, Wiring
-from netdsl.engine.parameters import ParameterMap
-from netdsl.network.error_functions import USUAL_ERRORS, ErrorFunction, error_function_of
-from netdsl.network.kinds import GAUSSIAN, INPUT, KINDS, USUAL, WINNER, Kind, Pointwise
+from netdsl.engine.buffers import Wiring
+from netdsl.engine.expansion import Expansion, source_runs
+from netdsl.engine.parameters import NONE, ParameterMap
+from netdsl.network.error_functions import ErrorFunction, error_function_of
+from netdsl.network.kinds import GAUSSIAN, INPUT, KINDS, SIGN, STEP, WINNER, Kind
+from netdsl.network.settling import Settle
 
 _WIDE = 8  # a run of sources this long is worth a block of its own
 
@@ -21,7 +23,7 @@ Node = dict[str, Any]
 
 @dataclass(frozen=True, eq=False)
 class Circuit:
-    """Neurons in topological order, inputs first; links sorted by target, then by source."""
+    """Neurons in the topological order of the plain links, inputs first; links by target, then by source."""
 
     names: tuple[str, ...]
     nodes: tuple[Node, ...]  # the graph's attributes
@@ -29,10 +31,14 @@ class Circuit:
     outputs: Ints  # as declared
     source: Ints
     target: Ints
+    delayed: Mask  # per link
+    parameters: ParameterMap
     vetoes: Ints  # a row (source, target) each, sorted by target
     written: Floats  # per parameter: its value in the graph; NaN where unset
     free: Mask  # per parameter: learning may change it
     silenced: Mask
+    settle: Settle | None
+    seed: int  # for the order in which neurons settle
 
     @cached_property
     def index(self) -> dict[str, int]:
@@ -96,8 +102,49 @@ class Circuit:
         return bool(np.all(self.kind[self.outputs] == WINNER))
 
     @cached_property
-    def parameters(self) -> ParameterMap:
-        return ParameterMap(self.target, self.inputs, len(self.names))
+    def radial(self) -> Mask:
+        return np.array(["kind" in node and is_radial(node) for node in self.nodes])
+
+    @cached_property
+    def dropout(self) -> Floats:
+        """Per neuron: the chance that it is 0 while learning."""
+        return np.array([node.get("dropout", 0.0) for node in self.nodes], float)
+
+    @cached_property
+    def has_sequences(self) -> bool:
+        """Whether patterns are ticks."""
+        return bool(self.delayed.any()) and not self.settle
+
+    @cached_property
+    def two_way(self) -> Mask:
+        """Per link: it is delayed, and so is a link back with the same weight."""
+        size, weight, delayed = len(self.names), self.parameters.of_link, np.flatnonzero(self.delayed)
+        source, target = self.source[delayed], self.target[delayed]
+        back = delayed[(target * size + source).searchsorted(source * size + target) % max(1, len(delayed))]
+        two_way = np.zeros(self.links, bool)
+        is_back = (self.source[back] == target) & (self.target[back] == source) & (source != target)
+        two_way[delayed] = is_back & (weight[back] == weight[delayed])
+        return two_way
+
+    @cached_property
+    def settles(self) -> Mask:
+        """Under `settle`: the neurons at the ends of delayed links, and those on the way between two such.
+
+        The others only feed these or follow them.
+        """
+        if not self.settle:
+            return np.zeros(len(self.names), bool)
+        ends = np.union1d(self.source[self.delayed], self.target[self.delayed])
+        ends = ends[ends >= self.inputs]
+        return self.reach(ends, vetoes=True) & self.reach(ends, backward=True, vetoes=True)
+
+    @cached_property
+    def has_energy(self) -> bool:
+        """Whether step or sign neurons settle, which hear each other by two-way links alone."""
+        settles = self.settles
+        among = self.delayed | (settles[self.source] & settles[self.target])
+        binary = np.isin(self.kind[settles], (STEP, SIGN)).all() and not settles[self.vetoes[:, 1]].any()
+        return bool(self.settle and binary and self.two_way[among].all())
 
     @cached_property
     def decayed(self) -> Mask:
@@ -127,9 +174,25 @@ class Circuit:
 
     def keeping(self, links: Mask) -> tuple["Circuit", Mask]:
         """The network with only these links, and which of the parameters it keeps."""
-        kept, source, target = self.parameters.kept_with(links), self.source[links], self.target[links]
-        less = replace(self, source=source, target=target, written=self.written[kept], free=self.free[kept])
+        kept, old, target = self.parameters.kept_with(links), self.parameters, self.target[links]
+        renumbered = np.append(np.cumsum(kept) - 1, NONE)  # NONE counts from the end, and so stays itself
+        less = replace(
+            self,
+            source=self.source[links],
+            target=target,
+            delayed=self.delayed[links],
+            settle=self.settle if self.delayed[links].any() else None,
+            parameters=ParameterMap(renumbered[old.of_link[links]], renumbered[old.of_neuron], target),
+            written=self.written[kept],
+            free=self.free[kept],
+        )
         return less, kept
+
+    def relinked(self, source: Ints, target: Ints) -> "Circuit":
+        """With these plain links, where nothing is shared. `written` and `free` are left to the caller."""
+        own = np.where(self.layer > 0, np.arange(len(self.names)) + len(source) - self.inputs, NONE)
+        parameters, delayed = ParameterMap(np.arange(len(source)), own, target), np.zeros(len(source), bool)
+        return replace(self, source=source, target=target, delayed=delayed, parameters=parameters)
 
     def reach(
         self,
@@ -150,7 +213,16 @@ class Circuit:
         ways = [(self.source, self.target) if links is None else (self.source[links], self.target[links])]
         if vetoes:
             ways.append((self.vetoes[:, 0], self.vetoes[:, 1]))
-        for block in reversed(self.blocks) if backward else self.blocks:
+        is_delayed = self.delayed.any()
+        found[self.inputs :] &= passable[self.inputs :]
+        while True:  # each sweep goes at least one tick further
+            before = found.copy()
+            self._sweep(found, passable, ways, backward)
+            if not is_delayed or np.array_equal(found & passable, before & passable):
+                return found & passable
+
+    def _sweep(self, found: Mask, passable: Mask, ways: list[tuple[Ints, Ints]], backward: bool) -> None:
+        for block in reversed(self._alike) if backward else self._alike:
             own, entering = slice(block.start, block.stop), []
             for source, target in ways:
                 span = slice(*target.searchsorted([block.start, block.stop]))
@@ -162,77 +234,49 @@ class Circuit:
                 found[own] = found[own].any()
             for source, target in entering if backward else ():
                 found[source[found[target]]] = True
-        return found & passable
 
     @cached_property
-    def blocks(self) -> list[range]:
-        """Runs of like neurons with no link among them. A softmax or winner statement is one block."""
-        layer, runs, errors = self.layer.tolist(), self._source_runs, self.error_functions
+    def _alike(self) -> list[range]:
+        layer, runs, errors = self.layer.tolist(), source_runs(self.start, self.source), self.error_functions
+        if self.delayed.any() or not self.parameters.one_each:  # the kernels will see other sources
+            moved = self.delayed | (self.parameters.sharers[self.parameters.of_link] > 1)
+            for n in np.flatnonzero(np.bincount(self.target[moved])).tolist():
+                runs[n] = NONE, _WIDE
 
         def likeness(n: int) -> tuple[Any, ...]:
             node = self.nodes[n]
             if self.kinds[n].pooled:
                 return pool_of(node)
-            return layer[n], node["kind"], self.option[n], errors.get(n), runs[n][1] >= _WIDE and runs[n]
+            is_wide = runs[n][1] >= _WIDE and node["kind"] != "max"
+            return layer[n], node["kind"], self.option[n], errors.get(n), is_wide and runs[n]
 
         groups = (list(members) for _, members in groupby(range(self.inputs, len(self.names)), likeness))
         return [range(members[0], members[-1] + 1) for members in groups]
+
+    @cached_property
+    def blocks(self) -> list[range]:
+        """Runs of like neurons with no plain link among them. A softmax or winner statement is one block.
+
+        Where neurons settle one at a time, each of the others is a block by itself.
+        """
+        if not self.settle or self.settle.order == "together":
+            return self._alike
+        blocks: list[range] = []
+        for block in self._alike:
+            blocks += [block] if self.kinds[block.start].pooled else [range(n, n + 1) for n in block]
+        return blocks
 
     def pools(self, code: int) -> list[range]:
         """The neurons of each SOFTMAX or WINNER statement."""
         return [block for block in self.blocks if self.kind[block.start] == code]
 
     @cached_property
-    def _source_runs(self) -> list[tuple[int, int]]:
-        """Per neuron: the first of its sources and their number, or (0, 0) unless they stand side by side."""
-        padded, fan = np.append(self.source, 0), np.diff(self.start)
-        lowest, highest = padded[self.start[:-1]], padded[self.start[1:] - 1]
-        dense = (fan > 0) & (highest - lowest + 1 == fan)
-        return list(zip((lowest * dense).tolist(), (fan * dense).tolist(), strict=True))
+    def expansion(self) -> Expansion:
+        return Expansion(self)
 
-    @cached_property
+    @property
     def wiring(self) -> Wiring:
-        veto_start = np.searchsorted(self.vetoes[:, 1], np.arange(len(self.names) + 1))
-        kinds = [kind for kind in dict.fromkeys(USUAL + self.kinds) if isinstance(kind, Pointwise)]
-        number: dict[Kind, int] = {kind: k for k, kind in enumerate(kinds)}
-        errors = self.error_functions
-        functions = tuple(dict.fromkeys([*USUAL_ERRORS, *errors.values()]))
-        return Wiring(
-            blocks=self._block_records(gated=self.silenced | (np.diff(veto_start) > 0)),
-            start=self.start.astype(np.uint32),
-            source=self.source.astype(np.uint32),
-            veto_start=veto_start.astype(np.uint32),
-            vetoer=self.vetoes[:, 0].astype(np.uint32),
-            silenced=self.silenced,
-            kinds=tuple(kinds),
-            kind=np.array([number.get(kind, 0) for kind in self.kinds], np.uint32),
-            option=np.array(self.option, float),
-            saturates=self.where(lambda kind: kind.saturates),
-            outputs=self.outputs.astype(np.uint32),
-            error_functions=functions,
-            error_function=np.array(list(map(functions.index, errors.values())), np.uint32),
-            by_net=np.array([error.by_net for error in errors.values()], bool),
-            gain=np.array([self.kinds[n].gain(self.option[n]) for n in errors], float),
-            inputs=self.inputs,
-            own=self.links - self.inputs,
-        )
-
-    def _block_records(self, gated: Mask) -> Any:
-        has_sources, highest = np.diff(self.start) > 0, np.append(self.source, 0)[self.start[1:] - 1]
-        deep, is_gated, records = (has_sources & (highest >= self.inputs)).tolist(), gated.tolist(), []
-        for block in self.blocks:
-            first, last, node = block.start, block.stop, self.nodes[block.start]
-            runs, error = set(self._source_runs[first:last]), self.error_functions.get(first)
-            run = runs.pop() if len(runs) == 1 else (0, 0)
-            kind = node.get("winners", 1), self.kinds[first].code, is_radial(node)
-            flags = (
-                any(is_gated[first:last]),
-                any(deep[first:last]),
-                bool(error),
-                bool(error and error.by_net),
-            )
-            records.append((first, last, *run, *kind, *flags))
-        return np.array(records, BLOCK)
+        return self.expansion.wiring
 
 
 def is_radial(node: Node) -> bool:

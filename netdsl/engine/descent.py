@@ -1,19 +1,22 @@
 """Learning down the gradient: one backward pass, and a rule that turns each g into a move."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
-from netdsl.arrays import Floats
-from netdsl.engine.backward import find_deltas, radial_gradient
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.backward import blame_largest, find_deltas, radial_gradient
 from netdsl.engine.buffers import Buffers, Wiring, clear
 from netdsl.engine.forward import PatternBuffers
 from netdsl.engine.speed.tiles import TileBuffers
-from netdsl.kernel import kernel, unsigned
+from netdsl.engine.speed.windows import windows_backward
+from netdsl.kernel import call_if, kernel, unsigned
+from netdsl.network.kinds import MAX
 
 # The length of a tuple is known to the compiler, so an empty one costs the inner loops nothing.
 Memory = tuple[Floats, ...]  # a named tuple, if the rule's `remembers` gives one
-Restraints = tuple[Any, ...]  # per value: whether it is free, and then 2λ over a whole epoch
+Restraints = tuple[Any, ...]  # per value: whether it is free; over a whole epoch, 2λ of decay; and λ of l1
 
 
 def mapped(function: Callable[[Any], Floats], memory: tuple[Any, ...]) -> Memory:
@@ -43,6 +46,8 @@ def _move(
         move = rule.update(i, g, memory, now)
         w[i] += move if restraints[0][i] else 0.0
     elif restraints[0][i]:
+        if len(restraints) == 3:
+            g += share * restraints[2][i] * (1.0 if w[i] > 0.0 else -1.0 if w[i] < 0.0 else 0.0)
         w[i] += rule.update(i, g + share * restraints[1][i] * w[i], memory, now)
 
 
@@ -63,10 +68,13 @@ class GradientSum:
             find_deltas(wiring, buffers, block, self.flat_spot)
             if block.radial:
                 radial_gradient(wiring, buffers, block)
+            elif block.kind == MAX:
+                call_if(wiring.into_max, blame_largest, (buffers, block))
             else:
                 if block.deep:
                     buffers.pass_blame(wiring, block)
                 buffers.add_gradient(wiring, block)
+                call_if(wiring.windows, windows_backward, (buffers, block))
         return error
 
 
@@ -95,13 +103,51 @@ class BatchDescent(Descent):
     """An update after every `size` patterns."""
 
     @kernel
-    def end_batch(self, wiring: Wiring, buffers: TileBuffers, share: float, now: Any) -> None:
+    def divided_by(self, share: float) -> float:
+        """The rule gets the summed gradient of such a batch over this number."""
+        return 1.0
+
+    @kernel
+    def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
         self.move_all(buffers, 0, len(buffers.values), share, now)
 
 
 @dataclass(frozen=True, eq=False)
+class Parameters:
+    """Stands in for the buffers at the end of a batch, to give the rule another gradient than theirs."""
+
+    values: Floats
+    gradient: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Clipping:
+    """Shortens a gradient that is longer than `clip` to that length. Decay is added afterwards."""
+
+    descent: BatchDescent
+    clip: float
+    free: Mask  # the values that count towards the length
+    clipped: Parameters
+    shortened: Floats  # one number: what the last gradient was multiplied by
+
+    @kernel
+    def end_batch(self, wiring: Wiring, buffers: Parameters, share: float, now: Any) -> None:
+        g, squares = buffers.gradient, 0.0
+        for i in range(unsigned(len(g))):
+            squares += g[i] * g[i] if self.free[i] else 0.0
+        length = math.sqrt(squares) / self.descent.divided_by(share)
+        self.shortened[0] = factor = self.clip / max(length, self.clip)
+        for i in range(unsigned(len(g))):
+            self.clipped.gradient[i] = factor * g[i]
+        self.descent.end_batch(wiring, self.clipped, share, now)
+
+
+@dataclass(frozen=True, eq=False)
 class OnlineDescent(Descent):
-    """An update after every pattern. Each g = δ·x is used as it is found, and never stored."""
+    """An update after every pattern. Each g = δ·x is used as it is found, and never stored.
+
+    Only for plain networks with no `max`: elsewhere, online learning is a batch of one.
+    """
 
     buffers: ClassVar[type[Buffers]] = PatternBuffers
 

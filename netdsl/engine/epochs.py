@@ -3,22 +3,24 @@
 import math
 from array import array
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints, Mask
-from netdsl.engine.backward import assess
-from netdsl.engine.buffers import Buffers, FlatPatterns, Margin, Wiring
+from netdsl.engine.buffers import Buffers, Margin, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.descent import BatchDescent, Memory, mapped
-from netdsl.engine.forward import load
-from netdsl.engine.speed.tiers import bind, tiles_per_slice
-from netdsl.engine.speed.tiles import in_tiles, only_blas_reads_inputs, tile_width
+from netdsl.engine.descent import BatchDescent, Clipping, Descent, Memory, OnlineDescent, Parameters, mapped
+from netdsl.engine.patterns import FlatPatterns, shuffle
+from netdsl.engine.sequences import ThroughTime
+from netdsl.engine.sharing import SharedLearning
+from netdsl.engine.speed.tiers import bind
+from netdsl.engine.stage import Learner, Stage, pieces_of
 from netdsl.engine.trace import Pass, Update, passes_in
 from netdsl.kernel import kernel, unsigned
+from netdsl.network.kinds import MAX
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -49,6 +51,9 @@ class Job:
     ceiling: float  # an E beyond this is divergence
     on_update: Callable[[Update], None] | None
     frequencies: Floats | None = None  # per pattern: how many times it counts
+    starts: Mask | None = None  # per pattern: it begins a sequence; by default only the first does
+    through_time: int | None = None  # ticks that the gradient is followed over
+    clip: float | None = None  # the greatest length of a gradient
     real: Ints | EllipsisType = ...  # the values that are the network's own, where others were filled in
 
     def is_met(self, error: float, misses: int) -> bool:
@@ -70,8 +75,6 @@ class Optimizer(Protocol):
     def rule(self) -> Any: ...
     @property
     def size(self) -> int: ...
-    @property
-    def memory(self) -> Memory: ...
     def end_tile(
         self, wiring: Wiring, buffers: Any, error: float, first: bool, share: float, now: Any
     ) -> float:
@@ -79,14 +82,6 @@ class Optimizer(Protocol):
 
     def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
         """After the last tile of a batch, which is this `share` of the set."""
-
-
-@kernel
-def _shuffle(order: Indices, random: "Generator") -> None:
-    """Fisher-Yates; the Generator's own takes seconds to compile."""
-    for i in range(len(order) - 1, 0, -1):
-        here, there = unsigned(i), unsigned(int(random.random() * (i + 1)))
-        order[here], order[there] = order[there], order[here]
 
 
 @kernel
@@ -111,17 +106,18 @@ def advance(
     while tiles > 0 and status == PAUSED:
         tiles -= 1
         if position == 0 and shuffled:
-            _shuffle(data.order, random)
+            shuffle(data.order, random)
         end = min(begun + size, patterns)
         count = (
             1 if buffers.lanes() == 1 else min(buffers.width, end - position)
         )  # a known 1 compiles to no loop
         now = optimizer.rule.schedule(epoch, updates)
-        load(wiring, buffers, data, position, count)
-        buffers.forward(wiring)
-        tile_error, tile_misses = assess(wiring, buffers, data, count)
-        error += optimizer.end_tile(wiring, buffers, tile_error, position == begun, count * each, now)
-        misses += tile_misses
+        stretches = data.stretches(position, count)
+        for stretch in range(stretches):
+            tile_error, tile_misses = data.present(wiring, buffers, position, count, stretch)
+            first = position == begun and stretch == 0
+            error += optimizer.end_tile(wiring, buffers, tile_error, first, count * each / stretches, now)
+            misses += tile_misses
         position += count
         if not error <= ceiling:
             status = DIVERGED
@@ -146,24 +142,53 @@ class Loop(Protocol):
         """A copy of all but the values, from which another loop goes on to the same numbers."""
 
 
+def _summing(optimizer: Any, job: Job) -> Any:
+    """Only a descent that sums its gradient can share it, clip it, or take it through `max`."""
+    is_usual = job.circuit.expansion.is_plain and MAX not in job.circuit.kind and not job.clip
+    if is_usual or not isinstance(optimizer, OnlineDescent):
+        return optimizer
+    return BatchDescent(**vars(optimizer))
+
+
+def _in_slots(optimizer: Any, job: Job, stage: Stage, size: int) -> SharedLearning:
+    updating = each_tick = optimizer if isinstance(optimizer, Descent) else optimizer.in_slots(job.circuit)
+    collected, clipped = (Parameters(job.values, aligned_zeros(len(job.values))) for _ in range(2))
+    if job.clip:
+        updating = Clipping(optimizer, float(job.clip), job.free, clipped, np.ones(1))
+    slot, parameter = (numbers.astype(np.uint32) for numbers in job.circuit.expansion.ties)
+    summing = ThroughTime.around(each_tick, stage.data)
+    return SharedLearning(optimizer.rule, size, summing, updating, collected, slot, parameter)
+
+
 class EpochLoop:
     """Calls `advance` for a job, from its start or from another loop's `state`."""
 
     def __init__(self, optimizer: Any, job: Job, state: Any = None) -> None:
-        circuit, patterns = job.circuit, len(job.inputs)
+        circuit, patterns, optimizer = job.circuit, len(job.inputs), _summing(optimizer, job)
         self._optimizer, self._job, self._clock = optimizer, job, START
-        self._in_tiles = isinstance(optimizer, BatchDescent)
-        width = tile_width(circuit, optimizer.size, job.compiled) if self._in_tiles else 1
-        whole = optimizer.size == patterns
-        buffers = optimizer.buffers.zeroed(circuit.wiring, job.values, width, job.targets is not None)
-        tiled = in_tiles(job.inputs, job.targets, width if whole and job.epochs > 2 else 1)
-        data = FlatPatterns.of(job.inputs, job.targets, job.frequencies, job.margin, tiled)
-        if len(data.tiled) and not job.on_update and only_blas_reads_inputs(circuit, width):
-            buffers = replace(buffers, tiled=data.tiled)
-        self._buffers, self._order = buffers, data.order
+        self._in_tiles, self._size = isinstance(optimizer, BatchDescent), optimizer.size
+        through_time = job.through_time if self._in_tiles else 1
+        if pieces := pieces_of(circuit, patterns, job.starts, through_time, cut=False):
+            self._size = pieces.batch(optimizer.size)
+        whole = self._size == (len(pieces.fresh) if pieces else patterns)
+        self._stage = stage = Stage(
+            circuit,
+            job.values,
+            FlatPatterns.of(job.inputs, job.targets, job.frequencies, job.margin),
+            pieces,
+            batch=self._size,
+            in_tiles=self._in_tiles,
+            in_order=whole and job.epochs > 2,
+            compiled=job.compiled,
+            traced=bool(job.on_update),
+            learner=Learner(optimizer.buffers, job.random),
+        )
+        self._order = stage.data.order
         if state:
-            self._clock, order, memory = state
+            self._clock, order, memory, carried = state
             self._order[: len(order)] = order  # patterns may have been added since
+            if len(carried) == len(stage.carried):  # otherwise the pieces are whole sequences
+                stage.carried[:] = carried
             for part, saved in zip(optimizer.memory, memory, strict=False):  # an option may add or drop one
                 part[job.real] = saved
         self._history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
@@ -172,13 +197,15 @@ class EpochLoop:
             0 if job.margin else -1,
             job.ceiling,
         )
-        shuffled = job.shuffled and not whole
-        bound = optimizer, circuit.wiring, buffers, data, job.random, shuffled, self._history
+        shuffled = job.shuffled and not whole and (not pieces or bool(pieces.fresh.all()))
+        is_direct = circuit.expansion.is_plain and not job.clip
+        self._working = optimizer if is_direct else _in_slots(optimizer, job, stage, self._size)
+        bound = self._working, circuit.wiring, stage.buffers, stage.data, job.random, shuffled, self._history
         self._run = bind(advance, job.compiled, bound, ((0, *self._goal), START, 0))
-        self._slice = 1 if job.on_update else tiles_per_slice(circuit, width, job.compiled)
+        self._slice = 1 if job.on_update else stage.tiles_per_slice
 
-    def state(self) -> tuple[Clock, Indices, Memory]:
-        return self._clock, self._order.copy(), self._memory()
+    def state(self) -> tuple[Clock, Indices, Memory, Floats]:
+        return self._clock, self._order.copy(), self._memory(), self._stage.carried.copy()
 
     def _memory(self) -> Memory:
         return mapped(lambda part: part[self._job.real].copy(), self._optimizer.memory)
@@ -187,14 +214,15 @@ class EpochLoop:
         job, start, errors, passes = self._job, self._clock, array("d"), list[Pass]()
         stops = min(job.epochs, start[0] + min(epochs, len(self._history))), *self._goal
         before = (job.values.copy(), self._memory()) if job.on_update else None
+        self._stage.spread()
         while True:
             epoch, position = self._clock[:2]
             tiles = min(self._slice, self._tiles_to_update()) if single else self._slice
             status, self._clock = self._run(stops, self._clock, tiles)
             errors.frombytes(self._history[: self._clock[0] - epoch].tobytes())
             if before:
-                passes += passes_in(self._buffers, self._order[position : self._clock[1] or None])
-            if status != PAUSED or self._clock[1] % self._optimizer.size == 0:
+                passes += passes_in(self._stage, self._order[position : self._clock[1] or None])
+            if status != PAUSED or self._clock[1] % self._size == 0:
                 break
             single = True  # finish the batch that the slice has begun
         if job.on_update and before and status != DIVERGED:
@@ -202,11 +230,12 @@ class EpochLoop:
         return Progress(errors, status == REACHED, status == DIVERGED)
 
     def _tiles_to_update(self) -> int:
-        position, size = self._clock[1], self._optimizer.size
-        return math.ceil(min(size - position % size, len(self._order) - position) / self._buffers.width)
+        position, size = self._clock[1], self._size
+        return math.ceil(min(size - position % size, len(self._order) - position) / self._stage.buffers.width)
 
     def _update(self, start: Clock, passes: list[Pass], values: Floats, memory: Memory) -> Update:
-        (epoch, _, number, *_), job, rule = start, self._job, self._optimizer.rule
+        (epoch, position, number, *_), job, rule = start, self._job, self._optimizer.rule
+        is_summed = self._in_tiles or self._size > 1 or not job.circuit.expansion.is_plain
         return Update(
             circuit=job.circuit,
             rule=rule,
@@ -216,10 +245,11 @@ class EpochLoop:
             free=job.free,
             before=values,
             after=job.values.copy(),
-            gradient=self._buffers.gradient.copy() if self._in_tiles or self._optimizer.size > 1 else None,
+            gradient=self._stage.gradient() if is_summed else None,
             memory_before=memory,
             memory_after=self._memory(),
             now=rule.schedule(epoch, number),
-            share=len(passes) / len(self._order),
+            share=min(self._size, len(self._order) - position) / len(self._order),
+            shortened=float(self._working.updating.shortened[0]) if job.clip else 1.0,
             applied=self._clock[2] > number or not np.array_equal(job.values, values),
         )

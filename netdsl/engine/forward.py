@@ -8,8 +8,10 @@ import math
 from dataclasses import dataclass
 
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.buffers import Block, Buffers, FlatPatterns, Wiring
-from netdsl.kernel import call_for, exp, kernel, unsigned
+from netdsl.engine.buffers import Block, Buffers, Links, Wiring
+from netdsl.engine.dropout import drop
+from netdsl.engine.speed.windows import add_windows
+from netdsl.kernel import call_for, call_if, exp, kernel, unsigned
 from netdsl.network import kinds
 from netdsl.network.kinds import VETO_LEVEL, WINNER, Pointwise, distance_term, reaches
 
@@ -17,52 +19,33 @@ _CLEAR = 1e-3  # a net further from 0 than this is no matter of rounding
 
 
 @kernel
-def load(wiring: Wiring, buffers: Buffers, data: FlatPatterns, position: int, count: int) -> None:
-    """Set the inputs and targets to those of `count` patterns, from this position in the order."""
-    width = buffers.lanes()
-    inputs, outputs = unsigned(wiring.inputs), unsigned(len(buffers.target)) // width
-    for p in range(unsigned(count if len(data.frequencies) else 0)):
-        buffers.frequency[p] = data.frequencies[data.order[unsigned(position) + p]]
-    if width > 1 and len(data.tiled):
-        tile = unsigned(position) * (inputs + outputs)
-        buffers.tile[0] = tile
-        for i in range(unsigned(0) if len(buffers.tiled) else inputs * width):
-            buffers.out[i] = data.tiled[tile + i]
-        for i in range(outputs * width):
-            buffers.target[i] = data.tiled[tile + inputs * width + i]
-        return
-    for p in range(unsigned(count)):
-        pattern = data.order[unsigned(position) + p]
-        for i in range(inputs):
-            buffers.out[i * width + p] = data.inputs[pattern * inputs + i]
-        for i in range(outputs):
-            buffers.target[i * width + p] = data.targets[pattern * outputs + i]
-
-
-@kernel
-def forward_by_blocks(self: Buffers, wiring: Wiring) -> None:
+def forward_by_blocks(self: Buffers, wiring: Wiring, first: int, last: int) -> None:
     """The `forward` method of the buffers that go by blocks."""
     width = self.lanes()
-    for block in wiring.blocks:
+    for b in range(unsigned(first), unsigned(last)):
+        block, net, out = wiring.blocks[b], self.net, self.out
+        low, high, kind = block.first * width, block.last * width, block.kind
         if block.radial:
             self.distance(wiring, block)
-        else:
+        elif kind != kinds.MAX:
             self.weighted_sum(wiring, block)
-        first, last, kind = block.first * width, block.last * width, block.kind
-        net, out = self.net, self.out
+            call_if(wiring.windows, add_windows, (self, block))
         if kind == kinds.POINTWISE:
             n = block.first
-            call_for(wiring.kinds, wiring.kind[n], _activate, (net, out, first, last, wiring.option[n]))
+            call_for(wiring.kinds, wiring.kind[n], _activate, (net, out, low, high, wiring.option[n]))
         elif kind == kinds.GAUSSIAN:
             _gaussian(net, out, width, block, self.values, wiring.own)
         elif kind == kinds.SOFTMAX:
             _softmax(net, out, width, block, wiring.silenced)
         elif kind == kinds.WINNER:
             _compete(net, out, width, block, wiring.silenced)
+        elif kind == kinds.MAX:
+            call_if(wiring.into_max, _largest, (net, out, width, block))
         else:
             _fire(net, out, width, block, self.values, wiring)
         if block.gated:
             silence(out, out, width, block, wiring)
+        call_if(self.dropout, drop, (out, self.undropped, low, high))
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,6 +142,20 @@ def _fire(net: Floats, out: Floats, width: int, block: Block, values: Floats, wi
                 for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
                     size += abs(values[k] * out[wiring.source[k] * width + p])
             out[i] = 1.0 if kinds.fires(net[i], size, wiring.option[n] != 0.0) else low
+
+
+@kernel
+def _largest(links: Links, net: Floats, out: Floats, width: int, block: Block) -> None:
+    """With no source left, it is 0."""
+    start, source = links
+    for n in range(block.first, block.last):
+        row, first = n * width, start[n]
+        for k in range(first, start[unsigned(n + 1)]):
+            for p in range(width):
+                x, largest = out[source[k] * width + p], net[row + p]
+                net[row + p] = x if k == first or x > largest else largest
+    for i in range(block.first * width, block.last * width):
+        out[i] = net[i]
 
 
 @kernel

@@ -1,11 +1,15 @@
 """Learning from what each neuron itself sees: its inputs, its output, and a target or the winner."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+import sys
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
 
 from netdsl.arrays import Floats, Indices, Mask
 from netdsl.engine.buffers import Block, Buffers, Wiring, clear
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.forward import PatternBuffers, first_winner, silence, winners_distance
 from netdsl.kernel import kernel, unsigned
 
@@ -20,10 +24,31 @@ class LocalLearning:
     memory = ()
 
     rule: Any  # gives each neuron's strength, and from that the `change` of each weight
-    free: Mask  # per value
+    free: Any  # per value: whether it learns or, `in_slots`, how much its change counts
     plain: bool  # every link into a neuron that learns is free
     faint: float  # a strength up to this changes no weight; below 0 if even a strength of 0 does
     size: int  # patterns to an update
+
+    def in_slots(self, circuit: Circuit) -> Self:
+        """For an expanded circuit, where it only sums the changes.
+
+        The two links of a two-way pair would each make the pair's whole change, so they count half each.
+        """
+        expansion = circuit.expansion
+        (slot, parameter), free = expansion.ties, np.zeros(expansion.slots)
+        free[slot] = self.free[parameter]
+        mutual = (
+            circuit.two_way
+            & np.isin(circuit.source, circuit.outputs)
+            & np.isin(circuit.target, circuit.outputs)
+        )
+        free[np.flatnonzero(mutual[expansion.links])] /= 2
+        return replace(self, free=free, plain=False, size=sys.maxsize)
+
+    @kernel
+    def add_sums(self, buffers: Buffers) -> None:
+        for i in range(unsigned(len(buffers.values))):
+            buffers.values[i] += buffers.gradient[i]
 
     @kernel
     def adjust(self, buffers: Buffers, i: int, strength: float, x: float, o: float) -> None:
@@ -32,7 +57,7 @@ class LocalLearning:
             if self.size == 1:
                 buffers.values[i] += change
             else:
-                buffers.gradient[i] += change
+                buffers.gradient[i] += change * self.free[i]
 
     @kernel
     def adjust_links(self, wiring: Wiring, buffers: Buffers, block: Block) -> None:
@@ -64,6 +89,18 @@ class OutputLearning(LocalLearning):
 
     decay: float  # the share of each link's weight that an epoch takes away
     bipolar: Mask  # per output: its target 0 counts as −1
+    fades: Any = field(default=None, kw_only=True)  # per value: its part in its weight's decay
+
+    def __post_init__(self) -> None:
+        if self.fades is None:
+            object.__setattr__(self, "fades", self.free)
+
+    def in_slots(self, circuit: Circuit) -> Self:
+        expansion, fades = circuit.expansion, np.zeros(circuit.expansion.slots)
+        into_outputs = np.flatnonzero(np.isin(circuit.target[expansion.links], circuit.outputs))
+        weights = circuit.parameters.of_link[expansion.links][into_outputs]
+        fades[into_outputs] = self.free[weights] / np.bincount(weights)[weights]
+        return replace(super().in_slots(circuit), fades=fades)
 
     @kernel
     def end_tile(
@@ -79,10 +116,12 @@ class OutputLearning(LocalLearning):
             buffers.delta[n] = self.rule.strength(
                 buffers.net[n], o, 2.0 * y - 1.0 if self.bipolar[column] else y, now
             )
+            if y != y:  # there is no target
+                buffers.delta[n] = 0.0
             if not abs(buffers.net[n]) < RUNAWAY:
                 error = math.inf
             for k in range(wiring.start[n], wiring.start[unsigned(n + 1)] if fading else wiring.start[n]):
-                buffers.gradient[k] -= fading * w[k] * self.free[k]
+                buffers.gradient[k] -= fading * w[k] * self.fades[k]
         for block in wiring.blocks:
             if block.output:
                 if block.gated:
@@ -97,8 +136,7 @@ class OutputLearning(LocalLearning):
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Buffers, share: float, now: Any) -> None:
         if self.size > 1 or self.decay:
-            for i in range(unsigned(len(buffers.values))):
-                buffers.values[i] += buffers.gradient[i]
+            self.add_sums(buffers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,10 +147,16 @@ class WinnerLearning(LocalLearning):
     column: Floats
     learning: Indices  # the blocks that learn
 
+    def in_slots(self, circuit: Circuit) -> Self:
+        row, column = (circuit.expansion.per_row(places, float) for places in (self.row, self.column))
+        return replace(super().in_slots(circuit), row=row, column=column)
+
     @kernel
     def end_tile(
         self, wiring: Wiring, buffers: Buffers, error: float, first: bool, share: float, now: Any
     ) -> float:
+        if first and self.size > 1:
+            clear(buffers.gradient, 0, len(buffers.gradient))
         distance = winners_distance(wiring, buffers, 1)
         out, steps, row, column = buffers.out, buffers.blame, self.row, self.column
         for b in self.learning:
@@ -135,4 +179,5 @@ class WinnerLearning(LocalLearning):
 
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Buffers, share: float, now: Any) -> None:
-        pass
+        if self.size > 1:
+            self.add_sums(buffers)

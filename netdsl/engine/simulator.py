@@ -5,14 +5,16 @@ from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
-from netdsl.arrays import Floats, Indices, Ints
-from netdsl.engine.backward import assess
-from netdsl.engine.buffers import Buffers, FlatPatterns, Margin, Wiring
+from netdsl.arrays import Floats, Indices, Ints, Mask
+from netdsl.engine.buffers import Buffers, Margin, Wiring
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import GradientSum
-from netdsl.engine.forward import load, winners_distance
-from netdsl.engine.speed.tiers import bind, is_big, tiles_per_slice
-from netdsl.engine.speed.tiles import TileBuffers, in_tiles, tile_width
+from netdsl.engine.forward import winners_distance
+from netdsl.engine.patterns import FlatPatterns
+from netdsl.engine.sequences import ThroughTime
+from netdsl.engine.speed.tiers import bind, is_big
+from netdsl.engine.speed.tiles import TileBuffers
+from netdsl.engine.stage import Stage, pieces_of
 from netdsl.kernel import kernel, unsigned
 
 
@@ -32,9 +34,7 @@ def _respond(
     error, misses, distance = 0.0, 0, 0.0
     for position in range(first, last, buffers.width):
         count = min(buffers.width, last - position)
-        load(wiring, buffers, data, position, count)
-        buffers.forward(wiring)
-        tile_error, tile_misses = assess(wiring, buffers, data, count)
+        tile_error, tile_misses = data.present(wiring, buffers, position, count, 0)
         error += tile_error
         misses += tile_misses
         distance += winners_distance(wiring, buffers, count)
@@ -51,11 +51,10 @@ def _differentiate(
     error, misses = 0.0, 0
     for position in range(first, last, buffers.width):
         count = min(buffers.width, last - position)
-        load(wiring, buffers, data, position, count)
-        buffers.forward(wiring)
-        tile_error, tile_misses = assess(wiring, buffers, data, count)
-        error += summed.end_tile(wiring, buffers, tile_error, position == 0, 0.0, 0.0)
-        misses += tile_misses
+        for stretch in range(data.stretches(position, count)):
+            tile_error, tile_misses = data.present(wiring, buffers, position, count, stretch)
+            error += summed.end_tile(wiring, buffers, tile_error, position == 0 and stretch == 0, 0.0, 0.0)
+            misses += tile_misses
     return error, misses
 
 
@@ -77,22 +76,33 @@ class _Presenter:
     targets: Floats | None = None
     _: KW_ONLY
     frequencies: Floats | None = None  # per pattern: how many times it counts in E and its gradient
+    starts: Mask | None = None  # per pattern: it begins a sequence; by default only the first does
     margin: Margin | None = None
     repeats: float = 1  # about how often it will be called
     compiled: bool | None = None  # by default, if that is a lot of work
+    traced: bool = False  # keep what `trace` reads
 
-    def __post_init__(self) -> None:
+    def _set_up(self, goes_back: bool, through_time: int | None) -> None:
         circuit, self.patterns = self.circuit, len(self.inputs)
         self._big = is_big(circuit, self.patterns * self.repeats) if self.compiled is None else self.compiled
-        width = tile_width(circuit, max(1, self.patterns), self._big)
-        tiled = in_tiles(self.inputs, self.targets, width if self.repeats > 2 else 1)
-        self.buffers = TileBuffers.zeroed(circuit.wiring, self.values, width, self.targets is not None)
-        self.data = FlatPatterns.of(self.inputs, self.targets, self.frequencies, self.margin, tiled)
-        self._stride = width * tiles_per_slice(circuit, width, self._big)
+        pieces = pieces_of(circuit, self.patterns, self.starts, through_time, cut=not goes_back)
+        self.stage = Stage(
+            circuit,
+            self.values,
+            FlatPatterns.of(self.inputs, self.targets, self.frequencies, self.margin),
+            pieces,
+            batch=len(pieces.fresh) if pieces else self.patterns,
+            in_tiles=goes_back or not (pieces or circuit.settle),
+            in_order=self.repeats > 2,
+            compiled=self._big,
+            traced=self.traced,
+        )
+        self.buffers, self.data = self.stage.buffers, self.stage.data
 
-    def _slices(self, stride: int | None = None) -> Iterator[tuple[int, int]]:
-        stride = stride or self._stride
-        return ((first, min(first + stride, self.patterns)) for first in range(0, self.patterns, stride))
+    def _slices(self, tiles: int) -> Iterator[tuple[int, int]]:
+        self.stage.spread()
+        stride, end = tiles * self.buffers.width, len(self.data.order)
+        return ((first, min(first + stride, end)) for first in range(0, end, stride))
 
 
 @dataclass(eq=False, kw_only=True)
@@ -103,33 +113,45 @@ class Simulator(_Presenter):
     nets: bool = False
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        neurons = np.asarray(self.circuit.outputs if self.shown is None else self.shown).astype(np.uint32)
-        self._table = np.zeros((self.patterns, len(neurons)))
+        self._set_up(goes_back=False, through_time=1)
+        shown = np.asarray(self.circuit.outputs if self.shown is None else self.shown, np.int64)
+        rows = self.circuit.expansion.row[shown].astype(np.uint32)
+        self._table = np.zeros((self.patterns, len(rows)))
         signal = self.buffers.net if self.nets else self.buffers.out
-        bound = self.circuit.wiring, self.buffers, self.data, signal, neurons, self._table.ravel()
+        bound = self.circuit.wiring, self.buffers, self.data, signal, rows, self._table.ravel()
         self._respond = bind(_respond, self._big, bound, (0, 0))
 
     def __call__(self) -> Response:
-        parts = (self._respond(*ends) for ends in self._slices())
+        parts = (self._respond(*ends) for ends in self._slices(self.stage.tiles_per_slice))
         error, misses, distance = map(sum, zip((0.0, 0, 0.0), *parts, strict=True))
         return Response(self._table.copy(), error, misses, distance / max(1, self.patterns))
 
+    def tiles(self) -> Iterator[range]:
+        """Present a tile at a time, and yield its patterns while `buffers` holds them."""
+        for first, last in self._slices(1):
+            self._respond(first, last)
+            yield range(first, last)
 
+
+@dataclass(eq=False, kw_only=True)
 class Gradient(_Presenter):
-    """Calling it gives E, ∂E/∂values, and the number of misses."""
+    """Calling it gives E, ∂E/∂values, and the number of misses. Nothing drops out."""
+
+    through_time: int | None = None  # ticks that it is followed over
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        bound = self.circuit.wiring, self.buffers, self.data, GradientSum(flat_spot=0.0)
+        self._set_up(goes_back=True, through_time=self.through_time)
+        summed = ThroughTime.around(GradientSum(flat_spot=0.0), self.data)
+        bound = self.circuit.wiring, self.buffers, self.data, summed
         self._differentiate = bind(_differentiate, self._big, bound, (0, 0))
 
     def __call__(self) -> tuple[float, Floats, int]:
-        error, misses = map(sum, zip(*(self._differentiate(*ends) for ends in self._slices()), strict=True))
-        return error, self.buffers.gradient.copy(), misses
+        parts = (self._differentiate(*ends) for ends in self._slices(self.stage.tiles_per_slice))
+        error, misses = map(sum, zip(*parts, strict=True))
+        return error, self.stage.gradient(), misses
 
     def tiles(self) -> Iterator[range]:
         """Sum the gradient a tile at a time, and yield each tile's patterns while `buffers` holds them."""
-        for first, last in self._slices(self.buffers.width):
+        for first, last in self._slices(1):
             self._differentiate(first, last)
             yield range(first, last)

@@ -1,15 +1,21 @@
 """Copies of what the engine computed, from which traces and slides are written."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Floats
-from netdsl.engine.buffers import Buffers
+from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.simulator import Simulator
+from netdsl.engine.sequences import Sequences
+from netdsl.engine.settling import Settling
+from netdsl.engine.simulator import Gradient, Simulator
+from netdsl.engine.stage import Stage
+
+
+def _none() -> Floats:
+    return np.empty(0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,10 +25,16 @@ class Pass:
     pattern: int  # its number in the set, from 0
     net: Floats
     out: Floats
-    target: Floats  # per output; empty if there are none
+    target: Floats  # per output; NaN where there is none; empty if there are none at all
     blame: Floats  # ∂E/∂o; among competing neurons, the steps from the winner
     delta: Floats  # ∂E/∂net; under a local rule, the strength of the change
     frequency: float = 1.0  # how many times it counts; blame and δ include that, a strength does not
+    # With dropout, `out` = `undropped` · `dropout` is what links carry, and `blame` is that of `undropped`.
+    dropout: Floats = field(default_factory=_none)  # 0 or 1 / (1 − chance); empty if nothing drops out
+    undropped: Floats = field(default_factory=_none)
+    previous: Floats = field(default_factory=_none)  # what delayed links carry; empty if there are none
+    tick: int = 0  # in its sequence, from 0
+    reached: bool = False  # by the δ of the next tick, which is the next pass
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,21 +55,120 @@ class Update:
     now: Any  # what the rule's `schedule` gave
     share: float  # the batch's share of the epoch, and so of the decay
     applied: bool = True  # False for a last look that found the goal met
+    shortened: float = 1.0  # what `clip` multiplied the gradient by; `gradient` is as it was before
 
 
-def passes_in(buffers: Buffers, patterns: Iterable[int]) -> list[Pass]:
-    """The tile that `buffers` holds, given the numbers of its patterns."""
-    arrays, passes = (buffers.net, buffers.out, buffers.target, buffers.blame, buffers.delta), []
+@dataclass(frozen=True, eq=False)
+class Tick:
+    """One tick of settling. Arrays are per neuron."""
+
+    order: Ints  # the neurons, as they took their turns
+    together: bool  # they all saw `before`
+    before: Floats  # the outputs
+    net: Floats  # at each one's own turn
+    out: Floats
+
+    def seen_by(self, n: int) -> Floats:
+        """What delayed links carried when it was neuron n's turn."""
+        seen, earlier = self.before.copy(), self.order[: 0 if self.together else self.order.tolist().index(n)]
+        seen[earlier] = self.out[earlier]
+        return seen
+
+
+@dataclass(frozen=True, eq=False)
+class Settled:
+    """How one pattern ended."""
+
+    ticks: int  # those that changed something
+    settled: bool
+    cycle: int  # its length in ticks; 0 if none was found
+    energies: Floats | None  # from the start, and after each of those ticks
+    history: tuple[Tick, ...]  # if traced; where it settled, the last one changed nothing
+
+
+def _pass(circuit: Circuit, signals: dict[str, Floats], pattern: int, **time: Any) -> Pass:
+    """From one lane of the buffers."""
+    expansion, previous = circuit.expansion, np.zeros(len(circuit.names))
+    own: dict[str, Any] = {name: signals[name][expansion.row] for name in ("net", "out", "blame", "delta")}
+    if len(expansion.contexts):
+        previous[expansion.remembered] = signals["out"][expansion.contexts]
+        own["previous"] = previous
+    if "factor" in signals:
+        own["dropout"], own["undropped"] = (
+            signals["factor"][expansion.row],
+            signals["undropped"][expansion.row],
+        )
+    frequency = float(signals["frequency"][0])
+    return Pass(int(pattern), target=signals["target"].copy(), frequency=frequency, **own, **time)
+
+
+def passes_in(stage: Stage, patterns: Iterable[int]) -> list[Pass]:
+    """The tile that was last presented, given the numbers of its patterns, or of its pieces of sequences."""
+    data, width, signals, passes = stage.data, stage.buffers.width, stage.buffers.signals(), []
     for p, pattern in enumerate(patterns):
-        net, out, target, blame, delta = (array[p :: buffers.width].copy() for array in arrays)
-        passes.append(Pass(int(pattern), net, out, target, blame, delta, float(buffers.frequency[p])))
+        if not isinstance(data, Sequences):
+            passes.append(
+                _pass(stage.circuit, {name: one[p::width] for name, one in signals.items()}, pattern)
+            )
+            continue
+        pieces = data.pieces
+        first, last = pieces.bounds[pattern : pattern + 2].tolist()
+        for tick in range(last - first):
+            rows = (copy.reshape(data.tape.length, -1)[tick, p::width] for copy in data.tape.copies)
+            reached = first + tick + 1 < last and (tick + 1) % pieces.stretch != 0
+            time = {"tick": pieces.tick_of(first + tick), "reached": reached}
+            passes.append(_pass(stage.circuit, dict(zip(signals, rows, strict=True)), first + tick, **time))
     return passes
 
 
-def forward_passes(circuit: Circuit, values: Floats, inputs: Floats) -> list[Pass]:
-    """Every neuron's net and output for each pattern."""
-    everyone, none = np.arange(len(circuit.names)), np.empty(0)
-    nets, outs = (
-        Simulator(circuit, values, inputs, shown=everyone, nets=net)().table for net in (True, False)
+def backward_passes(gradient: Gradient) -> tuple[list[Pass], Floats]:
+    """The passes of a whole set, and the gradient that they sum to."""
+    traced = replace(gradient, traced=True)
+    passes = [one for tile in traced.tiles() for one in passes_in(traced.stage, tile)]
+    return passes, traced.stage.gradient()
+
+
+def forward_passes(
+    circuit: Circuit, values: Floats, inputs: Floats, starts: Mask | None = None
+) -> list[Pass]:
+    """Every neuron's net and output for each pattern; where it settles, in its last tick."""
+    simulator, none = Simulator(circuit, values, inputs, starts=starts), np.empty(0)
+    signals, width, pieces, passes = (
+        simulator.buffers.signals(),
+        simulator.buffers.width,
+        simulator.stage.pieces,
+        [],
     )
-    return [Pass(p, net, out, none, none, none) for p, (net, out) in enumerate(zip(nets, outs, strict=True))]
+    for tile in simulator.tiles():
+        for p, pattern in enumerate(tile):
+            lane = {name: one[p::width] for name, one in signals.items()}
+            one = _pass(circuit, lane, pattern, tick=pieces.tick_of(pattern) if pieces else 0)
+            passes.append(replace(one, blame=none, delta=none))
+    return passes
+
+
+def settlings(
+    circuit: Circuit, values: Floats, inputs: Floats, traced: bool = False, compiled: bool | None = None
+) -> list[Settled]:
+    """How each pattern settles. The outputs are those that a `Simulator` gives."""
+    simulator = Simulator(circuit, values, inputs, traced=traced, compiled=compiled)
+    data, results = simulator.data, []
+    assert isinstance(data, Settling)
+    for _ in simulator.tiles():
+        ticks, settled, cycle = data.record.outcome.tolist()
+        energies = data.record.energies[: ticks + 1].copy() if circuit.has_energy else None
+        history = tuple(
+            _tick(circuit, data, tick) for tick in range(1, 1 + (ticks + settled if traced else 0))
+        )
+        results.append(Settled(ticks, bool(settled), cycle, energies, history))
+    return results
+
+
+def _tick(circuit: Circuit, data: Settling, tick: int) -> Tick:
+    record, expansion = data.record, circuit.expansion
+    out, net = (table.reshape(-1, expansion.rows) for table in (record.out, record.net))
+    turns = record.turns[tick * len(data.turns) :][: len(data.turns)]
+    blocks = circuit.blocks if data.together else [circuit.blocks[b] for b in turns]
+    order, before = np.array([n for block in blocks for n in block], np.int64), out[tick - 1, expansion.row]
+    before[expansion.remembered] = out[tick - 1, expansion.contexts]
+    return Tick(order, data.together, before, net[tick, expansion.row], out[tick, expansion.row])

@@ -15,7 +15,7 @@ from netdsl.arithmetic.worked import Row, Section, stated, worked
 from netdsl.arrays import Floats
 from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.simulator import Gradient
-from netdsl.engine.trace import Update, passes_in
+from netdsl.engine.trace import Update, backward_passes
 from netdsl.learning.gradient import GradientRule
 from netdsl.steps.line_search import Probe, level, search
 from netdsl.style import say, separated
@@ -165,17 +165,17 @@ class Searches:
 
     def _update(self, here: Point, there: Point, beta: float, memory: ConjugateMemory) -> Update:
         self._probe[:] = here.values
-        buffers = self._gradient.buffers
+        passes, gradient = backward_passes(self._gradient)
         return Update(
             circuit=self._job.circuit,
             rule=self._rule,
             epoch=self._epoch - 1,
             number=self._epoch - 1,
-            passes=tuple(one for tile in self._gradient.tiles() for one in passes_in(buffers, tile)),
+            passes=tuple(passes),
             free=self._job.free,
             before=here.values,
             after=there.values,
-            gradient=buffers.gradient.copy(),
+            gradient=gradient,
             memory_before=self._memory,
             memory_after=memory,
             now=(there.distance, beta),

@@ -54,8 +54,12 @@ class MeanDescent(BatchDescent):
     total: float  # the divisor of a batch that is the whole set
 
     @kernel
+    def divided_by(self, share: float) -> float:
+        return share * self.total
+
+    @kernel
     def end_batch(self, wiring: Wiring, buffers: TileBuffers, share: float, now: Any) -> None:
-        count = share * self.total
+        count = self.divided_by(share)
         for i in range(unsigned(len(buffers.values))):
             self.move(buffers.values, i, buffers.gradient[i] / count, share / count, now)
 

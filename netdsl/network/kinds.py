@@ -10,7 +10,7 @@ from netdsl.options import About
 from netdsl.terms import ONE, ZERO, Number, Term
 
 # How the engine works a kind. All but POINTWISE have code of their own there.
-PASSIVE, MCP, STEP, SIGN, POINTWISE, SOFTMAX, GAUSSIAN, WINNER = range(8)
+PASSIVE, MCP, STEP, SIGN, POINTWISE, SOFTMAX, GAUSSIAN, WINNER, MAX = range(9)
 
 VETO_LEVEL = 0.5  # a vetoing neuron silences its target from this output on
 ROUNDING = 1e-13  # the share of a sum that `≥` forgives, so that 0.1 + 0.7 reaches 0.8
@@ -286,13 +286,21 @@ class WinnerKind(Kind):
     pooled, has_threshold = True, False
 
 
+class MaxKind(Kind):
+    """o = the largest of its sources' outputs. Its links have no weights."""
+
+    code, name, also_called = MAX, "max", "maxpool max_pool pool pooling maximum"
+    reach = (-math.inf, math.inf)
+    smooth, has_threshold = True, False
+
+
 INPUT = Kind()  # only passes its value on
 # One compilation serves all networks of these. Any other pointwise kind is compiled when it is first used.
 USUAL: tuple[Kind, ...] = (Linear(), Relu(), Logistic(), Tanh())
 _BUILT_IN: tuple[Kind, ...] = (
     *(McpKind(), StepKind(), SignKind()),
     *(*USUAL, LeakyRelu(), Softplus()),
-    *(SoftmaxKind(), GaussianKind(), WinnerKind()),
+    *(SoftmaxKind(), GaussianKind(), WinnerKind(), MaxKind()),
 )
 KINDS = {kind.name: kind for kind in _BUILT_IN}  # and those that a user adds
 

@@ -11,7 +11,7 @@ from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.trace import Update
-from netdsl.network.kinds import GAUSSIAN, WINNER
+from netdsl.network.kinds import GAUSSIAN, MAX, WINNER
 
 _DENSITY = {True: 0.6, False: 1 / 3}  # online and in tiles: from here on, the zeros pay
 _LEAST_LINKS = 64
@@ -24,8 +24,8 @@ def _gaps(circuit: Circuit, density: float) -> Iterator[Ints]:
         first, last = ends[layer : layer + 2]
         sources = circuit.source[circuit.start[first] : circuit.start[last]]
         span = np.arange(sources.min(), sources.max() + 1)
-        measures_distance = np.isin(circuit.kind[first:last], (GAUSSIAN, WINNER)).any()  # to which 0 adds
-        if density <= len(sources) / (len(span) * (last - first)) < 1 and not measures_distance:
+        feels_zeros = np.isin(circuit.kind[first:last], (GAUSSIAN, WINNER, MAX)).any()
+        if density <= len(sources) / (len(span) * (last - first)) < 1 and not feels_zeros:
             yield np.add.outer(np.arange(first, last) * neurons, span).ravel()
 
 
@@ -46,9 +46,8 @@ class _FilledLoop:
 def with_gaps_filled(loop: Callable[[Job], Loop], job: Job, online: bool) -> Loop:
     """The `loop` for the job on a filled circuit. Nothing outside sees the added links."""
     circuit = job.circuit
-    if not (
-        job.compiled and circuit.links >= _LEAST_LINKS and (gaps := list(_gaps(circuit, _DENSITY[online])))
-    ):
+    may_pay = job.compiled and circuit.links >= _LEAST_LINKS and circuit.expansion.is_plain
+    if not (may_pay and (gaps := list(_gaps(circuit, _DENSITY[online])))):
         return loop(job)
     neurons = len(circuit.names)
     present = circuit.target * neurons + circuit.source
@@ -56,7 +55,7 @@ def with_gaps_filled(loop: Callable[[Job], Loop], job: Job, online: bool) -> Loo
     links = links[np.diff(links, prepend=-1) > 0]
     is_real = np.zeros(len(links), bool)
     is_real[np.searchsorted(links, present)] = True
-    filled = replace(circuit, source=links % neurons, target=links // neurons)
+    filled = circuit.relinked(links % neurons, links // neurons)
     real = np.flatnonzero(filled.parameters.kept_with(is_real))
     values, free = aligned_zeros(len(filled.parameters)), np.zeros(len(filled.parameters), bool)
     values[real], free[real] = job.values, job.free

@@ -19,7 +19,7 @@ _LINKS_PER_BLOCK = 12  # with more, vectors pay
 def is_narrow(circuit: Circuit) -> bool:
     blocks = circuit.wiring.blocks
     plain = (blocks["kind"] == POINTWISE).all() and not (blocks["gated"] | blocks["by_net"]).any()
-    return bool(plain) and circuit.links <= _LINKS_PER_BLOCK * len(blocks)
+    return bool(plain) and not circuit.dropout.any() and circuit.links <= _LINKS_PER_BLOCK * len(blocks)
 
 
 @kernel
@@ -39,7 +39,7 @@ class NarrowBuffers(Buffers):
         return unsigned(1)
 
     @kernel
-    def forward(self, wiring: Wiring) -> None:
+    def forward(self, wiring: Wiring, first: int, last: int) -> None:
         w, out, start, source = self.values, self.out, wiring.start, wiring.source
         for n in range(unsigned(wiring.inputs), unsigned(len(out))):
             net = w[unsigned(wiring.own + n)]

@@ -11,7 +11,13 @@ from typing import Any
 import numpy as np
 from llvmlite.binding import add_symbol
 from numba import types
-from numba.extending import get_cython_function_address, intrinsic, overload, register_jitable
+from numba.extending import (
+    get_cython_function_address,
+    lower_builtin,
+    overload,
+    register_jitable,
+    type_callable,
+)
 
 from netdsl import kernel
 from netdsl.arrays import Indices
@@ -74,41 +80,70 @@ def _tanh(x: Any) -> Callable[..., float]:
     return tanh
 
 
-@overload(kernel.unsigned, jit_options=_EXACT, strict=False)
-def _unsigned(index: Any) -> Callable[..., Any]:
-    return lambda index: np.uint64(index)
+# These three are emitted in place. As functions, compiled for each of their calls, they would take seconds.
 
 
-@intrinsic
-def _switch(typing: Any, choices: Any, index: Any, function: Any, rest: Any) -> Any:
-    """One flat branch. A chain of kernels would do the same, and take a second longer to compile."""
-    calls = [typing.resolve_function_type(function, (choice, *rest), {}) for choice in choices]
-    returned = typing.unify_types(*(call.return_type for call in calls))
-
-    def emit(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-        members, number, _, given = arguments
-        blocks, end = [builder.append_basic_block() for _ in calls], builder.append_basic_block()
-        switch = builder.switch(number, blocks[0])
-        builder.position_at_end(end)
-        result = builder.phi(context.get_value_type(returned))
-        for k, (call, block) in enumerate(zip(calls, blocks, strict=True)):
-            switch.add_case(k, block)
-            builder.position_at_end(block)
-            values = [builder.extract_value(given, i) for i in range(len(rest))]
-            value = context.get_function(function, call)(
-                builder, [builder.extract_value(members, k), *values]
-            )
-            result.add_incoming(context.cast(builder, value, call.return_type, returned), builder.block)
-            builder.branch(end)
-        builder.position_at_end(end)
-        return result
-
-    return returned(choices, index, function, rest), emit
+@type_callable(kernel.unsigned)
+def _type_unsigned(typing: Any) -> Any:
+    return lambda index: types.uint64(index)
 
 
-@overload(kernel.call_for, jit_options=_EXACT, strict=False)
-def _call_for(choices: Any, index: Any, function: Any, rest: Any) -> Callable[..., Any]:
-    return lambda choices, index, function, rest: _switch(choices, index, function, rest)
+@lower_builtin(kernel.unsigned, types.Any)
+def _unsigned(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.cast(builder, arguments[0], signature.args[0], types.uint64)
+
+
+def _calls(typing: Any, choices: Any, function: Any, rest: Any) -> list[Any]:
+    """The function's signature for each of the choices."""
+    return [typing.resolve_function_type(function, (choice, *rest), {}) for choice in choices]
+
+
+def _call(context: Any, builder: Any, function: Any, call: Any, choice: Any, rest: Any) -> Any:
+    given = [builder.extract_value(rest, i) for i in range(len(call.args) - 1)]
+    return context.get_function(function, call)(builder, [choice, *given])
+
+
+@type_callable(kernel.call_for)
+def _type_call_for(typing: Any) -> Any:
+    def typer(choices: Any, index: Any, function: Any, rest: Any) -> Any:
+        return typing.unify_types(*(call.return_type for call in _calls(typing, choices, function, rest)))
+
+    return typer
+
+
+@lower_builtin(kernel.call_for, types.VarArg(types.Any))
+def _call_for(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (choices, _, function, rest), (members, number, _, given) = signature.args, arguments
+    calls = _calls(context.typing_context, choices, function, rest)
+    blocks, end = [builder.append_basic_block() for _ in calls], builder.append_basic_block()
+    switch = builder.switch(number, blocks[0])
+    builder.position_at_end(end)
+    result = builder.phi(context.get_value_type(signature.return_type))
+    for k, (call, block) in enumerate(zip(calls, blocks, strict=True)):
+        switch.add_case(k, block)
+        builder.position_at_end(block)
+        value = _call(context, builder, function, call, builder.extract_value(members, k), given)
+        result.add_incoming(
+            context.cast(builder, value, call.return_type, signature.return_type), builder.block
+        )
+        builder.branch(end)
+    builder.position_at_end(end)
+    return result
+
+
+@type_callable(kernel.call_if)
+def _type_call_if(typing: Any) -> Any:
+    return lambda present, function, rest: (
+        types.none if all(_calls(typing, present, function, rest)) else None
+    )
+
+
+@lower_builtin(kernel.call_if, types.VarArg(types.Any))
+def _call_if(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (present, function, rest), (members, _, given) = signature.args, arguments
+    for call in _calls(context.typing_context, present, function, rest):
+        _call(context, builder, function, call, builder.extract_value(members, 0), given)
+    return context.get_dummy_value()
 
 
 # SciPy's BLAS, called by name so that the cache holds no address. `np.dot` cannot add to its result.

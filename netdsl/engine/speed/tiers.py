@@ -10,20 +10,19 @@ import time
 from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 
-from netdsl.engine.buffers import BLOCK
 from netdsl.engine.circuit import Circuit
 
 # Effort is counted in links that learn from one pattern.
 _NEURON_EFFORT = 25
+_USUAL_TICKS = 5  # until a network settles
 _BIG = 6_000_000  # about as long as loading the compiled code
 _SLICE = {False: 100_000, True: 40_000_000}  # interpreted and compiled: some tens of milliseconds
 
-_Block = namedtuple("_Block", BLOCK.names)  # type: ignore[misc, arg-type]
 _waiting = threading.local()
 
 
@@ -34,7 +33,8 @@ def working_time() -> float:
 
 def effort(circuit: Circuit) -> int:
     """Of presenting one pattern."""
-    return circuit.links + _NEURON_EFFORT * len(circuit.names)
+    ticks = _USUAL_TICKS if circuit.settle else 1
+    return ticks * (circuit.links + _NEURON_EFFORT * len(circuit.names))
 
 
 def is_big(circuit: Circuit, presentations: float) -> bool:
@@ -65,10 +65,17 @@ def bind(
     return partial(function, *map(_plain, bound))
 
 
+@cache
+def _record(names: tuple[str, ...]) -> Any:
+    return namedtuple("Record", names)
+
+
 def _plain(value: Any) -> Any:
     """Arrays as memoryviews: the same memory, but indexed several times faster, and as Python numbers."""
     if isinstance(value, np.ndarray):
-        return list(map(_Block._make, value.tolist())) if value.dtype == BLOCK else value.data
+        return (
+            list(map(_record(value.dtype.names)._make, value.tolist())) if value.dtype.names else value.data
+        )
     if isinstance(value, tuple):
         return getattr(type(value), "_make", tuple)(map(_plain, value))  # a named tuple keeps its names
     if is_dataclass(value):

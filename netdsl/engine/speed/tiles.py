@@ -4,10 +4,11 @@ The inner loops run across patterns, so they are vectorised on any graph. Large 
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Indices
 from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.forward import forward_by_blocks
@@ -18,6 +19,7 @@ _BLAS_FROM = 400  # multiplications in a product; below this the call costs more
 _NARROWEST, _WIDEST = 16, 256  # patterns in a tile
 _CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
 _TILE_CELLS = 2_000_000  # neurons × patterns in a tile, for very large networks
+_UNEVEN = 8  # beside a sequence so many times the mean length, the others would mostly idle
 _TILED_CELLS = 16_000_000  # a set larger than this is not worth a second copy
 
 
@@ -25,16 +27,23 @@ def tile_width(circuit: Circuit, batch: int, compiled: bool) -> int:
     """The batch in equal tiles; for compiled code, padded to whole vectors."""
     neurons = len(circuit.names)
     # Each tile reads all the weights, so where they outnumber its cells, a wider one is better still.
-    best = max(_NARROWEST, max(_CACHED_CELLS, circuit.links) // neurons)
+    best = max(_NARROWEST, max(_CACHED_CELLS, len(circuit.wiring.source)) // neurons)
     widest = min(_WIDEST, best, max(LANES, _TILE_CELLS // neurons))
     width = -(-batch // -(-batch // widest))
     return -(-width // LANES) * LANES if compiled and width > LANES // 2 else width
 
 
-def in_tiles(inputs: Floats, targets: Floats | None, width: int) -> Floats:
+def sequences_abreast(circuit: Circuit, batch: int, bounds: Indices, are_whole: Any) -> int:
+    """The width for sequences with these bounds. It is the same in both tiers, and so is dropout."""
+    lengths = np.diff(bounds)
+    if not are_whole or lengths.max() > _UNEVEN * lengths.mean():
+        return 1
+    return tile_width(circuit, batch, compiled=False)
+
+
+def in_tiles(inputs: Floats, targets: Floats, width: int) -> Floats:
     """A set as [tile, input or output, pattern], for presenting it in order again and again; or empty."""
-    targets = np.empty((len(inputs), 0)) if targets is None else targets
-    if width == 1 or inputs.size + targets.size > _TILED_CELLS:
+    if inputs.size + targets.size > _TILED_CELLS:
         return np.empty(0)
     tiles, n_inputs = -(-len(inputs) // width), inputs.shape[1]
     tiled = aligned_zeros(tiles * (n_inputs + targets.shape[1]) * width)
@@ -62,6 +71,8 @@ def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
 
 def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
     """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
+    if not circuit.expansion.is_plain or circuit.dropout.any():
+        return False
     blocks = circuit.wiring.blocks
     from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
     blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]

@@ -1,0 +1,197 @@
+"""Patterns as ticks, and backpropagation through time (Werbos, 1990).
+
+A tick is the usual forward pass, after which the contexts take their neurons' outputs. A sequence is
+cut into *stretches* of so many ticks. The state goes on from one to the next, and the gradient does not.
+A tile holds several sequences side by side.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from netdsl.arrays import Floats, Indices, Ints, Mask
+from netdsl.engine.backward import assess
+from netdsl.engine.buffers import Buffers, Wiring
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.contexts import Contexts
+from netdsl.engine.dropout import draw_dropout
+from netdsl.engine.patterns import FlatPatterns, load
+from netdsl.engine.speed.windows import refill_patches
+from netdsl.kernel import call_if, kernel, unsigned
+
+USUAL_STRETCH = 50  # ticks that the gradient is followed over, unless another number is given
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """What is shuffled, batched and set side by side: whole sequences, or else their stretches."""
+
+    bounds: Indices  # piece i is the ticks bounds[i] … bounds[i + 1] − 1
+    fresh: Mask  # per piece: it begins a sequence
+    firsts: Ints  # the ticks that do
+    stretch: int  # ticks
+
+    @classmethod
+    def of(cls, ticks: int, starts: Mask | None, stretch: int | None, cut: bool = False) -> Self:
+        """`starts` marks the ticks that begin a sequence. A lone sequence is always cut."""
+        firsts = np.union1d(np.flatnonzero([] if starts is None else starts), np.arange(min(ticks, 1)))
+        bounds = np.append(firsts, ticks)
+        stretch = min(stretch or USUAL_STRETCH, int(np.diff(bounds).max(initial=1)))
+        if cut or len(firsts) == 1:
+            bounds = np.concatenate([*(np.arange(*ends, stretch) for ends in pairwise(bounds)), [ticks]])
+        return cls(bounds.astype(np.uint32), np.isin(bounds[:-1], firsts), firsts, stretch)
+
+    def tick_of(self, pattern: int) -> int:
+        """In its sequence, from 0."""
+        return int(pattern - self.firsts[self.firsts.searchsorted(pattern, "right") - 1])
+
+    def batch(self, size: int) -> int:
+        """Pieces to an update, for a rule that counts `size`: of a lone sequence, one or else all."""
+        is_lone, pieces = not self.fresh[1:].any(), len(self.fresh)
+        return 1 if is_lone and size < self.bounds[-1] else min(size, pieces)
+
+    @property
+    def longest(self) -> int:
+        return int(np.diff(self.bounds).max(initial=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Tape:
+    """Copies of the buffers, tick by tick, for the way back."""
+
+    signals: tuple[Floats, ...]  # the buffers' own arrays
+    copies: tuple[Floats, ...]  # of each, as [tick, …]; empty if only a trace would need it, and none does
+    length: int  # ticks; after those it starts over
+    traced: bool  # it keeps whole pieces, with what the way back found
+    span: Ints  # the present stretch is the ticks span[0] … span[1] − 1 of its pieces
+
+    @classmethod
+    def of(cls, buffers: Buffers, pieces: Pieces, traced: bool) -> Self:
+        signals, length = buffers.signals(), pieces.longest if traced else pieces.stretch
+        unneeded = () if traced else ("target", "delta", "frequency")
+        copies = (np.zeros(0 if name in unneeded else length * len(one)) for name, one in signals.items())
+        return cls(tuple(signals.values()), tuple(copies), length, traced, np.zeros(2, np.int64))
+
+    @kernel
+    def transfer(self, tick: int, back: bool) -> None:
+        """Copy the buffers to this tick's place on the tape, or `back` from there."""
+        for s in range(len(self.signals)):
+            signal, copy = self.signals[s], self.copies[s]
+            size = unsigned(len(signal) if len(copy) else 0)
+            at = unsigned(tick % self.length) * size
+            if back:
+                for i in range(size):
+                    signal[i] = copy[at + i]
+            else:
+                for i in range(size):
+                    copy[at + i] = signal[i]
+
+
+@dataclass(frozen=True, eq=False)
+class Sequences(FlatPatterns):
+    """Its `order` is that of the pieces."""
+
+    pieces: Pieces
+    contexts: Contexts
+    tape: Tape
+    state: Floats  # [context, lane]: what they are to hold in the next tick
+    ticks: Indices  # per lane: the pattern that it presents
+
+    @classmethod
+    def from_patterns(
+        cls, flat: FlatPatterns, circuit: Circuit, buffers: Buffers, pieces: Pieces, traced: bool
+    ) -> Self:
+        contexts, order = Contexts.of(circuit), np.arange(len(pieces.fresh), dtype=np.uint32)
+        frequencies = flat.frequencies if len(flat.frequencies) else np.ones(len(flat.order))
+        patterns = flat.inputs, flat.targets, frequencies, np.empty(0), order, flat.margin
+        state, ticks = np.zeros(len(contexts.neurons) * buffers.width), np.zeros(buffers.width, np.uint32)
+        return cls(*patterns, pieces, contexts, Tape.of(buffers, pieces, traced), state, ticks)
+
+    @kernel
+    def most_ticks(self, position: int, count: int) -> int:
+        most, bounds = 0, self.pieces.bounds
+        for p in range(position, position + count):
+            most = max(most, int(bounds[self.order[p] + 1]) - int(bounds[self.order[p]]))
+        return most
+
+    @kernel
+    def stretches(self, position: int, count: int) -> int:
+        return (self.most_ticks(position, count) - 1) // self.pieces.stretch + 1
+
+    @kernel
+    def present(
+        self, wiring: Wiring, buffers: Buffers, position: int, count: int, stretch: int
+    ) -> tuple[float, int]:
+        width, out, bounds, neurons = buffers.lanes(), buffers.out, self.pieces.bounds, self.contexts.neurons
+        first = stretch * self.pieces.stretch
+        last = min(first + self.pieces.stretch, self.most_ticks(position, count))
+        self.tape.span[0], self.tape.span[1] = first, last
+        error, misses, contexts = 0.0, 0, unsigned(self.contexts.first) * width
+        for tick in range(first, last):
+            for p in range(count):
+                piece = self.order[position + p]
+                self.ticks[p] = min(bounds[piece] + tick, bounds[piece + 1] - 1)
+            load(wiring, buffers, self, self.ticks, 0, count)
+            for i in range(unsigned(len(self.state))):
+                out[contexts + i] = self.state[i]
+            for p in range(count):
+                piece = self.order[position + p]
+                is_over = bounds[piece] + tick >= bounds[piece + 1]
+                if is_over:  # it idles beside the longer ones, and counts for nothing
+                    buffers.frequency[p] = 0.0
+                if is_over or (tick == 0 and self.pieces.fresh[piece]):
+                    self.contexts.restart(out, width, unsigned(p))
+            call_if(buffers.dropout, draw_dropout, (buffers, wiring.inputs, count))
+            buffers.forward(wiring, 0, len(wiring.blocks))
+            tick_error, tick_misses = assess(wiring, buffers, self.margin, count)
+            error += tick_error
+            misses += tick_misses
+            for c in range(unsigned(len(neurons))):
+                for p in range(width):
+                    self.state[c * width + p] = out[neurons[c] * width + p] if p < count else 0.0
+            if tick < last - 1:  # the way back starts from the last, which is still in the buffers
+                self.tape.transfer(tick, False)
+        return error, misses
+
+
+@dataclass(frozen=True, eq=False)
+class ThroughTime:
+    """Goes back over a stretch. A context's blame is its neuron's, one tick earlier."""
+
+    each_tick: Any  # what ends a tile where there is no time
+    tape: Tape
+    contexts: Contexts
+    later: Floats  # [context, lane]: the blame from the tick after
+
+    @classmethod
+    def around(cls, each_tick: Any, data: FlatPatterns) -> Any:
+        if not isinstance(data, Sequences):
+            return each_tick
+        return cls(each_tick, data.tape, data.contexts, np.zeros_like(data.state))
+
+    @kernel
+    def end_tile(
+        self, wiring: Wiring, buffers: Buffers, error: float, first: bool, share: float, now: Any
+    ) -> float:
+        width, blame, neurons, last = (
+            buffers.lanes(),
+            buffers.blame,
+            self.contexts.neurons,
+            self.tape.span[1] - 1,
+        )
+        contexts = unsigned(self.contexts.first) * width
+        for tick in range(last, self.tape.span[0] - 1, -1):
+            if tick < last:
+                self.tape.transfer(tick, True)
+                call_if(wiring.windows, refill_patches, (buffers,))
+                for c in range(unsigned(len(neurons))):
+                    for p in range(width):
+                        blame[neurons[c] * width + p] += self.later[c * width + p]
+            error = self.each_tick.end_tile(wiring, buffers, error, first and tick == last, share, now)
+            for i in range(unsigned(len(self.later))):
+                self.later[i] = blame[contexts + i]
+            if self.tape.traced:
+                self.tape.transfer(tick, False)
+        return error

@@ -1,0 +1,164 @@
+"""Planes that share their weights, as one matrix product: net += kernels · patches.
+
+The kernels are [plane, entry], and the patches [entry, place · pattern]: what each entry of a kernel
+meets at each place of a plane. Both are found from the links themselves, so that strides, padding,
+pruning and planes that see only some others are no special cases. A link that does not fit stays a link.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from netdsl.arrays import Floats, Indices, Ints
+from netdsl.engine.buffers import WINDOW, Block, Buffers, Window, clear
+from netdsl.kernel import add_product, kernel
+from netdsl.network.graph import split_name
+from netdsl.network.kinds import POINTWISE
+
+if TYPE_CHECKING:
+    from netdsl.engine.circuit import Circuit
+
+_DENSITY = 1 / 8  # from this share of real links on, the product is faster than they are
+
+
+def _none() -> Ints:
+    return np.empty(0, np.int64)
+
+
+@dataclass(frozen=True, eq=False)
+class Products:
+    """`Windows`, as the kernels read them."""
+
+    windows: Any  # records of the type WINDOW
+    reads: Indices
+
+
+@dataclass(eq=False)
+class Windows:
+    """Gathered block by block."""
+
+    records: list[tuple[int, ...]] = field(default_factory=list)
+    reads: Ints = field(default_factory=_none)  # per cell of the patches: the row that it copies
+    links: Ints = field(default_factory=_none)  # those that the products stand for
+    slot: Ints = field(default_factory=_none)  # in the kernels, for each of their `parameter`s; the rest is 0
+    parameter: Ints = field(default_factory=_none)
+    slots: int = 0
+
+    @classmethod
+    def of(cls, circuit: "Circuit", source: Ints, row: Ints, padding: int) -> Self:
+        """`source` is each link's source row, and `padding` a row that always holds 0."""
+        windows = cls()
+        for neurons, places in _planes(circuit):
+            links = np.arange(circuit.start[neurons.start], circuit.start[neurons.stop])
+            plane, place = np.divmod(circuit.target[links] - neurons.start, places)
+            keys = plane * len(circuit.parameters) + circuit.parameters.of_link[links]
+            weights, weight, uses = np.unique(keys, return_inverse=True, return_counts=True)
+            fits = (uses > 1) & (uses >= _DENSITY * places)
+            cells = np.sort(weight * places + place)
+            fits[cells[1:][np.diff(cells) == 0] // places] = False  # a neuron has it on two links
+            taken, meets = fits[weight], np.full((np.count_nonzero(fits), places), padding)
+            meets[(np.cumsum(fits) - 1)[weight[taken]], place[taken]] = source[links[taken]]
+            entries: dict[bytes, int] = {}  # weights that meet the same sources are one entry
+            entry = np.array([entries.setdefault(one.tobytes(), len(entries)) for one in meets], np.int64)
+            planes, (plane, parameter) = (
+                len(neurons) // places,
+                divmod(weights[fits], len(circuit.parameters)),
+            )
+            if entries and np.count_nonzero(taken) >= _DENSITY * len(neurons) * len(entries):
+                deep = source[links[taken]].max() >= circuit.inputs
+                at = windows.slots, len(windows.reads)
+                windows.records.append((row[neurons.start], planes, len(entries), places, *at, deep))
+                windows.reads = np.append(windows.reads, np.frombuffer(b"".join(entries), meets.dtype))
+                windows.links = np.append(windows.links, links[taken])
+                windows.slot = np.append(windows.slot, windows.slots + plane * len(entries) + entry)
+                windows.parameter = np.append(windows.parameter, parameter)
+                windows.slots += planes * len(entries)
+        return windows
+
+    def products(self, first_slot: int) -> tuple[Products, ...]:
+        if not self.records:
+            return ()
+        records = np.array(self.records, WINDOW)
+        records["kernels"] += first_slot
+        return (Products(records, self.reads.astype(np.uint32)),)
+
+
+def _planes(circuit: "Circuit") -> Iterator[tuple[range, int]]:
+    """Runs of equal planes within a block, and the size of each plane.
+
+    Local rules and settling go by single links, so outputs and networks that settle have none.
+    """
+    for block in () if circuit.settle else circuit.blocks:
+        if circuit.kind[block.start] != POINTWISE or block.start in circuit.error_functions:
+            continue
+        names, first = map(split_name, circuit.names[block.start : block.stop]), block.start
+        planes = groupby((group, index[:-2]) for group, index in names)
+        for (_, size), alike in groupby((plane[0], len(list(members))) for plane, members in planes):
+            last = first + size * len(list(alike))
+            yield range(first, last), size
+            first = last
+
+
+@kernel
+def add_windows(products: Products, buffers: Buffers, block: Block) -> None:
+    """Their part of the block's weighted sum."""
+    width = buffers.lanes()
+    for window in products.windows:
+        if block.first <= window.first < block.last:
+            _fill(window, products.reads, buffers.out, buffers.patches, width)
+            add_product(
+                (buffers.net, window.first * width, False),
+                (buffers.values, window.kernels, False),
+                (buffers.patches, window.reads * width, False),
+                (window.planes, window.entries, window.places * width),
+                buffers.room,
+            )
+
+
+@kernel
+def refill_patches(products: Products, buffers: Buffers) -> None:
+    """For outputs that were put back, and not computed."""
+    for window in products.windows:
+        _fill(window, products.reads, buffers.out, buffers.patches, buffers.lanes())
+
+
+@kernel
+def _fill(window: Window, reads: Indices, out: Floats, patches: Floats, width: int) -> None:
+    first, last = window.reads, window.reads + window.entries * window.places
+    if width == 1:
+        for cell in range(first, last):
+            patches[cell] = out[reads[cell]]
+    else:
+        for cell in range(first, last):
+            here, there = cell * width, reads[cell] * width
+            for p in range(width):
+                patches[here + p] = out[there + p]
+
+
+@kernel
+def windows_backward(products: Products, buffers: Buffers, block: Block) -> None:
+    """The kernels' gradient; and the sources' blame, for which the patches give up their room."""
+    width, patches, blame, reads = buffers.lanes(), buffers.patches, buffers.blame, products.reads
+    for window in products.windows:
+        if not block.first <= window.first < block.last:
+            continue
+        first, last = window.reads, window.reads + window.entries * window.places
+        deltas, columns = (buffers.delta, window.first * width, False), window.places * width
+        total, shape = (buffers.gradient, window.kernels, False), (window.planes, columns, window.entries)
+        add_product(total, deltas, (patches, first * width, True), shape, buffers.room)
+        if not window.deep:
+            continue
+        clear(patches, first * width, last * width)
+        kernels, shape = (buffers.values, window.kernels, True), (window.entries, window.planes, columns)
+        add_product((patches, first * width, False), kernels, deltas, shape, buffers.room)
+        if width == 1:
+            for cell in range(first, last):
+                blame[reads[cell]] += patches[cell]
+        else:
+            for cell in range(first, last):
+                here, there = cell * width, reads[cell] * width
+                for p in range(width):
+                    blame[there + p] += patches[here + p]

@@ -1,0 +1,101 @@
+"""Sets a circuit's buffers and a set of patterns up for each other."""
+
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from netdsl.arrays import Floats, Mask
+from netdsl.engine.buffers import Buffers
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.dropout import with_dropout
+from netdsl.engine.forward import PatternBuffers
+from netdsl.engine.patterns import FlatPatterns
+from netdsl.engine.sequences import Pieces, Sequences
+from netdsl.engine.settling import Settling
+from netdsl.engine.speed.tiers import tiles_per_slice
+from netdsl.engine.speed.tiles import (
+    TileBuffers,
+    in_tiles,
+    only_blas_reads_inputs,
+    sequences_abreast,
+    tile_width,
+)
+from netdsl.errors import TrainingError
+
+if TYPE_CHECKING:
+    from numpy.random import Generator
+
+
+class Learner(NamedTuple):
+    buffers: type[Buffers]
+    generator: "Generator"  # for dropout
+
+
+def pieces_of(
+    circuit: Circuit, patterns: int, starts: Mask | None, through_time: int | None, cut: bool
+) -> Pieces | None:
+    return Pieces.of(patterns, starts, through_time, cut) if circuit.has_sequences else None
+
+
+@dataclass(eq=False)
+class Stage:
+    circuit: Circuit
+    values: Floats
+    data: FlatPatterns  # becomes `Sequences` or `Settling`, where links are delayed
+    pieces: Pieces | None
+    _: KW_ONLY
+    batch: int  # patterns, or pieces, that may go side by side
+    in_tiles: bool
+    in_order: bool  # the whole set is presented again and again as it stands
+    compiled: bool
+    traced: bool
+    learner: Learner | None = None
+
+    def __post_init__(self) -> None:
+        circuit, expansion, pieces = self.circuit, self.circuit.expansion, self.pieces
+        if circuit.settle and self.in_tiles:
+            raise TrainingError(
+                "no gradient passes through a network that settles",
+                fix="use `learn hebb`, or remove `settle`",
+            )
+        width, slots = self._width(), expansion.room_for(self.values)
+        kind = self.learner.buffers if self.learner else TileBuffers if self.in_tiles else PatternBuffers
+        self.buffers = kind.zeroed(circuit.wiring, slots, width, len(self.data.targets) > 0)
+        if self.learner and circuit.dropout.any() and not circuit.settle:
+            chance = expansion.per_row(circuit.dropout, float)
+            self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
+        if circuit.settle:
+            self.data = Settling.from_patterns(self.data, circuit, bool(self.learner), self.traced)
+        elif pieces:
+            self.data = Sequences.from_patterns(self.data, circuit, self.buffers, pieces, self.traced)
+        elif self.in_order and width > 1:
+            self._tile(width)
+        self.tiles_per_slice = tiles_per_slice(
+            circuit, width * (pieces.longest if pieces else 1), self.compiled
+        )
+
+    def _width(self) -> int:
+        if not self.in_tiles:
+            return 1
+        if self.pieces:
+            return sequences_abreast(self.circuit, self.batch, self.pieces.bounds, self.pieces.fresh.all())
+        return tile_width(self.circuit, max(1, self.batch), self.compiled)
+
+    def _tile(self, width: int) -> None:
+        tables = (table.reshape(len(self.data.order), -1) for table in (self.data.inputs, self.data.targets))
+        self.data = replace(self.data, tiled=in_tiles(next(tables), next(tables), width))
+        if self.learner and not self.traced and only_blas_reads_inputs(self.circuit, width):
+            self.buffers = replace(self.buffers, tiled=self.data.tiled)
+
+    @property
+    def carried(self) -> Floats:
+        """What one tile hands on to the next."""
+        return self.data.state if isinstance(self.data, Sequences) else np.empty(0)
+
+    def spread(self) -> None:
+        """Take up the values as they are now."""
+        self.circuit.expansion.spread(self.values, self.buffers.values)
+
+    def gradient(self) -> Floats:
+        return self.circuit.expansion.collected(self.buffers.gradient)
