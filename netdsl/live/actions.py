@@ -2,12 +2,12 @@
 
 from netdsl.live import knobs
 from netdsl.live.axes import Size
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.elements import Message
 from netdsl.live.hands import Hands, set_chosen_value, typed_number
 from netdsl.live.pace import Pace
 from netdsl.live.timeline import Moment
-from netdsl.live.view import View
+from netdsl.live.view import ModelView
 from netdsl.render.theme import Theme
 
 
@@ -15,7 +15,7 @@ class Actions:
     def __init__(self) -> None:
         self._hands = Hands()
 
-    def act(self, view: View, pace: Pace, message: Message, sizes: dict[str, Size]) -> None:
+    def act(self, view: ModelView, pace: Pace, message: Message, sizes: dict[str, Size]) -> None:
         bench, playback = view.bench, view.bench.playback
         match message["do"]:
             case "tick" | "update" | "epoch" | "back" | "seek":
@@ -57,7 +57,7 @@ class Actions:
             pace.pause(bench.playback)
 
 
-def _move(bench: Bench, pace: Pace, message: Message) -> None:
+def _move(bench: Workbench, pace: Pace, message: Message) -> None:
     playback, version = bench.playback, bench.playback.version
     if message["do"] != "tick":
         pace.pause(playback)
@@ -77,7 +77,7 @@ def _move(bench: Bench, pace: Pace, message: Message) -> None:
         bench.show_last_pattern()
 
 
-def _play_or_pause(bench: Bench, pace: Pace) -> None:
+def _play_or_pause(bench: Workbench, pace: Pace) -> None:
     """After the end, it learns on from a change by hand, and otherwise starts again."""
     playback = bench.playback
     if pace.is_playing:

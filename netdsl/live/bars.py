@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.documents import Documents
 from netdsl.live.elements import button, icon_button, slider
 from netdsl.live.markup import Markup, joined, tag
@@ -92,7 +92,7 @@ def top_bar(documents: Documents, export: Markup | None, theme: str, presenting:
     )
 
 
-def transport(bench: Bench, pace: Pace) -> Markup:
+def transport(bench: Workbench, pace: Pace) -> Markup:
     playback = bench.playback
     still, at_start = not playback.study.steps, not any(playback.now)
     ended = still or playback.is_over
@@ -139,7 +139,7 @@ def transport(bench: Bench, pace: Pace) -> Markup:
     )
 
 
-def _status(bench: Bench) -> tuple[Markup, Markup]:
+def _status(bench: Workbench) -> tuple[Markup, Markup]:
     playback, steps = bench.playback, bench.playback.study.steps
     (epochs, updates), reports = playback.now, playback.result.steps
     head = say("Epoch {epochs}", epochs=epochs)

@@ -15,7 +15,7 @@ from netdsl.language.writer import write_study
 from netdsl.live.compiling import Compilation
 from netdsl.live.plane import ranges
 from netdsl.live.playback import Playback
-from netdsl.live.timeline import Moment, Sample
+from netdsl.live.timeline import Measurement, Moment
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MCP, WINNER
 from netdsl.options import declared, in_force
@@ -27,11 +27,11 @@ from netdsl.studies.study import Study
 _MANY = 20  # with this many patterns in the plane, neurons show their responses unasked
 
 
-class Bench:
+class Workbench:
     def __init__(self, study: Study) -> None:
         self.written = study  # as the text has it
         self.options: dict[Place | None, dict[str, Any]] = {}  # set by the sliders, for the step at a place
-        self.earlier: dict[int, Sample] = {}  # the last run
+        self.earlier: dict[int, Measurement] = {}  # the last run
         self.chosen: tuple[str, ...] = ()  # a neuron, or a link's source and target
         self.pattern = 0
         self.own_inputs: Floats | None = None  # in place of that pattern's
@@ -128,7 +128,7 @@ class Bench:
         """Whether this is the same model, whatever its comments and spacing."""
         return study.numbers == self.written.numbers and _are_alike(study, self.written)
 
-    def follow(self, old: "Bench") -> None:
+    def follow(self, old: "Workbench") -> None:
         """Go on from the model as it was before an edit."""
         self.earlier = old.earlier
         self._keep_curves(old.playback)

@@ -10,12 +10,12 @@ from netdsl.errors import percent
 from netdsl.live.axes import Axes, Size, picture, ticks
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.playback import Playback
-from netdsl.live.timeline import Sample
+from netdsl.live.timeline import Measurement
 from netdsl.render.notation import number_text, raised
 from netdsl.render.theme import Theme
 from netdsl.style import letter, say
 
-Samples = dict[int, Sample]
+Samples = dict[int, Measurement]
 _DEPTH = 9  # the most powers of ten that the axis spans
 _LINEAR_RANGE = 30  # errors that differ by less than this factor get a linear axis
 _SHORTEST = 4  # epochs
@@ -34,7 +34,7 @@ def _curves(samples: Samples) -> dict[str, Floats]:
     return {name: np.array(points) for name, points in curves.items()}
 
 
-def scores(playback: Playback, now: Sample | None, theme: Theme) -> Markup:
+def scores(playback: Playback, now: Measurement | None, theme: Theme) -> Markup:
     rated = {name: score for name, score in (now.scores if now else {}).items() if score.error is not None}
     if not rated:
         return Markup("")
@@ -62,7 +62,9 @@ def scores(playback: Playback, now: Sample | None, theme: Theme) -> Markup:
     return joined(cells)
 
 
-def error_plot(playback: Playback, now: Sample | None, earlier: Samples, size: Size, theme: Theme) -> Markup:
+def error_plot(
+    playback: Playback, now: Measurement | None, earlier: Samples, size: Size, theme: Theme
+) -> Markup:
     timeline, epoch = playback.timeline, playback.now.epochs
     own, pale = _curves(timeline.samples | ({epoch: now} if now else {})), _curves(earlier)
     if not own or not playback.study.steps:

@@ -1,7 +1,7 @@
 """What can be taken away: the trained model, and pictures as the commands write them."""
 
 from netdsl.language.writer import write_study
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.elements import button, menu
 from netdsl.live.markup import Markup, tag
 from netdsl.live.plots import Plots, title
@@ -12,7 +12,7 @@ _FORMATS = {"diagram": ("pptx", "tex", "svg", "pdf", "png"), "plot": ("svg", "pd
 _OF_WHOLE_RUNS = ("error", "surface")  # `plot` makes these by training from the start
 
 
-def export_menu(bench: Bench, plots: Plots) -> Markup:
+def export_menu(bench: Workbench, plots: Plots) -> Markup:
     playback, suited = bench.playback, plots.suited
     is_plain_run = playback.is_over and bench.follows_options
     rows = [
@@ -39,7 +39,7 @@ def _row(label: str, what: str, formats: tuple[str, ...], waits: bool = False) -
     return tag("div", tag("span", label, class_="gap"), *buttons, class_="row", title=why)
 
 
-def exported(bench: Bench, what: str, format: str, stem: str, theme: str) -> tuple[str, bytes]:
+def exported(bench: Workbench, what: str, format: str, stem: str, theme: str) -> tuple[str, bytes]:
     """A file's name and content. Graphviz and matplotlib are loaded here, and only here."""
     result, look = bench.playback.result, Look(theme)
     if what == "model":

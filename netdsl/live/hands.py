@@ -9,7 +9,7 @@ from netdsl.data.patterns import PatternSet
 from netdsl.errors import UsageError
 from netdsl.language.reader import parse_numbers
 from netdsl.live.axes import Axes
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.elements import Message
 from netdsl.live.plane import classes_of
 from netdsl.network.kinds import MCP
@@ -31,7 +31,7 @@ def typed_number(text: str) -> float:
     return numbers[0]
 
 
-def chosen_value(bench: Bench) -> float | None:
+def chosen_value(bench: Workbench) -> float | None:
     """As the file would write it: an input, a weight, a threshold, a bias or a width."""
     session = bench.playback.snapshot.session
     if (column := chosen_input(bench)) is not None:
@@ -40,17 +40,17 @@ def chosen_value(bench: Bench) -> float | None:
     return None if i is None else _sign(bench, i) * float(session.values[i]) + 0.0
 
 
-def chosen_input(bench: Bench) -> int | None:
+def chosen_input(bench: Workbench) -> int | None:
     inputs = bench.playback.snapshot.inputs
     return inputs.index(bench.chosen[0]) if bench.chosen_neuron in inputs else None
 
 
-def _sign(bench: Bench, i: int) -> int:
+def _sign(bench: Workbench, i: int) -> int:
     """The engine holds −θ."""
     return -1 if bench.playback.snapshot.session.circuit.symbol(i)[0] == "θ" else 1
 
 
-def set_chosen_value(bench: Bench, value: float) -> None:
+def set_chosen_value(bench: Workbench, value: float) -> None:
     circuit = bench.playback.snapshot.session.circuit
     if (column := chosen_input(bench)) is not None:
         low, high, _ = input_range(bench, column)
@@ -65,7 +65,7 @@ def set_chosen_value(bench: Bench, value: float) -> None:
         )
 
 
-def input_range(bench: Bench, columns: int | list[int]) -> tuple[float, float, bool]:
+def input_range(bench: Workbench, columns: int | list[int]) -> tuple[float, float, bool]:
     """The least and the most that these inputs take in the data, and whether they take nothing between."""
     values = bench.patterns.inputs[some(len(bench.patterns))][:, columns]
     low, high = float(values.min()), float(values.max())
@@ -74,7 +74,7 @@ def input_range(bench: Bench, columns: int | list[int]) -> tuple[float, float, b
     return low, high, bool(np.isin(values, (low, high)).all()) and low in (0, -1) and high == 1
 
 
-def _set_inputs(bench: Bench, columns: list[int], value: float) -> None:
+def _set_inputs(bench: Workbench, columns: list[int], value: float) -> None:
     """Inputs that make up a pattern of the set are that pattern, with its targets."""
     inputs = bench.shown.inputs[0].copy()
     inputs[columns] = value
@@ -91,7 +91,7 @@ class Hands:
         self._was_chosen = False
         self._last_cell = np.zeros(2)
 
-    def handle(self, bench: Bench, message: Message) -> None:
+    def handle(self, bench: Workbench, message: Message) -> None:
         """Choose a neuron or a link, and drag its number up or down. A click flips a two-valued input."""
         phase, owner = message["phase"], tuple(message["on"])
         if not all(name in bench.study.graph for name in owner):  # the text has changed under the pointer
@@ -114,7 +114,7 @@ class Hands:
             )
             set_chosen_value(bench, round(self._start + rise * unit, 1 - math.ceil(math.log10(unit))))
 
-    def paint(self, bench: Bench, box: Box, message: Message) -> None:
+    def paint(self, bench: Workbench, box: Box, message: Message) -> None:
         """A stroke that starts on a dark cell rubs out."""
         snapshot = bench.playback.snapshot
         assert snapshot.grid
@@ -133,11 +133,11 @@ class Hands:
         self._last_cell = cell
         _set_inputs(bench, touched, self._start or 0.0)
 
-    def clear_inputs(self, bench: Bench) -> None:
+    def clear_inputs(self, bench: Workbench) -> None:
         columns = list(range(len(bench.playback.snapshot.inputs)))
         _set_inputs(bench, columns, input_range(bench, columns)[0])
 
-    def point(self, bench: Bench, axes: Axes, message: Message) -> None:
+    def point(self, bench: Workbench, axes: Axes, message: Message) -> None:
         """A press takes hold of the nearest point, or adds one; a drag moves it."""
         snapshot, phase = bench.playback.snapshot, message["phase"]
         place, width = axes.point(message["x"], message["y"]), len(snapshot.inputs)
@@ -162,14 +162,14 @@ class Hands:
             bench.pattern, bench.own_inputs = self._held[1], None
 
     @staticmethod
-    def _model_row(bench: Bench, patterns: PatternSet, place: Floats) -> int:
+    def _model_row(bench: Workbench, patterns: PatternSet, place: Floats) -> int:
         """The pattern whose targets a new point takes: one of the brush's class, or else the nearest."""
         alike = np.flatnonzero(classes_of(bench.playback.snapshot, patterns) == bench.brush)
         distances = np.linalg.norm(patterns.inputs - place[: patterns.inputs.shape[1]], axis=1)
         return int(alike[0] if alike.size else distances.argmin())
 
     @staticmethod
-    def _nearest(bench: Bench, axes: Axes, message: Message) -> tuple[str, int] | None:
+    def _nearest(bench: Workbench, axes: Axes, message: Message) -> tuple[str, int] | None:
         found = []
         for name, patterns in bench.playback.snapshot.sets().items():
             targets = np.zeros((len(patterns), 1)) if patterns.targets is None else patterns.targets

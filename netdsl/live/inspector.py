@@ -11,7 +11,7 @@ from netdsl.explain.forward import WorkedRun
 from netdsl.explain.text import row_lines
 from netdsl.explain.tracer import update_lines
 from netdsl.explain.update import WorkedUpdate
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.elements import button, icon_button, number_field, slider, with_code
 from netdsl.live.hands import chosen_input, chosen_value, input_range
 from netdsl.live.markup import Markup, joined, tag
@@ -23,7 +23,7 @@ _MOST_TERMS = 600  # links times patterns, beyond which only the chosen neuron's
 _MOST_LINKS = 20_000  # of a network whose arithmetic is worked at all
 
 
-def inspector(bench: Bench, enlarged: bool, is_playing: bool, has_points: bool) -> Markup:
+def inspector(bench: Workbench, enlarged: bool, is_playing: bool, has_points: bool) -> Markup:
     size = say("Less room") if enlarged else say("More room")
     head = *_chosen(bench), tag("span", class_="gap"), *_pattern(bench)
     more = icon_button("down" if enlarged else "up", size, {"do": "enlarge"})
@@ -34,7 +34,7 @@ def inspector(bench: Bench, enlarged: bool, is_playing: bool, has_points: bool) 
     return joined([tag("div", *head, more, class_="row"), tag("div", body, class_="body", tabindex=0)])
 
 
-def _chosen(bench: Bench) -> Iterator[Markup]:
+def _chosen(bench: Workbench) -> Iterator[Markup]:
     snapshot, value = bench.playback.snapshot, chosen_value(bench)
     if bench.chosen:
         yield tag("b", " → ".join(map(snapshot.text, bench.chosen)))
@@ -60,7 +60,7 @@ def _chosen(bench: Bench) -> Iterator[Markup]:
         yield icon_button("close", say("Choose nothing"), {"do": "unchoose"})
 
 
-def _pattern(bench: Bench) -> Iterator[Markup]:
+def _pattern(bench: Workbench) -> Iterator[Markup]:
     count = len(bench.patterns)
     words = say("pattern {number} of {count}", number=bench.pattern % count + 1, count=count)
     yield icon_button("previous", say("Previous pattern"), {"do": "pattern", "by": -1})
@@ -68,7 +68,7 @@ def _pattern(bench: Bench) -> Iterator[Markup]:
     yield icon_button("next", say("Next pattern"), {"do": "pattern", "by": 1})
 
 
-def _body(bench: Bench, is_playing: bool, has_points: bool) -> Markup:
+def _body(bench: Workbench, is_playing: bool, has_points: bool) -> Markup:
     playback = bench.playback
     if playback.first_circuit.links <= _MOST_LINKS:
         if isinstance(playback.last_update, str):
@@ -86,7 +86,7 @@ def _body(bench: Bench, is_playing: bool, has_points: bool) -> Markup:
     )
 
 
-def _hints(bench: Bench, has_points: bool) -> Iterator[str]:
+def _hints(bench: Workbench, has_points: bool) -> Iterator[str]:
     snapshot = bench.playback.snapshot
     yield say("Drag a link or a neuron up or down to change it, or click it to see its arithmetic.")
     if snapshot.grid:
@@ -97,7 +97,7 @@ def _hints(bench: Bench, has_points: bool) -> Iterator[str]:
         yield say("Click an input to flip it, or drag it to slide it.")
 
 
-def _forward(bench: Bench, name: str) -> Iterator[str]:
+def _forward(bench: Workbench, name: str) -> Iterator[str]:
     runner, pattern = (
         Runner(bench.playback.result.model, sorted(bench.playback.silenced), compiled=False),
         bench.shown,
@@ -113,7 +113,7 @@ def _forward(bench: Bench, name: str) -> Iterator[str]:
             )
 
 
-def _update(bench: Bench, update: Update) -> Markup:
+def _update(bench: Workbench, update: Update) -> Markup:
     circuit, only, remarks = update.circuit, None, []
     patterns = bench.playback.snapshot.session.patterns(update.rule.set_name)
     passes = update.passes[: int(np.clip(_MOST_TERMS // max(1, circuit.links), 1, _MOST_PATTERNS))]

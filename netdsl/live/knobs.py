@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, get_args, get_type_hints
 
 from netdsl.errors import UsageError
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.elements import Message, button, menu, number_field, slider, with_code
 from netdsl.live.hands import typed_number
 from netdsl.live.markup import Markup, joined, tag
@@ -91,7 +91,7 @@ def _named(name: str, written: NamedNumber) -> Knob:
     return Knob(name, About(name), written.whole, False, min(ends), max(*ends, min(ends) + 1e-9))
 
 
-def turn(bench: Bench, message: Message) -> None:
+def turn(bench: Workbench, message: Message) -> None:
     word, is_named = message["word"].removeprefix("@"), message["word"].startswith("@")
     rule: type = type(bench.step)
     if is_named:
@@ -127,7 +127,7 @@ def _control(word: str, knob: Knob, value: float | str | None, moved: bool) -> M
     )
 
 
-def _option_controls(bench: Bench, step: Step) -> list[Markup]:
+def _option_controls(bench: Workbench, step: Step) -> list[Markup]:
     """How it learns comes before when it stops, and what the text sets before the rest."""
     written = [word for one in bench.written.steps if one.place == step.place for word in in_force(one)]
     rule: type = type(step)
@@ -152,7 +152,7 @@ def _option_controls(bench: Bench, step: Step) -> list[Markup]:
     ]
 
 
-def strip(bench: Bench, width: int) -> Markup:
+def strip(bench: Workbench, width: int) -> Markup:
     step, numbers = bench.step, bench.study.numbers
     controls = [
         _control(f"@{name}", _named(name, bench.written.numbers[name]), number.value, bench.is_moved(name))

@@ -9,7 +9,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.live.axes import Size
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.markup import Markup, tag
 from netdsl.live.plane import Plane
 from netdsl.live.svg import course, element, image, outline
@@ -38,7 +38,7 @@ def _rounded(numbers: Floats) -> Floats:
 
 
 class Network:
-    def __init__(self, bench: Bench, size: Size, theme: str) -> None:
+    def __init__(self, bench: Workbench, size: Size, theme: str) -> None:
         self.bench, self._first = bench, bench.playback.first_circuit
         self._pairs, self._first_answer = _pairs(self._first), self._answer()
         graph = bench.playback.study.graph

@@ -13,13 +13,13 @@ from netdsl.language.reader import parse_study
 from netdsl.live import bars, editor, knobs
 from netdsl.live.actions import Actions
 from netdsl.live.axes import Size
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.documents import Document, Documents, stamps_of
 from netdsl.live.elements import Message, notice
 from netdsl.live.exports import export_menu, exported
 from netdsl.live.markup import Markup, tag
 from netdsl.live.pace import Pace
-from netdsl.live.view import View
+from netdsl.live.view import ModelView
 from netdsl.network.named_numbers import Values
 from netdsl.studies.study import Study
 from netdsl.style import Style, say, using
@@ -54,7 +54,7 @@ class Page:
             find_language(language)
         self.documents, self.pace, self._actions = Documents(first), Pace(), Actions()
         self._values = {self.documents.key: values or {}}
-        self.view: View | None = None  # of the last text that had no fault
+        self.view: ModelView | None = None  # of the last text that had no fault
         self._faults: list[NetError] = []  # in the text
         self._trouble: NetError | None = None  # with the last thing that was asked for
         self._read_from: tuple[Document, str] | None = None
@@ -146,7 +146,7 @@ class Page:
                 return False
         return True
 
-    def _download(self, bench: Bench, message: Message) -> dict[str, str]:
+    def _download(self, bench: Workbench, message: Message) -> dict[str, str]:
         stem = Path(self.documents.current.name).stem
         name, content = exported(bench, message["what"], message["format"], stem, self._theme or "light")
         return {"name": name, "content": base64.b64encode(content).decode()}
@@ -168,7 +168,7 @@ class Page:
             self._data_stamps = stamps_of(study.data_files)
             if self.view and stamps == self._data_stamps and self.view.bench.is_of(study):
                 return
-            self.view = View(Bench(study))
+            self.view = ModelView(Workbench(study))
         except NetError as error:
             self._faults = list(error.errors) if isinstance(error, ModelErrors) else [error]
         if old and self.view is not old:

@@ -13,7 +13,7 @@ from netdsl.engine.trace import Update
 from netdsl.errors import NetError, UsageError
 from netdsl.live.compiling import Compilation
 from netdsl.live.snapshot import Snapshot
-from netdsl.live.timeline import Moment, Sample, Timeline, next_mark
+from netdsl.live.timeline import Measurement, Moment, Timeline, next_mark
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Step
@@ -237,13 +237,13 @@ class Playback:
         self.snapshot.session = result.session
         self.version += 1
 
-    def sample(self) -> Sample | None:
+    def sample(self) -> Measurement | None:
         if not self.snapshot.can_score:
             return None
         session = self.snapshot.session
         scores = {name: self.snapshot.score(name) for name in session.sets}
         free = session.values[session.circuit.free]
-        return Sample(len(self.result.steps), scores, free if len(free) <= 2 else None)
+        return Measurement(len(self.result.steps), scores, free if len(free) <= 2 else None)
 
     def _take_sample(self) -> None:
         if not self.now.updates and (sample := self.sample()):

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from netdsl.live import tiles
 from netdsl.live.axes import Axes, Size
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.elements import button
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.plane import Plane, class_colour, fit_plot
@@ -34,7 +34,7 @@ def title(kind: str) -> str:
 
 
 class Plots:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: Workbench) -> None:
         self.bench, self.study = bench, bench.study
         self.suited = suited_kinds(bench.playback.snapshot)  # those that `netdsl plot` can draw
         self._surface: Surface | None = None

@@ -27,7 +27,9 @@ class Surface:
         self.lines = [np.linspace(*self.span, _POINTS[len(terrain.start)])] * len(terrain.start)
         self.heights = terrain.grid(*self.lines)
         circuit = playback.first_circuit
-        self._signs = [-1 if circuit.symbol(i)[0] == "θ" else 1 for i in np.flatnonzero(circuit.free)]
+        self._signs = [
+            -1 if circuit.symbol(i)[0] == "θ" else 1 for i in np.flatnonzero(circuit.free).tolist()
+        ]
 
     def _path(self, playback: Playback) -> Floats:
         samples, session = playback.timeline.samples, playback.snapshot.session

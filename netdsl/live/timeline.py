@@ -19,7 +19,7 @@ class Moment(NamedTuple):
     updates: int = 0  # single ones, since then
 
 
-class Sample(NamedTuple):
+class Measurement(NamedTuple):
     step: int
     scores: dict[str, Score]
     free_values: Floats | None  # where there are so few that E can be drawn over them
@@ -39,7 +39,7 @@ def next_mark(epochs: int) -> int:
 
 @dataclass
 class Timeline:
-    samples: dict[int, Sample] = field(default_factory=dict)  # by epoch
+    samples: dict[int, Measurement] = field(default_factory=dict)  # by epoch
     checkpoints: dict[Moment, Checkpoint] = field(default_factory=dict)
     end: int = 0  # the furthest epoch that was reached
 

@@ -4,7 +4,7 @@ import time
 
 from netdsl.live import curves
 from netdsl.live.axes import Size
-from netdsl.live.bench import Bench
+from netdsl.live.bench import Workbench
 from netdsl.live.compiling import can_simulate
 from netdsl.live.inspector import inspector
 from netdsl.live.markup import Markup
@@ -17,8 +17,8 @@ _QUICK = 0.02  # seconds; pictures that take longer are drawn less often while a
 _PATIENCE = 2  # they then leave this many times their own time to learning and to the controls
 
 
-class View:
-    def __init__(self, bench: Bench) -> None:
+class ModelView:
+    def __init__(self, bench: Workbench) -> None:
         self.bench, self._plots = bench, Plots(bench)
         self.network: Network | None = None
         self._layout: object = None
