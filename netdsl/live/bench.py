@@ -10,13 +10,14 @@ from netdsl.arrays import Floats
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.engine.trace import Update
-from netdsl.errors import Place
+from netdsl.errors import Place, UsageError
 from netdsl.language.writer import write_study
 from netdsl.live.compiling import Compilation
 from netdsl.live.plane import ranges
 from netdsl.live.playback import Playback
 from netdsl.live.timeline import Measurement, Moment
 from netdsl.network.checks import check_graph
+from netdsl.network.graph import has_delays
 from netdsl.network.kinds import MCP, WINNER
 from netdsl.options import declared, in_force
 from netdsl.render.plots.request import Span
@@ -44,6 +45,9 @@ class Workbench:
     def _set_up(self, study: Study, own_data: Data | None, silenced: Collection[str]) -> None:
         """Changes nothing if the study has a fault."""
         check_graph(study.graph)
+        if has_delays(study.graph):
+            fix = "use `netdsl train`, `run` and `plot` for this model"
+            raise UsageError("the live page does not show networks with delayed links", fix=fix)
         data = data_of(study)
         compilation = Compilation(study, data)
         self.playback = Playback(self._with_options(study), own_data or data, compilation, silenced)
