@@ -250,6 +250,7 @@ class EpochLoop:
             memory_after=self._memory(),
             now=rule.schedule(epoch, number),
             share=min(self._size, len(self._order) - position) / len(self._order),
+            patterns=len(job.inputs),
             shortened=float(self._working.updating.shortened[0]) if job.clip else 1.0,
             applied=self._clock[2] > number or not np.array_equal(job.values, values),
         )

@@ -83,7 +83,8 @@ class Expansion:
         """Per parameter: the sum over its slots."""
         if self.is_plain:
             return gradient.copy()
-        return np.bincount(self.ties[1], gradient[self.ties[0]], len(self._circuit.parameters))
+        slot, parameter = self.ties
+        return np.asarray(np.bincount(parameter, gradient[slot], len(self._circuit.parameters)), float)
 
     def per_row(self, per_neuron: Any, dtype: Any) -> Any:
         array = np.zeros(self.rows, dtype)

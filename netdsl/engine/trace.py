@@ -55,6 +55,7 @@ class Update:
     now: Any  # what the rule's `schedule` gave
     share: float  # the batch's share of the epoch, and so of the decay
     applied: bool = True  # False for a last look that found the goal met
+    patterns: int = 0  # in the set; given where they are ticks
     shortened: float = 1.0  # what `clip` multiplied the gradient by; `gradient` is as it was before
 
 
