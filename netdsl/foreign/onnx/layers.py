@@ -1,6 +1,7 @@
 """The layers found so far in an ONNX file, and the weighted sums of their outputs that lie between them."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any, Self
@@ -11,7 +12,8 @@ from scipy import sparse
 
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.limits import LINKS, NEURONS
-from netdsl.network.graph import member_name, set_input_classes
+from netdsl.network.graph import groups, member_name, set_input_classes
+from netdsl.network.windows import Window
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +24,7 @@ class Sums:
     bias: Floats
     summed: Mask  # it has passed a matrix or a sum, and is no longer one neuron's output, rescaled
     shape: tuple[int, ...]  # for one pattern
+    window: tuple[Window, Ints] | None = None  # if one made these sums, with the neurons that it slid over
 
     @classmethod
     def outputs_of(cls, neurons: Ints, shape: tuple[int, ...]) -> Self:
@@ -34,7 +37,8 @@ class Sums:
         LINKS.check(sum(part.weights.nnz for part in parts))
         weights = sparse.vstack([part.weights for part in parts], format="csr")
         bias = np.concatenate([part.bias for part in parts])
-        return cls(weights, bias, np.concatenate([part.summed for part in parts]), bias.shape)
+        summed = np.concatenate([part.summed for part in parts])
+        return cls(weights, bias, summed, bias.shape, parts[0].window if len(parts) == 1 else None)
 
     @property
     def size(self) -> int:
@@ -45,7 +49,8 @@ class Sums:
         rows = elements.ravel()
         NEURONS.check(len(rows))
         LINKS.check(int(np.diff(self.weights.indptr)[rows].sum()))
-        return type(self)(self.weights[rows], self.bias[rows], self.summed[rows], elements.shape)
+        window = self.window if np.array_equal(rows, np.arange(self.size)) else None
+        return type(self)(self.weights[rows], self.bias[rows], self.summed[rows], elements.shape, window)
 
     def rescaled(self, factor: Floats, offset: Floats) -> Self:
         weights = self.weights.copy()
@@ -94,7 +99,7 @@ class FoundNetwork:
 
     def add_inputs(self, name: str, size: int, shape: tuple[int, ...]) -> Sums:
         sides = tuple(side for side in shape if side > 1)
-        layer = FoundLayer(self._numbers(size), {}, name=name, shape=sides if len(sides) == 2 else None)
+        layer = FoundLayer(self._numbers(size), {}, name=name, shape=sides if len(sides) in (2, 3) else None)
         self.inputs.append(layer)
         self.raw[layer.neurons] = True
         return Sums.outputs_of(layer.neurons, shape)
@@ -108,7 +113,9 @@ class FoundNetwork:
         self.links += net.weights.nnz
         LINKS.check(self.links)
         self.raw[net.weights.indices] = False
-        self.hidden.append(FoundLayer(self._numbers(net.size), attributes, net))
+        planes = net.window[0].target_shape if net.window else net.shape[-3:]
+        shape = planes if len(planes) == 3 and math.prod(planes) == net.size else None
+        self.hidden.append(FoundLayer(self._numbers(net.size), attributes, net, shape=shape))
         return Sums.outputs_of(self.hidden[-1].neurons, net.shape)
 
     def uses_only_its_neurons(self) -> bool:
@@ -196,12 +203,43 @@ class FoundNetwork:
                         graph.nodes[names[neuron]]["fill"] = self.fills[neuron]
                 if layer.words:
                     set_input_classes(graph, group, layer.words)
+        kernels = count(1)
         for layer in self.hidden + self.outputs:
             assert layer.net
             targets = [names[neuron] for neuron in layer.neurons.tolist()]
-            for name, bias in zip(targets, layer.net.bias.tolist(), strict=True):
-                graph.nodes[name].update(threshold=0.0 - bias, as_bias=True)
+            if layer.attributes["kind"] != "max":
+                for name, bias in zip(targets, layer.net.bias.tolist(), strict=True):
+                    graph.nodes[name].update(threshold=0.0 - bias, as_bias=True)
+            if layer.net.window:
+                _add_window(
+                    graph, layer.net, [names[n] for n in layer.net.window[1].tolist()], targets, kernels
+                )
+                continue
             links = layer.net.weights.sorted_indices().tocoo()
             triples = zip(links.col.tolist(), links.row.tolist(), links.data.tolist(), strict=True)
             graph.add_weighted_edges_from((names[a], targets[b], weight) for a, b, weight in triples)
         return graph
+
+
+def _add_window(
+    graph: nx.DiGraph, net: Sums, sources: list[str], targets: list[str], numbers: Iterator[int]
+) -> None:
+    """Kernels and biases are shared, unless later arithmetic has made them differ from place to place."""
+    assert net.window
+    (window, neurons), planes = net.window, net.window[0].target_shape[0]
+    source, target, entry = window.links()
+    links: list[dict[str, Any]] = [{} for _ in entry]
+    if not window.pools:
+        weights, kernels = net.weights[target, neurons[source]], np.zeros(math.prod(window.kernel_shape))
+        kernels[entry] = weights
+        window = replace(window, shared=np.array_equal(kernels[entry], weights))
+        shared = [{"shared": next(numbers)} if window.shared else {} for _ in kernels]
+        links = [{"weight": w, **shared[k]} for w, k in zip(weights.tolist(), entry.tolist(), strict=True)]
+        if window.shared and not np.ptp(net.bias.reshape(planes, -1), axis=1).any():
+            nx.set_node_attributes(graph, dict.fromkeys(targets, True), "shared_threshold")
+    ends = zip(source.tolist(), target.tolist(), links, strict=True)
+    graph.add_edges_from((sources[a], targets[b], link) for a, b, link in ends)
+    first = next(iter(groups(sources).values()))
+    if list(first.members) == sources and (1, 1, *first.shape)[-3:] == window.source_shape:
+        named = replace(window, sources=tuple(sources), targets=tuple(targets))
+        graph.graph["windows"] = (*graph.graph.get("windows", ()), named)

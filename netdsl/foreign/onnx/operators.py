@@ -24,6 +24,7 @@ from netdsl.foreign.onnx.tensors import (
     as_sums,
     class_names,
 )
+from netdsl.foreign.onnx.windows import average_pool, convolve, max_pool
 from netdsl.limits import LINKS, NEURONS
 from netdsl.network.kinds import KINDS, Kind, Pointwise
 
@@ -96,10 +97,8 @@ def _matmul(reading: Reading, x: Any, matrix: Any) -> Sums:
     shape, rows = (*x.shape[:-1], *matrix.shape[1:]), math.prod(x.shape[:-1])
     NEURONS.check(math.prod(shape))
     LINKS.check(rows * int(np.count_nonzero(matrix)))
-    sources = reading.network.as_sources(x, reading.other_sums(x))
-    reading.tensors.update({name: sources for name, value in reading.tensors.items() if value is x})
     block = sparse.csr_array(matrix.reshape(len(matrix), -1).T.astype(float))
-    return sources.through(sparse.csr_array(sparse.block_diag([block] * rows)), shape)
+    return reading.as_sources(x).through(sparse.csr_array(sparse.block_diag([block] * rows)), shape)
 
 
 def _gemm(reading: Reading, a: Any, b: Any, c: Any = None, **how: Any) -> Any:
@@ -254,6 +253,9 @@ _OPERATORS: dict[str, Callable[..., Any]] = {
     "BatchNormalization": _batch_normalization,
     "MatMul": _matmul,
     "Gemm": _gemm,
+    "Conv": convolve,
+    "MaxPool": max_pool,
+    "AveragePool": average_pool,
     "Greater": _greater,
     "IsNaN": lambda reading, x: Condition(as_sums(x)),
     "Where": _where,

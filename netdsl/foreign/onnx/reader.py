@@ -71,7 +71,7 @@ def _operator_of(node: onnx.NodeProto) -> str:
 
 def _refusal(message: str, *names: str) -> ModelError:
     kinds = listed((kind.onnx_operator for kind in KINDS.values() if kind.onnx_operator), most=20)
-    usual = f"networks of dense layers can be read, with Softmax, {kinds}"
+    usual = f"dense layers, Conv, MaxPool and AveragePool can be read, with Softmax, {kinds}"
     return ModelError(printable(message), fix=next((_FIXES[n] for n in names if n in _FIXES), usual))
 
 
@@ -169,9 +169,7 @@ def _network_of(model: onnx.ModelProto) -> nx.DiGraph:
     is_coded = (layer.words for layer, text in zip(reading.network.inputs, has_text, strict=False) if text)
     if not all(is_coded) or not reading.network.uses_only_its_neurons():
         message = "netdsl has no exact equal for a column of words that is not read by `OneHotEncoder` alone"
-        raise ModelError(
-            message, fix="encode each such column once, and export no unused ones"
-        )
+        raise ModelError(message, fix="encode each such column once, and export no unused ones")
     graph = reading.network.graph()
     if classes := classes or notes.get("classes", ()):
         if len(classes) != max(2, len(with_role(graph, "output"))):

@@ -1,7 +1,7 @@
 """What a tensor of an ONNX file may stand for, and how tensors change their shape."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -51,9 +51,13 @@ class Reading:
         self.numbers += numbers
         ONNX_NUMBERS.check(self.numbers)
 
-    def other_sums(self, own: Sums) -> Iterable[Sums]:
+    def as_sources(self, x: Sums) -> Sums:
+        """The same values, ready for a matrix. Later uses of `x` get them in that form too."""
         values = (value.scores if isinstance(value, Decision) else value for value in self.tensors.values())
-        return (value for value in values if isinstance(value, Sums) and value is not own)
+        others = (value for value in values if isinstance(value, Sums) and value is not x)
+        sources = self.network.as_sources(x, others)
+        self.tensors.update({name: sources for name, value in self.tensors.items() if value is x})
+        return sources
 
     def shape(self, value: Sums | Constant) -> tuple[int, ...]:
         return (PROBES, *value.shape) if isinstance(value, Sums) and self.batch != 1 else value.shape

@@ -17,8 +17,9 @@ from netdsl.data.scaling import offset_and_spread
 from netdsl.errors import ModelError
 from netdsl.limits import ONNX_NUMBERS
 from netdsl.network import kinds
-from netdsl.network.graph import classes, input_classes, with_role
+from netdsl.network.graph import classes, has_delays, input_classes, with_role
 from netdsl.network.kinds import KINDS, ROUNDING, VETO_LEVEL
+from netdsl.network.windows import Window, kernel
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
 
@@ -31,6 +32,12 @@ def onnx_bytes(study: Study) -> bytes:
     """The content of an ONNX file that answers as `run` does."""
     Runner(study)  # refuses what cannot run yet
     graph = study.graph
+    if has_delays(graph):
+        raise ModelError(
+            "a network with delayed links (`~>` or `<->`) cannot be written as ONNX",
+            study.place,
+            "ONNX files from netdsl are feedforward; keep the .net file, and use `netdsl run`",
+        )
     inputs, outputs = with_role(graph, "input"), with_role(graph, "output")
     writer = _OnnxWriter(graph)
     source = min(study.data, key=lambda source: source.name != "train", default=None)
@@ -158,6 +165,54 @@ class _OnnxWriter:
     def add_layer(self, neurons: list[str], study: Study) -> None:
         nodes = [self.graph.nodes[name] for name in neurons]
         kind = KINDS[nodes[0]["kind"]]
+        window = self._window_into(neurons)
+        if kind.code == kinds.MAX:
+            out = self._pooled(window) if window else self._largest(neurons)
+        elif window and kind.code == kinds.POINTWISE and vars(type(kind)).get("onnx_operator"):
+            out = self._pointwise(self._convolved(window, nodes), kind, nodes)
+        else:
+            out = self._dense(neurons, nodes, kind, study)
+        self._keep(self._vetoed(out, neurons), neurons)
+
+    def _window_into(self, neurons: list[str]) -> Window | None:
+        """The pooling or shared window whose links are all the links into these neurons."""
+        for window in self.graph.graph.get("windows", ()):
+            if list(window.targets) == neurons and (window.pools or window.shared):
+                links = window.found_in(dict(self.graph.adjacency()))
+                is_whole = all(link is not None and not link.get("veto") for link in links)
+                is_alone = len(links) == sum(len(self.graph.pred[name]) for name in neurons)
+                if is_whole and is_alone and (window.pools or kernel(self.graph, window)):
+                    return window
+        return None
+
+    def _slid(self, operator: str, window: Window, *kernels: Any, precision: int) -> str:
+        planes = self.apply("Reshape", self._outputs_of(window.sources), [0, *window.source_shape])
+        how = {"kernel_shape": window.size, "strides": window.stride, "pads": window.pad * 2}
+        result = self.apply(operator, self.apply("Cast", planes, to=precision), *kernels, **how)
+        return self.apply("Flatten", self._as_numbers(result))
+
+    def _convolved(self, window: Window, nodes: list[dict[str, Any]]) -> str:
+        """In float32, the only precision in which onnxruntime convolves."""
+        weights = [link["weight"] if link else 0.0 for link in kernel(self.graph, window) or ()]
+        kernels = np.array(weights, np.float32).reshape(window.kernel_shape)
+        sums = self._slid("Conv", window, kernels, precision=TensorProto.FLOAT)
+        return self.apply("Add", sums, [0.0 - node.get("threshold", 0.0) for node in nodes])
+
+    def _pooled(self, window: Window) -> str:
+        return self._slid("MaxPool", window, precision=TensorProto.DOUBLE)
+
+    def _largest(self, neurons: list[str]) -> str:
+        """Each neuron's sources are repeated to one length, which leaves the largest as it is."""
+        seen = [[a for a, link in self.graph.pred[b].items() if "veto" not in link] for b in neurons]
+        sources = sorted(set().union(*seen), key=self._place.__getitem__) or [next(iter(self._place))]
+        column, most = {name: number for number, name in enumerate(sources)}, max(1, *map(len, seen))
+        ONNX_NUMBERS.check(most * len(neurons))
+        columns = [np.resize([column[name] for name in names] or [0], most) for names in seen]
+        candidates = self.apply("Gather", self._outputs_of(sources), columns, axis=1)
+        largest = self.apply("ReduceMax", candidates, axes=[2], keepdims=0)
+        return self.apply("Where", list(map(bool, seen)), largest, 0.0)
+
+    def _dense(self, neurons: list[str], nodes: list[dict[str, Any]], kind: kinds.Kind, study: Study) -> str:
         sources, weights = self._matrix(neurons, "weight")
         x = self._outputs_of(sources)
         if kind.code == kinds.GAUSSIAN:
@@ -182,7 +237,7 @@ class _OnnxWriter:
                 raise ModelError(
                     message, study.place, "use another kind, or give this one its `onnx_operator`"
                 )
-        self._keep(self._vetoed(out, neurons), neurons)
+        return out
 
     def _matrix(self, neurons: list[str], key: str) -> tuple[list[str], Floats]:
         """The sources whose links have this key, and its values as [source, neuron], or NaN for no link."""
