@@ -111,6 +111,8 @@ class Settling(FlatPatterns):
             self.settle(wiring, buffers, phase == 1)
             if phase == 0:
                 judged = assess(wiring, buffers, self.margin, 1)
+        for k in range(len(buffers.carried) if self.taught else 0):  # it may have ended in mid-change
+            buffers.carried[k] = buffers.out[wiring.source[k]]
         return judged
 
     @kernel
