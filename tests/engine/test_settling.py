@@ -166,15 +166,14 @@ def test_a_gradient_is_refused():
 
 def test_hebb_goes_by_the_last_state_of_a_network_that_does_not_come_to_rest():
     graph, updates = nx.DiGraph(settle=Settle(order="together", ticks=5)), []
-    graph.add_node("x", role="input")
+    graph.add_nodes_from(["x", "unheard"], role="input")  # so that y's sources are scattered
     graph.add_node("h", role="hidden", kind="linear", threshold=-1.0)
     graph.add_node("y", role="output", kind="linear", threshold=0.0)
     graph.add_edges_from([("h", "h"), ("h", "y")], weight=1.0, delayed=True)
     graph.add_edge("y", "h", weight=0.0, delayed=True)
-    graph.add_node("z", role="output", kind="linear", threshold=0.0)
-    graph.add_edge("x", "z", weight=0.0)
+    graph.add_edge("x", "y", weight=0.0)
     circuit = compile_graph(graph)
     free = circuit.parameters.is_weight & circuit.parameters.entering(np.array(circuit.names) == "y")
-    job = job_for(circuit, np.ones((1, 1)), np.ones((1, 2)), free=free, on_update=updates.append)
-    assert learned(Hebb(rate=1.0), job)[free].tolist() == [1 + 5]
+    job = job_for(circuit, np.ones((1, 2)), np.ones((1, 1)), free=free, on_update=updates.append)
+    assert learned(Hebb(rate=1.0), job)[free].tolist() == [0 + 1, 1 + 5]
     assert updates[0].passes[0].previous[circuit.index["h"]] == 5
