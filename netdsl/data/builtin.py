@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 PYTHON = "python"  # the origin of patterns that a program hands over
 FOR_TABLES = (
-    *("inputs", "targets", "ignore", "names", "frequency"),
+    *("inputs", "targets", "ignore", "names", "frequency", "sequence"),
     *("classes", "skip_incomplete", "fill_incomplete", "header"),
 )
 _MOST_CLUSTERS = 6

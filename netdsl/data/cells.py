@@ -65,6 +65,11 @@ def is_missing(cell: str) -> bool:
     return text.lower() in _MISSING or bool(SHEET_ERROR.fullmatch(text))
 
 
+def is_absent(cell: str) -> bool:
+    """Whether a tick's cell says that it has no target."""
+    return is_missing(cell) or cell.strip() == "."
+
+
 def is_gap(cell: str) -> bool:
     """As `is_missing`, with the marks that could be classes anywhere but among numbers."""
     return is_missing(cell) or cell.strip().lower() in _GAPS or cell.strip() == "None"

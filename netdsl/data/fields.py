@@ -8,7 +8,7 @@ from itertools import groupby
 import networkx as nx
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Ints
 from netdsl.data.cells import number
 from netdsl.network.graph import split_name, with_role
 
@@ -32,6 +32,13 @@ class Field:
     @property
     def has_words(self) -> bool:
         return self.is_group or bool(self.classes)
+
+    def codes(self, values: Floats) -> Ints:
+        """From its neurons' values to each pattern's word, as an index into `classes`, or −1."""
+        high = values == 1
+        if len(self.classes) > len(self.neurons):
+            high = np.column_stack([np.isin(values, (0, -1)), high])
+        return np.where(high.sum(axis=1) == 1, high.argmax(axis=1), -1)
 
 
 def fields_of(graph: nx.DiGraph) -> tuple[Field, ...]:
@@ -81,11 +88,7 @@ def in_words(rows: Floats, fields: Sequence[Field]) -> list[list[float | str]]:
         if not field.classes:
             columns.append(values[:, 0].tolist())
             continue
-        high = values == 1
-        if len(field.classes) > len(field.neurons):
-            high = np.column_stack([np.isin(values, (0, -1)), high])
-        codes = np.where(high.sum(axis=1) == 1, high.argmax(axis=1), -1)
-        columns.append(np.array([*field.classes, EMPTY], object)[codes].tolist())
+        columns.append(np.array([*field.classes, EMPTY], object)[field.codes(values)].tolist())
     return list(map(list, zip(*columns, strict=True)))
 
 

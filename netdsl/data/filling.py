@@ -8,7 +8,7 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.fields import Field, spans
-from netdsl.data.patterns import PatternSet
+from netdsl.data.patterns import PatternSet, has_gaps
 from netdsl.errors import DataError
 
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
@@ -36,7 +36,7 @@ def _median(values: Floats, counts: Floats) -> float:
 
 def filled(inputs: Floats, fields: Sequence[Field]) -> Floats:
     """The very same array if it has no gaps."""
-    if not np.isnan(inputs.min(initial=0)):
+    if not has_gaps(inputs):
         return inputs
     gaps = np.isnan(inputs)
     fills = [np.nan if field.fill is None else field.fill for field in fields for _ in field.neurons]

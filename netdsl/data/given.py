@@ -8,14 +8,13 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
 from netdsl.data.cells import loose
 from netdsl.data.fields import in_words
 from netdsl.data.filling import filled
 from netdsl.data.loading import ends_for, source_like
-from netdsl.data.patterns import Ends, Raw
-from netdsl.data.readers.arrays import input_rows, is_frame, read_arrays, read_inputs, target_rows
+from netdsl.data.patterns import Ends, PatternSet, Raw
+from netdsl.data.readers.arrays import as_ticks, input_rows, is_frame, read_arrays, read_inputs, target_rows
 from netdsl.data.readers.columns import (
     ColumnChoice,
     all_matches,
@@ -59,11 +58,19 @@ def source_for(data: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> D
     if targets is not None and source.autoassociate and np.ndim(targets) > 1:
         source = replace(source, autoassociate=False)
     ends = ends_for(source, Ends.of(graph))
+    are_ticks, starts = ends.has_sequences or source.marks_sequences, None
+    if targets is not None:
+        source = replace(source, predict=False)
+    if are_ticks:
+        inputs, targets, starts = as_ticks(inputs, targets, graph)
     if not is_frame(inputs):
-        raw = read_arrays(read_inputs(inputs, graph, ends, source.fill_incomplete), None)
-        if not is_frame(targets):
-            source = replace(source, ignore=None, names=None, frequency=None)
-            return replace(source, given=read_arrays(raw, targets), inputs=None, targets=None, header=None)
+        raw = replace(
+            read_arrays(read_inputs(inputs, graph, ends, source.fill_incomplete), None), starts=starts
+        )
+        if starts is not None or not is_frame(targets):
+            source = replace(source, ignore=None, names=None, frequency=None, sequence=None)
+            raw = read_arrays(raw, targets, are_ticks)
+            return replace(source, given=raw, inputs=None, targets=None, header=None)
         frame = _frame_of_raw(raw, ends)
     elif is_series(inputs) and _is_one_pattern(inputs, source, ends):
         frame = row_of(inputs)
@@ -77,7 +84,11 @@ def source_for(data: Any, sources: Sequence[DataSource], graph: nx.DiGraph) -> D
         heading, ends = prepared(frame.opened()[1], source, ends)
         order = [column - 1 for column in input_columns(heading, source, ends)]
         names = [frame.names[i] for i in order] if frame.names else ends.inputs
-        for option, column in ("names", heading.pattern_names), ("frequency", heading.frequency):
+        for option, column in (
+            ("names", heading.pattern_names),
+            ("frequency", heading.frequency),
+            ("sequence", heading.sequence),
+        ):
             if column is not None:
                 extras[option] = heading.names.get(column, option), frame.columns[column - 1]
         frame = FrameCopy(names, [frame.columns[i] for i in order], frame.index)
@@ -109,14 +120,15 @@ def _frame_of_raw(raw: Raw, ends: Ends) -> FrameCopy:
     return FrameCopy([field.name for field in raw.fields], columns)
 
 
-def inputs_of(table: Any, sources: Sequence[DataSource], graph: nx.DiGraph, ends: Ends) -> Floats:
+def inputs_of(table: Any, sources: Sequence[DataSource], graph: nx.DiGraph, ends: Ends) -> PatternSet:
     """A row for each of a DataFrame's, whatever its targets: one left out would shift all the answers."""
     if not len(table):
-        return input_rows([], graph)
+        return PatternSet(input_rows([], graph))
     source = replace(source_for(table, sources, graph), classes=None, autoassociate=False)
     assert isinstance(source.given, FrameCopy)
     raw = _frame_inputs(source.given, replace(source, skip_incomplete=False, frequency=None), ends)
-    return filled(recoded(as_neurons(raw, ends.fields), source, ends, "the data frame").inputs, ends.fields)
+    raw = recoded(as_neurons(raw, ends.fields), replace(source, predict=False), ends, "the data frame")
+    return PatternSet(filled(raw.inputs, ends.fields), starts=raw.starts)
 
 
 def _is_one_pattern(series: Any, source: DataSource, ends: Ends) -> bool:
@@ -177,6 +189,7 @@ def _joined(
         ignore=None,
         names=numbers.get("names"),
         frequency=numbers.get("frequency"),
+        sequence=numbers.get("sequence"),
         inputs=as_option(range(1, first)),
         targets=None if source.autoassociate else as_option(range(first, first + count)),
         like=None,

@@ -11,8 +11,8 @@ import numpy as np
 
 from netdsl.data.filling import filled
 from netdsl.data.loading import load_data
-from netdsl.data.patterns import Ends, PatternSet
-from netdsl.data.readers.arrays import input_rows, is_frame, read_inputs
+from netdsl.data.patterns import Ends, PatternSet, has_sequences
+from netdsl.data.readers.arrays import as_ticks, input_rows, is_frame, read_inputs
 from netdsl.data.recoding import bipolar_inputs, typed_bipolar
 from netdsl.data.source import DataSource
 from netdsl.data.words import as_neurons
@@ -26,6 +26,7 @@ class InputReader:
         self._bipolar, self._fills = bool(own and own.bipolar), bool(own and own.fill_incomplete)
         inputs = (node for node in graph.nodes.values() if node["role"] == "input")
         self._only_numbers = not any("class" in node for node in inputs)
+        self._has_sequences = has_sequences(graph)
 
     def __call__(self, inputs: Any) -> PatternSet:
         """A `PatternSet` passes as it is."""
@@ -34,7 +35,13 @@ class InputReader:
         if not isinstance(inputs, list | np.ndarray) and is_frame(inputs):
             from netdsl.data.given import inputs_of
 
-            return self._patterns(inputs_of(inputs, self._sources, self._graph, self._ends))
+            return self._worded(inputs_of(inputs, self._sources, self._graph, self._ends))
+        if not self._has_sequences:
+            return self._typed(inputs)
+        inputs, _, starts = as_ticks(inputs, None, self._graph)
+        return replace(self._typed(inputs), starts=starts)
+
+    def _typed(self, inputs: Any) -> PatternSet:
         if self._only_numbers:
             try:
                 rows = input_rows(inputs, self._graph)
@@ -47,11 +54,11 @@ class InputReader:
         rows = as_neurons(raw, self._ends.fields).inputs
         if self._bipolar:
             rows = bipolar_inputs(rows, "a pattern") if raw.fields else typed_bipolar(rows)
-        return self._patterns(filled(rows, self._ends.fields))
+        return self._worded(PatternSet(filled(rows, self._ends.fields)))
 
-    def _patterns(self, rows: Any) -> PatternSet:
+    def _worded(self, patterns: PatternSet) -> PatternSet:
         fields = self._ends.fields
-        return PatternSet(rows, fields=fields if any(field.classes for field in fields) else ())
+        return replace(patterns, fields=fields if any(field.classes for field in fields) else ())
 
     @cached_property
     def _ends(self) -> Ends:

@@ -20,8 +20,9 @@ from netdsl.data.recoding import (
     refuse_order_in_doubt,
     resolve_classes,
 )
+from netdsl.data.sequences import from_next_tick
 from netdsl.data.source import BlockRow, DataSource
-from netdsl.data.splitting import Split, has_changed, refuse_leaks, strata
+from netdsl.data.splitting import SequenceSplit, Split, has_changed, refuse_leaks, strata
 from netdsl.data.typed import is_by_neuron, read_typed
 from netdsl.data.words import as_neurons, resolve_fields
 from netdsl.errors import DataError, NetError, Place, counted, listed
@@ -41,16 +42,27 @@ class DataLoader:
         refuse_half_bipolar(sources, raws)  # the same numbers must mean the same in all the sets
         refuse_order_in_doubt(sources, raws)
         chosen = [name for source in sources for name in source.classes or ()]
+        words = self._fields[0].classes if len(self._fields) == 1 else ()
+        if any(s.predict for s in sources) and not ends.classes and len(words) == max(2, len(ends.outputs)):
+            ends = replace(ends, classes=words)
         with _at(next((s.place for s, raw in zip(sources, raws, strict=True) if raw.labels), None)):
             self._classes = resolve_classes(raws, ends, chosen)
         self._notes = tuple(
             f"{source.title}: {note}" for source, raw in zip(sources, raws, strict=True) for note in raw.notes
         )
-        self._wholes: list[tuple[DataSource, PatternSet, Split | None]] = []
+        self._wholes: list[tuple[DataSource, PatternSet, Split | SequenceSplit | None]] = []
         for source, raw in zip(sources, raws, strict=True):
             with _at(source.place):
-                split = Split(raw, source.split, source.parts) if source.split else None
-                self._wholes.append((source, self._patterns(raw), split))
+                whole = self._patterns(raw)
+                self._wholes.append((source, whole, self._split(source, raw, whole)))
+
+    def _split(self, source: DataSource, raw: Raw, whole: PatternSet) -> Split | SequenceSplit | None:
+        if not source.split:
+            return None
+        if self._ends.has_sequences or source.marks_sequences or raw.starts is not None:
+            return SequenceSplit(whole, source.split, source.parts)
+        kinds = strata(raw.labels, raw.targets) if raw.owners is None else None
+        return Split(len(whole), kinds, source.split, source.parts)
 
     def load(self, seed: int) -> Data:
         """`seed` serves the statements that have none of their own."""
@@ -71,11 +83,11 @@ class DataLoader:
                     )
             sources.append(source)
             sets.update(parts)
-        refuse_leaks(sources, sets)
+        refuse_leaks(sources, sets, self._ends.has_sequences)
         return Data(sets, self._classes, notes, fields)
 
     def _deal(
-        self, source: DataSource, whole: PatternSet, split: Split | None, seed: int
+        self, source: DataSource, whole: PatternSet, split: Split | SequenceSplit | None, seed: int
     ) -> dict[str, PatternSet]:
         seed = seed if source.seed is None else source.seed
         if seed != 0 and source.is_drawn:
@@ -95,7 +107,8 @@ class DataLoader:
 
     def _recoded(self, raw: Raw, source: DataSource) -> Raw:
         with _at(source.place):
-            raw = recoded(as_neurons(raw, self._fields), source, self._ends, source.title)
+            raw = replace(as_neurons(raw, self._fields), fields=self._fields)
+            raw = recoded(raw, source, self._ends, source.title)
         if raw.labels and raw.targets is None and self._ends.competing:
             names = raw.labels.names
             note = f"{counted(len(names), 'class', 'classes')} only as labels: {listed(names)}"
@@ -104,23 +117,28 @@ class DataLoader:
 
     def _patterns(self, raw: Raw) -> PatternSet:
         fields = self._fields if any(field.classes for field in self._fields) else ()
-        patterns = PatternSet(raw.inputs, raw.targets, None, raw.names, raw.frequency, raw.frequency, fields)
-        if raw.labels is None:
+        patterns = PatternSet(
+            raw.inputs, raw.targets, None, raw.names, raw.frequency, raw.frequency, fields, raw.starts
+        )
+        if raw.labels is None or not raw.labels.names:
             return patterns
         targets, names = raw.targets, list(raw.labels.names)
         if targets is None and not self._ends.competing:
-            targets = class_targets(raw.labels, self._classes, self._ends)
+            targets = class_targets(raw, self._classes, self._ends)
             as_written = {class_name(name): name for name in self._classes}
             names = [as_written[name] for name in names]
-        return replace(patterns, targets=targets, classes=tuple(np.array(names, object)[raw.labels.codes]))
+        classes = tuple(np.array([*names, ""], object)[raw.labels.codes]) if raw.owners is None else None
+        return replace(patterns, targets=targets, classes=classes)
 
 
 def _finished(patterns: PatternSet, source: DataSource, fields: Sequence[Field]) -> PatternSet:
-    """With what depends on the split: its gaps filled, and its classes balanced."""
+    """With what depends on the split: its gaps filled, its ticks predicted, and its classes balanced."""
     if (inputs := filled(patterns.inputs, fields)) is not patterns.inputs:
-        patterns = replace(
-            patterns, inputs=inputs, targets=inputs if source.autoassociate else patterns.targets
-        )
+        targets = inputs if source.makes_targets and patterns.targets is not None else patterns.targets
+        patterns = replace(patterns, inputs=inputs, targets=targets)
+    if source.predict and patterns.targets is not None:
+        patterns = from_next_tick(patterns)
+    patterns = patterns.unlabelled_if_empty()
     if patterns.frequency is not None and not patterns.frequency.any():
         raise DataError("every pattern of a set has the frequency 0", fix="delete the rows that never occur")
     if not source.balanced or (source.like and patterns.targets is None):
@@ -129,6 +147,7 @@ def _finished(patterns: PatternSet, source: DataSource, fields: Sequence[Field])
     if kinds is None:
         raise DataError(f"{source.title} has no classes to balance", fix="leave out `balanced`")
     counts = np.ones(len(patterns)) if patterns.frequency is None else patterns.frequency
+    counts = counts if patterns.targets is None else counts * patterns.has_target
     totals = np.bincount(kinds, counts)
     shares = counts / np.where(totals > 0, totals, 1)[kinds]
     return replace(patterns, weights=shares * counts.sum() / np.count_nonzero(totals))
@@ -231,17 +250,41 @@ def _read_block(rows: Sequence[BlockRow], source: DataSource, ends: Ends) -> Raw
         raw = Raw(np.array([row.inputs for row in rows], np.float64))
     else:
         raw = read_typed([row.inputs for row in rows], ends, source.fill_incomplete, places.__getitem__)
-    for row in rows:
-        _check_targets(row, rows[0], ends)
+    with_targets = [row for row in rows if not _is_absent(row)]
+    for row in with_targets:
+        _check_targets(row, with_targets[0], ends)
     if any(row.name is not None for row in rows):
         raw = replace(raw, names=tuple(row.name or "" for row in rows))
-    written = [row.targets for row in rows if row.targets is not None]
-    if not written:
+    elif not only_numbers and all(isinstance(item, str) for row in rows for item in row.inputs):
+        raw = replace(raw, names=tuple(" ".join(map(str, row.inputs)) for row in rows))
+    if any(row.starts_sequence for row in rows):
+        raw = replace(raw, starts=np.array([row.starts_sequence for row in rows]))
+    if rows[0].targets is None:
         return raw
-    if any(isinstance(target, str) for target in written):
-        names = [target if isinstance(target, str) else repr(float(target[0])) for target in written]
-        return replace(raw, labels=Labels.of(names), place=places.__getitem__)
-    return replace(raw, targets=np.array(written, np.float64), place=places.__getitem__)
+    if not any(map(_names_classes, rows)):
+        return replace(raw, targets=np.array([row.targets for row in rows], float), place=places.__getitem__)
+    classes = [_classes(row) for row in rows]
+    owners = np.repeat(np.arange(len(rows)), list(map(len, classes)))
+    return replace(
+        raw,
+        labels=Labels.of([name for names in classes for name in names]),
+        owners=owners if len(owners) > len(rows) else None,
+        place=lambda index: places[owners[index]],
+    )
+
+
+def _names_classes(row: BlockRow) -> bool:
+    return row.targets is not None and isinstance(row.targets[0] if row.targets else "", str)
+
+
+def _is_absent(row: BlockRow) -> bool:
+    return isinstance(row.targets, tuple) and all(target is None for target in row.targets)
+
+
+def _classes(row: BlockRow) -> Sequence[str | float | None]:
+    if isinstance(row.targets, str):
+        return [row.targets]
+    return [None] if _is_absent(row) else row.targets or ()
 
 
 def _check_inputs(row: BlockRow, ends: Ends) -> None:
@@ -271,4 +314,4 @@ def _check_targets(row: BlockRow, first: BlockRow, ends: Ends) -> None:
 
 
 def _width(row: BlockRow) -> int:
-    return 1 if isinstance(row.targets, str) else len(row.targets or ())
+    return 1 if _names_classes(row) else len(row.targets or ())

@@ -12,7 +12,7 @@ from netdsl.data.cells import class_name, number
 from netdsl.data.fields import Field, fields_of, in_words, set_fields
 from netdsl.errors import Place
 from netdsl.limits import CELLS, PATTERNS
-from netdsl.network.graph import classes, groups, set_classes, with_role
+from netdsl.network.graph import classes, groups, has_delays, set_classes, with_role
 from netdsl.network.kinds import KINDS
 
 Headers = tuple[list[str] | None, list[str] | None]  # of a table's inputs and targets, if each has its own
@@ -24,18 +24,20 @@ class PatternSet:
     """A row per pattern, in the user's own units; columns follow the neurons as declared."""
 
     inputs: Floats
-    targets: Floats | None = None  # None if unlabelled, or if the classes only label a map
-    classes: tuple[str, ...] | None = None  # each pattern's class, where the data names one
+    targets: Floats | None = None  # None if unlabelled, or if the classes only label a map; NaN is no target
+    classes: tuple[str, ...] | None = None  # each pattern's class or "", where the data names one
     names: tuple[str, ...] | None = None
     frequency: Floats | None = None  # how many times each pattern occurs
     weights: Floats | None = None  # what each counts for in E: its frequency, times its class's balance
     fields: tuple[Field, ...] = ()  # only where some inputs are words
+    starts: Mask | None = None  # which patterns begin a sequence; by default only the first does
+    history: Floats | None = None  # the inputs of the ticks that lead up to the first pattern
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     def take(self, rows: Ints) -> "PatternSet":
-        """A copy of these patterns, counted from 0."""
+        """A copy of these patterns, counted from 0. A new sequence starts wherever some are left out."""
         return PatternSet(
             self.inputs[rows],
             _rows(self.targets, rows),
@@ -44,7 +46,38 @@ class PatternSet:
             _rows(self.frequency, rows),
             _rows(self.weights, rows),
             self.fields,
+            _starts_among(self.starts, rows),
+            self.history if len(rows) and rows[0] == 0 else None,
         )
+
+    def with_history(self, row: int) -> "PatternSet":
+        """One pattern, which a network with delayed links answers as it does within this set."""
+        rows = self.sequence_of(row)
+        history = self.inputs[rows[0] : row]
+        if self.history is not None and rows[0] == 0:
+            history = np.concatenate([self.history, history])
+        return replace(self.take(rows[-1:]), history=history if len(history) else None)
+
+    def sequence_of(self, row: int) -> Ints:
+        """The rows from the start of its sequence up to this one."""
+        return np.arange(np.flatnonzero(self.firsts[: row + 1])[-1], row + 1)
+
+    @cached_property
+    def firsts(self) -> Mask:
+        """Which patterns begin a sequence, written out."""
+        firsts = np.zeros(len(self), bool) if self.starts is None else self.starts.copy()
+        firsts[:1] = True
+        return firsts
+
+    @cached_property
+    def has_target(self) -> Mask:
+        """Per pattern: for some output."""
+        return np.zeros(len(self), bool) if self.targets is None else with_target(self.targets)
+
+    def unlabelled_if_empty(self) -> "PatternSet":
+        """With no targets at all, if each is absent."""
+        is_empty = self.targets is not None and not self.has_target.any()
+        return replace(self, targets=None, classes=None) if is_empty else self
 
     @property
     def worded(self) -> Mask:
@@ -55,6 +88,25 @@ class PatternSet:
     def in_words(self) -> list[list[float | str]]:
         """The inputs as the user wrote them."""
         return in_words(self.inputs, self.fields)
+
+
+def has_sequences(graph: nx.DiGraph) -> bool:
+    """Whether the network takes its patterns as ticks."""
+    return "settle" not in graph.graph and has_delays(graph)
+
+
+def has_gaps(values: Floats) -> bool:
+    return bool(np.isnan(values.min(initial=0)))
+
+
+def with_target(targets: Floats) -> Mask:
+    """Which patterns have a target for some output."""
+    return ~np.isnan(targets).all(axis=1) if has_gaps(targets) else np.ones(len(targets), bool)
+
+
+def _starts_among(starts: Mask | None, rows: Ints) -> Mask:
+    after_gap = np.diff(rows, prepend=-2) != 1
+    return after_gap if starts is None else after_gap | starts[rows]
 
 
 def _rows(values: Floats | None, rows: Ints) -> Floats | None:
@@ -95,6 +147,8 @@ class Ends:
     output_labels: list[list[str]]  # what else may head their columns: a text for each, classes first
     by_length: frozenset[str]  # the inputs with `scale length`
     weighted: bool  # weights on the inputs are written or learned
+    has_sequences: bool
+    softmax: Mask  # per output
     open_to_words: bool = True  # the data may make words of inputs that have no classes
 
     @classmethod
@@ -114,6 +168,8 @@ class Ends:
             one_each + _labels(graph, outputs),
             frozenset(name for name, node in inputs.items() if node.get("scale") == "length"),
             any("weight" in next(iter(graph.succ[name].values()), ()) for name in inputs),
+            has_sequences(graph),
+            np.array([kind is KINDS["softmax"] for kind in kinds], bool),
         )
 
     @cached_property
@@ -173,20 +229,23 @@ def _labels(graph: nx.DiGraph, names: list[str]) -> list[list[str]]:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """A class for each pattern, as an index into `names`, all of which occur."""
+    """A class for each pattern, as an index into `names`, all of which occur; −1 for none."""
 
     names: tuple[str, ...]
     codes: Ints
 
     @classmethod
-    def of(cls, written: Sequence[str | float]) -> "Labels":
+    def of(cls, written: Sequence[str | float | None]) -> "Labels":
         names: dict[str, int] = {}
-        code = {label: names.setdefault(class_name(label), len(names)) for label in dict.fromkeys(written)}
+        code = {
+            label: -1 if label is None else names.setdefault(class_name(label), len(names))
+            for label in dict.fromkeys(written)
+        }
         return cls(tuple(names), np.fromiter(map(code.__getitem__, written), np.int64, len(written)))
 
     def kept(self, keep: Mask) -> "Labels":
         present, codes = np.unique(self.codes[keep], return_inverse=True)
-        return Labels(tuple(self.names[code] for code in present), codes)
+        return Labels(tuple(self.names[code] for code in present if code >= 0), codes - (present < 0).sum())
 
     def first(self, name: str) -> int:
         """The first pattern of a class."""
@@ -209,6 +268,8 @@ class Raw:
     place: Callable[[int], Place | None] = field(default=lambda _: None)  # of a pattern's target
     names: tuple[str, ...] | None = None
     frequency: Floats | None = None
+    starts: Mask | None = None  # only where the data itself marks sequences
+    owners: Ints | None = None  # where patterns have several classes: the pattern of each of the `labels`
     # Until `words.as_neurons`, `inputs` has a column for each field, and in some an index into `words`.
     fields: tuple[Field, ...] = ()
     words: dict[int, tuple[str, ...]] = field(default_factory=dict)

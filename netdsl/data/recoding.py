@@ -1,5 +1,6 @@
 """Fits raw patterns to a network: `classes`, `bipolar`, `autoassociate`, and targets for classes."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,8 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
 from netdsl.data.cells import class_name, class_order, gist, number, quoted
-from netdsl.data.patterns import Ends, Labels, Raw, check_size
+from netdsl.data.patterns import Ends, Labels, Raw, check_size, has_gaps
+from netdsl.data.sequences import as_own_targets
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, Place, counted, listed, nearest, offer
 
@@ -25,13 +27,22 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
     built_in = isinstance(source.origin, str) and source.origin != PYTHON
     lone = raw.targets is not None and raw.targets.shape[1] == 1 and not built_in
     if raw.targets is not None and lone and (ends.numbers_are_classes() or source.classes):
-        raw = replace(raw, targets=None, labels=Labels.of(raw.targets[:, 0].tolist()))
+        written = [None if math.isnan(target) else target for target in raw.targets[:, 0].tolist()]
+        raw = replace(raw, targets=None, labels=Labels.of(written))
+    if raw.owners is not None and (ends.softmax.any() or ends.competing or len(ends.outputs) == 1):
+        raise DataError(
+            "this pattern has several classes, but the outputs can give only one",
+            raw.place(int(np.argmax(np.diff(raw.owners) == 0))),
+            "declare a `logistic` output for each class; a class of several words goes in quotes",
+        )
     if source.classes:
-        raw = _only(raw, source, title)
+        raw = _only(raw, source, ends, title)
     if source.bipolar:
         raw = replace(raw, inputs=bipolar_inputs(raw.inputs, title))
     if source.autoassociate:
         raw = replace(raw, targets=raw.inputs, truth=False)
+    if source.predict:
+        raw = as_own_targets(replace(raw, targets=None, labels=None) if built_in else raw, title)
     if raw.targets is None:
         return raw
     if raw.targets.shape[1] != len(ends.outputs):
@@ -43,10 +54,22 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
             f"but the network has {counted(len(ends.outputs), 'output')}",
             fix=f"declare as many, such as `output {f'y[{width}]' if width > 1 else 'y'}: …`",
         )
-    if raw.truth or (source.bipolar and not source.autoassociate and np.isin(raw.targets, (0, 1)).all()):
+    if ends.softmax.any() and not source.makes_targets and has_gaps(raw.targets):
+        absent = np.isnan(raw.targets[:, ends.softmax])
+        if (partial := absent.any(axis=1) & ~absent.all(axis=1)).any():
+            raise DataError(
+                f"pattern {partial.argmax() + 1:,} has targets for only some of the softmax outputs",
+                raw.place(int(partial.argmax())),
+                "give a target for each, or `.` for each",
+            )
+    if raw.truth or (source.bipolar and not source.makes_targets and _is_binary(raw.targets)):
         low = np.where(ends.least < 0, -1.0, 0.0) if source.bipolar else ends.low
-        return replace(raw, targets=np.where(raw.targets == 1, 1.0, low))
+        return replace(raw, targets=np.where(raw.targets <= 0, low, raw.targets))
     return raw
+
+
+def _is_binary(targets: Floats) -> bool:
+    return bool((np.isin(targets, (0, 1)) | np.isnan(targets)).all())
 
 
 def typed_bipolar(inputs: Floats) -> Floats:
@@ -86,11 +109,17 @@ def refuse_half_bipolar(sources: Sequence[DataSource], raws: Sequence[Raw]) -> N
             )
 
 
-def _only(raw: Raw, source: DataSource, title: str) -> Raw:
+def _only(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
     if raw.labels is None:
         if source.like:
             return raw
         raise DataError(f"{title} has no classes to choose from", fix="leave out `classes`")
+    if raw.owners is not None or source.marks_sequences or ends.has_sequences:
+        why = "have several classes" if raw.owners is not None else "are the ticks of sequences"
+        raise DataError(
+            f"`classes` leaves patterns out, but those of {title} {why}",
+            fix="leave out `classes` here; on the outputs, it names what they stand for",
+        )
     names = raw.labels.names
     wanted = set(map(class_name, source.classes or ()))
     unknown = sorted(wanted.difference(names))
@@ -98,7 +127,7 @@ def _only(raw: Raw, source: DataSource, title: str) -> Raw:
         raise DataError(
             f"{title} has no class {quoted(unknown[0])}", fix=raw.hint or offer(unknown[0], names)
         )
-    keep = np.array([name in wanted for name in names])[raw.labels.codes]
+    keep = np.array([*(name in wanted for name in names), False])[raw.labels.codes]
     note = f"kept the {keep.sum():,} of {len(keep):,} patterns in the classes {listed(sorted(wanted))}"
     return replace(raw.kept(keep), notes=(*raw.notes, note))
 
@@ -121,7 +150,7 @@ def resolve_classes(raws: Sequence[Raw], ends: Ends, chosen: Sequence[str] = ())
     """The outputs' own classes if they have any, else those of the data. `chosen` were named in options."""
     labelled = [raw for raw in raws if raw.labels]
     _refuse_twins(labelled, set(map(class_name, (*ends.classes, *chosen))))
-    taught = [raw for raw in labelled if raw.targets is None]
+    taught = [raw for raw in labelled if raw.targets is None and raw.labels and raw.labels.names]
     if ends.competing or not taught:
         return ends.classes
     counts = _counts(taught)
@@ -137,20 +166,27 @@ def resolve_classes(raws: Sequence[Raw], ends: Ends, chosen: Sequence[str] = ())
     return names
 
 
-def class_targets(labels: Labels, classes: Sequence[str], ends: Ends) -> Floats:
-    """High for each pattern's own class and low for the others."""
+def class_targets(raw: Raw, classes: Sequence[str], ends: Ends) -> Floats:
+    """High for each pattern's own classes and low for the others."""
+    labels = raw.labels
+    assert labels
     check_size(len(labels.codes), len(ends.outputs))
     index = {class_name(name): i for i, name in enumerate(classes)}
-    own = np.array([index[name] for name in labels.names])[labels.codes]
+    own = np.array([*(index[name] for name in labels.names), -1])[labels.codes]
     stands_for = np.arange(len(classes)) if len(ends.outputs) > 1 else np.array([1])
-    return np.where(own[:, None] == stands_for, 1.0, ends.low)
+    targets = np.where(own[:, None] == stands_for, 1.0, ends.low)
+    targets[own < 0] = np.nan
+    if raw.owners is None:
+        return targets
+    return np.maximum.reduceat(targets, np.unique(raw.owners, return_index=True)[1])
 
 
 def _counts(raws: Sequence[Raw]) -> Counter[str]:
     counts: Counter[str] = Counter()
     for raw in raws:
         if raw.labels:
-            counts.update(dict(zip(raw.labels.names, np.bincount(raw.labels.codes).tolist(), strict=True)))
+            sizes = np.bincount(raw.labels.codes + 1)[1:].tolist()
+            counts.update(dict(zip(raw.labels.names, sizes, strict=True)))
     return counts
 
 

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import PatternSet
+from netdsl.data.patterns import PatternSet, has_gaps
 from netdsl.errors import DataError, ModelError
 from netdsl.network.attributes import FITTED
 from netdsl.network.graph import groups, with_role
@@ -43,7 +43,7 @@ def fit_unasked(
 ) -> Fitted:
     """For a statement with no `scale`: `standard`, but one `range` for all the pixels of a grid."""
     figures, column = _figures(values, counts), {name: i for i, name in enumerate(names)}
-    grids = [group.members for group in groups(names).values() if len(group.shape) == 2]
+    grids = [group.members for group in groups(names).values() if len(group.shape) > 1]
     for grid in grids:
         pixels = [column[name] for name in grid]
         figures["min"][pixels], figures["max"][pixels] = (
@@ -84,6 +84,9 @@ def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
     """As if each row were written out `counts` times."""
     if counts is not None:
         values, counts = values[counts > 0], counts[counts > 0]
+    if has_gaps(values):
+        columns = [_figures_of_present(column, counts) for column in values.T]
+        return {key: np.concatenate([column[key] for column in columns]) for key in columns[0]}
     least, most = values.min(axis=0), values.max(axis=0)
     with np.errstate(over="ignore", invalid="ignore"):
         spread = most - least
@@ -94,6 +97,14 @@ def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
         squares = sum((np.square((block - mean) / unit) * each).sum(axis=0) for block, each in blocks)
         sd = unit * np.sqrt(squares / times.sum())
     return {"min": least, "max": most, "spread": spread, "mean": mean, "sd": sd}
+
+
+def _figures_of_present(column: Floats, counts: Floats | None) -> dict[str, Floats]:
+    """An output that never has a target counts as a constant 0."""
+    present = ~np.isnan(column)
+    if not present.any():
+        return _figures(np.zeros((1, 1)), None)
+    return _figures(column[present, None], None if counts is None else counts[present])
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +133,8 @@ class _Linear:
         with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             result = values - self.offset
             result /= self.spread
-        result[..., self.spread == 0] = 0
+        constant = self.spread == 0
+        result[..., constant] = np.where(np.isnan(values[..., constant]), np.nan, 0)
         return result
 
     def back(self, values: Floats) -> Floats:

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
+from netdsl.data.patterns import has_gaps, with_target
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import KINDS
 
@@ -25,8 +26,9 @@ class Judge:
     ) -> "Judge | None":
         """None where accuracy does not exist, as the task does not tell classes apart."""
         kinds = [graph.nodes[name]["kind"] for name in with_role(graph, "output")]
-        judge = cls.of_two_values(targets_of_all_sets, kinds, has_classes)
-        if judge and (has_classes or classes(graph) or judge._tells_classes(targets_of_all_sets, kinds)):
+        sets = list(map(_present, targets_of_all_sets))
+        judge = cls.of_two_values(sets, kinds, has_classes)
+        if judge and (has_classes or classes(graph) or judge._tells_classes(sets, kinds)):
             return judge
         return None
 
@@ -35,17 +37,20 @@ class Judge:
         cls, targets_of_all_sets: Sequence[Floats], kinds: Sequence[str], has_classes: bool = False
     ) -> "Judge | None":
         """None if an output has more than two target values, or one whose other cannot be known."""
-        sets = [targets for targets in targets_of_all_sets if len(targets)]
+        sets = [targets for targets in map(_present, targets_of_all_sets) if len(targets)]
         if not sets:
             return None
-        low = np.min([targets.min(axis=0) for targets in sets], axis=0)
-        high = np.max([targets.max(axis=0) for targets in sets], axis=0)
-        if not all(((targets == low) | (targets == high)).all() for targets in sets):
+        low = np.fmin.reduce([np.fmin.reduce(targets) for targets in sets])
+        high = np.fmax.reduce([np.fmax.reduce(targets) for targets in sets])
+        if any(((targets > low) & (targets < high)).any() for targets in sets):
             return None
         usual_low = np.array([KINDS[kind].low for kind in kinds])
+        low, high = np.where(np.isnan(low), usual_low, low), np.where(np.isnan(high), 1.0, high)
         if (low == high).any() and not _complete(low, high, usual_low, has_classes):
             return None
-        one_hot = len(low) > 1 and all(((targets == high).sum(axis=1) == 1).all() for targets in sets)
+        one_hot = len(low) > 1 and all(
+            ((targets == high).sum(axis=1) == 1).all() and not has_gaps(targets) for targets in sets
+        )
         return cls(low, high, one_hot)
 
     def _tells_classes(self, sets: Sequence[Floats], kinds: Sequence[str]) -> bool:
@@ -67,16 +72,24 @@ class Judge:
         return True
 
     def correct(self, outputs: Floats, targets: Floats) -> Mask:
-        """For each pattern, whether it is answered correctly."""
+        """For each pattern, whether it is answered correctly. Where there is no target, any answer is."""
         wanted = targets == self.high
         if self.one_hot:
-            return _most_active(outputs) == wanted.argmax(axis=1)
+            return (_most_active(outputs) == wanted.argmax(axis=1)) | ~with_target(targets)
         middle = self.low / 2 + self.high / 2
-        return np.all(np.where(wanted, outputs > middle, outputs < middle), axis=1)
+        return np.all(np.where(wanted, outputs > middle, outputs < middle) | np.isnan(targets), axis=1)
 
     def accuracy(self, outputs: Floats, targets: Floats, counts: Floats | None = None) -> float:
         """`counts` are the patterns' frequencies."""
+        if has_gaps(targets):
+            counts = with_target(targets) * (1.0 if counts is None else counts)
+        if counts is not None and not counts.any():
+            return 0.0
         return float(np.average(self.correct(outputs, targets), weights=counts))
+
+
+def _present(targets: Floats) -> Floats:
+    return targets[with_target(targets)] if has_gaps(targets) else targets
 
 
 def predicted(outputs: Floats, graph: nx.DiGraph, judge: Judge | None = None) -> Ints:
@@ -89,6 +102,12 @@ def predicted(outputs: Floats, graph: nx.DiGraph, judge: Judge | None = None) ->
     kind = KINDS[graph.nodes[with_role(graph, "output")[0]]["kind"]]
     middle = (judge.low[0] + judge.high[0] if judge else kind.low + 1) / 2
     return np.where(outputs[:, 0] > middle, 1, np.where(outputs[:, 0] < middle, 0, -1))
+
+
+def active(outputs: Floats, graph: nx.DiGraph) -> Mask:
+    """Where a pattern may have several classes: the outputs that are above their midpoint."""
+    low = np.array([KINDS[graph.nodes[name]["kind"]].low for name in with_role(graph, "output")])
+    return outputs > (low + 1) / 2
 
 
 def _most_active(outputs: Floats) -> Ints:

@@ -12,7 +12,7 @@ from netdsl.options import declared, option
 
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
-_FOR_ANY = ("split", "bipolar", "autoassociate", "balanced")
+_FOR_ANY = ("split", "bipolar", "autoassociate", "predict", "balanced")
 _FOR_TRAINED = ("seed", "fingerprint")
 _FOR_FILES = (*FOR_TABLES, "encoding", "sheet")
 _FOR_BLOCKS = ("classes", "fill_incomplete")
@@ -43,11 +43,13 @@ class DataSource:
     ignore: Columns | None = option(None, "leave these columns out")
     names: str | int | None = option(None, "the column that names the patterns")
     frequency: str | int | None = option(None, "the column that says how many times each pattern counts")
+    sequence: str | int | None = option(None, "the column in which a change starts a new sequence")
     classes: tuple[str, ...] | None = option(None, "keep only these classes")
     count: int | None = option(None, "how many points built-in data draws", least=1)
     noise: float | None = option(None, "the deviation of the noise on built-in data", least=0)
     bipolar: bool = option(False, "recode 0 and 1 as −1 and 1")
     autoassociate: bool = option(False, "the inputs are also the targets")
+    predict: bool = option(False, "each pattern's targets are the next one's inputs")
     skip_incomplete: bool = option(False, "leave out rows with an empty cell, and say which")
     fill_incomplete: bool = option(False, "an empty input gets the training set's median")
     balanced: bool = option(False, "each class counts the same in E")
@@ -87,7 +89,25 @@ class DataSource:
     @property
     def aside(self) -> Columns:
         """The columns that are neither inputs nor targets."""
-        return (*(self.ignore or ()), *(each for each in (self.names, self.frequency) if each is not None))
+        single = self.names, self.frequency, self.sequence
+        return (*(self.ignore or ()), *(each for each in single if each is not None))
+
+    @property
+    def makes_targets(self) -> bool:
+        """Of the inputs, so that it needs no columns for them."""
+        return self.autoassociate or self.predict
+
+    @property
+    def marks_sequences(self) -> bool:
+        """Whether it says itself that the order of its patterns matters, whatever the network."""
+        has_breaks = isinstance(self.origin, tuple) and any(row.starts_sequence for row in self.origin)
+        return has_breaks or self.predict or self.sequence is not None
+
+    @property
+    def has_several_classes(self) -> bool:
+        """For one pattern."""
+        rows = self.origin if isinstance(self.origin, tuple) else ()
+        return any(isinstance(row.targets, tuple) and isinstance(row.targets[0], str) for row in rows)
 
     @property
     def parts(self) -> tuple[str, ...]:
@@ -116,9 +136,10 @@ class DataSource:
             if getattr(self, word) is not item.default and word not in (*own, *_FOR_ANY, *_FOR_TRAINED):
                 fix = f"leave it out; the options here are {listed((*own, *_FOR_ANY), most=15)}"
                 raise DataError(f"`{word}` does not apply to {self.title}", fix=fix)
-        if self.autoassociate and self.targets is not None:
-            fix = "keep one of them; `inputs` chooses the columns for `autoassociate`"
-            raise DataError("`autoassociate` and `targets` both say what the targets are", fix=fix)
+        first, second, *_ = *(w for w in ("autoassociate", "predict", "targets") if getattr(self, w)), "", ""
+        if second:
+            fix = f"keep one of them; `inputs` chooses the columns for `{first}`"
+            raise DataError(f"`{first}` and `{second}` both say what the targets are", fix=fix)
 
     def _check_split(self, shares: tuple[float, ...]) -> None:
         fix = "write `split 80 20` for train and test, or `split 60 20 20` for train, validation and test"

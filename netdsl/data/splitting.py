@@ -1,13 +1,13 @@
 """Splits patterns into sets by a seed, and fingerprints the sets to notice changes after training."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import Labels, PatternSet, Raw
+from netdsl.data.patterns import Labels, PatternSet
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, counted
 from netdsl.seeds import stream
@@ -22,13 +22,19 @@ _ROWS_AT_ONCE = 4096
 class Split:
     """Shuffles each class, lines the classes up, and deals the patterns out like cards."""
 
-    def __init__(self, raw: Raw, shares: Sequence[float], names: Sequence[str]) -> None:
-        kinds = strata(raw.labels, raw.targets)
+    def __init__(
+        self,
+        count: int,
+        kinds: Ints | None,
+        shares: Sequence[float],
+        names: Sequence[str],
+        noun: str = "pattern",
+    ) -> None:
         if kinds is None:
-            kinds = np.zeros(len(raw.inputs), np.int64)
+            kinds = np.zeros(count, np.int64)
         # Were each lone pattern a class of its own, every seed would deal it alike.
         self._strata = np.where(np.bincount(kinds)[kinds] > 1, kinds, -1)
-        sizes = _sizes(len(raw.inputs), shares, names)
+        sizes = _sizes(count, shares, names, noun)
         turns = np.concatenate([(np.arange(size) + 0.5) / size for size in sizes])
         self._deal = np.repeat(np.arange(len(sizes)), sizes)[np.argsort(turns, kind="stable")]
         self._names = names
@@ -40,16 +46,35 @@ class Split:
         return {name: np.sort(order[self._deal == part]) for part, name in enumerate(self._names)}
 
 
-def _sizes(count: int, shares: Sequence[float], names: Sequence[str]) -> Ints:
+class SequenceSplit:
+    """Deals out whole sequences, by the class of their last tick. A single one is cut, in order."""
+
+    def __init__(self, whole: PatternSet, shares: Sequence[float], names: Sequence[str]) -> None:
+        self._sequence, self._split = np.cumsum(whole.firsts) - 1, None
+        if count := int(self._sequence[-1]):
+            last = whole.take(np.flatnonzero(np.roll(whole.firsts, -1)))
+            kinds = strata(Labels.of(last.classes) if last.classes else None, last.targets)
+            self._split = Split(count + 1, kinds, shares, names, "sequence")
+        else:
+            ends = np.cumsum(_sizes(len(whole), shares, names, "pattern"))
+            self._cuts = dict(zip(names, np.split(np.arange(len(whole)), ends[:-1]), strict=True))
+
+    def rows(self, seed: int) -> dict[str, Ints]:
+        if self._split is None:
+            return self._cuts
+        dealt = self._split.rows(seed)
+        return {name: np.flatnonzero(np.isin(self._sequence, own)) for name, own in dealt.items()}
+
+
+def _sizes(count: int, shares: Sequence[float], names: Sequence[str], noun: str) -> Ints:
     exact = np.array(shares) * count / sum(shares)
     sizes = exact.astype(np.int64)
     sizes[np.argsort(sizes - exact, kind="stable")[: count - sizes.sum()]] += 1
     for name, share, size in zip(names, shares, sizes, strict=True):
         if size == 0:
             raise DataError(
-                f"{100 * share / sum(shares):.3g}% of {counted(count, 'pattern')} "
-                f"leaves the set `{name}` empty",
-                fix="leave out `split`, or use more patterns or a larger share",
+                f"{100 * share / sum(shares):.3g}% of {counted(count, noun)} leaves the set `{name}` empty",
+                fix=f"leave out `split`, or use more {noun}s or a larger share",
             )
     return sizes
 
@@ -57,10 +82,10 @@ def _sizes(count: int, shares: Sequence[float], names: Sequence[str]) -> Ints:
 def strata(labels: Labels | None, targets: Floats | None) -> Ints | None:
     """Patterns with equal targets share a number, if the targets are classes or two-valued."""
     if labels:
-        return labels.codes
+        return labels.codes % (len(labels.names) + 1)  # those with none come last
     if targets is not None:
-        high = targets == targets.max(axis=0)
-        if (high | (targets == targets.min(axis=0))).all():
+        high = targets == np.fmax.reduce(targets)
+        if (high | (targets == np.fmin.reduce(targets)) | np.isnan(targets)).all():
             packed = np.ascontiguousarray(np.packbits(high, axis=1))
             return np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True)[1]
     return None
@@ -82,7 +107,7 @@ def has_changed(source: DataSource, sets: Sets) -> bool:
     return source.fingerprint is not None and source.fingerprint != _fingerprint(source, sets)
 
 
-def refuse_leaks(sources: Sequence[DataSource], sets: Sets) -> None:
+def refuse_leaks(sources: Sequence[DataSource], sets: Sets, as_sequences: bool) -> None:
     """Data may change after training only where the held-back sets are sure to stay unseen."""
     if len(sets) < 2:
         return
@@ -100,8 +125,11 @@ def refuse_leaks(sources: Sequence[DataSource], sets: Sets) -> None:
             continue
         if taught:
             raise _leak(source, f", and so has {taught.title}, so it may hold patterns that were learned")
-        if shared := _in_both(sets[source.name], sets["train"]):
-            raise _leak(source, f", and now shares {counted(shared, 'pattern')} with the training set")
+        whole = as_sequences or source.marks_sequences
+        seen = set(_pieces(sets["train"], whole))
+        if shared := sum(piece in seen for piece in _pieces(sets[source.name], whole)):
+            noun = "sequence" if whole else "pattern"
+            raise _leak(source, f", and now shares {counted(shared, noun)} with the training set")
 
 
 def _leak(source: DataSource, how: str) -> DataError:
@@ -119,7 +147,8 @@ def _fingerprint(source: DataSource, sets: Sets) -> str:
     for patterns in (sets[name] for name in source.parts):
         answers = Labels.of(patterns.classes).codes if patterns.classes else patterns.targets
         digest.update(f"{len(patterns)} patterns".encode())
-        for table in (patterns.inputs, () if answers is None else answers):
+        firsts = patterns.firsts if source.marks_sequences else ()
+        for table in (patterns.inputs, () if answers is None else answers, firsts):
             for start in range(0, len(table), _ROWS_AT_ONCE):
                 digest.update(_rounded(np.asarray(table[start : start + _ROWS_AT_ONCE], float)).tobytes())
     return digest.hexdigest()[:16]
@@ -130,6 +159,8 @@ def _rounded(values: Floats) -> Ints:
     return (bits + (1 << _DROPPED_BITS - 1)) >> _DROPPED_BITS
 
 
-def _in_both(held_back: PatternSet, learned: PatternSet) -> int:
-    seen = {row.tobytes() for row in _rounded(learned.inputs)}
-    return sum(row.tobytes() in seen for row in _rounded(held_back.inputs))
+def _pieces(patterns: PatternSet, as_sequences: bool) -> Iterator[bytes]:
+    """The inputs of each pattern, or of each sequence."""
+    inputs = _rounded(patterns.inputs)
+    pieces = np.split(inputs, np.flatnonzero(patterns.firsts)[1:]) if as_sequences else inputs
+    return (piece.tobytes() for piece in pieces)

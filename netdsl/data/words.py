@@ -76,7 +76,7 @@ def as_neurons(raw: Raw, fields: Sequence[Field]) -> Raw:
             inputs.ravel()[row_starts + span.start + np.maximum(classes, 0)] = classes >= 0
         else:
             inputs[:, span.start] = np.where(classes < 0, 0.5, classes)
-    return replace(raw, inputs=inputs, words={})
+    return replace(raw, inputs=inputs, fields=tuple(fields), words={})
 
 
 def _classes(raw: Raw, column: int, field: Field) -> Ints:

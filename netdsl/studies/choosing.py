@@ -16,7 +16,7 @@ from netdsl.data.builtin import PYTHON
 from netdsl.data.fields import fields_of
 from netdsl.data.inputs import InputReader
 from netdsl.data.loading import load_data
-from netdsl.data.patterns import Data, Ends, PatternSet
+from netdsl.data.patterns import Data, Ends, PatternSet, has_sequences
 from netdsl.data.readers.arrays import is_frame
 from netdsl.data.source import DataSource
 from netdsl.errors import DataError, NetError, UsageError, counted, listed, offer
@@ -57,7 +57,7 @@ def with_data(study: Study, data: Any) -> tuple[Study, Data]:
     )
     if len(sets.sets) == 1:
         source = replace(source, split=None, seed=None, fingerprint=None)
-    options = source.header, source.split, source.bipolar, source.fill_incomplete
+    options = source.header, source.split, source.bipolar, source.fill_incomplete, source.predict
     worth_keeping = source.origin != PYTHON or any(options)
     return replace(study, data=(source,) if worth_keeping else ()), sets
 
@@ -127,7 +127,8 @@ def choose(
     if pattern is None:
         return Choice(name, patterns, source, 0, kin, train)
     row = pattern_row(pattern, name, patterns, source)
-    return Choice(name, patterns.take(np.array([row])), source, row, kin, train)
+    one = patterns.with_history(row) if has_sequences(study.graph) else patterns.take(np.array([row]))
+    return Choice(name, one.unlabelled_if_empty(), source, row, kin, train)
 
 
 def pattern_row(pattern: int | str, name: str, patterns: PatternSet, data: Data) -> int:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import PatternSet
+from netdsl.data.patterns import PatternSet, has_gaps
 from netdsl.data.scoring import Judge
 from netdsl.steps.iterative import PENCIL_PATTERNS
 from netdsl.steps.session import Score
@@ -26,8 +26,13 @@ class Yardstick:
 
     def completed(self, score: Score, patterns: PatternSet, outputs: Floats) -> Score:
         """The score with its `rmse`, `r2`, `recall` and `baseline`."""
+        if not (patterns.has_target.any() and score.patterns):
+            return score
+        if not patterns.has_target.all():
+            patterns, outputs = _with_targets(patterns), outputs[patterns.has_target]
         targets, counts = patterns.targets, patterns.frequency
-        if targets is None or not score.patterns:
+        assert targets is not None
+        if counts is not None and not counts.any():
             return score
         if self.judge is None:
             baseline = None if self._guess is None else _rmse(self._guess, targets, counts)
@@ -35,23 +40,30 @@ class Yardstick:
             return replace(score, rmse=rmse, r2=r2, baseline=baseline)
         baseline = None
         if self._guess is not None:
-            baseline = float(np.average((targets == self._guess).all(axis=1), weights=counts))
+            baseline = float(
+                np.average(((targets == self._guess) | np.isnan(targets)).all(axis=1), weights=counts)
+            )
         return replace(score, recall=self._recall(self.judge, patterns, outputs), baseline=baseline)
+
+    @cached_property
+    def _taught(self) -> PatternSet | None:
+        return _with_targets(self.train) if self.train and self.train.has_target.any() else None
 
     @cached_property
     def _guess(self) -> Floats | None:
         """The training set's mean target, or its commonest."""
-        if self.train is None or (targets := self.train.targets) is None:
+        if self._taught is None or (targets := self._taught.targets) is None:
             return None
         if self.judge is None:
-            return np.average(targets, axis=0, weights=self.train.frequency)
+            return _mean(targets, self._taught.frequency, targets)
         codes = _codes(self.judge, targets)
-        return targets[np.argmax(codes == np.bincount(codes, self.train.frequency).argmax())]
+        commonest = targets[np.argmax(codes == np.bincount(codes, self._taught.frequency).argmax())]
+        return np.where(np.isnan(commonest), self.judge.low, commonest)
 
     def _recall(self, judge: Judge, patterns: PatternSet, outputs: Floats) -> dict[str, float] | None:
         if not (judge.one_hot or len(self.outputs) == 1):
             return None
-        known = patterns if self.train is None or self.train.targets is None else self.train
+        known = self._taught or patterns
         assert known.targets is not None and patterns.targets is not None
         sizes = np.bincount(_codes(judge, known.targets), known.frequency)
         if sizes.sum() <= PENCIL_PATTERNS or sizes.max() < _UNEVEN * sizes[sizes > 0].min():
@@ -64,6 +76,10 @@ class Yardstick:
         return {names[code]: float(found[code] / sizes[code]) for code in np.flatnonzero(sizes)}
 
 
+def _with_targets(patterns: PatternSet) -> PatternSet:
+    return patterns if patterns.has_target.all() else patterns.take(np.flatnonzero(patterns.has_target))
+
+
 def _codes(judge: Judge, targets: Floats) -> Ints:
     """Each pattern's class. Where several outputs may say yes, each combination is one."""
     yes = targets == judge.high
@@ -74,24 +90,38 @@ def _codes(judge: Judge, targets: Floats) -> Ints:
     return np.unique(np.packbits(yes, axis=1), axis=0, return_inverse=True)[1].ravel()
 
 
-def _root_mean_squares(misses: Floats, counts: Floats | None) -> Floats:
-    """For each output. The unit keeps the squares in range."""
-    unit = np.abs(misses).max(axis=0)
-    unit[unit == 0] = 1.0
+def _mean(values: Floats, counts: Floats | None, targets: Floats) -> Floats:
+    """For each output, over the patterns that have a target for it; 0 if none has."""
+    if not has_gaps(targets):
+        return np.average(values, axis=0, weights=counts)
+    weights = ~np.isnan(targets) * (1.0 if counts is None else counts[:, None])
+    totals = weights.sum(axis=0)
+    return (np.where(weights > 0, values, 0) * weights).sum(axis=0) / np.where(totals > 0, totals, 1)
+
+
+def _root_mean_squares(outputs: Floats, targets: Floats, counts: Floats | None) -> Floats:
+    """Of the misses, for each output. The unit keeps the squares in range."""
+    misses = outputs - targets
+    unit = np.fmax.reduce(np.abs(misses))
+    unit[~(unit > 0)] = 1.0
     with np.errstate(invalid="ignore"):
-        return unit * np.sqrt(np.average(np.square(misses / unit), axis=0, weights=counts))
+        return unit * np.sqrt(_mean(np.square(misses / unit), counts, targets))
 
 
 def _rmse(outputs: Floats, targets: Floats, counts: Floats | None) -> float:
-    return math.hypot(*_root_mean_squares(outputs - targets, counts)) / math.sqrt(targets.shape[1])
+    """Each target that is there counts the same."""
+    shares = np.average(~np.isnan(targets), axis=0, weights=counts)
+    misses = _root_mean_squares(outputs, targets, counts)
+    return math.hypot(*misses * np.sqrt(shares)) / math.sqrt(shares.sum())
 
 
 def _r2(outputs: Floats, targets: Floats, counts: Floats | None) -> float | None:
     """The mean over the outputs whose targets vary."""
-    varies = np.ptp(targets if counts is None else targets[counts > 0], axis=0) > 0
+    occurring = targets if counts is None else targets[counts > 0]
+    varies = np.fmax.reduce(occurring) > np.fmin.reduce(occurring)
     if not varies.any():
         return None
-    spread = _root_mean_squares(targets - np.average(targets, axis=0, weights=counts), counts)
+    spread = _root_mean_squares(_mean(targets, counts, targets), targets, counts)
     with np.errstate(over="ignore"):
-        unexplained = np.square(_root_mean_squares(outputs - targets, counts)[varies] / spread[varies])
+        unexplained = np.square(_root_mean_squares(outputs, targets, counts)[varies] / spread[varies])
     return float(1 - unexplained.mean()) if np.isfinite(unexplained).all() else None

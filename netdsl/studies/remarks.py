@@ -124,15 +124,26 @@ class _Case:
         return np.setdiff1d(np.flatnonzero(heard), circuit.outputs)
 
     @cached_property
+    def _sample(self) -> PatternSet:
+        """Ticks must follow on one another."""
+        patterns = self.session.patterns("train")
+        step = 1 if self.session.circuit.has_sequences else 1 + len(patterns) // _SAMPLE
+        return patterns.take(np.arange(0, len(patterns), step)[:_SAMPLE])
+
+    @property
     def _inputs(self) -> Floats:
-        inputs = self.session.patterns("train").inputs
-        return inputs[:: 1 + len(inputs) // _SAMPLE]
+        return self._sample.inputs
 
     def _activity(self, neurons: Ints) -> Floats:
         session = self.session
         compiled = session.compiled or None
         return Simulator(
-            session.circuit, session.values, self._inputs, shown=neurons, compiled=compiled
+            session.circuit,
+            session.values,
+            self._inputs,
+            starts=self._sample.starts,
+            shown=neurons,
+            compiled=compiled,
         )().table
 
     def _names(self, neurons: Ints) -> str:

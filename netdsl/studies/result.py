@@ -121,10 +121,16 @@ class Result(Generic[AnyStudy]):
             kept = "their random start" if session.unset.any() else "what was written"
             notes.append(f"No step trained the values that enter {listed(names)}: they keep {kept}.")
         patterns = session.sets.get("train") or next(iter(session.sets.values()))
-        simulator = Simulator(circuit, session.values, patterns.inputs, compiled=session.compiled or None)
+        simulator = Simulator(
+            circuit,
+            session.values,
+            patterns.inputs,
+            starts=patterns.starts,
+            compiled=session.compiled or None,
+        )
         constant = (np.ptp(simulator().table, axis=0) < _CONSTANT) & (circuit.kind[circuit.outputs] != WINNER)
         if patterns.targets is not None:
-            constant &= np.ptp(patterns.targets, axis=0) > 0
+            constant &= np.fmax.reduce(patterns.targets) > np.fmin.reduce(patterns.targets)
         if constant.any() and len(patterns) > 1:
             names = (circuit.names[n] for n in circuit.outputs[constant])
             notes.append(f"Constant, whatever the pattern: {listed(names)}.")

@@ -2,24 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Ints
+from netdsl.data.inputs import InputReader
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling
-from netdsl.data.scoring import predicted
-from netdsl.engine.simulator import Simulator
+from netdsl.data.scoring import Judge, active, predicted
+from netdsl.engine.simulator import Response, Simulator
 from netdsl.engine.speed.tiers import is_big
-from netdsl.engine.trace import Pass, forward_passes
+from netdsl.engine.trace import Pass, Settled, forward_passes, settlings
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DataError, ModelError, counted
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
 from netdsl.steps.session import rate
-from netdsl.studies.choosing import Choice, input_reader
+from netdsl.studies.choosing import Choice
 from netdsl.studies.study import Study
 from netdsl.studies.table import Table as Table
 from netdsl.studies.units import in_network_units, judge_of, yardstick_of
@@ -30,7 +32,7 @@ class Runner:
 
     def __init__(self, study: Study, without: Sequence[str] = (), compiled: bool | None = None) -> None:
         check_graph(study.graph)
-        circuit = compile_graph(study.graph)
+        circuit = compile_graph(study.graph, study.seed)
         if (unset := np.flatnonzero(np.isnan(circuit.written))).size:
             more = f" and {counted(len(unset) - 1, 'other value')} are" if len(unset) > 1 else " is"
             raise ModelError(
@@ -41,14 +43,18 @@ class Runner:
         self.graph, self.scaling, self._compiled = study.graph, Scaling.of(study.graph), compiled
         self.circuit = circuit.silencing(circuit.numbers(without)) if without else circuit
         self._checks_inputs = bool(np.any(circuit.kind == MCP) or without)
-        self._read = input_reader(study)
+        self._read = InputReader(study.data, study.graph, study.seed)
+        self._several_classes = any(source.has_several_classes for source in study.data)
         self._single: list[Simulator] = []  # kept for the next call with one pattern
 
     def scaled(self, patterns: PatternSet) -> PatternSet:
         return in_network_units(patterns, self.scaling, self.circuit)
 
     def __call__(self, inputs: Any) -> Floats:
-        rows = self._read(inputs)
+        patterns = self._read(inputs)
+        if self.circuit.has_sequences:
+            return self._in_user_units(self.respond(self.scaled(replace(patterns, targets=None))).table)
+        rows = patterns.inputs
         rows = self.scaled(PatternSet(rows)).inputs if self._checks_inputs else self.scaling.inputs(rows)
         if len(rows) != 1:
             return self._in_user_units(self._simulator(rows)().table)
@@ -65,6 +71,18 @@ class Runner:
         compiled = is_big(self.circuit, len(inputs)) if self._compiled is None else self._compiled
         return Simulator(self.circuit, self.circuit.written, inputs, targets, compiled=compiled, **options)
 
+    def respond(self, scaled: PatternSet, shown: Ints | None = None) -> Response:
+        """To patterns in the network's units, after their history."""
+        whole = _after_history(scaled)
+        options = {"shown": shown, "frequencies": whole.weights, "starts": whole.starts}
+        response = self._simulator(whole.inputs, whole.targets, **options)()
+        return replace(response, table=response.table[len(whole) - len(scaled) :])
+
+    def settlings(self, patterns: PatternSet, traced: bool = False) -> list[Settled]:
+        """How each pattern settles, in a network with `settle`."""
+        circuit = self.circuit
+        return settlings(circuit, circuit.written, self.scaled(patterns).inputs, traced, self._compiled)
+
     def _in_user_units(self, outputs: Floats) -> Floats:
         outputs = self.scaling.outputs(outputs)
         if not np.isfinite(outputs).all():
@@ -77,12 +95,14 @@ class Runner:
 
     def passes(self, patterns: PatternSet) -> list[Pass]:
         """Every neuron's net and output, in the network's units."""
-        return forward_passes(self.circuit, self.circuit.written, self.scaled(patterns).inputs)
+        whole = _after_history(self.scaled(patterns))
+        passes = forward_passes(self.circuit, self.circuit.written, whole.inputs, whole.starts)
+        return [replace(one, pattern=p) for p, one in enumerate(passes[len(whole) - len(patterns) :])]
 
     def table(self, choice: Choice, show: Sequence[str] = ()) -> Table:
         circuit, scaled, count = self.circuit, self.scaled(choice.patterns), len(self.circuit.outputs)
         shown = np.concatenate([circuit.outputs, circuit.numbers(show)])
-        response = self._simulator(scaled.inputs, scaled.targets, shown=shown, frequencies=scaled.weights)()
+        response = self.respond(scaled, shown)
         outputs, hidden = response.table[:, :count], response.table[:, count:]
         sets = [*choice.data.sets.values(), *choice.kin]
         judge = judge_of(sets, self.graph, self.scaling)
@@ -91,7 +111,12 @@ class Runner:
         if not circuit.competes:
             yardstick = yardstick_of(sets, choice.train, self.graph, names)
             score = yardstick.completed(score, choice.patterns, outputs)
-        answers = [names[i] if i >= 0 else None for i in predicted(outputs, self.graph)] if names else None
+        several = active(outputs, self.graph) if self._gives_several(names, judge) else None
+        answers: list[str | None] | None = None
+        if several is not None:
+            answers = [" ".join(compress(names, row)) for row in several.tolist()]
+        elif names:
+            answers = [names[i] if i >= 0 else None for i in predicted(outputs, self.graph)]
         ends = with_role(self.graph, "input"), with_role(self.graph, "output")
         return Table(
             choice.name,
@@ -105,4 +130,28 @@ class Runner:
             score,
             circuit.competes,
             choice.data.notes,
+            several,
+            circuit.has_sequences,
+            self.settlings(choice.patterns) if circuit.settle else None,
         )
+
+    def _gives_several(self, names: Sequence[str], judge: Judge | None) -> bool:
+        """Whether each output answers for its own class, rather than the most active for all."""
+        kinds = {self.graph.nodes[name]["kind"] for name in with_role(self.graph, "output")}
+        if len(names) < 2 or len(names) != len(self.circuit.outputs) or kinds & {"softmax", "winner"}:
+            return False
+        return self._several_classes or bool(judge and not judge.one_hot)
+
+
+def _after_history(patterns: PatternSet) -> PatternSet:
+    """With the ticks that lead up to them in front, which have no targets."""
+    if patterns.history is None:
+        return patterns
+    before = len(patterns.history)
+    targets, weights = patterns.targets, patterns.weights
+    return PatternSet(
+        np.concatenate([patterns.history, patterns.inputs]),
+        None if targets is None else np.pad(targets, ((before, 0), (0, 0)), constant_values=np.nan),
+        weights=None if weights is None else np.pad(weights, (before, 0)),
+        starts=np.pad(patterns.firsts[1:], (before + 1, 0)),
+    )

@@ -30,7 +30,7 @@ from netdsl.style import current_style, using
 
 def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
     """The network at its start values, with the data in its units. The graph has been checked."""
-    circuit, fitted, unasked = compile_graph(study.graph), Fitted(), Fitted()
+    circuit, fitted, unasked = compile_graph(study.graph, study.seed), Fitted(), Fitted()
     if data.sets:
         train = data.sets[taught_set(study, data)]
         unasked = default_scaling(circuit, train, (study.steps, *study.rivals))

@@ -54,7 +54,10 @@ def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -
     if (silenced := circuit.silenced[: circuit.inputs]).any():
         inputs = np.where(silenced, 0.0, inputs)
     targets = None if patterns.targets is None else scaling.targets(patterns.targets)
-    return replace(patterns, inputs=inputs, targets=targets)
+    history = patterns.history
+    if history is not None:
+        history = in_network_units(PatternSet(history), scaling, circuit).inputs
+    return replace(patterns, inputs=inputs, targets=targets, history=history)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +70,7 @@ class _ScaledJudge(Judge):
     def correct(self, outputs: Floats, targets: Floats) -> Mask:
         low, high = self.users.low, self.users.high
         wanted = np.where(self.scaling.outputs(targets) > low / 2 + high / 2, high, low)
+        wanted[np.isnan(targets)] = np.nan
         return self.users.correct(self.scaling.outputs(outputs), wanted)
 
 

@@ -7,8 +7,8 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-from netdsl.arrays import Floats
-from netdsl.data.cells import is_missing, number, quoted
+from netdsl.arrays import Floats, Mask
+from netdsl.data.cells import is_absent, is_missing, number, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.data.typed import is_by_neuron, read_typed
 from netdsl.errors import DataError, counted, listed
@@ -33,7 +33,11 @@ def input_rows(inputs: Any, graph: nx.DiGraph) -> Floats:
     if array.ndim < 2 and (array.size in (0, width) or width == 1):
         return array.reshape(-1, width)
     grids = [group.shape for group in groups(names).values()]
-    if array.ndim in (2, 3) and len(grids) == 1 and shape[-2:] == grids[0]:
+    if (
+        len(grids) == 1
+        and len(grids[0]) > 1
+        and _without_ones(grids[0]) in map(_without_ones, (shape, shape[1:]))
+    ):
         return array.reshape(-1, width)
     if array.ndim == 3 and shape[1] * shape[2] == width and all(len(grid) < 2 for grid in grids):
         return array.reshape(-1, width)
@@ -43,6 +47,23 @@ def input_rows(inputs: Any, graph: nx.DiGraph) -> Floats:
         f"but the network has {counted(width, 'input')}",
         fix=f"give a row for each pattern, with a number for each of {listed(names)}",
     )
+
+
+def _without_ones(shape: tuple[int, ...]) -> tuple[int, ...]:
+    """A grid is the same as one plane."""
+    return shape[1:] if len(shape) == 3 and shape[0] == 1 else shape
+
+
+def as_ticks(inputs: Any, targets: Any, graph: nx.DiGraph) -> tuple[Any, Any, Mask | None]:
+    """From arrays by sequence, tick and neuron to a row for each tick, and where the sequences start."""
+    shapes = [group.shape for group in groups(with_role(graph, "input")).values()]
+    one_pattern = shapes[0] if len(shapes) == 1 and len(shapes[0]) > 1 else (0,)
+    if is_frame(inputs) or (array := _array(inputs, "inputs")).ndim != 2 + len(one_pattern) or not array.size:
+        return inputs, targets, None
+    count, ticks = array.shape[:2]
+    if targets is not None and (given := _array(targets, "targets")).shape[:2] == (count, ticks):
+        targets = given.reshape(count * ticks, -1)
+    return array.reshape(-1, *array.shape[2:]), targets, np.arange(count * ticks) % ticks == 0
 
 
 def read_inputs(inputs: Any, graph: nx.DiGraph, ends: Ends, fill_incomplete: bool) -> Raw:
@@ -68,14 +89,18 @@ def _has_words(array: NDArray[Any]) -> bool:
     return any(isinstance(item, str) and number(item) is None for item in array.ravel().tolist())
 
 
-def read_arrays(raw: Raw, targets: Any) -> Raw:
-    """The inputs of `raw`, with these targets."""
+def read_arrays(raw: Raw, targets: Any, are_ticks: bool = False) -> Raw:
+    """The inputs of `raw`, with these targets. Among ticks, None, NaN and `.` are no target."""
     check_size(*raw.inputs.shape)
     if not len(raw.inputs):
         raise DataError("the data has no patterns", fix="give at least one row of inputs")
     if targets is None:
         return raw
     array = target_rows(targets, len(raw.inputs))
+    absent = _absent(array) if are_ticks else np.zeros((1, 1), bool)
+    if absent.any():
+        array = array.astype(object) if array.dtype.kind != "f" else array.copy()
+        array[absent] = 0
     if array.shape[1] == 1 and array.dtype.kind in "UOT":
         labels = ["" if label is None else str(label) for label in array[:, 0].tolist()]
         for label in dict.fromkeys(labels):
@@ -84,9 +109,24 @@ def read_arrays(raw: Raw, targets: Any) -> Raw:
                 raise DataError(message, fix="give it one, or leave the pattern out")
         values = {label: number(label) for label in set(labels)}
         if None in values.values():
-            return replace(raw, labels=Labels.of(labels))
+            present = np.where(absent[:, 0], np.array(None), np.array(labels, object))
+            return replace(raw, labels=Labels.of(present.tolist()))
         array = np.array([[values[label]] for label in labels])
-    return replace(raw, targets=_numbers(array, "targets"))
+    elif absent.any() and array.dtype.kind == "O":  # one "." makes texts of all the numbers in a list
+        array = np.frompyfunc(_as_number, 1, 1)(array)
+    numbers = _numbers(array, "targets")
+    return replace(raw, targets=np.where(absent, np.nan, numbers) if absent.any() else numbers)
+
+
+def _absent(targets: NDArray[Any]) -> Mask:
+    if targets.dtype.kind in "biuf":
+        return np.isnan(targets)
+    flags = [item is None or is_absent(str(item)) for item in targets.ravel().tolist()]
+    return np.reshape(flags, targets.shape)
+
+
+def _as_number(item: Any) -> Any:
+    return item if not isinstance(item, str) or (value := number(item)) is None else value
 
 
 def target_rows(targets: Any, count: int) -> NDArray[Any]:

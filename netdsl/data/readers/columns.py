@@ -40,7 +40,7 @@ def as_option(numbers: Sequence[int]) -> Columns:
 
 
 def set_aside(heading: Heading, source: DataSource, old: Heading | None = None) -> Heading:
-    """Without the columns of `ignore`, `names` and `frequency`, which were written for `old` if given."""
+    """Without the columns of `ignore`, `names` and their like, which were written for `old` if given."""
     if heading.aside or not source.aside:
         return heading
 
@@ -56,13 +56,15 @@ def set_aside(heading: Heading, source: DataSource, old: Heading | None = None) 
         headers = [item for item in wanted if isinstance(item, str)]  # a new file need not have them
         return [column for column in _matches(headers, heading) if column is not None]
 
-    names, frequency = (
+    names, frequency, sequence = single = [
         next(iter(found((each,))), None) if each is not None else None
-        for each in (source.names, source.frequency)
-    )
-    aside = frozenset(found(source.ignore or ())) | {each for each in (names, frequency) if each is not None}
+        for each in (source.names, source.frequency, source.sequence)
+    ]
+    aside = frozenset(found(source.ignore or ())) | {each for each in single if each is not None}
     columns = [column for column in heading.columns if column not in aside]
-    return replace(heading, columns=columns, aside=aside, pattern_names=names, frequency=frequency)
+    return replace(
+        heading, columns=columns, aside=aside, pattern_names=names, frequency=frequency, sequence=sequence
+    )
 
 
 def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnChoice:
@@ -70,7 +72,7 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnCh
     if inputs is None:
         refuse_some(ends.inputs, heading, "inputs")
     targets = picked(source.targets, heading) if source.targets else None
-    if targets is None and inputs is not None and not (source.autoassociate or ends.competing):
+    if targets is None and inputs is not None and not (source.makes_targets or ends.competing):
         targets = output_columns(heading, ends, inputs)
     assumed = inputs is None and targets is None
     if inputs is None:
@@ -79,7 +81,7 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnCh
             inputs = inputs[: len(ends.inputs)]
         if len(inputs) != len(ends.inputs):
             raise _miscounted(heading, ends)
-        if assumed and not source.autoassociate:
+        if assumed and not source.makes_targets:
             _refuse_output_among(inputs, heading, ends)
         refuse_misplaced(input_labels(heading, ends), inputs, heading, "inputs")
     elif len(inputs) != len(ends.inputs):
@@ -90,7 +92,7 @@ def choose_columns(heading: Heading, source: DataSource, ends: Ends) -> ColumnCh
         )
     if targets is None:
         targets = _the_rest(_without(heading.columns, inputs), heading, source, ends, assumed)
-        if len(targets) == len(ends.outputs) and not (source.autoassociate or ends.competing):
+        if len(targets) == len(ends.outputs) and not (source.makes_targets or ends.competing):
             targets = _in_output_order(targets, heading if assumed else _only(targets, heading), ends)
     elif len(targets) not in (1, len(ends.outputs)) and not ends.competing:
         raise DataError(
@@ -182,9 +184,17 @@ def _refuse_output_among(inputs: list[int], heading: Heading, ends: Ends) -> Non
 def _the_rest(rest: list[int], heading: Heading, source: DataSource, ends: Ends, assumed: bool) -> list[int]:
     if not (assumed or ends.competing):  # a spare column of row numbers is no target
         rest = [column for column in rest if loose(heading.names.get(column, "")) not in _ROW_NUMBERS]
-    if len(rest) < 2 or (len(rest) == len(ends.outputs) and not source.autoassociate):
+    if source.predict:
+        if rest and assumed:
+            raise DataError(
+                f"the table has {counted(len(heading.columns), 'column')} ({_first_row(heading)}), "
+                f"but with `predict` the network takes only its {counted(len(ends.inputs), 'input')}",
+                fix="choose them with `inputs`; a column that numbers the sequences goes after `sequence`",
+            )
+        return []
+    if len(rest) < 2 or (len(rest) == len(ends.outputs) and not source.makes_targets):
         return rest
-    if ends.competing or source.autoassociate:  # these need no targets, but an input must not go astray
+    if ends.competing or source.makes_targets:  # these need no targets, but an input must not go astray
         values = {value(cells[i]) for _, cells in heading.body for i in rest if i < len(cells)}
         if not assumed or len(values) <= 2:
             return []

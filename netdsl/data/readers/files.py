@@ -28,7 +28,7 @@ from netdsl.limits import DATA_BYTES
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _GZIP = b"\x1f\x8b"
-_FOR_COLUMNS = ("inputs", "targets", "ignore", "names", "frequency", "skip_incomplete", "sheet")
+_FOR_COLUMNS = ("inputs", "targets", "ignore", "names", "frequency", "sequence", "skip_incomplete", "sheet")
 
 
 def read_file(path: Path, source: DataSource, ends: Ends, first: Headers) -> Raw:
@@ -96,7 +96,7 @@ def self_contained(source: DataSource, ends: Ends) -> DataSource:
         heading = _heading_in(sheet, source, ends)
         alone = replace(alone, encoding=None) if sheet.separator is None else replace(alone, sheet=None)
     else:
-        alone = replace(alone, ignore=None, names=None, frequency=None)
+        alone = replace(alone, ignore=None, names=None, frequency=None, sequence=None)
         return replace(alone, inputs=None, targets=None, skip_incomplete=False, sheet=None)
     heading, ends = prepared(heading, source, ends)
     alone = _with_own_aside(alone, heading)
@@ -109,15 +109,15 @@ def self_contained(source: DataSource, ends: Ends) -> DataSource:
             if (found.inputs, found.targets) == (choice.inputs, choice.targets):
                 return simplest
     inputs, targets = heading.numbers(choice.inputs), heading.numbers(choice.targets)
-    if not targets and not (source.autoassociate or ends.competing):
+    if not targets and not (source.makes_targets or ends.competing):
         wanted = learned_headers(source, ends)[1] or ends.outputs
         raise DataError("the table has no targets to learn", fix=f"head their columns {listed(wanted)}")
-    chosen = as_option(targets) if targets and not source.autoassociate else None
+    chosen = as_option(targets) if targets and not source.makes_targets else None
     return replace(alone, inputs=as_option(inputs), targets=chosen)
 
 
 def _with_own_aside(source: DataSource, heading: Heading) -> DataSource:
-    """With `ignore`, `names` and `frequency` as they apply to this table, which may lack those columns."""
+    """With `ignore`, `names` and their like as they apply to this table, which may lack those columns."""
 
     def called(column: int | None) -> str | int | None:
         if column is None:
@@ -125,10 +125,14 @@ def _with_own_aside(source: DataSource, heading: Heading) -> DataSource:
         name = heading.names.get(column)
         return name if name and list(heading.names.values()).count(name) == 1 else heading.number(column)
 
-    ignored = sorted(heading.aside - {heading.pattern_names, heading.frequency})
+    ignored = sorted(heading.aside - {heading.pattern_names, heading.frequency, heading.sequence})
     ignore = tuple(filter(None, map(called, ignored))) or None
     return replace(
-        source, ignore=ignore, names=called(heading.pattern_names), frequency=called(heading.frequency)
+        source,
+        ignore=ignore,
+        names=called(heading.pattern_names),
+        frequency=called(heading.frequency),
+        sequence=called(heading.sequence),
     )
 
 

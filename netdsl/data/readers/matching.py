@@ -78,7 +78,7 @@ def pointed_to(headers: Headers, heading: Heading, source: DataSource) -> DataSo
     """A further set of one model takes its columns by the first table's headers, where it has them."""
     inputs, targets = (all_matches(names, heading) if names else None for names in headers)
     chosen = source.targets
-    if targets and not (chosen or source.autoassociate):
+    if targets and not (chosen or source.makes_targets):
         chosen = heading.numbers(targets)
     if headers[0] and not (inputs or source.inputs) and (not source.targets or targets):
         _refuse_moved(

@@ -112,7 +112,7 @@ def class_hint(
     raw: Raw, choice: ColumnChoice, heading: Heading, source: DataSource, ends: Ends
 ) -> str | None:
     """Advice for when the classes do not suit the outputs. Refuses where they would suit, and mislead."""
-    if len(choice.targets) != 1 or ends.competing or source.autoassociate or source.like:
+    if len(choice.targets) != 1 or ends.competing or source.makes_targets or source.like:
         return None
     if raw.words:
         _refuse_class_first(raw, choice, heading, ends)

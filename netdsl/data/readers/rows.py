@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.data.cells import Numerals, is_gap, is_grouped, is_missing, is_numeric, plain, quoted
+from netdsl.data.cells import Numerals, is_absent, is_gap, is_grouped, is_missing, is_numeric, plain, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.data.readers.batches import CellBatch, Cells
 from netdsl.data.readers.columns import ColumnChoice
@@ -15,6 +15,7 @@ from netdsl.data.readers.pitfalls import Summaries, class_hint
 from netdsl.data.readers.scanning import batches, cell_spot
 from netdsl.data.readers.sheet import Heading, Sheet, runs
 from netdsl.data.readers.word_columns import holds_words
+from netdsl.data.sequences import changes
 from netdsl.data.source import DataSource
 from netdsl.data.words import Vocabulary
 from netdsl.errors import DataError, Place, counted
@@ -41,6 +42,10 @@ class TableReader:
         self._fillable = {
             column for column, field in fields.items() if source.fill_incomplete or field.fill is not None
         }
+        # Ticks need no targets, so among those a gap is no fault.
+        self._are_ticks = ends.has_sequences or source.marks_sequences
+        self._optional = self._fillable.union(choice.targets if self._are_ticks else ())
+        self._sequences = Vocabulary()
         self._rows = array("q")  # each pattern's row in the file
         self._skipped: list[int] = []
 
@@ -57,6 +62,7 @@ class TableReader:
             list[str](),
             list[str](),
         )
+        sequences, kept = array("d"), array("b")
         classes = [*self._vocabularies, *self._worded_target(lone)]
         watched = sorted({*self._spare(lone), *classes})
         summaries = Summaries(watched, [cells for _, cells in heading.body], classes)
@@ -67,6 +73,8 @@ class TableReader:
             x = self._inputs(batch, texts, keep)
             y = self._numbers(batch, [] if lone else choice.targets, keep)
             counts = self._frequency(batch, keep)
+            if heading.sequence is not None:
+                sequences.frombytes(self._sequence(batch, heading.sequence, keep)[keep].tobytes())
             if lone:
                 labels += self._labels(batch, lone[0], keep)
             if heading.pattern_names is not None:
@@ -74,6 +82,7 @@ class TableReader:
             summaries.watch(texts, keep)
             for store, values in (inputs, x), (targets, y), (frequency, counts), (self._rows, batch.rows):
                 store.frombytes((values if keep.all() else values[keep]).tobytes())
+            kept.frombytes(keep.tobytes())
             self._skipped += batch.rows[~keep].tolist()
         if not self._rows:
             raise DataError(
@@ -93,11 +102,25 @@ class TableReader:
             raw,
             names=tuple(names) or None,
             frequency=np.frombuffer(frequency) if frequency else None,
+            starts=self._starts(np.frombuffer(sequences), np.frombuffer(kept, bool)),
             fields=self._ends.fields,
             words={choice.inputs.index(i): tuple(each.words) for i, each in self._vocabularies.items()},
             input_place=lambda pattern, i: self._sheet.place(self._rows[pattern], choice.inputs[i]),
         )
         return replace(raw, hint=class_hint(raw, choice, heading, self._source, self._ends))
+
+    def _sequence(self, batch: CellBatch, column: int, keep: Mask) -> Floats:
+        """Rows of one sequence get the same number."""
+        codes = batch.cells([column]).converted(self._sequences.__getitem__)[:, 0]
+        self._skip(np.isnan(codes), batch, column, keep)
+        return codes
+
+    def _starts(self, sequences: Floats, kept: Mask) -> Mask | None:
+        """A row that is left out ends its sequence, as the next does not follow on the one before."""
+        if not self._are_ticks:
+            return None
+        after_gap = np.diff(np.flatnonzero(kept), prepend=-2) != 1
+        return after_gap | changes(sequences) if len(sequences) else after_gap
 
     def _worded_target(self, lone: list[int]) -> list[int]:
         return [column for column in lone if not any(map(is_numeric, self._heading.sample(column)))]
@@ -106,7 +129,7 @@ class TableReader:
         """The columns in which a word such as "Total" would pass unnoticed."""
         choice, heading = self._layout, self._heading
         spare = set(range(heading.span.stop)).difference(choice.inputs, choice.targets, heading.blank)
-        if self._ends.competing or self._source.autoassociate:  # any word would do as a label
+        if self._ends.competing or self._source.makes_targets:  # any word would do as a label
             spare.update(lone)
         return spare
 
@@ -156,7 +179,7 @@ class TableReader:
             numbers = self._read_numbers(batch, columns)
         gaps = np.isnan(numbers)
         for i in sorted(np.flatnonzero(gaps.any(axis=0)).tolist(), key=lambda i: gaps[:, i].argmax()):
-            if columns[i] not in self._fillable:
+            if columns[i] not in self._optional:
                 self._skip(gaps[:, i], batch, columns[i], keep)
         return numbers
 
@@ -209,10 +232,14 @@ class TableReader:
         return "write a number there, or start the row with # if it is not a pattern"
 
     def _labels(self, batch: CellBatch, column: int, keep: Mask) -> list[str]:
-        """A column's cells as text. Clears `keep` as `_numbers` does."""
+        """A column's cells as text, empty for no target. Clears `keep` as `_numbers` does."""
         cells = batch.cells([column])
         distinct = {cell: cell for cell in cells.texts}  # so that equal classes share one string
-        if missing := {cell for cell in distinct if is_missing(cell) and cell.strip() not in self._written}:
+        if self._are_ticks:
+            distinct |= {
+                cell: "" for cell in distinct if is_absent(cell) and cell.strip() not in self._written
+            }
+        elif missing := {cell for cell in distinct if is_missing(cell) and cell.strip() not in self._written}:
             self._skip(cells.converted(missing.__contains__)[:, 0] > 0, batch, column, keep)
         return _kept(Cells(list(map(distinct.__getitem__, cells.texts)), cells.codes), keep)
 
@@ -221,14 +248,16 @@ class TableReader:
         classes = self._ends.numbers_are_classes() or bool(self._source.classes)
         numbers = Numerals(None).read(cells, spot, truths=False)
         text = np.isnan(numbers)
-        labels = Labels.of(cells) if classes or text.any() else None
+        present = np.fromiter(map(bool, cells), bool, len(cells)) if self._are_ticks else True
+        text &= present
+        labels = Labels.of([cell or None for cell in cells]) if classes or text.any() else None
         if labels and not classes and not self._ends.classes and len(labels.names) > 2:
             index = int(text.argmax())
-            if not text.all() or is_grouped(cells[index]):
+            if (text != present).any() or is_grouped(cells[index]):
                 raise _no_number(cells[index], *spot(index), "write a number there, as in the other rows")
         if labels is None:
             return Raw(inputs, self._numerals.read(cells, spot)[:, None], notes=self._notes("targets"))
-        unchecked = self._layout.assumed and (self._ends.competing or self._source.autoassociate)
+        unchecked = self._layout.assumed and (self._ends.competing or self._source.makes_targets)
         many = len(labels.names) > max(20, len(cells) // 2)
         if unchecked and not text.any() and (many or (numbers % 1).any()):
             raise DataError(
@@ -239,11 +268,18 @@ class TableReader:
 
     def _notes(self, what: str) -> tuple[str, ...]:
         heading, choice = self._heading, self._layout
+        untaught = "targets from the next row" if self._source.predict else "no targets"
         taken = f"inputs from {heading.describe(choice.inputs)}, "
-        taken += f"{what} from {heading.describe(choice.targets)}" if choice.targets else "no targets"
-        for column, use in (heading.pattern_names, "names"), (heading.frequency, "frequencies"):
+        taken += f"{what} from {heading.describe(choice.targets)}" if choice.targets else untaught
+        for column, use in (
+            (heading.pattern_names, "names"),
+            (heading.frequency, "frequencies"),
+            (heading.sequence, "sequences"),
+        ):
             if column is not None:
                 taken += f", {use} from {heading.describe([column])}"
+        if self._are_ticks and heading.sequence is None and not self._skipped:
+            taken += ", as one sequence"
         if unused := sorted(set(heading.columns).difference(choice.inputs, choice.targets)):
             taken += f"; {heading.describe(unused)} not used"
         notes = [*self._sheet.notes, taken, *heading.notes]

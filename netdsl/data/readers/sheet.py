@@ -65,9 +65,10 @@ class Heading:
     blank: list[int]
     names: dict[int, str]  # empty if there is no header
     notes: tuple[str, ...]
-    aside: frozenset[int] = frozenset()  # taken out of `columns` by `ignore`, `names` and `frequency`
+    aside: frozenset[int] = frozenset()  # taken out of `columns` by `ignore`, `names` and their like
     pattern_names: int | None = None
     frequency: int | None = None
+    sequence: int | None = None
 
     def sample(self, column: int) -> set[str]:
         """The different cells that a column starts with."""
