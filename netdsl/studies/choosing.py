@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,7 +11,6 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
-from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
 from netdsl.data.fields import fields_of
 from netdsl.data.inputs import InputReader
@@ -60,12 +59,6 @@ def with_data(study: Study, data: Any) -> tuple[Study, Data]:
     options = source.header, source.split, source.bipolar, source.fill_incomplete, source.predict
     worth_keeping = source.origin != PYTHON or any(options)
     return replace(study, data=(source,) if worth_keeping else ()), sets
-
-
-def input_reader(study: Study) -> Callable[[Any], Floats]:
-    """From given inputs to rows like those of the study's own patterns, which pass as they are."""
-    read = InputReader(study.data, study.graph, study.seed)
-    return lambda inputs: read(inputs).inputs
 
 
 def taught_set(study: Study, data: Data) -> str:

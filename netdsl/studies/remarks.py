@@ -79,7 +79,7 @@ class _Case:
                 f"This is no better than guessing, even on the training set. {self._fault() or self._doubt()}"
             )
         # Noise that is a share of the variance causes up to twice that share of guessing's mistakes.
-        noise = noise_share(patterns) * (1 if self.sets["train"].accuracy is None else 2)
+        noise = self._noise * (1 if self.sets["train"].accuracy is None else 2)
         if shortfall > _LOOSE + noise and (fault := self._fault()):
             return f"The training set is fitted poorly. {fault}"
         return None
@@ -108,6 +108,12 @@ class _Case:
             f"Overfitted: {_figure(train)} on the training set, but {_figure(held_back)} on the {name} set."
             f" A validation set would stop it in time: {', and '.join(cures) or 'give that set targets'}."
         )
+
+    @cached_property
+    def _noise(self) -> float:
+        """Ticks with the same inputs may rightly differ in their targets, so there it is not known."""
+        session = self.session
+        return 0.0 if session.circuit.has_sequences else noise_share(session.patterns("train"))
 
     def _fault(self) -> str | None:
         return self._dead() or self._unscaled() or self._saturated()
@@ -198,7 +204,7 @@ class _Case:
             return "Hidden neurons that start alike stay alike: leave out `init`."
         if self.written.epochs is not None or self._written_rate:
             return f"It may need more epochs or another rate: try `learn {self.used.name}` with no options."
-        if recall and not _is_balanced(patterns) and noise_share(patterns):
+        if recall and not _is_balanced(patterns) and self._noise:
             return "It favours the commonest class: `balanced` on the data makes each class count the same."
         if circuit.linear[self._hidden].all():
             return "The network can only draw a straight line: give it a hidden layer of `tanh` neurons."

@@ -17,7 +17,7 @@ from netdsl.engine.speed.tiers import interpreted_epochs, working_time
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import NetError, TrainingError, UsageError, offer
 from netdsl.network.checks import check_graph
-from netdsl.network.kinds import MCP
+from netdsl.network.kinds import MAX, MCP
 from netdsl.steps.default_scaling import default_scaling
 from netdsl.steps.session import Observer, Score, Session, rate
 from netdsl.steps.step import Learn, Outcome, Step, StepRun, finite, option_value
@@ -198,6 +198,10 @@ class Training(Generic[AnyStudy]):
             raise UsageError(
                 f"the mcp neuron `{target}` counts its inputs", fix="for weights, make it `step`"
             )
+        if circuit.kind[ends[1]] == MAX:
+            raise UsageError(
+                f"the links into the max neuron `{target}` have no weights", fix="choose another link"
+            )
         self._set(circuit.parameters.of_link[links[0]], finite(weight))
 
     def set_threshold(self, neuron: str, threshold: float) -> None:
@@ -225,6 +229,13 @@ class Training(Generic[AnyStudy]):
         if _widths(data) != _widths(self._data) or any(len(data.sets[name]) < len(old[name]) for name in old):
             raise UsageError(
                 "the sets of a training keep their names and columns, and cannot shrink",
+                fix="start a new training with this data",
+            )
+        if self.session.circuit.has_sequences and any(
+            old[name].firsts.sum() == 1 < data.sets[name].firsts.sum() for name in old
+        ):
+            raise UsageError(
+                "a set that is one sequence cannot become several during a training",
                 fix="start a new training with this data",
             )
         self._change("change the patterns", self.session.circuit, data)
