@@ -3,14 +3,19 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
 
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger
+from netdsl.arithmetic.sharing import Use, shared_values, uses_of
 from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
 from netdsl.engine.trace import Update
 from netdsl.style import say
-from netdsl.terms import OMITTED, Constant, Number, Sum, Term, call
+from netdsl.terms import HALF, OMITTED, Constant, Number, Sum, Term, call
 
 
 @dataclass(frozen=True)
@@ -27,15 +32,38 @@ class Changes:
         """Stands for the patterns that are not worked, if there are any."""
         return [OMITTED] if len(self.forwards) < len(self.update.passes) else []
 
+    @cached_property
+    def uses(self) -> dict[int, list[Use]]:
+        return uses_of(self.update.circuit, self.free)
+
+    @property
+    def has_sums(self) -> bool:
+        """Whether a change has several parts: from several patterns, or from the uses of a shared value."""
+        update = self.update
+        return len(update.passes) > 1 or bool((update.circuit.parameters.sharers[update.free] > 1).any())
+
     @property
     def learners(self) -> list[int]:
-        return sorted(set(self.update.circuit.parameters.neuron[self.update.free].tolist()))
+        return np.flatnonzero(self.update.circuit.parameters.entered_by(self.update.free)).tolist()
+
+    @property
+    def clip(self) -> float:
+        return getattr(self.update.rule, "clip", None) or 0.0
+
+    @property
+    def _l1(self) -> float:
+        return getattr(self.update.rule, "l1", None) or 0.0
+
+    @property
+    def count(self) -> float:
+        """Under `mean`, the batch's number of patterns; among sequences, the usual number. Otherwise 1."""
+        update = self.update
+        patterns = update.share * update.patterns if update.circuit.has_sequences else len(update.passes)
+        return getattr(update.rule, "counts_as", 0) * patterns or 1.0
 
     @property
     def divisor(self) -> Number | None:
-        """Under `mean`, the batch's number of patterns."""
-        count = getattr(self.update.rule, "counts_as", 0) * len(self.update.passes)
-        return Constant(float(f"{count:.12g}")) if count else None
+        return Constant(float(f"{self.count:.12g}")) if getattr(self.update.rule, "counts_as", 0) else None
 
     def averaged(self, term: Term) -> Term:
         return term / self.divisor if self.divisor else term
@@ -77,11 +105,43 @@ class Changes:
         new = self.ledger.moved(i, steps[-1].result, self.update.after[i])
         return Row(self.ledger.symbol(i), [*steps, new], remark, self.neuron(i), i)
 
-    def summed(self, formula: str, terms: Callable[[int, int], list[Term]]) -> Section:
-        """For a local rule, whose Δw is `formula`. `terms` gives its parts for a value and its neuron."""
+    def parts(
+        self, i: int, part: Callable[[Forward, Use], Term | None], symmetric: bool = False
+    ) -> list[Term]:
+        """For a local rule: the `part` that each pattern adds to Δw at each use of value i, if any.
+
+        Between outputs, a two-way link changes by the mean of its two ends' parts, which may be `symmetric`.
+        """
+        circuit, parts = self.update.circuit, []
+        for forward in self.forwards:
+            for use in self.uses[i]:
+                if (term := part(forward, use)) is None:
+                    continue
+                if use.link is not None and self._is_mutual(use.link):
+                    if not symmetric:
+                        term = HALF * term
+                    elif circuit.source[use.link] < use.neuron:
+                        continue
+                parts.append(forward.weighted(term) if len(self.update.passes) > 1 else term)
+        return parts + self.omitted
+
+    def sum_formula(self, formula: str) -> str:
+        """Of those `parts`."""
+        update = self.update
+        if len(update.passes) > 1:
+            return f"Σ f·({formula})" if self.is_weighted else f"Σ {formula}"
+        return f"Σ {formula}" if update.free[shared_values(update.circuit)].any() else formula
+
+    def _is_mutual(self, link: int) -> bool:
+        circuit = self.update.circuit
+        ends = circuit.source[link], circuit.target[link]
+        return bool(circuit.two_way[link]) and all(n in circuit.error_functions for n in ends)
+
+    def summed(self, formula: str, terms: Callable[[int], list[Term]]) -> Section:
+        """For a local rule, whose Δw is `formula`. `terms` gives its parts for a value."""
         rows, weighted = [], self.is_weighted and len(self.update.passes) == 1
         for i in self.free:
-            parts = terms(i, self.neuron(i))
+            parts = terms(i)
             if parts and weighted:
                 parts = [self.forwards[0].weighted(Sum(parts))]
             if decay := self.decay(i):
@@ -96,21 +156,46 @@ class Changes:
 
     def decay(self, i: int) -> Term | None:
         """2λw, or this batch's share of it."""
-        update, strength = self.update, self.update.rule.weight_decay
-        if not strength or not update.circuit.decayed[i]:
+        strength = self.update.rule.weight_decay
+        if not strength or not self.update.circuit.decayed[i]:
             return None
-        term, count = Constant(2) * Constant(strength) * self.ledger.number(i), len(update.passes)
-        if update.share == 1:
+        return self._share_of(Constant(2) * Constant(strength) * self.ledger.number(i))
+
+    def penalties(self, i: int) -> list[Term]:
+        """What `decay` and `l1` add to g."""
+        terms = [decay] if (decay := self.decay(i)) else []
+        if self._l1 and self.update.circuit.decayed[i]:
+            terms.append(self._share_of(Constant(self._l1) * call("sign", self.ledger.number(i))))
+        return terms
+
+    @property
+    def _share(self) -> tuple[int, int]:
+        """The batch is so many of so many patterns, or pieces of sequences."""
+        update = self.update
+        if update.circuit.has_sequences:
+            return Fraction(update.share).limit_denominator(update.patterns).as_integer_ratio()
+        return len(update.passes), round(len(update.passes) / update.share)
+
+    def _share_of(self, term: Term) -> Term:
+        count, total = self._share
+        if count == total:
             return term
-        return (term * Constant(count) if count > 1 else term) / Constant(round(count / update.share))
+        return (term * Constant(count) if count > 1 else term) / Constant(total)
+
+    def _share_formula(self, formula: str) -> str:
+        count, total = self._share
+        if count == total:
+            return formula
+        return f"{formula}·{count}/{total}" if count > 1 else f"{formula}/{total}"
 
     @property
     def decay_formula(self) -> str:
-        count = len(self.update.passes)
-        patterns = round(count / self.update.share)
-        if count == patterns:
-            return "2·decay·w"
-        return f"2·decay·w·{count}/{patterns}" if count > 1 else f"2·decay·w/{patterns}"
+        return self._share_formula("2·decay·w")
+
+    @property
+    def penalty_formulas(self) -> list[str]:
+        formulas = [self.decay_formula] if self.update.rule.weight_decay else []
+        return [*formulas, self._share_formula("l1·sign(w)")] if self._l1 else formulas
 
 
 def update_section(formula: str, rows: list[Row], sentence: str = "") -> list[Section]:

@@ -1,11 +1,15 @@
 """One pattern's way forward: each neuron's net and output, and the error."""
 
+import math
+from collections.abc import Mapping
 from functools import reduce
 
 from netdsl.arithmetic.ledger import Ledger
+from netdsl.arithmetic.sharing import Use
 from netdsl.arithmetic.symbols import letters, neuron_symbol
 from netdsl.arithmetic.worked import Row, Section, Worked, decisive, stated, worked
-from netdsl.engine.circuit import is_radial
+from netdsl.arrays import Floats
+from netdsl.engine.circuit import Circuit, is_radial
 from netdsl.engine.trace import Pass
 from netdsl.network import kinds
 from netdsl.network.error_functions import ERROR_FUNCTIONS, WorkedOutput
@@ -16,44 +20,108 @@ _VETO_LEVEL = Constant(kinds.VETO_LEVEL)
 _LARGE_NET = 20.0  # beyond this, softmax is worked with the largest net taken off
 
 
-class Forward:
-    """`out`, `net` and `target` hold the numbers by neuron, for the lines that follow."""
+def targets_by_neuron(circuit: Circuit, targets: Floats) -> dict[int, Number]:
+    """Without those that are absent."""
+    pairs = zip(circuit.outputs.tolist(), targets.tolist(), strict=False)
+    return {n: Number.given(y) for n, y in pairs if not math.isnan(y)}
 
-    def __init__(self, ledger: Ledger, one: Pass, inputs: list[Number] | None = None) -> None:
+
+class Forward:
+    """`out`, `net` and `target` hold the numbers by neuron, for the lines that follow.
+
+    Links carry what is `sent`, which only dropout makes differ from `out`. Delayed ones carry `previous`:
+    what was sent in the tick before, which need not be given if that tick is not on the page.
+    """
+
+    def __init__(
+        self,
+        ledger: Ledger,
+        one: Pass,
+        inputs: list[Number] | None = None,
+        previous: Mapping[int, Number] | None = None,
+    ) -> None:
         self.ledger, self.circuit, self.one = ledger, ledger.circuit, one
         circuit = self.circuit
-        self.out = dict(enumerate(inputs or map(Number.given, one.out[: circuit.inputs].tolist())))
+        self.out = dict(enumerate(inputs or (Number.given(self._o(n)) for n in range(circuit.inputs))))
+        self.sent = dict(self.out)
+        self.previous = {
+            n: previous[n] if previous else Number.given(one.previous[n])
+            for n in (circuit.expansion.remembered.tolist() if one.previous.size else ())
+        }
         self.net: dict[int, Number] = {}
-        self.target = dict(
-            zip(circuit.outputs.tolist(), map(Number.given, one.target.tolist()), strict=False)
-        )
+        self.target = targets_by_neuron(circuit, one.target)
         self.frequency = None if one.frequency == 1 else Number.given(one.frequency)
         self.silent: set[int] = set()
         self.rows: list[Row] = []
-        for block in circuit.blocks:
-            if circuit.kind[block.start] == kinds.SOFTMAX:
-                self._softmax(block)
-            elif circuit.kind[block.start] == kinds.WINNER:
-                self._compete(block)
-            else:
-                for n in block:
-                    net = [] if self._is_silenced(n) else [self._net(n)]
-                    self._answer(n, net, self._output(n) if net else None)
+        self._go_through()
+
+    def _go_through(self) -> None:
+        for n in range(self.circuit.inputs):
+            if steps := self._send(n):
+                self.rows.append(self.row(n, steps))
+        for block in self.circuit.blocks:
+            self._work(block)
+
+    def _work(self, block: range) -> None:
+        kind = self.circuit.kind[block.start]
+        if kind == kinds.SOFTMAX:
+            self._softmax(block)
+        elif kind == kinds.WINNER:
+            self._compete(block)
+        else:
+            for n in block:
+                if self._is_silenced(n):
+                    self._answer(n, [], None)
+                elif kind == kinds.MAX:
+                    self._answer(n, [], self._largest(n))
+                else:
+                    self._answer(n, [self._net(n)], self._output(n))
 
     @property
-    def section(self) -> Section:
-        return Section("forward", say("Forward"), "", self.rows)
+    def sections(self) -> list[Section]:
+        return [Section("forward", say("Forward"), "", self.rows)]
 
     def links(self, n: int) -> range:
         return range(self.circuit.start[n], self.circuit.start[n + 1])
 
     def carried(self, link: int) -> Number:
-        return self.out[int(self.circuit.source[link])]
+        return (self.previous if self.circuit.delayed[link] else self.sent)[int(self.circuit.source[link])]
 
-    def x(self, i: int) -> Number:
-        """What parameter i is multiplied by."""
-        parameters = self.circuit.parameters
-        return self.carried(parameters.link[i]) if parameters.is_weight[i] else ONE
+    def x(self, use: Use) -> Number:
+        """What the value is multiplied by there."""
+        return ONE if use.link is None else self.carried(use.link)
+
+    def may_drop(self, n: int) -> bool:
+        return bool(self.one.dropout.size and self.circuit.dropout[n])
+
+    def is_dropped(self, n: int) -> bool:
+        return self.may_drop(n) and not self.one.dropout[n]
+
+    def kept(self, n: int, term: Term) -> Term:
+        """Of a neuron that has not dropped out, both what it sends and the blame that it gets."""
+        return term / (ONE - Constant(self.circuit.dropout[n])) if self.may_drop(n) else term
+
+    def _o(self, n: int) -> float:
+        return float(self.one.undropped[n] if self.may_drop(n) else self.one.out[n])
+
+    def _send(self, n: int) -> list[Worked]:
+        steps = []
+        if self.is_dropped(n):
+            steps = [stated("sent", 0, remark=say("dropped out"))]
+        elif self.may_drop(n):
+            steps = [worked("sent", self.kept(n, self.out[n]), self.one.out[n])]
+        self.sent[n] = steps[0].result if steps else self.out[n]
+        return steps
+
+    def largest_link(self, n: int) -> int | None:
+        """Into a `max` neuron: the first of those that carry the most."""
+        return max(self.links(n), key=lambda link: self.carried(link).exact, default=None)
+
+    def _largest(self, n: int) -> Worked:
+        arriving = [self.carried(link) for link in self.links(n)] or [ZERO]
+        step = worked("o", call("max", *arriving) if arriving[1:] else arriving[0], self._o(n))
+        self.net[n] = step.result
+        return step
 
     def _incoming(self, n: int) -> list[tuple[Number, Number]]:
         """w and x of each link into the neuron."""
@@ -92,13 +160,13 @@ class Forward:
 
     def _gated_net(self, n: int, formula: Term) -> Worked:
         """On the side of the threshold that 0 belongs to, rounding dust counts as 0."""
-        net, fires, strict = self.one.net[n], self.one.out[n] == 1, bool(self.circuit.option[n])
+        net, fires, strict = self.one.net[n], self._o(n) == 1, bool(self.circuit.option[n])
         if fires == strict:
             return decisive("net", formula, net)
         return worked("net", formula, max(net, 0) if fires else min(net, 0))
 
     def _output(self, n: int) -> Worked:
-        circuit, kind, net, o = self.circuit, self.circuit.kind[n], self.net[n], self.one.out[n]
+        circuit, kind, net, o = self.circuit, self.circuit.kind[n], self.net[n], self._o(n)
         if kind in (kinds.MCP, kinds.STEP, kinds.SIGN):
             fires, rests = (">", "≤") if circuit.option[n] else ("≥", "<")
             bound = self.ledger.of_neuron(n) if kind == kinds.MCP else ZERO
@@ -116,7 +184,7 @@ class Forward:
 
     def _vetoer(self, n: int) -> int | None:
         return next(
-            (v for v in self._vetoers(n) if kinds.reaches(self.one.out[v], kinds.VETO_LEVEL, 1)), None
+            (v for v in self._vetoers(n) if kinds.reaches(self.sent[v].exact, kinds.VETO_LEVEL, 1)), None
         )
 
     def _is_silenced(self, n: int) -> bool:
@@ -127,7 +195,7 @@ class Forward:
         vetoer, remark = self._vetoer(n), ""
         if vetoer is not None:
             why = say("vetoed by {neuron}", neuron=neuron_symbol(self.circuit, vetoer))
-            output = stated("o", 0, claim(self.out[vetoer], "≥", _VETO_LEVEL), why)
+            output = stated("o", 0, claim(self.sent[vetoer], "≥", _VETO_LEVEL), why)
         elif self.circuit.silenced[n] or output is None:
             output = stated("o", 0, remark=say("silenced"))
         elif self._vetoers(n):
@@ -137,7 +205,7 @@ class Forward:
         if self._is_silenced(n):
             self.silent.add(n)
         self.out[n] = output.result
-        self.rows.append(self.row(n, [*steps, output], remark))
+        self.rows.append(self.row(n, [*steps, output, *self._send(n)], remark))
 
     def _softmax(self, pool: range) -> None:
         for n in pool:
@@ -163,7 +231,7 @@ class Forward:
         losers = [self.net[n] for n in pool if not out[n] and not self.circuit.silenced[n]]
         rival = (min if by_distance else max)(losers, key=lambda net: net.exact, default=None)
         for n in pool:
-            self.out[n] = ZERO
+            self.out[n] = self.sent[n] = ZERO
             if out[n] and rival:
                 reason = claim(self.net[n], "<" if by_distance else ">", rival)
                 tied = not reason.exact or (self.net[n] - rival).exact == 0

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from netdsl.arithmetic.sharing import Use
 from netdsl.engine.circuit import Circuit
 from netdsl.style import letter, notation, phrase, say
 
@@ -28,6 +29,9 @@ _WORDS = (
     *(phrase("max_growth"), phrase("target")),
     # Translators: the number of active inputs of a McCulloch-Pitts neuron.
     phrase("count"),
+    *(phrase("energy"), phrase("clip")),
+    # Translators: what a neuron passes on under dropout.
+    phrase("sent"),
     # Translators: target − net in the delta rule.
     phrase("miss"),
 )
@@ -89,6 +93,12 @@ def symbol_in(circuit: Circuit, letter: str, *neurons: str) -> Symbol:
 def parameter_symbol(circuit: Circuit, i: int) -> Symbol:
     usual, neurons = circuit.symbol(i)
     return symbol_in(circuit, usual, *neurons)
+
+
+def use_symbol(circuit: Circuit, use: Use) -> Symbol:
+    """What a shared value would be called if this use had it alone."""
+    ends = [use.neuron] if use.link is None else [use.neuron, circuit.source[use.link]]
+    return symbol_in(circuit, circuit.symbol(use.value)[0], *(circuit.names[n] for n in ends))
 
 
 def neuron_symbol(circuit: Circuit, n: int, letter: str = "") -> Symbol:

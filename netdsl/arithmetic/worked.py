@@ -9,7 +9,7 @@ from netdsl.arithmetic.symbols import Symbol, notated
 from netdsl.style import say
 from netdsl.terms import Number, Term
 
-Phase = Literal["scaling", "forward", "error", "backward", "strength", "gradient", "update"]
+Phase = Literal["scaling", "forward", "error", "backward", "strength", "gradient", "clipping", "update"]
 
 _DUST = 1e-11  # what rounding may leave of a result that is 0 on paper
 

@@ -66,7 +66,7 @@ class Working:
         self.updates: list[WorkedUpdate] = []
         if question.ask == "forward":
             run = next(worked_runs(runner, self.patterns))
-            self.forwards, self.sections = [run.forward], [run.forward.section]
+            self.forwards, self.sections = [run.forward], run.forward.sections
         else:
             told: Told = {}
             for update in self._updates(question):

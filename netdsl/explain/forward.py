@@ -6,14 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.forward import Forward, targets_by_neuron
 from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.settling import Settling
 from netdsl.arithmetic.symbols import Symbol, neuron_symbol, symbol_in
 from netdsl.arithmetic.worked import Row, Section, Worked, settle, stated, worked
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.trace import Pass
-from netdsl.explain.text import given_lines, key_to, listing, row_lines, wrapped
+from netdsl.engine.trace import Pass, settlings
+from netdsl.explain.text import given_lines, key_to, listing, row_lines, section_lines, wrapped
 from netdsl.limits import collector_paused
 from netdsl.network.attributes import FITTED
 from netdsl.network.kinds import WINNER
@@ -34,22 +35,28 @@ class WorkedRun:
         if pattern.weights is not None:
             one = replace(one, frequency=float(pattern.weights[0]))
         self.inputs = dict(enumerate(map(Number.given, pattern.inputs[0].tolist())))
-        wanted = [] if pattern.targets is None else pattern.targets[0].tolist()
-        self.targets = dict(zip(circuit.outputs.tolist(), map(Number.given, wanted), strict=False))
+        self.targets = {} if pattern.targets is None else targets_by_neuron(circuit, pattern.targets[0])
         self.scales: dict[Symbol, Number] = {}
         before = Section("scaling", "", "", self._scaled_inputs(one))
         scaled = self.inputs | {
             row.neuron: row.steps[-1].result for row in before.rows if row.neuron is not None
         }
-        self.forward = Forward(self.ledger, one, list(scaled.values()))
+        self.forward: Forward
+        if circuit.settle:
+            (settled,) = settlings(circuit, circuit.written, runner.scaled(pattern).inputs, traced=True)
+            self.forward = Settling(self.ledger, one, list(scaled.values()), settled)
+        else:
+            self.forward = Forward(self.ledger, one, list(scaled.values()))
         after = self._in_user_units(runner.scaling.outputs(one.out[circuit.outputs]).tolist())
-        self.sections = [before, self.forward.section, Section("scaling", "", "", after)]
+        self.before, self.after = before, Section("scaling", "", "", after)
+        self.errors: list[Section] = []
         competes = circuit.kind == WINNER
-        if competes[circuit.outputs].all() or (competes.any() and not wanted):
-            self.sections.append(Section("error", "", "", [Row(None, [self.forward.distance()])]))
-        elif pattern.targets is not None:
+        if competes[circuit.outputs].all() or (competes.any() and pattern.targets is None):
+            self.errors.append(Section("error", "", "", [Row(None, [self.forward.distance()])]))
+        elif pattern.targets is not None and self.targets:
             rows = self._scaled_targets(runner.scaling.targets(pattern.targets)[0].tolist())
-            self.sections.append(Section("error", "", "", [*rows, Row(None, [self.forward.error()])]))
+            self.errors.append(Section("error", "", "", [*rows, Row(None, [self.forward.error()])]))
+        self.sections = [self.before, *self.forward.sections, self.after, *self.errors]
         settle(self.sections)
 
     def _row(self, n: int, step: Worked) -> Row:
@@ -106,8 +113,9 @@ class WorkedRun:
 
     def _scaled_targets(self, values: list[float]) -> list[Row]:
         rows = []
-        for (n, number), value in zip(self.targets.items(), values, strict=True):
-            step = self._scaled("scaled target", number, n, value)
+        by_neuron = dict(zip(self._circuit.outputs.tolist(), values, strict=True))
+        for n, number in self.targets.items():
+            step = self._scaled("scaled target", number, n, by_neuron[n])
             self.forward.target[n] = step.result if step else number
             if step:
                 rows.append(self._row(n, step))
@@ -115,8 +123,9 @@ class WorkedRun:
 
 
 def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) -> Iterator[WorkedRun]:
-    for first in range(0, len(patterns), _CHUNK):
-        chunk = patterns.take(np.arange(first, min(first + _CHUNK, len(patterns))))
+    size = max(1, len(patterns)) if runner.circuit.has_sequences else _CHUNK
+    for first in range(0, len(patterns), size):
+        chunk = patterns.take(np.arange(first, min(first + size, len(patterns))))
         for one in runner.passes(chunk):
             pattern = chunk.take(np.array([one.pattern]))
             with collector_paused():  # every link becomes several objects
@@ -127,6 +136,33 @@ def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) 
 def pattern_name(patterns: PatternSet, p: int) -> str:
     """What follows a pattern's number, if it has a name."""
     return f" ({patterns.names[p]})" if patterns.names and patterns.names[p] else ""
+
+
+def tick_name(forward: Forward) -> str:
+    """What follows that, where patterns are ticks."""
+    return ", " + say("tick {tick}", tick=str(forward.one.tick + 1)) if forward.circuit.has_sequences else ""
+
+
+def previous_title(forward: Forward) -> str:
+    return say("Tick before") if forward.one.tick else say("Start")
+
+
+def previous_lines(forward: Forward) -> Iterator[str]:
+    """What the delayed links carry."""
+    if forward.circuit.has_sequences:
+        yield from _state_lines(previous_title(forward), forward.circuit, forward.previous)
+
+
+def _state_lines(title: str, circuit: Circuit, state: Mapping[int, Number]) -> Iterator[str]:
+    return wrapped(f"  {title}:  ", listing((neuron_symbol(circuit, n, "o"), o) for n, o in state.items()))
+
+
+def _settling_lines(settling: Settling) -> Iterator[str]:
+    yield from row_lines(settling.feeding, "  ")
+    yield from _state_lines(settling.start.title, settling.circuit, settling.start.state)
+    yield from row_lines(settling.start.section.rows, "    ")
+    yield from section_lines(tick.section for tick in settling.ticks)
+    yield "  " + settling.verdict
 
 
 def pattern_lines(
@@ -163,9 +199,18 @@ def trace_run(runner: Runner, choice: Choice) -> Iterator[str]:
         ]
         scales |= {symbol: str(figure) for symbol, figure in fresh}
         yield ""
-        head = say("Pattern {number}", number=str(number)) + pattern_name(run.pattern, 0)
+        head = (
+            say("Pattern {number}", number=str(number))
+            + pattern_name(run.pattern, 0)
+            + tick_name(run.forward)
+        )
         yield from pattern_lines(head, runner.circuit, run.inputs, run.targets, run.forward.frequency)
         yield from word_lines(run.pattern, 0)
         yield from given_lines([*fresh, *run.ledger.news(run.sections)])
+        yield from previous_lines(run.forward)
         rows = [row for section in run.sections for row in section.rows]
+        if isinstance(run.forward, Settling):
+            yield from row_lines(run.before.rows, "  ")
+            yield from _settling_lines(run.forward)
+            rows = run.forward.following + [row for part in (run.after, *run.errors) for row in part.rows]
         yield from row_lines(rows, "  ")

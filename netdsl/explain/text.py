@@ -5,14 +5,18 @@ from collections.abc import Iterable, Iterator
 from functools import reduce
 from itertools import chain, groupby
 
-from netdsl.arithmetic.symbols import Symbol, in_index_order, letters, notated, symbol_in
+import numpy as np
+
+from netdsl.arithmetic.sharing import shared_values, uses_of
+from netdsl.arithmetic.symbols import Symbol, in_index_order, letters, notated, symbol_in, use_symbol
 from netdsl.arithmetic.worked import Row, Section
 from netdsl.engine.circuit import Circuit, is_radial
-from netdsl.network.kinds import MCP, WINNER, kind_options
+from netdsl.network.kinds import MAX, MCP, WINNER, kind_options
 from netdsl.style import notation, phrase, say, separator
 from netdsl.terms import Constant, Number
 
 WIDTH = 110
+_SHARERS = 4  # names that are listed for a shared value
 _OPTION_HEADS = {"slope": phrase("Slopes"), "leak": phrase("Leaks")}
 _BETWEEN_STEPS = re.compile(r"(?<=;)(?=  )|(?=  \[)")
 _WITHIN_STEP = re.compile(r"(?= [+−] )|(?<=,)(?=  )")
@@ -21,7 +25,7 @@ _WITHIN_STEP = re.compile(r"(?= [+−] )|(?<=,)(?=  )")
 def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
     """What the letters mean, as far as this network needs them."""
     nodes = circuit.nodes[circuit.inputs :]
-    summing = [node for node in nodes if not is_radial(node) and node["kind"] not in ("mcp", "winner")]
+    summing = [node for node in nodes if not is_radial(node) and node["kind"] not in ("mcp", "winner", "max")]
     offsets = sorted({"+ b" if node.get("as_bias") else "− θ" for node in summing}, reverse=True)
     nets, distance = [notated(f"net = Σ w·x {offset}") for offset in offsets], notated("net = Σ (x − w)²")
     if any(
@@ -60,12 +64,76 @@ def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
         yield say(
             "A strict mcp neuron fires when its count of active inputs exceeds {threshold}.", **letters()
         )
+    yield from _key_to_max_and_dropout(circuit, learning)
+    yield from _key_to_sharing(circuit, learning)
+    yield from _key_to_time(circuit, learning)
     if learning and "− θ" in offsets:
         yield say(
             "{threshold} is learned as the weight −{threshold} of an input that is always 1,"
             " so the new {threshold} is {threshold} − Δ{weight}.",
             **letters(),
         )
+
+
+def _key_to_max_and_dropout(circuit: Circuit, learning: bool) -> Iterator[str]:
+    if MAX in circuit.kind and learning:
+        yield say("A max neuron gives the largest x that arrives. Its δ goes back to the first largest.")
+    elif MAX in circuit.kind:
+        yield say("A max neuron gives the largest x that arrives.")
+    if learning and circuit.dropout.any():
+        yield say(
+            "While learning, a neuron with dropout p sends 0 with the chance p, and otherwise {formula}.",
+            formula=notated("o/(1 − p)"),
+        )
+        chances = (
+            (symbol_in(circuit, "p", name), Constant(chance))
+            for name, chance in zip(circuit.names, circuit.dropout.tolist(), strict=True)
+            if chance
+        )
+        yield from wrapped(say("Dropout") + ":  ", listing(chances))
+
+
+def _key_to_sharing(circuit: Circuit, learning: bool) -> Iterator[str]:
+    if not (shared := shared_values(circuit)):
+        return
+    if learning:
+        yield say("A shared value goes by its first name. It changes once, by the sum over all its uses:")
+    else:
+        yield say("A shared value goes by its first name:")
+    for uses in uses_of(circuit, shared).values():
+        names = [str(use_symbol(circuit, use)) for use in uses[:_SHARERS]]
+        if len(uses) > _SHARERS:
+            names[-2:] = ["…", str(use_symbol(circuit, uses[-1]))]
+        yield "  " + " ≡ ".join(names)
+
+
+def _key_to_time(circuit: Circuit, learning: bool) -> Iterator[str]:
+    if circuit.two_way.any():
+        both = notated("wᵢⱼ ≡ wⱼᵢ" if notation().numbered else "w(i,j) ≡ w(j,i)")
+        yield say("A two-way link has one weight: {formula}.", formula=both)
+    if circuit.has_sequences:
+        yield say("Each pattern is a tick. A delayed link carries its source's output of the tick before.")
+    elif circuit.settle and not learning:
+        if circuit.settle.order == "together":
+            yield say("In each tick all neurons change at once, from the outputs of the tick before.")
+        else:
+            yield say("In each tick the neurons take turns, and each sees the newest outputs.")
+        if circuit.has_energy:
+            yield energy_text(circuit) + "."
+
+
+def energy_text(circuit: Circuit) -> str:
+    settling = np.flatnonzero(circuit.settles)
+    fed = (circuit.settles[circuit.target] & ~circuit.delayed).any()
+    fields = {"pairs": notated("energy = −Σ w·o·o′")}
+    if not fed and not circuit.written[circuit.parameters.of_neuron[settling]].any():
+        return say("{pairs} over the two-way links", **fields)
+    offset = "+ b" if circuit.nodes[settling[0]].get("as_bias") else "− θ"
+    return say(
+        "{pairs} over the two-way links, {neurons} over the neurons and their other links",
+        neurons=notated(f"− Σ o·(Σ w·x {offset})"),
+        **fields,
+    )
 
 
 def wrapped(head: str, text: str) -> Iterator[str]:

@@ -7,7 +7,7 @@ from netdsl.arithmetic.worked import Section, Worked
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import is_scaled
 from netdsl.engine.trace import Update
-from netdsl.explain.forward import pattern_lines, pattern_name, word_lines
+from netdsl.explain.forward import pattern_lines, pattern_name, previous_lines, tick_name, word_lines
 from netdsl.explain.text import given_lines, key_to, section_lines, wrapped
 from netdsl.explain.update import WorkedUpdate
 from netdsl.learning.gradient import GradientRule
@@ -64,7 +64,7 @@ class Tracer(Observer):
     def updated(self, update: Update) -> None:
         example = WorkedUpdate(update, self._told)
         self._errors += [presented.error.result for presented in example.patterns if presented.error]
-        self._mistakes += bool(update.passes[0].delta.any())
+        self._mistakes += sum(bool(one.delta.any()) for one in update.passes)
         assert self._session is not None
         self._say(update_lines(example, self._session.patterns(update.rule.set_name)))
 
@@ -96,19 +96,22 @@ class Tracer(Observer):
 def update_lines(example: WorkedUpdate, patterns: PatternSet) -> Iterator[str]:
     update, circuit = example.update, example.update.circuit
     given, epoch = list(example.ledger.news(example.sections)), str(update.epoch + 1)
-    for presented in example.patterns:
-        forward, sections = presented.forward, presented.sections
+    for visit in example.visits:
+        forward, sections = visit.presented.forward, visit.sections
         inputs = {n: forward.out[n] for n in range(circuit.inputs)}
         p = forward.one.pattern
-        head = say("Epoch {epoch}, pattern {number}", epoch=epoch, number=str(p + 1)) + pattern_name(
-            patterns, p
-        )
+        head = say("Epoch {epoch}, pattern {number}", epoch=epoch, number=str(p + 1))
+        head += pattern_name(patterns, p) + tick_name(forward)
+        if visit.returning:
+            yield from ("", say("{pattern}: back from the next tick", pattern=head), *section_lines(sections))
+            continue
         if not isinstance(update.rule, GradientRule):  # with no way back, the way forward needs no name
             sections = [Section("forward", "", "", [row for section in sections for row in section.rows])]
         yield ""
         yield from pattern_lines(head, circuit, inputs, forward.target, forward.frequency)
         yield from word_lines(patterns, p)
         yield from given_lines(given)
+        yield from previous_lines(forward)
         yield from section_lines(sections)
         given = []
     if len(example.patterns) > 1:

@@ -8,6 +8,7 @@ import numpy as np
 from netdsl.arithmetic.changes import Changes
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.settling import Held
 from netdsl.arithmetic.worked import Row, Section, Worked, settle
 from netdsl.engine.trace import Pass, Update
 from netdsl.learning.hebb import Hebb
@@ -24,6 +25,15 @@ class Presented:
     sections: list[Section]
 
 
+@dataclass(frozen=True, eq=False)
+class Visit:
+    """Those of a pattern's sections that are worked at one go."""
+
+    presented: Presented
+    sections: list[Section]
+    returning: bool = False  # back from the next tick
+
+
 class WorkedUpdate:
     """Of all the update's passes and values, or of `some` passes and `only` some values."""
 
@@ -36,7 +46,11 @@ class WorkedUpdate:
     ) -> None:
         self.update, rule = update, update.rule
         self.ledger = Ledger(update.circuit, update.before, told)
-        forwards = [Forward(self.ledger, one) for one in some or update.passes]
+        forwards: list[Forward] = []
+        for one in some or update.passes:
+            follows = one.tick and forwards and forwards[-1].one.pattern == one.pattern - 1
+            way = Held if update.circuit.settle else Forward
+            forwards.append(way(self.ledger, one, previous=forwards[-1].sent if follows else None))
         self.patterns = [self._presented(forward) for forward in forwards]
         self.change: list[Section] = []
         free = sorted(
@@ -49,8 +63,24 @@ class WorkedUpdate:
         settle(self.sections)
 
     @property
+    def visits(self) -> list[Visit]:
+        """In the order of working: the ticks that one gradient is followed over go forward, and then back."""
+        visits: list[Visit] = []
+        waiting: list[Visit] = []
+        for presented in self.patterns:
+            sections = presented.sections
+            back = [section for section in sections if section.phase == "backward"]
+            if presented.forward.one.reached and back:
+                visits.append(Visit(presented, [section for section in sections if section not in back]))
+                waiting.append(Visit(presented, back, returning=True))
+            else:
+                visits += [Visit(presented, sections), *reversed(waiting)]
+                waiting = []
+        return visits + waiting[::-1]
+
+    @property
     def sections(self) -> list[Section]:
-        return [section for presented in self.patterns for section in presented.sections] + self.change
+        return [section for visit in self.visits for section in visit.sections] + self.change
 
     def _presented(self, forward: Forward) -> Presented:
         rule, error = self.update.rule, None
@@ -59,4 +89,4 @@ class WorkedUpdate:
         elif forward.target and not isinstance(rule, Hebb | Perceptron):
             error = forward.error()
         errors = [Section("error", "", "", [Row(None, [error])])] if error else []
-        return Presented(forward, error, [forward.section, *errors])
+        return Presented(forward, error, [*forward.sections, *errors])

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 
 from netdsl import terms
 from netdsl.arithmetic.changes import Changes, update_section
+from netdsl.arithmetic.gradient import trains_gaussians
 from netdsl.arithmetic.worked import Row, Section, worked
 from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Memory, OnlineDescent
 from netdsl.engine.speed.narrow import NarrowDescent, is_narrow
 from netdsl.kernel import exp, kernel
-from netdsl.learning.gradient import GradientRule, trains_gaussians
+from netdsl.learning.gradient import GradientRule
 from netdsl.options import automatic, option
 from netdsl.steps.iterative import Batching
 from netdsl.steps.rates import calmed, rounded
@@ -87,7 +88,7 @@ class Backprop(Batching, GradientRule):
             else:
                 move = changes.move(i, descent)
             rows.append(changes.row(i, [move]))
-        slope = "Σ δ·x" if len(changes.update.passes) > 1 else "δ·x"
+        slope = "Σ δ·x" if changes.has_sums else "δ·x"
         formula = f"Δw = rate·{changes.averaged_formula(slope)}" if direct else "Δw = −rate·g"
         return update_section(f"{formula} + momentum·Δw′" if self.momentum else formula, rows)
 
@@ -98,7 +99,8 @@ class Backprop(Batching, GradientRule):
     def _goes_by_delta(self, changes: Changes) -> bool:
         """Books whose δ points downhill write Δw = rate·δ·x, with no g between."""
         own_wording = "wording" in vars(type(self))
-        return notation().downhill and own_wording and not self.decay and not trains_gaussians(changes)
+        is_plain = not (changes.penalty_formulas or changes.clip or trains_gaussians(changes))
+        return notation().downhill and own_wording and is_plain
 
 
 def _times(rate: Number, slope: Term) -> Term:

@@ -3,13 +3,17 @@
 Δw = rate·(x − w)
 """
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.sharing import Use
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.kernel import kernel
+from netdsl.network.kinds import WINNER
 from netdsl.options import option
 from netdsl.steps.competition import Competition
 from netdsl.steps.session import Session
@@ -36,24 +40,25 @@ class Competitive(Competition):
         return super().defaults(session, free) | {"epochs": epochs}
 
     def wording(self, changes: Changes) -> list[Section]:
-        winners = (n for n in changes.learners if changes.forwards[0].one.out[n])
-        return worked_moves(self, changes, {n: Constant(self.rate) for n in winners}, "rate")
+        rate, learners = Constant(self.rate), changes.learners
+        winners = [{n: rate for n in learners if forward.one.out[n]} for forward in changes.forwards]
+        return worked_moves(self, changes, winners, "rate")
 
 
 def worked_moves(
-    rule: Competition, changes: Changes, strengths: dict[int, Number], name: str
+    rule: Competition, changes: Changes, strengths: Sequence[Mapping[int, Number]], name: str
 ) -> list[Section]:
-    """Each neuron's move towards the pattern, by its strength, which has this name."""
-    (forward,) = changes.forwards
+    """Each neuron's move towards each pattern, by its strength, which has this name."""
+    circuit, strengths_in = changes.update.circuit, dict(zip(changes.forwards, strengths, strict=True))
 
-    def parts(i: int, n: int) -> list[Term]:
-        w = changes.ledger.number(i)
-        moves = [strengths[n] * (forward.x(i) - w)] if n in strengths else []
+    def part(forward: Forward, use: Use) -> Term | None:
+        w, n, strength = changes.ledger.number(use.value), use.neuron, strengths_in[forward].get(use.neuron)
+        moves = [strength * (forward.x(use) - w)] if strength else []
         if rule.shrink and not forward.one.out[n]:
             moves.append(-Constant(rule.shrink) * Sum([w, *moves]))
-        return moves
+        return Sum(moves) if moves and circuit.kind[n] == WINNER else None
 
-    section = changes.summed(f"{name}·(x − w)", parts)
+    section = changes.summed(changes.sum_formula(f"{name}·(x − w)"), lambda i: changes.parts(i, part))
     if rule.shrink:
         section.rule = say("{formula}; the losers then shrink", formula=section.rule)
     return [section]

@@ -180,4 +180,5 @@ class Searches:
             memory_after=memory,
             now=(there.distance, beta),
             share=1.0,
+            patterns=len(self._job.inputs),
         )

@@ -8,6 +8,7 @@ from typing import Any
 
 from netdsl.arithmetic.changes import Changes
 from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.sharing import Use
 from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Section, worked
 from netdsl.arrays import Mask
@@ -57,25 +58,25 @@ class Delta(Batching, Averaging, OutputRule):
 
     def wording(self, changes: Changes) -> list[Section]:
         circuit, sections = changes.update.circuit, []
-        misses: dict[int, list[tuple[Number, Forward]]] = {n: [] for n in changes.learners}
+        misses: dict[tuple[Forward, int], Number] = {}
         for position, forward in enumerate(changes.forwards):
             sections.append(Section("strength", "", "", [], position))
-            for n in (n for n in misses if n not in forward.silent):
+            for n in (n for n in changes.learners if n in forward.target and n not in forward.silent):
                 target: Term = forward.target[n]
                 remark = notated("target − net")
                 if circuit.kind[n] == STEP and not target.exact:
                     target, remark = -ONE, say("{formula}, where 0 counts as −1", formula=remark)
                 miss = worked("miss", target - forward.net[n], forward.one.delta[n] / self.rate)
                 sections[-1].rows.append(forward.row(n, [miss], remark))
-                misses[n].append((miss.result, forward))
+                misses[forward, n] = miss.result
 
-        is_batch = len(changes.update.passes) > 1
+        def part(forward: Forward, use: Use) -> Term | None:
+            miss = misses.get((forward, use.neuron))
+            return miss * forward.x(use) if miss else None
 
-        def parts(i: int, n: int) -> list[Term]:
-            products = [
-                (forward.weighted(miss) if is_batch else miss) * forward.x(i) for miss, forward in misses[n]
-            ] + changes.omitted
+        def parts(i: int) -> list[Term]:
+            products = changes.parts(i, part)
             return [Constant(self.rate) * Sum(products)] if products else []
 
-        each = "Σ f·miss" if changes.is_weighted else "Σ miss"
-        return [*sections, changes.summed(f"rate·{each if is_batch else 'miss'}·x", parts)]
+        each = "Σ f·miss" if changes.is_weighted and len(changes.update.passes) > 1 else "Σ miss"
+        return [*sections, changes.summed(f"rate·{each if changes.has_sums else 'miss'}·x", parts)]

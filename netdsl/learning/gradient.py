@@ -1,15 +1,14 @@
 """What the gradient rules share. Each of them adds its options, its `update` and its `wording`."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
 
-from netdsl.arithmetic.backward import Backward
 from netdsl.arithmetic.changes import Changes
-from netdsl.arithmetic.symbols import notated
-from netdsl.arithmetic.worked import Row, Section, Worked, decisive, worked
+from netdsl.arithmetic.gradient import gradient_sections
+from netdsl.arithmetic.worked import Section, Worked
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
@@ -17,14 +16,12 @@ from netdsl.engine.descent import BatchDescent, Descent, Restraints, mapped
 from netdsl.engine.epochs import Job, Loop
 from netdsl.engine.speed.filling import with_gaps_filled
 from netdsl.learning.mean import Averaging, MeanDescent
-from netdsl.network.kinds import GAUSSIAN, MCP
+from netdsl.network.kinds import MCP
 from netdsl.options import option
 from netdsl.steps.iterative import Batching
 from netdsl.steps.rates import gradient_rate
 from netdsl.steps.session import Session
 from netdsl.steps.targets import required_targets
-from netdsl.style import notation, say
-from netdsl.terms import ZERO, Sum
 
 
 def reached_by_gradient(circuit: Circuit) -> Mask:
@@ -113,51 +110,14 @@ class GradientRule(Averaging):
 
     def worked(self, changes: Changes) -> list[Section]:
         """The way back for each pattern, the gradient, and then the rule's own `wording`."""
-        update, ledger = changes.update, changes.ledger
-        backwards = [Backward(forward, update.free, self.flat_spot or 0.0) for forward in changes.forwards]
-        for i in changes.free:
-            changes.slopes[i] = Sum([*(backward.slope(i) for backward in backwards), *changes.omitted])
-        rows = [
-            Row(ledger.symbol(i), [self._gradient(changes, i)], "", changes.neuron(i), i)
-            for i in changes.free
-        ]
-        changes.gradients.update({i: row.steps[0].result for i, row in zip(changes.free, rows, strict=True)})
+        sections = gradient_sections(changes)
         moves = super().worked(changes)
         if vars(type(self)).get("compares_gradients"):  # like the wording, it is not inherited
-            for i, row in zip(changes.free, rows, strict=True):
+            rows = {row.value: row for section in sections for row in section.rows}
+            for i in changes.free:
                 if (last := changes.recalled(i, "g", "last_g")).exact:
-                    row.steps.append(Worked("g′", last, last))
-        ways_back = [replace(backward.section, pattern=p) for p, backward in enumerate(backwards)]
-        return [*ways_back, Section("gradient", say("Gradient"), self._heading(changes), rows), *moves]
-
-    def _heading(self, changes: Changes) -> str:
-        delta = ("−" if notation().downhill else "") + ("Σ δ" if len(changes.update.passes) > 1 else "δ")
-        formula = f"{delta}·x + {changes.decay_formula}" if self.decay else f"{delta}·x"
-        heading = notated(f"g = {changes.averaged_formula(formula)}")
-        if not trains_gaussians(changes):
-            return heading
-        centre, width = notated(f"{delta}·2·(w − x)"), notated(f"{delta}·(−2·net/σ)")
-        return f"{heading}. " + say(
-            "For a centre it is {centre}, and for a width {width}", centre=centre, width=width
-        )
-
-    def _gradient(self, changes: Changes, i: int) -> Worked:
-        update, decay, slope = changes.update, changes.decay(i), changes.slopes[i]
-        if not notation().downhill:
-            parts = list(slope.parts)
-        else:
-            parts = [-slope] if slope.parts != [ZERO] else [ZERO]
-        formula = changes.averaged(Sum([*parts, decay] if decay else parts))
-        if update.gradient is None:
-            return worked("g", formula)
-        g, count = update.gradient[i], self.counts_as * len(update.passes) or 1.0
-        g = g / count + (update.share / count * 2.0 * self.weight_decay * update.before[i] if decay else 0.0)
-        return changes.ledger.remember((decisive if self.magnifies else worked)("g", formula, g), i, g)
-
-
-def trains_gaussians(changes: Changes) -> bool:
-    circuit = changes.update.circuit
-    return GAUSSIAN in circuit.kind[circuit.parameters.neuron[changes.update.free]]
+                    rows[i].steps.append(Worked("g′", last, last))
+        return [*sections, *moves]
 
 
 def _other_way(circuit: Circuit, n: int) -> str:

@@ -10,6 +10,8 @@ from typing import Any
 import numpy as np
 
 from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.sharing import Use
 from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
@@ -97,19 +99,26 @@ class Hebb(OutputRule):
         )
 
     def wording(self, changes: Changes) -> list[Section]:
-        (forward,), rate = changes.forwards, Constant(self.rate)
+        circuit, rate = changes.update.circuit, Constant(self.rate)
+        is_taught = bool(changes.update.passes[0].target.size)
+        is_whole = not any(one.silent or np.isnan(one.one.target).any() for one in changes.forwards)
+        is_symmetric = bool(circuit.settle) and is_whole and not self.oja
 
-        def parts(i: int, n: int) -> list[Term]:
-            if n in forward.silent:
-                return []
-            x, y = forward.x(i), forward.target.get(n, forward.out[n])
-            return [rate * y * (x - y * changes.ledger.weight(i)) if self.oja else rate * x * y]
+        def part(forward: Forward, use: Use) -> Term | None:
+            y = (forward.target if is_taught else forward.out).get(use.neuron)
+            if y is None or use.neuron in forward.silent or use.neuron not in circuit.error_functions:
+                return None
+            x = forward.x(use)
+            return rate * y * (x - y * changes.ledger.weight(use.value)) if self.oja else rate * x * y
 
         # In the usual notation y serves for both; a course that has its own letters means them.
-        y = "o" if not forward.target and (notation().target or notation().output) else "y"
-        section = changes.summed(f"rate·{y}·(x − {y}·w)" if self.oja else f"rate·x·{y}", parts)
+        y = "o" if not is_taught and (notation().target or notation().output) else "y"
+        formula = f"rate·{y}·(x − {y}·w)" if self.oja else f"rate·x·{y}"
+        section = changes.summed(changes.sum_formula(formula), lambda i: changes.parts(i, part, is_symmetric))
         fields = {"formula": section.rule, "y": notated(y)}
-        if forward.target:
+        if is_taught and circuit.settle:
+            section.rule = say("{formula}, where {y} is the target, at which each output is held", **fields)
+        elif is_taught:
             section.rule = say("{formula}, where {y} is the target", **fields)
         else:
             section.rule = say("{formula}, where {y} is the output", **fields)

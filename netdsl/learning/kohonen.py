@@ -18,12 +18,13 @@ from netdsl.arithmetic.worked import Row, Section, stated, worked
 from netdsl.arrays import Mask
 from netdsl.kernel import exp, kernel
 from netdsl.learning.competitive import worked_moves
+from netdsl.network.kinds import WINNER
 from netdsl.options import automatic, option
 from netdsl.steps.competition import Competition, grid_places, pools
 from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
 from netdsl.style import say
-from netdsl.terms import ONE, TWO, Constant, Term, power, square
+from netdsl.terms import ONE, TWO, Constant, Number, Term, power, square
 
 _LAST_RADIUS = 0.8
 _UPDATES_PER_NEURON = 500
@@ -84,7 +85,7 @@ class Kohonen(Competition):
         return super().concluded(session, outcome)
 
     def wording(self, changes: Changes) -> list[Section]:
-        (forward,), update = changes.forwards, changes.update
+        update = changes.update
         rate: Term = Constant(self.rate)
         spread, remark = square(Constant(self.radius)), ""
         if update.epoch:
@@ -103,13 +104,15 @@ class Kohonen(Competition):
                 say("cooling, by the epochs that are over"),
             )
         now = [worked("rate", rate, update.now[0]), worked("σ²", spread, update.now[1])]
-        rows, strengths = [Row(None, now, remark)], {}
-        for n in changes.learners:
-            d = stated("d", forward.one.blame[n])
-            formula = now[0].result * terms.exp(-square(d.result) / now[1].result)
-            strength = worked("strength", formula, forward.one.delta[n])
-            rows.append(forward.row(n, [d, strength]))
-            strengths[n] = strength.result
+        rows, strengths = [Row(None, now, remark)], []
+        for forward in changes.forwards:
+            strengths.append(own := dict[int, Number]())
+            for n in (n for n in changes.learners if update.circuit.kind[n] == WINNER):
+                d = stated("d", forward.one.blame[n])
+                formula = now[0].result * terms.exp(-square(d.result) / now[1].result)
+                strength = worked("strength", formula, forward.one.delta[n])
+                rows.append(forward.row(n, [d, strength]))
+                own[n] = strength.result
         heading = say("{formula}, at d steps from the winner", formula=notated("strength = rate·e^(−d²/σ²)"))
         return [
             Section("strength", say("Neighbourhood"), heading, rows),

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from netdsl.arithmetic.changes import Changes
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.sharing import Use
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
@@ -59,23 +61,26 @@ class Perceptron(OutputRule):
         return outcome
 
     def wording(self, changes: Changes) -> list[Section]:
-        (forward,), learners = changes.forwards, set(changes.learners)
-        strength = forward.one.delta
-        for row in forward.rows:
-            if (n := row.neuron) in learners and n not in forward.silent:
-                row.remark = (
-                    say("it should fire")
-                    if strength[n] > 0
-                    else say("it should not fire")
-                    if strength[n]
-                    else say_as("a correct output", "right")
-                )
+        learners = set(changes.learners) & set(changes.update.circuit.outputs.tolist())
+        for forward in changes.forwards:
+            for row in forward.rows:
+                if (n := row.neuron) in learners and n in forward.target and n not in forward.silent:
+                    row.remark = _judgement(forward.one.delta[n])
 
-        def parts(i: int, n: int) -> list[Term]:
-            x = forward.x(i) - changes.ledger.weight(i) if self.toward else forward.x(i)
-            return [Constant(strength[n]) * x] if strength[n] else []
+        def part(forward: Forward, use: Use) -> Term | None:
+            if use.neuron not in learners or not (strength := forward.one.delta[use.neuron]):
+                return None
+            x = forward.x(use)
+            return Constant(strength) * (x - changes.ledger.weight(use.value) if self.toward else x)
 
-        signs = {"+" if strength[n] > 0 else "−" for n in learners if strength[n]}
+        strengths = (one.delta[n] for one in changes.update.passes for n in learners)
+        signs = {"+" if strength > 0 else "−" for strength in strengths if strength}
         sign = "±" if len(signs) > 1 else "".join(signs)
-        formula = f"{sign}rate·(x − w)" if self.toward else f"{sign}rate·x"
-        return [changes.summed(formula if signs else "0", parts)]
+        formula = changes.sum_formula(f"{sign}rate·(x − w)" if self.toward else f"{sign}rate·x")
+        return [changes.summed(formula if signs else "0", lambda i: changes.parts(i, part))]
+
+
+def _judgement(strength: float) -> str:
+    if not strength:
+        return say_as("a correct output", "right")
+    return say("it should fire") if strength > 0 else say("it should not fire")
