@@ -24,7 +24,9 @@ class Frame:
 
     inputs         the inputs' values as the user gave them
     outputs        the outputs known so far; other neurons are faded. None shows no values at all
-    active         neurons with a halo
+    previous       the outputs of the tick before, which delayed links carry
+    dropped        the neurons that dropout has silenced
+    active         neurons with a halo. The window of a plane stands at one of them
     links, biases  the links that are lit, and the neurons whose bias or threshold is; if anything is
                    active or lit, the other links are faded
     backward       the lit links point from target to source
@@ -39,6 +41,8 @@ class Frame:
 
     inputs: Mapping[str, float] | None = None
     outputs: Mapping[str, float] | None = None
+    previous: Mapping[str, float] = field(default_factory=dict)
+    dropped: Collection[str] = ()
     active: Collection[str] = ()
     links: Collection[Pair] = ()
     biases: Collection[str] = ()
@@ -62,6 +66,7 @@ class FrameState:
         self.graph, self.view, self.frame = graph, view, frame
         self.pruned = {pair for pair, weight in frame.weights.items() if weight is None}
         self.idle = idle_neurons(graph, self.pruned) if self.pruned else idle
+        self.dropped = set(frame.dropped)
         self.lit = {*frame.links, *((BIAS, name) for name in frame.biases)}
         self._emphases: dict[Link, Emphasis] = {}
         self.focus = set(frame.focus)
@@ -71,7 +76,13 @@ class FrameState:
         self.haloed = {*frame.active, *self.focus, *self.winners}
         self.near_focus = self.focus.union(*(nx.all_neighbors(graph, name) for name in self.focus))
 
+    def is_max(self, name: str) -> bool:
+        """Such a neuron has neither weights nor a threshold, whatever a frame says."""
+        return bool(self.graph.nodes[name].get("kind") == "max")
+
     def threshold(self, name: str) -> float | None:
+        if self.is_max(name):
+            return None
         return self.frame.thresholds.get(name, self.graph.nodes[name].get("threshold"))
 
     def width(self, name: str) -> float | None:
@@ -81,6 +92,8 @@ class FrameState:
         if pair[0] == BIAS:
             threshold = self.threshold(pair[1])
             return None if threshold is None else -threshold
+        if self.is_max(pair[1]):
+            return None
         return self.frame.weights.get(pair, self.graph.edges[pair].get("weight"))
 
     def output(self, name: str) -> float | None:
@@ -114,7 +127,8 @@ class FrameState:
     def is_faded(self, name: str) -> bool:
         if name in self.haloed or name not in self.graph:
             return False
-        return name in self.idle or self.is_pending(name) or bool(self.focus and name not in self.near_focus)
+        aside = bool(self.focus and name not in self.near_focus)
+        return name in self.idle or name in self.dropped or self.is_pending(name) or aside
 
     def emphasis(self, link: Link) -> Emphasis:
         if link not in self._emphases:
@@ -138,6 +152,8 @@ class FrameState:
             return "focused"
         if self.singles_out or all(self.is_pending(target) for _, target in pairs):
             return "aside"
+        if self.dropped and all(not self.dropped.isdisjoint(pair) for pair in pairs):
+            return "idle"
         return "idle" if self.idle and all(not self.idle.isdisjoint(pair) for pair in pairs) else "normal"
 
     @cached_property
