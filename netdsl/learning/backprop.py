@@ -63,7 +63,7 @@ class Backprop(Batching, GradientRule):
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual, patterns = super().defaults(session, free), len(session.patterns(self.set_name))
-        size = self.batch_size(patterns)
+        size = self.patterns_per_update(session)
         rate = self.rate or rounded(self.usual_rate(session, free) * (1 - self.momentum))
         usual |= {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
         if size == 1 and all(own is None for own in (self.rate, self.cooling, self.epochs, self.until)):

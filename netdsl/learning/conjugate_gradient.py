@@ -12,12 +12,14 @@ import numpy as np
 
 from netdsl.arithmetic.changes import Changes, update_section
 from netdsl.arithmetic.worked import Row, Section, stated, worked
-from netdsl.arrays import Floats
+from netdsl.arrays import Floats, Mask
 from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.simulator import Gradient
 from netdsl.engine.trace import Update, backward_passes
 from netdsl.learning.gradient import GradientRule
+from netdsl.steps.batches import sequence_lengths
 from netdsl.steps.line_search import Probe, level, search
+from netdsl.steps.session import Session
 from netdsl.style import say, separated
 from netdsl.terms import OMITTED, ZERO, Sum, call, square
 
@@ -31,12 +33,39 @@ class ConjugateGradient(GradientRule):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.flat_spot:
-            raise self.refuse("needs the true gradient for its line search", "leave out `flat_spot`")
+        for word in ("flat_spot", "clip"):
+            if getattr(self, word):
+                raise self.refuse("needs the true gradient for its line search", f"leave out `{word}`")
+        if self.l1:
+            raise self.refuse(
+                "needs a smooth error for its line search, and `l1` has a kink at 0",
+                "use `decay`, or `learn adam` or `learn backprop`",
+            )
         if self.mean:
             raise self.refuse(
                 "searches for the length of its step, which `mean` cannot change", "leave it out"
             )
+
+    def trains(self, session: Session) -> Mask:
+        free = super().trains(session)
+        self.refuse_dropout(
+            session.circuit,
+            "needs an error that holds still during its line search",
+            "use `learn adam` or `learn backprop`",
+        )
+        if self.through_time and self.through_time < (longest := self._longest(session)):
+            raise self.refuse(
+                f"needs the true gradient for its line search, and a sequence has {longest:,} ticks",
+                "leave out `through_time`, or use `learn adam` or `learn backprop`",
+            )
+        return free
+
+    def _longest(self, session: Session) -> int:
+        return int(sequence_lengths(session.patterns(self.set_name)).max())
+
+    def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
+        usual = super().defaults(session, free)
+        return usual | {"through_time": self._longest(session)} if session.circuit.has_sequences else usual
 
     def loop(self, job: Job, state: Any) -> Loop:
         return Searches(self, job, state)
@@ -94,6 +123,8 @@ class Searches:
             job.targets,
             margin=job.margin,
             frequencies=job.frequencies,
+            starts=job.starts,
+            through_time=job.through_time,
             repeats=job.epochs,
             compiled=job.compiled,
         )

@@ -45,7 +45,7 @@ class Delta(Batching, Averaging, OutputRule):
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         patterns = len(session.patterns(self.set_name))
-        size, outputs = self.batch_size(patterns), trained_outputs(self, session.circuit, self.kinds)
+        size, outputs = self.patterns_per_update(session), trained_outputs(self, session.circuit, self.kinds)
         calm = 1.0 if size == patterns else 0.1  # single patterns keep shaking the weights
         rate = self.rate or rounded(
             calm * linear_rate(session, self.set_name, outputs, size) * self.divisor(session)

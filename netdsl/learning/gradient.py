@@ -10,14 +10,16 @@ from netdsl.arithmetic.changes import Changes
 from netdsl.arithmetic.gradient import gradient_sections
 from netdsl.arithmetic.worked import Section, Worked
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.buffers import aligned_zeros
+from netdsl.engine.buffers import Margin, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Restraints, mapped
 from netdsl.engine.epochs import Job, Loop
+from netdsl.engine.sequences import USUAL_STRETCH
 from netdsl.engine.speed.filling import with_gaps_filled
 from netdsl.learning.mean import Averaging, MeanDescent
 from netdsl.network.kinds import MCP
 from netdsl.options import option
+from netdsl.steps.batches import sequence_lengths
 from netdsl.steps.iterative import Batching
 from netdsl.steps.rates import gradient_rate
 from netdsl.steps.session import Session
@@ -32,13 +34,19 @@ def reached_by_gradient(circuit: Circuit) -> Mask:
 @dataclass(frozen=True, kw_only=True)
 class GradientRule(Averaging):
     follows_gradient = True
+    settled = (*Averaging.settled, "through_time")
     compares_gradients: ClassVar[bool] = False  # a trace shows `last_g` of its memory beside g
     magnifies: ClassVar[bool] = True  # it may make a whole step of the tiniest g
 
     decay: float | None = option(
         None, "λ: adds λ·Σw² over the weights, but no centres, to the error", least=0
     )
+    l1: float | None = option(None, "λ: adds λ·Σ|w| over the same weights to the error", least=0)
     flat_spot: float | None = option(None, "added to the derivative of logistic and tanh", least=0)
+    clip: float | None = option(None, "a gradient that is longer than this is shortened to it", above=0)
+    through_time: int | None = option(
+        None, "follow the gradient over this many ticks (a whole sequence, up to 50)", least=1
+    )
 
     def update(self, i: int, g: float, memory: Any, now: Any) -> float:
         """Δw for value i, whose gradient is g. `now` is what `schedule` gave."""
@@ -52,15 +60,36 @@ class GradientRule(Averaging):
     def weight_decay(self) -> float:
         return self.decay or 0.0
 
+    @property
+    def penalizes_weights(self) -> bool:
+        return bool(self.decay or self.l1)
+
+    @property
+    def stretch(self) -> int | None:
+        return self.through_time
+
+    @property
+    def longest_gradient(self) -> float | None:
+        return self.clip
+
     def usual_rate(self, session: Session, free: Mask) -> float:
-        size = self.batch_size(len(session.patterns(self.set_name)))
+        size = self.patterns_per_update(session)
         return gradient_rate(session, self.set_name, free, size) * self.divisor(session)
 
     def mode(self, circuit: Circuit, size: int) -> type[Descent]:
         return BatchDescent
 
+    def checked(self, session: Session) -> tuple[Mask, Margin | None]:
+        if self.through_time and not session.circuit.delayed.any():
+            raise self.refuse(
+                "has `through_time`, but no link is delayed",
+                "leave that option out, or give the network a memory, as in `h ~> h`",
+            )
+        return super().checked(session)
+
     def trains(self, session: Session) -> Mask:
         circuit, chosen = session.circuit, self.chosen(session.circuit)
+        self.refuse_settling(circuit)
         reached, heard = reached_by_gradient(circuit), circuit.reach(circuit.outputs, backward=True)
         cut_off = circuit.free & circuit.parameters.entering(chosen & heard & ~reached)
         rough = np.flatnonzero(heard & (circuit.layer > 0) & ~circuit.smooth)
@@ -77,7 +106,7 @@ class GradientRule(Averaging):
             )
         required_targets(self, session, reached)
         free = self.free_values(circuit, chosen & reached)
-        if self.decay:  # it acts also where no error arrives
+        if self.penalizes_weights:  # that acts also where no error arrives
             free |= circuit.free & circuit.decayed & circuit.parameters.entering(chosen)
         return free
 
@@ -87,6 +116,10 @@ class GradientRule(Averaging):
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual = super().defaults(session, free)
+        if session.circuit.has_sequences:
+            usual["through_time"] = min(
+                int(sequence_lengths(session.patterns(self.set_name)).max()), USUAL_STRETCH
+            )
         return usual if isinstance(self, Batching) else usual | {"order": None}  # a sum has no order
 
     def loop(self, job: Job, state: Any) -> Loop:
@@ -97,12 +130,14 @@ class GradientRule(Averaging):
         memory = mapped(lambda _: aligned_zeros(len(job.values)), self.remembers())
         for array, start in zip(memory, self.remembers(), strict=True):
             array[:] = start
-        size = self.batch_size(len(job.inputs))
+        size = self.size_in(job)
         mode = self.mode(job.circuit, size)
         restraints: Restraints = job.free, self.decays(job.circuit)
+        if self.l1:
+            restraints = (*restraints, float(self.l1) * job.circuit.decayed)
         if total := self.counts_as * len(job.inputs):
             return MeanDescent(float(self.flat_spot or 0), self, memory, restraints, size, total)
-        if mode is not BatchDescent and not self.decay:  # only online is it worth compiling without them
+        if mode is not BatchDescent and not self.penalizes_weights:  # only online is it worth doing without
             # Thinning leaves dead ends. No blame reaches those, so they stay as they are by themselves.
             held = ~job.free & job.circuit.parameters.entering(reached_by_gradient(job.circuit))
             restraints = restraints[:1] if held.any() else ()

@@ -1,6 +1,7 @@
 """Hebb's rule (1949): a link grows when its two ends are active together.
 
 Δw = rate·x·y, where y is the target or, without one, the neuron's own output.
+In settling, the outputs are held at their targets, so a two-way link gains rate·y·y′ (Hopfield, 1982).
 Oja (1982) adds −rate·y²·w, which holds the weights at length 1.
 """
 
@@ -16,6 +17,7 @@ from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Mask
 from netdsl.engine.buffers import Margin
+from netdsl.engine.circuit import Circuit
 from netdsl.kernel import kernel
 from netdsl.network.kinds import KINDS, Pointwise
 from netdsl.options import automatic, option
@@ -50,6 +52,16 @@ class Hebb(OutputRule):
     def _is_taught(self, session: Session) -> bool:
         return session.patterns(self.set_name).targets is not None
 
+    def check_network(self, circuit: Circuit) -> None:
+        if circuit.settle:
+            self.refuse_dropout(
+                circuit, "holds every neuron of a network that settles", "leave `dropout` out"
+            )
+        elif (circuit.two_way & circuit.free[circuit.parameters.of_link]).any():
+            raise self.refuse(
+                "stores patterns in two-way links only where the network settles", "add a line `settle`"
+            )
+
     def trains(self, session: Session) -> Mask:
         circuit = session.circuit
         if self._is_taught(session):
@@ -57,6 +69,7 @@ class Hebb(OutputRule):
         elif self.until is not None or self.patience:
             raise self.refuse("has no error to stop by without targets", "give `epochs` instead")
         else:
+            self.check_network(circuit)
             free = self.free_values(circuit, trained_outputs(self, circuit, self.kinds))
         return free & circuit.parameters.is_weight
 
@@ -80,15 +93,18 @@ class Hebb(OutputRule):
                 if self.oja
                 else 1 / len(session.patterns(self.set_name))
             )
-            rate = rounded(calm * linear_rate(session, self.set_name, outputs, 1))
+            rate = rounded(
+                calm * linear_rate(session, self.set_name, outputs, self.patterns_per_update(session))
+            )
         return {"rate": rate, "epochs": 1, "order": "given"}
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
-        patterns, score = session.patterns(self.set_name), session.score(self.set_name)
-        recall = score.accuracy
+        patterns, recall = session.patterns(self.set_name), session.score(self.set_name).accuracy
         outcome.details["recall"] = recall
         if recall is not None:
-            outcome.notes.append(f"It recalls {round(recall * score.patterns)} of {score.patterns} patterns.")
+            taught = patterns.has_target
+            count = round(taught.sum() if patterns.frequency is None else patterns.frequency[taught].sum())
+            outcome.notes.append(f"It recalls {round(recall * count)} of {count} patterns.")
             if recall < 1 and patterns.inputs.min() >= 0 and not session.circuit.linear.any():
                 outcome.notes.append(
                     "Inputs of 0 and 1 serve this rule badly. With `bipolar` on the data and `sign` outputs,"

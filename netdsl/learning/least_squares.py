@@ -23,7 +23,7 @@ from netdsl.options import option
 from netdsl.steps.output_rule import LINEAR_KINDS, require_squared_error, trained_outputs
 from netdsl.steps.session import Session
 from netdsl.steps.step import Learn, Outcome
-from netdsl.steps.targets import required_targets
+from netdsl.steps.targets import extremes, required_targets
 from netdsl.style import say
 
 _ILL = 1e7  # a condition number from which about half the digits are noise
@@ -44,22 +44,25 @@ class System:
 
 
 def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterator[System]:
-    """For the outputs with free values, on the patterns of a set in which they are not vetoed."""
+    """For the outputs with free values, on the patterns in which they have a target and are not vetoed."""
     circuit, values = session.circuit, session.values
     weight, counts = circuit.parameters.of_link, session.patterns(name).weights
-    alike: dict[tuple[bytes, bytes, bool], list[int]] = {}
+    alike: dict[tuple[bytes, bytes, bytes, bool], list[int]] = {}
     for column, n in enumerate(circuit.outputs.tolist()):
         links = slice(circuit.start[n], circuit.start[n + 1])
         sources, own = circuit.source[links][free[weight[links]]], bool(free[circuit.parameters.of_neuron[n]])
         if sources.size or own:
-            alike.setdefault((sources.tobytes(), _vetoers(session, n).tobytes(), own), []).append(column)
+            absent = np.flatnonzero(np.isnan(targets[:, column]))
+            key = sources.tobytes(), _vetoers(session, n).tobytes(), absent.tobytes(), own
+            alike.setdefault(key, []).append(column)
     heard = np.zeros(len(circuit.names), bool)
     heard[circuit.source[np.isin(circuit.target, circuit.outputs)]] = heard[circuit.vetoes[:, 0]] = True
     SYSTEM_CELLS.check(len(targets) * int(heard.sum()))
     seen, place = moderate(session.activity(name, np.flatnonzero(heard))), np.cumsum(heard) - 1
 
     for (*_, own), columns in alike.items():
-        neurons, y, learned = circuit.outputs[columns], moderate(targets[:, columns]), []
+        neurons, y, learned = circuit.outputs[columns], targets[:, columns], []
+        moderate(np.array(extremes(y)))
         for column, n in enumerate(neurons):
             entering = np.arange(circuit.start[n], circuit.start[n + 1])
             fixed = entering[~free[weight[entering]]]
@@ -68,7 +71,7 @@ def systems(session: Session, name: str, targets: Floats, free: Mask) -> Iterato
             learned.append(entering[free[weight[entering]]])
         sources = circuit.source[learned[0]]
         vetoes = reaches(seen[:, place[_vetoers(session, neurons[0])]], VETO_LEVEL, 1.0)  # type: ignore[arg-type]
-        rows = np.flatnonzero(~np.any(vetoes, axis=1) & (counts is None or counts > 0))
+        rows = np.flatnonzero(~np.any(vetoes, axis=1) & ~np.isnan(y[:, 0]) & (counts is None or counts > 0))
         if rows.size:
             x, y = seen[np.ix_(rows, place[sources])], y[rows]
             f = None if counts is None else counts[rows]
@@ -151,10 +154,13 @@ class LeastSquares(Learn):
         return rank, condition
 
     def _outputs(self, circuit: Circuit) -> Mask:
+        self.refuse_settling(circuit)
         outputs = trained_outputs(self, circuit, LINEAR_KINDS)
         require_squared_error(self, circuit, outputs)
         learning = outputs & circuit.parameters.entered_by(circuit.free)
-        source, target = np.concatenate([[circuit.source, circuit.target], circuit.vetoes.T], axis=1)
+        self._check_apart(circuit, learning)
+        links = np.array([circuit.source, circuit.target])[:, ~circuit.delayed]
+        source, target = np.concatenate([links, circuit.vetoes.T], axis=1)
         onward = circuit.layer[source] >= circuit.layer[learning].min(initial=circuit.layer.max())
         fed_by: dict[int, int] = {}
         for b, a in sorted(zip(target[onward].tolist(), source[onward].tolist(), strict=True)):
@@ -167,6 +173,22 @@ class LeastSquares(Learn):
                         f"solve in turn, with `only {first}` and then `only {second}`, or use `learn rprop`",
                     )
         return outputs
+
+    def _check_apart(self, circuit: Circuit, learning: Mask) -> None:
+        """Each output must be a sum of its own weights times what is known beforehand."""
+        fix, free = (
+            "use `learn adam` or `learn backprop`",
+            circuit.free & circuit.parameters.entering(learning),
+        )
+        self.refuse_sharing(circuit, free, "solves for each output by itself", fix)
+        self.refuse_dropout(circuit, "solves once, with every neuron present", fix)
+        if circuit.delayed.any():
+            self.refuse_delays(
+                circuit, learning[circuit.target], "solves for plain links into the outputs", fix
+            )
+            after, before = (circuit.reach(learning, backward=way, vetoes=True) for way in (False, True))
+            loops = after[circuit.source] & before[circuit.target]
+            self.refuse_delays(circuit, loops, "cannot solve for outputs that are fed back", fix)
 
     def _notes(self, circuit: Circuit, unsettled: int, condition: float) -> Iterator[str]:
         if condition > _ILL:

@@ -45,8 +45,7 @@ class Averaging(Iterative):
 
     def divisor(self, session: Session) -> float:
         """What a full batch's g is divided by. A default rate is so many times larger."""
-        patterns = len(session.patterns(self.set_name))
-        return self._counts_as(session) * self.batch_size(patterns) or 1.0
+        return self._counts_as(session) * self.patterns_per_update(session) or 1.0
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,8 +22,34 @@ Retraining = Iterative | LeastSquares
 
 
 def leading_to_outputs(circuit: Circuit, links: Mask | None = None) -> Mask:
-    """The neurons that can change an output: by these links, by vetoes, or as rivals in one statement."""
-    return circuit.reach(circuit.outputs, backward=True, links=links, vetoes=True)
+    """The neurons that can change an output: by these links, by vetoes, as rivals, or as a `start`."""
+    leading = circuit.reach(circuit.outputs, backward=True, links=links, vetoes=True)
+    remembered = circuit.delayed & leading[circuit.target] & (True if links is None else links)
+    starts = (circuit.nodes[n].get("start") for n in np.unique(circuit.source[remembered]))
+    leading[circuit.numbers(start for start in starts if isinstance(start, str))] = True
+    return leading
+
+
+def with_sharers(circuit: Circuit, links: Mask | Ints) -> Mask:
+    """These links, and all that share a weight with one of them."""
+    weights = np.zeros(len(circuit.parameters), bool)
+    weights[circuit.parameters.of_link[links]] = True
+    return weights[circuit.parameters.of_link]
+
+
+def one_for_each_weight(circuit: Circuit, links: Mask) -> Mask:
+    """A shared weight's first link stands for all of them."""
+    parameters = circuit.parameters
+    return links & (parameters.link[parameters.of_link] == np.arange(circuit.links))
+
+
+def in_use(circuit: Circuit, links: Mask) -> Mask:
+    """Those of these links whose weight can change an output."""
+    return links & with_sharers(circuit, links & leading_to_outputs(circuit, links)[circuit.target])
+
+
+def arrow(circuit: Circuit, link: int) -> str:
+    return "~>" if circuit.delayed[link] else "->"
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +109,7 @@ class Bench:
                 rule.fit(session, system)
             return []
         margin = correct_margin(rule, session) if rule.until == "correct" else None
-        if rule.until is None and not rule.weight_decay:
+        if rule.until is None and not rule.penalizes_weights:
             # Else the weights would grow from removal to removal, with nothing left to learn.
             margin = replace(rule, epochs=None).nothing_left(session)
         retraining = Try(rule, session, free, margin)
@@ -115,8 +141,8 @@ class Bench:
         whole, kept = self.whole, self.last.kept
         order = np.array(list(dict.fromkeys(np.concatenate(self._order).tolist())), np.int64)
         order = order[~kept[order]]
-        ends = zip(whole.source[order].tolist(), whole.target[order].tolist(), strict=True)
-        removed = [f"{whole.names[a]} -> {whole.names[b]}" for a, b in ends]
+        ends = zip(order.tolist(), whole.source[order].tolist(), whole.target[order].tolist(), strict=True)
+        removed = [f"{whole.names[a]} {arrow(whole, link)} {whole.names[b]}" for link, a, b in ends]
         idle = np.flatnonzero(~leading_to_outputs(whole, kept))
         inputs = [whole.names[n] for n in idle if n < whole.inputs]
         hidden = [whole.names[n] for n in idle if n >= whole.inputs]

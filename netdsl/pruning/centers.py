@@ -111,6 +111,10 @@ class Centers(Removal):
                 "and there are none",
                 "`prune magnitude`, `obd` and `obs` remove links from other networks",
             )
+        fix, ends = "use `prune magnitude` or `prune evolve`", self.prunable(circuit)
+        weights = circuit.parameters.kept_with(ends) & circuit.parameters.is_weight
+        self.refuse_sharing(circuit, weights, "removes one neuron's links at a time", fix)
+        self.refuse_delays(circuit, ends, "weighs a centre by its output in the same tick", fix)
         self._solver(circuit).trains(session)
         limits.HESSIAN_SIDE.check(int(np.diff(circuit.start)[circuit.outputs].max()), self.place)
 

@@ -14,7 +14,15 @@ from netdsl.engine.circuit import Circuit
 from netdsl.errors import counted
 from netdsl.limits import POPULATION_VALUES
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Version, leading_to_outputs, standing
+from netdsl.pruning.bench import (
+    Bench,
+    Version,
+    in_use,
+    leading_to_outputs,
+    one_for_each_weight,
+    standing,
+    with_sharers,
+)
 from netdsl.pruning.method import Prune
 from netdsl.steps.session import Session
 from netdsl.style import say, separated
@@ -85,26 +93,28 @@ def _mutated(
 ) -> tuple[Mask, Floats]:
     had, links, values = parent.kept, parent.kept.copy(), parent.values.copy()
     weight = whole.parameters.of_link
-    in_use = leading_to_outputs(whole, had)
+    heard = leading_to_outputs(whole, had)
     hidden = np.setdiff1d(np.arange(whole.inputs, len(whole.names)), whole.outputs)
 
     def of_one(neurons: Ints) -> Mask:
         n = random.choice(neurons) if neurons.size else -1
-        return prunable & ((whole.source == n) | (whole.target == n))
+        return with_sharers(whole, prunable & ((whole.source == n) | (whole.target == n)))
 
     if random.random() < _NEURON:
-        links &= ~of_one(hidden[in_use[hidden]])
-    elif (present := np.flatnonzero(links & prunable)).size:
+        links &= ~of_one(hidden[heard[hidden]])
+    elif (present := np.flatnonzero(one_for_each_weight(whole, links & prunable))).size:
         count = round(max(1.0, _LOSS * len(present)) ** random.random())
         weakness = np.abs(values[weight[present]]) * random.exponential(size=len(present))
-        links[present[np.argsort(weakness)[:count]]] = False
+        links &= ~with_sharers(whole, present[np.argsort(weakness)[:count]])
     if random.random() < _REGAIN and not had.all():
-        links[random.choice(np.flatnonzero(~had))] = True
+        links |= weight == weight[random.choice(np.flatnonzero(one_for_each_weight(whole, ~had)))]
         if random.random() < _NEURON:
-            links |= of_one(hidden[~in_use[hidden]])
-    links &= ~prunable | leading_to_outputs(whole, links)[whole.target]
+            links |= of_one(hidden[~heard[hidden]])
+    links &= ~prunable | in_use(whole, links)
     if (short := fewest - np.count_nonzero(links)) > 0:
-        links[random.choice(np.flatnonzero(had & ~links), short, replace=False)] = True
-    regained = np.flatnonzero(links & ~had)
+        lost = np.flatnonzero(one_for_each_weight(whole, had & ~links))
+        back = random.choice(lost, min(short, len(lost)), replace=False)
+        links |= with_sharers(whole, back[whole.parameters.sharers[weight[back]].cumsum() <= short])
+    regained = np.flatnonzero(one_for_each_weight(whole, links & ~had))
     values[weight[regained]] = random.uniform(-_FRESH, _FRESH, len(regained))
     return links, values

@@ -59,14 +59,14 @@ class Prune(Step):
     # And may change these.
 
     def prunable(self, circuit: Circuit) -> Mask:
-        """Per link."""
+        """Per link. Links that share a weight stay or go together."""
         return weights_and_thresholds(circuit)[circuit.parameters.of_link]
 
     def check(self, session: Session) -> None:
         """Refuse a network that it cannot prune."""
         if not self.prunable(session.circuit).any():
             raise self.refuse(
-                "finds no link to remove: fixed links, vetoes, links into `mcp` and centres all stay",
+                "finds no link to remove: fixed links, vetoes, centres and links into `mcp` or `max` stay",
                 "take `fixed` off some links; `prune centers` removes whole `gaussian` neurons",
             )
 
@@ -116,7 +116,11 @@ class Prune(Step):
                 )
         elif most is None:
             targets = bench.session.patterns(self.set_name).targets
-            spread = 0.0 if targets is None else float(targets.var(axis=0).sum()) * score.patterns
+            spread = (
+                0.0
+                if targets is None
+                else float(np.ma.masked_invalid(targets).var(axis=0).sum()) * score.patterns
+            )
             if not score.error <= max(2 * first.error, _NOISE * spread):
                 return say(
                     "{error} = {now} is over twice the {first} at the start",
@@ -145,7 +149,7 @@ class Prune(Step):
         defaults = self.defaults(session)
         used = replace(self, **{word: defaults[word] for word in defaults if getattr(self, word) is None})
         used.retraining(session)
-        if session.patterns(used.set_name).targets is None and WINNER not in session.circuit.kind:
+        if not session.patterns(used.set_name).has_target.any() and WINNER not in session.circuit.kind:
             raise self.refuse(
                 f"judges by the error, and the set `{used.set_name}` has no targets",
                 "give each pattern a target after `->`, or name another set with `on`",
@@ -159,7 +163,7 @@ class Prune(Step):
         prunable = self.prunable(circuit)
         left = max((self.links_wanted(circuit) or 0) - int(np.count_nonzero(~prunable)), _REHEARSED)
         if left < len(links := np.flatnonzero(prunable)):
-            kept = ~prunable
+            kept = ~prunable | circuit.delayed
             kept[links[np.linspace(0, len(links) - 1, left).astype(int)]] = True
             circuit, kept = circuit.keeping(kept)
             session.rewire(circuit, session.values[kept], session.unset[kept])

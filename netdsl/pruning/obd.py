@@ -6,6 +6,8 @@ At a minimum of E, setting one weight to 0 raises E by about ½·H_ii·w². The 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+
 from netdsl.arithmetic.numbers import number, operand
 from netdsl.arithmetic.symbols import notated
 from netdsl.arrays import Mask
@@ -20,7 +22,10 @@ class Obd(SecondOrder):
 
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
         circuit, w = session.circuit, session.values[session.circuit.parameters.of_link]
-        h = hessian_diagonal(session, self.set_name, circuit.parameters.of_link, self.decay or 0.0)
+        weights = np.flatnonzero(circuit.parameters.is_weight)
+        h = np.zeros(len(session.values))
+        h[weights] = hessian_diagonal(session, self.set_name, weights, self.decay or 0.0)
+        h = h[circuit.parameters.of_link]
         saliency = h * w**2 / 2
         links = least(saliency, prunable, count)
 

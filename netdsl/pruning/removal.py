@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -12,7 +12,7 @@ from netdsl.arithmetic.symbols import neuron_symbol
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.options import option
-from netdsl.pruning.bench import Bench, Version, leading_to_outputs, standing
+from netdsl.pruning.bench import Bench, Version, arrow, in_use, one_for_each_weight, standing, with_sharers
 from netdsl.pruning.method import Prune
 from netdsl.steps.session import Session
 from netdsl.style import Style, say, say_count, separated, using
@@ -66,11 +66,11 @@ class Removal(Prune):
     )
 
     def choose(self, session: Session, prunable: Mask, count: int) -> Cut:
-        """The `count` candidates that matter least."""
+        """The `count` candidates that matter least. Of a shared weight, only the first link is `prunable`."""
         raise NotImplementedError
 
     def candidates(self, circuit: Circuit, prunable: Mask) -> int:
-        return int(np.count_nonzero(prunable))
+        return int(np.count_nonzero(one_for_each_weight(circuit, prunable)))
 
     def to_go(self, whole: Circuit, circuit: Circuit) -> int | None:
         """How many more removals the options ask for; None if they leave it open."""
@@ -80,6 +80,19 @@ class Removal(Prune):
     def effort(self, circuit: Circuit) -> float:
         to_go, candidates = self.to_go(circuit, circuit), self.candidates(circuit, self.prunable(circuit))
         return (candidates if to_go is None else max(to_go, 1)) * (2 + self.retrain + len(circuit.outputs))
+
+    def _cut(self, session: Session, prunable: Mask, count: int, to_go: int | None) -> tuple[int, Cut]:
+        """A shared weight takes all its links with it, so that fewer than `count` may be enough."""
+        circuit, cut = session.circuit, self.choose(session, prunable, count)
+        sharers = circuit.parameters.sharers[circuit.parameters.of_link[cut.links]]
+        if np.all(sharers == 1):
+            return count, cut
+        if to_go and (enough := int(np.searchsorted(sharers.cumsum(), to_go)) + 1) < count:
+            count, cut = enough, self.choose(session, prunable, enough)
+        weight, rank = circuit.parameters.of_link, np.zeros(len(circuit.parameters), np.int64)
+        rank[weight[cut.links]] = np.arange(count)
+        links = np.flatnonzero(with_sharers(circuit, cut.links))
+        return count, replace(cut, links=links[np.argsort(rank[weight[links]], kind="stable")])
 
     def prune_once(self, bench: Bench) -> bool:
         session, whole = bench.session, bench.whole
@@ -93,7 +106,7 @@ class Removal(Prune):
             return False
         size = self.at_once or max(1, math.floor(_SHARE * (left - _ONE_BY_ONE)))
         count = min(size, most, left, to_go or left)
-        cut = self.choose(session, prunable, count)
+        count, cut = self._cut(session, one_for_each_weight(circuit, prunable), count, to_go)
         removed, kept, values = np.flatnonzero(last.kept)[cut.links], last.kept.copy(), last.values.copy()
         if cut.values is not None:
             values[whole.parameters.kept_with(kept)] = cut.values
@@ -126,7 +139,7 @@ def _sweep(bench: Bench, may_go: Mask) -> None:
     """Links into neurons that no output hears may have been outranked, but they do nothing."""
     whole, last = bench.whole, bench.last
     kept = last.kept.copy()
-    dead = np.flatnonzero(kept & may_go & ~leading_to_outputs(whole, kept)[whole.target])
+    dead = np.flatnonzero(kept & may_go & ~in_use(whole, kept))
     if dead.size:
         kept[dead] = False
         bench.put_in(kept, last.values)
@@ -142,5 +155,8 @@ def _sweep(bench: Bench, may_go: Mask) -> None:
 def _named(circuit: Circuit, links: Ints) -> str:
     if len(links) > 3:
         return say_count("{count} link", "{count} links", len(links))
-    ends = zip(circuit.source[links].tolist(), circuit.target[links].tolist(), strict=True)
-    return ", ".join(f"{neuron_symbol(circuit, a)} -> {neuron_symbol(circuit, b)}" for a, b in ends)
+    ends = zip(links.tolist(), circuit.source[links].tolist(), circuit.target[links].tolist(), strict=True)
+    return ", ".join(
+        f"{neuron_symbol(circuit, a)} {arrow(circuit, link)} {neuron_symbol(circuit, b)}"
+        for link, a, b in ends
+    )

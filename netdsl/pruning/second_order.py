@@ -1,6 +1,6 @@
 """What the methods that go by the curvature of E share: the Gauss-Newton Hessian.
 
-H_ij = Σ_patterns Σ_outputs ∂o/∂w_i · ∂o/∂w_j,  ∂o/∂w = δ·x
+H_ij = Σ_patterns Σ_outputs ∂o/∂w_i · ∂o/∂w_j,  ∂o/∂w = δ·x, summed over the links that share w
 
 The engine's backward pass starts from o − y, so targets that are the outputs themselves, but for one
 that is lower by 1, make each neuron's δ the derivative of that output.
@@ -42,6 +42,9 @@ class SecondOrder(Removal):
 
     def check(self, session: Session) -> None:
         circuit = session.circuit
+        self.refuse_delays(
+            circuit, True, "works out H one pattern at a time", "use `prune magnitude` or `prune evolve`"
+        )
         for n, error in circuit.error_functions.items():
             if not error.curved:
                 raise self.refuse(
@@ -69,6 +72,10 @@ def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
     circuit, entered = session.circuit, session.circuit.parameters.neuron[which]
     neurons, starts, place = np.unique(entered, return_index=True, return_inverse=True)
     h, spans = np.zeros((len(which), len(which))), list(pairwise([*starts.tolist(), len(which)]))
+    if not circuit.parameters.one_each:
+        for slopes in _shared_slopes(session, name, which):
+            h += slopes @ slopes.T
+        return h + np.diag(_added(circuit, which, decay))
     for batch in _batches(session, name, max(len(which), len(neurons) * len(circuit.outputs))):
         x, deltas = batch.sources(which), np.array([delta[neurons] for delta in batch.deltas()])
         for (first, last), products in zip(spans, _over_outputs(deltas), strict=True):
@@ -95,6 +102,8 @@ def _over_outputs(deltas: Floats) -> Iterator[Floats]:
 def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> Floats:
     circuit = session.circuit
     diagonal = _added(circuit, which, decay)
+    if not circuit.parameters.one_each:
+        return sum((np.vecdot(slopes, slopes) for slopes in _shared_slopes(session, name, which)), diagonal)
     for batch in _batches(session, name, len(circuit.names)):
         squares = np.zeros_like(batch.out)
         for delta in batch.deltas():
@@ -107,6 +116,20 @@ def hessian_diagonal(session: Session, name: str, which: Ints, decay: float) -> 
     return diagonal
 
 
+def _shared_slopes(session: Session, name: str, which: Ints) -> Iterator[Floats]:
+    """∂o/∂w as [value, pattern], for each output and batch. Without sharing, H has a quicker way."""
+    circuit, (parameter, neuron) = session.circuit, session.circuit.parameters.uses
+    uses = np.flatnonzero(np.isin(parameter, which))
+    uses = uses[np.argsort(parameter[uses], kind="stable")]
+    values, firsts = np.unique(parameter[uses], return_index=True)
+    is_link, rows = uses < circuit.links, values.searchsorted(which)
+    for batch in _batches(session, name, len(uses)):
+        x = np.ones((len(uses), batch.out.shape[1]))
+        x[is_link] = batch.out[circuit.source[uses[is_link]]]
+        for delta in batch.deltas():
+            yield np.add.reduceat(delta[neuron[uses]] * x, firsts)[rows]
+
+
 def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
     return DAMPING + 2 * decay * circuit.decayed[which]
 
@@ -114,14 +137,20 @@ def _added(circuit: Circuit, which: Ints, decay: float) -> Floats:
 def _batches(session: Session, name: str, rows: int) -> Iterator["_Presented"]:
     patterns, size = session.patterns(name), max(1, _CELLS // max(rows, len(session.circuit.names)))
     for first in range(0, len(patterns), size):
-        times = None if patterns.weights is None else patterns.weights[first : first + size]
-        yield _Presented(session, patterns.inputs[first : first + size], times)
+        part = slice(first, first + size)
+        times = np.ones((len(session.circuit.outputs), len(patterns.inputs[part])))
+        if patterns.weights is not None:
+            times *= patterns.weights[part]
+        if patterns.targets is not None:
+            times[np.isnan(patterns.targets[part]).T] = 0.0
+        yield _Presented(session, patterns.inputs[part], times)
 
 
 class _Presented:
     """Some patterns, presented. Arrays are [neuron or value, pattern]."""
 
-    def __init__(self, session: Session, inputs: Floats, times: Floats | None) -> None:
+    def __init__(self, session: Session, inputs: Floats, times: Floats) -> None:
+        """`times` says for each output how much each pattern counts in E."""
         self._circuit, self._values, self._inputs = session.circuit, session.values, inputs
         self._compiled, self._times = session.compiled, times
         everyone = np.arange(len(session.circuit.names))
@@ -131,13 +160,13 @@ class _Presented:
     def deltas(self) -> Iterator[Floats]:
         """For each output, ∂o/∂net of every neuron, times the root of the pattern's weight in E."""
         circuit = self._circuit
-        for n in circuit.outputs:
+        for n, times in zip(circuit.outputs, self._times, strict=True):
             targets = (self.out[circuit.outputs] - self._seed(n)).T
             gradient = Gradient(circuit, self._values, self._inputs, targets, compiled=self._compiled)
-            delta, tile = np.empty_like(self.out), gradient.buffers.delta.reshape(len(self.out), -1)
+            delta, tile = np.empty_like(self.out), gradient.buffers.delta.reshape(-1, gradient.buffers.width)
             for patterns in gradient.tiles():
-                delta[:, patterns.start : patterns.stop] = tile[:, : len(patterns)]
-            yield delta if self._times is None else delta * np.sqrt(self._times)
+                delta[:, patterns.start : patterns.stop] = tile[circuit.expansion.row, : len(patterns)]
+            yield np.multiply(delta, np.sqrt(times), out=delta)
 
     def _seed(self, n: int) -> Floats:
         """What o − y is to be, for output n."""

@@ -16,8 +16,10 @@ from netdsl.kernel import kernel
 from netdsl.network.graph import groups, split_name
 from netdsl.network.kinds import WINNER
 from netdsl.options import option
+from netdsl.steps.batches import sequence_lengths
+from netdsl.steps.init import Init
 from netdsl.steps.iterative import Iterative
-from netdsl.steps.session import Init, Session
+from netdsl.steps.session import Session
 from netdsl.steps.step import Outcome
 
 _FAINT = 1e-18  # a move by this share of the way to a pattern is lost in rounding
@@ -59,8 +61,14 @@ class Competition(Iterative):
         return self.until is not None
 
     def trains(self, session: Session) -> Mask:
-        circuit = session.circuit
-        if session.patterns(self.set_name).weights is not None:
+        circuit, patterns = session.circuit, session.patterns(self.set_name)
+        self.refuse_settling(circuit)
+        if circuit.has_sequences and len(sequence_lengths(patterns)) > 1:
+            raise self.refuse(
+                "moves a winner after each tick, which is possible only where the set is one sequence",
+                "join the sequences into one",
+            )
+        if patterns.weights is not None:
             raise self.refuse(
                 "moves a winner once for each pattern, so it takes neither `frequency` nor `balanced`",
                 "leave that option out, and repeat the rows that are to count more",
@@ -77,7 +85,9 @@ class Competition(Iterative):
                 else "trains `winner` neurons, and there are none",
                 "declare some, as in `output map[10, 10]: winner`, or use `learn backprop`",
             )
-        return self.free_values(circuit, neurons)
+        free = self.free_values(circuit, neurons)
+        self.refuse_sharing(circuit, free, "moves each neuron by itself", "leave out `shared`")
+        return free
 
     def prepare(self, session: Session, free: Mask) -> None:
         """Without an `init` statement, weights start about the middle of the data."""

@@ -8,9 +8,10 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Fitted, fit_unasked, is_scaled
 from netdsl.engine.circuit import Circuit
-from netdsl.network.kinds import MCP, WINNER
+from netdsl.network.kinds import MAX, MCP, WINNER
 from netdsl.steps.session import Session
 from netdsl.steps.step import Learn, Step
+from netdsl.steps.targets import extremes
 
 _LARGE, _TINY = 10, 0.01
 
@@ -21,7 +22,7 @@ def default_scaling(circuit: Circuit, train: PatternSet, contestants: Iterable[S
     ways = [[step for step in steps if isinstance(step, Learn)] for steps in contestants]
     for role, neurons, values in _ends(circuit, train):
         statements = np.array([circuit.nodes[n].get("statement", -1) for n in neurons])
-        least, most = values.min(axis=0), values.max(axis=0)
+        least, most = extremes(values)
         numeric = ~train.worded if role == "input" else np.ones(len(neurons), bool)
         for statement in dict.fromkeys(statements[numeric].tolist()):
             columns = np.flatnonzero((statements == statement) & numeric)
@@ -41,7 +42,7 @@ def largest_unscaled(session: Session, name: str, only_inputs: bool = False) -> 
     circuit, found = session.circuit, list[tuple[str, float]]()
     for role, neurons, values in _ends(circuit, session.patterns(name)):
         if role == "input" or not only_inputs:
-            for n, least, most in zip(neurons, values.min(axis=0), values.max(axis=0), strict=True):
+            for n, least, most in zip(neurons, *extremes(values), strict=True):
                 if not is_scaled(circuit.nodes[n]) and max(most, -least) > _LARGE:
                     found.append((circuit.names[n], float(max(most, least, key=abs))))
     return max(found, key=lambda one: abs(one[1]), default=None)
@@ -55,7 +56,7 @@ def _ends(circuit: Circuit, train: PatternSet) -> Iterator[tuple[str, Ints, Floa
 
 def _is_open(circuit: Circuit, neurons: Ints) -> bool:
     """Whether their units are free to choose, as nothing that is written depends on them."""
-    if any("scale" in circuit.nodes[n] for n in neurons):
+    if any("scale" in circuit.nodes[n] or circuit.nodes[n].get("start") for n in neurons):
         return False
     if neurons[0] >= circuit.inputs and any(circuit.kinds[n].reach[1] < np.inf for n in neurons):
         return False
@@ -64,9 +65,8 @@ def _is_open(circuit: Circuit, neurons: Ints) -> bool:
     linked = own.copy()
     linked[circuit.target[own[circuit.source]]] = linked[circuit.source[own[circuit.target]]] = True
     given = ~np.isnan(circuit.written) | ~circuit.free
-    given[circuit.parameters.of_neuron[np.flatnonzero(circuit.kind == WINNER)]] = (
-        False  # these have no value of their own
-    )
+    given[circuit.parameters.of_neuron[circuit.kind == WINNER]] = False  # these have no value of their own
+    given[circuit.parameters.entering(circuit.kind == MAX)] = False  # and these none at all
     return not (
         own[circuit.vetoes].any()
         or MCP in circuit.kind[linked]

@@ -14,15 +14,17 @@ from netdsl.arithmetic.numbers import moderate
 from netdsl.arithmetic.worked import Section
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import Margin
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.epochs import EpochLoop, Job, Loop
 from netdsl.engine.simulator import Response
 from netdsl.errors import ModelError
 from netdsl.kernel import kernel
 from netdsl.options import option
+from netdsl.steps.batches import sequence_lengths, ticks_per_update
 from netdsl.steps.default_scaling import largest_unscaled
 from netdsl.steps.session import Session
 from netdsl.steps.step import Learn, Outcome, StepRun, Stop
-from netdsl.steps.targets import correct_margin, learned_margin, only_where_swayed
+from netdsl.steps.targets import correct_margin, extremes, learned_margin, only_where_swayed
 from netdsl.steps.tries import GOAL_MET, Try
 
 PENCIL_PATTERNS = 10  # a set this small is presented in the order given
@@ -62,6 +64,8 @@ class Iterative(Learn):
         patterns = len(session.patterns(self.set_name))
         ample = self.until is not None or self.patience is not None or self.stops_early_unasked(session)
         epochs = np.clip(_PRESENTATIONS // patterns, 1000 if ample else 100, self.most_epochs * (1 + ample))
+        if session.circuit.has_sequences:
+            patterns = len(sequence_lengths(session.patterns(self.set_name)))
         return {"epochs": int(epochs), "order": "given" if patterns <= PENCIL_PATTERNS else "shuffled"}
 
     def optimizer(self, job: Job) -> Any:
@@ -75,7 +79,21 @@ class Iterative(Learn):
         return 0.0
 
     def batch_size(self, patterns: int) -> int:
+        """In patterns or, where those are ticks, in sequences."""
         return 1
+
+    @property
+    def takes_whole_set(self) -> bool:
+        return self.batch_size(sys.maxsize) == sys.maxsize
+
+    @property
+    def stretch(self) -> int | None:
+        """The ticks that it follows a sequence over; None for as many as usual."""
+        return 1
+
+    @property
+    def longest_gradient(self) -> float | None:
+        return None
 
     def prepare(self, session: Session, free: Mask) -> None:
         """Set start values of the rule's own, before each try."""
@@ -93,10 +111,14 @@ class Iterative(Learn):
     def weight_decay(self) -> float:
         return 0.0
 
+    @property
+    def penalizes_weights(self) -> bool:
+        return bool(self.weight_decay)
+
     def nothing_left(self, session: Session) -> Margin | None:
-        """When it stops by itself. Right answers are not the end where weights decay."""
-        goes_on = self.epochs is not None or self.patience or self.weight_decay
-        goes_on = goes_on or self.stops_early_unasked(session)
+        """When it stops by itself. Right answers are not the end where weights decay or neurons drop out."""
+        goes_on = self.epochs is not None or self.patience or self.penalizes_weights
+        goes_on = goes_on or session.circuit.dropout.any() or self.stops_early_unasked(session)
         return None if goes_on else learned_margin(session, self.set_name)
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
@@ -114,6 +136,19 @@ class Iterative(Learn):
         """A wording is not inherited, as a subclass may learn otherwise."""
         return vars(type(self)).get("wording", Iterative.wording)(self, changes)
 
+    def size_in(self, job: Job) -> int:
+        """The batch size as the engine takes it."""
+        return self._size(job.circuit, len(job.inputs), job.starts)
+
+    def _size(self, circuit: Circuit, patterns: int, starts: Mask | None) -> int:
+        is_lone = circuit.has_sequences and (starts is None or not starts[1:].any())
+        return 1 if is_lone and not self.takes_whole_set else self.batch_size(patterns)
+
+    def patterns_per_update(self, session: Session) -> int:
+        patterns = session.patterns(self.set_name)
+        size = self._size(session.circuit, len(patterns), patterns.starts)
+        return ticks_per_update(patterns, size, self.stretch) if session.circuit.has_sequences else size
+
     def filled(self, session: Session, free: Mask) -> Self:
         defaults = self.defaults(session, free)
         if self.stops_early_unasked(session):
@@ -130,7 +165,7 @@ class Iterative(Learn):
     def _patience(self, session: Session, epochs: int) -> int:
         """Enough to sit out a plateau, which lasts the more epochs the fewer patterns they have."""
         patterns = len(session.patterns(self.set_name))
-        least = 100 if self.batch_size(patterns) == patterns else 20
+        least = 100 if self.patterns_per_update(session) == patterns else 20
         return max(least, min(_PATIENCE // patterns, epochs // 2))
 
     def rehearse(self, session: Session) -> None:
@@ -139,9 +174,9 @@ class Iterative(Learn):
     def checked(self, session: Session) -> tuple[Mask, Margin | None]:
         """The values that it trains, and the margin at which it stops."""
         free, patterns = self.trains(session), session.patterns(self.set_name)
-        for table in (patterns.inputs, patterns.targets):
-            if table is not None:
-                moderate(table)
+        moderate(patterns.inputs)
+        if patterns.targets is not None:
+            moderate(np.array(extremes(patterns.targets)))
         if self.patience and not self.can_validate(session):
             raise self.refuse(
                 "needs a validation set with targets for `patience`",
@@ -155,7 +190,9 @@ class Iterative(Learn):
     def can_validate(self, session: Session) -> bool:
         if "validation" not in session.sets:
             return False
-        return self.targets(session, "validation") is not None or self.targets(session, self.set_name) is None
+        return self.targets(session, self.set_name) is None or bool(
+            session.sets["validation"].has_target.any()
+        )
 
     def start(self, session: Session) -> "Tries":
         return Tries(self, session)

@@ -14,11 +14,13 @@ _PUZZLE = 0.9  # a line that leaves so much points to a hard task, such as the s
 def noise_share(patterns: PatternSet) -> float:
     """The share of the targets' variance that neither a straight line nor the nearest pattern explains.
 
-    It is 0 where that says nothing about noise: for few patterns, for truth tables, and for puzzles.
+    It is 0 where that says nothing about noise: for few patterns, sequences, truth tables and puzzles.
     """
-    if patterns.targets is None or len(patterns) < FEWEST:
+    if patterns.targets is None or patterns.starts is not None:
         return 0.0
-    rows = np.linspace(0, len(patterns) - 1, min(len(patterns), _SAMPLE)).astype(int)
+    if len(rows := np.flatnonzero(~np.isnan(patterns.targets).any(axis=1))) < FEWEST:
+        return 0.0
+    rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _SAMPLE)).astype(int)]
     x, y = patterns.inputs[rows], patterns.targets[rows]
     is_logic = len(np.unique(x)) <= 2 and len(np.unique(y)) <= 2 and not patterns.fields
     if is_logic or not (variance := y.var(axis=0).sum()):

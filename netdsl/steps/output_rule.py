@@ -75,7 +75,11 @@ class OutputRule(Iterative):
     def weight_decay(self) -> float:
         return self.decay or 0.0
 
+    def check_network(self, circuit: Circuit) -> None:
+        self.refuse_settling(circuit)
+
     def trains(self, session: Session) -> Mask:
+        self.check_network(session.circuit)
         outputs = trained_outputs(self, session.circuit, self.kinds)
         if self.aims_net:
             require_squared_error(self, session.circuit, outputs)
@@ -87,4 +91,4 @@ class OutputRule(Iterative):
         plain = bool(job.free[circuit.parameters.of_link[np.isin(circuit.target, circuit.outputs)]].all())
         decay = vars(self)["rate"] * 2.0 * self.weight_decay
         bipolar = (circuit.kind[circuit.outputs] == STEP) & self.aims_net
-        return OutputLearning(self, job.free, plain, 0.0, self.batch_size(len(job.inputs)), decay, bipolar)
+        return OutputLearning(self, job.free, plain, 0.0, self.size_in(job), decay, bipolar)

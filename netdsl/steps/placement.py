@@ -66,6 +66,7 @@ class Placement(Learn):
     def _settable(self, session: Session) -> Mask:
         """The free centres, and the widths that the file leaves open."""
         circuit = session.circuit
+        self.refuse_settling(circuit)
         chosen = self.chosen(circuit) & (circuit.kind == GAUSSIAN)
         if not chosen.any():
             raise self.refuse(
@@ -83,6 +84,11 @@ class Placement(Learn):
                 "finds nothing to place: the centres are fixed and the widths are written",
                 "leave this step out, or take `fixed` off the links into the `gaussian` neurons",
             )
+        fix = "`learn rprop` and `learn adam` move such centres"
+        self.refuse_sharing(circuit, settable, "gives each neuron a centre of its own", fix)
+        self.refuse_delays(
+            circuit, chosen[circuit.target], "places centres among the outputs of one tick", fix
+        )
         return settable
 
     def carry_out(self, session: Session) -> Outcome:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.steps.noise import FEWEST, noise_share
 from netdsl.steps.session import Session
@@ -19,7 +20,7 @@ def rounded(rate: float) -> float:
 def calmed(session: Session, name: str, rate: float, epochs: int) -> dict[str, float]:
     """A `rate` and a `cooling` for updates after each pattern, which would end up following the noise."""
     patterns = session.patterns(name)
-    noise = noise_share(patterns) if patterns.frequency is None else 0.0
+    noise = noise_share(patterns) if patterns.frequency is None and not session.circuit.has_sequences else 0.0
     falls = _FALLS * noise**3
     if falls < 1:
         return {}
@@ -28,9 +29,11 @@ def calmed(session: Session, name: str, rate: float, epochs: int) -> dict[str, f
     return {"rate": rounded(rate * (1 - noise)), "cooling": rounded(epochs / falls)}
 
 
-def _sample(session: Session, name: str, columns: int) -> Floats:
-    inputs = session.patterns(name).inputs
-    return inputs[:: 1 + len(inputs) * columns // _SAMPLE]
+def _sample(session: Session, name: str, columns: int) -> slice:
+    """Patterns from all over the set; but ticks from its start, as each builds on the last."""
+    if session.circuit.has_sequences:
+        return slice(1 + _SAMPLE // columns)
+    return slice(None, None, 1 + len(session.patterns(name)) * columns // _SAMPLE)
 
 
 def input_energy(session: Session, name: str, neurons: Mask) -> Floats:
@@ -38,9 +41,10 @@ def input_energy(session: Session, name: str, neurons: Mask) -> Floats:
     circuit = session.circuit
     links = neurons[circuit.target]
     sources, position = np.unique(circuit.source[links], return_inverse=True)
-    inputs = _sample(session, name, max(circuit.inputs, len(position)))
+    patterns, rows = session.patterns(name), _sample(session, name, max(circuit.inputs, len(position)))
+    inputs, begins = patterns.inputs[rows], None if patterns.starts is None else patterns.starts[rows]
     seen = Simulator(
-        circuit, session.values, inputs, shown=sources, compiled=session.compiled or None
+        circuit, session.values, inputs, starts=begins, shown=sources, compiled=session.compiled or None
     )().table
     if not sources.size:
         return np.ones(len(inputs))
@@ -51,8 +55,14 @@ def input_energy(session: Session, name: str, neurons: Mask) -> Floats:
 
 def linear_rate(session: Session, name: str, neurons: Mask, batch: int) -> float:
     """Safe for neurons whose error grows with net: they diverge from 2 / (batch · ‖x‖²) on."""
-    energy = input_energy(session, name, neurons)
+    energy = input_energy(session, name, neurons) * _most_sharers(session.circuit, neurons)
     return float(1 / max(energy.max(), batch * energy.mean())) / _heaviness(session, name, batch)
+
+
+def _most_sharers(circuit: Circuit, neurons: Mask) -> int:
+    """Of a free value that enters these neurons. Its gradient is a sum of so many."""
+    parameters = circuit.parameters
+    return int(parameters.sharers[circuit.free & parameters.entering(neurons)].max(initial=1))
 
 
 def _heaviness(session: Session, name: str, batch: int) -> float:
@@ -67,7 +77,7 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     trained = circuit.parameters.entered_by(free)
     gain = max(kind.gain(option) for kind, option in zip(circuit.kinds, circuit.option, strict=True))
     steepness = max(map(circuit.steepness, np.flatnonzero(trained & circuit.smooth).tolist())) * gain**2
-    inputs = _sample(session, name, circuit.inputs)
+    inputs = session.patterns(name).inputs[_sample(session, name, circuit.inputs)]
     mean_square = float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size
     rate = min(0.5, 3 / (batch * _heaviness(session, name, batch))) / max(1.0, mean_square) / steepness
     unbounded = trained & circuit.where(lambda kind: kind.reach[1] == np.inf)

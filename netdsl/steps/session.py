@@ -16,54 +16,13 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Response, Simulator
 from netdsl.engine.speed.tiers import effort, interpreted_epochs, is_big
 from netdsl.engine.trace import Update
-from netdsl.errors import ModelError, TrainingError, offer
-from netdsl.network.kinds import GAUSSIAN, WINNER
-from netdsl.options import option
+from netdsl.errors import TrainingError, offer
+from netdsl.network.kinds import WINNER
 from netdsl.seeds import stream
+from netdsl.steps.init import Init as Init
 
 if TYPE_CHECKING:
     from numpy.random import Generator
-
-
-@dataclass(frozen=True, kw_only=True)
-class Init:
-    """The `init` statement. With no option: uniform on ±0.5, narrower for a large fan-in."""
-
-    uniform: tuple[float, ...] | None = option(None, "evenly between two numbers")
-    normal: float | None = option(None, "normally about 0, with this deviation", above=0)
-    zero: bool = option(False, "all 0")
-    choose: tuple[float, ...] | None = option(None, "each is one of these numbers")
-
-    def __post_init__(self) -> None:
-        if sum(way is not None for way in (self.uniform, self.normal, self.choose)) + self.zero > 1:
-            raise ModelError(
-                "`init` takes one way to draw", fix="keep one of `uniform`, `normal`, `choose` and `zero`"
-            )
-        if self.choose == ():
-            raise ModelError("`choose` has no numbers to choose from", fix="write `init: choose -1 0 1`")
-        if self.uniform is not None and not (
-            len(self.uniform) == 2 and 0 <= self.uniform[1] - self.uniform[0] < np.inf
-        ):
-            raise ModelError(
-                "`uniform` takes two numbers, the lower first", fix="write `init: uniform -0.5 0.5`"
-            )
-
-    def draw(self, circuit: Circuit, random: "Generator") -> Floats:
-        """A start for every value. Widths start at 1."""
-        count = len(circuit.written)
-        if self.zero:
-            values = np.zeros(count)
-        elif self.normal:
-            values = random.normal(0, self.normal, count)
-        elif self.choose:
-            values = random.choice(np.array(self.choose, float), count)
-        elif self.uniform:
-            values = random.uniform(self.uniform[0], self.uniform[1], count)
-        else:
-            fan_in = np.diff(circuit.start)[circuit.parameters.neuron]
-            values = random.uniform(-1, 1, count) * np.sqrt(6 / np.maximum(fan_in, 24))
-        values[circuit.parameters.of_neuron[circuit.kind == GAUSSIAN]] = 1.0
-        return values
 
 
 @dataclass(frozen=True)
@@ -73,7 +32,7 @@ class Score:
     patterns: int  # each as often as its frequency says
     error: float | None  # E; for winner neurons, the mean distance from a pattern to its winner
     accuracy: float | None
-    error_per_pattern: float | None
+    error_per_pattern: float | None  # over those that have a target
     rmse: float | None = None  # for numbers, in the user's units
     r2: float | None = None  # for numbers: the share of the targets' variance that is explained
     recall: dict[str, float] | None = None  # for uneven classes: the share of each that is found
@@ -86,11 +45,11 @@ def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: 
     count = len(patterns) if counts is None else max(1, round(counts.sum()))
     if circuit.competes or (targets is None and WINNER in circuit.kind):
         return Score(count, response.distance, None, response.distance)
-    if targets is None:
+    if targets is None or not (taught := patterns.has_target).any():
         return Score(count, None, None, None)
     accuracy = judge.accuracy(response.table, targets, counts) if judge else None
-    total = count if patterns.weights is None else float(patterns.weights.sum())
-    return Score(count, response.error, accuracy, response.error / total)
+    total = float(taught.sum() if patterns.weights is None else patterns.weights[taught].sum())
+    return Score(count, response.error, accuracy, response.error / total if total else None)
 
 
 class Observer:
@@ -196,10 +155,9 @@ class Session:
 
     def activity(self, name: str, neurons: Ints, nets: bool = False) -> Floats:
         """These neurons' outputs (or nets) for a set, a row per pattern."""
-        inputs = self.patterns(name).inputs
-        return Simulator(
-            self.circuit, self.values, inputs, shown=neurons, nets=nets, compiled=self.compiled or None
-        )().table
+        patterns = self.patterns(name)
+        given, compiled = (self.circuit, self.values, patterns.inputs), self.compiled or None
+        return Simulator(*given, starts=patterns.starts, shown=neurons, nets=nets, compiled=compiled)().table
 
     def simulator(self, name: str, repeats: float = 1) -> Simulator:
         """For presenting a set again and again as the values change; good until `rewire`."""
@@ -210,6 +168,7 @@ class Session:
             patterns.inputs,
             patterns.targets,
             frequencies=patterns.weights,
+            starts=patterns.starts,
             repeats=repeats,
             compiled=self.compiled or None,
         )
@@ -239,5 +198,5 @@ class Session:
         for function, o, y, unit in ends:
             if unit != 1:  # then it is unbounded, and its loss is a function of o − y that takes arrays
                 more = function.loss(o, unit * o, unit * y, 1) - function.loss(o, o, y, 1)
-                error += np.sum(more if times is None else more * times)
+                error += np.nansum(more if times is None else more * times)
         return float(error)

@@ -58,6 +58,17 @@ class Step:
     def refuse(self, message: str, fix: str) -> TrainingError:
         return TrainingError(f"`{self.name}` {message}", self.place, fix)
 
+    def refuse_sharing(self, circuit: Circuit, values: Mask, because: str, fix: str) -> None:
+        if (shared := np.flatnonzero(values & (circuit.parameters.sharers > 1))).size:
+            name = circuit.value_name(shared[0])
+            what = f"the weight of `{name}`" if circuit.parameters.is_weight[shared[0]] else name
+            raise self.refuse(f"{because}, and {what} is shared", fix)
+
+    def refuse_delays(self, circuit: Circuit, links: Mask | bool, because: str, fix: str) -> None:
+        if (delayed := np.flatnonzero(circuit.delayed & links)).size:
+            source, target = (circuit.names[ends[delayed[0]]] for ends in (circuit.source, circuit.target))
+            raise self.refuse(f"{because}, and `{source} ~> {target}` is delayed", fix)
+
 
 class StepRun:
     """A step in progress, which is over once it has an `outcome`. Here, the whole step is one update."""
@@ -133,6 +144,17 @@ class Learn(Step):
                 "take `fixed` off some links, or name other neurons after `only`",
             )
         return free
+
+    def refuse_settling(self, circuit: Circuit) -> None:
+        if circuit.settle:
+            raise self.refuse(
+                "cannot train a network that settles",
+                "use `learn hebb`, or remove `settle`, so that the patterns are the ticks of a sequence",
+            )
+
+    def refuse_dropout(self, circuit: Circuit, because: str, fix: str) -> None:
+        if (thinned := np.flatnonzero(circuit.dropout)).size:
+            raise self.refuse(f"{because}, and `{circuit.names[thinned[0]]}` has `dropout`", fix)
 
 
 class Catalogue(UserDict[str, Any]):

@@ -18,22 +18,27 @@ _SATURATED = 0.1  # of that gap: outputs that get nearer only by ever larger wei
 _EXACT = 1e-4  # of the targets' range, for all others
 
 
+def extremes(table: Floats) -> tuple[Floats, Floats]:
+    """Each column's least and greatest value. Absent targets are passed over; with none, both are 0."""
+    return np.nan_to_num(np.fmin.reduce(table)), np.nan_to_num(np.fmax.reduce(table))
+
+
 def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
     """The set's targets; those of these neurons must be within their reach."""
-    circuit, targets = session.circuit, session.patterns(step.set_name).targets
-    if targets is None:
+    circuit, patterns = session.circuit, session.patterns(step.set_name)
+    if (targets := patterns.targets) is None or not patterns.has_target.any():
         raise step.refuse(
             f"needs targets, and the set `{step.set_name}` has none",
             "give each pattern a target after `->`; `hebb`, `competitive` and `kohonen` learn without",
         )
-    least, most = targets.min(axis=0), targets.max(axis=0)
+    least, most = extremes(targets)
     for column, n in enumerate(circuit.outputs.tolist()):
         name, kind_name = circuit.names[n], circuit.nodes[n]["kind"]
         kind = KINDS[kind_name]
         low, high = kind.reach
         if not neurons[n] or (kind.smooth and low <= least[column] and most[column] <= high):
             continue
-        wanted = targets[:, column]
+        wanted = targets[~np.isnan(targets[:, column]), column]
         beyond = wanted[
             (wanted < low) | (wanted > high) if kind.smooth else (wanted != low) & (wanted != high)
         ]
@@ -49,7 +54,15 @@ def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
             )
     for pool in circuit.pools(SOFTMAX):
         columns = (circuit.outputs >= pool.start) & (circuit.outputs < pool.stop)
-        if neurons[pool.start] and columns.any() and np.abs(targets[:, columns].sum(axis=1) - 1).max() > 1e-3:
+        if not (neurons[pool.start] and columns.any()):
+            continue
+        absent = np.isnan(targets[:, columns])
+        if (absent.any(axis=1) & ~absent.all(axis=1)).any():
+            raise step.refuse(
+                "needs a target for all the softmax outputs or for none, and a pattern has only some",
+                "give the others too, or write `.` for all of them",
+            )
+        if (np.abs(targets[:, columns].sum(axis=1) - 1) > 1e-3).any():
             raise step.refuse(
                 "cannot reach these targets: softmax outputs sum to 1, and a pattern's targets do not",
                 "use `logistic` outputs, or one-hot targets",
@@ -94,7 +107,7 @@ def learned_margin(session: Session, name: str) -> Margin | None:
     bounded = np.array([KINDS[circuit.nodes[n]["kind"]].reach[1] == 1 for n in circuit.outputs])
     if judge := _two_values(session):
         return Margin(np.where(bounded, _SATURATED, _EXACT) * (judge.high - judge.low))
-    spread = np.ptp(targets, axis=0)
+    spread = np.ptp(extremes(targets), axis=0)
     return Margin(_EXACT * np.where(spread > 0, spread, 1))
 
 

@@ -50,7 +50,7 @@ class Try:
         self.best_epoch, self._best_error = 0, math.inf
         self._loop_state: Any = None
         start, targets = self._look(), rule.targets(session, rule.set_name)
-        size = 0.0 if targets is None else float(np.einsum("ij,ij->", targets, targets))
+        size = 0.0 if targets is None else float(np.nansum(np.square(targets)))
         self._ceiling = min(1e300, _BLOWN_UP * (self._look.patterns + start.error + start.distance + size))
         session.observer.began(session, rule)
         self._is_out_of_patience()
@@ -76,7 +76,9 @@ class Try:
     def _simulator(self, name: str, **options: Any) -> Simulator:
         session, patterns = self.session, self.session.patterns(name)
         given = session.circuit, session.values, patterns.inputs, self.rule.targets(session, name)
-        return Simulator(*given, frequencies=patterns.weights, compiled=session.compiled, **options)
+        return Simulator(
+            *given, frequencies=patterns.weights, starts=patterns.starts, compiled=session.compiled, **options
+        )
 
     @_tied
     def _look(self) -> Simulator:
@@ -116,6 +118,9 @@ class Try:
             inputs=session.patterns(rule.set_name).inputs,
             targets=rule.targets(session, rule.set_name),
             frequencies=session.patterns(rule.set_name).weights,
+            starts=session.patterns(rule.set_name).starts,
+            through_time=rule.stretch,
+            clip=rule.longest_gradient,
             epochs=rule.epochs,
             random=session.random("order"),
             shuffled=rule.order == "shuffled",
@@ -142,8 +147,11 @@ class Try:
         return len(self.history) - before
 
     def _learn(self, epochs: int, single: bool) -> Stop | None:
-        rule, session, history, unlike_units = self.rule, self.session, self.history, len(self._units) > 1
-        if session.observer.every_epoch or rule.patience or unlike_units:
+        rule, session, history = self.rule, self.session, self.history
+        # An epoch's own E tells nothing about the goal if it is in other units, or that of thinned networks.
+        has_goal = rule.until is not None or self.margin is not None
+        must_look = len(self._units) > 1 or (has_goal and session.circuit.dropout.any())
+        if session.observer.every_epoch or rule.patience or must_look:
             epochs = 1
         epochs = min(epochs, session.epochs_in_this_tier(rule.set_name))
         if (bool(self._job.on_update), self._job.compiled) != (
@@ -158,7 +166,7 @@ class Try:
             raise self._divergence(len(history) + 1)
         if progress.errors:
             session.observer.epochs_ended(session, len(history), history[-1])
-            if (progress.reached or unlike_units) and self._meets_goal():
+            if (progress.reached or must_look) and self._meets_goal():
                 return "converged" if rule.until is None else "until"
             if self._is_out_of_patience():
                 return "patience"
