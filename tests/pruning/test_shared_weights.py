@@ -16,7 +16,7 @@ POOLED = """
 input x[3, 3]
 hidden f[2, 2, 2]: tanh, shared_threshold
 hidden p[2, 1, 1]: max
-output y[2]
+output y[2]: logistic
 x -> f: window 2 2, shared
 f -> p: window 2 2
 p -> y
