@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from netdsl.arrays import Floats
+from netdsl.data.patterns import has_sequences
 from netdsl.data.readers.arrays import is_frame
 from netdsl.errors import DataError, UsageError, counted, listed, offer
 from netdsl.model import Model, parse
@@ -39,12 +40,20 @@ class _NetEstimator(BaseEstimator):
     def _checked(self, X: Any, reset: bool = True) -> Any:
         """A model's text may have inputs for words and gaps, so netdsl reads a DataFrame for it."""
         as_it_is = self.model is not None and is_frame(X)
-        return validate_data(self, X, reset=reset, skip_check_array=as_it_is, dtype=np.float64)
+        return validate_data(
+            self, X, reset=reset, skip_check_array=as_it_is, allow_nd=self.model is not None, dtype=np.float64
+        )
 
     def _untrained(self, outputs: str) -> Model:
         """`outputs` is what follows the name in the `output` statement, where there is no model's text."""
         if isinstance(self.model, str):
-            return parse(self.model)
+            model = parse(self.model)
+            if has_sequences(model.graph):
+                raise UsageError(
+                    "the model has delayed links, but scikit-learn takes each row by itself and in any order",
+                    fix="train it on sequences with `netdsl.parse(text).train(data=(inputs, targets))`",
+                )
+            return model
         if self.model is not None:
             fix = "give `model.text()`, or the sizes of layers as in `hidden=(10, 5)`"
             raise UsageError(f"`model` is a {type(self.model).__name__}, not the text of a model", fix=fix)

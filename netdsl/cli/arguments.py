@@ -74,6 +74,14 @@ Learn = Annotated[
 Input = Annotated[
     str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0" or "Dream MALE 39.1".')
 ]
+Inputs = Annotated[
+    list[str] | None,
+    Option(
+        "--input",
+        metavar="VALUES",
+        help='A pattern, as in "1 0" or "Dream MALE 39.1". Repeat it for the ticks of a sequence.',
+    ),
+]
 Pattern = Annotated[str | None, Option(metavar="N|NAME", help="A pattern of the set, by number or name.")]
 With = Annotated[
     list[str] | None,

@@ -30,14 +30,16 @@ def check(
     size = f"{counted(summary.neurons, 'neuron')} in {counted(summary.layers, 'layer')}"
     say(f"{size} ({'-'.join(map(str, summary.layer_sizes))})" if summary.layers <= _SPELLED_OUT else size)
     links = counted(summary.links, "link")
+    if summary.delayed:
+        links += f", {summary.delayed:,} delayed"
     if summary.shortcuts:
         links += f", {summary.shortcuts:,} skipping a layer"
     say(f"{links}; {counted(summary.vetoes, 'veto', 'vetoes')}" if summary.vetoes else links)
+    say(counted(summary.parameters, "parameter"))
     if summary.unset:
         say(f"{counted(summary.unset, 'value')} unset, to be learned")
     for name, patterns in summary.data.sets.items():
-        labels = "classes" if patterns.classes else "no targets" if patterns.targets is None else "targets"
-        say(f"{name}: {counted(len(patterns), 'pattern')} with {labels}")
+        say(f"{name}: {_contents(patterns, summary.has_sequences)}")
     outputs, classes = with_role(loaded.graph, "output"), summary.data.classes
     if classes:
         say(f"classes: {listed(classes, most=30)}")
@@ -54,6 +56,16 @@ def check(
     if rest := decided[2 * _SPELLED_OUT :]:
         say(f"{sum(bool(one.separable) for one in rest)} of the other {len(rest)} are linearly separable.")
     return None
+
+
+def _contents(patterns: PatternSet, are_ticks: bool) -> str:
+    size = counted(len(patterns), "pattern")
+    if are_ticks:
+        size = f"{counted(int(patterns.firsts.sum()), 'sequence')}, {counted(len(patterns), 'tick')}"
+    labels = "classes" if patterns.classes else "no targets" if patterns.targets is None else "targets"
+    if patterns.targets is not None and not patterns.has_target.all():
+        return f"{size}, {patterns.has_target.sum():,} of them with {labels}"
+    return f"{size} with {labels}"
 
 
 def _verdict(one: Separation, inputs: list[str], patterns: PatternSet) -> str:

@@ -25,7 +25,7 @@ def draw(
     output: arguments.Picture = None,
     force: arguments.Force = False,
     values: arguments.With = None,
-    input: arguments.Input = None,
+    input: arguments.Inputs = None,
     pattern: arguments.Pattern = None,
     set: arguments.SetName = None,
     radius: Annotated[
@@ -53,7 +53,7 @@ def draw(
         check_output(target, force, [loaded])
         picture = loaded.picture(
             format_of(target),
-            input=None if input is None else arguments.given_patterns([input], loaded),
+            input=arguments.given_patterns(input, loaded) if input else None,
             pattern=pattern,
             set=set,
             radius=radius,

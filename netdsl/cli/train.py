@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+from netdsl.cli.answers import fits_screen, say_answers
 from netdsl.cli.arguments import (
     Force,
     Json,
@@ -19,7 +20,6 @@ from netdsl.cli.arguments import (
 from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
-from netdsl.cli.run import WIDE, say_answers
 from netdsl.cli.scores import judged_columns, recall_text
 from netdsl.errors import UsageError, counted
 from netdsl.model import Model, load, write_model
@@ -98,10 +98,12 @@ def _report(result: Result[Model], spaced: bool) -> None:
         _report_step(report, result.session.circuit.competes)
     for note in result.notes:
         say(note)
-    circuit, patterns = result.session.circuit, result.data.sets.get("train")
-    if patterns and len(patterns) <= _SCREEN_ROWS and len(circuit.outputs) <= WIDE:
-        say()
-        say_answers(result.model.runner().table(Choice("train", patterns, result.data, train=patterns)))
+    patterns = result.data.sets.get("train")
+    if patterns and len(patterns) <= _SCREEN_ROWS:
+        table = result.model.runner().table(Choice("train", patterns, result.data, train=patterns))
+        if fits_screen(table):
+            say()
+            say_answers(table)
 
 
 def _report_step(report: StepReport, competing: bool) -> None:

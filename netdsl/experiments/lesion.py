@@ -176,6 +176,7 @@ def _score(
         patterns.targets,
         compiled=compiled,
         frequencies=patterns.weights,
+        starts=patterns.starts,
     )()
     return rate(circuit, judge, patterns, response)
 
@@ -257,13 +258,19 @@ def _lost_neurons(
 
 
 def _lost_links(circuit: Circuit, patterns: PatternSet, shares: Sequence[float] | None) -> Damage:
-    counts = _counts(shares, circuit.links)
+    """A two-way link is lost as one. Of other links that share a weight, each is lost by itself."""
+    source, target = circuit.source, circuit.target
+    back = circuit.two_way & (source > target)
+    pairs = np.where(back, source, target) * len(circuit.names) + np.where(back, target, source)
+    unit = np.unique(pairs, return_inverse=True)[1]
+    whole = circuit.links - int(back.sum())
+    counts = _counts(shares, whole)
 
     def inflict(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
-        turn = random.permutation(circuit.links)
+        turn = random.permutation(whole)[unit]
         return ((circuit.keeping(turn >= count)[0], patterns) for count in counts)
 
-    return Damage("links", [count / circuit.links for count in counts], inflict)
+    return Damage("links", [count / whole for count in counts], inflict)
 
 
 def input_noise(runner: Runner, data: Data, name: str, shares: Sequence[float] | None) -> Damage:
@@ -298,6 +305,6 @@ def _ranges(runner: Runner, low: Floats, high: Floats) -> Floats:
     ranges, first = high - low, 0
     for group in groups(with_role(runner.graph, "input")).values():
         own = slice(first, first := first + len(group.members))
-        if len(group.shape) == 2:
+        if len(group.shape) > 1:
             ranges[own] = high[own].max() - low[own].min()
     return ranges

@@ -15,7 +15,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scoring import Judge
-from netdsl.network.graph import with_role
+from netdsl.network.graph import has_delays, with_role
 
 MOST_WORK = 200_000_000  # as `_work` counts it: a few seconds
 TOO_LARGE = "the set is too large to decide quickly"
@@ -40,12 +40,21 @@ class Separation:
 
 
 def separability(patterns: PatternSet, graph: nx.DiGraph, *, any_size: bool = False) -> list[Separation]:
-    """An answer for each two-valued output, in the user's units. A large set needs `any_size`."""
-    sides = _sides(patterns, graph)
+    """An answer for each two-valued output, in the user's units. A large set needs `any_size`.
+
+    There is none with delayed links, as an answer then depends on more than the present inputs.
+    """
+    sides = {} if has_delays(graph) else _sides(patterns, graph)
     if not any_size and len(sides) * _work(*patterns.inputs.shape) > MOST_WORK:
         return [Separation(name, None, reason=TOO_LARGE) for name in sides]
     with np.errstate(all="ignore"):
-        return [replace(_decide(patterns.inputs, high), output=name) for name, high in sides.items()]
+        return [_separation(name, patterns.inputs, *side) for name, side in sides.items()]
+
+
+def _separation(output: str, inputs: Floats, rows: Ints, high: Mask) -> Separation:
+    found = _decide(inputs if len(rows) == len(inputs) else inputs[rows], high)
+    upper, lower = (tuple(rows[list(side)].tolist()) for side in (found.high, found.low))
+    return replace(found, output=output, high=upper, low=lower)
 
 
 def _work(patterns: int, inputs: int) -> int:
@@ -53,15 +62,17 @@ def _work(patterns: int, inputs: int) -> int:
     return 10 * patterns * inputs + inputs * min(patterns, inputs) ** 2 + 200_000
 
 
-def _sides(patterns: PatternSet, graph: nx.DiGraph) -> dict[str, Mask]:
+def _sides(patterns: PatternSet, graph: nx.DiGraph) -> dict[str, tuple[Ints, Mask]]:
+    """For each output: the patterns that have a target for it, and which of those are high."""
     if patterns.targets is None:
         return {}
     judge = Judge.of([patterns.targets], graph, patterns.classes is not None)
-    return {
-        name: column == (judge.high[i] if judge else column.max())
-        for i, (name, column) in enumerate(zip(with_role(graph, "output"), patterns.targets.T, strict=True))
-        if judge or len(np.unique(column)) == 2
-    }
+    sides = {}
+    for i, (name, column) in enumerate(zip(with_role(graph, "output"), patterns.targets.T, strict=True)):
+        rows = np.flatnonzero(~np.isnan(column))
+        if rows.size and (judge or len(np.unique(column[rows])) == 2):
+            sides[name] = rows, column[rows] == (judge.high[i] if judge else column[rows].max())
+    return sides
 
 
 def _decide(inputs: Floats, high: Mask) -> Separation:

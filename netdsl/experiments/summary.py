@@ -10,6 +10,7 @@ from netdsl.engine.translation import compile_graph
 from netdsl.experiments.separability import Separation, separability
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import layer_of
+from netdsl.network.sharing import parameter_count
 from netdsl.studies.choosing import data_of
 from netdsl.studies.study import Study
 from netdsl.studies.training import check_steps
@@ -19,10 +20,13 @@ from netdsl.studies.training import check_steps
 class Summary:
     neurons: int
     links: int  # the weighted ones
+    parameters: int  # the numbers that learning may change, a shared one counted once
+    delayed: int  # of the links
     vetoes: int
     shortcuts: int
     layer_sizes: list[int]
     unset: int  # values that are yet to be learned
+    has_sequences: bool
     data: Data
     separations: list[Separation]  # of the training set, for each two-valued output
 
@@ -49,13 +53,17 @@ class Summary:
         return self.data.notes
 
     def as_json(self) -> dict[str, Any]:
-        keys = "neurons", "links", "vetoes", "shortcuts", "layers", "separable", "layer_sizes", "unset"
-        return {key: getattr(self, key) for key in keys} | {
-            "sets": {name: {"patterns": len(patterns)} for name, patterns in self.data.sets.items()},
+        keys = "neurons", "links", "parameters", "delayed", "vetoes", "shortcuts", "layers", "separable"
+        return {key: getattr(self, key) for key in (*keys, "layer_sizes", "unset")} | {
+            "sets": {name: self._sizes(patterns) for name, patterns in self.data.sets.items()},
             "classes": list(self.data.classes),
             "notes": list(self.data.notes),
             "separations": [_counted_from_one(separation) for separation in self.separations],
         }
+
+    def _sizes(self, patterns: PatternSet) -> dict[str, int]:
+        sequences = {"sequences": int(patterns.firsts.sum())} if self.has_sequences else {}
+        return {"patterns": len(patterns), **sequences}
 
 
 def _counted_from_one(separation: Separation) -> dict[str, Any]:
@@ -74,10 +82,15 @@ def summarise(study: Study, any_size: bool = False) -> Summary:
     return Summary(
         neurons=len(graph),
         links=circuit.links,
+        parameters=parameter_count(graph),
+        delayed=int(circuit.delayed.sum()),
         vetoes=len(circuit.vetoes),
-        shortcuts=int(np.count_nonzero(layer[circuit.target] - layer[circuit.source] > 1)),
+        shortcuts=int(
+            np.count_nonzero((layer[circuit.target] - layer[circuit.source] > 1) & ~circuit.delayed)
+        ),
         layer_sizes=np.bincount(layer).tolist(),
         unset=int(np.isnan(circuit.written).sum()),
+        has_sequences=circuit.has_sequences,
         data=data,
         separations=separability(taught, graph, any_size=any_size) if taught is not None else [],
     )

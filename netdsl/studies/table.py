@@ -71,7 +71,7 @@ class Table:
 
     @property
     def settling(self) -> dict[str, list[Any]]:
-        """By pattern: `ticks`, `settled`, `cycle` (its length, or None) and, if there is one, `energy`."""
+        """By pattern: `ticks`, `settled`, `cycle` (its length, or None) and any `energy` and `energies`."""
         if self.settlings is None:
             return {}
         columns: dict[str, list[Any]] = {
@@ -79,8 +79,8 @@ class Table:
             "settled": [one.settled for one in self.settlings],
             "cycle": [one.cycle or None for one in self.settlings],
         }
-        if self.energies:
-            columns["energy"] = [energies[-1] for energies in self.energies]
+        if energies := self.energies:
+            columns |= {"energy": [each[-1] for each in energies], "energies": energies}
         return columns
 
     @property
@@ -136,8 +136,6 @@ class Table:
         if sequences := self.sequences:
             columns["sequence"] = sequences
         columns |= self.settling
-        if energies := self.energies:
-            columns["energies"] = energies
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
     def as_json(self) -> dict[str, Any]:

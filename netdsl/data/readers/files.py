@@ -25,6 +25,7 @@ from netdsl.data.source import DataSource
 from netdsl.errors import DataError, FileError, NetError, Place, listed
 from netdsl.files import read_bytes
 from netdsl.limits import DATA_BYTES
+from netdsl.network.graph import groups
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _GZIP = b"\x1f\x8b"
@@ -156,7 +157,12 @@ def _header(heading: Heading) -> tuple[str, ...]:
 def _heading_in(sheet: Sheet, source: DataSource, ends: Ends, first: Headers = NO_HEADERS) -> Heading:
     old = _earlier_heading(source.like, ends) if source.like else None
     names = old.names.values() if old else source.header or first[0] or ()
-    return find_heading(sheet, known_names(source, ends) | set(map(loose, names)))
+    return find_heading(sheet, known_names(source, ends) | set(map(loose, names)), _narrowest(source, ends))
+
+
+def _narrowest(source: DataSource, ends: Ends) -> int:
+    """A stream of words needs but one column."""
+    return 1 if (ends.has_sequences or source.predict) and len(groups(ends.neurons)) == 1 else 2
 
 
 def columns_for(
@@ -219,7 +225,7 @@ def _heading_in_file(source: DataSource, ends: Ends) -> Heading | None:
     if isinstance(source.origin, Path) and source.origin.is_file():
         with suppress(NetError):
             if isinstance(sheet := _open(source.origin, source, ends), Sheet):
-                return find_heading(sheet, known_names(source, ends))
+                return find_heading(sheet, known_names(source, ends), _narrowest(source, ends))
     return None
 
 

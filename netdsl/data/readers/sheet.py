@@ -92,13 +92,16 @@ class Heading:
         return f"{numbers} ({listed(names, 4)})" if names else numbers
 
 
-def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
-    """`known` are the names, as `cells.loose` gives them, that would mark a row as the header."""
+def find_heading(sheet: Sheet, known: Collection[object], narrowest: int = 2) -> Heading:
+    """`known` are the names, as `cells.loose` gives them, that would mark a row as the header.
+
+    A table of words has `narrowest` columns or more; any text would pass for one of a single column.
+    """
     if sheet.header:
         return _heading((sheet.head[0][0], sheet.header), sheet.head, len(sheet.header), [])
     numeric = [{i for i, cell in enumerate(cells) if is_numeric(cell)} for _, cells in sheet.head]
     data = [i for i, found in enumerate(numeric) if found]
-    if heading := _heading_of_words(sheet, numeric, known):
+    if heading := _heading_of_words(sheet, numeric, known, narrowest):
         return heading
     if not data:
         raise DataError(
@@ -143,11 +146,13 @@ def find_heading(sheet: Sheet, known: Collection[object]) -> Heading:
     return _heading(header, body, max(width, _width(header[1]) if header else 0), notes)
 
 
-def _heading_of_words(sheet: Sheet, numeric: list[set[int]], known: Collection[object]) -> Heading | None:
+def _heading_of_words(
+    sheet: Sheet, numeric: list[set[int]], known: Collection[object], narrowest: int
+) -> Heading | None:
     """That of a table with no column of numbers. Its header is told by being unlike what stands below it."""
     widths = Counter(_width(cells) for _, cells in sheet.head)
     width = max(widths, key=lambda each: (widths[each] * min(each, 4), each), default=0)
-    if width < 2 or (widths[width] < 2 and len(sheet.head) > 1):
+    if width < narrowest or (widths[width] < 2 and len(sheet.head) > 1):
         return None
     if any(_is_numeric_column(column, sheet.head, numeric) for column in set[int]().union(*numeric)):
         return None
