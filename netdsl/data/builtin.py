@@ -1,5 +1,6 @@
 """The built-in data sets, such as `xor`, `spirals` and `iris`."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -36,6 +37,7 @@ class Recipe:
     name: str
     count: int | None
     noise: float | None
+    shift: int | None
 
 
 @dataclass(frozen=True)
@@ -153,7 +155,44 @@ def _bundled(name: str) -> Path:
 
 def _digits(recipe: Recipe) -> Raw:
     table = np.loadtxt(_bundled("digits.csv.gz"), delimiter=",")
-    return Raw(table[:, :-1] / 16, labels=Labels.of(table[:, -1].tolist()))
+    images = _filling(table[:, :-1].reshape(-1, 8, 8) / 16, _square_side(recipe.ends))
+    if recipe.shift:
+        images = _shifted(images, recipe.shift, stream(recipe.seed, f"shift {recipe.name}"))
+    if recipe.noise:
+        images += stream(recipe.seed, f"data {recipe.name}").normal(0, recipe.noise, images.shape)
+    return Raw(images.reshape(len(images), -1), labels=Labels.of(table[:, -1].tolist()))
+
+
+def _square_side(ends: Ends) -> int:
+    """That of the inputs if they are one square grid, and else 0."""
+    side = math.isqrt(len(ends.neurons))
+    is_square = side**2 == len(ends.neurons) > 0 and ends.neurons[-1].endswith(f"{side},{side}]")
+    return side if is_square else 0
+
+
+def _filling(images: Floats, side: int) -> Floats:
+    """Enlarged by the largest whole factor that fits, and set in the middle."""
+    if side <= images.shape[1]:
+        return images
+    check_size(len(images), side**2)
+    factor, spare = divmod(side, images.shape[1])
+    margins = (spare // 2, spare - spare // 2)
+    return np.pad(images.repeat(factor, axis=1).repeat(factor, axis=2), ((0, 0), margins, margins))
+
+
+def _shifted(images: Floats, most: int, random: "Generator") -> Floats:
+    """Each moves by its own distance; what passes the edge is lost."""
+    side = images.shape[1]
+    if most >= side:
+        message = f"`shift {most}` would move digits off a grid of {side} × {side}"
+        raise DataError(message, fix=f"shift by at most {side - 1}")
+    corners = random.integers(0, 2 * most + 1, (len(images), 2))
+    return np.array(
+        [
+            np.pad(image, most)[top : top + side, left : left + side]
+            for image, (top, left) in zip(images, corners, strict=True)
+        ]
+    )
 
 
 def _iris(recipe: Recipe) -> Raw:
@@ -181,7 +220,9 @@ BUILT_INS = {
     "moons": BuiltIn("two interlocking half circles", _in_the_plane(_moons, 0.1), _DRAWN, seeded=True),
     "blobs": BuiltIn("a cloud of points for each class", _in_the_plane(_blobs, 0.25), _DRAWN, seeded=True),
     "quadrants": BuiltIn("1 where the signs differ", _in_the_plane(_quadrants, 0), _DRAWN, seeded=True),
-    "digits": BuiltIn("1,797 handwritten digits of 8 × 8 pixels, from 0 to 1", _digits, ("classes",)),
+    "digits": BuiltIn(
+        "1,797 handwritten digits of 8 × 8 pixels, from 0 to 1", _digits, ("classes", "noise", "shift")
+    ),
     "iris": BuiltIn("four measurements of 150 flowers of three species", _iris, ("classes",)),
     PYTHON: BuiltIn(
         "what `train(data=…)` was given; a saved file keeps only its header and options",

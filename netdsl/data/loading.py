@@ -204,7 +204,9 @@ def _raw(source: DataSource, ends: Ends, seed: int, first: Headers) -> Raw:
     if isinstance(source.given, Raw):
         return source.given
     if isinstance(source.origin, str) and source.given is None:
-        return BUILT_INS[source.origin].make(Recipe(ends, seed, source.name, source.count, source.noise))
+        return BUILT_INS[source.origin].make(
+            Recipe(ends, seed, source.name, source.count, source.noise, source.shift)
+        )
     from netdsl.data.readers import files  # small jobs need none of the readers
 
     if isinstance(source.origin, Path):

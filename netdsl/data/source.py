@@ -47,6 +47,7 @@ class DataSource:
     classes: tuple[str, ...] | None = option(None, "keep only these classes")
     count: int | None = option(None, "how many points built-in data draws", least=1)
     noise: float | None = option(None, "the deviation of the noise on built-in data", least=0)
+    shift: int | None = option(None, "moves each digit by up to so many pixels each way", least=0)
     bipolar: bool = option(False, "recode 0 and 1 as −1 and 1")
     autoassociate: bool = option(False, "the inputs are also the targets")
     predict: bool = option(False, "each pattern's targets are the next one's inputs")
@@ -119,7 +120,9 @@ class DataSource:
     @property
     def is_drawn(self) -> bool:
         """Whether the seed makes its patterns."""
-        return isinstance(self.origin, str) and BUILT_INS[self.origin].seeded
+        return isinstance(self.origin, str) and (
+            BUILT_INS[self.origin].seeded or bool(self.noise or self.shift)
+        )
 
     def pinned(self, seed: int) -> Self:
         """With the sets that it has under this seed, for good."""

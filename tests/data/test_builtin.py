@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import netdsl
 from netdsl.data.builtin import truth_table
 from netdsl.data.source import DataSource
 from netdsl.errors import LimitError, NetError
@@ -122,3 +123,32 @@ def test_points_in_the_plane_lie_where_their_class_belongs(name, rule):
 def test_blobs_have_a_class_for_each_output():
     data = load("blobs", network(2, 4, classes=["n", "e", "s", "w"]))
     assert data.sets["train"].targets.sum(axis=0).tolist() == [50] * 4
+
+
+def digits(side, seed=0, **options):
+    graph = netdsl.parse(f"input px[{side}, {side}]\noutput y[10]: softmax\npx -> y").graph
+    return load("digits", graph, seed, **options).sets["train"].inputs.reshape(-1, side, side)
+
+
+def test_digits_fill_a_larger_grid():
+    assert np.array_equal(digits(12), np.pad(digits(8), ((0, 0), (2, 2), (2, 2))))
+    assert np.array_equal(digits(16), np.kron(digits(8), np.ones((2, 2))))
+    with pytest.raises(NetError):
+        load("digits", network(144, 10))
+
+
+def test_each_digit_is_shifted_whole_and_by_its_own_distance():
+    centred, shifted = digits(12), digits(12, shift=2)
+    moves = product(range(-2, 3), repeat=2)
+    matches = np.array([(np.roll(centred, move, (1, 2)) == shifted).all(axis=(1, 2)) for move in moves])
+    assert matches.any(axis=0).all() and matches.any(axis=1).all()
+    assert not np.array_equal(shifted, digits(12, seed=1, shift=2))
+    with pytest.raises(NetError, match="off a grid of 8 × 8"):
+        digits(8, shift=8)
+
+
+def test_the_noise_on_digits_follows_the_seed():
+    noisy = digits(8, 1, noise=0.3)
+    assert np.std(noisy - digits(8)) == pytest.approx(0.3, rel=0.02)
+    assert np.array_equal(noisy, digits(8, 1, noise=0.3))
+    assert not np.array_equal(noisy, digits(8, 2, noise=0.3))
