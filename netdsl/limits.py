@@ -67,6 +67,7 @@ _ELIDE = "leave out --full, and the picture shows the first and last neurons and
 FULL_NEURONS = Limit(2_000, "neurons to draw in full", _ELIDE)
 FULL_LINKS = Limit(20_000, "links to draw in full", _ELIDE)
 FULL_SIDE = Limit(300, "layers, or neurons of one layer, to draw in full", _ELIDE)
+UNROLLED_TICKS = Limit(12, "ticks to draw side by side", "three or four show how it goes on")
 PIXELS = Limit(120_000_000, "pixels in one picture", "lower the dpi or the size, or write .svg or .pdf")
 PIXELS_A_SIDE = Limit(32_000, "pixels along one side of a picture", PIXELS.fix)
 GIF_PIXELS = Limit(1_000_000_000, "pixels in one GIF", "ask for fewer frames, or lower the dpi or the size")

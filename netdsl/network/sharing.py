@@ -1,13 +1,13 @@
 """Weights and thresholds that several links or neurons have in common."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import repeat
 from typing import Any
 
 import networkx as nx
 
 from netdsl.network.attributes import Fault
-from netdsl.network.graph import link_attributes, threshold_sharers
+from netdsl.network.graph import link_attributes, predecessors, threshold_sharers
 from netdsl.network.kinds import KINDS
 
 
@@ -18,13 +18,15 @@ def is_two_way(graph: nx.DiGraph, one: str, other: str) -> bool:
     return one != other and is_shared and bool(there.get("delayed"))
 
 
-def parameter_count(graph: nx.DiGraph) -> int:
-    """The numbers that learning may change, a shared one counted once."""
-    count, shared = 0, set()
-    for name, node in graph.nodes(data=True):
+def parameter_count(graph: nx.DiGraph, neurons: Collection[str] | None = None) -> int:
+    """The numbers that learning may change, a shared one counted once; with `neurons`, only theirs."""
+    count, shared, sources_of = 0, set(), predecessors(graph)
+    chosen = set(graph if neurons is None else neurons)
+    for name in graph if neurons is None else neurons:
+        node = graph.nodes[name]
         if node.get("kind") in (None, "mcp", "max"):
             continue
-        for link in graph.pred[name].values():
+        for link in sources_of[name].values():
             if link.get("fixed") or link.get("veto"):
                 continue
             if "shared" in link:
@@ -35,7 +37,9 @@ def parameter_count(graph: nx.DiGraph) -> int:
             count += not node.get("fixed_width")
         elif KINDS[node["kind"]].has_threshold:
             count += not node.get("fixed_threshold") and not node.get("shared_threshold")
-    first_sharers = [graph.nodes[names[0]] for names in threshold_sharers(graph)]
+    first_sharers = [
+        graph.nodes[names[0]] for names in threshold_sharers(graph) if chosen.intersection(names)
+    ]
     return count + len(shared) + sum(not node.get("fixed_threshold") for node in first_sharers)
 
 

@@ -52,13 +52,15 @@ def scene_of(
     runner, patterns = Runner(study), choose(study, input, set=set, pattern=pattern).patterns
     if len(patterns) != 1:
         raise UsageError(f"a diagram shows one pattern, not {len(patterns)}", fix="give just one")
-    circuit, out = runner.circuit, runner.passes(patterns)[0].out
+    circuit, done = runner.circuit, runner.passes(patterns)[0]
+    out = done.out
     out[circuit.outputs] = runner(patterns)[0]
     named = [plain(say("pattern: {name}", name=name)) for name in patterns.names or () if name]
     return diagram(
         with_classes(study),
         inputs=dict(zip(with_role(study.graph, "input"), patterns.inputs[0].tolist(), strict=True)),
         outputs=dict(zip(circuit.names, out.tolist(), strict=True)),
+        previous=dict(zip(circuit.names, done.previous.tolist(), strict=False)),
         neighbourhood=_neighbourhood(study, runner, out, radius),
         footnotes=named,
         **options,

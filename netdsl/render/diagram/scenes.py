@@ -9,20 +9,28 @@ import networkx as nx
 
 from netdsl.errors import PictureError, UsageError, offer
 from netdsl.limits import FULL_LINKS, FULL_NEURONS, FULL_SIDE
+from netdsl.network.graph import has_delays, layers, undelayed
+from netdsl.render.diagram.content.blocks import Blocks
+from netdsl.render.diagram.content.contexts import Contexts
 from netdsl.render.diagram.content.elision import Room
 from netdsl.render.diagram.content.frame import Frame, FrameState, answer_in, idle_neurons, winners_in
-from netdsl.render.diagram.content.view import Column, View, view_of
+from netdsl.render.diagram.content.unrolling import unrolled
+from netdsl.render.diagram.content.view import Body, Column, View, view_of
 from netdsl.render.diagram.content.wording import Weights, Wording
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.draw.footer import arithmetic_items, footnote_rows, legend_items
-from netdsl.render.diagram.draw.links import band_items, link_items
+from netdsl.render.diagram.draw.links import band_items, copy_items, link_items
 from netdsl.render.diagram.draw.neurons import body_items, grid_items
+from netdsl.render.diagram.figures import MOST_ON_RING, Figured, form_of
 from netdsl.render.diagram.layout.captions import count_texts
 from netdsl.render.diagram.layout.footer import LEGEND_ROW
 from netdsl.render.diagram.layout.page import Layout, frame_text
 from netdsl.render.diagram.layout.search import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
+from netdsl.render.diagram.layout.seating import tick_by_tick
+from netdsl.render.notation import formula
 from netdsl.render.scene import Item, Line, Scene
 from netdsl.render.theme import LARGEST_PAGE, Look
+from netdsl.style import say
 
 _WEIGHTS = ("numbers", "symbols", "none")
 
@@ -36,6 +44,7 @@ class DiagramOptions:
     bias_node: bool = False  # thresholds are drawn as links from a constant 1
     full: bool = False  # nothing is left out, on a larger page
     decimals: int | None = None  # the most that a number shows, if not two
+    unroll: int | None = None  # so many ticks stand side by side
 
     def __post_init__(self) -> None:
         if self.weights not in (None, *_WEIGHTS):
@@ -48,6 +57,7 @@ def diagram(
     *,
     outputs: Mapping[str, float] | None = None,
     inputs: Mapping[str, float] | None = None,
+    previous: Mapping[str, float] | None = None,
     neighbourhood: Mapping[str, float] | None = None,
     focus: Sequence[str] = (),
     footnotes: Sequence[Line] = (),
@@ -57,7 +67,12 @@ def diagram(
     if unknown := [name for name in focus if name not in graph]:
         raise UsageError(f"there is no neuron `{unknown[0]}` to focus on", fix=offer(unknown[0], graph))
     frame = Frame(
-        inputs=inputs, outputs=outputs, neighbourhood=neighbourhood, focus=focus, footnotes=footnotes
+        inputs=inputs,
+        outputs=outputs,
+        previous=previous or {},
+        neighbourhood=neighbourhood,
+        focus=focus,
+        footnotes=footnotes,
     )
     return diagrams(graph, [frame], **options)[0]
 
@@ -75,31 +90,93 @@ class LaidOut:
         if not graph:
             raise PictureError("there are no neurons to draw", fix="declare some, such as `input x1, x2`")
         look = asked.look or Look()
-        view = _view(graph, frames, asked, look)
-        page = _page_for(view, complex(*look.canvas)) if asked.full else complex(*look.canvas)
-        self._state_of = partial(FrameState, graph, view, idle=idle_neurons(graph, set()))
-        states = [self._state_of(frame) for frame in frames]
-        wording = Wording(graph, view, states, asked.weights, asked.decimals, look.bare)
-        while True:  # footnotes take room, for want of which there may be more of them
-            self._layout = layout = best_layout(wording, page, asked.full, look.colours)
-            pictures, rows = zip(*(_items(layout, state) for state in states), strict=True)
-            if max(rows) <= layout.footnote_rows:
-                break
-            wording.footnote_rows = max(rows)
-        scale = min(look.scale * page.real / layout.page.real, LARGEST_PAGE / max(page.real, page.imag))
+        self._picture = picture = _picture(graph, frames, asked, look)
+        scale = min(
+            look.scale * picture.asked.real / picture.page.real,
+            LARGEST_PAGE / max(picture.asked.real, picture.asked.imag),
+        )
         self.scenes = [
-            Scene(layout.page.real, layout.page.imag, items, look.background, scale) for items in pictures
+            Scene(picture.page.real, picture.page.imag, items, look.background, scale)
+            for items in picture.first
         ]
 
     def scene(self, frame: Frame) -> Scene:
         """A later frame on the same layout. It fits if it writes no more than the first frames did."""
-        items, _ = _items(self._layout, self._state_of(frame))
-        return replace(self.scenes[0], items=items)
+        return replace(self.scenes[0], items=self._picture.items(frame))
+
+
+class _Columns:
+    """The picture of layers. `first` has the items of the frames given; `page` may be larger than `asked`."""
+
+    def __init__(
+        self, graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look
+    ) -> None:
+        self._contexts = Contexts(graph) if has_delays(graph) else None
+        if self._contexts:
+            graph, frames = self._contexts.graph, list(map(self._contexts.frame, frames))
+        view = _view(graph, frames, options, look)
+        self.asked = _page_for(view, complex(*look.canvas)) if options.full else complex(*look.canvas)
+        self._state_of = partial(FrameState, graph, view, idle=idle_neurons(graph, set()))
+        states = [self._state_of(frame) for frame in frames]
+        wording = Wording(graph, view, states, options.weights, options.decimals, look.bare)
+        while True:  # footnotes take room, for want of which there may be more of them
+            self._layout = layout = best_layout(wording, self.asked, options.full, look.colours)
+            pictures, rows = zip(*(_items(layout, state) for state in states), strict=True)
+            if max(rows) <= layout.footnote_rows:
+                break
+            wording.footnote_rows = max(rows)
+        self.page, self.first = layout.page, list(map(self._tagged, pictures))
+
+    def _tagged(self, items: tuple[Item, ...]) -> tuple[Item, ...]:
+        return tuple(map(self._contexts.item, items)) if self._contexts else items
+
+    def items(self, frame: Frame) -> tuple[Item, ...]:
+        frame = self._contexts.frame(frame) if self._contexts else frame
+        return self._tagged(_items(self._layout, self._state_of(frame))[0])
+
+
+def _picture(
+    graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look
+) -> _Columns | Figured:
+    form = form_of(graph)
+    if options.unroll is not None:
+        if any(frame.outputs or frame.inputs or frame.focus for frame in frames):
+            raise UsageError(
+                "an unrolled network shows no pattern and no focus", fix="leave out one of the two"
+            )
+        settle, form = graph.graph.get("settle"), tick_by_tick
+        graph = unrolled(graph, options.unroll)
+        if settle and settle.order != "together":
+            note = formula(say("a neuron whose turn has come already passes on its output within the tick"))
+            frames = [replace(frame, footnotes=[*frame.footnotes, note]) for frame in frames]
+    elif options.full and form is Blocks and not has_delays(graph):
+        form = None
+    if form is None:
+        return _Columns(graph, frames, options, look)
+    if options.bias_node or (options.full and (form is Blocks or options.unroll)):
+        option = "bias-node" if options.bias_node else "full"
+        raise UsageError(
+            f"`{option}` is for diagrams in layers, not of planes, loops or ticks", fix="leave it out"
+        )
+    return Figured(graph, frames, form, look, options.weights, options.decimals)
 
 
 def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
-    """As a diagram shows them when nothing is singled out."""
-    return view_of(graph, Room.on(*look.canvas), (), {}, False, False).columns
+    """As a diagram shows them when nothing is singled out. Of planes and rings, the layers."""
+    if form_of(graph) is None:
+        return view_of(undelayed(graph), Room.on(*look.canvas), (), {}, False, False).columns
+    return [
+        Column(range(index, index + 1), names, _bodies(index, names), set(), set(), "")
+        for index, names in enumerate(filter(None, layers(graph)))
+    ]
+
+
+def _bodies(column: int, names: list[str]) -> list[Body]:
+    return (
+        [Body("neuron", column, name) for name in names]
+        if len(names) <= MOST_ON_RING
+        else [Body("dots", column)]
+    )
 
 
 def _view(graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look) -> View:
@@ -139,7 +216,7 @@ def _items(layout: Layout, state: FrameState) -> tuple[tuple[Item, ...], int]:
     theme, page, spots = layout.theme, layout.page, layout.places.spots
     own = frame_text(layout, state)
     under, over, labels = link_items(layout, state, own.labels)
-    items = [*band_items(layout, state), *under]
+    items = [*band_items(layout, state), *copy_items(layout), *under]
     haloed = (spot for body, spot in spots.items() if body.form == "neuron" and body.name in state.haloed)
     items += [marks.halo(spot.centre, spot.radius, theme) for spot in haloed]
     items += over

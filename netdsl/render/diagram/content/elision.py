@@ -76,12 +76,12 @@ def shown_neurons(
         else:
             rows = max(3, room.rows - used)
             whole = rows if names and "class" in graph.nodes[names[0]] else max(5, room.rows - 3) - used
-        kept = (group if len(group) <= whole else _some(group, rows, keep, activity) for group in groups)
+        kept = (group if len(group) <= whole else some_of(group, rows, keep, activity) for group in groups)
         shown.append(set().union(*kept))
     return shown
 
 
-def _some(names: list[str], rows: int, keep: Collection[str], activity: Mapping[str, float]) -> set[str]:
+def some_of(names: list[str], rows: int, keep: Collection[str], activity: Mapping[str, float]) -> set[str]:
     """As far as the rows go: those to keep, the most active, the first, the last, and a few more."""
     kept = [name for name in names if name in keep]
     values = {name: activity[name] for name in names if name in activity}

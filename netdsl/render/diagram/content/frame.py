@@ -8,7 +8,7 @@ from typing import Literal
 
 import networkx as nx
 
-from netdsl.network.graph import with_role
+from netdsl.network.graph import has_delays, with_role
 from netdsl.network.kinds import KINDS
 from netdsl.render.diagram.content.view import BIAS, Link, Pair, View
 from netdsl.render.scene import Line
@@ -179,7 +179,9 @@ def answer_in(graph: nx.DiGraph, frame: Frame) -> str | None:
 
 
 def idle_neurons(graph: nx.DiGraph, pruned: set[Pair]) -> frozenset[str]:
-    """Those with no path from an input, or none to an output."""
+    """Those with no path from an input, or none to an output. A loop needs neither to be at work."""
+    if "looped" in graph.graph or has_delays(graph):
+        return frozenset()
     if pruned:
         graph = nx.restricted_view(graph, (), pruned)
     fed = _reached(with_role(graph, "input"), graph)

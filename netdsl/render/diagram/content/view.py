@@ -165,6 +165,11 @@ def view_of(
     return View(columns, links + (_add_bias_nodes(graph, columns) if bias_node else []), column_of, counts)
 
 
+def _role(graph: nx.DiGraph, name: str) -> str:
+    """A context looks like the neuron that it copies."""
+    return str(graph.nodes[graph.nodes[name].get("copy_of", name)]["role"])
+
+
 def _is_map(graph: nx.DiGraph, group: Group) -> bool:
     return graph.nodes[group.members[0]].get("kind") == "winner"
 
@@ -195,10 +200,10 @@ def _bodies(
             dots = 0
         if grid := grid_of.get(name):
             if name == grid.members[0]:
-                role, is_map = graph.nodes[name]["role"], _is_map(graph, grid)
+                role, is_map = _role(graph, name), _is_map(graph, grid)
                 bodies.append(Body("grid", column, grid.name, role, grid.shape, grid.members, is_map))
         elif name in shown:
-            bodies.append(Body("neuron", column, name, graph.nodes[name]["role"]))
+            bodies.append(Body("neuron", column, name, _role(graph, name)))
         elif (not bodies or bodies[-1].form != "dots") and dots < MOST_DOTS:
             bodies.append(Body("dots", column))
             dots += 1

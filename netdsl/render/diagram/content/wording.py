@@ -1,7 +1,7 @@
 """The numbers, symbols and words that are written at each neuron and link."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Literal
 
@@ -9,10 +9,11 @@ import networkx as nx
 
 from netdsl.arithmetic.symbols import in_index_order, notated
 from netdsl.engine.translation import compile_graph
-from netdsl.network.graph import split_name
+from netdsl.network.graph import member_name, split_name
 from netdsl.network.kinds import KINDS
 from netdsl.render import notation
 from netdsl.render.diagram.content.frame import GATES, FrameState
+from netdsl.render.diagram.content.remarks import sharing_letters
 from netdsl.render.diagram.content.view import BIAS, Column, Link, View, by_gap
 from netdsl.render.notation import Digits, formula, marked, plain, variable, worded
 from netdsl.render.scene import Line
@@ -20,6 +21,7 @@ from netdsl.style import decimal, phrase, say, say_count, say_parts
 from netdsl.style import notation as notation_in_force
 
 Weights = Literal["numbers", "symbols", "none"] | None
+_MOST_WITH_NUMBERS = 500  # neurons, in a picture of blocks
 DENSE = 40  # links, beyond which they are thinner and have no arrowheads
 LETTERS = {"width": "σ", "bias": "b", "threshold": "θ", "output": "o", "neighbourhood": "h"}
 _COUNTS: dict[str, Callable[[int, str], str]] = {  # from a number and its digits
@@ -42,6 +44,11 @@ _KIND_TITLES = (
 Meaning = Literal["plain", "wire", "veto", "centre", "positive", "negative"]
 
 
+def at_tick(offset: int) -> Line:
+    """`(t−1)`, to follow a name."""
+    return formula("(") + variable("t") + formula(f"{offset:+})".replace("-", "−") if offset else ")")
+
+
 def kind_title(kind: str) -> str:
     title = KINDS[kind].title or kind
     return say(title) if title in _KIND_TITLES else title
@@ -60,20 +67,19 @@ class Wording:
         bare: bool,
     ) -> None:
         self.graph, self.view, self.states, self.weights, self.bare = graph, view, states, weights, bare
-        self.numbers = compile_graph(graph).index if notation_in_force().numbered else {}
+        written = graph.graph.get("looped", graph)
+        self.numbers = compile_graph(written).index if notation_in_force().numbered else {}
+        self.originals = {name: original for name, original in graph.nodes(data="copy_of") if original}
         self.footnote_rows = 0  # kept free under the picture
         self.bias_node = any(body.form == "bias" for body in view.bodies)
         self.noted = {name for state in states for name in state.frame.notes}
-        self.neurons = neurons = [body.name for body in view.bodies if body.form == "neuron"]
+        self.neurons = [body.name for body in view.bodies if body.form == "neuron"]
+        neurons = self.neurons if view.columns or len(graph) > _MOST_WITH_NUMBERS else list(graph)
         pairs = [link.pairs[0] for link in view.links if link.is_single]
         inputs = [name for name in neurons if self.kind(name) is None]
         graded = [name for name in neurons if self.kind(name) and not self.is_gate(name)]
 
-        def digits(numbers: list[float | None]) -> Digits:
-            return Digits.suiting(
-                (number for number in numbers if number is not None), notation_in_force().digits or decimals
-            )
-
+        self._decimals, digits = notation_in_force().digits or decimals, self.digits
         sizes = [state.weight(pair) for state in states for pair in pairs]
         # Among many weights, a few huge ones must not make all the rest look like nothing.
         ranked = sorted(abs(size) for size in sizes if size) or [1.0]
@@ -82,9 +88,12 @@ class Wording:
         self._threshold = digits([state.threshold(name) for state in states for name in neurons])
         self._width = digits([state.width(name) for state in states for name in neurons])
         self._input = digits([state.value(name) for state in states for name in inputs])
-        self._output = digits([state.value(name) for state in states for name in graded])
+        self.output_digits = digits([state.value(name) for state in states for name in graded])
         self._any_threshold = any(state.threshold(name) for state in states for name in neurons)
         self.has_legend = not all(state.frame.lines for state in states)
+
+    def digits(self, numbers: Iterable[float | None]) -> Digits:
+        return Digits.suiting((number for number in numbers if number is not None), self._decimals)
 
     @cached_property
     def most_singled_out(self) -> Counter[int]:
@@ -104,11 +113,19 @@ class Wording:
 
     def name(self, neuron: str) -> Line:
         """Or its number, as traces count."""
+        if neuron in self.originals:
+            return self.name(self.originals[neuron]) + at_tick(-1)
+        neuron = self.graph.nodes.get(neuron, {}).get("of", neuron)  # the same at every tick
         return formula(str(self.numbers[neuron] + 1)) if neuron in self.numbers else notation.name(neuron)
 
     def symbol(self, letter: str, *neurons: str) -> Line:
         """By its usual letter; a weight is of its target and its source."""
-        return variable(notated(letter), *map(self.name, in_index_order(neurons)))
+        own = [self.originals.get(neuron, neuron) for neuron in neurons]
+        return variable(notated(letter), *map(self.name, in_index_order(own)))
+
+    def kernel_symbol(self, place: tuple[int, ...]) -> Line:
+        """By its row and column, which count from 0."""
+        return notation.name(member_name(notated("w"), [index + 1 for index in place]))
 
     def kind(self, name: str) -> str | None:
         return self.graph.nodes[name].get("kind")
@@ -137,13 +154,35 @@ class Wording:
         source, target = pair = link.pairs[0]
         if not link.is_single or link.veto or self.weights == "none" or pair in state.pruned:
             return ()
+        if state.is_max(target):
+            return ()
+        if shared := self._shared_symbol(link):
+            number = () if self.weights == "symbols" else self._number(state, link)
+            return shared + formula(" = ") + number if number else shared
         if self.weights == "symbols":
             if source != BIAS:
                 return self.symbol("w", target, source)
             return (
                 self.symbol("b", target) if self.as_bias(target) else formula("−") + self.symbol("θ", target)
             )
-        weight = state.weight(pair)
+        return self._number(state, link)
+
+    @cached_property
+    def letters(self) -> dict[int, str]:
+        """Of the shared weights. The two halves of a two-way link are one line, and need none."""
+        halves = max((len(link.pairs) for link in self.view.links if link.is_single), default=1)
+        return sharing_letters(self.graph, least=halves + 1)
+
+    def shared_number(self, link: Link) -> int | None:
+        return self.graph.get_edge_data(*link.pairs[0], {}).get("shared")
+
+    def _shared_symbol(self, link: Link) -> Line:
+        number = self.shared_number(link)
+        letter = None if number is None else self.letters.get(number)
+        return variable(notated("w"), formula(letter)) if letter else ()
+
+    def _number(self, state: FrameState, link: Link) -> Line:
+        weight = state.weight(link.pairs[0])
         if weight is None or (weight == 1 and self.is_wire(link) and self.weights is None):
             return ()
         whole = self._weight.most == 0 and not self.is_wire(link) and not self.is_centre(link)
@@ -169,7 +208,7 @@ class Wording:
     def parameter(self, state: FrameState, name: str) -> Line:
         """A neuron's own number: its threshold, bias or width."""
         kind = self.kind(name)
-        if kind in (None, "winner") or (self.bias_node and kind != "gaussian"):
+        if kind in (None, "winner", "max") or (self.bias_node and kind != "gaussian"):
             return ()
         if self.weights == "symbols":
             return self.symbol(self._letter(name), name)
@@ -201,7 +240,7 @@ class Wording:
             return ()
         if name in (state.frame.neighbourhood or ()):
             return formula(decimal(value, ".2f"))
-        digits = self._input if kind is None else self._output if self.is_graded(name) else Digits()
+        digits = self._input if kind is None else self.output_digits if self.is_graded(name) else Digits()
         if kind is None and "class" in (node := self.graph.nodes[name]) and value in (-1, 0, 1):
             number, word = Digits()(value), node["class"] if value == 1 else node.get("low_class")
             return plain(f"{word} ({number})") if "low_class" in node else formula(number)

@@ -17,7 +17,7 @@ from netdsl.render.notation import formula, plain
 from netdsl.render.scene import SMALLEST_TEXT, Box, Circle, Curve, Item, Line, Text
 from netdsl.render.theme import Theme
 
-_FEW_NOTES = 12
+FEW_NOTES = 12
 
 
 def legend_items(rows: list[list[Key]], width: float, last_y: float, theme: Theme) -> Iterator[Item]:
@@ -34,6 +34,15 @@ def _sample(key: Key, at: complex, theme: Theme) -> Iterator[Item]:
     half = key.width / 2
     if key.fill:
         yield Circle(point(at), half - 1, key.fill, key.colour, key.pen, role="key")
+    elif key.sample == "two-way":
+        for side in (-1, 1):
+            yield Curve(
+                points(straight(at, at + side * 10)),
+                key.colour,
+                key.pen,
+                tip=point(at + side * half),
+                role="key",
+            )
     elif key.sample:
         end = at + half - 14 if key.sample in ("arrow", "ring") else at + half
         tip = point(at + half) if key.sample == "arrow" else None
@@ -44,6 +53,10 @@ def _sample(key: Key, at: complex, theme: Theme) -> Iterator[Item]:
         yield Circle(point(at + half - 7), 7, None, key.colour, key.pen, role="key")
     elif key.sample == "pin":
         yield marks.pin(at, key.colour, theme)
+    elif key.sample == "delay":
+        yield from marks.delay(at, 1, key.colour)
+    elif key.sample == "crossed disc":
+        yield from marks.cross(at, 0.7 * half, theme)
 
 
 def arithmetic_items(frame: Frame, page: complex, height: float, theme: Theme) -> list[Item]:
@@ -55,18 +68,20 @@ def arithmetic_items(frame: Frame, page: complex, height: float, theme: Theme) -
 
 
 def footnote_rows(layout: Layout, state: FrameState, drawn: Iterable[Item]) -> list[list[Key]]:
-    """What has no room at its neuron or link is listed here, on at most a quarter of the page."""
-    width, most = layout.page.real, max(1, int(layout.page.imag / 4 // LEGEND_ROW))
-    keys = [
-        Key(row)
-        for line in (*state.frame.footnotes, *_left_out(layout, state, drawn))
-        for row in wrapped(line, width - 40, SMALLEST_TEXT, "sans", 2)
-    ]
+    """What has no room at its neuron or link is listed here."""
+    lines = (*state.frame.footnotes, *_left_out(layout, state, drawn))
+    return note_rows(layout.slide_keys, lines, layout.wording, layout.page)
+
+
+def note_rows(first: list[Key], lines: Iterable[Line], wording: Wording, page: complex) -> list[list[Key]]:
+    """On at most a quarter of the page."""
+    width, most = page.real, max(1, int(page.imag / 4 // LEGEND_ROW))
+    keys = [Key(row) for line in lines for row in wrapped(line, width - 40, SMALLEST_TEXT, "sans", 2)]
     kept, rest = min(len(keys), 10 * most), []
     while True:
         if kept < len(keys):
-            rest = [Key(formula("… + ") + layout.wording.count(len(keys) - kept, "more note"))]
-        rows = footer.in_rows([*layout.slide_keys, *keys[:kept], *rest], width)
+            rest = [Key(formula("… + ") + wording.count(len(keys) - kept, "more note"))]
+        rows = footer.in_rows([*first, *keys[:kept], *rest], width)
         if len(rows) <= most or not kept:
             return rows
         kept -= 1
@@ -81,7 +96,7 @@ def _left_out(layout: Layout, state: FrameState, drawn: Iterable[Item]) -> Itera
     for column in wording.view.columns:
         if missing := list(_of_column(wording, column, written)):
             names = wording.name(column.neurons[0]) + formula(" …" if column.neurons[1:] else "")
-            yield _entry(names, missing)
+            yield entry(names, missing)
     for body in wording.view.bodies:
         for name in [body.name] if body.form == "neuron" else body.members:
             lines = [wording.title(name, without_name=True), wording.class_of(state, name)]
@@ -89,15 +104,15 @@ def _left_out(layout: Layout, state: FrameState, drawn: Iterable[Item]) -> Itera
             if body.form == "neuron":
                 missing += _numbers(layout, state, body, written[name,])
             if missing:
-                yield _entry(wording.name(name), missing)
+                yield entry(wording.name(name), missing)
     for link in layout.links:
         source, target = link.source.name, link.target.name
         lit = link.pairs[0] in state.lit and not written[source, target]
         if lit and (weight := wording.weight(state, link)):
-            yield _entry(wording.name(source) + formula(" → ") + wording.name(target), [weight])
+            yield entry(wording.name(source) + formula(" → ") + wording.name(target), [weight])
 
 
-def _entry(whose: Line, parts: list[Line]) -> Line:
+def entry(whose: Line, parts: list[Line]) -> Line:
     return whose + formula(": ") + notation.joined(parts)
 
 
@@ -117,7 +132,7 @@ def _numbers(layout: Layout, state: FrameState, body: Body, written: str) -> Ite
     text = layout.texts[body]
     if (parameter := text.spare_parameter(state)) and _letters(parameter) not in written:
         yield parameter
-    few = len(layout.wording.noted) <= _FEW_NOTES
+    few = len(layout.wording.noted) <= FEW_NOTES
     if few or body.name in state.haloed or any(body.name in pair for pair in state.frame.links):
         yield from (note for note in layout.wording.notes(state, body.name) if _letters(note) not in written)
 

@@ -3,18 +3,20 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from netdsl.render.diagram.content.frame import FrameState
+from netdsl.render.diagram.content.frame import Emphasis, FrameState
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.content.wording import DENSE, Wording
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.layout.geometry import point, points
 from netdsl.render.diagram.layout.page import Layout
 from netdsl.render.diagram.layout.routes import ARROWHEAD, has_arrowheads
+from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item
 from netdsl.render.theme import Theme
+from netdsl.style import say
 
 _BAND = 7.0
-_ORDER = ("aside", "idle", "normal", "focused", "lit")
+PAINTING_ORDER = ("aside", "idle", "normal", "focused", "lit")
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,26 @@ def band_items(layout: Layout, state: FrameState) -> Iterator[Item]:
         yield from marks.label(line, at, SMALLEST_TEXT, (theme.ink, theme.band, theme.paper), "band label")
 
 
+def copy_items(layout: Layout) -> Iterator[Item]:
+    if not (copying := layout.copying):
+        return
+    theme = layout.theme
+    yield from (marks.frame(spot, theme) for spot in copying.frames if not layout.places.frames)
+    for path in copying.paths:
+        tip = point(copying.tip) if path is copying.paths[-1] else None
+        yield Curve(points(path), theme.link, 2.6, tip=tip, role="copy")
+    if not layout.wording.bare:
+        line, colours = formula(say("copy after each tick")), (theme.ink, theme.link, theme.paper)
+        yield from marks.label(line, copying.label, SMALLEST_TEXT, colours, "note")
+
+
 def link_items(
     layout: Layout, state: FrameState, own: Mapping[Link, complex]
 ) -> tuple[list[Item], list[Item], list[Item]]:
     """What lies under the haloes, what lies over them, and the labels."""
     theme, wording = layout.theme, layout.wording
     emphasis = {link: state.emphasis(link) for link in layout.links}
-    links = [link for wanted in _ORDER for link in emphasis if emphasis[link] == wanted]
+    links = [link for wanted in PAINTING_ORDER for link in emphasis if emphasis[link] == wanted]
     lit = [link for link in links if emphasis[link] == "lit"]
     glow = 13 if has_arrowheads(lit) and all(link.is_single for link in lit) else 6
     under: list[Item] = []
@@ -87,14 +102,16 @@ def link_items(
         (under if emphasis[link] == "aside" else over).extend(_link(layout, link, stroke, backward))
         at, line = layout.labels.get(link, own.get(link)), wording.weight(state, link)
         if at is not None and line:
-            quiet = emphasis[link] in ("aside", "idle")
-            ink = marks.faint_ink(theme) if quiet else theme.shade(stroke.colour, 0.22)
-            if not quiet and stroke.colour not in (theme.positive, theme.negative):
-                ink = theme.shade(stroke.colour, 0.45)
             role = "passing weight" if link in own else "weight"
-            colours = ink, stroke.colour, theme.paper
+            colours = label_colours(stroke, emphasis[link], theme)
             labels += marks.label(line, at, layout.text_size, colours, role, *_owner(link))
     return under, over, labels
+
+
+def label_colours(stroke: Stroke, emphasis: Emphasis, theme: Theme) -> tuple[str, str, str]:
+    """Of a weight's text, rim and fill."""
+    ink = theme.shade(stroke.colour, 0.22 if stroke.colour in (theme.positive, theme.negative) else 0.45)
+    return marks.faint_ink(theme) if emphasis in ("aside", "idle") else ink, stroke.colour, theme.paper
 
 
 def _owner(link: Link) -> tuple[str, str]:

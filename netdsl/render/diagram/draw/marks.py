@@ -39,6 +39,18 @@ def pin(at: complex, colour: str, theme: Theme) -> Box:
     return Box(point(at), 9, 9, theme.paper, colour, 1.8, rounded=False, role="pin")
 
 
+def delay(at: complex, way: complex, colour: str) -> list[Item]:
+    """The mark of a delayed link, which runs this `way`: two strokes across it."""
+    strokes = (straight(at + way * complex(along, -7), at + way * complex(along, 7)) for along in (-3, 3))
+    return [Curve(points(stroke), colour, 2, role="delay") for stroke in strokes]
+
+
+def cross(at: complex, reach: float, theme: Theme) -> list[Item]:
+    """The mark of a dropped neuron."""
+    arms = (reach * complex(1, slope) for slope in (-1, 1))
+    return [Curve(points(straight(at - arm, at + arm)), theme.silent, 2, role="cross") for arm in arms]
+
+
 def divider(at: complex, radius: float, colour: str) -> Curve:
     return Curve(points(straight(at - radius + 3, at + radius - 3)), colour, 1, role="glyph")
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.view import Body
+from netdsl.render.diagram.content.wording import Wording
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.layout.captions import role_colour
 from netdsl.render.diagram.layout.footer import faded_colours
@@ -47,8 +48,19 @@ def strength_fill(strength: float, theme: Theme) -> str:
     return theme.tint(theme.positive, min(max(strength, 0.0), 1.0))
 
 
-def _fill_rim_pen(text: NeuronText, body: Body, state: FrameState, theme: Theme) -> tuple[str, str, float]:
-    colour = theme.chosen(text.wording.colour_of(state, body.name)) or role_colour(body.role, theme)
+def neuron_colours(wording: Wording, state: FrameState, name: str, theme: Theme) -> tuple[str, str, float]:
+    """Fill, rim and pen outside the columns, where a graded output always deepens the colour."""
+    value = None if wording.kind(name) == "winner" else state.value(name)
+    shade = None if value is None else min(max(value, 0.0), 1.0)
+    return _fill_rim_pen(
+        wording, Body("neuron", 0, name, wording.graph.nodes[name]["role"]), shade, state, theme
+    )
+
+
+def _fill_rim_pen(
+    wording: Wording, body: Body, shade: float | None, state: FrameState, theme: Theme
+) -> tuple[str, str, float]:
+    colour = theme.chosen(wording.colour_of(state, body.name)) or role_colour(body.role, theme)
     if state.is_faded(body.name):
         return (*faded_colours(colour, theme), 2)
     haloed, fires, value = body.name in state.haloed, state.fires(body.name), state.value(body.name)
@@ -57,17 +69,19 @@ def _fill_rim_pen(text: NeuronText, body: Body, state: FrameState, theme: Theme)
         return strength_fill(value if value is not None else 1, theme), rim, pen
     if fires is not None:
         return (theme.firing, rim, 3.5) if fires else (theme.paper, rim, pen)
-    if (shade := text.shade(state)) is not None:
+    if shade is not None:
         return theme.tint(colour, 0.06 + 0.6 * shade), rim, pen
     return theme.tint(colour), rim, pen
 
 
 def _neuron(text: NeuronText, body: Body, spot: Spot, state: FrameState, theme: Theme) -> Iterator[Item]:
-    fill, rim, pen = _fill_rim_pen(text, body, state, theme)
+    fill, rim, pen = _fill_rim_pen(text.wording, body, text.shade(state), state, theme)
     at, owner = spot.centre, (body.name,)
     yield Circle(
         point(at), spot.radius, fill, rim, pen * min(1, spot.radius / 18), role="neuron", owner=owner
     )
+    if body.name in state.dropped:
+        yield from marks.cross(at, 0.7 * spot.radius, theme)
     ink = marks.faint_ink(theme) if state.is_faded(body.name) else theme.ink_on(fill)
     split = text.under != "nothing"
     head = at - 1j * (SPLIT + (spot.radius - 28) / 4) * split
@@ -221,6 +235,8 @@ def _image(cells: list[_Cell], body: Body, state: FrameState, theme: Theme) -> I
         if weight is not None and weight < 0 and cell.size.real > 12:  # the sign must survive greyscale
             yield marks.divider(cell.at, cell.size.real / 6 + 3, theme.ink_on(fill))
     for cell in cells:
+        if state.dropped.issuperset(cell.names):
+            yield from marks.cross(cell.at, 0.35 * cell.size.real, theme)
         if not state.haloed.isdisjoint(cell.names):
             yield marks.box(cell.at, cell.size, None, theme.accent, 3, False, role="halo")
 

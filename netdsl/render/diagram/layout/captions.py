@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
+import networkx as nx
+
 from netdsl.network.graph import ROLES, split_name
 from netdsl.network.kinds import KINDS
 from netdsl.render import fonts
@@ -35,15 +37,19 @@ class _Caption:
         return fonts.width(self.line, self.size)
 
 
-def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tuple[list[Text], float]:
-    """The title and captions, and how far down they reach."""
-    title = plain(str(wording.graph.graph.get("title", "")))
+def title_texts(graph: nx.DiGraph, width: float, theme: Theme) -> list[Text]:
+    title = plain(str(graph.graph.get("title", "")))
     size: float = next((size for size in (26, 24, 22) if fonts.width(title, size) <= width - 48), 20)
     rows = wrapped(title, width - 48, size, "sans", 3)
-    texts = [
+    return [
         Text((width / 2, 28 + LEADING * size * row), line, size, theme.ink, role="title")
         for row, line in enumerate(rows)
     ]
+
+
+def heading(wording: Wording, places: Places, width: float, theme: Theme) -> tuple[list[Text], float]:
+    """The title and captions, and how far down they reach."""
+    texts = title_texts(wording.graph, width, theme)
     y = texts[-1].at[1] + 36 if texts else 30.0
     entries = _captions(wording, places, width, theme)
     edges = [_EDGE, *(_border(left, right) for left, right in pairwise(entries)), width - _EDGE]
@@ -107,6 +113,8 @@ def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> l
 
 def _default_caption(wording: Wording, column: Column, with_kinds: bool) -> str:
     roles = _roles([column])
+    if column.neurons[0] in wording.originals:
+        return say("context and input")
     grid = column.bodies[0]
     if grid.form == "grid" and len(grid.members) == len(column.neurons):
         return _grid_caption("map" if grid.is_map else roles[0], f"{grid.shape[0]} × {grid.shape[1]}")
@@ -175,7 +183,7 @@ def count_texts(
     def neurons(size: float, in_words: bool) -> list[_Caption]:
         entries = []
         for column, (x, _) in zip(columns, places.columns, strict=True):
-            noun = "input" if _roles([column]) == ["input"] else "neuron"
+            noun = "input" if _roles([column]) == ["input"] and not wording.originals else "neuron"
             *others, last = map(len, column.groups)
             line = formula("".join(f"{count} + " for count in others)) + wording.count(
                 last, noun if in_words else ""

@@ -1,7 +1,8 @@
 """What goes under the network, and how much room it takes: the legend, or a box of arithmetic."""
 
 import math
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,7 +10,9 @@ from netdsl.arithmetic.symbols import in_index_order, notated
 from netdsl.data.scaling import is_scaled
 from netdsl.render import fonts
 from netdsl.render.diagram.content.frame import Frame
-from netdsl.render.diagram.content.wording import LETTERS
+from netdsl.render.diagram.content.remarks import remarks
+from netdsl.render.diagram.content.view import Link
+from netdsl.render.diagram.content.wording import LETTERS, Wording
 from netdsl.render.diagram.layout.arrangement import Arrangement
 from netdsl.render.diagram.layout.typeset import extent, wrapped
 from netdsl.render.notation import formula, marked, variable, worded
@@ -40,7 +43,9 @@ class Key:
     """Words, after a sample of what they explain."""
 
     words: str | Line
-    sample: Literal["", "line", "arrow", "ring", "pin", "disc", "split disc"] = ""
+    sample: Literal[
+        "", "line", "arrow", "ring", "pin", "two-way", "delay", "disc", "split disc", "crossed disc"
+    ] = ""
     colour: str = ""
     pen: float = 1.4
     fill: str | None = None
@@ -86,10 +91,30 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
         other = arrangement.labelled or wording.most_singled_out
         words = say("other numbers left out") if other else say("numbers left out")
         keys.append(Key(wording.symbol("w") + formula(" = …") if wording.bare else words))
-    scaled = {node["role"] for node in wording.graph.nodes.values() if is_scaled(node)}
-    if scaled and not wording.bare:
-        keys.append(Key(say(_SCALED[tuple(sorted(scaled))])))
+    if not wording.bare:
+        keys += [*sharing_keys(wording, arrangement.labelled), *network_keys(wording)]
     return keys
+
+
+def network_keys(wording: Wording) -> Iterable[Key]:
+    if scaled := {node["role"] for node in wording.graph.nodes.values() if is_scaled(node)}:
+        yield Key(say(_SCALED[tuple(sorted(scaled))]))
+    yield from map(Key, remarks(wording.graph))
+
+
+def sharing_keys(wording: Wording, labelled: Collection[Link]) -> Iterable[Key]:
+    shared = [link for link in wording.view.links if wording.shared_number(link) is not None]
+    uses = Counter(map(wording.shared_number, shared))
+    if any(wording.shared_number(link) in wording.letters for link in shared if link in labelled):
+        yield Key(say("same letter: one shared weight"))
+    elif any(uses[wording.shared_number(link)] > 1 or not link.is_single for link in shared):
+        yield Key(say("links share weights"))
+
+
+def dropout_keys(wording: Wording, theme: Theme) -> Iterable[Key]:
+    if any(state.dropped for state in wording.states):
+        fill, rim = faded_colours(theme.hidden, theme)
+        yield Key(say_as("neuron", "dropped"), "crossed disc", rim, fill=fill)
 
 
 def _hides_numbers(arrangement: Arrangement) -> bool:
@@ -118,6 +143,28 @@ def in_rows(keys: list[Key], width: float) -> list[list[Key]]:
     return rows
 
 
+def meaning_keys(meanings: Collection[str], theme: Theme) -> list[Key]:
+    keys = {
+        "wire": Key(say("excites"), "arrow", theme.ink, 2),
+        "veto": Key(say("vetoes"), "ring", theme.ink, 2),
+        "centre": Key(say("centre coordinate"), "line", theme.link, 1.6),
+        "positive": Key(say("positive weight"), "line", theme.positive, 2.5),
+        "negative": Key(say("negative weight"), "line", theme.negative, 2.5, dashed=True),
+    }
+    return [key for meaning, key in keys.items() if meaning in meanings]
+
+
+def firing_keys(wording: Wording, theme: Theme) -> list[Key]:
+    names = [name for name in wording.neurons if wording.kind(name) != "winner"]
+    if all(state.fires(name) is None for state in wording.states for name in names):
+        return []
+    silent = say("silent") if any(wording.kind(name) == "sign" for name in names) else say("silent (0)")
+    return [
+        Key(say("fires (1)"), "disc", theme.ink, 2.4, theme.firing),
+        Key(silent, "disc", theme.ink, 1.2, theme.paper),
+    ]
+
+
 def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     wording, view = arrangement.wording, arrangement.wording.view
     links, lanes = arrangement.links, arrangement.lanes
@@ -137,14 +184,7 @@ def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
                 say_parts("{symbol}: the weight from {source} to {to}", symbol=weight, source=source, to=to)
             )
         )
-    keys = {
-        "wire": Key(say("excites"), "arrow", theme.ink, 2),
-        "veto": Key(say("vetoes"), "ring", theme.ink, 2),
-        "centre": Key(say("centre coordinate"), "line", theme.link, 1.6),
-        "positive": Key(say("positive weight"), "line", theme.positive, 2.5),
-        "negative": Key(say("negative weight"), "line", theme.negative, 2.5, dashed=True),
-    }
-    yield from (key for meaning, key in keys.items() if meaning in meanings)
+    yield from meaning_keys(meanings, theme)
     if any(link.fixed for link in links):
         yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
     if any_faded:
@@ -168,11 +208,8 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     wording, texts = arrangement.wording, arrangement.texts.values()
     states = wording.states
     fill, rim = theme.tint(theme.hidden), theme.shade(theme.hidden)
-    names = [name for name in wording.neurons if wording.kind(name) != "winner"]
-    if any(state.fires(name) is not None for state in states for name in names):
-        silent = say("silent") if any(wording.kind(name) == "sign" for name in names) else say("silent (0)")
-        yield Key(say("fires (1)"), "disc", theme.ink, 2.4, theme.firing)
-        yield Key(silent, "disc", theme.ink, 1.2, theme.paper)
+    if firing := firing_keys(wording, theme):
+        yield from firing
     elif any(text.head == "gate" for text in texts):
         yield Key(say("threshold inside"), "disc", rim, fill=fill, optional=True)
     alone = {wording.parameter_word(text.name) for text in texts if text.head == "parameter"}
@@ -190,6 +227,7 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
         yield Key(say("neighbourhood strength"), "disc", rim, fill=theme.tint(theme.positive, 0.45))
     if any(body.is_map for body in wording.view.bodies):
         yield Key(say("grid edge"), "line", theme.link, 2, optional=True)
+    yield from dropout_keys(wording, theme)
     if any(not state.idle.isdisjoint(wording.neurons) for state in states):
         fill, rim = faded_colours(theme.hidden, theme)
         yield Key(say_as("neuron", "idle"), "disc", rim, fill=fill, optional=True)

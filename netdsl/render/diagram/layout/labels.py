@@ -49,6 +49,23 @@ def place_labels(
     return {links[label]: complex(places[label, place]) for label, place in sorted(chosen.items())}
 
 
+def place_along(
+    sizes: Mapping[Link, complex], routes: Mapping[Link, Route], obstacles: Obstacles
+) -> dict[Link, complex]:
+    """As `place_labels`, for links that run in any direction."""
+    links = list(sizes)
+    if not links:
+        return {}
+    halves = np.array([sizes[link] / 2 for link in links])
+    places = np.array([routes[link].along(_SHARES) for link in links])
+    rows = zip(links, places, halves, strict=True)
+    free = np.array([obstacles.clear(row, half, 4, riding=link) for link, row, half in rows])
+    search = _LabelSearch(places, halves, free)
+    chosen = search.complete({})
+    search.relax(chosen, list(chosen))
+    return {links[label]: complex(places[label, place]) for label, place in sorted(chosen.items())}
+
+
 def _places(route: Route, half: complex, off_centre: bool) -> Points:
     """At the same distances for all links of a gap, so that their labels can line up."""
     x = route.left + _SHARES * (route.right - route.left)

@@ -11,6 +11,7 @@ from netdsl.render.diagram.layout import footer
 from netdsl.render.diagram.layout.arrangement import Arrangement
 from netdsl.render.diagram.layout.bands import Band, Lanes, bands_of
 from netdsl.render.diagram.layout.captions import COUNTS_HEIGHT, has_counts, heading
+from netdsl.render.diagram.layout.copying import COPY_LANE, copying
 from netdsl.render.diagram.layout.geometry import Obstacles, polyline
 from netdsl.render.diagram.layout.labels import DOWN, RIGHT, UP, Tag, place_labels, place_tag
 from netdsl.render.diagram.layout.neuron_text import NeuronText
@@ -38,6 +39,8 @@ class Layout:
         self.note_sizes = [self._note_size(column) for column in wording.view.columns]
         self.arrowheads = has_arrowheads(self.links) and not wording.view.is_elided
         self.bands = bands_of(lanes, self.places) if lanes else []
+        level = self.arrangement.area.top - COPY_LANE + 14
+        self.copying = copying(wording.view, wording.originals, self.places, level)
         self._route()
         self.obstacles = self._obstacles([link for link in self.links if self._ever_shows(link)])
         self.band_labels = self._place_band_labels()
@@ -53,9 +56,10 @@ class Layout:
         self.counts_height = COUNTS_HEIGHT if has_counts(self.wording) else 0.0
         top = _BARE_MARGIN if self.wording.bare else _TOP
         foot = _BARE_MARGIN if self.wording.bare or self.counts_height else _FOOT
+        lane = COPY_LANE if self.wording.originals else 0.0
         for _ in range(3):
             foot = max(foot, self.box_height and self.box_height + footer.ARITHMETIC_MARGIN + 8)
-            area = Area(width, top, height - foot - self.counts_height)
+            area = Area(width, top + lane, height - foot - self.counts_height)
             self.arrangement = Arrangement(self.wording, self.plan, area, lanes)
             self.heading, reach = heading(self.wording, self.arrangement.places, width, self.theme)
             if self.wording.has_legend:
@@ -104,6 +108,9 @@ class Layout:
                 centre = spot.centre + (spot.radius + reach) * (1 if body.column else -1)
                 obstacles.boxes.append((centre, complex(reach, text.side_height / 2)))
         obstacles.lines |= {band: np.append(polyline(band.path), band.tip or []) for band in self.bands}
+        if self.copying:
+            obstacles.lines |= {path: polyline(path) for path in self.copying.paths}
+            obstacles.circles.append((self.copying.tip - 7j, 6))
         for link in links:
             route = self.routes[link]
             obstacles.lines[link] = route.line

@@ -49,6 +49,11 @@ class Route:
     def line(self) -> Points:
         return polyline(self.path)
 
+    def along(self, shares: Floats) -> Points:
+        """The places at these shares of its length."""
+        lengths = np.append(0, np.cumsum(abs(np.diff(self.line))))
+        return np.interp(shares * lengths[-1], lengths, self.line).astype(complex)
+
     def spans(self, x: Floats) -> Mask:
         return (x > self.path[0].real) & (x < self.path[-1].real)
 

@@ -1,0 +1,145 @@
+"""Drawing a web: circles, and links that may run both ways, be delayed, or return to their own neuron."""
+
+from collections.abc import Iterator
+
+from netdsl.render.diagram.content.frame import FrameState
+from netdsl.render.diagram.content.view import Link
+from netdsl.render.diagram.draw import marks
+from netdsl.render.diagram.draw.footer import entry
+from netdsl.render.diagram.draw.links import PAINTING_ORDER, Stroke, label_colours, stroke_of
+from netdsl.render.diagram.draw.neurons import neuron_colours
+from netdsl.render.diagram.layout.footer import Key, dropout_keys, firing_keys, meaning_keys, sharing_keys
+from netdsl.render.diagram.layout.geometry import leaving, point, points, reaching
+from netdsl.render.diagram.layout.routes import ARROWHEAD
+from netdsl.render.diagram.layout.typeset import extent
+from netdsl.render.diagram.layout.web import Web
+from netdsl.render.notation import formula, variable
+from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
+from netdsl.render.theme import Theme
+from netdsl.style import say, say_as
+
+
+class WebFigure:
+    def __init__(self, web: Web, theme: Theme) -> None:
+        self.web, self.wording, self.theme = web, web.wording, theme
+
+    def keys(self) -> Iterator[Key]:
+        web, wording, theme = self.web, self.wording, self.theme
+        yield from meaning_keys(
+            {wording.meaning(state, link) for state in wording.states for link in web.links}, theme
+        )
+        if any(len(link.pairs) > 1 for link in web.links):
+            yield Key(say("two-way"), "two-way" if web.arrowheads else "line", theme.link, 1.6)
+        if any(map(web.is_delayed, web.links)):
+            yield Key(say("delayed by a tick"), "delay", theme.link, 1.6)
+        if any(link.fixed for link in web.links):
+            yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
+        if web.starts:
+            yield Key(say("start value"), "arrow", theme.input, 2)
+        if web.seating.panels:
+            yield Key(say("the same weights at every tick"))
+        if web.unlabelled and wording.weights is None:
+            yield Key(say("numbers left out"))
+        yield from sharing_keys(wording, web.labels)
+        yield from firing_keys(wording, theme)
+        yield from dropout_keys(wording, theme)
+
+    def footnotes(self, state: FrameState) -> Iterator[Line]:
+        web, wording = self.web, self.wording
+        for name in web.spots:
+            if name not in web.tags and (rows := web.beside(state, name)):
+                yield entry(wording.name(name), rows)
+        labelled = web.labels or web.frame_labels(state)
+        for link in web.links:
+            missing = link not in labelled and state.emphasis(link) in ("lit", "focused")
+            if missing and (weight := web.label(state, link)):
+                arrow = formula(" ↔ " if len(link.pairs) > 1 else " → ")
+                yield entry(wording.name(link.source.name) + arrow + wording.name(link.target.name), [weight])
+
+    def items(self, state: FrameState) -> Iterator[Item]:
+        web, theme = self.web, self.theme
+        for tick, panel in enumerate(web.seating.panels, 1):
+            yield marks.frame(panel, theme)
+            at, line = panel.centre - 1j * (panel.half.imag - 18), variable("t") + formula(f" = {tick}")
+            yield Text(point(at), line, 18, theme.ink, "serif", role="caption")
+        links = [link for wanted in PAINTING_ORDER for link in web.links if state.emphasis(link) == wanted]
+        strokes = {link: stroke_of(link, state, self.wording, link in web.labels, theme) for link in links}
+        for link in links:
+            if state.emphasis(link) == "lit":
+                yield Curve(points(web.routes[link].path), marks.glow(theme), 10, role="glow")
+        yield from (
+            marks.halo(web.spots[name].centre, web.spots[name].radius, theme)
+            for name in web.spots
+            if name in state.haloed
+        )
+        for route in web.starts.values():
+            yield Curve(
+                points(route.short_of_end(12)), theme.input, 2, tip=point(route.path[-1]), role="start"
+            )
+        for link in links:
+            yield from self._link(link, strokes[link], state.frame.backward and state.emphasis(link) == "lit")
+        for name in web.spots:
+            yield from self._neuron(state, name)
+        role = "weight" if web.labels else "passing weight"
+        for link, at in (web.labels or web.frame_labels(state)).items():
+            if link in strokes and (line := web.label(state, link)):
+                colours = label_colours(strokes[link], state.emphasis(link), theme)
+                yield from marks.label(line, at, SMALLEST_TEXT, colours, role, *link.pairs[0])
+
+    def _link(self, link: Link, stroke: Stroke, backward: bool) -> Iterator[Item]:
+        web, route = self.web, self.web.routes[link]
+        start, end, head = (
+            route.path[0],
+            route.path[-1],
+            min(ARROWHEAD, 0.6 * web.spots[link.target.name].radius + 2),
+        )
+        path = route.path
+        if web.arrowheads or link.veto:
+            path = reaching(path, end, head)
+        if (web.arrowheads and len(link.pairs) > 1) or backward:
+            rest = leaving(path, start, head)
+            path = path if backward else rest
+            yield Curve(points((rest[0],) * 4), stroke.colour, stroke.pen, tip=point(start), role="head")
+        heads = web.arrowheads and not (link.veto or backward)
+        role = "faded link" if stroke.faded else "link"
+        yield Curve(
+            points(path),
+            stroke.colour,
+            stroke.pen,
+            stroke.dashed,
+            point(end) if heads else None,
+            role=role,
+            owner=link.pairs[0],
+        )
+        if link.veto:
+            yield Circle(
+                point((path[-1] + end) / 2),
+                head / 2,
+                self.theme.paper,
+                stroke.colour,
+                stroke.pen,
+                role="veto",
+            )
+        if web.is_delayed(link):
+            yield from marks.delay(*web.delay_mark(link), stroke.colour)
+        if link.fixed:
+            yield marks.pin(route.pin, stroke.colour, self.theme)
+
+    def _neuron(self, state: FrameState, name: str) -> Iterator[Item]:
+        web, theme, spot, owner = self.web, self.theme, self.web.spots[name], (name,)
+        fill, rim, pen = neuron_colours(self.wording, state, name, theme)
+        yield Circle(point(spot.centre), spot.radius, fill, rim, pen, role="neuron", owner=owner)
+        if name in state.dropped:
+            yield from marks.cross(spot.centre, 0.7 * spot.radius, theme)
+        ink = marks.faint_ink(theme) if state.is_faded(name) else theme.ink_on(fill)
+        lines = web.inside(state, name)
+        roomy = (
+            len(lines) == 1 and spot.radius >= 28 and extent(lines, 22, "serif").real <= 2 * spot.radius - 14
+        )
+        yield from marks.rows(
+            lines, spot.centre, 22 if roomy else SMALLEST_TEXT, ink, "serif", "inside", owner
+        )
+        if tag := web.tags.get(name):
+            yield from marks.rows(
+                web.beside(state, name), tag.centre, SMALLEST_TEXT, theme.ink, "serif", "note", owner
+            )

@@ -1,0 +1,137 @@
+"""Where the circles of a web stand: on a ring, in layers, or tick by tick."""
+
+import math
+from dataclasses import dataclass, field
+
+import networkx as nx
+import numpy as np
+
+from netdsl.network.graph import layer_of, layers
+from netdsl.render.diagram.content.webs import looping
+from netdsl.render.diagram.layout.places import Area, Spot
+
+_RADIUS = 34.0
+_LOOP_ROOM = 62.0  # beyond a rim
+_COLUMN = 150.0  # the width of a layer beside a ring
+_SMALL_RING = 8
+
+
+@dataclass(frozen=True)
+class Seating:
+    spots: dict[str, Spot]
+    middle: complex | None = None  # of a ring, from which text and loops turn away
+    panels: list[Spot] = field(default_factory=list)  # one for each tick
+
+
+def _spot(centre: complex, radius: float) -> Spot:
+    return Spot(complex(centre), complex(radius, radius), radius)
+
+
+def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
+    """An input that serves one neuron of the ring stands just outside it; other layers, left and right."""
+    ring, layer = looping(graph), layer_of(graph)
+    moons = _moons(graph, ring)
+    first = min(layer[name] for name in ring)
+    fed = set(ring).union(*(nx.descendants(graph, name) for name in ring))
+    others = [[name for name in names if name not in ring and name not in moons] for names in layers(graph)]
+    before = [own for names in others if (own := [name for name in names if name not in fed])]
+    after = [own for names in others[first:] if (own := [name for name in names if name in fed])]
+    left, right = _COLUMN * len(before), area.width - _COLUMN * len(after)
+    small = len(ring) <= _SMALL_RING
+    radius = _RADIUS if len(ring) <= 6 else 30.0 if small else 22.0
+    moon, orbit = (28.0, radius + 76) if small else (11.0, radius + 34)
+    loops = nx.number_of_selfloops(graph)
+    margin = max(radius + 12, radius + _LOOP_ROOM if loops else 0, orbit + moon if moons else 0)
+    turns = _turns(len(ring))
+    middle = complex((left + right) / 2, (area.top + area.bottom) / 2)
+    rise = area.height / 2 - (radius + 12 if small and not loops else margin)
+    half = complex(min((right - left) / 2 - margin - 30, (1.3 + 0.1 * len(ring)) * rise), rise)
+    centres = middle + (_stretched(turns, half) if small else _evenly(len(ring), half))
+    spots = {name: _spot(centre, radius) for name, centre in zip(ring, centres, strict=True)}
+    for name, planet in moons.items():
+        way = spots[planet].centre - middle
+        way = (1 if way.real > 1 else -1) if small else way / abs(way)
+        spots[name] = _spot(spots[planet].centre + way * orbit, moon)
+    for index, names in enumerate(before):
+        spots |= _column(names, (index + 0.5) * _COLUMN, area, radius)
+    for index, names in enumerate(after):
+        spots |= _column(names, right + (index + 0.5) * _COLUMN, area, radius)
+    return Seating(spots, middle)
+
+
+def _moons(graph: nx.DiGraph, ring: list[str]) -> dict[str, str]:
+    """For such an input, its neuron. There are none if a neuron would have two."""
+    served = {name: set(graph.succ[name]) for name, role in graph.nodes(data="role") if role == "input"}
+    for name, start in graph.nodes(data="start"):
+        served.get(start, set()).add(name)
+    moons = {name: min(own) for name, own in served.items() if len(own) == 1 and min(own) in ring}
+    if len(ring) <= _SMALL_RING:  # a weight needs more room for its label
+        moons = {name: planet for name, planet in moons.items() if not graph.succ[name]}
+    return moons if len(set(moons.values())) == len(moons) else {}
+
+
+def _turns(count: int) -> np.ndarray:
+    """Clockwise: from the top, or from the upper left if the count is even; a pair from the left."""
+    first = -math.pi / 2 - (0 if count % 2 else math.pi / count)
+    return np.exp(1j * (first + 2 * math.pi * np.arange(count) / count))
+
+
+def _stretched(turns: np.ndarray, half: complex) -> np.ndarray:
+    """So that the polygon fills the room."""
+
+    def filling(values: np.ndarray) -> np.ndarray:
+        reach = np.ptp(values) / 2
+        return (values - values.min()) / reach - 1 if reach > 1e-9 else 0 * values
+
+    return filling(turns.real) * half.real + 1j * filling(turns.imag) * half.imag
+
+
+def _evenly(count: int, half: complex) -> np.ndarray:
+    """At equal distances round an ellipse, clockwise from its foot, so that two groups face each other."""
+    angles = np.linspace(0, 2 * math.pi, 721) + math.pi / 2
+    outline = half.real * np.cos(angles) + 1j * half.imag * np.sin(angles)
+    lengths = np.append(0, np.cumsum(abs(np.diff(outline))))
+    return np.interp((np.arange(count) + 0.5) / count * lengths[-1], lengths, outline)
+
+
+def _column(names: list[str], x: float, area: Area, radius: float) -> dict[str, Spot]:
+    pitch = min(area.height / len(names), 230)
+    middle = (area.top + area.bottom) / 2
+    return {
+        name: _spot(complex(x, middle + (row - (len(names) - 1) / 2) * pitch), min(radius, 0.42 * pitch))
+        for row, name in enumerate(names)
+    }
+
+
+def in_layers(graph: nx.DiGraph, area: Area) -> Seating:
+    columns = [names for names in layers(graph) if names]
+    step = min(340.0, (area.width - 200) / max(1, len(columns) - 1))
+    inner = Area(area.width, area.top + 24, area.bottom - 24)
+    spots: dict[str, Spot] = {}
+    for index, names in enumerate(columns):
+        spots |= _column(names, area.width / 2 + (index - (len(columns) - 1) / 2) * step, inner, _RADIUS)
+    return Seating(spots)
+
+
+def tick_by_tick(graph: nx.DiGraph, area: Area) -> Seating:
+    """Time runs to the right and layers upwards. A layer's neurons stand on a slant, each at its own height."""
+    nodes = graph.nodes
+    ticks = max(tick for _, tick in nodes(data="tick"))
+    rows = sorted((name for name in graph if nodes[name]["tick"] == 1), key=lambda n: -nodes[n]["layer"])
+    width = min(320.0, (area.width - 40) / ticks)
+    top = area.top + 34
+    pitch = (area.bottom - top) / len(rows)
+    radius = min(_RADIUS, 0.38 * pitch, 0.2 * width)
+    is_layered = len({nodes[name]["layer"] for name in rows}) > 1
+    xs = [area.width / 2 + (tick - (ticks - 1) / 2) * width for tick in range(ticks)]
+    spots, reach = {}, 0.0
+    for row, name in enumerate(rows):
+        layer = [other for other in rows if nodes[other]["layer"] == nodes[name]["layer"]]
+        slant = (layer.index(name) / (len(layer) - 1) - 0.5) * 0.42 * width if is_layered and layer[1:] else 0
+        reach = max(reach, abs(slant))
+        for tick, x in enumerate(xs, 1):
+            spots[f"{nodes[name]['of']}@{tick}"] = _spot(
+                complex(x + slant, top + (row + 0.5) * pitch), radius
+            )
+    half = complex(min(width / 2 - 5, max(48, reach + radius + 14)), area.height / 2)
+    return Seating(spots, panels=[Spot(complex(x, (area.top + area.bottom) / 2), half) for x in xs])

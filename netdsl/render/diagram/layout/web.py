@@ -1,0 +1,169 @@
+"""Laying out a web: the links of circles that are seated, their labels, and the text at each circle."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from netdsl.render import fonts
+from netdsl.render.diagram.content.frame import FrameState
+from netdsl.render.diagram.content.view import Link
+from netdsl.render.diagram.content.wording import DENSE, Wording, at_tick
+from netdsl.render.diagram.layout.curves import curve, curves
+from netdsl.render.diagram.layout.geometry import Obstacles
+from netdsl.render.diagram.layout.labels import UP, Tag, place_along, place_tag
+from netdsl.render.diagram.layout.page import MOST_LABELS
+from netdsl.render.diagram.layout.places import HALO, Area
+from netdsl.render.diagram.layout.routes import ARROWHEAD
+from netdsl.render.diagram.layout.seating import Seating
+from netdsl.render.diagram.layout.typeset import extent, label_size, largest, wrapped
+from netdsl.render.notation import formula
+from netdsl.render.scene import SMALLEST_TEXT, Line
+
+_SPLIT_RADIUS = 28.0  # holds a name over a value
+_TAG_WIDTH = 150.0
+_DELAY_MARK = 18.0  # from the start of its link
+
+
+class Web:
+    def __init__(self, wording: Wording, seating: Seating, area: Area) -> None:
+        self.wording, self.seating, self.area = wording, seating, area
+        self.spots, self.links, graph = seating.spots, wording.view.links, wording.graph
+        self.routes = curves(self.links, seating, area)
+        self.arrowheads = len(self.links) <= DENSE or any(len(link.pairs) == 1 for link in self.links)
+        self.starts = {
+            name: curve(start, name, self.spots, area, opposed=graph.has_edge(start, name))
+            for name, start in graph.nodes(data="start")
+            if start in self.spots
+        }
+        self.obstacles = self._obstacles()
+        self.labels = self._place_labels()
+        self.tags = self._place_tags()
+
+    def is_delayed(self, link: Link) -> bool:
+        """Of a link that runs one way."""
+        return len(link.pairs) == 1 and bool(self.wording.graph.edges[link.pairs[0]].get("delayed"))
+
+    def delay_mark(self, link: Link) -> tuple[complex, complex]:
+        """Its place, and the way that the link runs there."""
+        at, on, *_ = self.routes[link].after_start(_DELAY_MARK + 14 * link.fixed)
+        return at, (on - at) / abs(on - at)
+
+    def _obstacles(self) -> Obstacles:
+        area = self.area
+        obstacles = Obstacles(complex(6, area.top - 4), complex(area.width - 6, area.bottom + 2))
+        haloed = set().union(*(state.haloed for state in self.wording.states))
+        for name, spot in self.spots.items():
+            obstacles.circles.append((spot.centre, spot.radius + (HALO - 2) * (name in haloed)))
+        obstacles.boxes += [
+            (panel.centre - 1j * (panel.half.imag - 18), 40 + 12j) for panel in self.seating.panels
+        ]
+        obstacles.lines |= {name: route.line for name, route in self.starts.items()}
+        for link, route in self.routes.items():
+            obstacles.lines[link] = route.line
+            if self.arrowheads:
+                obstacles.circles.append((route.short_of_end(0.6 * ARROWHEAD)[-1], 4))
+            if self.arrowheads and len(link.pairs) > 1:
+                obstacles.circles.append((route.after_start(0.6 * ARROWHEAD)[0], 4))
+            if self.is_delayed(link):
+                obstacles.circles.append((self.delay_mark(link)[0], 5))
+            if link.fixed:
+                obstacles.circles.append((route.pin, 3))
+        return obstacles
+
+    def label(self, state: FrameState, link: Link) -> Line:
+        count = self.wording.graph.edges[link.pairs[0]].get("count")
+        if count is None:
+            return self.wording.weight(state, link)
+        return () if self.wording.weights == "none" else self.wording.count(count, "link")
+
+    def _sizes(self, links: Iterable[Link], states: list[FrameState]) -> dict[Link, complex]:
+        sizes = {
+            link: largest(label_size(self.label(state, link), SMALLEST_TEXT) for state in states)
+            for link in links
+        }
+        return {link: size for link, size in sizes.items() if size}
+
+    def _place_labels(self) -> dict[Link, complex]:
+        """All or none. Over several ticks, it is enough that each weight has its label at one of them."""
+        sizes, nodes = self._sizes(self.links, self.wording.states), self.wording.graph.nodes
+
+        def weights(links: Iterable[Link]) -> set[tuple[str, str, int]]:
+            ends = ((link.source.name, link.target.name) for link in links)
+            return {
+                (
+                    nodes[a].get("of", a),
+                    nodes[b].get("of", b),
+                    nodes[b].get("tick", 0) - nodes[a].get("tick", 0),
+                )
+                for a, b in ends
+            }
+
+        labels = place_along(sizes, self.routes, self.obstacles) if len(sizes) <= 2 * MOST_LABELS else {}
+        self.unlabelled = len(weights(sizes) - weights(labels))
+        labels = {} if self.unlabelled else labels
+        self.obstacles.boxes += [(at, sizes[link] / 2) for link, at in labels.items()]
+        return labels
+
+    def frame_labels(self, state: FrameState) -> dict[Link, complex]:
+        """Where not all have room, those that the frame singles out. They may cover faded links."""
+        if self.labels or not state.singles_out:
+            return {}
+        obstacles = self.obstacles.copy()
+        for link in self.links:
+            if state.fades(link, labelled=False):
+                del obstacles.lines[link]
+        chosen = (link for link in self.links if state.emphasis(link) in ("lit", "focused"))
+        return place_along(self._sizes(chosen, [state]), self.routes, obstacles)
+
+    def inside(self, state: FrameState, name: str) -> list[Line]:
+        """Its name, over its value; as much of that as fits."""
+        radius = self.spots[name].radius
+        lines = [self.wording.name(name), self.wording.value(state, name, short=True)]
+        if (
+            radius >= _SPLIT_RADIUS
+            and lines[1]
+            and np.hypot(extent(lines, 16, "serif").real / 2, 14) <= radius
+        ):
+            return lines
+        fits = radius > 14 and fonts.width(lines[0], SMALLEST_TEXT, "serif") <= 2 * radius - 6
+        return lines[:1] if fits else []
+
+    def beside(self, state: FrameState, name: str) -> list[Line]:
+        """All that is to be said of a neuron and is not inside. A colour stands for all or nothing."""
+        wording, inside = self.wording, self.inside(state, name)
+        node = wording.graph.nodes[name]
+        if node.get("tick", 1) > 1:
+            return []
+        is_dot = self.spots[name].radius <= 14
+        lines = [wording.title(name, without_name=bool(inside) or is_dot), wording.class_of(state, name)]
+        if node.get("size", 1) > 1:
+            lines.append(wording.count(node["size"], "input" if node["role"] == "input" else "neuron"))
+        value = wording.value(state, name)
+        if value and len(inside) < 2 and wording.is_graded(name) and name not in wording.noted:
+            lines.append(value)
+        if name in state.frame.previous and any(
+            self.is_delayed(link) for link in self.links if link.source.name == name
+        ):
+            previous = formula(" = " + wording.output_digits(state.frame.previous[name]))
+            lines.append(wording.symbol("o") + at_tick(-1) + previous)
+        if (
+            wording.weights != "none"
+            and "size" not in node
+            and (self.labels or name in state.haloed or not self.unlabelled)
+        ):
+            lines.append(wording.named_parameter(state, name))
+        rows = [row for line in lines for row in wrapped(line, _TAG_WIDTH, SMALLEST_TEXT, "serif", 3)]
+        return rows + wording.notes(state, name)
+
+    def _place_tags(self) -> dict[str, Tag]:
+        tags, middle = {}, self.seating.middle
+        for name, spot in self.spots.items():
+            size = largest(
+                extent(self.beside(state, name), SMALLEST_TEXT, "serif") for state in self.wording.states
+            )
+            way = spot.centre - middle if middle is not None and spot.centre != middle else UP
+            if size and (
+                tag := place_tag(size, spot.centre, spot.radius, way / abs(way), False, True, self.obstacles)
+            ):
+                tags[name] = tag
+        return tags
