@@ -84,7 +84,7 @@ def predecessors(graph: nx.DiGraph) -> dict[str, dict[str, dict[str, Any]]]:
 
 def link_attributes(graph: nx.DiGraph) -> Iterator[dict[str, Any]]:
     """Those of every link, several times as fast as `graph.edges` gives them."""
-    return chain.from_iterable(map(dict.values, predecessors(graph).values()))
+    return chain.from_iterable(sources.values() for sources in predecessors(graph).values())
 
 
 def has_delays(graph: nx.DiGraph) -> bool:

@@ -40,7 +40,9 @@ def hopfield(shape):
 
 
 def recurrent(inputs, hidden, outputs, loop):
-    return f"input x[{inputs}]\nhidden h[{hidden}]: tanh\noutput y[{outputs}]: logistic\nx -> h -> y\n{loop}\n"
+    return (
+        f"input x[{inputs}]\nhidden h[{hidden}]: tanh\noutput y[{outputs}]: logistic\nx -> h -> y\n{loop}\n"
+    )
 
 
 FIGURES = {
@@ -53,10 +55,22 @@ FIGURES = {
     "shortcut": "input px[8, 8]\nhidden f[20, 6, 6]: relu\nhidden h[5]: tanh\noutput y[2]: tanh\n"
     "px -> f: window 3 3\nf -> h -> y\npx -> y\nh ~> h\ny ~> h",
     "signal": "input x[8]\noutput f[6]: linear\nx -> f: window 1 3, shared",
-    **{f"hopfield {shape}": hopfield(shape) for shape in ("3", "4", "5", "6", "12", "3, 3", "7, 5", "10, 10", "50")},
+    **{
+        f"hopfield {shape}": hopfield(shape)
+        for shape in ("3", "4", "5", "6", "12", "3, 3", "7, 5", "10, 10", "50")
+    },
     "necker": "input cue[16]\noutput a[8]: logistic\noutput b[8]: logistic\nsettle\n"
-    + "".join(f"cue[{i + 1}] -> a[{i + 1}]\ncue[{i + 9}] -> b[{i + 1}]\na[{i + 1}] <-> b[{i + 1}]: -1.5\n" for i in range(8))
-    + "".join(f"{s}[{i + 1}] <-> {s}[{i + bit + 1}]: 1\n" for s in "ab" for i in range(8) for bit in (1, 2, 4) if not i & bit),
+    + "".join(
+        f"cue[{i + 1}] -> a[{i + 1}]\ncue[{i + 9}] -> b[{i + 1}]\na[{i + 1}] <-> b[{i + 1}]: -1.5\n"
+        for i in range(8)
+    )
+    + "".join(
+        f"{s}[{i + 1}] <-> {s}[{i + bit + 1}]: 1\n"
+        for s in "ab"
+        for i in range(8)
+        for bit in (1, 2, 4)
+        if not i & bit
+    ),
     "both ways": "input x[2]\nhidden a[2]: tanh\nhidden b[2]: tanh\noutput y: tanh\nx -> a\na <-> b\nb -> y",
     "self-loop": "input x\nhidden h: linear, start 0.5\noutput y: tanh\nx -> h -> y\nh ~> h",
     "small elman": recurrent(1, 2, 1, "h ~> h"),

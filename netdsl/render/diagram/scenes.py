@@ -147,7 +147,7 @@ def _picture(
         settle, form = graph.graph.get("settle"), tick_by_tick
         graph = unrolled(graph, options.unroll)
         if settle and settle.order != "together":
-            note = formula(say("a neuron whose turn has come already passes on its output within the tick"))
+            note = formula(say("drawn as if all neurons were updated together"))
             frames = [replace(frame, footnotes=[*frame.footnotes, note]) for frame in frames]
     elif options.full and form is Blocks and not has_delays(graph):
         form = None

@@ -15,13 +15,14 @@ from netdsl.style import say_parts
 _MOST_NAMED = 4
 
 
-def remarks(graph: nx.DiGraph) -> Iterator[Line]:
+def remarks(graph: nx.DiGraph, with_cues: bool) -> Iterator[Line]:
+    """`with_cues` also tells of the inputs that give start values, where no arrow does."""
     for chance, names in _holders(graph, "dropout").items():
         yield worded(say_parts("{neurons}: dropout {chance}", neurons=names, chance=_number(chance)))
     for start, names in _holders(graph, "start").items():
         if not isinstance(start, str):
             yield worded(say_parts("{neurons}: start {value}", neurons=names, value=_number(start)))
-        elif "looped" in graph.graph:  # other pictures have an arrow for it
+        elif with_cues:
             yield worded(say_parts("{neurons}: start {value}", neurons=names, value=notation.name(start)))
     for names in _holders(graph, "shared_threshold").values():
         yield worded(say_parts("{neurons}: shared threshold", neurons=names))

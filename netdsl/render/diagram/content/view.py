@@ -63,6 +63,10 @@ class Link:
         return self.source.is_round and self.target.is_round
 
     @property
+    def is_two_way(self) -> bool:
+        return self.is_single and len(self.pairs) == 2
+
+    @property
     def span(self) -> tuple[int, int]:
         return self.source.column, self.target.column
 

@@ -89,7 +89,7 @@ class Wording:
         self._width = digits([state.width(name) for state in states for name in neurons])
         self._input = digits([state.value(name) for state in states for name in inputs])
         self.output_digits = digits([state.value(name) for state in states for name in graded])
-        self._any_threshold = any(state.threshold(name) for state in states for name in neurons)
+        self.any_threshold = any(state.threshold(name) for state in states for name in neurons)
         self.has_legend = not all(state.frame.lines for state in states)
 
     def digits(self, numbers: Iterable[float | None]) -> Digits:
@@ -216,7 +216,7 @@ class Wording:
             width = state.width(name)
             return () if width is None else formula(self._width(width))
         threshold = state.threshold(name)
-        if threshold is None or not (self._any_threshold or self.as_bias(name) or kind in GATES):
+        if threshold is None or not (self.any_threshold or self.as_bias(name) or kind in GATES):
             return ()
         return formula(self._threshold(-threshold if self.as_bias(name) else threshold))
 
@@ -227,6 +227,11 @@ class Wording:
         if self.as_bias(name) and not (self.bare or notation_in_force().bias):
             return worded(say_parts("bias {number}", number=number))
         return self.symbol(self._letter(name)) + formula(" = ") + number
+
+    def telling_parameter(self, state: FrameState, name: str) -> Line:
+        """As `named_parameter`, but nothing for a gate where all thresholds are 0."""
+        idle = self.is_gate(name) and not self.any_threshold and self.weights != "symbols"
+        return () if idle else self.named_parameter(state, name)
 
     def parameter_word(self, name: str) -> str:
         return "width" if self.kind(name) == "gaussian" else "bias" if self.as_bias(name) else "threshold"

@@ -28,6 +28,8 @@ class BlockFigure:
         windows = [window for bundle in bundles for window in bundle.windows]
         if windows:
             yield Key(say("one window and its neuron"), "line", theme.accent, 3)
+        if not layout.has_numbers and {window.shared for window in windows if not window.pools} == {True}:
+            yield Key(say("shared kernels"))
         if any(bundle.timing == "two-way" for bundle in bundles):
             yield Key(say("two-way"), "two-way", theme.link, 2)
         if any(bundle.timing == "delayed" for bundle in bundles):
@@ -75,7 +77,7 @@ class BlockFigure:
     def _thresholds(self, block: Block, state: FrameState) -> Iterator[Line]:
         """One for the block if they are alike; else for each plane; else for each neuron, or the active ones."""
         wording = self.wording
-        lines = {name: wording.named_parameter(state, name) for name in block.members}
+        lines = {name: wording.telling_parameter(state, name) for name in block.members}
         if len(set(lines.values())) == 1:
             named = {block_name(block): lines[block.members[0]]}
         elif block.is_image and all(

@@ -38,7 +38,7 @@ def stroke_of(link: Link, state: FrameState, wording: Wording, labelled: bool, t
     if emphasis in ("aside", "idle"):
         return Stroke(theme.dimmed, thin, dashed)
     bold = emphasis != "normal"
-    fires = state.fires(link.source.name) if link.source.form == "neuron" else None
+    fires = state.fires(link.source.name) if link.source.form == "neuron" and not link.is_two_way else None
     if meaning in ("positive", "negative"):
         share = min(1.0, abs(state.weight(link.pairs[0]) or 0) / wording.heaviest)
         colour = theme.positive if meaning == "positive" else theme.negative
@@ -73,7 +73,7 @@ def copy_items(layout: Layout) -> Iterator[Item]:
     if not (copying := layout.copying):
         return
     theme = layout.theme
-    yield from (marks.frame(spot, theme) for spot in copying.frames if not layout.places.frames)
+    yield from (marks.ground(spot, theme) for spot in copying.frames if not layout.places.frames)
     for path in copying.paths:
         tip = point(copying.tip) if path is copying.paths[-1] else None
         yield Curve(points(path), theme.link, 2.6, tip=tip, role="copy")

@@ -30,6 +30,11 @@ def frame(spot: Spot, theme: Theme) -> Box:
     return box(spot.centre, 2 * spot.half, theme.panel, theme.dimmed, role="frame")
 
 
+def ground(spot: Spot, theme: Theme) -> Box:
+    """Behind neurons that belong together. It has no rim, so text may lie across its edge."""
+    return box(spot.centre, 2 * spot.half, theme.tint(theme.faded, 0.55), role="ground")
+
+
 def faint_ink(theme: Theme) -> str:
     return theme.tint(theme.ink, 0.62)
 

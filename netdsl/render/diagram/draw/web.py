@@ -28,8 +28,12 @@ class WebFigure:
         yield from meaning_keys(
             {wording.meaning(state, link) for state in wording.states for link in web.links}, theme
         )
-        if any(len(link.pairs) > 1 for link in web.links):
-            yield Key(say("two-way"), "two-way" if web.arrowheads else "line", theme.link, 1.6)
+        if any(link.is_two_way for link in web.links):
+            yield (
+                Key(say("two-way"), "two-way", theme.link, 1.6)
+                if web.arrowheads
+                else Key(say("all links are two-way"))
+            )
         if any(map(web.is_delayed, web.links)):
             yield Key(say("delayed by a tick"), "delay", theme.link, 1.6)
         if any(link.fixed for link in web.links):
@@ -53,13 +57,13 @@ class WebFigure:
         for link in web.links:
             missing = link not in labelled and state.emphasis(link) in ("lit", "focused")
             if missing and (weight := web.label(state, link)):
-                arrow = formula(" ↔ " if len(link.pairs) > 1 else " → ")
+                arrow = formula(" ↔ " if link.is_two_way else " → ")
                 yield entry(wording.name(link.source.name) + arrow + wording.name(link.target.name), [weight])
 
     def items(self, state: FrameState) -> Iterator[Item]:
         web, theme = self.web, self.theme
         for tick, panel in enumerate(web.seating.panels, 1):
-            yield marks.frame(panel, theme)
+            yield marks.ground(panel, theme)
             at, line = panel.centre - 1j * (panel.half.imag - 18), variable("t") + formula(f" = {tick}")
             yield Text(point(at), line, 18, theme.ink, "serif", role="caption")
         links = [link for wanted in PAINTING_ORDER for link in web.links if state.emphasis(link) == wanted]
@@ -96,7 +100,7 @@ class WebFigure:
         path = route.path
         if web.arrowheads or link.veto:
             path = reaching(path, end, head)
-        if (web.arrowheads and len(link.pairs) > 1) or backward:
+        if (web.arrowheads and link.is_two_way) or backward:
             rest = leaving(path, start, head)
             path = path if backward else rest
             yield Curve(points((rest[0],) * 4), stroke.colour, stroke.pen, tip=point(start), role="head")

@@ -99,7 +99,9 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
 def network_keys(wording: Wording) -> Iterable[Key]:
     if scaled := {node["role"] for node in wording.graph.nodes.values() if is_scaled(node)}:
         yield Key(say(_SCALED[tuple(sorted(scaled))]))
-    yield from map(Key, remarks(wording.graph))
+    yield from map(
+        Key, remarks(wording.graph.graph.get("looped", wording.graph), "looped" in wording.graph.graph)
+    )
 
 
 def sharing_keys(wording: Wording, labelled: Collection[Link]) -> Iterable[Key]:

@@ -29,7 +29,7 @@ class Web:
         self.wording, self.seating, self.area = wording, seating, area
         self.spots, self.links, graph = seating.spots, wording.view.links, wording.graph
         self.routes = curves(self.links, seating, area)
-        self.arrowheads = len(self.links) <= DENSE or any(len(link.pairs) == 1 for link in self.links)
+        self.arrowheads = len(self.links) <= DENSE or any(not link.is_two_way for link in self.links)
         self.starts = {
             name: curve(start, name, self.spots, area, opposed=graph.has_edge(start, name))
             for name, start in graph.nodes(data="start")
@@ -41,7 +41,7 @@ class Web:
 
     def is_delayed(self, link: Link) -> bool:
         """Of a link that runs one way."""
-        return len(link.pairs) == 1 and bool(self.wording.graph.edges[link.pairs[0]].get("delayed"))
+        return not link.is_two_way and bool(self.wording.graph.edges[link.pairs[0]].get("delayed"))
 
     def delay_mark(self, link: Link) -> tuple[complex, complex]:
         """Its place, and the way that the link runs there."""
@@ -62,7 +62,7 @@ class Web:
             obstacles.lines[link] = route.line
             if self.arrowheads:
                 obstacles.circles.append((route.short_of_end(0.6 * ARROWHEAD)[-1], 4))
-            if self.arrowheads and len(link.pairs) > 1:
+            if self.arrowheads and link.is_two_way:
                 obstacles.circles.append((route.after_start(0.6 * ARROWHEAD)[0], 4))
             if self.is_delayed(link):
                 obstacles.circles.append((self.delay_mark(link)[0], 5))
@@ -151,7 +151,7 @@ class Web:
             and "size" not in node
             and (self.labels or name in state.haloed or not self.unlabelled)
         ):
-            lines.append(wording.named_parameter(state, name))
+            lines.append(wording.telling_parameter(state, name))
         rows = [row for line in lines for row in wrapped(line, _TAG_WIDTH, SMALLEST_TEXT, "serif", 3)]
         return rows + wording.notes(state, name)
 
