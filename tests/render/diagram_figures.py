@@ -2,6 +2,8 @@
 
 import random
 
+import networkx as nx
+
 from tests.render.diagram_cases import graph_of
 
 KERNEL = """input px[3, 3]
@@ -47,7 +49,8 @@ def recurrent(inputs, hidden, outputs, loop):
 
 FIGURES = {
     "kernel": KERNEL,
-    "kernel and more": "input px[3, 3]\nhidden f[2, 2]: relu\noutput y: logistic\npx -> f: window 2 2, shared\nf -> y",
+    "kernel and more": "input px[3, 3]\nhidden f[2, 2]: relu\noutput y: logistic\n"
+    "px -> f: window 2 2, shared\nf -> y",
     "small pooling": "input px[4, 4]\nhidden f[2, 2, 2]: relu, shared_threshold\noutput p[2, 1, 1]: max\n"
     "px -> f: window 2 2, stride 2, shared\nf -> p: window 2 2",
     "lecun": LECUN,
@@ -59,24 +62,17 @@ FIGURES = {
         f"hopfield {shape}": hopfield(shape)
         for shape in ("3", "4", "5", "6", "12", "3, 3", "7, 5", "10, 10", "50")
     },
-    "necker": "input cue[16]\noutput a[8]: logistic\noutput b[8]: logistic\nsettle\n"
-    + "".join(
-        f"cue[{i + 1}] -> a[{i + 1}]\ncue[{i + 9}] -> b[{i + 1}]\na[{i + 1}] <-> b[{i + 1}]: -1.5\n"
-        for i in range(8)
-    )
-    + "".join(
-        f"{s}[{i + 1}] <-> {s}[{i + bit + 1}]: 1\n"
-        for s in "ab"
-        for i in range(8)
-        for bit in (1, 2, 4)
-        if not i & bit
-    ),
+    "necker": "input c[8], d[8]\noutput a[8]: logistic, start c\noutput b[8]: logistic, start d\n"
+    + "".join(f"{g}[{i + 1}] <-> {g}[{j + 1}]: 2\n" for g in "ab" for i, j in nx.cubical_graph().edges)
+    + "a <-> b: -3, one_to_one\nsettle",
+    "rivals": "input x[12]\noutput s[12]: tanh\nx -> s: one_to_one\ns <-> s\nsettle",
     "both ways": "input x[2]\nhidden a[2]: tanh\nhidden b[2]: tanh\noutput y: tanh\nx -> a\na <-> b\nb -> y",
     "self-loop": "input x\nhidden h: linear, start 0.5\noutput y: tanh\nx -> h -> y\nh ~> h",
     "small elman": recurrent(1, 2, 1, "h ~> h"),
     "elman": recurrent(6, 20, 6, "h ~> h"),
     "jordan": recurrent(2, 3, 2, "y ~> h"),
-    "shared": "input x[2]\nhidden h[2]: relu, dropout 0.5\noutput y: max\nx[1] -> h: shared\nx[2] -> h\nh -> y",
+    "shared": "input x[2]\nhidden h[2]: relu, dropout 0.5\noutput y: max\n"
+    "x[1] -> h: shared\nx[2] -> h\nh -> y",
 }
 
 

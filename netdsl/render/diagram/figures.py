@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 import networkx as nx
 
@@ -16,18 +17,22 @@ from netdsl.render.diagram.draw.blocks import BlockFigure
 from netdsl.render.diagram.draw.sheet import Figure, Sheet
 from netdsl.render.diagram.draw.web import WebFigure
 from netdsl.render.diagram.layout.blocks import LANE, SLOT, BlockLayout
+from netdsl.render.diagram.layout.cubes import are_cubes, as_cubes
 from netdsl.render.diagram.layout.places import Area
-from netdsl.render.diagram.layout.seating import Seating, in_layers, on_ring
+from netdsl.render.diagram.layout.search import ALWAYS_LABELLED, too_many_weights
+from netdsl.render.diagram.layout.seating import Seating, in_layers, moons, on_ring
 from netdsl.render.diagram.layout.web import Web
 from netdsl.render.scene import Item
-from netdsl.render.theme import SLIDE, Look
+from netdsl.render.theme import Look
 
 MOST_ON_RING = 20
 _MOST_OF_GRID = 6  # a larger grid says more as an image
 _MOST_BESIDE_RING = 8
 _MOST_WITH_LOOPS = 3  # in one layer
 _TICK = 150.0  # the least width of one
-_ENLARGEMENTS = (1.0, 1.2, 1.45)
+_ENLARGEMENTS = (1.2, 1.45, 1.8)
+_LEAST_WEB = 720 + 500j  # a smaller page gets smaller type
+AnyFigure = TypeVar("AnyFigure", bound=Figure)
 Seater = Callable[[nx.DiGraph, Area], Seating]
 
 
@@ -38,16 +43,7 @@ def form_of(graph: nx.DiGraph) -> Seater | type[Blocks] | None:
     if not has_delays(graph):
         return None
     if is_attractor(graph):
-        ring = looping(graph)
-        grids = (len(group.members) for group in groups(ring).values() if len(group.shape) > 1)
-        starts = {start for _, start in graph.nodes(data="start")}
-        others = [
-            name for name in graph if name not in ring and name not in starts and graph.degree(name) != 1
-        ]
-        fits = (
-            len(ring) <= MOST_ON_RING and len(others) <= _MOST_BESIDE_RING and len(graph) <= 2 * MOST_ON_RING
-        )
-        return on_ring if fits and max(grids, default=0) <= _MOST_OF_GRID else Blocks
+        return as_cubes if are_cubes(graph) else on_ring if _fits_ring(graph) else Blocks
     only_loops = all(source == target for source, target, delay in graph.edges(data="delayed") if delay)
     by_layer = layers(graph)
     return (
@@ -57,8 +53,17 @@ def form_of(graph: nx.DiGraph) -> Seater | type[Blocks] | None:
     )
 
 
+def _fits_ring(graph: nx.DiGraph) -> bool:
+    ring = looping(graph)
+    if len(ring) > MOST_ON_RING or len(graph) > 2 * MOST_ON_RING:
+        return False
+    grids = [len(group.members) for group in groups(ring).values() if len(group.shape) > 1]
+    beside = [name for name in graph if name not in ring and name not in moons(graph, ring)]
+    return max(grids, default=0) <= _MOST_OF_GRID and len(beside) <= _MOST_BESIDE_RING
+
+
 class Figured:
-    """A figure on its sheet, with room for all that `frames` write. Its `page` may be larger than asked for."""
+    """A figure on its sheet, with room for all that `frames` write. Its `page` may be larger than `asked`."""
 
     def __init__(
         self,
@@ -79,40 +84,40 @@ class Figured:
             self._lay_web(form)
         self.first = [self._sheet.items(self._figure, state) for state in self._wording.states]
 
-    def _lay(self, least: complex, figure_in: Callable[[Area], Figure]) -> None:
+    def _lay(self, least: complex, figure_in: Callable[[Area], AnyFigure]) -> AnyFigure:
         self.page = self.asked * max(1.0, least.real / self.asked.real, least.imag / self.asked.imag)
         self._sheet = Sheet(self._wording, self.page, self._theme)
-        self._figure = figure_in(self._sheet.area)
-        while self._sheet.make_room(self._figure):
-            self._figure = figure_in(self._sheet.area)
+        figure = figure_in(self._sheet.area)
+        while self._sheet.make_room(figure):
+            figure = figure_in(self._sheet.area)
+        self._figure: Figure = figure
+        return figure
 
     def _lay_blocks(self, blocks: Blocks) -> None:
-        row = blocks.row
-        lanes = len(blocks.bundles) - len(row)
-        least = complex(
-            260 + SLOT * (len(row) + any(one.source is one.target for one in blocks.bundles)),
-            480 + LANE * max(0, lanes),
-        )
-        self._lay(
-            least - 100 * (len(row) > 5),
-            lambda area: BlockFigure(BlockLayout(blocks, self._wording, area), self._theme),
-        )
+        """Many blocks or detours take a larger page, and so smaller type."""
+        loops = any(one.source is one.target and one.source.is_image for one in blocks.bundles)
+        detours = max(0, len(blocks.bundles) - len(blocks.row))
+        least = complex(200 + SLOT * (len(blocks.row) + loops), 480 + LANE * detours)
+        self._lay(least, lambda area: BlockFigure(BlockLayout(blocks, self._wording, area), self._theme))
 
     def _lay_web(self, seat: Seater) -> None:
         """A few weights are all labelled, in smaller type if need be."""
-        graph = self._wording.graph
-        ticks = max(tick or 0 for _, tick in graph.nodes(data="tick"))
-        least = complex(max(0.8 * SLIDE[0], _TICK * ticks), SLIDE[1] - 40)
-        insist = len(self._wording.view.links) <= (
-            60 if self._wording.weights in ("numbers", "symbols") else 15
-        )
-        for factor in (*_ENLARGEMENTS, 1.0) if insist else (1.0,):
-            self._lay(
-                factor * least if factor == 1 else factor * max(least, self.asked, key=abs),
-                lambda area: WebFigure(Web(self._wording, seat(graph, area), area), self._theme),
-            )
-            if isinstance(self._figure, WebFigure) and not self._figure.web.unlabelled:
-                break
+        wording = self._wording
+        ticks = max(tick or 0 for _, tick in wording.graph.nodes(data="tick"))
+        least = complex(max(_LEAST_WEB.real, _TICK * ticks), _LEAST_WEB.imag)
+        on_request = wording.weights in ("numbers", "symbols")
+
+        def figure_in(area: Area) -> WebFigure:
+            return WebFigure(Web(wording, seat(wording.graph, area), area), self._theme)
+
+        figure = self._lay(least, figure_in)
+        usual = self.page
+        if figure.web.unlabelled and (on_request or len(wording.view.links) <= ALWAYS_LABELLED):
+            if any(not self._lay(factor * usual, figure_in).web.unlabelled for factor in _ENLARGEMENTS):
+                return
+            if on_request and not any(state.singles_out for state in wording.states):
+                raise too_many_weights(len(wording.weighted_links))
+            self._lay(least, figure_in)
 
     def items(self, frame: Frame) -> tuple[Item, ...]:
         return self._sheet.items(self._figure, self._state_of(frame))

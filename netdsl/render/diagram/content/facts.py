@@ -27,7 +27,13 @@ def captions(block: Block, wording: Wording) -> list[Line]:
     )
 
 
-def facts(blocks: Blocks, wording: Wording) -> dict[str, dict[Block, str]]:
+def bundle_words(bundle: Bundle, wording: Wording) -> Line:
+    if bundle.timing == "start":
+        return () if wording.bare else formula(say("start"))
+    return wording.count(bundle.count, "link")
+
+
+def facts(blocks: Blocks, wording: Wording, sizes: bool) -> dict[str, dict[Block, str]]:
     """The rows that say anything, by their headings."""
     into = {block: [bundle for bundle in blocks.bundles if bundle.target is block] for block in blocks.row}
     rows = {
@@ -40,7 +46,8 @@ def facts(blocks: Blocks, wording: Wording) -> dict[str, dict[Block, str]]:
             for block, count in blocks.parameters.items()
         },
     }
-    return {heading: row for heading, row in rows.items() if any(row.values())}
+    wanted = rows if sizes else (say("stride"), say("padding"))
+    return {heading: rows[heading] for heading in wanted if any(rows[heading].values())}
 
 
 def _size(block: Block) -> str:

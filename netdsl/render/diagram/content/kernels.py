@@ -52,7 +52,7 @@ class Kernels:
 
 
 def kernels_of(bundle: Bundle, blocks: Blocks) -> Kernels | None:
-    """None where there are no weights, or too many. Those within an image are of one neuron, however large."""
+    """None where there are no weights, or too many. Within an image, one neuron's, however many."""
     source, target = bundle.source, bundle.target
     if bundle.timing == "start" or target.kind == "max":
         return None

@@ -15,17 +15,24 @@ from netdsl.style import say_parts
 _MOST_NAMED = 4
 
 
-def remarks(graph: nx.DiGraph, with_cues: bool) -> Iterator[Line]:
-    """`with_cues` also tells of the inputs that give start values, where no arrow does."""
+def remarks(graph: nx.DiGraph) -> Iterator[Line]:
     for chance, names in _holders(graph, "dropout").items():
-        yield worded(say_parts("{neurons}: dropout {chance}", neurons=names, chance=_number(chance)))
+        yield worded(say_parts("{neurons}: dropout {chance}", neurons=names, chance=_number(float(chance))))
     for start, names in _holders(graph, "start").items():
         if not isinstance(start, str):
-            yield worded(say_parts("{neurons}: start {value}", neurons=names, value=_number(start)))
-        elif with_cues:
-            yield worded(say_parts("{neurons}: start {value}", neurons=names, value=notation.name(start)))
+            yield _start(names, _number(start))
     for names in _holders(graph, "shared_threshold").values():
         yield worded(say_parts("{neurons}: shared threshold", neurons=names))
+
+
+def cue_remarks(graph: nx.DiGraph) -> list[Line]:
+    """Of the inputs that give start values, for pictures that have no arrow for it."""
+    starts = _holders(graph, "start").items()
+    return [_start(names, notation.name(start)) for start, names in starts if isinstance(start, str)]
+
+
+def _start(neurons: Line, value: Line) -> Line:
+    return worded(say_parts("{neurons}: start {value}", neurons=neurons, value=value))
 
 
 def _number(value: float) -> Line:

@@ -75,7 +75,7 @@ class BlockFigure:
                 yield entry(wording.name(name), notes)
 
     def _thresholds(self, block: Block, state: FrameState) -> Iterator[Line]:
-        """One for the block if they are alike; else for each plane; else for each neuron, or the active ones."""
+        """One for the block if they are alike, else one a plane, else one a neuron."""
         wording = self.wording
         lines = {name: wording.telling_parameter(state, name) for name in block.members}
         if len(set(lines.values())) == 1:
@@ -117,7 +117,7 @@ class BlockFigure:
             lines, colour = [] if self.wording.bare else self._kernel_captions(part, state), self.theme.muted
         for line, size, down in zip(lines, (20, SMALLEST_TEXT), (12, 35), strict=False):
             for row in wrapped(line, room - 8, size, "sans", 1):
-                yield Text((x, self.layout.area.top + down), row, size, colour, role="heading")
+                yield Text((x, self.layout.heading_top + down), row, size, colour, role="heading")
 
     def _kernel_captions(self, kernels: Kernels, state: FrameState) -> list[Line]:
         if kernels.of_marked:

@@ -6,6 +6,7 @@ from itertools import groupby
 import numpy as np
 
 from netdsl.render.diagram.content.blocks import Block, Bundle
+from netdsl.render.diagram.content.facts import bundle_words
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.kernels import Kernels
 from netdsl.render.diagram.draw import marks
@@ -23,10 +24,8 @@ from netdsl.render.diagram.layout.geometry import (
 )
 from netdsl.render.diagram.layout.places import Spot
 from netdsl.render.diagram.layout.planes import around
-from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Curve, Item, Line, Text
 from netdsl.render.theme import Theme
-from netdsl.style import say
 
 _PORTS = 5  # on the side of an image
 _HEAD = 15.0
@@ -80,7 +79,10 @@ class BundleDrawing:
         return self.blocks.marked(bundle.target, self.state) is not None
 
     def _mark(self, spot: Spot, role: str) -> Item:
-        return square(spot, None, self.theme.accent, 4 if self.layout.has_numbers else 2.6, role)
+        """A cell that shows no value is filled."""
+        is_blank = role == "halo" and not (self.layout.has_numbers or self.state.frame.outputs)
+        fill = self.theme.accent if is_blank else None
+        return square(spot, fill, self.theme.accent, 4 if self.layout.has_numbers else 2.6, role)
 
     def _patches(self, bundle: Bundle) -> list[Spot]:
         """What the marked target sees of each plane, by its links; of a stack, only of the foremost."""
@@ -195,10 +197,7 @@ class BundleDrawing:
             yield from marks.delay(at, (on - at) / abs(on - at), colour)
 
     def _words(self, bundle: Bundle) -> Line:
-        wording = self.layout.wording
-        if bundle.timing == "start":
-            return () if wording.bare else formula(say("start"))
-        return wording.count(bundle.count, "link")
+        return bundle_words(bundle, self.layout.wording)
 
     def _start(self, bundle: Bundle) -> Iterator[Item]:
         left, right = self.layout.bounds[bundle.source], self.layout.bounds[bundle.target]

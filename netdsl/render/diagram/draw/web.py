@@ -1,8 +1,11 @@
 """Drawing a web: circles, and links that may run both ways, be delayed, or return to their own neuron."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from netdsl.render import notation
 from netdsl.render.diagram.content.frame import FrameState
+from netdsl.render.diagram.content.remarks import cue_remarks
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.draw.footer import entry
@@ -12,7 +15,7 @@ from netdsl.render.diagram.layout.footer import Key, dropout_keys, firing_keys, 
 from netdsl.render.diagram.layout.geometry import leaving, point, points, reaching
 from netdsl.render.diagram.layout.routes import ARROWHEAD
 from netdsl.render.diagram.layout.typeset import extent
-from netdsl.render.diagram.layout.web import Web
+from netdsl.render.diagram.layout.web import CAPTION, Web
 from netdsl.render.notation import formula, variable
 from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
 from netdsl.render.theme import Theme
@@ -25,9 +28,11 @@ class WebFigure:
 
     def keys(self) -> Iterator[Key]:
         web, wording, theme = self.web, self.wording, self.theme
-        yield from meaning_keys(
-            {wording.meaning(state, link) for state in wording.states for link in web.links}, theme
-        )
+        meanings = {wording.meaning(state, link) for state in wording.states for link in web.links}
+        for meaning in sorted(meanings, reverse=True):
+            number = web.sign_weights.get(meaning) if web.unlabelled else None
+            for key in meaning_keys([meaning], theme):
+                yield replace(key, words=key.line + formula(": ") + number) if number else key
         if any(link.is_two_way for link in web.links):
             yield (
                 Key(say("two-way"), "two-way", theme.link, 1.6)
@@ -42,7 +47,7 @@ class WebFigure:
             yield Key(say("start value"), "arrow", theme.input, 2)
         if web.seating.panels:
             yield Key(say("the same weights at every tick"))
-        if web.unlabelled and wording.weights is None:
+        if web.unlabelled and wording.weights is None and not web.sign_weights:
             yield Key(say("numbers left out"))
         yield from sharing_keys(wording, web.labels)
         yield from firing_keys(wording, theme)
@@ -50,6 +55,10 @@ class WebFigure:
 
     def footnotes(self, state: FrameState) -> Iterator[Line]:
         web, wording = self.web, self.wording
+        if not wording.bare and not web.starts and not web.seating.panels:
+            yield from cue_remarks(wording.graph)
+        if common := web.common_parameter(state):
+            yield common
         for name in web.spots:
             if name not in web.tags and (rows := web.beside(state, name)):
                 yield entry(wording.name(name), rows)
@@ -66,6 +75,8 @@ class WebFigure:
             yield marks.ground(panel, theme)
             at, line = panel.centre - 1j * (panel.half.imag - 18), variable("t") + formula(f" = {tick}")
             yield Text(point(at), line, 18, theme.ink, "serif", role="caption")
+        for group, at in web.seating.captions.items():
+            yield Text(point(at), notation.name(group), CAPTION, theme.ink, "serif", role="caption")
         links = [link for wanted in PAINTING_ORDER for link in web.links if state.emphasis(link) == wanted]
         strokes = {link: stroke_of(link, state, self.wording, link in web.labels, theme) for link in links}
         for link in links:

@@ -1,11 +1,13 @@
 """Laying blocks out in a row: with a number in every cell if they all fit, else as pictures."""
 
 import math
+from functools import cached_property
 from itertools import accumulate
 
+from netdsl.network.windows import Planes
 from netdsl.render.diagram.content.blocks import Block, Blocks, Bundle
 from netdsl.render.diagram.content.elision import some_of
-from netdsl.render.diagram.content.facts import facts
+from netdsl.render.diagram.content.facts import bundle_words, facts
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.kernels import Entry, Kernels, kernels_of
 from netdsl.render.diagram.content.view import Pair
@@ -25,30 +27,33 @@ _EDGE = 16.0
 _GAP = 44.0  # the least, beside an image
 _WIDEST_GAP = 130.0
 _MOST_PLANES = 16
+_MOST_CIRCLES = 16
 _MOST_NUMBERS = 36  # in one plane
 _MOST_STATES = 16  # in a plane that settles, which says more as a picture
-_CIRCLE, _PITCH = 30.0, 27.0  # the largest radius, and the least distance between centres
+_CIRCLE, _PITCH = 30.0, 23.0  # the largest radius, and the least distance between centres
 Part = Block | Kernels
 
 
 class BlockLayout:
     def __init__(self, blocks: Blocks, wording: Wording, area: Area) -> None:
         self.blocks, self.wording, self.area, self.states = blocks, wording, area, wording.states
-        self.facts = {} if wording.bare else facts(blocks, wording)
         self._sort_bundles()
         self.top = area.top + _CAPTIONS + (LOOP_ROOM if self.loops else 0)
-        self.bottom = area.bottom - FACT_ROW * len(self.facts) - 14 - LANE * len(self.detours)
-        self.left = _EDGE + extent(list(map(formula, self.facts)), SMALLEST_TEXT, "sans").real
-        self.shown = {block: self._shown(block) for block in blocks.row if not block.is_image}
+        self.has_numbers = True
         every = [found for bundle in self.direct + self.loops if (found := kernels_of(bundle, blocks))]
         every = [] if wording.weights == "none" else [one for one in every if self._says_something(one)]
         self._digits(every)
         self.tilings: dict[Part, Tiling] = {}
-        options = every, [one for one in every if one.window]
-        self.has_numbers = any(self._fit_numbers(kernels) for kernels in options)
-        if not self.has_numbers:
+        if not (self._fit_numbers(every) or self._fit_numbers([one for one in every if one.window])):
             self._fit_pictures([one for one in every if one.bundle in self.loops])
         self._spread()
+
+    def _begin(self, kernels: list[Kernels], has_numbers: bool) -> None:
+        """With numbers, sizes are plain to see, and the table keeps only what is not."""
+        self.has_numbers, self.parts, self.tilings = has_numbers, self._parts(kernels), {}
+        self.facts = {} if self.wording.bare else facts(self.blocks, self.wording, sizes=not has_numbers)
+        self.bottom = self.area.bottom - FACT_ROW * len(self.facts) - 12 - LANE * len(self.detours)
+        self.shown = {block: self._shown(block) for block in self.blocks.row if not block.is_image}
 
     def _sort_bundles(self) -> None:
         """One may run straight to the next block, and one loop over each; the others go round below."""
@@ -68,11 +73,11 @@ class BlockLayout:
 
     def _shown(self, block: Block) -> list[str | None]:
         """None stands for a run that is left out."""
-        names, rows = list(block.members), max(3, int((self.bottom - self.top) // _PITCH))
-        if len(names) <= rows:
+        names, rows = list(block.members), max(5, int((self.bottom - self.top) // _PITCH))
+        if len(names) <= min(rows, _MOST_CIRCLES):
             return list(names)
         keep = {name for state in self.states for name in (*state.haloed, state.answer) if name}
-        kept = some_of(names, min(rows, 9), keep, {})
+        kept = some_of(names, min(rows - 2, 9), keep, {})
         return [
             name if name in kept else None
             for name, before in zip(names, [None, *names], strict=False)
@@ -102,7 +107,6 @@ class BlockLayout:
         }
 
     def _weights(self, kernels: Kernels) -> list[float]:
-        self.has_numbers = True
         pairs = ((state, own[0]) for state in self.states for own in self.entries(kernels, state).values())
         return [weight for state, pair in pairs if (weight := state.weight(pair)) is not None]
 
@@ -185,11 +189,27 @@ class BlockLayout:
 
     def _slot(self, part: Part) -> float:
         """With its share of the gaps."""
-        return max(SLOT, self._width(part) + _GAP)
+        return max(SLOT, self._width(part) + self._gap)
+
+    @cached_property
+    def _gap(self) -> float:
+        """Wide enough for the word on an arrow."""
+        starts = [bundle_words(one, self.wording) for one in self.direct if one.timing == "start"]
+        return max(_GAP, extent(starts, SMALLEST_TEXT, "sans").real + 26)
+
+    @property
+    def _left(self) -> float:
+        """The table's headings may stand under a wide first block."""
+        first = self.parts[0]
+        slot = self._slot(first) if first in self.tilings or first in self.shown else SLOT
+        headings = extent(list(map(formula, self.facts)), SMALLEST_TEXT, "sans").real
+        return max(0.0, _EDGE + headings + (SLOT - slot) / 2) if self.facts else 0.0
 
     @property
     def _room(self) -> float:
-        return self.area.width - self.left - max(_EDGE, sum(self.side_widths) - 20)
+        last = self.blocks.row[-1]
+        side = self.radius(last) + 12 + sum(self.side_widths) - SLOT / 2 if last in self.shown else 0.0
+        return self.area.width - self._left - max(0.0, side)
 
     def _fit_numbers(self, kernels: list[Kernels]) -> bool:
         images = [block for block in self.blocks.row if block.is_image]
@@ -198,7 +218,7 @@ class BlockLayout:
             block.shape[1] * block.shape[2] > most or block.shape[0] > 4 for block in images
         ):
             return False
-        self.has_numbers, self.parts = True, self._parts(kernels)
+        self._begin(kernels, has_numbers=True)
         texts: dict[Part, list[Line]] = {
             block: [self.cell_text(state, name) for state in self.states for name in block.members]
             for block in images
@@ -227,18 +247,24 @@ class BlockLayout:
 
     def _fit_pictures(self, kernels: list[Kernels]) -> None:
         """Larger planes get more of the width, though less than in proportion."""
-        self.has_numbers, self.parts, self.tilings = False, self._parts(kernels), {}
+        self._begin(kernels, has_numbers=False)
         self.text_size = SMALLEST_TEXT
         shapes = {part: part.shape[-3:] for part in self.parts if part not in self.shown}
         has_values = any(state.frame.outputs or state.singles_out for state in self.states)
+        for _ in range(2):  # the first block's width bears on the room
+            self._share_width(shapes, has_values)
+
+    def _share_width(self, shapes: dict[Part, Planes], has_values: bool) -> None:
         shares = {part: math.sqrt(shape[2]) * (1.25 if shape[0] > 1 else 1) for part, shape in shapes.items()}
         free = self._room - SLOT * (len(self.parts) - len(shapes))
         while shares:
             part = min(shares, key=shares.__getitem__)
             slot = max(SLOT, free * shares[part] / sum(shares.values()))
+            slot = min(slot, max(SLOT, free - SLOT * (len(shares) - 1)))
             planes = self._planes(part) if isinstance(part, Block) else [0]
             fit = fitted_tiles if has_values or len(planes) == 1 else fitted_stack
-            self.tilings[part] = fit(planes, shapes[part], complex(slot - _GAP, self.bottom - self.top - 12))
+            room = complex(slot - self._gap, self.bottom - self.top - 12)
+            self.tilings[part] = fit(planes, shapes[part], room)
             free -= self._slot(part)
             del shares[part]
 
@@ -246,7 +272,7 @@ class BlockLayout:
         slots = [self._slot(part) for part in self.parts]
         spare = self._room - sum(slots)
         more = min(spare / max(1, len(slots) - 1), _WIDEST_GAP - _GAP)
-        start = self.left + (spare - more * (len(slots) - 1)) / 2
+        start = self._left + (spare - more * (len(slots) - 1)) / 2
         starts = accumulate((slot + more for slot in slots), initial=start)
         middle = (self.top + self.bottom) / 2
         self.slots = {
@@ -268,6 +294,12 @@ class BlockLayout:
             self.bounds[block] = Spot(
                 complex(x, middle), complex(radius, (len(names) - 1) / 2 * pitch + radius)
             )
+
+    @property
+    def heading_top(self) -> float:
+        """The captions keep close to the tallest block."""
+        highest = min((spot.centre - spot.half).imag for spot in self.bounds.values())
+        return self.area.top + max(0.0, highest - self.top - 12)
 
     def spot(self, name: str) -> Spot | None:
         """Its cell or circle, if that is shown."""

@@ -9,6 +9,7 @@ import numpy as np
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.layout.geometry import (
     Path,
+    Points,
     halved,
     leaving,
     polyline,
@@ -58,7 +59,7 @@ def curve(source: str, target: str, spots: Mapping[str, Spot], area: Area, oppos
     return _trimmed(best, spots[source], spots[target])
 
 
-def _is_within(line: np.ndarray, area: Area) -> bool:
+def _is_within(line: Points, area: Area) -> bool:
     return bool(
         (
             (line.real > 4)

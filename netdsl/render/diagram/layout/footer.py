@@ -10,7 +10,7 @@ from netdsl.arithmetic.symbols import in_index_order, notated
 from netdsl.data.scaling import is_scaled
 from netdsl.render import fonts
 from netdsl.render.diagram.content.frame import Frame
-from netdsl.render.diagram.content.remarks import remarks
+from netdsl.render.diagram.content.remarks import cue_remarks, remarks
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.content.wording import LETTERS, Wording
 from netdsl.render.diagram.layout.arrangement import Arrangement
@@ -99,9 +99,8 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
 def network_keys(wording: Wording) -> Iterable[Key]:
     if scaled := {node["role"] for node in wording.graph.nodes.values() if is_scaled(node)}:
         yield Key(say(_SCALED[tuple(sorted(scaled))]))
-    yield from map(
-        Key, remarks(wording.graph.graph.get("looped", wording.graph), "looped" in wording.graph.graph)
-    )
+    looped = wording.graph.graph.get("looped")
+    yield from map(Key, [*remarks(looped), *cue_remarks(looped)] if looped else remarks(wording.graph))
 
 
 def sharing_keys(wording: Wording, labelled: Collection[Link]) -> Iterable[Key]:

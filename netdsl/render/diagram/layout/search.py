@@ -33,14 +33,18 @@ def best_layout(wording: Wording, page: complex, full: bool, theme: Theme) -> La
     if worth_trying and (layout := _labelled(wording, count, page, insist, theme)):
         return layout
     if count and asked and not singles_out:
-        raise PictureError(
-            f"{count:,} weights are too many to write on their links legibly",
-            fix="label one neuron's with --focus, or leave out --weights to see them as colour and width",
-        )
+        raise too_many_weights(count)
     lanes = lanes_for(wording.view, page.imag - 100, one_by_one=full or singles_out)
     plans = _UNLABELLED if links <= 200 else _UNLABELLED[::2]
     layouts = (Layout(wording, plan, page, lanes, theme) for plan in plans)
     return _best(map(_with_frame_labels_counted, layouts) if len(wording.states) == 1 else layouts)
+
+
+def too_many_weights(count: int) -> PictureError:
+    return PictureError(
+        f"{count:,} weights are too many to write on their links legibly",
+        fix="label one neuron's with --focus, or leave out --weights to see them as colour and width",
+    )
 
 
 def _with_frame_labels_counted(layout: Layout) -> Layout:

@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 import networkx as nx
 import numpy as np
 
-from netdsl.network.graph import layer_of, layers
+from netdsl.arrays import Floats
+from netdsl.network.graph import groups, layer_of, layers
 from netdsl.render.diagram.content.webs import looping
+from netdsl.render.diagram.layout.geometry import Points
 from netdsl.render.diagram.layout.places import Area, Spot
 
 _RADIUS = 34.0
 _LOOP_ROOM = 62.0  # beyond a rim
-_COLUMN = 150.0  # the width of a layer beside a ring
+_COLUMN = 210.0  # the width of a layer beside a ring
 _SMALL_RING = 8
 
 
@@ -21,73 +23,80 @@ class Seating:
     spots: dict[str, Spot]
     middle: complex | None = None  # of a ring, from which text and loops turn away
     panels: list[Spot] = field(default_factory=list)  # one for each tick
+    captions: dict[str, complex] = field(
+        default_factory=dict
+    )  # of groups, whose circles then hold only an index
 
 
-def _spot(centre: complex, radius: float) -> Spot:
+def circle(centre: complex, radius: float) -> Spot:
     return Spot(complex(centre), complex(radius, radius), radius)
 
 
 def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
     """An input that serves one neuron of the ring stands just outside it; other layers, left and right."""
     ring, layer = looping(graph), layer_of(graph)
-    moons = _moons(graph, ring)
+    planets = moons(graph, ring)
     first = min(layer[name] for name in ring)
     fed = set(ring).union(*(nx.descendants(graph, name) for name in ring))
-    others = [[name for name in names if name not in ring and name not in moons] for names in layers(graph)]
+    others = [[name for name in names if name not in ring and name not in planets] for names in layers(graph)]
     before = [own for names in others if (own := [name for name in names if name not in fed])]
     after = [own for names in others[first:] if (own := [name for name in names if name in fed])]
-    left, right = _COLUMN * len(before), area.width - _COLUMN * len(after)
+    step = min(_COLUMN, 0.55 * area.width / max(1, len(before) + len(after)))
+    left, right = step * len(before), area.width - step * len(after)
     small = len(ring) <= _SMALL_RING
     radius = _RADIUS if len(ring) <= 6 else 30.0 if small else 22.0
     moon, orbit = (28.0, radius + 76) if small else (11.0, radius + 34)
     loops = nx.number_of_selfloops(graph)
-    margin = max(radius + 12, radius + _LOOP_ROOM if loops else 0, orbit + moon if moons else 0)
-    turns = _turns(len(ring))
+    margin = max(radius + 12, radius + _LOOP_ROOM if loops else 0, orbit + moon if planets else 0)
+    halves = [group.members for group in groups(ring).values()]
+    facing = len(halves) == 2 and len(halves[0]) == len(halves[1]) > 1
+    ring = [*halves[0][::-1], *halves[1]] if facing else ring
+    turns = _turns(len(ring), facing)
     middle = complex((left + right) / 2, (area.top + area.bottom) / 2)
     rise = area.height / 2 - (radius + 12 if small and not loops else margin)
     half = complex(min((right - left) / 2 - margin - 30, (1.3 + 0.1 * len(ring)) * rise), rise)
     centres = middle + (_stretched(turns, half) if small else _evenly(len(ring), half))
-    spots = {name: _spot(centre, radius) for name, centre in zip(ring, centres, strict=True)}
-    for name, planet in moons.items():
+    spots = {name: circle(centre, radius) for name, centre in zip(ring, centres, strict=True)}
+    for name, planet in planets.items():
         way = spots[planet].centre - middle
         way = (1 if way.real > 1 else -1) if small else way / abs(way)
-        spots[name] = _spot(spots[planet].centre + way * orbit, moon)
+        spots[name] = circle(spots[planet].centre + way * orbit, moon)
     for index, names in enumerate(before):
-        spots |= _column(names, (index + 0.5) * _COLUMN, area, radius)
+        spots |= _column(names, (index + 0.35) * step, area, radius)
     for index, names in enumerate(after):
-        spots |= _column(names, right + (index + 0.5) * _COLUMN, area, radius)
+        spots |= _column(names, right + (index + 0.6) * step, area, radius)
     return Seating(spots, middle)
 
 
-def _moons(graph: nx.DiGraph, ring: list[str]) -> dict[str, str]:
+def moons(graph: nx.DiGraph, ring: list[str]) -> dict[str, str]:
     """For such an input, its neuron. There are none if a neuron would have two."""
     served = {name: set(graph.succ[name]) for name, role in graph.nodes(data="role") if role == "input"}
     for name, start in graph.nodes(data="start"):
         served.get(start, set()).add(name)
-    moons = {name: min(own) for name, own in served.items() if len(own) == 1 and min(own) in ring}
+    planets = {name: min(own) for name, own in served.items() if len(own) == 1 and min(own) in ring}
     if len(ring) <= _SMALL_RING:  # a weight needs more room for its label
-        moons = {name: planet for name, planet in moons.items() if not graph.succ[name]}
-    return moons if len(set(moons.values())) == len(moons) else {}
+        planets = {name: planet for name, planet in planets.items() if not graph.succ[name]}
+    return planets if len(set(planets.values())) == len(planets) else {}
 
 
-def _turns(count: int) -> np.ndarray:
-    """Clockwise: from the top, or from the upper left if the count is even; a pair from the left."""
-    first = -math.pi / 2 - (0 if count % 2 else math.pi / count)
+def _turns(count: int, facing: bool) -> Points:
+    """Clockwise from the top, or just left of it; for two groups that face each other, from the foot."""
+    first = math.pi / 2 + math.pi / count if facing else -math.pi / 2 - (0 if count % 2 else math.pi / count)
     return np.exp(1j * (first + 2 * math.pi * np.arange(count) / count))
 
 
-def _stretched(turns: np.ndarray, half: complex) -> np.ndarray:
+def _stretched(turns: Points, half: complex) -> Points:
     """So that the polygon fills the room."""
 
-    def filling(values: np.ndarray) -> np.ndarray:
+    def filling(values: Floats) -> Floats:
         reach = np.ptp(values) / 2
         return (values - values.min()) / reach - 1 if reach > 1e-9 else 0 * values
 
     return filling(turns.real) * half.real + 1j * filling(turns.imag) * half.imag
 
 
-def _evenly(count: int, half: complex) -> np.ndarray:
-    """At equal distances round an ellipse, clockwise from its foot, so that two groups face each other."""
+def _evenly(count: int, half: complex) -> Points:
+    """At equal distances round an ellipse, clockwise from its foot."""
     angles = np.linspace(0, 2 * math.pi, 721) + math.pi / 2
     outline = half.real * np.cos(angles) + 1j * half.imag * np.sin(angles)
     lengths = np.append(0, np.cumsum(abs(np.diff(outline))))
@@ -98,7 +107,7 @@ def _column(names: list[str], x: float, area: Area, radius: float) -> dict[str, 
     pitch = min(area.height / len(names), 230)
     middle = (area.top + area.bottom) / 2
     return {
-        name: _spot(complex(x, middle + (row - (len(names) - 1) / 2) * pitch), min(radius, 0.42 * pitch))
+        name: circle(complex(x, middle + (row - (len(names) - 1) / 2) * pitch), min(radius, 0.42 * pitch))
         for row, name in enumerate(names)
     }
 
@@ -114,7 +123,7 @@ def in_layers(graph: nx.DiGraph, area: Area) -> Seating:
 
 
 def tick_by_tick(graph: nx.DiGraph, area: Area) -> Seating:
-    """Time runs to the right and layers upwards. A layer's neurons stand on a slant, each at its own height."""
+    """Time runs to the right and layers upwards. A layer stands on a slant, each neuron at its own height."""
     nodes = graph.nodes
     ticks = max(tick for _, tick in nodes(data="tick"))
     rows = sorted((name for name in graph if nodes[name]["tick"] == 1), key=lambda n: -nodes[n]["layer"])
@@ -130,7 +139,7 @@ def tick_by_tick(graph: nx.DiGraph, area: Area) -> Seating:
         slant = (layer.index(name) / (len(layer) - 1) - 0.5) * 0.42 * width if is_layered and layer[1:] else 0
         reach = max(reach, abs(slant))
         for tick, x in enumerate(xs, 1):
-            spots[f"{nodes[name]['of']}@{tick}"] = _spot(
+            spots[f"{nodes[name]['of']}@{tick}"] = circle(
                 complex(x + slant, top + (row + 0.5) * pitch), radius
             )
     half = complex(min(width / 2 - 5, max(48, reach + radius + 14)), area.height / 2)

@@ -1,10 +1,12 @@
 """Laying out a web: the links of circles that are seated, their labels, and the text at each circle."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
-from netdsl.render import fonts
+from netdsl.network.graph import split_name
+from netdsl.render import fonts, notation
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.content.wording import DENSE, Wording, at_tick
@@ -14,12 +16,15 @@ from netdsl.render.diagram.layout.labels import UP, Tag, place_along, place_tag
 from netdsl.render.diagram.layout.page import MOST_LABELS
 from netdsl.render.diagram.layout.places import HALO, Area
 from netdsl.render.diagram.layout.routes import ARROWHEAD
+from netdsl.render.diagram.layout.search import ALWAYS_LABELLED
 from netdsl.render.diagram.layout.seating import Seating
 from netdsl.render.diagram.layout.typeset import extent, label_size, largest, wrapped
 from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Line
 
 _SPLIT_RADIUS = 28.0  # holds a name over a value
+CAPTION = 22.0
+_FEW_NEURONS = 6
 _TAG_WIDTH = 150.0
 _DELAY_MARK = 18.0  # from the start of its link
 
@@ -57,6 +62,8 @@ class Web:
         obstacles.boxes += [
             (panel.centre - 1j * (panel.half.imag - 18), 40 + 12j) for panel in self.seating.panels
         ]
+        for group, at in self.seating.captions.items():
+            obstacles.boxes.append((at, extent([notation.name(group)], CAPTION, "serif") / 2))
         obstacles.lines |= {name: route.line for name, route in self.starts.items()}
         for link, route in self.routes.items():
             obstacles.lines[link] = route.line
@@ -83,6 +90,18 @@ class Web:
         }
         return {link: size for link, size in sizes.items() if size}
 
+    @cached_property
+    def sign_weights(self) -> dict[str, Line]:
+        """If all positive weights are alike and all negative ones too, a legend can give their numbers."""
+        wording = self.wording
+        found = {
+            (wording.meaning(state, link), self.label(state, link))
+            for state in wording.states
+            for link in self.links
+        }
+        by_sign: dict[str, Line] = dict(found)
+        return by_sign if len(by_sign) == len(found) and set(by_sign) <= {"positive", "negative"} else {}
+
     def _place_labels(self) -> dict[Link, complex]:
         """All or none. Over several ticks, it is enough that each weight has its label at one of them."""
         sizes, nodes = self._sizes(self.links, self.wording.states), self.wording.graph.nodes
@@ -98,7 +117,8 @@ class Web:
                 for a, b in ends
             }
 
-        labels = place_along(sizes, self.routes, self.obstacles) if len(sizes) <= 2 * MOST_LABELS else {}
+        most = 2 * MOST_LABELS if self.wording.weights or not self.sign_weights else ALWAYS_LABELLED
+        labels = place_along(sizes, self.routes, self.obstacles) if len(sizes) <= most else {}
         self.unlabelled = len(weights(sizes) - weights(labels))
         labels = {} if self.unlabelled else labels
         self.obstacles.boxes += [(at, sizes[link] / 2) for link, at in labels.items()]
@@ -119,6 +139,8 @@ class Web:
         """Its name, over its value; as much of that as fits."""
         radius = self.spots[name].radius
         lines = [self.wording.name(name), self.wording.value(state, name, short=True)]
+        if self.seating.captions and not self.wording.numbers:
+            lines[0] = formula(",".join(map(str, split_name(name)[1])))
         if (
             radius >= _SPLIT_RADIUS
             and lines[1]
@@ -146,14 +168,23 @@ class Web:
         ):
             previous = formula(" = " + wording.output_digits(state.frame.previous[name]))
             lines.append(wording.symbol("o") + at_tick(-1) + previous)
-        if (
-            wording.weights != "none"
-            and "size" not in node
-            and (self.labels or name in state.haloed or not self.unlabelled)
-        ):
+        if "size" not in node and self.has_own_parameter(state, name):
             lines.append(wording.telling_parameter(state, name))
         rows = [row for line in lines for row in wrapped(line, _TAG_WIDTH, SMALLEST_TEXT, "serif", 3)]
         return rows + wording.notes(state, name)
+
+    def common_parameter(self, state: FrameState) -> Line:
+        """Where many neurons all have the same threshold, it is written once."""
+        wording = self.wording
+        names = [name for name in self.spots if wording.kind(name)]
+        if len(names) <= _FEW_NEURONS or wording.weights == "none" or self.seating.panels:
+            return ()
+        first, *others = {wording.telling_parameter(state, name) for name in names}
+        return () if others else first
+
+    def has_own_parameter(self, state: FrameState, name: str) -> bool:
+        shown = not self.unlabelled or self.sign_weights or name in state.haloed
+        return bool(shown) and self.wording.weights != "none" and not self.common_parameter(state)
 
     def _place_tags(self) -> dict[str, Tag]:
         tags, middle = {}, self.seating.middle
