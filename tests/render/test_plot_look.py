@@ -34,6 +34,13 @@ CASES = [
     ("confusion", "letters", {}),
     ("accuracy", "iris", {"learn": "rprop: epochs 30"}),
     ("predicted", "overfitting", {"learn": "rprop: epochs 30"}),
+    ("tree", "robots", {}),
+    ("tree", "encoder", {}),
+    ("codes", "xor-hidden", {}),
+    ("codes", "iris", {"learn": "rprop: epochs 5"}),
+    ("similarity", "encoder", {}),
+    ("similarity", "iris", {"learn": "rprop: epochs 5"}),
+    ("gradients", "xor-hidden", {"learn": "rprop: epochs 20"}),
 ]
 AWKWARD = r"_$x$ \alpha <b>&%"
 

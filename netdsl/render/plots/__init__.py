@@ -2,8 +2,11 @@
 
 making, request                         the entry points; the kinds of plot, and the models that each suits
 runs, recording, timeline               the network in training, its errors, and the moments of a film
-measures, terrain                       the numbers that are drawn
-style, panels, lettering, fallback      the parts that plots share
+measures, terrain, inside, slopes,      the numbers that are drawn
+    ticks, cues, windows
+style, panels, lettering, placing,      the parts that plots share
+    fallback, wording
+kernels, matrix                         two views of `weights`
 error, boundary, fit, and so on         one for each kind
 """
 

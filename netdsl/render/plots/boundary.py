@@ -129,7 +129,8 @@ class _Plane:
         if run.judge:
             return run.judge.low[column], run.judge.high[column]
         targets = [one.targets[:, column] for one in run.sets().values() if one.targets is not None]
-        return padded(np.concatenate(targets), 0) if targets else (self.kind.low, 1.0)
+        known = np.concatenate([[], *(own[~np.isnan(own)] for own in targets)])
+        return padded(known, 0) if known.size else (self.kind.low, 1.0)
 
     def draw_regions(self, outlined: bool) -> None:
         look, outputs = self.look, outputs_over(self.run, self.box)[..., self.columns]
@@ -187,6 +188,9 @@ class _Plane:
         size = dot_size(sum(len(some(len(patterns))) for patterns in sets.values()))
         for name, whole in sets.items():
             patterns, fill = whole.take(some(len(whole))), order.get(name, 0)
+            if patterns.targets is not None and (lacks := np.isnan(patterns.targets[:, self.columns])).any():
+                self.axes.plot(*patterns.inputs[lacks.any(axis=1)].T, **dot(look, ink, 0, fill, size * 0.7))
+                patterns = patterns.take(np.flatnonzero(~lacks.any(axis=1)))
             if (classes := self._classes_of(patterns)) is not None:
                 for n in np.unique(classes):
                     self.axes.plot(*patterns.inputs[classes == n].T, **self._dot(n, fill, size))
@@ -233,7 +237,8 @@ def _first_layer(run: Run) -> list[str]:
     circuit = run.states[0].circuit
     if any(node.get("scale") == "length" for node in circuit.nodes[:2]):
         return []
-    return [circuit.names[n] for n in np.unique(circuit.target[circuit.layer[circuit.target] == 1])]
+    first = circuit.target[circuit.layer[circuit.target] == 1]
+    return [circuit.names[n] for n in np.setdiff1d(first, circuit.target[circuit.delayed])]
 
 
 def _with_lines(run: Run) -> list[str]:

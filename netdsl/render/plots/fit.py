@@ -91,6 +91,7 @@ def _heights(runs: Sequence[Run], x: Floats, beyond: bool) -> Span:
     if not sets:
         return padded(curve, 0.08)
     targets = np.concatenate(sets, axis=None)
+    targets = targets[~np.isnan(targets)]
     return padded(np.append(targets, np.clip(curve, *padded(targets, 1.5 if beyond else 0.25))), 0.06)
 
 
@@ -129,7 +130,7 @@ def _errors(run: Run, only: str | None, crowd: int) -> str:
     for name, patterns in list(run.sets(only).items())[: 3 if crowd == 1 else 2]:
         if crowd <= 2 and patterns.targets is not None:
             if run.scales_outputs:
-                error = np.sqrt(np.mean(np.square(run.answers(patterns.inputs) - patterns.targets)))
+                error = np.sqrt(np.nanmean(np.square(run.answers(patterns.inputs) - patterns.targets)))
             else:
                 error = run.score(name).error_per_pattern
             errors.append(f"{set_name(name)} {number_text(error, 2)}")

@@ -67,7 +67,7 @@ def plot(
 ) -> "Figure":
     """A plot of a model, of a training's result, or of a list of them side by side. A model is trained first.
 
-    In `error`, `boundary`, `fit` and `surface`, neighbours in `learn` that do the same job are
+    In the plots that compare, such as `error`, neighbours in `learn` that do the same job are
     alternatives from the same start, unless `sequence` is set. `values` override named numbers, and
     several of one stand side by side. `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
     """
@@ -102,7 +102,7 @@ def film(
     There are fewer than `frames` where the weights changed less often.
     """
     if kind not in FILMS:
-        raise UsageError(f"there is no film of `{kind}`", fix=f"choose from {listed(FILMS)}")
+        raise UsageError(f"there is no film of `{kind}`", fix=f"choose from {listed(FILMS, len(FILMS))}")
     if not isinstance(frames, int) or frames < 1:
         raise UsageError(f"a film cannot have {frames!r} frames", fix="ask for 1 or more")
     FRAMES.check(frames)
@@ -171,8 +171,9 @@ def _runs(
         for values, own in swept(study, sweep, studies)
     ]
     if len(variants) > 1 and (not KINDS[kind].compares or kind == "surface"):
+        several = [name for name, own in KINDS.items() if own.compares and name != "surface"]
         raise UsageError(
-            f"the plot `{kind}` shows one model", fix="error, accuracy, boundary and fit show several"
+            f"the plot `{kind}` shows one model", fix=f"{listed(several, len(KINDS))} show several"
         )
     for model, own, called in variants:
         check_graph(own.graph)

@@ -10,7 +10,6 @@ from netdsl.data.patterns import PatternSet
 from netdsl.data.scoring import predicted
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.speed.tiers import effort, is_big
-from netdsl.engine.translation import compile_graph
 from netdsl.errors import PictureError, UsageError, listed
 from netdsl.network.kinds import WINNER
 from netdsl.render.plots.lettering import Kept, part_of
@@ -109,8 +108,8 @@ def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
     if patterns.targets is None:
         raise PictureError(f"the set `{name}` has no classes", run.study.place, "choose another with `--set`")
     graph, counts = run.study.graph, np.zeros((len(run.classes), len(run.classes) + 1), np.int64)
-    true = predicted(patterns.targets, graph, run.judge)
-    answered = predicted(run.answers(patterns.inputs), graph, run.judge)
+    true = predicted(patterns.targets[patterns.has_target], graph, run.judge)
+    answered = predicted(run.answers_in(name)[patterns.has_target], graph, run.judge)
     np.add.at(counts, (true, answered), 1)
     return name, counts
 
@@ -141,7 +140,7 @@ class Winners:
 
     def __init__(self, run: Run, request: Request) -> None:
         self.run = run
-        circuit = compile_graph(run.study.graph)
+        circuit = run.circuit
         pool = _pool(circuit, run.neurons(request.show))
         self.neurons = np.array(pool)
         self.sources = np.unique(circuit.source[np.isin(circuit.target, self.neurons)])

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import PatchCollection
-from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
+from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_hex
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
@@ -49,6 +49,13 @@ def _share(axes: Axes) -> float:
     """Of the figure's width."""
     spec: Any = axes.get_subplotspec()
     return 1 / spec.get_topmost_subplotspec().get_gridspec().ncols
+
+
+def panel_size(figure: Plot, axes: Axes) -> tuple[float, float]:
+    """In points, with its labels and its caption."""
+    spec: Any = axes.get_subplotspec()
+    width, height = figure.points
+    return width * _share(axes), height / spec.get_topmost_subplotspec().get_gridspec().nrows
 
 
 def name_panel(
@@ -247,3 +254,28 @@ def colour_bar(axes: Axes, x: float, top: float, height: float, shades: ScalarMa
     draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, rim)
     for n in (0, 50, 100) if levels[0] == -levels[-1] else (0, 100):
         write(axes, x + 23, top + height * n / 100, number_text(0.0 if n == 50 else levels[n], 2), "left")
+
+
+def write_cells(
+    axes: Axes, look: Look, image: Floats, corner: Any, size: tuple[float, float], shades: ScalarMappable
+) -> None:
+    """Each cell's number, if all have room."""
+    cell = np.divide(size, image.shape[::-1])
+    if cell.min() < 2 * SMALL:
+        return
+    texts = {
+        (row, column): number_text(image[row, column], 2) for row, column in np.argwhere(~np.isnan(image))
+    }
+    fitting = SMALL * (cell[0] - 8) / max(map(text_width, texts.values()), default=1)
+    for (row, column), text in texts.items() if fitting >= SMALL else ():
+        ink = look.colours.ink_on(to_hex(shades.cmap(shades.norm(image[row, column]))))
+        x, y = corner + cell * (column + 0.5, row + 0.5)
+        write(
+            axes,
+            x,
+            y,
+            text,
+            va="center_baseline",
+            color=ink,
+            size=np.clip(cell.min() / 3.5, SMALL, min(fitting, 32)),
+        )

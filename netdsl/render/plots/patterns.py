@@ -2,48 +2,29 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
 
-from netdsl.arrays import Floats, Ints
-from netdsl.data.patterns import Data, PatternSet
+from netdsl.arrays import Floats
 from netdsl.data.scoring import predicted
-from netdsl.experiments.lesion import input_noise, meaning_of
+from netdsl.engine.trace import Settled, settlings
 from netdsl.network.graph import groups
-from netdsl.render.plots.lettering import (
-    SMALL,
-    Kept,
-    about_set,
-    kept,
-    part_of,
-    shortened,
-    text_width,
-    unnamed,
-    wrapped,
-)
+from netdsl.render.plots.cues import Cues, cues_of
+from netdsl.render.plots.lettering import SMALL, Kept, kept, part_of, shortened, text_width, unnamed, wrapped
 from netdsl.render.plots.measures import padded
 from netdsl.render.plots.panels import LINE, Style, board, draw_tiles, inked_shades, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import LABEL, Plot
-from netdsl.render.plots.wording import (
-    in_percent,
-    set_phrase,
-)
 from netdsl.render.theme import Look
-from netdsl.seeds import stream
-from netdsl.studies.running import Runner
-from netdsl.style import (
-    phrase,
-    say,
-)
+from netdsl.style import decimal, phrase, say, say_as
 
 _MOST_HIDDEN = 3
-_MOST_IMAGES, _MOST_ROWS = 10, 20
+_MOST_IMAGES, _MOST_ROWS, _MOST_WITH_PLANES = 10, 20, 4
+_MOST_GRIDS = 3  # of one layer, that get a row each
 _NAME = 130.0  # points for the name of a layer or a pattern
-_Answer = tuple[str, bool]  # a class, and whether it is wrong
+_Answer = tuple[str, bool]  # such as a class, and whether it is wrong
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,121 +32,133 @@ class LayerActivity:
     name: str
     neurons: Sequence[str]
     values: Floats  # a row per pattern
-    grid: tuple[int, ...] | None
+    grid: tuple[int, ...] | None  # rows and columns, after the number of planes if it has any
     shades: ScalarMappable
 
 
-def _shown_rows(patterns: PatternSet, most: int, repeated: bool) -> Ints:
-    """As many of each class; a few patterns are `repeated`, each time to get other noise."""
-    if len(patterns) <= most:
-        return np.arange(len(patterns)).repeat(most // len(patterns) if repeated else 1)
-    if patterns.classes is None:
-        return np.arange(most)
-    labels = np.unique(patterns.classes, return_inverse=True)[1]
-    turns = zip_longest(*(np.flatnonzero(labels == n)[:most] for n in range(min(most, labels.max() + 1))))
-    rows = np.array([row for turn in turns for row in turn if row is not None][:most])
-    return rows[np.argsort(labels[rows], kind="stable")]
+def _grid_of(neurons: Sequence[str]) -> tuple[int, ...] | None:
+    """Their shape, if they are all of one grid, or whole planes of one group."""
+    (group, *others), count = groups(neurons).values(), len(neurons)
+    if others or len(group.shape) < 2 or count % np.prod(group.shape[-2:]):
+        return None
+    return (
+        group.shape if len(group.shape) == 2 else (count // int(np.prod(group.shape[1:])), *group.shape[1:])
+    )
 
 
-def _with_noise(run: Run, patterns: PatternSet, level: float) -> tuple[Floats, str]:
-    """The inputs with the noise of a lesion, in the network's units, and what was done to them."""
-    runner = Runner(run.result.model if run.result else run.study)
-    damage = input_noise(runner, Data(run.sets() | {"": patterns}), "", [level])
-    _, noisy = next(damage.inflict(stream(run.study.seed, "noise")))
-    return noisy.inputs, f"{meaning_of('noise', flips=damage.flips)}: {in_percent(f'{100 * level:g}')}"
+def _grids_among(neurons: Sequence[str]) -> list[Sequence[str]]:
+    return [group.members for group in groups(neurons).values() if _grid_of(group.members)]
 
 
-def _layer_activities(
-    look: Look, run: Run, usual: Floats, inputs: dict[str, Floats], asked: list[str]
-) -> list[LayerActivity]:
-    """The last of `inputs` is what the network sees; `usual` ones give their shades."""
-    circuit, colours, graph = run.state.circuit, look.colours, run.study.graph
+def _apart(neurons: Sequence[str]) -> list[Sequence[str]]:
+    """A layer of a few grids is shown grid by grid."""
+    grids = _grids_among(neurons)
+    return grids if len(grids) == len(groups(neurons)) <= _MOST_GRIDS else [neurons]
+
+
+def _hidden_layers(run: Run, asked: list[str]) -> list[list[str]]:
+    circuit, graph = run.circuit, run.study.graph
+    wanted = set(asked or graph)
+    hidden = [name for name in circuit.names if name in wanted and graph.nodes[name]["role"] == "hidden"]
+    depths = circuit.layer[circuit.numbers(hidden)]
+    layers = [[hidden[n] for n in np.flatnonzero(depths == depth)] for depth in np.unique(depths)]
+    return layers[: _MOST_HIDDEN + any(_has_planes(layer) for layer in layers)]
+
+
+def _has_planes(neurons: Sequence[str]) -> bool:
+    return any(len(_grid_of(part) or ()) == 3 for part in _apart(neurons))
+
+
+def _layer_activities(look: Look, run: Run, cues: Cues, hidden: list[list[str]]) -> list[LayerActivity]:
+    circuit, colours = run.state.circuit, look.colours
 
     def layer(
         name: str, neurons: Sequence[str], values: Floats, ends: tuple[float, float], role: str
     ) -> LayerActivity:
-        shapes = [group.shape for group in groups(neurons).values()]
-        is_grid = len(shapes) == 1 and len(shapes[0]) == 2 and np.prod(shapes[0]) == len(neurons)
         ink = colours.ink if look.theme == "print" else colours.shade(getattr(colours, role), 0.3)
         if captions := run.words("caption", neurons):
             name = name if name == say("with noise") else Kept(", ".join(captions))
-        return LayerActivity(
-            name, neurons, values, shapes[0] if is_grid else None, inked_shades(look, *ends, ink)
-        )
+        return LayerActivity(name, neurons, values, _grid_of(neurons), inked_shades(look, *ends, ink))
 
-    def ends(neurons: Sequence[str], values: Floats) -> tuple[float, float]:
+    def ends(neurons: Sequence[str], values: Floats, is_scaled: bool = False) -> tuple[float, float]:
         reaches = np.array([run.kind(name).reach for name in neurons])
-        bounded = np.isfinite(reaches).all() and not (neurons is run.outputs and run.scales_outputs)
-        return padded(reaches if bounded else values, 0)
+        return padded(reaches if np.isfinite(reaches).all() and not is_scaled else values, 0)
 
-    shown = run.grid.members if run.grid else run.inputs
-    columns, (*_, seen) = circuit.numbers(shown), inputs.values()
-    views = [
-        (run.scaling.raw_inputs(rows) if run.grid else rows)[:, columns] for rows in (usual, *inputs.values())
-    ]
-    layers = [
-        layer(name, shown, view, padded(views[0], 0), "input")
-        for name, view in zip(inputs, views[1:], strict=True)
-    ]
-    hidden = [name for name in asked or circuit.names if graph.nodes[name]["role"] == "hidden"]
-    depths = np.unique(circuit.layer[circuit.numbers(hidden)])[:_MOST_HIDDEN]
-    for number, depth in enumerate(depths, 1):
-        neurons = [name for name in hidden if circuit.layer[circuit.index[name]] == depth]
-        values = run.state.activity(seen, circuit.numbers(neurons))
-        name = say("hidden") if len(depths) == 1 else say("hidden {number}", number=number)
-        layers.append(layer(name, neurons, values, ends(neurons, values), "hidden"))
-    outputs = run.scaling.outputs(run.state.activity(seen))
-    return [*layers, layer(say("output"), run.outputs, outputs, ends(run.outputs, outputs), "output")]
+    def named(name: str, parts: list[Sequence[str]]) -> list[tuple[str, Sequence[str]]]:
+        by_group = len(parts) > 1 or _has_planes(parts[0])
+        return [(next(iter(groups(part))) if by_group else name, part) for part in parts]
+
+    layers, grids, is_noisy = [], _grids_among(run.inputs)[:_MOST_GRIDS], cues.seen is not cues.clean
+    for name, neurons in named(say("pattern") if is_noisy else say("input"), grids or [run.inputs]):
+        usual, clean, seen = (
+            (run.scaling.raw_inputs(rows) if grids else rows)[:, circuit.numbers(neurons)]
+            for rows in (run.scaling.inputs(cues.whole.inputs[:5000]), cues.clean, cues.seen)
+        )
+        layers.append(layer(name, neurons, clean, padded(usual, 0), "input"))
+        if is_noisy:
+            layers.append(layer(say("with noise"), neurons, seen, padded(usual, 0), "input"))
+    for number, whole in enumerate(hidden, 1):
+        usual_name = say("hidden") if len(hidden) == 1 else say("hidden {number}", number=number)
+        for name, neurons in named(usual_name, _apart(whole)):
+            values = cues.activity(run, circuit.numbers(neurons))
+            layers.append(layer(name, neurons, values, ends(neurons, values), "hidden"))
+    outputs = run.scaling.outputs(cues.activity(run, circuit.outputs))
+    column = {name: n for n, name in enumerate(run.outputs)}
+    for name, neurons in named(say("settles into") if circuit.settle else say("output"), _apart(run.outputs)):
+        values = outputs[:, [column[neuron] for neuron in neurons]]
+        layers.append(layer(name, neurons, values, ends(neurons, values, run.scales_outputs), "output"))
+    return layers
 
 
-def _answers_to(run: Run, patterns: PatternSet, outputs: Floats) -> list[_Answer]:
-    """The class that each is taken for, and whether wrongly."""
-    if not (patterns.classes and run.classes):
+def _answers_to(run: Run, cues: Cues) -> list[_Answer]:
+    """The class that each is taken for, or else the ticks in which it settles; and whether wrongly."""
+    patterns, circuit = cues.patterns, run.state.circuit
+    outputs = run.scaling.outputs(cues.activity(run, circuit.outputs))
+    if _has_classes(run, cues):
+        found = [(*run.classes, "?")[n] for n in predicted(outputs, run.study.graph, run.judge)]
+        rights = patterns.classes or ()
+        return [(answer, right not in (answer, "")) for answer, right in zip(found, rights, strict=True)]
+    if not circuit.settle:
         return []
-    found = [(*run.classes, "?")[n] for n in predicted(outputs, run.study.graph, run.judge)]
-    return [(answer, answer != right) for answer, right in zip(found, patterns.classes, strict=True)]
+    right = np.ones(len(patterns), bool)
+    if run.judge and patterns.targets is not None:
+        right = run.judge.correct(outputs, patterns.targets)
+    ends = settlings(circuit, run.state.values, cues.seen)
+    return [(_ticks_text(end), not is_right) for end, is_right in zip(ends, right, strict=True)]
+
+
+def _has_classes(run: Run, cues: Cues) -> bool:
+    """Whether the network answers with one class."""
+    one_answer = not run.judge or run.judge.one_hot or len(run.outputs) == 1
+    return bool(cues.patterns.classes and run.classes and one_answer)
+
+
+def _ticks_text(end: Settled) -> str:
+    if end.cycle:
+        return say_as("of states", "cycle")
+    return decimal(end.ticks, ",") if end.settled else f"> {decimal(end.ticks, ',')}"
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), look = runs, figure.look
-    name, whole = run.chosen(request.set, "test")
     spare = figure.points[1] - 190 - (_NAME if run.words("label", run.study.graph) else 0)
     fitting = max(1, int(spare / (SMALL + 1)))  # rows that have room for their names
-    most = _MOST_IMAGES if run.grid else min(_MOST_ROWS, fitting)
-    rows = _shown_rows(whole, most, repeated=bool(request.noise and run.grid))
-    patterns = whole.take(rows)
-    clean = run.scaling.inputs(patterns.inputs)
-    inputs, noise = {say("input"): clean}, ""
-    if request.noise:
-        noisy, noise = _with_noise(run, patterns, request.noise)
-        inputs = {say("pattern"): clean, say("with noise"): noisy}
-    layers = _layer_activities(
-        look, run, run.scaling.inputs(whole.inputs[:5000]), inputs, run.neurons(request.show)
-    )
-    answers = _answers_to(run, patterns, layers[-1].values)
-    part = "" if name == "train" else about_set(name, set_phrase(name))
-    if (count := len(set(rows))) < len(whole):
-        part = Kept(
-            say(
-                "{shown} of {count} patterns of the {set}",
-                shown=count,
-                count=len(whole),
-                set=set_phrase(name),
-            )
-        )
+    hidden, as_images = _hidden_layers(run, run.neurons(request.show)), bool(_grids_among(run.inputs))
+    has_planes = any(map(_has_planes, [run.inputs, *hidden, run.outputs]))
+    most = _MOST_WITH_PLANES if has_planes else _MOST_IMAGES if as_images else min(_MOST_ROWS, fitting)
+    cues = cues_of(run, request, most, repeats=as_images)
+    layers, answers = _layer_activities(look, run, cues, hidden), _answers_to(run, cues)
     drawn = {neuron: None for layer in layers for neuron in layer.neurons}
-    neurons = (
-        ""
-        if request.show
-        else part_of(len(drawn), len(run.study.graph), phrase("{shown} of {count} neurons"))
-    )
-    facts = [part, noise, neurons]
-    labels = run.words("label", drawn)
-    if run.grid:
-        _draw_images(figure, request, [*facts, unnamed(labels)], layers, answers, patterns.names or ())
+    neurons = part_of(len(drawn), len(run.study.graph), phrase("{shown} of {count} neurons"))
+    facts = [*cues.remarks, "" if request.show else neurons]
+    heading = say("answer") if _has_classes(run, cues) else say("ticks")
+    labels, names = unnamed(run.words("label", drawn)), cues.patterns.names or ()
+    if has_planes:
+        _draw_planes(figure, request, [*facts, labels], layers, answers, cues.names)
+    elif as_images:
+        _draw_images(figure, request, [*facts, labels], layers, (heading, answers), names)
     else:
-        names = patterns.names or patterns.classes or [str(row + 1) for row in rows]
-        _draw_tables(figure, run, request, facts, layers, answers, names)
+        _draw_tables(figure, run, request, facts, layers, (heading, answers), cues.names)
 
 
 def _answer(look: Look, answer: _Answer, room: float, size: float) -> Style:
@@ -181,7 +174,7 @@ def _folded(layer: LayerActivity) -> Floats:
     side = int(np.ceil(count**0.5))
     columns = next((n for n in range(side, 2 * side + 1) if count % n == 0), side)
     shape = layer.grid or (-(-count // columns), columns)
-    spare = ((0, 0), (0, shape[0] * shape[1] - count))
+    spare = ((0, 0), (0, int(np.prod(shape)) - count))
     return np.pad(layer.values, spare, constant_values=np.nan).reshape(-1, *shape)
 
 
@@ -190,15 +183,16 @@ def _draw_images(
     request: Request,
     facts: Sequence[str],
     layers: list[LayerActivity],
-    answers: list[_Answer],
+    verdicts: tuple[str, list[_Answer]],
     headings: Sequence[str],
 ) -> None:
     """A column per pattern."""
+    verdict, answers = verdicts
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
     head = LINE if headings else 0
     height -= head
     images, count = [_folded(layer) for layer in layers], len(layers[0].values)
-    names = [layer.name for layer in layers] + ([say("answer")] if answers else [])
+    names = [layer.name for layer in layers] + ([verdict] if answers else [])
     names = [wrapped(name, _NAME, LABEL, 2) if kept([name], look.bare) else "" for name in names]
     margin = max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
     shapes = np.array([min(2.0, image.shape[1] / image.shape[2]) for image in images])
@@ -228,10 +222,11 @@ def _draw_tables(
     request: Request,
     facts: Sequence[str],
     layers: list[LayerActivity],
-    answers: list[_Answer],
+    verdicts: tuple[str, list[_Answer]],
     names: Sequence[str],
 ) -> None:
     """A row per pattern, and a column per neuron."""
+    verdict, answers = verdicts
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
     names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 40
     margin = max(map(text_width, names)) + 8
@@ -239,6 +234,8 @@ def _draw_tables(
     foot = min(_NAME, max(map(text_width, labels))) + 8 + LINE if labels else 0
     height -= foot
     tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 10 if answers else 0
+    verdict = verdict if answers and run.state.circuit.settle and not look.bare else ""  # a class needs none
+    tail = max(tail, text_width(verdict, LABEL) + gap / 2 if verdict else 0)
     counts = np.array([layer.values.shape[1] for layer in layers])
     down = min((height - head) / len(names), 80)
     room = max(50, width - margin - tail - gap * (len(layers) - 1))
@@ -272,5 +269,56 @@ def _draw_tables(
             write(axes, x + span + gap / 2, top + tall / 2, "→", size=24, color=look.colours.muted)
         x += span + gap
     write(axes, width / 2, height + foot, shortened(unnamed(labels), width), va="bottom")
+    x += -gap / 2 if verdict else 10 - gap
+    if verdict:
+        write(axes, x, top - 8, verdict, "left", "bottom", size=LABEL)
     for n in range(len(answers)):
-        write(axes, x - gap + 10, rows[n], ha="left", **_answer(look, answers[n], _NAME, SMALL))
+        write(axes, x, rows[n], ha="left", **_answer(look, answers[n], _NAME, SMALL))
+
+
+def _draw_planes(
+    figure: Plot,
+    request: Request,
+    facts: Sequence[str],
+    layers: list[LayerActivity],
+    answers: list[_Answer],
+    names: Sequence[str],
+) -> None:
+    """A row per pattern, with each layer's planes side by side, or in a block if they are many."""
+    look, (axes, width, height) = figure.look, board(figure, request, *facts)
+    stacks = [_folded(layer) for layer in layers]
+    stacks = [stack if stack.ndim == 4 else stack[:, None] for stack in stacks]  # pattern, plane, row, column
+    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 36
+    margin = max(text_width(name, LABEL) for name in names) + 12
+    tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 14 if answers else 0
+    room = max(50, width - margin - tail - gap * (len(layers) - 1))
+    counts = np.array([stack.shape[1] for stack in stacks])
+    shapes = np.clip([stack.shape[3] / stack.shape[2] for stack in stacks], 0.25, 4)  # width over height
+
+    def arranged(most_rows: int) -> tuple[Floats, Floats, float]:
+        """Each layer's rows of planes and its width, in units of the height of a pattern; and that height."""
+        rows = np.minimum(most_rows, np.ceil(counts**0.5))
+        widths = np.ceil(counts / rows) * shapes / rows
+        return rows, widths, max(1, min(room / widths.sum(), (height - head) / len(names) - 12, 170))
+
+    rows, widths, tall = max(map(arranged, range(1, 9)), key=lambda way: way[2] / way[0].max() ** 0.7)
+    pitch = min(tall + 30, (height - head) / len(names))
+    x = margin + (room - tall * widths.sum()) / 2
+    tops = (height + head - pitch * len(names) + pitch - tall) / 2 + pitch * np.arange(len(names))
+    for top, name in zip(tops, names, strict=True):
+        write(axes, x - 12, top + tall / 2, name, "right", size=LABEL, color=look.colours.muted)
+    for layer, stack, down, span, shape in zip(layers, stacks, rows, tall * widths, shapes, strict=True):
+        cell = np.array([shape, 1]) * tall / down
+        places = np.column_stack(np.divmod(np.arange(stack.shape[1]), np.ceil(stack.shape[1] / down))[::-1])
+        size = cell - (min(4, cell.min() / 8) if stack.shape[1] > 1 else 0)
+        for images, top in zip(stack, tops, strict=True):
+            corners = (x, top) + places * cell + (cell - size) / 2
+            draw_tiles(axes, images, corners, tuple(size), layer.shades, look.colours.dimmed)
+            if layer is not layers[-1]:
+                write(axes, x + span + gap / 2, top + tall / 2, "→", size=22, color=look.colours.muted)
+        if kept([layer.name], look.bare):
+            name = shortened(layer.name, span + gap - 4, LABEL)
+            write(axes, x + span / 2, tops[0] - 8, name, va="bottom", size=LABEL)
+        x += span + gap
+    for top, answer in zip(tops, answers, strict=False):
+        write(axes, x - gap + 14, top + tall / 2, ha="left", **_answer(look, answer, _NAME, LABEL))

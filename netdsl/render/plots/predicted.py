@@ -47,23 +47,26 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         raise PictureError(
             f"the set `{request.set}` has no targets", run.study.place, "choose another with `--set`"
         )
-    answers = {name: run.answers(one.inputs) for name, one in sets.items()}
+    answers = {name: run.answers_in(name) for name in sets}
     asked = run.neurons(request.show)
     outputs = [name for name in run.outputs if name in asked] or run.outputs
     all_axes = panels(figure, min(len(outputs), _MOST_OUTPUTS))
     for axes, output in zip(all_axes, outputs, strict=False):
         n, text = run.outputs.index(output), run.text(output)
-        answered = {
-            name: (one, np.column_stack([np.asarray(one.targets)[:, n], answers[name][:, n]]))
-            for name, one in sets.items()
-        }
+        answered: _Answered = {}
+        for name, one in sets.items():
+            points = np.column_stack([np.asarray(one.targets)[:, n], answers[name][:, n]])
+            if (rows := np.flatnonzero(~np.isnan(points[:, 0]))).size:
+                answered[name] = one.take(rows), points[rows]
+        if not answered:
+            raise PictureError(f"`{output}` has no target", run.study.place, "name others after `--show`")
         entries += _draw_answers(axes, figure.look, answered, request)
         labels = say("actual {name}", name=text), say("predicted {name}", name=text)
         name_panel(figure, axes, request.labels(*labels))
         facts = [_figures(answered)]
         if axes is all_axes[0]:
             facts += [part_of(_MOST_OUTPUTS, len(outputs), phrase("{shown} of {count} outputs"))]
-            facts += [sampled(sets.values())]
+            facts += [sampled(one for one, _ in answered.values())]
         caption(figure, axes, "", *facts)
     key_for(figure, all_axes, entries)
 

@@ -113,6 +113,8 @@ class _Updates(Observer):
     def began(self, session: Session, step: Step) -> None:
         if self._patterns or not isinstance(step, Iterative):
             raise _SeenEnoughError
+        if session.circuit.has_sequences:  # an update then follows several patterns
+            raise _SeenEnoughError
         self._patterns = len(session.patterns(step.set_name))
         if hasattr(step, "batch_size") and step.batch_size(self._patterns) > 1:
             raise _SeenEnoughError
@@ -180,6 +182,7 @@ def legs_of(run: Run, only: str | None, measure: Measure = "error_per_pattern") 
         by_error
         and run.result
         and len(names) == 1
+        and (run.result.steps[-1].stopped == "interrupted" or _history_is_score(run, names[0]))
         and all(_has_history(report, names[0]) for report in run.result.steps)
     ):
         reports = run.result.steps
@@ -199,6 +202,13 @@ def legs_of(run: Run, only: str | None, measure: Measure = "error_per_pattern") 
     return legs
 
 
+def _history_is_score(run: Run, name: str) -> bool:
+    """Not if neurons drop out, or are held at their targets, or if only some patterns have any."""
+    circuit, patterns = run.circuit, run.sets()[name]
+    has_gaps = patterns.targets is not None and not patterns.has_target.all()
+    return not (circuit.dropout.any() or circuit.settle or has_gaps)
+
+
 def _has_history(report: StepReport, name: str) -> bool:
     step = report.used
     return isinstance(step, Iterative) and step.set_name == name and None not in report.history
@@ -207,7 +217,11 @@ def _has_history(report: StepReport, name: str) -> bool:
 def _from_history(report: StepReport, name: str) -> Trail[_Note]:
     """An epoch's E was summed before its updates, and so stands at the epoch's start."""
     score = report.sets[name]
-    share = 1 if score.error == score.error_per_pattern and score.error else 1 / score.patterns
+    share = (
+        score.error_per_pattern / score.error
+        if score.error and score.error_per_pattern
+        else 1 / score.patterns
+    )
     notes: list[_Note] = [(report.links, {name: error * share}) for error in report.history]
     return Trail(report.used, list(range(report.epochs)), notes)
 

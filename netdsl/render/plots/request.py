@@ -10,6 +10,7 @@ from numbers import Real
 from netdsl.errors import NetError, PictureError, UsageError, counted, listed, offer
 from netdsl.experiments.variation import as_list
 from netdsl.language.reader import parse_numbers
+from netdsl.learning.gradient import GradientRule
 from netdsl.options import spelled
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.wording import (
@@ -93,8 +94,34 @@ class PlotKind:
 def _inputs(count: int) -> Callable[[Run], str | None]:
     needed = "one input" if count == 1 else "two inputs"
     return lambda run: (
-        None if len(run.inputs) == count else f"{needed}, and the model has {len(run.inputs):,}"
+        _no_history(run) if len(run.inputs) == count else f"{needed}, and the model has {len(run.inputs):,}"
     )
+
+
+def _no_history(run: Run) -> str | None:
+    if run.has_sequences:
+        return "answers that depend on the present inputs alone, and delayed links carry the earlier ones"
+    return None
+
+
+def _map(run: Run) -> str | None:
+    return (
+        (_no_history(run) or _data(run)) if _has_winners(run) else "`winner` neurons, and the model has none"
+    )
+
+
+def _ticks(run: Run) -> str | None:
+    if "settle" in run.study.graph.graph:
+        return "patterns that are ticks, and under `settle` each stands alone"
+    return _data(run) if run.has_sequences else "delayed links, such as `h ~> h`, and the model has none"
+
+
+def _energy(run: Run) -> str | None:
+    if "settle" not in run.study.graph.graph:
+        return "a network that settles, and the model has no `settle`"
+    if not run.circuit.has_energy:
+        return "an energy, which only `step` or `sign` neurons have that are joined by two-way links alone"
+    return _data(run)
 
 
 def _has_winners(run: Run) -> bool:
@@ -132,7 +159,18 @@ def _graded_training(run: Run) -> str | None:
 
 
 def _links(run: Run) -> str | None:
-    return None if run.study.graph.number_of_edges() else "links, and the model has none"
+    graph = run.study.graph
+    if not graph.number_of_edges():
+        return "links, and the model has none"
+    weighted = any(graph.pred[name] for name, kind in graph.nodes(data="kind") if kind != "max")
+    return None if weighted else "weights, and links into `max` have none"
+
+
+def _gradient_training(run: Run) -> str | None:
+    descends = any(isinstance(step, GradientRule) for step in run.study.steps)
+    return _training(run) or (
+        None if descends else "a rule that follows the gradient, such as `backprop`, and the model has none"
+    )
 
 
 # Each is drawn by the module of its name.
@@ -142,15 +180,17 @@ KINDS = {
     "boundary": PlotKind(_inputs(2), ("range", "set", "show"), compares=True, moves=True),
     "fit": PlotKind(_inputs(1), ("range", "set", "show"), compares=True, moves=True),
     "weights": PlotKind(_links, ("show",), moves=True),
-    "map": PlotKind(
-        lambda run: _data(run) if _has_winners(run) else "`winner` neurons, and the model has none",
-        ("set", "show", "view"),
-        moves=True,
-    ),
+    "map": PlotKind(_map, ("set", "show", "view"), moves=True),
     "surface": PlotKind(_targets, ("over", "range", "set"), compares=True),
     "patterns": PlotKind(_data, ("noise", "set", "show")),
     "confusion": PlotKind(_classes, ("set",)),
     "predicted": PlotKind(_numbers, ("range", "set", "show")),
+    "tree": PlotKind(_data, ("set", "show"), compares=True, moves=True),
+    "codes": PlotKind(_data, ("range", "set", "show"), compares=True, moves=True),
+    "similarity": PlotKind(_data, ("set", "show"), compares=True, moves=True),
+    "gradients": PlotKind(_gradient_training, ("set", "show"), compares=True),
+    "sequence": PlotKind(_ticks, ("range", "set", "show")),
+    "energy": PlotKind(_energy, ("noise", "set"), compares=True),
 }
 FILMS = tuple(name for name, kind in KINDS.items() if kind.moves)
 

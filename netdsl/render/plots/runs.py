@@ -1,21 +1,22 @@
 """A run: one model with one list of steps, trained when a plot first asks for its values."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeVar
 
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.fields import Field, fields_of
-from netdsl.data.patterns import Data, PatternSet
+from netdsl.data.patterns import Data, PatternSet, has_sequences
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
+from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError, UsageError, offer
 from netdsl.experiments.variation import named_neurons
 from netdsl.network.graph import Group, class_colors, classes, groups, with_role
@@ -38,6 +39,7 @@ from netdsl.style import (
 )
 
 _CELLS = 4_000_000  # of activity, held at one time
+Made = TypeVar("Made")
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +54,17 @@ class State:
     def activity(self, inputs: Floats, neurons: Ints | None = None, nets: bool = False) -> Floats:
         """Of these neurons, by default the outputs. All is in the network's units."""
         return Simulator(self.circuit, self.values, inputs, shown=neurons, nets=nets)().table
+
+    def activity_in(self, patterns: PatternSet, rows: Ints, neurons: Ints, nets: bool = False) -> Floats:
+        """The same for some rows of a set. Where they are ticks, all that came before is presented too."""
+        if not self.circuit.has_sequences:
+            return self.activity(patterns.inputs[rows], neurons, nets)
+        end = int(rows.max()) + 1
+        inputs, starts = patterns.inputs[:end], None if patterns.starts is None else patterns.starts[:end]
+        stride = max(1, 8 * _CELLS // end)
+        parts = (neurons[first : first + stride] for first in range(0, len(neurons), stride))
+        simulator = partial(Simulator, self.circuit, self.values, inputs, starts=starts, nets=nets)
+        return np.hstack([simulator(shown=part)().table[rows] for part in parts])
 
     def activities(self, inputs: Floats, neurons: Ints) -> Iterator[tuple[slice, Floats]]:
         """The same for some rows at a time."""
@@ -89,6 +102,27 @@ class Run:
     @cached_property
     def data(self) -> Data:
         return self.load()
+
+    @cached_property
+    def circuit(self) -> Circuit:
+        """As the model is written, before any training."""
+        return compile_graph(self.study.graph, self.study.seed)
+
+    @cached_property
+    def has_sequences(self) -> bool:
+        return has_sequences(self.study.graph)
+
+    @cached_property
+    def _kept_for_frames(self) -> dict[Hashable, Any]:
+        return {}
+
+    def kept(self, make: Callable[..., Made], *arguments: Hashable, **options: Hashable) -> Made:
+        """`make(run, …)`, made once for all the frames of a film."""
+        key = make, arguments, *options.items()
+        if key not in self._kept_for_frames:
+            self._kept_for_frames[key] = make(self, *arguments, **options)
+        made: Made = self._kept_for_frames[key]
+        return made
 
     def train(self, observer: Observer | None = None) -> Result[Any]:
         try:
@@ -267,6 +301,13 @@ class Run:
         """The outputs, from and to the user's units."""
         return self.scaling.outputs(self.state.activity(self.scaling.inputs(inputs)))
 
+    def answers_in(self, name: str) -> Floats:
+        """The same for a whole set, whose patterns may be ticks."""
+        patterns, state = self.scaled[name], self.state
+        return self.scaling.outputs(
+            state.activity_in(patterns, np.arange(len(patterns)), state.circuit.outputs)
+        )
+
     def score(self, name: str) -> Score:
         circuit, patterns = self.state.circuit, self.scaled[name]
         compiled = is_big(circuit, len(patterns) * len(self.states))
@@ -277,6 +318,7 @@ class Run:
             patterns.targets,
             compiled=compiled,
             frequencies=patterns.weights,
+            starts=patterns.starts,
         )()
         return rate(
             circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response

@@ -1,5 +1,6 @@
 """E over one or two of a network's values, the rest held, and the paths that rules take across it."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
@@ -11,11 +12,10 @@ from netdsl.data.scaling import Scaling
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import effort
-from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError, PictureError, UsageError, listed
 from netdsl.learning.delta import Delta
 from netdsl.learning.least_squares import LeastSquares
-from netdsl.network.kinds import GAUSSIAN, KINDS, STEP
+from netdsl.network.kinds import GAUSSIAN, KINDS, MAX, STEP
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
@@ -47,7 +47,7 @@ class Terrain:
     """Places on it are as the file writes them: weights, thresholds θ (or biases), and widths."""
 
     def __init__(self, run: Run, over: Sequence[str], only: str | None) -> None:
-        self._run, circuit = run, compile_graph(run.study.graph)
+        self._run, circuit = run, run.circuit
         self._indices = [_index(run, circuit, text) for text in over] or _only_free_values(circuit)
         if len(self._indices) > 2 or len(set(self._indices)) < len(self._indices):
             raise UsageError(
@@ -98,8 +98,10 @@ class Terrain:
         circuit, patterns = session.circuit, session.patterns(self.set)
         assert patterns.targets is not None
         aims = np.where(circuit.kind[circuit.outputs] == STEP, 2 * patterns.targets - 1, patterns.targets)
-        nets = Simulator(circuit, session.values, patterns.inputs, nets=True, repeats=repeats)
-        return lambda: float(np.square(aims - nets().table).sum() / 2)
+        nets = Simulator(
+            circuit, session.values, patterns.inputs, starts=patterns.starts, nets=True, repeats=repeats
+        )
+        return lambda: float(np.square(aims - nets().table)[~np.isnan(aims)].sum() / 2)
 
     def heights(self, points: Floats) -> Floats:
         session, errors = self._session(), []
@@ -167,7 +169,7 @@ def _only_free_values(circuit: Circuit) -> list[int]:
 
 
 def _index(run: Run, circuit: Circuit, text: str) -> int:
-    ends = [run.neurons([end]) if end.strip() else [] for end in text.replace("→", "->").split("->")]
+    ends = [run.neurons([end]) if end.strip() else [] for end in re.split("<->|->|~>|→", text)]
     if len(ends) > 2 or any(len(end) != 1 for end in ends):
         raise UsageError(f"`{text}` is not one link or one neuron", fix=_EXAMPLE)
     *source, target = (circuit.index[end[0]] for end in ends)
@@ -177,6 +179,8 @@ def _index(run: Run, circuit: Circuit, text: str) -> int:
             raise UsageError(f"`{text}` has no threshold", fix=_EXAMPLE)
         return int(circuit.parameters.of_neuron[target])
     links = np.flatnonzero((circuit.source == source[0]) & (circuit.target == target))
+    if circuit.kind[target] == MAX:
+        raise UsageError(f"`{text}` leads into `max`, and so has no weight", fix=_EXAMPLE)
     if not links.size:
         others = [circuit.names[n] for n in circuit.source[circuit.target == target]]
         fix = f"the weights into {ends[1][0]} come from {listed(others)}" if others else _EXAMPLE
@@ -187,10 +191,16 @@ def _index(run: Run, circuit: Circuit, text: str) -> int:
 def _meaning(run: Run, circuit: Circuit, i: int) -> tuple[str, int]:
     """The value's name, and its sign: the engine holds −θ."""
     n = circuit.parameters.neuron[i]
-    name = run.text(circuit.names[n])
+    name, is_shared = run.text(circuit.names[n]), circuit.parameters.sharers[i] > 1
     if circuit.parameters.is_weight[i]:
         source = run.text(circuit.names[circuit.source[circuit.parameters.link[i]]])
+        if circuit.two_way[circuit.parameters.link[i]]:
+            return say("weight {source} ↔ {target}", source=source, target=name), 1
+        if is_shared:
+            return say("shared weight {source} → {target}", source=source, target=name), 1
         return say("weight {source} → {target}", source=source, target=name), 1
+    if is_shared:
+        name = say("{name} and those that share it", name=name)
     if circuit.kind[n] == GAUSSIAN:
         return say("width of {name}", name=name), 1
     if circuit.nodes[n].get("as_bias"):

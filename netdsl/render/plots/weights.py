@@ -13,9 +13,11 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import UsageError
 from netdsl.network.graph import groups
-from netdsl.network.kinds import WINNER
+from netdsl.network.kinds import MAX, WINNER
 from netdsl.render.notation import number_text
+from netdsl.render.plots.kernels import draw_kernels
 from netdsl.render.plots.lettering import Kept, part_of, shortened, text_width, unnamed
+from netdsl.render.plots.matrix import draw_matrix, is_all_two_way
 from netdsl.render.plots.measures import wins
 from netdsl.render.plots.panels import (
     BAR,
@@ -38,6 +40,7 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run, State
 from netdsl.render.plots.style import Plot, legend
+from netdsl.render.plots.windows import shared_windows
 from netdsl.render.theme import Look
 from netdsl.style import (
     letter,
@@ -60,8 +63,15 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     if asked and set(asked) <= set(run.inputs):
         raise UsageError("no link enters an input", fix="after `--show`, name the neurons that weights enter")
     graph, pixels = run.study.graph, set(run.grid.members if run.grid else ())
-    seeing = [name for name in asked or graph if not pixels.isdisjoint(graph.pred[name])]
-    if seeing and len(seeing) >= len(asked):
+    weighted = [name for name in asked or graph if graph.nodes[name].get("kind") not in (None, "max")]
+    if not weighted:
+        raise UsageError("links into `max` have no weights", fix="after `--show`, name other neurons")
+    seeing = [name for name in weighted if not pixels.isdisjoint(graph.pred[name])]
+    if windows := shared_windows(run, asked):
+        draw_kernels(figure, run, request, windows)
+    elif not asked and is_all_two_way(run.circuit):
+        draw_matrix(figure, run, request)
+    elif seeing and len(seeing) >= len(asked):
         _draw_images(figure, run, request, seeing)
     else:
         _draw_hinton(figure, run, request, asked)
@@ -127,7 +137,7 @@ def _shades(look: Look, run: Run, neurons: Ints, pixels: Ints) -> ScalarMappable
 def _idle(run: Run, neurons: Ints) -> Mask:
     """The winner neurons that win no pattern."""
     competes = run.state.circuit.kind[neurons] == WINNER
-    if not competes.any() or not run.sets():
+    if not competes.any() or not run.sets() or run.has_sequences:
         return competes & False
     return competes & (wins(run.state, run.scaled[run.chosen(None)[0]].inputs, neurons)[:, 0] == 0)
 
@@ -137,7 +147,7 @@ class _Block:
     """What enters one layer: a row per target and a column per source, then one for the bias."""
 
     targets: Ints
-    sources: Ints
+    sources: Ints  # as `_source_keys` numbers them
     row_texts: list[str]
     column_texts: list[str]
 
@@ -151,9 +161,20 @@ class _Block:
         biased = [n for n in self.targets if circuit.kinds[n].has_threshold]
         links, parameters = np.flatnonzero(np.isin(circuit.target, self.targets)), circuit.parameters
         rows = np.searchsorted(self.targets, np.append(circuit.target[links], biased))
-        columns = np.searchsorted(self.sources, circuit.source[links])
+        columns = np.searchsorted(self.sources, _source_keys(circuit)[links])
         shown = np.append(parameters.of_link[links], parameters.of_neuron[biased])
         return rows, np.append(columns, np.full(len(biased), len(self.sources))), state.values[shown]
+
+
+def _source_keys(circuit: Circuit) -> Ints:
+    """Per link: its source. What a neuron gave a tick before is a source of its own, after all others."""
+    return circuit.source + len(circuit.names) * circuit.delayed
+
+
+def _source_text(run: Run, circuit: Circuit, key: int) -> str:
+    is_delayed, n = divmod(key, len(circuit.names))
+    text = shortened(run.known_as(circuit.names[n]), _NAME)
+    return f"{text}′" if is_delayed else text
 
 
 def _cell(blocks: list[_Block], page: _Pair) -> float:
@@ -166,15 +187,13 @@ def _cell(blocks: list[_Block], page: _Pair) -> float:
 def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_Block]:
     """One for each layer, or one for all."""
     neurons = np.sort(circuit.numbers(asked)) if asked else np.arange(len(circuit.names))
-    neurons = neurons[neurons >= circuit.inputs]
+    neurons = neurons[(neurons >= circuit.inputs) & (circuit.kind[neurons] != MAX)]
     layers = np.split(neurons, np.flatnonzero(np.diff(circuit.layer[neurons])) + 1)
-    ends = np.concatenate([np.column_stack([circuit.source, circuit.target]), circuit.vetoes])
+    ends = np.concatenate([np.column_stack([_source_keys(circuit), circuit.target]), circuit.vetoes])
     blocks = []
     for targets in layers if apart and len(layers) <= _MOST_BLOCKS else [neurons]:
         sources = np.unique(ends[np.isin(ends[:, 1], targets), 0])
-        rows, columns = (
-            [shortened(run.known_as(circuit.names[n]), _NAME) for n in some] for some in (targets, sources)
-        )
+        rows, columns = ([_source_text(run, circuit, n) for n in some] for some in (targets, sources))
         biased = any(circuit.kinds[n].has_threshold for n in targets)
         blocks.append(
             _Block(
@@ -207,10 +226,12 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
             figure,
             [*entries, (Patch(visible=False), say("a full square is {weight}", weight=number_text(largest)))],
         )
-    names = [whole.names[n] for n in np.unique([n for one in blocks for n in (*one.sources, *one.targets)])]
+    keys = np.unique([n for one in blocks for n in (*one.sources, *one.targets)])
+    names = [whole.names[n] for n in np.unique(keys % len(whole.names))]
+    earlier = say("′ is a tick before") if keys[-1] >= len(whole.names) else ""
     about = run.state.when or say("weights from each column into each row")
     captions = Kept(", ".join(run.words("caption", names)))
-    axes, width, height = board(figure, request, about, run.units(run.scaling), captions)
+    axes, width, height = board(figure, request, about, earlier, run.units(run.scaling), captions)
     labels = [text for text in map(run.known_as, names) if isinstance(text, Kept)]
     height -= LINE if labels else 0  # for a remark on those that have no room
     room = max(width - margins - (0 if sized or look.bare else BAR), 50)
@@ -233,7 +254,7 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
             )
         _name_sides(axes, block, (x, top), (span, tall), upright)
         x += span + _GAP
-    written = {text.get_text() for text in axes.texts}
+    written = {text.get_text().removesuffix("′") for text in axes.texts}
     if remark := unnamed(label for label in labels if shortened(label, _NAME) not in written):
         write(axes, width / 2, height + LINE, shortened(remark, width), va="bottom")
     if not (sized or look.bare):
