@@ -35,10 +35,10 @@ class Descent:
 
 def descents(state: State, inputs: Floats) -> list[Descent]:
     """For a network that has an energy."""
-    return [_descent(state, one) for one in settlings(state.circuit, state.values, inputs, traced=True)]
+    return [descent_of(state, one) for one in settlings(state.circuit, state.values, inputs, traced=True)]
 
 
-def _descent(state: State, end: Settled) -> Descent:
+def descent_of(state: State, end: Settled) -> Descent:
     assert end.energies is not None
     times, energies = [0.0], [float(end.energies[0])]
     for number, tick in enumerate(end.history[: end.ticks]):
