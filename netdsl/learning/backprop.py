@@ -25,11 +25,17 @@ from netdsl.steps.session import Session
 from netdsl.style import notation, say
 from netdsl.terms import Constant, Number, Term
 
+_LONGEST_MOVE = 0.25  # through time, by default
 _LEAST_UPDATES = 2000  # by default; large batches need more epochs for them
 
 
 class BackpropMemory(NamedTuple):
     last_move: Any  # Δw′
+
+
+def _may_explode(circuit: Circuit) -> bool:
+    """A gradient through time fades in logistic neurons, but may grow from tick to tick in steeper ones."""
+    return any(circuit.kinds[n].steepness > 1 for n in set(circuit.target[circuit.delayed].tolist()))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,6 +72,8 @@ class Backprop(Batching, GradientRule):
         size = self.patterns_per_update(session)
         rate = self.rate or rounded(self.usual_rate(session, free) * (1 - self.momentum))
         usual |= {"rate": rate, "epochs": max(usual["epochs"], _LEAST_UPDATES * size // patterns)}
+        if self.rate is None and _may_explode(session.circuit):
+            usual["clip"] = rounded(_LONGEST_MOVE * (1 - self.momentum) / rate)
         if size == 1 and all(own is None for own in (self.rate, self.cooling, self.epochs, self.until)):
             usual |= calmed(session, self.set_name, rate, usual["epochs"])
         return usual

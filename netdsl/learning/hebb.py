@@ -66,6 +66,11 @@ class Hebb(OutputRule):
         circuit = session.circuit
         if self._is_taught(session):
             free = super().trains(session)
+        elif circuit.settle:
+            raise self.refuse(
+                f"stores the targets in a network that settles, and the set `{self.set_name}` has none",
+                "add `autoassociate` to the data, which makes each pattern its own target",
+            )
         elif self.until is not None or self.patience:
             raise self.refuse("has no error to stop by without targets", "give `epochs` instead")
         else:

@@ -111,7 +111,7 @@ def _mutated(
         if random.random() < _NEURON:
             links |= of_one(hidden[~heard[hidden]])
     links &= ~prunable | in_use(whole, links)
-    if (short := fewest - np.count_nonzero(links)) > 0:
+    if (short := fewest - int(np.count_nonzero(links))) > 0:
         lost = np.flatnonzero(one_for_each_weight(whole, had & ~links))
         back = random.choice(lost, min(short, len(lost)), replace=False)
         links |= with_sharers(whole, back[whole.parameters.sharers[weight[back]].cumsum() <= short])

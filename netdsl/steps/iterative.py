@@ -118,7 +118,7 @@ class Iterative(Learn):
     def nothing_left(self, session: Session) -> Margin | None:
         """When it stops by itself. Right answers are not the end where weights decay or neurons drop out."""
         goes_on = self.epochs is not None or self.patience or self.penalizes_weights
-        goes_on = goes_on or session.circuit.dropout.any() or self.stops_early_unasked(session)
+        goes_on = goes_on or bool(session.circuit.dropout.any()) or self.stops_early_unasked(session)
         return None if goes_on else learned_margin(session, self.set_name)
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:

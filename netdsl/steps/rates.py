@@ -1,5 +1,7 @@
 """Default learning rates. No fixed one serves all networks and data."""
 
+import math
+
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
@@ -72,7 +74,7 @@ def _heaviness(session: Session, name: str, batch: int) -> float:
 
 
 def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
-    """min(0.5, 3 / batch) / max(1, mean x²) for logistic neurons, and less for steeper ones."""
+    """min(0.5, 3 / batch) / max(1, mean x²) for logistic neurons, less for steeper or shared ones."""
     circuit = session.circuit
     trained = circuit.parameters.entered_by(free)
     gain = max(kind.gain(option) for kind, option in zip(circuit.kinds, circuit.option, strict=True))
@@ -80,6 +82,7 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     inputs = session.patterns(name).inputs[_sample(session, name, circuit.inputs)]
     mean_square = float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size
     rate = min(0.5, 3 / (batch * _heaviness(session, name, batch))) / max(1.0, mean_square) / steepness
+    rate /= math.sqrt(_most_sharers(circuit, trained))
     unbounded = trained & circuit.where(lambda kind: kind.reach[1] == np.inf)
     unbounded[np.setdiff1d(np.arange(len(unbounded)), circuit.outputs)] = False
     if not unbounded.any():

@@ -17,6 +17,7 @@ from netdsl.errors import DivergenceError, counted
 from netdsl.steps.default_scaling import largest_unscaled
 from netdsl.steps.session import Session
 from netdsl.steps.step import Stop
+from netdsl.steps.targets import extremes
 
 GOAL_MET = ("until", "converged")
 _BLOWN_UP = 1e12  # times the error at the start
@@ -50,7 +51,7 @@ class Try:
         self.best_epoch, self._best_error = 0, math.inf
         self._loop_state: Any = None
         start, targets = self._look(), rule.targets(session, rule.set_name)
-        size = 0.0 if targets is None else float(np.nansum(np.square(targets)))
+        size = 0.0 if targets is None else len(targets) * float(np.square(extremes(targets)).sum())
         self._ceiling = min(1e300, _BLOWN_UP * (self._look.patterns + start.error + start.distance + size))
         session.observer.began(session, rule)
         self._is_out_of_patience()
@@ -208,6 +209,12 @@ class Try:
                 f"`{rule.name}` diverged in epoch {epoch} at rate {rate:g}: the weights grew without bound"
             )
             fix = f"try a lower rate, such as `rate {rate / 10:g}`"
+        if rule.follows_gradient and self.session.circuit.has_sequences:
+            fix = (
+                f"{fix}, or `tanh` neurons in the loop, or `clip 1`"
+                if rate
+                else f"{fix}, or `tanh` neurons in the loop"
+            )
         if large := largest_unscaled(self.session, rule.set_name):
             fix = f"{fix}, or `scale standard` on `{large[0]}`, which reaches {large[1]:g}"
         return DivergenceError(message, rule.place, fix)

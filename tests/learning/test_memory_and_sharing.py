@@ -67,6 +67,7 @@ def test_only_hebb_trains_a_network_that_settles(rule):
     [
         (HOPFIELD.replace("settle\n", ""), "hebb", "only where the network settles"),
         (HOPFIELD.replace("cue[8]", "cue[8]: dropout 0.1"), "hebb", "has `dropout`"),
+        (HOPFIELD.split("data")[0] + "data {\n1 1 1 1 1 1 1 1\n}", "hebb", "autoassociate"),
         (THINNED, "conjugate_gradient", "has `dropout`"),
         (THINNED, "least_squares", "has `dropout`"),
         (THINNED, "adam: through_time 3", "no link is delayed"),
@@ -109,6 +110,12 @@ def test_a_bare_rule_learns_to_remember(rule, seed):
     assert score.error_per_pattern == pytest.approx(score.error / 6)
 
 
+def test_only_the_default_rate_brings_a_clip_with_it():
+    bare, written = (netdsl.parse(ECHO).training(learn).step for learn in ("backprop", "backprop: rate 0.1"))
+    assert bare.clip * bare.rate == pytest.approx(0.25, rel=0.05)
+    assert (written.clip, written.through_time) == (None, 4)
+
+
 def test_least_squares_reads_out_a_reservoir_and_passes_over_absent_targets():
     solved = netdsl.parse(ECHO).train("least_squares: decay 0.01")
     searched = netdsl.parse(ECHO).train("conjugate_gradient: only y, decay 0.01, epochs 200")
@@ -135,7 +142,8 @@ def test_a_goal_is_judged_without_dropout():
 
 
 def test_l1_brings_a_useless_weight_to_0_and_shrinks_the_other_as_the_lasso_does():
-    text = "input a, b\noutput y: linear\na, b -> y\ndata {\n1 1 -> 1.1\n1 -1 -> 0.9\n-1 1 -> -0.9\n-1 -1 -> -1.1\n}"
+    data = "1 1 -> 1.1\n1 -1 -> 0.9\n-1 1 -> -0.9\n-1 -1 -> -1.1"
+    text = f"input a, b\noutput y: linear\na, b -> y\ndata {{\n{data}\n}}"
     edges = netdsl.parse(text).train("backprop: rate 0.002, l1 1, epochs 1500").model.graph.edges
     assert [edges[name, "y"]["weight"] for name in "ab"] == pytest.approx([0.75, 0], abs=0.005)
 
