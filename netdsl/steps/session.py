@@ -57,6 +57,7 @@ class Observer:
 
     every_epoch = False  # call `epochs_ended` after each epoch, and not just now and then
     every_update = False  # call `updated`
+    longest_history: int | None = None  # a try's later epochs are left out of its report, and take no memory
 
     def began(self, session: "Session", step: Any) -> None:
         """A step, or another try of it, is about to start. Its defaults are filled in."""

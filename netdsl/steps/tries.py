@@ -45,7 +45,7 @@ class Try:
 
     def __init__(self, rule: Any, session: Session, free: Mask, margin: Margin | None) -> None:
         self.rule, self.session, self.free, self.margin = rule, session, free, margin
-        self.history = array("d")
+        self.history, self.epochs, self._last_error = array("d"), 0, math.nan
         self.stopped: Stop | None = None
         self.values = session.values.copy()  # the best so far; in the end, those to keep
         self.best_epoch, self._best_error = 0, math.inf
@@ -137,15 +137,15 @@ class Try:
         return self.rule.loop(self._job, self._loop_state)
 
     def advance(self, epochs: int, single: bool) -> int:
-        before = len(self.history)
+        before = self.epochs
         stop = self._learn(epochs, single) if before < self.rule.epochs else None
-        if not stop and len(self.history) >= self.rule.epochs:
+        if not stop and self.epochs >= self.rule.epochs:
             stop = (
                 "until" if self.history and self.rule.until is not None and self._meets_goal() else "epochs"
             )
         if stop:
             self.end(stop)
-        return len(self.history) - before
+        return self.epochs - before
 
     def _learn(self, epochs: int, single: bool) -> Stop | None:
         rule, session, history = self.rule, self.session, self.history
@@ -162,11 +162,15 @@ class Try:
             self.untie()
         progress = self._loop.advance(epochs, single)
         history.extend(progress.errors)
+        self.epochs += len(progress.errors)
+        if (longest := session.observer.longest_history) is not None:
+            del history[longest:]
         session.work += len(progress.errors) * session.effort(rule.set_name)
         if progress.diverged:
-            raise self._divergence(len(history) + 1)
+            raise self._divergence(self.epochs + 1)
         if progress.errors:
-            session.observer.epochs_ended(session, len(history), history[-1])
+            self._last_error = progress.errors[-1]
+            session.observer.epochs_ended(session, self.epochs, self._last_error)
             if (progress.reached or must_look) and self._meets_goal():
                 return "converged" if rule.until is None else "until"
             if self._is_out_of_patience():
@@ -177,10 +181,10 @@ class Try:
         if self.rule.patience and stop not in GOAL_MET and self._best_error < math.inf:
             np.copyto(self.session.values, self.values, where=self.free)
         else:
-            self.best_epoch = len(self.history)
+            self.best_epoch = self.epochs
         self.values = self.session.values.copy()
         if not np.abs(self.values).max() < RUNAWAY:
-            raise self._divergence(max(1, len(self.history)))
+            raise self._divergence(max(1, self.epochs))
         self.stopped = stop
 
     def _unscaled_error(self) -> float:
@@ -196,9 +200,9 @@ class Try:
         if not self.rule.patience:
             return False
         if (error := self.rule.error(self._validate())) < self._best_error:
-            self._best_error, self.best_epoch = error, len(self.history)
+            self._best_error, self.best_epoch = error, self.epochs
             self.values = self.session.values.copy()
-        return len(self.history) - self.best_epoch >= self.rule.patience
+        return self.epochs - self.best_epoch >= self.rule.patience
 
     def _divergence(self, epoch: int) -> DivergenceError:
         rule, rate = self.rule, vars(self.rule).get("rate")
@@ -228,13 +232,12 @@ class Try:
         rule, history, rate, notes = self.rule, self.history, vars(self.rule).get("rate"), []
         if rule.until is not None and self.stopped != "until" and not interrupted and history:
             goal = rule.until if isinstance(rule.until, str) else f"{rule.until:g}"
-            notes.append(f"The goal `until {goal}` was not reached in {counted(len(history), 'epoch')}.")
+            notes.append(f"The goal `until {goal}` was not reached in {counted(self.epochs, 'epoch')}.")
         if self._units:
             notes.append(f"In your own units, as `until` counts it, E is {self._unscaled_error():.4g}.")
-        if rate and history and history[-1] > _SUSPECT * history[0] > 0:
-            notes.append(
-                f"The error grew from {history[0]:.4g} to {history[-1]:.4g}: the rate {rate:g} is too high."
-            )
-        if self.best_epoch != len(history):
+        if rate and history and self._last_error > _SUSPECT * history[0] > 0:
+            growth = f"from {history[0]:.4g} to {self._last_error:.4g}"
+            notes.append(f"The error grew {growth}: the rate {rate:g} is too high.")
+        if self.best_epoch != self.epochs:
             notes.append(f"Kept the weights of epoch {self.best_epoch}, the best on the validation set.")
         return notes
