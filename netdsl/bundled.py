@@ -1,7 +1,9 @@
 """The models that come with netdsl."""
 
+import filecmp
 import logging
 import os
+import re
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
@@ -24,8 +26,23 @@ class Example:
         """Its first comment."""
         return self.text.partition("\n")[0].lstrip("# ")
 
+    @property
+    def tables(self) -> list[Path]:
+        """The data files that lie beside it."""
+        return [self.path.with_name(name) for name in re.findall(r'^data .*from "(.+?)"', self.text, re.M)]
+
+    def copy_tables(self, folder: Path, force: bool = False) -> None:
+        """A file that is there already must be the same, unless `force` replaces it."""
+        for table in self.tables:
+            target, text = folder / table.name, table.read_text(encoding="utf-8")
+            if force or not os.path.lexists(target):
+                write_file(target, text)
+            elif not (target.is_file() and filecmp.cmp(table, target, shallow=False)):
+                message = f"{target} exists already, and differs from the table of `{self.name}`"
+                raise FileError(message, fix="rename it, or copy the model to another folder")
+
     def copy(self, to: PathLike | None = None, force: bool = False) -> Path:
-        """To a file or into a folder, by default the current one. Only `force` replaces a file."""
+        """To a file or into a folder, by default the current one, with its tables. Only `force` replaces a file."""
         name = name_of(to or "")
         target = Path(name)
         if target.is_dir() or name.endswith(("/", os.sep)):
@@ -34,6 +51,7 @@ class Example:
         if os.path.lexists(target) and not force:
             fix = "copy to another name with -o, or replace it with --force"
             raise FileError(f"{target} exists already", fix=fix)
+        self.copy_tables(target.parent, force)
         write_file(target, self.text)
         return target
 
