@@ -144,3 +144,15 @@ def test_the_seed():
 def test_mistakes_are_named(options, words):
     with pytest.raises(netdsl.NetError, match=words):
         NetClassifier(**options).fit(X, SPECIES)
+
+
+def test_a_model_with_planes_takes_images_and_one_with_sequences_is_refused():
+    images = np.random.default_rng(0).random((6, 2, 3, 3))
+    text = "input px[2, 3, 3]\nhidden f[2, 2]: tanh\noutput y: linear\npx -> f: window 2 2, shared\nf -> y"
+    fits = [
+        NetRegressor(text, learn="adam: epochs 2").fit(X, np.arange(6)).predict(X)
+        for X in (images, images.reshape(6, -1))
+    ]
+    assert fits[0].tolist() == fits[1].tolist()
+    with pytest.raises(netdsl.NetError, match="delayed links"):
+        NetRegressor(text + "\ny ~> y").fit(images, np.arange(6))
