@@ -147,6 +147,7 @@ class Model(Study):
         weights: Literal["numbers", "symbols", "none"] | None = None,
         bias_node: bool = False,
         full: bool = False,
+        unroll: int | None = None,
         data: Any = None,
         language: str | None = None,
         style: PathLike | None = None,
@@ -154,7 +155,7 @@ class Model(Study):
     ) -> bytes:
         """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity.
 
-        `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
+        `unroll` shows so many ticks side by side. `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
         """
         from netdsl.render.diagram.of_model import scene_of
         from netdsl.render.pictures import picture
@@ -165,7 +166,9 @@ class Model(Study):
         study = self if data is None else varied(self, data=data)
         with using(style_for(self.style, language, style)):
             return picture(
-                scene_of(study, input, pattern, set, radius, look=chosen, **options), format, chosen
+                scene_of(study, input, pattern, set, radius, unroll=unroll, look=chosen, **options),
+                format,
+                chosen,
             )
 
     def draw(self, path: PathLike, **options: Any) -> None:

@@ -7,6 +7,7 @@ from typer import Option
 
 from netdsl.cli.arguments import Json, ModelName, With, given_values
 from netdsl.cli.printing import figure, say, say_json
+from netdsl.cli.scores import lacks_targets
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import counted, listed
 from netdsl.experiments.separability import TOO_LARGE, Separation
@@ -63,7 +64,7 @@ def _contents(patterns: PatternSet, are_ticks: bool) -> str:
     if are_ticks:
         size = f"{counted(int(patterns.firsts.sum()), 'sequence')}, {counted(len(patterns), 'tick')}"
     labels = "classes" if patterns.classes else "no targets" if patterns.targets is None else "targets"
-    if patterns.targets is not None and not patterns.has_target.all():
+    if lacks_targets(patterns):
         return f"{size}, {patterns.has_target.sum():,} of them with {labels}"
     return f"{size} with {labels}"
 

@@ -39,6 +39,9 @@ def draw(
     ] = None,
     bias_node: Annotated[bool, Option("--bias-node", help="Show thresholds as weights from a 1.")] = False,
     full: Annotated[bool, Option("--full", help="Leave no neuron out.")] = False,
+    unroll: Annotated[
+        int | None, Option(metavar="TICKS", help="With delayed links: show so many ticks side by side.")
+    ] = None,
     watch: Annotated[bool, Option("--watch", help="Draw again whenever the file is saved.")] = False,
     *,
     speech: arguments.Speech,
@@ -61,6 +64,7 @@ def draw(
             weights=weights,
             bias_node=bias_node,
             full=full,
+            unroll=unroll,
             **vars(speech),
             **vars(look),
         )

@@ -69,4 +69,4 @@ def run(
         say_answers(table, choice.first)
         if table.error is not None:
             say()
-            say(score_line(table.name, table.score, table.competing))
+            say(score_line(table))

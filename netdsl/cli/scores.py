@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from netdsl.cli.printing import figure
+from netdsl.data.patterns import PatternSet
 from netdsl.errors import counted, listed, percent
 from netdsl.steps.session import Score
+from netdsl.studies.table import Table
 
 _MOST_CLASSES = 12
 
@@ -49,8 +51,16 @@ def recall_text(recall: Mapping[str, float]) -> str:
     return listed((f"{name} {percent(recall[name])}" for name in names), _MOST_CLASSES)
 
 
-def score_line(name: str, score: Score, competing: bool) -> str:
+def lacks_targets(patterns: PatternSet) -> bool:
+    """For some of its patterns."""
+    return patterns.targets is not None and not patterns.has_target.all()
+
+
+def score_line(table: Table) -> str:
+    name, score, competing = table.name, table.score, table.competing
     parts = [counted(score.patterns, "pattern")]
+    if lacks_targets(table.patterns):
+        parts.append(f"{table.patterns.has_target.sum():,} with a target")
     if score.error is not None and competing:
         parts.append(f"mean distance to the winner {figure(score.error)}")
     elif score.error is not None:

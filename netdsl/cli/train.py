@@ -20,7 +20,8 @@ from netdsl.cli.arguments import (
 from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
-from netdsl.cli.scores import judged_columns, recall_text
+from netdsl.cli.scores import judged_columns, lacks_targets, recall_text
+from netdsl.data.patterns import Data
 from netdsl.errors import UsageError, counted
 from netdsl.model import Model, load, write_model
 from netdsl.studies.choosing import Choice
@@ -95,7 +96,7 @@ def _report(result: Result[Model], spaced: bool) -> None:
     for note in result.data.notes:
         say(note)
     for report in result.steps:
-        _report_step(report, result.session.circuit.competes)
+        _report_step(report, result.data, result.session.circuit.competes)
     for note in result.notes:
         say(note)
     patterns = result.data.sets.get("train")
@@ -106,7 +107,7 @@ def _report(result: Result[Model], spaced: bool) -> None:
             say_answers(table)
 
 
-def _report_step(report: StepReport, competing: bool) -> None:
+def _report_step(report: StepReport, data: Data, competing: bool) -> None:
     say(f"\n{report.statement}")
     if report.used.verb == "learn" and hasattr(report.used, "epochs"):
         say(f"Stopped after {counted(report.epochs, 'epoch')}: {_ENDINGS[report.stopped]}.")
@@ -116,6 +117,8 @@ def _report_step(report: StepReport, competing: bool) -> None:
         say(note)
     scores = report.sets.values()
     columns = {"set": list(report.sets), "patterns": [f"{score.patterns:,}" for score in scores]}
+    if any(map(lacks_targets, data.sets.values())):
+        columns["with a target"] = [f"{data.sets[name].has_target.sum():,}" for name in report.sets]
     if any(score.error is not None for score in scores):
         columns["mean distance" if competing else "E per pattern"] = [
             figure(score.error_per_pattern) for score in scores

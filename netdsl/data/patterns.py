@@ -74,6 +74,11 @@ class PatternSet:
         """Per pattern: for some output."""
         return np.zeros(len(self), bool) if self.targets is None else with_target(self.targets)
 
+    @property
+    def scored(self) -> float:
+        """How many patterns E is the sum of."""
+        return float(self.has_target.sum() if self.weights is None else self.weights[self.has_target].sum())
+
     def unlabelled_if_empty(self) -> "PatternSet":
         """With no targets at all, if each is absent."""
         is_empty = self.targets is not None and not self.has_target.any()

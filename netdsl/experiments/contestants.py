@@ -184,13 +184,19 @@ def _finished(study: Study, reports: list[StepReport], counter: _EpochCounter) -
     epochs = sum(_spent(report, counter) for report in learning)
     stuck = any(map(_is_stuck, learning))
     return RunResult(
-        study.seed, success, epochs, last.links, last.sets, pruning=_pruning(reports), written_off=stuck
+        study.seed,
+        success,
+        epochs,
+        last.links,
+        last.sets,
+        pruning=_pruning(reports, counter.session),
+        written_off=stuck,
     )
 
 
-def _pruning(reports: list[StepReport]) -> tuple[tuple[int, float], ...]:
+def _pruning(reports: list[StepReport], session: Session) -> tuple[tuple[int, float], ...]:
     return tuple(
-        (point["links"], point["error"] / report.sets[report.used.set_name].patterns)
+        (point["links"], point["error"] / session.sets[report.used.set_name].scored)
         for report in reports
         if isinstance(report.used, Prune)
         for point in report.curve

@@ -70,6 +70,14 @@ def test_a_pattern_chosen_by_number_keeps_its_history():
     assert [table.error for table in tables] == [None, 1.125, None, None, 578]
 
 
+def test_a_new_file_may_have_its_first_target_late(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "1,\n" * 300 + "1,303\n")
+    model = netdsl.parse(SUM + 'data from "t.csv"', tmp_path)
+    assert model.table(data=tmp_path / "t.csv").error == model.table().error == 2
+    (tmp_path / "open.csv").write_text("x,y\n1,\n2,\n")
+    assert model.table(data=tmp_path / "open.csv").patterns.targets is None
+
+
 def test_a_skipped_row_ends_its_sequence(tmp_path):
     (tmp_path / "t.csv").write_text("x\n1\n2\n?\n4\n5\n")
     table = netdsl.parse(SUM + 'data from "t.csv": skip_incomplete, predict', tmp_path).table()

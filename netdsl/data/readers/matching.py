@@ -22,6 +22,8 @@ from netdsl.errors import DataError, counted, listed
 def columns_like(heading: Heading, source: DataSource, ends: Ends, old: Heading | None) -> ColumnChoice:
     """`source` has the earlier table's options, and `old` is its heading if that is known."""
     choice = _matched(heading, source, ends, old)
+    if ends.has_sequences or source.marks_sequences:  # the first target may come late
+        return choice
     targets = (cells[i] for _, cells in heading.body for i in choice.targets if i < len(cells))
     if all(is_missing(cell) and cell.strip() not in ends.classes for cell in targets):
         return replace(choice, targets=[])  # left open, for the network to fill in
