@@ -130,8 +130,7 @@ def test_a_stream_of_words_is_one_column(netdsl):
     assert [row["target y[1]"] for row in rows] == ["1.0", "0.0", "1.0", ""]
 
 
-def test_draw_unrolls_a_sequence(netdsl):
-    Path("m.net").write_text("input x\noutput y: linear\nx -> y: 1\ny ~> y: 1")
-    assert netdsl("draw m.net --unroll 2 --input 17 --input 25 -o m.dot").status == 0
-    assert "42" in Path("m.dot").read_text()
-    assert Path("m.dot").read_bytes() == load("m.net").picture("dot", input=[17, 25], unroll=2)
+def test_draw_unrolls(netdsl):
+    assert netdsl("draw elman.net --unroll 3 -o m.dot").status == 0
+    model = load("elman.net")
+    assert Path("m.dot").read_bytes() == model.picture("dot", unroll=3) != model.picture("dot")
