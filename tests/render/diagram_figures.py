@@ -87,3 +87,18 @@ def weighted(text, seed=0):
         if node.get("kind") not in (None, "max"):
             node.setdefault("threshold", 0.0 if node["kind"] == "sign" else 0.25)
     return graph
+
+
+def random_loops(seed):
+    """A few layers with delayed links anywhere, or a ring with some links each way and some one way."""
+    chance = random.Random(seed)
+    inputs, hidden, outputs = chance.randint(1, 3), chance.randint(1, 5), chance.randint(1, 3)
+    if seed % 4 < 2:
+        loops = ["h ~> h", "y ~> h", "h ~> h: one_to_one", "y ~> y", "x ~> y", "h[1] ~> h[1]\ny[1] ~> y[1]"]
+        return recurrent(inputs, hidden, outputs, chance.choice(loops))
+    size = chance.randint(2, 20)
+    lines = [f"input x[{inputs}]", f"output s[{size}]: tanh", "x -> s[1]", "s[1] <-> s[2]", "settle"]
+    for a in range(3, size + 1):
+        for b in chance.sample(range(1, a), 2):
+            lines.append(f"s[{a}] {chance.choice(['<->', '<->', '~>'])} s[{b}]")
+    return "\n".join([*lines, *chance.choice([[], ["s[2] ~> s[2]"]])])
