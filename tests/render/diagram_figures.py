@@ -67,6 +67,10 @@ FIGURES = {
     + "a <-> b: -3, one_to_one\nsettle",
     "rivals": "input x[12]\noutput s[12]: tanh\nx -> s: one_to_one\ns <-> s\nsettle",
     "both ways": "input x[2]\nhidden a[2]: tanh\nhidden b[2]: tanh\noutput y: tanh\nx -> a\na <-> b\nb -> y",
+    "two memories": "input c[6, 4]\nhidden a[6, 4]: sign, start c\noutput b[30]: sign\na <-> b\nsettle",
+    "oscillator": "input x\noutput a, b: linear, start 1\nx -> a\na ~> b\nb ~> a",
+    "words": 'title "Two readings"\ninput hint: label "the context so far"\n'
+    'output duck, rabbit: logistic, classes "a duck" "a rabbit"\nhint -> duck\nduck <-> rabbit\nsettle',
     "self-loop": "input x\nhidden h: linear, start 0.5\noutput y: tanh\nx -> h -> y\nh ~> h",
     "small elman": recurrent(1, 2, 1, "h ~> h"),
     "elman": recurrent(6, 20, 6, "h ~> h"),
@@ -100,5 +104,5 @@ def random_loops(seed):
     lines = [f"input x[{inputs}]", f"output s[{size}]: tanh", "x -> s[1]", "s[1] <-> s[2]", "settle"]
     for a in range(3, size + 1):
         for b in chance.sample(range(1, a), 2):
-            lines.append(f"s[{a}] {chance.choice(['<->', '<->', '~>'])} s[{b}]")
+            lines.append(f"s[{b}] {chance.choice(['<->', '<->', '~>'])} s[{a}]")
     return "\n".join([*lines, *chance.choice([[], ["s[2] ~> s[2]"]])])

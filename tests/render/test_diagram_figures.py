@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -11,11 +12,28 @@ from netdsl.errors import NetError
 from netdsl.render.diagram import Frame, LaidOut, columns_of, diagram, diagrams
 from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.pictures import FORMATS, picture
-from netdsl.render.scene import Text
+from netdsl.render.scene import Box, Text
 from netdsl.render.theme import Look
+from tests.render import properties
 from tests.render.diagram_cases import graph_of
 from tests.render.diagram_figures import FIGURES, KERNEL, LECUN, hopfield, random_loops, weighted
-from tests.render.properties import faults, jumps
+
+_CHECKED_AS = {"context": "neuron", "start": "arrow", "bundle": "arrow"}
+
+
+def faults(scene):
+    """With contexts as neurons and all arrows as lines. A kernel's cell lies on no link."""
+    cells = {item.owner for item in with_role(scene, "weight") if isinstance(item, Box) and not item.rounded}
+
+    def checked_as(item):
+        if item.role == "weight" and item.owner in cells:
+            return "kernel"
+        return _CHECKED_AS.get(item.role, item.role)
+
+    # A context's links are owned by the neuron that it copies, so they must not count as touching it.
+    items = (replace(one, radius=one.radius - 0.5) if one.role == "context" else one for one in scene.items)
+    items = tuple(replace(item, role=checked_as(item)) for item in items)
+    return properties.faults(replace(scene, items=items), None)
 
 
 def words(item):
@@ -62,15 +80,15 @@ def turns(graph, most=4):
 @pytest.mark.parametrize("name", FIGURES)
 def test_figures_are_legible(name):
     graph = weighted(FIGURES[name])
-    assert faults(diagram(graph_of(FIGURES[name])), None) == []
-    assert faults(diagram(graph, outputs=activity(graph), previous=activity(graph, 1)), None) == []
+    assert faults(diagram(graph_of(FIGURES[name]))) == []
+    assert faults(diagram(graph, outputs=activity(graph), previous=activity(graph, 1))) == []
 
 
 @pytest.mark.parametrize("seed", range(40))
 def test_random_loops_are_legible(seed):
     graph = weighted(random_loops(seed), seed)
-    assert faults(diagram(graph, outputs=activity(graph) if seed % 2 else None), None) == []
-    assert faults(diagram(graph, unroll=2 + seed % 3), None) == []
+    assert faults(diagram(graph, outputs=activity(graph) if seed % 2 else None)) == []
+    assert faults(diagram(graph, unroll=2 + seed % 3)) == []
 
 
 @pytest.mark.parametrize(
@@ -79,8 +97,8 @@ def test_random_loops_are_legible(seed):
 def test_slides_hold_still(name):
     graph = weighted(FIGURES[name])
     scenes = diagrams(graph, turns(graph), decimals=4)
-    assert [fault for scene in scenes for fault in faults(scene, None)] == []
-    assert jumps(scenes) == []
+    assert [fault for scene in scenes for fault in faults(scene)] == []
+    assert properties.jumps(scenes) == []
     assert all("δ = −0.1234" in " ".join(texts(scene)) for scene in scenes)
 
 
@@ -88,7 +106,7 @@ def test_slides_hold_still(name):
 @pytest.mark.parametrize("name", ["kernel", "pooling", "hopfield 5", "necker", "hopfield 10, 10"])
 def test_other_shapes_of_page(name, size):
     scene = diagram(weighted(FIGURES[name]), look=(look := Look(size=size)))
-    assert faults(scene, None) == []
+    assert faults(scene) == []
     assert (scene.width * scene.scale, scene.height * scene.scale) == pytest.approx(look.page)
 
 
@@ -132,12 +150,11 @@ def test_lecuns_network_has_its_published_counts():
 
 
 def test_the_picture_does_not_grow_with_the_links():
-    def shapes(side):
-        text = f"input px[{side}, {side}]\noutput f[2, {side - 2}, {side - 2}]: relu\npx -> f: window 3 3, shared"
-        graph = graph_of(text)
+    def shapes(window):
+        graph = graph_of(f"input px[14, 14]\noutput f[2, 14, 14]: relu\npx -> f: shared, {window}")
         return len(diagram(graph, outputs=activity(graph)).items)
 
-    assert shapes(160) < 1.5 * shapes(80)
+    assert shapes("window 3 3, pad 1") == shapes("window 7 7, pad 3")
 
 
 @pytest.mark.parametrize("size", [3, 4, 5, 6])
@@ -211,7 +228,7 @@ def test_unrolled_links_run_within_a_tick_or_to_the_next():
         ("elman", {"unroll": 3, "focus": ["h[1]"]}, "no pattern and no focus"),
         ("hopfield 3", {"bias_node": True}, "`bias-node` is for diagrams in layers"),
         ("hopfield 12", {"weights": "numbers"}, "66 weights are too many"),
-        ("lecun", {"weights": "numbers"}, "too many"),
+        ("lecun", {"weights": "numbers"}, "too large to write"),
     ],
 )
 def test_what_has_no_picture_is_refused(name, options, cause):

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import networkx as nx
 
+from netdsl.errors import PictureError
 from netdsl.network.graph import groups, has_delays, layers
 from netdsl.render.diagram.content.blocks import Blocks, has_planes
 from netdsl.render.diagram.content.frame import Frame, FrameState
@@ -98,7 +99,13 @@ class Figured:
         loops = any(one.source is one.target and one.source.is_image for one in blocks.bundles)
         detours = max(0, len(blocks.bundles) - len(blocks.row))
         least = complex(200 + SLOT * (len(blocks.row) + loops), 480 + LANE * detours)
-        self._lay(least, lambda area: BlockFigure(BlockLayout(blocks, self._wording, area), self._theme))
+        wording = self._wording
+        figure = self._lay(least, lambda area: BlockFigure(BlockLayout(blocks, wording, area), self._theme))
+        if wording.weights in ("numbers", "symbols") and not figure.layout.has_numbers:
+            raise PictureError(
+                "these images are too large to write their weights legibly",
+                fix="leave out --weights; `netdsl plot weights` shows them all",
+            )
 
     def _lay_web(self, seat: Seater) -> None:
         """A few weights are all labelled, in smaller type if need be."""

@@ -29,7 +29,8 @@ def with_classes(study: Study) -> nx.DiGraph:
             files = [source.origin for source in study.data if isinstance(source.origin, Path)]
             size = sum(file.stat().st_size for file in files)
             if size < _QUICK_BYTES:
-                graph = study.graph.copy()
+                graph = study.graph.copy(as_view=True)  # its links may be millions, and stay as they are
+                graph._node = {name: dict(node) for name, node in study.graph.nodes(data=True)}
                 data_of(study).settle(graph)
                 return graph
     return study.graph

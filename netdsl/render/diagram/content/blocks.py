@@ -66,7 +66,7 @@ class Blocks:
 
     def __init__(self, graph: nx.DiGraph) -> None:
         self.graph, self.sources_of = graph, predecessors(graph)
-        blocks = list(self._blocks())
+        self.row = blocks = list(self._blocks())
         self.block_of = {name: block for block in blocks for name in block.members}
         delays = has_delays(graph)
         self.bundles = [bundle for block in blocks for bundle in self._bundles_into(block, delays)]
@@ -76,8 +76,7 @@ class Blocks:
         order.add_nodes_from(blocks)
         order.remove_edges_from(list(nx.selfloop_edges(order)))
         if nx.is_directed_acyclic_graph(order):
-            blocks = list(nx.lexicographical_topological_sort(order, key=blocks.index))
-        self.row = blocks
+            self.row = list(nx.lexicographical_topological_sort(order, key=blocks.index))
         self.parameters = {block: parameter_count(graph, block.members) for block in blocks}
         self.all_parameters = parameter_count(graph)
 
@@ -117,7 +116,7 @@ class Blocks:
                 plain.update(map(self.block_of.__getitem__, self.sources_of[name]))
         counts.update({(source, "plain"): count for source, count in plain.items()})
         for (source, timing), count in counts.items():
-            if timing == "two-way" and source.members[0] > target.members[0]:
+            if timing == "two-way" and self.row.index(source) > self.row.index(target):
                 continue  # the other block has it
             windows = tuple(
                 window

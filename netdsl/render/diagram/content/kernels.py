@@ -54,7 +54,7 @@ class Kernels:
 def kernels_of(bundle: Bundle, blocks: Blocks) -> Kernels | None:
     """None where there are no weights, or too many. Within an image, one neuron's, however many."""
     source, target = bundle.source, bundle.target
-    if bundle.timing == "start" or target.kind == "max":
+    if target.kind == "max" or (bundle.timing != "plain" and source is not target):
         return None
     if source is target:
         return (

@@ -41,8 +41,8 @@ class BundleDrawing:
     def under(self) -> Iterator[Item]:
         """What the blocks lie on."""
         for bundle in self.layout.direct:
-            if bundle.timing == "start":
-                yield from self._start(bundle)
+            if bundle.timing != "plain":
+                yield from self._across(bundle)
             elif bundle in self.kernels:
                 yield from self._through(bundle, self.kernels[bundle])
             elif not bundle.windows:
@@ -199,7 +199,7 @@ class BundleDrawing:
     def _words(self, bundle: Bundle) -> Line:
         return bundle_words(bundle, self.layout.wording)
 
-    def _start(self, bundle: Bundle) -> Iterator[Item]:
+    def _across(self, bundle: Bundle) -> Iterator[Item]:
         left, right = self.layout.bounds[bundle.source], self.layout.bounds[bundle.target]
         start, end = left.centre + left.half.real + 4, right.centre - right.half.real - 4
         yield from self._arrow(straight(start, end), bundle)

@@ -33,16 +33,19 @@ class WebFigure:
             number = web.sign_weights.get(meaning) if web.unlabelled else None
             for key in meaning_keys([meaning], theme):
                 yield replace(key, words=key.line + formula(": ") + number) if number else key
-        if any(link.is_two_way for link in web.links):
-            yield (
-                Key(say("two-way"), "two-way", theme.link, 1.6)
-                if web.arrowheads
-                else Key(say("all links are two-way"))
-            )
+        if two_way := [link for link in web.links if link.is_two_way]:
+            if web.has_arrowheads(two_way[0]):
+                yield Key(say("two-way"), "two-way", theme.link, 1.6)
+            else:
+                yield Key(say("no arrowhead: two-way"))
         if any(map(web.is_delayed, web.links)):
             yield Key(say("delayed by a tick"), "delay", theme.link, 1.6)
         if any(link.fixed for link in web.links):
             yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
+        if any(web.is_dot(name) and not wording.kind(name) for name in web.spots):
+            yield Key(
+                say_as("layer", "input"), "disc", theme.shade(theme.input), fill=theme.tint(theme.input)
+            )
         if web.starts:
             yield Key(say("start value"), "arrow", theme.input, 2)
         if web.seating.panels:
@@ -109,13 +112,13 @@ class WebFigure:
             min(ARROWHEAD, 0.6 * web.spots[link.target.name].radius + 2),
         )
         path = route.path
-        if web.arrowheads or link.veto:
+        if web.has_arrowheads(link) or link.veto:
             path = reaching(path, end, head)
-        if (web.arrowheads and link.is_two_way) or backward:
+        if (web.has_arrowheads(link) and link.is_two_way) or backward:
             rest = leaving(path, start, head)
             path = path if backward else rest
             yield Curve(points((rest[0],) * 4), stroke.colour, stroke.pen, tip=point(start), role="head")
-        heads = web.arrowheads and not (link.veto or backward)
+        heads = web.has_arrowheads(link) and not (link.veto or backward)
         role = "faded link" if stroke.faded else "link"
         yield Curve(
             points(path),

@@ -3,9 +3,10 @@
 import math
 from functools import cached_property
 from itertools import accumulate
+from typing import get_args
 
 from netdsl.network.windows import Planes
-from netdsl.render.diagram.content.blocks import Block, Blocks, Bundle
+from netdsl.render.diagram.content.blocks import Block, Blocks, Bundle, Timing
 from netdsl.render.diagram.content.elision import some_of
 from netdsl.render.diagram.content.facts import bundle_words, facts
 from netdsl.render.diagram.content.frame import FrameState
@@ -61,11 +62,8 @@ class BlockLayout:
         direct: dict[Block, Bundle] = {}
         loops: dict[Block, Bundle] = {}
         self.detours: list[Bundle] = []
-        for bundle in sorted(self.blocks.bundles, key=lambda bundle: bundle.timing == "start"):
-            step = row.index(bundle.target) - row.index(bundle.source)
-            own = (
-                loops if step == 0 else direct if step == 1 and bundle.timing in ("plain", "start") else None
-            )
+        for bundle in sorted(self.blocks.bundles, key=lambda bundle: get_args(Timing).index(bundle.timing)):
+            own = {0: loops, 1: direct}.get(row.index(bundle.target) - row.index(bundle.source))
             if own is None or own.setdefault(bundle.target, bundle) is not bundle:
                 self.detours.append(bundle)
         self.direct, self.loops = list(direct.values()), list(loops.values())
@@ -194,8 +192,8 @@ class BlockLayout:
     @cached_property
     def _gap(self) -> float:
         """Wide enough for the word on an arrow."""
-        starts = [bundle_words(one, self.wording) for one in self.direct if one.timing == "start"]
-        return max(_GAP, extent(starts, SMALLEST_TEXT, "sans").real + 26)
+        words = [bundle_words(one, self.wording) for one in self.direct if one.timing != "plain"]
+        return max(_GAP, extent(words, SMALLEST_TEXT, "sans").real + 26)
 
     @property
     def _left(self) -> float:

@@ -30,11 +30,11 @@ def as_cubes(graph: nx.DiGraph, area: Area) -> Seating:
     side = min((area.height - 2 * _RADIUS - 70) / (1.44 + _DROP * shift), area.width / 5)
     spots, captions = {}, {}
     for index, (name, cube) in enumerate(cubes.items()):
-        middle = complex(area.width / 2, (area.top + area.bottom) / 2 + 10)
+        middle = complex(area.width / 2, (area.top + area.bottom) / 2)
         middle += (index - shift / 2) * side * complex(2.76, _DROP)
         for corner, place in _corners(graph, cube.members).items():
             spots[corner] = circle(middle + side * (place - sum(_AXES) / 2), _RADIUS)
-        captions[name] = middle + side * (0.22 - 0.72j) - 1j * (_RADIUS + 14)
+        captions[name] = middle + (-1) ** index * (side * (0.22 - 0.72j) - 1j * (_RADIUS + 14))
     return Seating(spots, complex(area.width / 2, (area.top + area.bottom) / 2), captions=captions)
 
 

@@ -55,7 +55,7 @@ def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
     middle = complex((left + right) / 2, (area.top + area.bottom) / 2)
     rise = area.height / 2 - (radius + 12 if small and not loops else margin)
     half = complex(min((right - left) / 2 - margin - 30, (1.3 + 0.1 * len(ring)) * rise), rise)
-    centres = middle + (_stretched(turns, half) if small else _evenly(len(ring), half))
+    centres = middle + (_stretched(turns, half) if small else _evenly(len(ring), half, facing))
     spots = {name: circle(centre, radius) for name, centre in zip(ring, centres, strict=True)}
     for name, planet in planets.items():
         way = spots[planet].centre - middle
@@ -95,9 +95,9 @@ def _stretched(turns: Points, half: complex) -> Points:
     return filling(turns.real) * half.real + 1j * filling(turns.imag) * half.imag
 
 
-def _evenly(count: int, half: complex) -> Points:
-    """At equal distances round an ellipse, clockwise from its foot."""
-    angles = np.linspace(0, 2 * math.pi, 721) + math.pi / 2
+def _evenly(count: int, half: complex, facing: bool) -> Points:
+    """At equal distances round an ellipse, clockwise from its top, or as in `_turns`."""
+    angles = np.linspace(0, 2 * math.pi, 721) + (1 if facing else -1) * math.pi / 2
     outline = half.real * np.cos(angles) + 1j * half.imag * np.sin(angles)
     lengths = np.append(0, np.cumsum(abs(np.diff(outline))))
     return np.interp((np.arange(count) + 0.5) / count * lengths[-1], lengths, outline)

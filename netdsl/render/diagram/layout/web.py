@@ -34,7 +34,6 @@ class Web:
         self.wording, self.seating, self.area = wording, seating, area
         self.spots, self.links, graph = seating.spots, wording.view.links, wording.graph
         self.routes = curves(self.links, seating, area)
-        self.arrowheads = len(self.links) <= DENSE or any(not link.is_two_way for link in self.links)
         self.starts = {
             name: curve(start, name, self.spots, area, opposed=graph.has_edge(start, name))
             for name, start in graph.nodes(data="start")
@@ -43,6 +42,13 @@ class Web:
         self.obstacles = self._obstacles()
         self.labels = self._place_labels()
         self.tags = self._place_tags()
+
+    def has_arrowheads(self, link: Link) -> bool:
+        return len(self.links) <= DENSE or not link.is_two_way
+
+    def is_dot(self, name: str) -> bool:
+        """Too small for any text."""
+        return self.spots[name].radius <= 14
 
     def is_delayed(self, link: Link) -> bool:
         """Of a link that runs one way."""
@@ -67,9 +73,9 @@ class Web:
         obstacles.lines |= {name: route.line for name, route in self.starts.items()}
         for link, route in self.routes.items():
             obstacles.lines[link] = route.line
-            if self.arrowheads:
+            if self.has_arrowheads(link):
                 obstacles.circles.append((route.short_of_end(0.6 * ARROWHEAD)[-1], 4))
-            if self.arrowheads and link.is_two_way:
+            if self.has_arrowheads(link) and link.is_two_way:
                 obstacles.circles.append((route.after_start(0.6 * ARROWHEAD)[0], 4))
             if self.is_delayed(link):
                 obstacles.circles.append((self.delay_mark(link)[0], 5))
@@ -147,7 +153,7 @@ class Web:
             and np.hypot(extent(lines, 16, "serif").real / 2, 14) <= radius
         ):
             return lines
-        fits = radius > 14 and fonts.width(lines[0], SMALLEST_TEXT, "serif") <= 2 * radius - 6
+        fits = not self.is_dot(name) and fonts.width(lines[0], SMALLEST_TEXT, "serif") <= 2 * radius - 6
         return lines[:1] if fits else []
 
     def beside(self, state: FrameState, name: str) -> list[Line]:
@@ -156,8 +162,10 @@ class Web:
         node = wording.graph.nodes[name]
         if node.get("tick", 1) > 1:
             return []
-        is_dot = self.spots[name].radius <= 14
-        lines = [wording.title(name, without_name=bool(inside) or is_dot), wording.class_of(state, name)]
+        lines = [
+            wording.title(name, without_name=bool(inside) or self.is_dot(name)),
+            wording.class_of(state, name),
+        ]
         if node.get("size", 1) > 1:
             lines.append(wording.count(node["size"], "input" if node["role"] == "input" else "neuron"))
         value = wording.value(state, name)
