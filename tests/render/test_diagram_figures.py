@@ -21,7 +21,7 @@ from tests.render.diagram_figures import FIGURES, KERNEL, LECUN, hopfield, rando
 _CHECKED_AS = {"context": "neuron", "start": "arrow", "bundle": "arrow"}
 
 
-def faults(scene):
+def as_checked(scene):
     """With contexts as neurons and all arrows as lines. A kernel's cell lies on no link."""
     cells = {item.owner for item in with_role(scene, "weight") if isinstance(item, Box) and not item.rounded}
 
@@ -33,7 +33,11 @@ def faults(scene):
     # A context's links are owned by the neuron that it copies, so they must not count as touching it.
     items = (replace(one, radius=one.radius - 0.5) if one.role == "context" else one for one in scene.items)
     items = tuple(replace(item, role=checked_as(item)) for item in items)
-    return properties.faults(replace(scene, items=items), None)
+    return replace(scene, items=items)
+
+
+def faults(scene):
+    return properties.faults(as_checked(scene), None)
 
 
 def words(item):
@@ -98,7 +102,7 @@ def test_slides_hold_still(name):
     graph = weighted(FIGURES[name])
     scenes = diagrams(graph, turns(graph), decimals=4)
     assert [fault for scene in scenes for fault in faults(scene)] == []
-    assert properties.jumps(scenes) == []
+    assert properties.jumps(list(map(as_checked, scenes))) == []
     assert all("δ = −0.1234" in " ".join(texts(scene)) for scene in scenes)
 
 

@@ -16,6 +16,7 @@ from netdsl.network.windows import Planes, Window
 from netdsl.render.diagram.content.frame import FrameState
 
 Timing = Literal["plain", "start", "delayed", "two-way"]
+_LONGEST_COLUMN = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +62,12 @@ def has_planes(graph: nx.DiGraph) -> bool:
     return bool(graph.graph.get("windows")) or any(len(split_name(name)[1]) == 3 for name in graph)
 
 
+def _wrapped(count: int) -> tuple[int, ...]:
+    """A long state is set in rows of equal length, if it can be, so that all of it shows."""
+    rows = max(rows for rows in range(1, math.isqrt(count) + 1) if count % rows == 0)
+    return (rows, count // rows) if count > _LONGEST_COLUMN and count <= 4 * rows**2 else (count,)
+
+
 class Blocks:
     """`row` has the blocks from left to right."""
 
@@ -94,6 +101,8 @@ class Blocks:
             members = tuple(member for name in names for member in by_name[name].members)
             shape, first = by_name[names[0]].shape, nodes[members[0]]
             whole = len(members) == math.prod(shape)
+            if len(shape) == 1 and names[0] not in windowed and "settle" in self.graph.graph:
+                shape = _wrapped(*shape)
             is_image = whole and (len(shape) > 1 or (len(shape) == 1 and names[0] in windowed))
             planes, rows, columns = (1, 1, *shape)[-3:] if is_image else (1, len(members), 1)
             yield Block(names, members, (planes, rows, columns), is_image, first["role"], first.get("kind"))

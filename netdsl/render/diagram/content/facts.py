@@ -1,5 +1,6 @@
 """The words of a picture of blocks: what each is called, and the table of sizes under them."""
 
+from netdsl.network.graph import split_name
 from netdsl.render import notation
 from netdsl.render.diagram.content.blocks import Block, Blocks, Bundle
 from netdsl.render.diagram.content.wording import Wording, kind_title
@@ -51,9 +52,7 @@ def facts(blocks: Blocks, wording: Wording, sizes: bool) -> dict[str, dict[Block
 
 
 def _size(block: Block) -> str:
-    if not block.is_image:
-        return str(len(block.members))
-    return by(*block.shape[-1 if block.shape[:2] == (1, 1) else -2 if block.shape[0] == 1 else 0 :])
+    return by(*split_name(block.members[-1])[1]) if block.is_image else str(len(block.members))
 
 
 def _of_windows(bundles: list[Bundle], option: str, usual: tuple[int, int] | None) -> str:

@@ -120,7 +120,7 @@ class Wording:
 
     def symbol(self, letter: str, *neurons: str) -> Line:
         """By its usual letter; a weight is of its target and its source."""
-        own = [self.originals.get(neuron, neuron) for neuron in neurons]
+        own = tuple(self.originals.get(neuron, neuron) for neuron in neurons)
         return variable(notated(letter), *map(self.name, in_index_order(own)))
 
     def kernel_symbol(self, place: tuple[int, ...]) -> Line:

@@ -28,6 +28,7 @@ _EDGE = 16.0
 _GAP = 44.0  # the least, beside an image
 _WIDEST_GAP = 130.0
 _MOST_PLANES = 16
+_MOST_MEASURED = 200
 _MOST_CIRCLES = 16
 _MOST_NUMBERS = 36  # in one plane
 _MOST_STATES = 16  # in a plane that settles, which says more as a picture
@@ -155,9 +156,10 @@ class BlockLayout:
         title = [*wrapped(title, 130, SMALLEST_TEXT, "serif", 1), ()][0]
         return [title, self.value(state, name)]
 
-    @property
+    @cached_property
     def side_widths(self) -> tuple[float, float]:
-        names = [name for name in self.shown.get(self.blocks.row[-1], ()) if name]
+        last = self.blocks.row[-1]
+        names = () if last.is_image else last.members[-_MOST_MEASURED:]
         texts = [self.side_text(state, name) for state in self.states for name in names]
         titles, values = (
             extent([text[part] for text in texts], SMALLEST_TEXT, "serif").real for part in (0, 1)

@@ -92,7 +92,7 @@ def _stretched(turns: Points, half: complex) -> Points:
         reach = np.ptp(values) / 2
         return (values - values.min()) / reach - 1 if reach > 1e-9 else 0 * values
 
-    return filling(turns.real) * half.real + 1j * filling(turns.imag) * half.imag
+    return (filling(turns.real) * half.real + 1j * filling(turns.imag) * half.imag).astype(complex)
 
 
 def _evenly(count: int, half: complex, facing: bool) -> Points:

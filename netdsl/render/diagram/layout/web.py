@@ -200,7 +200,7 @@ class Web:
             size = largest(
                 extent(self.beside(state, name), SMALLEST_TEXT, "serif") for state in self.wording.states
             )
-            way = spot.centre - middle if middle is not None and spot.centre != middle else UP
+            way = UP if middle is None or abs((spot.centre - middle).imag) < 1 else spot.centre - middle
             if size and (
                 tag := place_tag(size, spot.centre, spot.radius, way / abs(way), False, True, self.obstacles)
             ):
