@@ -212,6 +212,13 @@ def test_a_self_loop_is_a_loop():
     assert "h: start 0.5" in texts(scene)
 
 
+def test_of_a_sequence_the_last_tick_is_shown():
+    model = netdsl.parse("input x\noutput y: linear\nx -> y: 1\ny ~> y: 0.5")
+    written = texts(scene_of(model, input=[[4], [0], [0]]))
+    assert "o(t−1) = 2" in written
+    assert written[written.index("y") + 1] == "1"
+
+
 def test_unrolled_links_run_within_a_tick_or_to_the_next():
     scene = diagram(weighted(FIGURES["self-loop"]), unroll=3)
     within = {(f"{a}@{t}", f"{b}@{t}") for a, b in ("xh", "hy") for t in (1, 2, 3)}

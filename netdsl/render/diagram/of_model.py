@@ -51,6 +51,8 @@ def scene_of(
             raise UsageError("a set or a radius is given, but no pattern", fix="add `--pattern 1`")
         return diagram(with_classes(study), **options)
     runner, patterns = Runner(study), choose(study, input, set=set, pattern=pattern).patterns
+    if runner.circuit.has_sequences and len(patterns) > 1:  # the last tick, after all the others
+        patterns = patterns.with_history(len(patterns) - 1)
     if len(patterns) != 1:
         raise UsageError(f"a diagram shows one pattern, not {len(patterns)}", fix="give just one")
     circuit, done = runner.circuit, runner.passes(patterns)[0]
