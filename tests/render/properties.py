@@ -1,12 +1,13 @@
 """What makes a diagram legible, checked on what Graphviz paints (its JSON), not on our own plans."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
 
 from netdsl.render.printers.paint import paint
+from netdsl.render.scene import Box
 
 SLIDE = (960, 540)
 ON_A_LINK = ("weight", "passing weight", "band label")
@@ -42,8 +43,22 @@ class Painted:
     geometry: dict = field(default_factory=dict)
 
 
+def _as_checked(scene):
+    """With contexts as neurons and all arrows alike. A kernel's cell is a weight that lies on no link."""
+    cells = {item.owner for item in scene.items if isinstance(item, Box) and not item.rounded}
+
+    def checked(item):
+        if item.role == "context":  # its links are owned by the neuron that it copies, and start on its rim
+            return replace(item, role="neuron", radius=item.radius - 0.5)
+        if item.role == "weight" and item.owner in cells:
+            return replace(item, role="kernel")
+        return replace(item, role="arrow") if item.role in ("start", "bundle") else item
+
+    return replace(scene, items=tuple(map(checked, scene.items)))
+
+
 def painted(scene):
-    document = json.loads(paint(scene, "json"))
+    document = json.loads(paint(_as_checked(scene), "json"))
     picture = Painted(tuple(round(float(side), 1) for side in document["bb"].split(",")))
     boxed = None
     for node in document["objects"]:
@@ -176,12 +191,14 @@ def jumps(scenes):
 
 
 def unlabelled(scene, graph):
-    """The written weights that no label shows. A single line into `mcp` needs none."""
+    """The written weights that no label shows. A single line into `mcp` needs none, and a shared one only one."""
     shown = {item.owner for item in scene.items if item.role == "weight"}
+    shared = {graph.edges[pair].get("shared") for pair in shown if graph.has_edge(*pair)} - {None}
     return [
         (source, target)
         for source, target, weight in graph.edges(data="weight")
         if weight is not None
         and (source, target) not in shown
+        and graph.edges[source, target].get("shared") not in shared
         and not (weight == 1 and graph.nodes[target]["kind"] == "mcp")
     ]

@@ -2,7 +2,6 @@
 
 import random
 from collections import Counter
-from dataclasses import replace
 
 import networkx as nx
 import pytest
@@ -12,32 +11,15 @@ from netdsl.errors import NetError
 from netdsl.render.diagram import Frame, LaidOut, columns_of, diagram, diagrams
 from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.pictures import FORMATS, picture
-from netdsl.render.scene import Box, Text
+from netdsl.render.scene import Text
 from netdsl.render.theme import Look
 from tests.render import properties
 from tests.render.diagram_cases import graph_of
 from tests.render.diagram_figures import FIGURES, KERNEL, LECUN, hopfield, random_loops, weighted
 
-_CHECKED_AS = {"context": "neuron", "start": "arrow", "bundle": "arrow"}
-
-
-def as_checked(scene):
-    """With contexts as neurons and all arrows as lines. A kernel's cell lies on no link."""
-    cells = {item.owner for item in with_role(scene, "weight") if isinstance(item, Box) and not item.rounded}
-
-    def checked_as(item):
-        if item.role == "weight" and item.owner in cells:
-            return "kernel"
-        return _CHECKED_AS.get(item.role, item.role)
-
-    # A context's links are owned by the neuron that it copies, so they must not count as touching it.
-    items = (replace(one, radius=one.radius - 0.5) if one.role == "context" else one for one in scene.items)
-    items = tuple(replace(item, role=checked_as(item)) for item in items)
-    return replace(scene, items=items)
-
 
 def faults(scene):
-    return properties.faults(as_checked(scene), None)
+    return properties.faults(scene, None)
 
 
 def words(item):
@@ -102,7 +84,7 @@ def test_slides_hold_still(name):
     graph = weighted(FIGURES[name])
     scenes = diagrams(graph, turns(graph), decimals=4)
     assert [fault for scene in scenes for fault in faults(scene)] == []
-    assert properties.jumps(list(map(as_checked, scenes))) == []
+    assert properties.jumps(scenes) == []
     assert all("δ = −0.1234" in " ".join(texts(scene)) for scene in scenes)
 
 

@@ -36,8 +36,12 @@ class BlockFigure:
             yield Key(say("delayed by a tick"), "delay", theme.link, 2)
         if not layout.has_numbers:
             if any(isinstance(part, Kernels) for part in layout.parts):
-                yield Key(say("positive weight"), "disc", theme.positive, fill=theme.positive)
-                yield Key(say("negative weight"), "disc", theme.negative, fill=theme.negative)
+                yield Key(
+                    say("positive weight"), "disc", theme.positive, fill=theme.tint(theme.positive, 0.5)
+                )
+                yield Key(
+                    say("negative weight"), "split disc", theme.negative, fill=theme.tint(theme.negative, 0.5)
+                )
             if any(state.frame.outputs for state in layout.states):
                 yield Key(say("stronger = larger output"))
         yield from dropout_keys(self.wording, theme)
@@ -66,7 +70,7 @@ class BlockFigure:
                     block_name(block),
                     [formula(say("{shown} of {all} planes", shown=shown, all=block.shape[0]))],
                 )
-            if self.layout.has_numbers and block.kind and wording.weights != "none":
+            if self.layout.has_numbers and block.kind and wording.weights not in ("none", "symbols"):
                 yield from self._thresholds(block, state)
         for name in state.frame.notes:
             if (len(wording.noted) <= FEW_NOTES or name in state.haloed) and (

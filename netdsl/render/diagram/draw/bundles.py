@@ -71,6 +71,8 @@ class BundleDrawing:
                     )
         for name in sorted(marked):
             if spot := self.layout.spot(name):
+                if self.theme.is_grey:  # so that it shows on any shade
+                    yield square(spot, None, self.theme.paper, 6, "casing")
                 yield self._mark(spot, "halo")
 
     def _is_shown(self, bundle: Bundle) -> bool:
