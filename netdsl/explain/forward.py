@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -122,15 +123,26 @@ class WorkedRun:
         return rows
 
 
-def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) -> Iterator[WorkedRun]:
-    size = max(1, len(patterns)) if runner.circuit.has_sequences else _CHUNK
-    for first in range(0, len(patterns), size):
+def worked_runs(
+    runner: Runner, patterns: PatternSet, told: Told | None = None, skipped: int = 0
+) -> Iterator[WorkedRun]:
+    """All but the first so many `skipped`, which may still be the ticks that lead up to them."""
+    is_whole = runner.circuit.has_sequences
+    size = max(1, len(patterns)) if is_whole else _CHUNK
+    for first in range(0 if is_whole else skipped, len(patterns), size):
         chunk = patterns.take(np.arange(first, min(first + size, len(patterns))))
-        for one in runner.passes(chunk):
+        for one in runner.passes(chunk)[max(0, skipped - first) :]:
             pattern = chunk.take(np.array([one.pattern]))
             with collector_paused():  # every link becomes several objects
                 run = WorkedRun(runner, pattern, replace(one, pattern=first + one.pattern), told)
             yield run
+
+
+def ticks_from(runner: Runner, patterns: PatternSet, first: int, most: int) -> Iterator[WorkedRun]:
+    """The ticks from this pattern on, as far as its sequence goes."""
+    runs = worked_runs(runner, patterns.take(np.arange(min(first + most, len(patterns)))), skipped=first)
+    yield next(runs)
+    yield from takewhile(lambda run: run.forward.one.tick, runs)
 
 
 def pattern_name(patterns: PatternSet, p: int) -> str:

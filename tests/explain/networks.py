@@ -52,3 +52,54 @@ def _targets(random, kind, count):
         hot = random.randrange(count)
         return [int(n == hot) for n in range(count)]
     return [random.choice([-1 if kind in ("sign", "tanh") else 0, 1]) for _ in range(count)]
+
+
+def random_linked(seed, hidden, outputs, *, time="", dropout=False, labelled=True):
+    """With shared weights and thresholds, a window and `max`. `time` is "ticks", or a `settle` statement."""
+    random = Random(seed)
+
+    def values(count=1):
+        return " ".join(str(round(random.uniform(-1, 1), random.choice([1, 2, 9]))) for _ in range(count))
+
+    def kind(kinds, count):
+        chosen = random.choice(kinds)
+        if chosen.startswith(("gaussian", "winner")):
+            return chosen
+        return f"{chosen}, " + random.choice(
+            [f"bias {values(count)}", f"threshold {values()}, shared_threshold"]
+        )
+
+    def drops():
+        return f", dropout {random.choice([0.2, 0.5])}" if dropout and random.random() < 0.7 else ""
+
+    def start():
+        return random.choice(["", f", start {values()}"]) if time else ""
+
+    own, last = kind(hidden, 2), kind(outputs, 2)
+    lines = [
+        "input x[2, 3]" + drops().replace(",", ":"),
+        f"hidden f[1, 2]: {own}{'' if own.startswith(('softmax', 'winner')) else drops()}{start()}",
+        "hidden p: max" + drops(),
+        f"output y[2]: {last}{start()}",
+        f"x -> f: {values(4)}, window 2 2, shared",
+        "f -> p",
+        f"p -> y: {values(2)}",
+        f"x[1,1], x[2,2] -> y: {values()}, shared",
+    ]
+    if time:
+        delays = [
+            f"f ~> f: {values(4)}",
+            f"y[1] ~> f: {values()}, shared",
+            "y[2] ~> p",
+            f"x[1,2] ~> y: {values(2)}",
+        ]
+        lines += [f"y <-> y: {values()}", *(line for line in delays if random.random() < 0.5)]
+    rows = []
+    for tick in range(random.randint(3, 5)):
+        targets = " ".join(map(str, _targets(random, last.partition(",")[0], 2)))
+        if time == "ticks" and tick and random.random() < 0.3:
+            rows.append("---")
+        if time == "ticks" and tick and random.random() < 0.3:
+            targets = "."
+        rows.append(values(6) + f" -> {targets}" * labelled)
+    return "\n".join([*lines, time.removeprefix("ticks"), "data {", *rows, "}"])

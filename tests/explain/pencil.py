@@ -68,14 +68,23 @@ class Pencil:
     def _read(self, line):
         if line.startswith(("learn ", "prune ")):
             self._shown |= {number.replace("e-0", "e-") for number in re.findall(NUMBER, line)}
-        elif re.match(r"Pattern \d|Epoch \d|Slopes|Leaks|  Given| {9}\S", line):
+        elif line.startswith("  Tick before"):
+            for neuron, number in re.findall(r"(\S+) = ([^,;\s]+)", line):
+                self._compare_with_last(neuron, number, line)
+            self._shown |= set(re.findall(rf"= −?({NUMBER})", line))
+        elif re.match(r"Pattern \d|Epoch \d|Slopes|Leaks|Dropout|  Given|  Start| {9}\S", line):
             self._shown |= set(re.findall(rf"= −?({NUMBER})", line))
             self._counts = max([self._counts, *map(int, re.findall(r"(?:Epoch|pattern) (\d+)", line))])
-        elif re.match(r"  (Forward|Backward|Gradient|Update|Neighbourhood)", line):
+        elif re.match(r"  (Forward|Backward|Gradient|Clipping|Update|Neighbourhood)", line):
             self._shown |= set(re.findall(rf"[·/]({NUMBER})", line))
         elif line.startswith(("  ", "End of")) and " = " in line and not line.startswith("  In words"):
             self._shown |= set(re.findall(r"update number (\d+)", line))
             self._row(line)
+
+    def _compare_with_last(self, neuron, number, line):
+        last = self.latest.get((neuron, "sent"), self.latest.get((neuron, "o")))
+        if last is not None and abs(calculate(number) - last) > max(10.0**-self._decimals, 1e-6 * abs(last)):
+            self.faults.append(f"{neuron} was {last} in the tick before: {line}")
 
     def _row(self, line):
         subject, steps = re.fullmatch(r" *(?:([^=]*?)  +)?(\S[^=]* = .*)", _REMARK.sub("", line)).groups()

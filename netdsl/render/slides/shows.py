@@ -9,6 +9,7 @@ from netdsl.experiments.variation import Steps, style_for, varied
 from netdsl.files import PathLike, check_not_read, name_of
 from netdsl.limits import FRAMES, UPDATES
 from netdsl.network.checks import check_graph
+from netdsl.network.graph import has_delays
 from netdsl.render.plots import FILMS, film
 from netdsl.render.plots.request import Range, Words
 from netdsl.render.scene import Scene
@@ -26,6 +27,7 @@ from netdsl.style import using
 _FILM_OPTIONS = ("frames", "set", "range", "neurons", "view", "title", "xlabel", "ylabel")
 _OPTIONS = {
     "forward": ("input", "pattern", "set"),
+    "settling": ("input", "pattern", "set", "frames"),
     "learning": ("pattern", "update", "updates"),
     "training": ("frames",),
     "pruning": ("frames",),
@@ -67,8 +69,9 @@ def slides(
 ) -> None:
     """Write slides to a `.pdf`, `.pptx`, `.html` or `.gif`, or to a folder of pictures in the given `format`.
 
-    `forward` follows one `input` or `pattern`. `learning` works the `update`th update, or the first on
-    `pattern`, and goes on for `updates` in all. The others show training in at most `frames` frames; the
+    `forward` and `settling` follow one `input` or `pattern`, or the ticks of a sequence.
+    `learning` works the `update`th update, or the first on `pattern`, and goes on for `updates` in all.
+    The others show training in at most `frames` frames; the
     plots among them take `range`, `neurons`, `view` and their own words. A GIF shows a frame for `seconds`.
     `language` and `style` are as `--language` and `--style`, and `data` is as in `train`.
     The other options are those of `Look`. Only `force` replaces a file of the model's own data.
@@ -99,8 +102,9 @@ def slides(
             pages = (figure_bytes(figure, deck.format, look) for figure in figures)
             deck.write(pages, look, name, seconds or usual)
         else:
-            if show == "forward":
-                scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer)
+            if show in ("forward", "settling"):
+                most = frames or _ACTION_FRAMES
+                scenes = forward_scenes(study, look, input, pattern, set, bool(learn), observer, most)
             else:
                 scenes = _scenes_of_steps(study, show, look, observer, counts)
             deck.write_scenes(scenes, look, name, seconds or usual)
@@ -126,6 +130,12 @@ def _check(model: Study, show: str, counts: dict[str, int | None], others: dict[
     FRAMES.check(counts["frames"] or 0)
     UPDATES.check(counts["updates"] or 0)
     check_graph(model.graph)
+    if show == "settling" and not ("settle" in model.graph.graph and has_delays(model.graph)):
+        raise PictureError(
+            "`--show settling` needs a network that settles",
+            model.place,
+            "`--show forward` follows a pattern or a sequence; `settle` makes delayed links settle",
+        )
 
 
 def _scenes_of_steps(

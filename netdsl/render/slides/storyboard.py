@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.symbols import neuron_symbol
 from netdsl.arithmetic.worked import Row
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
+from netdsl.explain.forward import previous_title
 from netdsl.network.kinds import GAUSSIAN, KINDS, WINNER
 from netdsl.render.diagram import Frame, Pair, columns_of, diagrams
 from netdsl.render.diagram.of_model import with_classes
@@ -23,6 +25,7 @@ from netdsl.style import say, say_parts
 from netdsl.terms import Number
 
 _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
+_WINDOW_MOVES = 3  # but its window is first shown at so many places
 
 
 class Storyboard:
@@ -34,10 +37,13 @@ class Storyboard:
         many = len(circuit.names) - circuit.inputs > _ONE_BY_ONE
         self.step_of: dict[int, Hashable] = {}
         self._noted: set[int] = set()  # all-or-nothing neurons show their output by their colour
+        windows = self.graph.graph.get("windows", ())
+        self._shows_outputs = bool(windows or circuit.settle)  # in the neurons themselves
+        watched = {name for window in windows for name in window.targets[:_WINDOW_MOVES]}
         for place, column in enumerate(columns_of(self.graph, look)):
-            whole = not many and column.shows_each_neuron
+            whole = not many and (column.shows_each_neuron or bool(windows))
             for n in circuit.numbers(column.neurons).tolist():
-                self.step_of[n] = n if whole else ("column", place)
+                self.step_of[n] = n if whole or circuit.names[n] in watched else ("column", place)
                 kind = circuit.nodes[n].get("kind")
                 if whole and (kind == "winner" or (kind and KINDS[kind].smooth)):
                     self._noted.add(n)
@@ -78,16 +84,15 @@ class Storyboard:
     def present(
         self,
         heading: list[Line],
+        forward: Forward,
         inputs: Mapping[int, Number],
         targets: Mapping[int, Number],
-        frequency: Number | None,
     ) -> None:
         """A new pattern. `inputs` and `targets` are by neuron."""
-        names, setter = self.circuit.names, self.setter
-        given = {names[n]: number.exact for n, number in inputs.items()}
-        self.lasting |= {"inputs": given, "outputs": {}, "notes": {}, "neighbourhood": None}
+        setter, frequency = self.setter, forward.frequency
+        self.withdraw_pattern()
+        self.lasting |= {"inputs": self._by_name(inputs), "outputs": {}}
         line, wanted = self.listed(inputs), self.listed(targets, "y")
-        self.lasting["footnotes"] = []
         if wanted:
             self.lasting["footnotes"] = [
                 formula("→ ") + wanted if setter.bare else worded(say_parts("target {values}", values=wanted))
@@ -99,10 +104,22 @@ class Storyboard:
         if frequency:
             counts = f"f = {frequency}" if setter.bare else say("frequency f = {number}", number=frequency)
             self.lasting["footnotes"].append(formula(counts))
-        self.show([*heading, line])
+        lines = [*heading, line]
+        if self.circuit.has_sequences:
+            self.lasting["previous"] = self._by_name(forward.previous)
+            title = "" if setter.bare else previous_title(forward) + ":  "
+            lines.append(formula(title) + self.listed(forward.previous))
+        self.show(lines)
 
     def withdraw_pattern(self) -> None:
         self.lasting |= {"inputs": None, "outputs": None, "neighbourhood": None, "notes": {}, "footnotes": []}
+        self.lasting |= {"dropped": (), "previous": {}}
+
+    def _by_name(self, numbers: Mapping[int, Number]) -> dict[str, float]:
+        return {self.circuit.names[n]: number.exact for n, number in numbers.items()}
+
+    def set_outputs(self, outputs: Mapping[int, Number]) -> None:
+        self.lasting["outputs"] = self.lasting["outputs"] | self._by_name(outputs)
 
     def listed(self, numbers: Mapping[int, Number], letter: str = "o") -> Line:
         """By name; numbered neurons as the index of `letter`."""
@@ -165,17 +182,28 @@ class Storyboard:
         links += [(vetoer, neuron) for vetoer in vetoers]
         return {"active": [neuron], "links": links, "biases": [neuron]}
 
-    def go_forward(
-        self, rows: Iterable[Row], out: Mapping[int, Number], heading: Sequence[Line] = ()
-    ) -> None:
-        nodes = self.circuit.nodes
+    def using(self, i: int) -> dict[str, Any]:
+        """The parts of a Frame that light one value, wherever it is used."""
+        parameters = self.circuit.parameters
+        links, neurons = parameters.links(i), parameters.neurons(i)
+        entered = self.named([*self.circuit.target[links], *neurons])
+        return {
+            "active": entered if len(entered) == 1 else [],
+            "links": self.pairs(links),
+            "biases": self.named(neurons),
+        }
+
+    def go_forward(self, rows: Iterable[Row], forward: Forward, heading: Sequence[Line] = ()) -> None:
+        nodes, out = self.circuit.nodes, forward.sent
         for step in self.steps_of(rows):
             answered = {row.neuron: row for row in step if row.neuron is not None and row.result("o")}
             contests = {nodes[n].get("statement") for n in answered if nodes[n]["kind"] == "winner"}
             losers = [n for n in out if nodes[n].get("statement") in contests] if contests else []
-            known = {self.circuit.names[n]: out[n].exact for n in (*answered, *losers)}
-            self.lasting["outputs"] = self.lasting["outputs"] | known
-            self.note(step, "o", "net")
+            self.set_outputs({n: out[n] for n in (*answered, *losers)})
+            dropped = self.named(filter(forward.is_dropped, neurons_of(step)))
+            self.lasting["dropped"] = [*self.lasting["dropped"], *dropped]
+            if not self._shows_outputs:
+                self.note(step, "sent", "o", "net")
             # Of outputs or of rivals, the most active is the one to look at.
             leaders = [n for n in answered if contests or nodes[n]["role"] == "output"]
             n = max(leaders, key=lambda n: out[n].exact) if leaders else next(iter(neurons_of(step)), None)

@@ -6,17 +6,22 @@ from typing import Any
 
 import numpy as np
 
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.settling import Settling
 from netdsl.arithmetic.symbols import letters
-from netdsl.arithmetic.worked import Section
+from netdsl.arithmetic.worked import Row, Section
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.trace import Pass, Update
+from netdsl.engine.translation import compile_graph
 from netdsl.errors import ModelError, PictureError, UsageError, counted
-from netdsl.explain.forward import pattern_name, worked_runs
-from netdsl.explain.update import Presented, WorkedUpdate
+from netdsl.explain.forward import WorkedRun, pattern_name, tick_name, ticks_from, worked_runs
+from netdsl.explain.update import Presented, Visit, WorkedUpdate
 from netdsl.learning import rule_title
+from netdsl.limits import FRAMES
 from netdsl.network.kinds import GAUSSIAN, WINNER
 from netdsl.render.notation import plain, worded
-from netdsl.render.scene import Scene
+from netdsl.render.scene import Line, Scene
+from netdsl.render.slides.settling import show_settling
 from netdsl.render.slides.storyboard import Storyboard, neurons_of
 from netdsl.render.theme import Look
 from netdsl.steps.session import Observer, Session
@@ -39,26 +44,49 @@ def forward_scenes(
     set: str | None,
     train: bool,
     observer: Observer | None,
+    frames: int,
 ) -> list[Scene]:
-    """By default for the first pattern that is not all 0. A network that cannot run yet is trained first."""
-    patterns = choose(study, input, set=set, pattern=pattern).patterns
-    if input is not None and len(patterns) != 1:
+    """By default for the first pattern that is not all 0. A network that cannot run yet is trained first.
+
+    Of a sequence it is a few ticks, or all that are given as `input`. `frames` bounds the settling.
+    """
+    choice, has_ticks = (
+        choose(study, input, set=set, pattern=pattern),
+        compile_graph(study.graph).has_sequences,
+    )
+    patterns = choice.patterns
+    if input is not None and len(patterns) != 1 and not has_ticks:
         raise UsageError(f"slides follow one pattern, not {len(patterns)}", fix="give just one")
+    FRAMES.check(0 if input is None else 3 * len(patterns))
     if train or (study.steps and not _can_run(study)):
         study = train_study(study, observer=observer).model
     runner = Runner(study)
-    run = next(worked_runs(runner, patterns.take(np.array([patterns.inputs.any(axis=1).argmax()]))))
+    if has_ticks:
+        patterns = choose(study, input, set=set).patterns
+        runs = ticks_from(runner, patterns, choice.first, _PATTERNS if input is None else len(patterns))
+    else:
+        runs = worked_runs(runner, patterns.take(np.array([patterns.inputs.any(axis=1).argmax()])))
     board = Storyboard(study, runner.circuit, look)
+    for run in runs:
+        _follow(board, run, frames)
+    return board.scenes()
+
+
+def _follow(board: Storyboard, run: WorkedRun, frames: int) -> None:
+    look, before, after, errors = board.look, run.before, run.after, run.errors
     named = [plain(say("pattern: {name}", name=name)) for name in run.pattern.names or () if name]
-    board.present(named, run.inputs, run.targets, run.forward.frequency)
-    before, forward, after, *errors = run.sections
+    tick = _tick_words(board, run.forward)
+    board.present(named or tick, run.forward, run.inputs, run.targets)
     for step in board.steps_of(before.rows):
         board.show(board.lines_of(step), active=board.named(neurons_of(step)))
     if before.rows:  # the sums go on with these, not with the inputs as given
         scaled = board.listed({n: run.forward.out[n] for n in neurons_of(before.rows)})
         footnote = scaled if look.bare else worded(say_parts("scaled {values}", values=scaled))
         board.lasting["footnotes"] = [footnote, *board.lasting["footnotes"]]
-    board.go_forward(forward.rows, run.forward.out)
+    if isinstance(run.forward, Settling):
+        show_settling(board, run.forward, frames)
+    else:
+        board.go_forward(run.forward.rows, run.forward, tick)
     for step in board.steps_of(after.rows):
         numbers = (row.steps[0].result.exact for row in step)
         unscaled = dict(zip(board.named(neurons_of(step)), numbers, strict=True))
@@ -67,10 +95,19 @@ def forward_scenes(
         board.show(board.lines_of(step), active=list(unscaled))
     for step in board.steps_of(row for section in errors for row in section.rows[:-1]):
         board.show(board.lines_of(step), active=board.named(neurons_of(step)))
-    outputs = {n: run.forward.out[n] for n in runner.circuit.outputs.tolist()}
+    outputs = {n: run.forward.out[n] for n in board.circuit.outputs.tolist()}
     outputs |= {n: row.steps[0].result for n, row in zip(neurons_of(after.rows), after.rows, strict=True)}
-    board.show(board.lines_of(errors[0].rows[-1:]) if errors else [board.listed(outputs)])
-    return board.scenes()
+    if errors:
+        board.show(tick + board.lines_of(errors[0].rows[-1:]))
+    elif not board.circuit.settle:  # which ends with its verdict
+        board.show([*tick, board.listed(outputs)])
+
+
+def _tick_words(board: Storyboard, forward: Forward, heading: str = "") -> list[Line]:
+    if not board.circuit.has_sequences:
+        return board.setter.words(heading)
+    tick = say("Tick {tick}", tick=str(forward.one.tick + 1))
+    return board.setter.words(f"{tick}.  {heading}" if heading else tick)
 
 
 def _can_run(study: Study) -> bool:
@@ -124,9 +161,20 @@ class _UpdateFinder(Observer):
 def _passes(update: Update, pattern: int | None) -> list[Pass]:
     """Those to work: of a large batch only one, if possible not all 0."""
     wanted = [one for one in update.passes if pattern in (None, one.pattern + 1)]
+    if wanted and update.circuit.has_sequences:
+        return _ticks(update.passes, update.passes.index(wanted[0]), pattern is None)
     if len(wanted) <= _PATTERNS:
         return wanted
     return [next((one for one in wanted if one.out[: update.circuit.inputs].any()), wanted[0])]
+
+
+def _ticks(passes: tuple[Pass, ...], first: int, is_free: bool) -> list[Pass]:
+    """A few ticks of a stretch. If the choice `is_free`, its last ones, whose δ need no others."""
+    if is_free and len(passes) <= _PATTERNS:
+        return list(passes)
+    end = next(k for k in range(first, len(passes)) if not passes[k].reached) + 1
+    stretch = list(passes[first:end])
+    return stretch[-_PATTERNS:] if is_free else stretch[:_PATTERNS]
 
 
 def learning_scenes(
@@ -148,32 +196,46 @@ def learning_scenes(
         examples = _examples(board, update)
         example = WorkedUpdate(update, some=_passes(update, pattern) or _passes(update, None), only=examples)
         board.set_parameters(update.circuit, update.before)
-        for presented in example.patterns:
-            _present(board, update, presented, finder.patterns[update.rule.set_name])
+        left: dict[Presented, dict[str, Any]] = {}  # the picture of each tick, for the way back
+        for visit in example.visits:
+            if visit.returning:
+                board.lasting = left[visit.presented]
+            else:
+                _present(board, update, visit.presented.forward, finder.patterns[update.rule.set_name])
+            _work(board, visit)
+            left[visit.presented] = dict(board.lasting)
         _change(board, example, examples)
     return board.scenes()
 
 
-def _present(board: Storyboard, update: Update, presented: Presented, patterns: PatternSet) -> None:
-    forward, circuit, words = presented.forward, board.circuit, board.setter.words
+def _present(board: Storyboard, update: Update, forward: Forward, patterns: PatternSet) -> None:
+    circuit, words = board.circuit, board.setter.words
     rule, p = rule_title(update.rule.name), forward.one.pattern
     when = say(
         "{rule}, epoch {epoch}, pattern {number}", rule=rule, epoch=str(update.epoch + 1), number=str(p + 1)
     )
-    heading = [line + plain(pattern_name(patterns, p)) for line in words(when)]
-    board.present(
-        heading, {n: forward.out[n] for n in range(circuit.inputs)}, forward.target, forward.frequency
-    )
-    for section in presented.sections:
+    heading = [line + plain(pattern_name(patterns, p) + tick_name(forward)) for line in words(when)]
+    board.present(heading, forward, {n: forward.out[n] for n in range(circuit.inputs)}, forward.target)
+    if circuit.settle and forward.target:
+        board.set_outputs({n: forward.out[n] for n in forward.target})
+        board.show(words(say("Each output is held at its target")))
+
+
+def _work(board: Storyboard, visit: Visit) -> None:
+    forward, circuit = visit.presented.forward, board.circuit
+    for section in visit.sections:
+        heading = _tick_words(board, forward, section.heading)
         if section.phase == "forward":
-            board.go_forward(section.rows, forward.out, words(section.heading))
+            board.go_forward(section.rows, forward, heading)
             continue
+        open_ = (~circuit.delayed | forward.one.reached) & (section.phase == "backward")
         for step in board.steps_of(section.rows):
             neurons = neurons_of(step)[:1]
             board.note(step, "δ")
-            leaving = np.flatnonzero(np.isin(circuit.source, neurons) & (section.phase == "backward"))
-            lines = words(section.heading) + board.lines_of(step)
-            board.show(lines, active=board.named(neurons), links=board.pairs(leaving), backward=True)
+            leaving = board.pairs(np.flatnonzero(np.isin(circuit.source, neurons) & open_))
+            board.show(
+                heading + board.lines_of(step), active=board.named(neurons), links=leaving, backward=True
+            )
 
 
 def _examples(board: Storyboard, update: Update) -> dict[int, list[int]]:
@@ -200,8 +262,11 @@ def _change(board: Storyboard, example: WorkedUpdate, examples: dict[int, list[i
     if "strength" in sections:
         _neighbourhood(board, update, sections["strength"])
     gradients = {row.value: row for row in sections["gradient"].rows} if "gradient" in sections else {}
+    if "clipping" in sections:
+        gradients = _clipping(board, sections["gradient"], sections["clipping"])
     for row in sections["update"].rows if "update" in sections else ():
         summing = row.value in gradients and circuit.kind[row.neuron or 0] != GAUSSIAN  # else g is not δ·x
+        summing = summing and "clipping" not in sections
         formulas = ([sections["gradient"].formula] if summing else []) + [sections["update"].formula]
         heading = board.setter.words(say("Update") + ":  " + f"{separator()}  ".join(formulas))
         if (i := row.value) is None:
@@ -209,16 +274,23 @@ def _change(board: Storyboard, example: WorkedUpdate, examples: dict[int, list[i
             continue
         now[examples[i]] = update.after[examples[i]]
         board.set_parameters(circuit, now)
-        lit = board.entering(circuit.parameters.neuron[i])
-        if len(examples[i]) == 1:
-            link, is_weight = circuit.parameters.link[i], circuit.parameters.is_weight[i]
-            lit |= {"links": board.pairs([link]), "biases": []} if is_weight else {"links": []}
+        lit = board.using(i) if len(examples[i]) == 1 else board.entering(circuit.parameters.neuron[i])
         remark = say("learned as the weight −{threshold}", **letters()) if row.steps[-1].name == "θ" else ""
         rows = [gradients[i], row] if i in gradients else [row]
         board.show(heading + board.lines_of(rows, remark=remark, count=len(examples[i])), **lit)
     board.withdraw_pattern()
     still = np.array_equal(update.before, update.after)
     board.show(board.setter.words(say("Nothing changes") if still else say("The weights after the update")))
+
+
+def _clipping(board: Storyboard, gradient: Section, clipping: Section) -> dict[int | None, Row]:
+    """Every g comes before the length. Gives the rows that shorten them."""
+    for row in gradient.rows:
+        lit = {} if row.value is None else board.using(row.value)
+        board.show(board.setter.words(gradient.heading) + board.lines_of([row]), **lit)
+    length, *rows = clipping.rows
+    board.show(board.setter.words(clipping.heading) + board.lines_of([length]))
+    return {row.value: row for row in rows}
 
 
 def _neighbourhood(board: Storyboard, update: Update, section: Section) -> None:
