@@ -1,7 +1,7 @@
 """One pattern's way forward: each neuron's net and output, and the error."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import reduce
 
 from netdsl.arithmetic.ledger import Ledger
@@ -263,3 +263,12 @@ class Forward:
             for n in winners
         )
         return worked("distance", total / Constant(len(winners)) if len(winners) > 1 else total)
+
+
+def forwards_of(ledger: Ledger, passes: Iterable[Pass], way: type[Forward] = Forward) -> list[Forward]:
+    """A tick goes on with the very numbers of the one before."""
+    forwards: list[Forward] = []
+    for one in passes:
+        follows = one.tick and forwards and forwards[-1].one.pattern == one.pattern - 1
+        forwards.append(way(ledger, one, previous=forwards[-1].sent if follows else None))
+    return forwards

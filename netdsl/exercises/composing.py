@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.worked import Row, Section, Worked
 from netdsl.arrays import Floats
+from netdsl.exercises.links_text import energy_text, sharing_text, time_text
 from netdsl.exercises.mathematics import Atom, Formula, indexed, read
 from netdsl.exercises.network_text import network_text
 from netdsl.exercises.paper import Block, Cell, Equations, Grid, Heading, Lines, Paper, Paragraph, Words
@@ -20,6 +22,8 @@ from netdsl.explain.update import Presented, WorkedUpdate
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.kohonen import Kohonen
 from netdsl.limits import SHEET_COLUMNS
+from netdsl.network.graph import split_name
+from netdsl.network.kinds import MAX
 from netdsl.render.diagram import diagram
 from netdsl.render.scene import Scene
 from netdsl.render.theme import Look
@@ -57,7 +61,8 @@ class Composer:
         self.shows_targets = working.patterns.targets is not None and not isinstance(self.rule, Competition)
 
     def paper(self, variant: str) -> Paper:
-        blanks = {"forward": self._forward_blanks, "update": self._update_blanks, "table": self._table_blanks}
+        blanks = {"forward": self._forward_blanks, "settling": self._settling_blanks}
+        blanks |= {"update": self._update_blanks, "table": self._table_blanks}
         title = self.working.study.graph.graph.get("title") or say("Exercise")
         task: list[Block] = [Heading(say("Task")), Paragraph([*self._task(), " ", self._precision()])]
         return Paper(
@@ -81,6 +86,11 @@ class Composer:
         working, circuit = self.working, self.circuit
         yield Heading(say("Given"))
         yield from network_text(self.symbols)
+        yield from sharing_text(self.symbols)
+        if not (circuit.settle and working.updates):
+            yield from time_text(self.symbols)
+        if working.settling and circuit.has_energy:
+            yield Paragraph(energy_text(self.symbols))
         yield _in_columns(
             [(self.symbols.parameter(i), [figure(self._written(i, circuit.written))]) for i in own]
             for own in self._by_neuron(parameters_of(circuit))
@@ -91,6 +101,21 @@ class Composer:
             yield from RuleText(self.symbols, updates, len(working.patterns)).blocks()
         if self.ask != "table":
             yield from self._patterns()
+        if circuit.dropout.any():
+            yield Lines([[words] for words in self._dropped()])
+
+    def _dropped(self) -> Iterator[Words]:
+        for example in self.working.updates:
+            for presented in example.patterns:
+                neurons = list(filter(presented.forward.is_dropped, range(len(self.circuit.names))))
+                where = [f"{self._where(example, presented)[0]}. "] if len(self.working.forwards) > 1 else []
+                if neurons:
+                    yield [
+                        *where,
+                        *say_parts("Dropped out: {neurons}.", neurons=self.symbols.neurons(neurons)),
+                    ]
+                else:
+                    yield [*where, say("None drops out.")]
 
     def _patterns(self) -> Iterator[Block]:
         circuit, patterns = self.circuit, self.working.patterns
@@ -98,21 +123,39 @@ class Composer:
         targets = circuit.outputs.tolist() if self.shows_targets else []
         if targets:
             values = np.hstack([values, np.asarray(patterns.targets)])
+        is_ticks = circuit.has_sequences
         if len(labels) + len(targets) <= _LISTED_INPUTS:
             header: list[Words] = [
-                [say("pattern")],
+                [say("tick") if is_ticks else say("pattern")],
                 *([label] for label in labels),
                 *map(self._target, targets),
             ]
-            rows = [[[figure(value)] for value in (p, *row)] for p, row in enumerate(values.tolist(), 1)]
+            rows = [[_given_value(value) for value in (p, *row)] for p, row in enumerate(values.tolist(), 1)]
             first = len(patterns) == 1  # a lone pattern needs no number
-            yield Heading(say_count("Pattern", "Patterns", len(patterns)), minor=True)
+            title = say("Sequence") if is_ticks else say_count("Pattern", "Patterns", len(patterns))
+            yield Heading(title, minor=True)
             yield Grid(header[first:], [row[first:] for row in rows])
             return
         labels += [self.symbols.of_neuron("y", n) for n in targets]
         for p, row in enumerate(values.tolist(), 1):
-            yield Heading(say("Pattern {pattern}", pattern=p), minor=True)
-            yield _in_columns([[(label, [figure(value)]) for label, value in zip(labels, row, strict=True)]])
+            yield Heading(self._pattern_title(p)[0], minor=True)
+            entries = [(label, _given_value(value)) for label, value in zip(labels, row, strict=True)]
+            yield _in_columns(self._by_image_row(entries))
+
+    def _by_image_row(self, entries: list[Entry]) -> Iterator[list[Entry]]:
+        """The inputs and then the targets. Each row of a grid starts a line."""
+        circuit = self.circuit
+        names = [circuit.names[n] for n in (*range(circuit.inputs), *circuit.outputs)]
+        places = (split_name(name) for name in names)
+        rows = [(stem, index[:-1]) if index[1:] else None for stem, index in places]
+        for _, row in groupby(zip(rows, entries, strict=False), itemgetter(0)):
+            yield [entry for _, entry in row]
+
+    def _pattern_title(self, p: int) -> tuple[str, str]:
+        """A heading, and the start of the answers' names."""
+        if self.circuit.has_sequences:
+            return _tick_title(p)
+        return say("Pattern {pattern}", pattern=p), f"pattern {p}: "
 
     def _target(self, n: int) -> Words:
         if len(self.circuit.outputs) == 1:
@@ -123,6 +166,18 @@ class Composer:
 
     def _task(self) -> Words:
         updates = [example.update for example in self.working.updates]
+        if not updates and (self.working.settling or len(self.working.forwards) > 1):
+            words = say_parts(
+                "Work out the net input {net} and the output {o} of each neuron, tick by tick.",
+                net=general("{net}_i"),
+                o=general("{o}_i"),
+            )
+            if self.working.settling and self.circuit.has_energy:
+                words += [
+                    " ",
+                    say("Give the energy at the start, and after each tick that changes something."),
+                ]
+            return words
         if not updates:
             return say_parts(
                 "Work out the net input {net} and the output {o} of each neuron for this pattern.",
@@ -145,6 +200,10 @@ class Composer:
         order = say_count(
             "The weights change after each pattern.", "The weights change after every {count} patterns.", size
         )
+        if self.circuit.has_sequences:
+            order = say_count(
+                "The weights change after each tick.", "The weights change after every {count} ticks.", size
+            )
         if len(self.working.patterns) % size:
             order += " " + say("They also change at the end of an epoch.")
         return [task, " ", order]
@@ -159,7 +218,8 @@ class Composer:
     def _neuron_blanks(self, forward: Forward, prefix: str, more: dict[int, list[Entry]]) -> Equations:
         circuit, rows = self.circuit, []
         for n in range(circuit.inputs, len(circuit.names)):
-            results = {"net": forward.net[n]} if n not in circuit.vetoes[:, 1] else {}
+            has_net = n not in circuit.vetoes[:, 1] and circuit.kind[n] != MAX
+            results = {"net": forward.net[n]} if has_net else {}
             results["o"] = forward.out[n]
             rows.append(
                 [self._blank(prefix, key, n, result) for key, result in results.items()] + more.get(n, [])
@@ -171,7 +231,32 @@ class Composer:
         return self.symbols.of_neuron(key, n), self.working.answer(name, result)
 
     def _forward_blanks(self) -> Iterator[Block]:
-        yield self._neuron_blanks(self.working.forwards[0], "", {})
+        forwards = self.working.forwards
+        if len(forwards) == 1:
+            yield self._neuron_blanks(forwards[0], "", {})
+            return
+        for p, forward in enumerate(forwards, 1):
+            heading, prefix = self._pattern_title(p)
+            yield Heading(heading, minor=True)
+            yield self._neuron_blanks(forward, prefix, {})
+
+    def _settling_blanks(self) -> Iterator[Block]:
+        assert self.working.settling
+        before, start, *ticks, after = self.working.settling.sections
+        parts = [(start.title, "start: ", before.rows + start.rows)]
+        parts += [(*_tick_title(p), tick.rows) for p, tick in enumerate(ticks, 1)]
+        for heading, prefix, rows in (*parts, (say("In the end"), "", after.rows)):
+            entries = [self._row_blanks(row, prefix) for row in rows]
+            if any(entries):
+                yield Heading(heading, minor=True)
+                yield _in_columns(entries)
+
+    def _row_blanks(self, row: Row, prefix: str) -> list[Entry]:
+        if energy := row.result("energy"):
+            return [(quantity("energy"), self.working.answer(f"{prefix}energy", energy))]
+        results = {"net": row.result("net") or row.result("count"), "o": row.result("o")}
+        n = row.neuron
+        return [self._blank(prefix, key, n, one) for key, one in results.items() if one and n is not None]
 
     def _where(self, example: WorkedUpdate, presented: Presented | None = None) -> tuple[str, str]:
         """A heading, and the start of the answers' names."""
@@ -182,15 +267,18 @@ class Composer:
             return say("Update {update}: new values", update=update), f"update {update}: "
         pattern = presented.forward.one.pattern + 1
         if len(self.working.updates) > 1:
+            if self.circuit.has_sequences:
+                heading = say("Update {update}: tick {tick}", update=update, tick=pattern)
+                return heading, f"update {update}, tick {pattern}: "
             heading = say("Update {update}: pattern {pattern}", update=update, pattern=pattern)
             return heading, f"update {update}, pattern {pattern}: "
         if len(example.patterns) > 1 or len(self.working.patterns) > 1:
-            return say("Pattern {pattern}", pattern=pattern), f"pattern {pattern}: "
+            return self._pattern_title(pattern)
         return say("Neurons"), ""
 
     def _update_blanks(self) -> Iterator[Block]:
         for example in self.working.updates:
-            for presented in example.patterns:
+            for presented in () if self.circuit.settle else example.patterns:
                 heading, prefix = self._where(example, presented)
                 yield Heading(heading, minor=True)
                 yield self._pattern_blanks(example, presented, prefix)
@@ -217,7 +305,7 @@ class Composer:
         learned = list(self._by_neuron(i for i in parameters_of(circuit) if update.free[i]))
         gradients = {row.value: row.steps[0].result for row in _rows(example.change, "gradient")}
         rows: list[list[Entry]] = []
-        if asks_for_gradients(self.rule, len(update.passes) > 1):
+        if asks_for_gradients(self.rule, [update]):
             rows += [
                 [
                     (
@@ -280,13 +368,22 @@ class Composer:
     # The working
 
     def _working(self) -> Iterator[Block]:
-        if not self.working.updates:
-            yield from self._sections(self.working.sections)
-        for example in self.working.updates:
-            for presented in example.patterns:
-                if len(self.working.forwards) > 1:
-                    yield Heading(self._where(example, presented)[0], minor=True)
-                yield from self._sections(presented.sections)
+        working = self.working
+        if working.settling:
+            yield from self._sections(working.sections)
+            yield Paragraph([working.settling.verdict])
+        for p, forward in enumerate(working.forwards if self.ask == "forward" else (), 1):
+            if len(working.forwards) > 1:
+                yield Heading(self._pattern_title(p)[0], minor=True)
+            yield from self._sections(forward.sections)
+        for example in working.updates:
+            for visit in example.visits:
+                heading = self._where(example, visit.presented)[0]
+                if visit.returning:
+                    heading = say("{pattern}: back from the next tick", pattern=heading)
+                if len(working.forwards) > 1:
+                    yield Heading(heading, minor=True)
+                yield from self._sections(visit.sections)
             if len(example.patterns) > 1:
                 yield Heading(self._where(example)[0], minor=True)
             yield from self._sections(example.change)
@@ -316,6 +413,14 @@ class Composer:
         if step.reason:
             words = say_parts("{result}, as {reason}", result=equation, reason=read(str(step.reason)))
         return [*words, f" ({step.remark})"] if step.remark else words
+
+
+def _tick_title(tick: int) -> tuple[str, str]:
+    return say("Tick {tick}", tick=str(tick)), f"tick {tick}: "
+
+
+def _given_value(value: float) -> Words:
+    return [say("none")] if np.isnan(value) else [figure(value)]
 
 
 def _rows(sections: list[Section], phase: str) -> Iterator[Row]:

@@ -14,20 +14,21 @@ from netdsl.exercises.composing import Composer
 from netdsl.exercises.network_text import refuse_unstated
 from netdsl.exercises.paper import Answer, Paper
 from netdsl.exercises.rule_text import refuse_unstated_rule
-from netdsl.exercises.variants import Question, drawn
+from netdsl.exercises.variants import Question, drawn, has_dropout
 from netdsl.exercises.working import UnsuitableError, Working
 from netdsl.experiments.variation import Steps, style_for, varied, whole_number
 from netdsl.files import PathLike, check_writable, name_of, write_file
 from netdsl.language.writer import write_study
 from netdsl.limits import VARIANTS
 from netdsl.network.checks import check_graph
+from netdsl.network.graph import has_delays
 from netdsl.render.pictures import format_of
 from netdsl.render.scene import Scene
 from netdsl.seeds import stream
 from netdsl.studies.study import Study
 from netdsl.style import Notation, Style, current_style, say, using
 
-QUESTIONS = ("forward", "update", "table")
+QUESTIONS = ("forward", "settling", "update", "table")
 FORMATS = ("tex", "html", "md")
 _REPEATS, _PATIENCE = 30, 1000  # the draws end after so many repeats in a row: for each one seen, and at most
 _UNSUITABLE = 200  # or after so many unsuitable ones for each that is kept
@@ -130,24 +131,33 @@ def exercise(
     language: str | None = None,
     style: PathLike | None = None,
 ) -> Exercise:
-    """Exam questions on a model. By default they ask for an `update`, or without a step for `forward`."""
+    """Exam questions on a model. By default: `settling` if it settles, else an `update`, or `forward`."""
     if not isinstance(model, Study):
         raise UsageError(f"{model!r} is not a model", fix="read one with `netdsl.load`")
     check_graph(model.graph)
     study = varied(model, learn, seed)
     VARIANTS.check(whole_number(variants, "variants"))
-    question = _question(study, ask or ("update" if study.steps else "forward"), updates, pattern, input)
+    question = _question(study, ask, updates, pattern, input)
     refuse_unstated(dict(study.graph.nodes), list(study.graph.edges.values()))
     with using(_with_enough_digits(study, question, style_for(study.style, language, style))):
         return Exercise(_suitable(study, question, variants), question.ask)
 
 
-def _question(study: Study, ask: str, updates: int | None, pattern: int | str | None, input: Any) -> Question:
+def _question(
+    study: Study, ask: str | None, updates: int | None, pattern: int | str | None, input: Any
+) -> Question:
+    settles = "settle" in study.graph.graph and has_delays(study.graph)
+    if ask is None:
+        ask = "update" if study.steps and (updates or not settles) else "forward"
     if ask not in QUESTIONS:
         raise UsageError(f"an exercise cannot ask for `{ask}`", fix=offer(str(ask), QUESTIONS))
-    if ask == "forward":
+    if ask == "settling" and not settles:
+        fix = "`--ask forward` follows a pattern or a sequence; `settle` makes delayed links settle"
+        raise UsageError("`--ask settling` needs a network that settles", study.place, fix)
+    if ask in ("forward", "settling"):
+        ask = "settling" if settles else "forward"
         if updates is not None:
-            raise UsageError("`forward` makes no updates", fix="leave out `--updates`, or use `--ask update`")
+            raise UsageError(f"`{ask}` makes no updates", fix="leave out `--updates`, or use `--ask update`")
         return Question(ask, None, pattern, input)
     if input is not None:
         raise UsageError(f"`{ask}` learns from the model's own patterns", fix="choose one with `--pattern N`")
@@ -182,13 +192,19 @@ def _draws(study: Study, question: Question) -> Iterator[tuple[str, Working | Un
     while repeats <= min(_REPEATS * len(seen), _PATIENCE):
         variant = drawn(study.reseeded(seed), question)
         seed, repeats = int(seeds.integers(2**53)), repeats + 1
-        if (text := write_study(variant, None)) not in seen:
-            seen.add(text)
+        key = write_study(variant.reseeded(0), None)
+        if key in seen and not has_dropout(variant):
+            continue
+        try:
+            one: Working | UnsuitableError = Working(variant, question)
+        except UnsuitableError as fault:
+            one = fault
+        if isinstance(one, Working) and has_dropout(variant):  # only there does the seed still matter
+            key += str([forward.one.dropout.tolist() for forward in one.forwards])
+        if key not in seen:
+            seen.add(key)
             repeats = 0
-            try:
-                yield text, Working(variant, question)
-            except UnsuitableError as fault:
-                yield text, fault
+            yield write_study(variant, None), one
 
 
 def _suitable(study: Study, question: Question, wanted: int) -> list[tuple[str, Working]]:

@@ -25,6 +25,7 @@ _OPERATORS = {
     "≥": r"\geq",
     "≤": r"\leq",
     "←": r"\gets",
+    "→": r"\to",
     "Σ": r"\sum\nolimits",
     "′": r"\prime",
     "∂": r"\partial",

@@ -14,9 +14,10 @@ from netdsl.terms import Constant, Sum, Term
 
 # What a sheet states, or what has no bearing on the arithmetic.
 _NEURON_KEYS = """role kind statement threshold as_bias width by winners fixed_threshold fixed_width
-    error strict label caption color low_color scale mean sd min max class low_class fill""".split()  # noqa: SIM905
-_LINK_KEYS = ("weight", "fixed", "veto")
-_STATED = (kinds.MCP, kinds.STEP, kinds.SIGN, kinds.SOFTMAX, kinds.GAUSSIAN, kinds.WINNER)
+    error strict label caption color low_color scale mean sd min max class low_class fill
+    shared_threshold start dropout""".split()  # noqa: SIM905
+_LINK_KEYS = ("weight", "fixed", "veto", "shared", "delayed")
+_STATED = (kinds.MCP, kinds.STEP, kinds.SIGN, kinds.SOFTMAX, kinds.GAUSSIAN, kinds.WINNER, kinds.MAX)
 
 
 def refuse_unstated(nodes: dict[str, dict[str, object]], links: list[dict[str, object]]) -> None:
@@ -56,7 +57,11 @@ def network_text(symbols: Symbols) -> Iterator[Block]:
     start = general("i =") if notation().numbered else ()
     yield Lines(
         [
-            [say_parts("For {neurons}:", neurons=start + symbols.neurons(neurons)), [net], output]
+            [
+                say_parts("For {neurons}:", neurons=start + symbols.neurons(neurons)),
+                *([[net]] if net else []),
+                output,
+            ]
             for (net, output), neurons in alike.items()
         ]
     )
@@ -73,6 +78,8 @@ def network_text(symbols: Symbols) -> Iterator[Block]:
 
 
 def _net(circuit: Circuit, n: int) -> Formula:
+    if circuit.kind[n] == kinds.MAX:
+        return ()
     if is_radial(circuit.nodes[n]):
         return general("{net}_i = Σ_j (x_j − {wij})²")
     if circuit.kind[n] in (kinds.MCP, kinds.WINNER):
@@ -86,6 +93,11 @@ def _output(symbols: Symbols, n: int, block: range) -> Words:
     if isinstance(kind, kinds.Pointwise):
         option = Constant(circuit.option[n])
         return _by_cases(lambda net: kind.worked_output(net, option), "{o}_i")
+    if kind.code == kinds.MAX:
+        sources = symbols.neurons(circuit.source[circuit.start[n] : circuit.start[n + 1]].tolist())
+        return say_parts(
+            "{o} is the largest value that arrives from {neurons}", o=general("{o}_i"), neurons=sources
+        )
     if kind.code == kinds.GAUSSIAN:
         return [general("{o}_i = e^(−{net}_i/σ_i²)")]
     if kind.code == kinds.SOFTMAX:

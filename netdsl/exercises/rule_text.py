@@ -1,9 +1,11 @@
 """States each learning rule with its numbers, in full enough to carry it out from the sheet alone."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
+from netdsl.arithmetic.sharing import shared_values
 from netdsl.engine.trace import Update
 from netdsl.errors import UsageError, listed
 from netdsl.exercises.mathematics import Formula
@@ -13,7 +15,7 @@ from netdsl.exercises.symbols import Symbols, figure, general, listing, paramete
 from netdsl.learning import RULES
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.supersab import GROWTH
-from netdsl.network.kinds import GAUSSIAN, STEP
+from netdsl.network.kinds import GAUSSIAN, MAX, STEP
 from netdsl.options import in_force
 from netdsl.steps.competition import Competition, grid_places, pools
 from netdsl.steps.step import Step
@@ -21,7 +23,7 @@ from netdsl.style import notation, say, say_parts, separator
 
 _STATED_OPTIONS = """on only epochs until patience restarts order online batch mean decay flat_spot
     rate momentum cooling toward oja step max_step min_step up down backtrack
-    max_growth beta1 beta2 epsilon radius shrink"""
+    through_time max_growth beta1 beta2 epsilon radius shrink"""
 
 
 class RuleText:
@@ -31,6 +33,8 @@ class RuleText:
         self.symbols, self.circuit, self.patterns = symbols, symbols.circuit, patterns
         self.rule, self.free = updates[0].rule, updates[0].free
         self.in_batches = any(len(update.passes) > 1 for update in updates)
+        self.has_sums = has_sums(updates)
+        self.updates = updates
         self.taught = bool(updates[0].passes[0].target.size)
         self.cools = updates[-1].epoch > 0
 
@@ -51,10 +55,19 @@ class RuleText:
             "g": general("g = (∂{E})/(∂{wij})"),
         }
         yield say_parts("Write {delta}, and {g} for the gradient of a weight.", **fields)
-        if self.in_batches and vars(rule).get("mean"):
+        if self.circuit.has_sequences:
+            yield from self._through_time()
+        elif self.in_batches and vars(rule).get("mean"):
             yield say_parts("{g} is the mean over the patterns of an update.", g=general("g"))
         elif self.in_batches:
             yield say_parts("{g} is summed over the patterns of an update.", g=general("g"))
+        if (self.circuit.parameters.sharers[self.free] > 1).any():
+            yield say_parts("The {g} of a shared value is the sum over all its uses.", g=general("g"))
+        if MAX in self.circuit.kind:
+            yield say_parts(
+                "A neuron that takes the largest value has {delta}, and passes it back to the first largest alone.",
+                delta=general("δ_i = " + ("−" if notation().downhill else "") + "(∂{E})/(∂{o}_i)"),
+            )
         if (self.circuit.where(lambda kind: kind.kinked)).any():
             yield say_parts("At {net}, take the derivative from the left.", net=general("{net}_i = 0"))
         saturating = np.flatnonzero(self.circuit.where(lambda kind: kind.saturates)).tolist()
@@ -67,8 +80,46 @@ class RuleText:
                 neurons=self.symbols.neurons(flat),
             )
 
+    def _through_time(self) -> Iterator[Words]:
+        yield say_parts(
+            "In {delta} and {g}, {error} is the sum over the ticks of an update, so {g} is summed over them too.",
+            delta=general("δ_i"),
+            g=general("g"),
+            error=general("{E}"),
+        )
+        passes = [one for update in self.updates for one in update.passes]
+        if cuts := sorted({one.tick for last, one in pairwise(passes) if one.tick and not last.reached}):
+            ticks = listing(map(figure, cuts), separator().strip())
+            yield say_parts("No gradient comes back from a later tick to these: {ticks}.", ticks=ticks)
+
+    def _links(self) -> Iterator[Words]:
+        """How a local rule treats links that are no plain ones."""
+        circuit = self.circuit
+        if circuit.settle:
+            yield [say("While a pattern is learned, each output is held at its target.")]
+        if self.free[shared_values(circuit)].any():
+            yield [say("A shared value changes by the sum over all its uses.")]
+        if circuit.two_way.any():
+            yield [say("A two-way link between outputs changes once, by the mean of its two directions.")]
+
+    def _dropout(self) -> Iterator[Words]:
+        chances = self.circuit.dropout
+        for chance in np.unique(chances[chances > 0]).tolist():
+            yield say_parts(
+                "Dropout acts on {neurons}: one that drops out sends 0, and any other sends its value divided by {kept}.",
+                neurons=self.symbols.neurons(np.flatnonzero(chances == chance).tolist()),
+                kept=general("1 − {p}", p=chance),
+            )
+
     def _remarks(self) -> Iterator[Words]:
         circuit, rule, symbols = self.circuit, self.rule, self.symbols
+        if not isinstance(rule, GradientRule):
+            yield from self._links()
+        yield from self._dropout()
+        if any(np.isnan(one.target).any() for update in self.updates for one in update.passes):
+            yield [say("Where there is no target, there is no error to learn from.")]
+        if circuit.has_sequences and len(self.updates) > 1:
+            yield [say("The outputs carry on from one update to the next, until the sequence starts again.")]
         letters = {circuit.symbol(i)[0] for i in np.flatnonzero(self.free).tolist()}
         if "θ" in letters:
             yield say_parts(
@@ -83,7 +134,7 @@ class RuleText:
             )
         if "σ" in letters:
             yield say_parts("A width {width} is learned like a weight.", width=general("σ_i"))
-        if letters - {"w"} and asks_for_gradients(rule, self.in_batches):
+        if letters - {"w"} and asks_for_gradients(rule, self.updates):
             yield say_parts("{g}, with one index, is the gradient of that weight.", g=general("g_i"))
         if rule.weight_decay and (self.free & circuit.decayed).any():
             yield self._decay()
@@ -132,9 +183,14 @@ class RuleText:
         ]
 
 
-def asks_for_gradients(rule: Step | None, in_batches: bool) -> bool:
+def has_sums(updates: Sequence[Update]) -> bool:
+    """Whether a change is a sum: over patterns, or over the uses of a shared value."""
+    return any(len(update.passes) > 1 for update in updates) or not updates[0].circuit.parameters.one_each
+
+
+def asks_for_gradients(rule: Step | None, updates: Sequence[Update]) -> bool:
     """Otherwise g is just δ·x, and gets no box of its own."""
-    return isinstance(rule, GradientRule) and (rule.magnifies or in_batches)
+    return isinstance(rule, GradientRule) and (rule.magnifies or has_sums(updates))
 
 
 def refuse_unstated_rule(step: Step) -> None:
@@ -214,7 +270,7 @@ def _earlier() -> Words:
 
 def _backprop(text: RuleText) -> Statement:
     change = general("Δ{w} = −{rate}·g")
-    if not (text.in_batches or text.rule.decay or GAUSSIAN in text.circuit.kind):
+    if not (text.has_sums or text.rule.decay or GAUSSIAN in text.circuit.kind):
         change = general(f"Δ{{wij}} = −{{rate}}·g = {'' if notation().downhill else '−'}{{rate}}·δ_i·x_j")
     lines: list[Words] = [[change]]
     if text.rule.momentum:

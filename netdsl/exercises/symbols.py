@@ -7,6 +7,7 @@ import numpy as np
 from netdsl.arithmetic.symbols import Symbol, notated, parameter_symbol, symbol_in
 from netdsl.engine.circuit import Circuit
 from netdsl.exercises.mathematics import Atom, Formula, indexed, neuron_name, read
+from netdsl.network.kinds import MAX
 from netdsl.style import notation, separator
 from netdsl.terms import Constant, Number
 
@@ -36,10 +37,11 @@ def listing(formulas: Iterable[Formula], mark: str = ",") -> Formula:
 
 
 def parameters_of(circuit: Circuit) -> list[int]:
-    """Neuron by neuron, without the place that a winner neuron keeps for a value that it does not have."""
+    """Neuron by neuron, without the places that winner and max neurons keep for values that they lack."""
     parameters = circuit.parameters
     owns = circuit.where(lambda kind: kind.has_threshold or "width" in kind.options)
-    real = np.flatnonzero(parameters.is_weight | parameters.entering(owns)).tolist()
+    weights = parameters.is_weight & ~parameters.entering(circuit.kind == MAX)
+    real = np.flatnonzero(weights | parameters.entering(owns)).tolist()
     return sorted(real, key=parameters.neuron.item)
 
 

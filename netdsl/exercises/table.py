@@ -1,5 +1,6 @@
 """The classic table: a row for each pattern presented, with the weights that it leaves behind."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -38,24 +39,27 @@ class Column:
         return float(-values[self.at] if self.key == "θ" else values[self.at]) + 0.0
 
     def value(self, update: Update, one: Pass) -> float | None:
-        """None for the weights, until their batch is over."""
+        """None for a target that is absent, and for the weights until their batch is over."""
         if self.part in ("change", "weights"):
             if one is not update.passes[-1]:
                 return None
             return self.in_values(update.after if self.part == "weights" else update.after - update.before)
         if self.part == "target":
-            return float(one.target[update.circuit.outputs.tolist().index(self.at)])
+            target = float(one.target[update.circuit.outputs.tolist().index(self.at)])
+            return None if math.isnan(target) else target
         return float(one.net[self.at] if self.part == "net" else one.out[self.at]) + 0.0
 
 
 def columns_of(update: Update) -> list[Column]:
     circuit, outputs = update.circuit, update.circuit.outputs.tolist()
     learned = [i for i in parameters_of(circuit) if update.free[i]]
+    is_taught = bool(update.passes[0].target.size)
     neurons: dict[tuple[Part, str], Sequence[int]] = {
         ("input", ""): range(circuit.inputs),
-        ("target", "y"): outputs if update.passes[0].target.size else [],
-        ("net", "net"): outputs,
-        ("output", "o"): outputs,
+        ("target", "y"): outputs if is_taught else [],
+        # A network that settles learns with its outputs held at the targets.
+        ("net", "net"): [] if circuit.settle else outputs,
+        ("output", "o"): [] if circuit.settle and is_taught else outputs,
     }
     columns = [
         Column(part, n, key, (circuit.names[n],)) for (part, key), ones in neurons.items() for n in ones
@@ -110,6 +114,7 @@ class ClassicTable:
     def as_json(self) -> Iterator[dict[str, Any]]:
         for epoch, pattern, values in self.rows:
             row: dict[str, Any] = {"epoch": epoch, "pattern": pattern, "target": None, "weights": None}
+            row |= {"net": None, "output": None}
             for column, value in zip(self.columns, values, strict=True):
                 if column.part == "weights" and value is not None:
                     row["weights"] = (row["weights"] or {}) | {column.name: value}

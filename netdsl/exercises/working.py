@@ -5,8 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from netdsl.arithmetic.forward import Forward
-from netdsl.arithmetic.ledger import Told
+from netdsl.arithmetic.forward import Forward, forwards_of
+from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.settling import Settling
+from netdsl.arithmetic.worked import settle
 from netdsl.engine.trace import Update
 from netdsl.errors import DivergenceError
 from netdsl.exercises.paper import Answer
@@ -17,7 +19,7 @@ from netdsl.explain.forward import worked_runs
 from netdsl.explain.update import WorkedUpdate
 from netdsl.learning.gradient import GradientRule
 from netdsl.limits import SHEET_ROWS
-from netdsl.network.kinds import WINNER
+from netdsl.network.kinds import MAX, WINNER
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import data_of
 from netdsl.studies.running import Runner
@@ -64,9 +66,17 @@ class Working:
         runner = Runner(study)
         self.study, self.circuit, self.patterns = study, runner.circuit, data_of(study).sets["train"]
         self.updates: list[WorkedUpdate] = []
-        if question.ask == "forward":
-            run = next(worked_runs(runner, self.patterns))
-            self.forwards, self.sections = [run.forward], run.forward.sections
+        self.settling: Settling | None = None
+        if question.ask == "settling":
+            self.settling = self._settling(runner, question)
+            self.forwards: list[Forward] = [self.settling]
+            self.sections = self.settling.sections
+        elif question.ask == "forward":
+            self.forwards = forwards_of(
+                Ledger(self.circuit, self.circuit.written), runner.passes(self.patterns)
+            )
+            self.sections = [section for forward in self.forwards for section in forward.sections]
+            settle(self.sections)
         else:
             told: Told = {}
             for update in self._updates(question):
@@ -90,6 +100,16 @@ class Working:
                 f"working with {decimals()} decimals could tip a decision or spoil a result",
                 f"change a weight or a pattern, or ask for more: `notation: digits {decimals() + 2}`",
             )
+
+    def _settling(self, runner: Runner, question: Question) -> Settling:
+        settling = next(worked_runs(runner, self.patterns)).forward
+        assert isinstance(settling, Settling)
+        if len(settling.ticks) * len(settling.neurons) > SHEET_ROWS.most:
+            fix = "use a smaller network, or stop it sooner, as with `settle: ticks 3`"
+            raise UnsuitableError(f"it takes over {SHEET_ROWS.most} turns to settle", fix)
+        if not settling.settled.ticks and question.input is None and question.pattern is None:
+            raise UnsuitableError("no neuron changes", "give a pattern to start from with `--input`")
+        return settling
 
     def _updates(self, question: Question) -> list[Update]:
         collector = _Collector(question.updates)
@@ -117,15 +137,21 @@ class Working:
         circuit = self.circuit
         alive = ~circuit.smooth | np.any([np.abs(one.one.out) > DUST for one in self.forwards], axis=0)
         alive[circuit.outputs] |= circuit.linear[circuit.outputs] | bool(self.updates)
-        if set(circuit.layer) - set(circuit.layer[alive]):
+        if not circuit.settle and set(circuit.layer) - set(circuit.layer[alive]):
             raise UnsuitableError("a whole layer is dead", "change its weights, or take another `--pattern`")
 
     def _is_close_call(self, forward: Forward) -> bool:
         circuit, drift = self.circuit, self.rounding.drift
         nets = forward.net
-        for n, net in nets.items():
+        for row in forward.rows:
+            if (n := row.neuron) is None or not (first := row.steps[0]).formula:
+                continue
+            if circuit.kind[n] == MAX:
+                arriving = sorted(first.numbers(), key=lambda number: -number.exact)
+                if any(arriving[0].exact - x.exact < drift(arriving[0]) + drift(x) for x in arriving[1:]):
+                    return True
             decides = circuit.kinds[n].kinked or not (circuit.smooth[n] or circuit.kind[n] == WINNER)
-            if decides and self.rounding.may_turn(net):
+            if decides and first.name in ("net", "count") and self.rounding.may_turn(first.result):
                 return True
         for pool in circuit.blocks:
             for a, b in combinations(pool if circuit.kind[pool.start] == WINNER else (), 2):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.arithmetic.changes import Changes
-from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.forward import Forward, forwards_of
 from netdsl.arithmetic.ledger import Ledger, Told
 from netdsl.arithmetic.settling import Held
 from netdsl.arithmetic.worked import Row, Section, Worked, settle
@@ -46,11 +46,7 @@ class WorkedUpdate:
     ) -> None:
         self.update, rule = update, update.rule
         self.ledger = Ledger(update.circuit, update.before, told)
-        forwards: list[Forward] = []
-        for one in some or update.passes:
-            follows = one.tick and forwards and forwards[-1].one.pattern == one.pattern - 1
-            way = Held if update.circuit.settle else Forward
-            forwards.append(way(self.ledger, one, previous=forwards[-1].sent if follows else None))
+        forwards = forwards_of(self.ledger, some or update.passes, Held if update.circuit.settle else Forward)
         self.patterns = [self._presented(forward) for forward in forwards]
         self.change: list[Section] = []
         free = sorted(
