@@ -65,7 +65,7 @@ class RuleText:
             yield say_parts("The {g} of a shared value is the sum over all its uses.", g=general("g"))
         if MAX in self.circuit.kind:
             yield say_parts(
-                "A neuron that takes the largest value has {delta}, and passes it back to the first largest alone.",
+                "Where the largest value is taken, {delta}, and it goes back to the first largest alone.",
                 delta=general("δ_i = " + ("−" if notation().downhill else "") + "(∂{E})/(∂{o}_i)"),
             )
         if (self.circuit.where(lambda kind: kind.kinked)).any():
@@ -82,7 +82,7 @@ class RuleText:
 
     def _through_time(self) -> Iterator[Words]:
         yield say_parts(
-            "In {delta} and {g}, {error} is the sum over the ticks of an update, so {g} is summed over them too.",
+            "In {delta} and {g}, {error} is summed over the ticks of an update.",
             delta=general("δ_i"),
             g=general("g"),
             error=general("{E}"),
@@ -106,7 +106,8 @@ class RuleText:
         chances = self.circuit.dropout
         for chance in np.unique(chances[chances > 0]).tolist():
             yield say_parts(
-                "Dropout acts on {neurons}: one that drops out sends 0, and any other sends its value divided by {kept}.",
+                "Dropout acts on {neurons}: one that drops out sends 0,"
+                " and any other sends its value divided by {kept}.",
                 neurons=self.symbols.neurons(np.flatnonzero(chances == chance).tolist()),
                 kept=general("1 − {p}", p=chance),
             )

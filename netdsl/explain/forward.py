@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from netdsl.arithmetic.symbols import Symbol, neuron_symbol, symbol_in
 from netdsl.arithmetic.worked import Row, Section, Worked, settle, stated, worked
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.trace import Pass, settlings
+from netdsl.engine.trace import Pass
 from netdsl.explain.text import given_lines, key_to, listing, row_lines, section_lines, wrapped
 from netdsl.limits import collector_paused
 from netdsl.network.attributes import FITTED
@@ -44,7 +43,7 @@ class WorkedRun:
         }
         self.forward: Forward
         if circuit.settle:
-            (settled,) = settlings(circuit, circuit.written, runner.scaled(pattern).inputs, traced=True)
+            (settled,) = runner.settlings(pattern, traced=True)
             self.forward = Settling(self.ledger, one, list(scaled.values()), settled)
         else:
             self.forward = Forward(self.ledger, one, list(scaled.values()))
@@ -123,26 +122,22 @@ class WorkedRun:
         return rows
 
 
-def worked_runs(
-    runner: Runner, patterns: PatternSet, told: Told | None = None, skipped: int = 0
-) -> Iterator[WorkedRun]:
-    """All but the first so many `skipped`, which may still be the ticks that lead up to them."""
-    is_whole = runner.circuit.has_sequences
-    size = max(1, len(patterns)) if is_whole else _CHUNK
-    for first in range(0 if is_whole else skipped, len(patterns), size):
+def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) -> Iterator[WorkedRun]:
+    size = max(1, len(patterns)) if runner.circuit.has_sequences else _CHUNK
+    for first in range(0, len(patterns), size):
         chunk = patterns.take(np.arange(first, min(first + size, len(patterns))))
-        for one in runner.passes(chunk)[max(0, skipped - first) :]:
-            pattern = chunk.take(np.array([one.pattern]))
+        for p, one in enumerate(runner.passes(chunk)):
             with collector_paused():  # every link becomes several objects
-                run = WorkedRun(runner, pattern, replace(one, pattern=first + one.pattern), told)
+                run = WorkedRun(runner, chunk.take(np.array([p])), replace(one, pattern=first + p), told)
             yield run
 
 
 def ticks_from(runner: Runner, patterns: PatternSet, first: int, most: int) -> Iterator[WorkedRun]:
     """The ticks from this pattern on, as far as its sequence goes."""
-    runs = worked_runs(runner, patterns.take(np.arange(min(first + most, len(patterns)))), skipped=first)
-    yield next(runs)
-    yield from takewhile(lambda run: run.forward.one.tick, runs)
+    for row in range(first, min(first + most, len(patterns))):
+        if row > first and patterns.firsts[row]:
+            return
+        yield from worked_runs(runner, patterns.with_history(row))
 
 
 def pattern_name(patterns: PatternSet, p: int) -> str:

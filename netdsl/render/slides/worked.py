@@ -10,9 +10,8 @@ from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.settling import Settling
 from netdsl.arithmetic.symbols import letters
 from netdsl.arithmetic.worked import Row, Section
-from netdsl.data.patterns import PatternSet
+from netdsl.data.patterns import PatternSet, has_sequences
 from netdsl.engine.trace import Pass, Update
-from netdsl.engine.translation import compile_graph
 from netdsl.errors import ModelError, PictureError, UsageError, counted
 from netdsl.explain.forward import WorkedRun, pattern_name, tick_name, ticks_from, worked_runs
 from netdsl.explain.update import Presented, Visit, WorkedUpdate
@@ -52,7 +51,7 @@ def forward_scenes(
     """
     choice, has_ticks = (
         choose(study, input, set=set, pattern=pattern),
-        compile_graph(study.graph).has_sequences,
+        has_sequences(study.graph),
     )
     patterns = choice.patterns
     if input is not None and len(patterns) != 1 and not has_ticks:
