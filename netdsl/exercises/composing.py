@@ -91,6 +91,8 @@ class Composer:
             yield from time_text(self.symbols)
         if working.settling and circuit.has_energy:
             yield Paragraph(energy_text(self.symbols))
+        if circuit.delayed.any() or not circuit.parameters.one_each:
+            yield Heading(say("Values"), minor=True)
         yield _in_columns(
             [(self.symbols.parameter(i), [figure(self._written(i, circuit.written))]) for i in own]
             for own in self._by_neuron(parameters_of(circuit))
