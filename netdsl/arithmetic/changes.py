@@ -48,11 +48,11 @@ class Changes:
 
     @property
     def clip(self) -> float:
-        return getattr(self.update.rule, "clip", None) or 0.0
+        return self.update.rule.clip or 0.0
 
     @property
     def _l1(self) -> float:
-        return getattr(self.update.rule, "l1", None) or 0.0
+        return self.update.rule.l1 or 0.0
 
     @property
     def count(self) -> float:

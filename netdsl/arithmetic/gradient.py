@@ -10,7 +10,7 @@ from netdsl.arithmetic.symbols import notated
 from netdsl.arithmetic.worked import Row, Section, Worked, decisive, worked
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.style import notation, say
-from netdsl.terms import OMITTED, ZERO, Constant, Sum, Term, call, claim, square
+from netdsl.terms import OMITTED, ZERO, Constant, Sum, Term, call, square
 
 
 def gradient_sections(changes: Changes) -> list[Section]:
@@ -75,8 +75,7 @@ def _clipping(changes: Changes) -> Section:
     if is_long:
         rows = [Row(None, [length], say("longer than {clip}, so it is shortened", clip=clip))]
     else:
-        length.reason = claim(length.result, "≤", clip) if size <= clip.exact else None
-        rows = [Row(None, [length], say("short enough"))]
+        rows = [Row(None, [length], say("no longer than {clip}", clip=clip))]
     for i, g in list(changes.gradients.items()):
         penalties = changes.penalties(i)
         if is_long or penalties:

@@ -23,7 +23,7 @@ from netdsl.style import notation, say, say_parts, separator
 
 _STATED_OPTIONS = """on only epochs until patience restarts order online batch mean decay flat_spot
     rate momentum cooling toward oja step max_step min_step up down backtrack
-    through_time max_growth beta1 beta2 epsilon radius shrink"""
+    through_time clip max_growth beta1 beta2 epsilon radius shrink"""
 
 
 class RuleText:
@@ -63,6 +63,15 @@ class RuleText:
             yield say_parts("{g} is summed over the patterns of an update.", g=general("g"))
         if (self.circuit.parameters.sharers[self.free] > 1).any():
             yield say_parts("The {g} of a shared value is the sum over all its uses.", g=general("g"))
+        if rule.clip:
+            yield say_parts(
+                "If the length {length}, over all values that learn, exceeds {clip}, the rule gets each {g}"
+                " multiplied by {factor}. The boxes take {g} before that, and any decay is added after it.",
+                length=general("L = √(Σ g²)"),
+                clip=figure(rule.clip),
+                g=general("g"),
+                factor=general("{clip}/L", clip=rule.clip),
+            )
         if MAX in self.circuit.kind:
             yield say_parts(
                 "Where the largest value is taken, {delta}, and it goes back to the first largest alone.",
@@ -191,7 +200,7 @@ def has_sums(updates: Sequence[Update]) -> bool:
 
 def asks_for_gradients(rule: Step | None, updates: Sequence[Update]) -> bool:
     """Otherwise g is just δ·x, and gets no box of its own."""
-    return isinstance(rule, GradientRule) and (rule.magnifies or has_sums(updates))
+    return isinstance(rule, GradientRule) and (rule.magnifies or bool(rule.clip) or has_sums(updates))
 
 
 def refuse_unstated_rule(step: Step) -> None:
@@ -271,7 +280,7 @@ def _earlier() -> Words:
 
 def _backprop(text: RuleText) -> Statement:
     change = general("Δ{w} = −{rate}·g")
-    if not (text.has_sums or text.rule.decay or GAUSSIAN in text.circuit.kind):
+    if not (text.has_sums or text.rule.clip or text.rule.decay or GAUSSIAN in text.circuit.kind):
         change = general(f"Δ{{wij}} = −{{rate}}·g = {'' if notation().downhill else '−'}{{rate}}·δ_i·x_j")
     lines: list[Words] = [[change]]
     if text.rule.momentum:

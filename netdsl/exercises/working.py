@@ -166,7 +166,12 @@ class Working:
     def _hangs_on_a_sign(self) -> bool:
         """For the rules that make a whole step of the tiniest g."""
         rule = self.study.steps[0] if self.updates else None
-        rows = (row for section in self.sections if section.phase == "gradient" for row in section.rows)
+        rows = (
+            row
+            for section in self.sections
+            if section.phase in ("gradient", "clipping")
+            for row in section.rows
+        )
         gradients = (row.steps[0].result for row in rows)
         return (
             isinstance(rule, GradientRule) and rule.magnifies and any(map(self.rounding.may_turn, gradients))

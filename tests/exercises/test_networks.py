@@ -1,4 +1,4 @@
-"""Sheets for shared weights, dropout, ticks and settling, solved from their text with the textbook's formulas."""
+"""Sheets for shared weights, dropout, ticks and settling, solved from their text alone."""
 
 import re
 import shutil
@@ -33,7 +33,7 @@ def solved(model, solve, ask=None, **options):
         made.variants, sheets(made), sheets(made, solutions=True), strict=True
     ):
         worked = solve(flattened(sheet))
-        assert sheet.count(BLANK) == len(worked)
+        assert sheet.count(f"= {BLANK}") == len(worked)
         assert worked == pytest.approx([answer.value for answer in variant.answers], abs=1e-9)
         key = flattened(solution).partition("## Working")[0]
         assert list(map(number, re.findall(rf"= \$({NUMBER})\$", key))) == pytest.approx(worked, abs=0.51e-4)
@@ -88,8 +88,11 @@ def test_recall(order):
         assert netdsl.parse(variant.model).run()[0].tolist() == last
 
 
-@pytest.mark.parametrize(("ask", "stretch"), [("forward", 3), ("update", 3), ("update", 2)])
-def test_ticks(ask, stretch):
+@pytest.mark.parametrize(
+    ("ask", "option"),
+    [("forward", "epochs 1"), ("update", "epochs 1"), ("update", "through_time 2"), ("update", "clip 0.5")],
+)
+def test_ticks(ask, option):
     def solve(sheet):
         values, rows = given(sheet), [list(map(number, row)) for row in tables(sheet)[1]]
         names = "w_h,x", "w_h,h", r"\theta_h", "w_y,h", r"\theta_y"
@@ -115,9 +118,11 @@ def test_ticks(ask, stretch):
         ticks = [
             (net, h, delta[2 * t], y, y, delta[2 * t + 1], e) for t, (net, h, y, e) in enumerate(results)
         ]
-        return [*np.ravel(ticks), *g, *(start - 0.1 * g) * [1, 1, -1, 1, -1]]
+        clip = re.search(rf"exceeds \$({NUMBER})\$", sheet)
+        factor = min(1, number(clip[1]) / np.linalg.norm(g)) if clip else 1
+        return [*np.ravel(ticks), *g, *(start - 0.1 * factor * g) * [1, 1, -1, 1, -1]]
 
-    solved(TICKS.replace("epochs 1", f"through_time {stretch}"), solve, ask)
+    solved(TICKS.replace("epochs 1", option), solve, ask)
 
 
 def test_dropout():
@@ -169,7 +174,7 @@ def test_the_table_leaves_out_what_has_no_meaning():
     [
         (KERNEL, {"ask": "settling"}, "needs a network that settles"),
         (DROPOUT, {"ask": "table"}, "cannot state `dropout`"),
-        (ELMAN, {"learn": "backprop: clip 1"}, "cannot state `clip`"),
+        (KERNEL, {"learn": "backprop: l1 0.1"}, "cannot state `l1`"),
         (ELMAN, {"learn": "backprop: decay 0.1"}, "cannot state `decay` over a sequence"),
         (HOPFIELD + "hidden k: sign\nk <-> s", {"ask": "update"}, "where neurons settle"),
     ],

@@ -33,6 +33,8 @@ def show_settling(board: Storyboard, settling: Settling, frames: int) -> None:
             n, output = row.neuron, row.result("o")
             if n is not None and output and not settling.settled.history[k].together:
                 board.set_outputs({n: output})
+                if _changes(row, states[k]):  # the energy is out of date
+                    board.lasting["footnotes"] = footnotes
             lit = {} if n is None else board.entering(n)
             board.show([*board.setter.words(tick.title), *board.lines_of([row])], **lit)
         verdict = board.setter.words(settling.verdict) if tick is ticks[-1] else []

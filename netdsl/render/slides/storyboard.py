@@ -45,7 +45,7 @@ class Storyboard:
             for n in circuit.numbers(column.neurons).tolist():
                 self.step_of[n] = n if whole or circuit.names[n] in watched else ("column", place)
                 kind = circuit.nodes[n].get("kind")
-                if whole and (kind == "winner" or (kind and KINDS[kind].smooth)):
+                if whole and (kind == "winner" or (kind and KINDS[kind].smooth) or circuit.dropout[n]):
                     self._noted.add(n)
         self.lasting: dict[str, Any] = {}
         self.frames: list[Frame] = []
