@@ -78,13 +78,13 @@ def drawn(study: Study, question: Question) -> Study:
         rows = np.roll(rows, -patterns.inputs.any(axis=1).argmax())
     if rule.order == "shuffled":
         stream(study.seed, "order").shuffle(rows[question.pattern is not None :])
-    rule = replace(rule, on=None, order=rule.order and "given", restarts=None, patience=None)
     return _for_updates(study, rule, patterns.take(rows), size, question)
 
 
 def _for_updates(study: Study, rule: Iterative, patterns: PatternSet, size: int, question: Question) -> Study:
     """`size` patterns make an update."""
     rows = np.arange(len(patterns))
+    rule = replace(rule, on=None, order=rule.order and "given", restarts=None, patience=None)
     if question.updates:
         if not rule.weight_decay:  # each update has its share of an epoch's decay
             rows = rows[: question.updates * size]
@@ -111,9 +111,7 @@ def _on_sequence(study: Study, rule: Iterative, patterns: PatternSet, question: 
         if vars(rule).get(word):
             raise UsageError(f"an exercise cannot state `{word}` over a sequence", rule.place, "leave it out")
     rows = _ticks(study, patterns, question, rule.set_name)
-    stretch = (rule.through_time or USUAL_STRETCH) if isinstance(rule, GradientRule) else 1
-    size = stretch if rule.batch_size(len(rows)) < len(rows) else len(rows)
-    rule = replace(rule, on=None, order=rule.order and "given", restarts=None, patience=None)
+    size = len(rows) if rule.takes_whole_set else rule.stretch or USUAL_STRETCH
     return _for_updates(study, rule, patterns.take(rows), size, question)
 
 

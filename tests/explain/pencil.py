@@ -61,11 +61,14 @@ class Pencil:
     def __init__(self, lines, decimals=4):
         self._decimals = decimals
         self.faults, self.worked, self.latest = [], 0, {}
+        self._tick, self._tick_before = {}, {}
         self._shown, self._counts = set(_PLAIN), 1
         for line in unwrapped(lines):
             self._read(line)
 
     def _read(self, line):
+        if re.match(r"(Pattern|Epoch) \d.* = ", line):
+            self._tick_before, self._tick = self._tick, {}
         if line.startswith(("learn ", "prune ")):
             self._shown |= {number.replace("e-0", "e-") for number in re.findall(NUMBER, line)}
         elif line.startswith("  Tick before"):
@@ -82,7 +85,7 @@ class Pencil:
             self._row(line)
 
     def _compare_with_last(self, neuron, number, line):
-        last = self.latest.get((neuron, "sent"), self.latest.get((neuron, "o")))
+        last = self._tick_before.get((neuron, "sent"), self._tick_before.get((neuron, "o")))
         if last is not None and abs(calculate(number) - last) > max(10.0**-self._decimals, 1e-6 * abs(last)):
             self.faults.append(f"{neuron} was {last} in the tick before: {line}")
 
@@ -96,7 +99,7 @@ class Pencil:
             if formula:
                 self._check(calculate(self._known(formula[0], line)), result, line)
             self._shown.add(_RESULT.fullmatch(result)[1])
-            self.latest[subject, name] = calculate(result)
+            self.latest[subject, name] = self._tick[subject, name] = calculate(result)
 
     def _known(self, formula, line):
         for number in set(re.findall(NUMBER, formula)) - self._shown:

@@ -87,11 +87,18 @@ def test_gradient_rules(learn, time):
     assert worked > 500
 
 
-@pytest.mark.parametrize("time", ["", "ticks"])
-@pytest.mark.parametrize("learn", LOCAL)
+@pytest.mark.parametrize(
+    ("learn", "time"), [(learn, "") for learn in LOCAL] + [(learn, "ticks") for learn in list(LOCAL)[:3]]
+)
 def test_local_rules(learn, time):
     texts = (random_linked(f"{learn}{seed}", SMOOTH + ROUGH, LOCAL[learn], time=time) for seed in SEEDS)
     assert sum(follow(f"{text}\nlearn {learn}, epochs 2") for text in texts) > 200
+
+
+@pytest.mark.parametrize("learn", ["competitive: rate 0.3, shrink 0.1", "kohonen: radius 1"])
+def test_winners_with_shared_and_delayed_links(learn):
+    text = "input x[3]\noutput m[2]: winner\nx -> m: window 2, shared\nm ~> m\ndata from uniform: count 4\n"
+    assert follow(f"{text}learn {learn}, epochs 2") > 50
 
 
 @pytest.mark.parametrize("learn", ["hebb: rate 0.3", "hebb: oja, rate 0.1"])

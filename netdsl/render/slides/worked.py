@@ -83,7 +83,7 @@ def _follow(board: Storyboard, run: WorkedRun, frames: int) -> None:
         footnote = scaled if look.bare else worded(say_parts("scaled {values}", values=scaled))
         board.lasting["footnotes"] = [footnote, *board.lasting["footnotes"]]
     if isinstance(run.forward, Settling):
-        show_settling(board, run.forward, frames)
+        show_settling(board, run.forward, frames - len(board.frames) - len(errors))
     else:
         board.go_forward(run.forward.rows, run.forward, tick)
     for step in board.steps_of(after.rows):
