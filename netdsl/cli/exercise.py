@@ -25,10 +25,7 @@ def exercise(
     variants: Annotated[int, Option(metavar="N", help="How many different sheets.")] = 1,
     updates: Annotated[int | None, Option(metavar="N", help="Work N updates in a row.")] = None,
     pattern: arguments.Pattern = None,
-    input: Annotated[
-        list[str] | None,
-        Option(metavar="VALUES", help='A pattern, as in "1 0". Repeat it for the ticks of a sequence.'),
-    ] = None,
+    input: arguments.Inputs = None,
     learn: arguments.Learn = None,
     seed: arguments.Seed = None,
     values: arguments.With = None,

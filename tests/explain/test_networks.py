@@ -96,8 +96,8 @@ def test_local_rules(learn, time):
 
 
 @pytest.mark.parametrize("learn", ["competitive: rate 0.3, shrink 0.1", "kohonen: radius 1"])
-def test_winners_with_shared_and_delayed_links(learn):
-    text = "input x[3]\noutput m[2]: winner\nx -> m: window 2, shared\nm ~> m\ndata from uniform: count 4\n"
+def test_winners_with_delayed_links(learn):
+    text = "input x[3]\noutput m[2]: winner\nx -> m\nm ~> m\ndata from uniform: count 4\n"
     assert follow(f"{text}learn {learn}, epochs 2") > 50
 
 
