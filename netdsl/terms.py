@@ -38,12 +38,13 @@ class Term:
             yield from part.numbers()
 
     def abridged(self, most: int) -> "Term":
-        """With dots in the middle of every sum of more than `most` terms."""
+        """With dots in the middle of every sum, or list, of more than `most` terms."""
         short = copy(self)
-        long = isinstance(self, Sum) and len(self.parts) > most
-        kept = [*self.parts[: most - 2], OMITTED, self.parts[-1]] if long else self.parts
-        short.parts = [part.abridged(most) for part in kept]
+        short.parts = [part.abridged(most) for part in self._kept(most)]
         return short
+
+    def _kept(self, most: int) -> Sequence["Term"]:
+        return self.parts
 
     def operand(self, binding: int, signed: bool = False) -> str:
         """In brackets, unless it binds this tightly; `signed` allows a minus in front."""
@@ -141,6 +142,11 @@ class Sum(Term):
     def by_hand(self) -> float:
         return sum(part.by_hand() for part in self.parts)
 
+    def _kept(self, most: int) -> Sequence[Term]:
+        if len(self.parts) <= most:
+            return self.parts
+        return [*self.parts[: most - 2], OMITTED, *([] if self.parts[-1] is OMITTED else self.parts[-1:])]
+
     def __str__(self) -> str:
         first, *others = map(str, self.parts)
         return first + "".join(f" − {text[1:]}" if text[0] == "−" else f" + {text}" for text in others)
@@ -178,6 +184,19 @@ class Subtracted(Operation):
 
     def __init__(self, part: Term) -> None:
         super().__init__(lambda term: "−" + term.operand(PRODUCT), operator.neg, part, binding=PRODUCT)
+
+
+class Largest(Operation):
+    """Of any number of terms. Abridged, it keeps the largest in sight."""
+
+    def __init__(self, parts: Sequence[Term]) -> None:
+        super().__init__(lambda *parts: f"max({separated(map(str, parts))})", max, *parts)
+
+    def _kept(self, most: int) -> Sequence[Term]:
+        if len(self.parts) <= most:
+            return self.parts
+        first, largest = self.parts[: most - 2], max(self.parts, key=lambda part: part.exact)
+        return [*first, OMITTED] if largest in first else [*first, OMITTED, largest, OMITTED]
 
 
 def _times(a: Term, b: Term) -> str:

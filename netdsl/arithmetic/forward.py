@@ -14,7 +14,7 @@ from netdsl.engine.trace import Pass
 from netdsl.network import kinds
 from netdsl.network.error_functions import ERROR_FUNCTIONS, WorkedOutput
 from netdsl.style import any_of, say
-from netdsl.terms import ONE, ZERO, Constant, Number, Sum, Term, call, claim, exp, square
+from netdsl.terms import ONE, ZERO, Constant, Largest, Number, Sum, Term, call, claim, exp, square
 
 _VETO_LEVEL = Constant(kinds.VETO_LEVEL)
 _LARGE_NET = 20.0  # beyond this, softmax is worked with the largest net taken off
@@ -119,7 +119,7 @@ class Forward:
 
     def _largest(self, n: int) -> Worked:
         arriving = [self.carried(link) for link in self.links(n)] or [ZERO]
-        step = worked("o", call("max", *arriving) if arriving[1:] else arriving[0], self._o(n))
+        step = worked("o", Largest(arriving) if arriving[1:] else arriving[0], self._o(n))
         self.net[n] = step.result
         return step
 
