@@ -1,6 +1,6 @@
 """Puts a worked variant on paper: what is given, the task, the blanks and the working."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
@@ -144,7 +144,7 @@ class Composer:
             entries = [(label, _given_value(value)) for label, value in zip(labels, row, strict=True)]
             yield _in_columns(self._by_image_row(entries))
 
-    def _by_image_row(self, entries: list[Entry]) -> Iterator[list[Entry]]:
+    def _by_image_row(self, entries: Sequence[Entry]) -> Iterator[list[Entry]]:
         """The inputs and then the targets. Each row of a grid starts a line."""
         circuit = self.circuit
         names = [circuit.names[n] for n in (*range(circuit.inputs), *circuit.outputs)]

@@ -20,7 +20,8 @@ def show_settling(board: Storyboard, settling: Settling, frames: int) -> None:
     ]
     choices = [tick.turns for tick in ticks], changing
     room = frames - len(ticks) - 1
-    turns = next((rows for rows in choices if sum(map(len, rows)) <= room), [[] for _ in ticks])
+    no_turns: list[list[Row]] = [[] for _ in ticks]
+    turns = next((rows for rows in choices if sum(map(len, rows)) <= room), no_turns)
     board.go_forward(settling.feeding, settling)
     footnotes = board.lasting["footnotes"]
     _end(board, settling.start, footnotes, [])
