@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# Hypothesis also draws constants from whichever modules are loaded, so examples would depend on test order.
+providers.is_local_module_file = lambda path: False
 
 
 @pytest.fixture(scope="session")
