@@ -31,6 +31,9 @@ def test_the_perceptron_moves_once_for_each_mistake():
         ("map", "kohonen-square", "kohonen: epochs 3"),
         ("weights", "digits", "rprop: epochs 5"),
         ("weights", "pruning", None),
+        ("tree", "encoder", "rprop: epochs 20"),
+        ("codes", "encoder", "rprop: epochs 20"),
+        ("similarity", "encoder", "rprop: epochs 20"),
     ],
 )
 def test_nothing_jumps(kind, name, learn):

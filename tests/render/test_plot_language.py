@@ -8,7 +8,7 @@ import netdsl
 from netdsl.render.plots import FILMS, film, plot
 from netdsl.style import using
 from tests.made_up import english_in, made_up_language
-from tests.render.test_plot_look import CASES, Reader
+from tests.render.test_plot_look import CASES, Reader, model_called
 
 SIZES = """
 n = 2
@@ -54,7 +54,7 @@ def check(figure, own=()):
 
 @pytest.mark.parametrize(("kind", "name", "options"), CASES + MORE_CASES)
 def test_no_word_of_a_plot_bypasses_the_catalogue(kind, name, options, made_up):
-    model = netdsl.load(name)
+    model = model_called(name)
     check(
         plot(kind, model, **options, language=made_up.language), own_words(model) | set(netdsl.learning.RULES)
     )
@@ -62,7 +62,8 @@ def test_no_word_of_a_plot_bypasses_the_catalogue(kind, name, options, made_up):
 
 @pytest.mark.parametrize("kind", FILMS)
 def test_nor_does_a_film_s_even_when_it_is_drawn_later(kind, made_up):
-    name = {"boundary": "perceptron-and", "fit": "rbf-kmeans", "weights": "xor", "map": "competition"}[kind]
+    names = {"boundary": "perceptron-and", "fit": "rbf-kmeans", "weights": "xor", "map": "competition"}
+    name = names.get(kind, "xor-hidden")
     with using(made_up):
         frames = film(kind, model := netdsl.load(name), frames=3)
     for figure in frames:

@@ -17,6 +17,7 @@ from netdsl.render.notation import number_text
 from netdsl.render.plots import KINDS, plot
 from netdsl.render.plots.lettering import shortened, text_width, wrapped
 from netdsl.render.plots.style import FORMATS, figure_bytes
+from tests.render.plot_models import TEXTS
 
 CASES = [
     ("error", "overfitting", {"learn": "rprop: epochs 60, patience 10"}),
@@ -41,6 +42,15 @@ CASES = [
     ("similarity", "encoder", {}),
     ("similarity", "iris", {"learn": "rprop: epochs 5"}),
     ("gradients", "xor-hidden", {"learn": "rprop: epochs 20"}),
+    ("sequence", "ticks", {"show": "h"}),
+    ("sequence", "stream", {}),
+    ("energy", "recall", {"noise": 0.2}),
+    ("weights", "ticks", {}),
+    ("weights", "recall", {}),
+    ("weights", "planes", {}),
+    ("weights", "planes", {"show": "g"}),
+    ("patterns", "recall", {"noise": 0.2}),
+    ("patterns", "planes", {}),
 ]
 AWKWARD = r"_$x$ \alpha <b>&%"
 
@@ -61,6 +71,10 @@ class Reader(RendererAgg):
         )
 
 
+def model_called(name):
+    return netdsl.parse(TEXTS[name]) if name in TEXTS else netdsl.load(name)
+
+
 def svg_texts(figure):
     return [node.text for node in ElementTree.fromstring(figure_bytes(figure, "svg")).findall(".//{*}text")]
 
@@ -72,7 +86,7 @@ def test_the_cases_cover_every_kind():
 @pytest.mark.parametrize("look", [{}, {"theme": "print", "size": "12x9cm", "title": "A title"}])
 @pytest.mark.parametrize(("kind", "name", "options"), CASES)
 def test_text_is_large_on_the_page_and_apart(kind, name, options, look):
-    figure = plot(kind, netdsl.load(name), **options, **look)
+    figure = plot(kind, model_called(name), **options, **look)
     texts, page = Reader(figure).texts, figure.bbox.padded(1)
     assert min(size for _, size, _ in texts) >= 16
     assert [s for s, _, box in texts if not (page.contains(*box.p0) and page.contains(*box.p1))] == []

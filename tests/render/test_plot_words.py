@@ -41,6 +41,10 @@ def random_model(kind, seed):
             last = f"y[{len(outputs)}]: linear, {labelled(outputs)}"
         lines += [f'hidden h[{len(hidden)}]: tanh, {labelled(hidden)}, caption "{second}"', f"output {last}"]
         lines += ["x -> h -> y", "learn rprop: on own, epochs 2"]
+    if kind == "sequence":
+        lines.append("h ~> h")
+    if kind == "energy":
+        lines[2:] = [f"output y[{len(classes)}]: sign", "x -> y: 1", "y <-> y: -0.1", "settle"]
     targets = [f'"{name}"' for name in classes]
     if kind in ("fit", "predicted"):
         targets = [" ".join(["0.3"] * len(outputs))] * 3
@@ -56,6 +60,12 @@ def random_model(kind, seed):
         "surface": ["own", inputs[0], hidden[0]],
         "patterns": ["own", first, second, *inputs, *hidden, *classes],
         "confusion": ["own", *classes],
+        "tree": ["own", *classes],
+        "codes": ["own", *classes],
+        "similarity": ["own", *classes],
+        "gradients": ["own"],
+        "sequence": ["own"],
+        "energy": ["own", *classes],
     }
     return netdsl.parse("\n".join([*lines, "data own {", *rows, "}"])), ["Mine", *about[kind]]
 

@@ -21,7 +21,8 @@ from netdsl.render.theme import Look
 from netdsl.style import decimal, phrase, say, say_as
 
 _MOST_HIDDEN = 3
-_MOST_IMAGES, _MOST_ROWS, _MOST_WITH_PLANES = 10, 20, 4
+_MOST_IMAGES, _MOST_ROWS, _MOST_WITH_PLANES = 10, 20, 3
+_MANY = 1000  # values in a layer's images
 _MOST_GRIDS = 3  # of one layer, that get a row each
 _NAME = 130.0  # points for the name of a layer or a pattern
 _Answer = tuple[str, bool]  # such as a class, and whether it is wrong
@@ -82,6 +83,8 @@ def _layer_activities(look: Look, run: Run, cues: Cues, hidden: list[list[str]])
 
     def ends(neurons: Sequence[str], values: Floats, is_scaled: bool = False) -> tuple[float, float]:
         reaches = np.array([run.kind(name).reach for name in neurons])
+        if values.size > _MANY:  # a few peaks must not leave all else pale
+            values = np.minimum(values, np.quantile(values, 0.995))
         return padded(reaches if np.isfinite(reaches).all() and not is_scaled else values, 0)
 
     def named(name: str, parts: list[Sequence[str]]) -> list[tuple[str, Sequence[str]]]:
@@ -99,6 +102,8 @@ def _layer_activities(look: Look, run: Run, cues: Cues, hidden: list[list[str]])
             layers.append(layer(say("with noise"), neurons, seen, padded(usual, 0), "input"))
     for number, whole in enumerate(hidden, 1):
         usual_name = say("hidden") if len(hidden) == 1 else say("hidden {number}", number=number)
+        if any(map(_has_planes, hidden)):
+            usual_name = ", ".join(groups(whole))
         for name, neurons in named(usual_name, _apart(whole)):
             values = cues.activity(run, circuit.numbers(neurons))
             layers.append(layer(name, neurons, values, ends(neurons, values), "hidden"))
@@ -276,6 +281,16 @@ def _draw_tables(
         write(axes, x, rows[n], ha="left", **_answer(look, answers[n], _NAME, SMALL))
 
 
+def _stack(layer: LayerActivity) -> Floats:
+    """By pattern, plane, row and column. Neurons that are no grid stand in columns, to save room."""
+    if layer.grid:
+        return layer.values.reshape(len(layer.values), -1, *layer.grid[-2:])
+    count = layer.values.shape[1]
+    rows = min(count, max(10, int(2 * count**0.5)))
+    values = np.pad(layer.values, ((0, 0), (0, -count % rows)), constant_values=np.nan)
+    return values.reshape(len(values), 1, -1, rows).swapaxes(2, 3)
+
+
 def _draw_planes(
     figure: Plot,
     request: Request,
@@ -286,22 +301,25 @@ def _draw_planes(
 ) -> None:
     """A row per pattern, with each layer's planes side by side, or in a block if they are many."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
-    stacks = [_folded(layer) for layer in layers]
-    stacks = [stack if stack.ndim == 4 else stack[:, None] for stack in stacks]  # pattern, plane, row, column
-    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 36
+    stacks = list(map(_stack, layers))
+    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 44
     margin = max(text_width(name, LABEL) for name in names) + 12
     tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 14 if answers else 0
     room = max(50, width - margin - tail - gap * (len(layers) - 1))
     counts = np.array([stack.shape[1] for stack in stacks])
-    shapes = np.clip([stack.shape[3] / stack.shape[2] for stack in stacks], 0.25, 4)  # width over height
+    shapes = np.clip([stack.shape[3] / stack.shape[2] for stack in stacks], 0.2, 4)  # width over height
 
     def arranged(most_rows: int) -> tuple[Floats, Floats, float]:
         """Each layer's rows of planes and its width, in units of the height of a pattern; and that height."""
         rows = np.minimum(most_rows, np.ceil(counts**0.5))
         widths = np.ceil(counts / rows) * shapes / rows
-        return rows, widths, max(1, min(room / widths.sum(), (height - head) / len(names) - 12, 170))
+        return rows, widths, max(1, min(room / widths.sum(), (height - head) / len(names) - 16, 170))
 
-    rows, widths, tall = max(map(arranged, range(1, 9)), key=lambda way: way[2] / way[0].max() ** 0.7)
+    def merit(way: tuple[Floats, Floats, float]) -> float:
+        """Large planes, in full blocks."""
+        return float(way[2] / way[0].max() ** 0.7 * (0.8 if (counts % way[0]).any() else 1))
+
+    rows, widths, tall = max(map(arranged, range(1, 9)), key=merit)
     pitch = min(tall + 30, (height - head) / len(names))
     x = margin + (room - tall * widths.sum()) / 2
     tops = (height + head - pitch * len(names) + pitch - tall) / 2 + pitch * np.arange(len(names))
@@ -317,7 +335,7 @@ def _draw_planes(
             if layer is not layers[-1]:
                 write(axes, x + span + gap / 2, top + tall / 2, "→", size=22, color=look.colours.muted)
         if kept([layer.name], look.bare):
-            name = shortened(layer.name, span + gap - 4, LABEL)
+            name = shortened(layer.name, span + gap - 4 + (tail if layer is layers[-1] else 0), LABEL)
             write(axes, x + span / 2, tops[0] - 8, name, va="bottom", size=LABEL)
         x += span + gap
     for top, answer in zip(tops, answers, strict=False):

@@ -43,8 +43,35 @@ def share_text(share: float) -> str:
 
 def rule_name(name: str) -> str:
     """Its translation, or else as a model spells it."""
+    if all(word in _step_words() for word in name.split(" ")):  # a way to prune
+        return " ".join(map(_step_words().__getitem__, name.split(" ")))
     title = rule_title(name)
     return name if title == name.replace("_", " ") else title
+
+
+def _step_words() -> dict[str, str]:
+    return {
+        "prune": say_as("pruning", "prune"),
+        "magnitude": say_as("pruning", "magnitude"),
+        "obd": say_as("pruning", "obd"),
+        "obs": say_as("pruning", "obs"),
+        "centers": say_as("pruning", "centers"),
+        "evolve": say_as("pruning", "evolve"),
+        "decay": say_as("option", "decay"),
+        "epochs": say_as("option", "epochs"),
+        "until": say_as("option", "until"),
+        "correct": say_as("option", "correct"),
+        "batch": say_as("option", "batch"),
+        "online": say_as("option", "online"),
+        "patience": say_as("option", "patience"),
+        "restarts": say_as("option", "restarts"),
+        "radius": say_as("option", "radius"),
+        "cooling": say_as("option", "cooling"),
+        "fraction": say_as("option", "fraction"),
+        "l1": say_as("option", "l1"),
+        "clip": say_as("option", "clip"),
+        "through_time": say_as("option", "through_time"),
+    }
 
 
 def step_words(text: str) -> str:
@@ -55,6 +82,8 @@ def step_words(text: str) -> str:
             return letter(piece[0])
         if piece[0] == ", ":
             return separator()
+        if piece[0] in (words := _step_words()):
+            return words[piece[0]]
         return localized(piece[0]) if piece[0][0].isdigit() else rule_name(piece[0])
 
     return _PIECE.sub(worded, text)
