@@ -6,12 +6,14 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.cli.printing import figure, say_table
+from netdsl.data.patterns import with_target
 from netdsl.network.graph import groups
 from netdsl.studies.table import Table
 
 WIDE = 12  # more columns of one sort than this do not fit a screen
 _WIDEST_PICTURE = 32  # pixels
 _NO_TARGET = "."
+_NONE = "(none)"  # of several classes
 
 Column = tuple[str, list[str]]
 
@@ -69,9 +71,11 @@ def _identity(table: Table, first: int) -> Column:
 def _classes(table: Table) -> list[Column]:
     columns = []
     if table.classes:
-        columns.append(("class", ["?" if answer is None else answer or "(none)" for answer in table.classes]))
+        columns.append(("class", ["?" if answer is None else answer or _NONE for answer in table.classes]))
     if true_classes := table.true_classes:
-        columns.append(("true class", [_NO_TARGET if name is None else name for name in true_classes]))
+        columns.append(
+            ("true class", [_NO_TARGET if name is None else name or _NONE for name in true_classes])
+        )
     return columns
 
 
@@ -92,8 +96,8 @@ def _targets(targets: Floats) -> list[str]:
     columns, absent = _written([""] * targets.shape[1], np.nan_to_num(targets), ".6g"), np.isnan(targets)
     cells = np.array([cells for _, cells in columns], object).T
     cells[absent] = _NO_TARGET
-    rows = zip(cells.tolist(), absent.all(axis=1).tolist(), strict=True)
-    return [_NO_TARGET if is_absent else " ".join(row) for row, is_absent in rows]
+    rows = zip(cells.tolist(), with_target(targets).tolist(), strict=True)
+    return [" ".join(row) if is_there else _NO_TARGET for row, is_there in rows]
 
 
 def _settling(table: Table) -> list[Column]:

@@ -106,7 +106,7 @@ def has_gaps(values: Floats) -> bool:
 
 def with_target(targets: Floats) -> Mask:
     """Which patterns have a target for some output."""
-    return ~np.isnan(targets).all(axis=1) if has_gaps(targets) else np.ones(len(targets), bool)
+    return np.asarray(~np.isnan(targets).all(axis=1)) if has_gaps(targets) else np.ones(len(targets), bool)
 
 
 def _starts_among(starts: Mask | None, rows: Ints) -> Mask:

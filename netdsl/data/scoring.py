@@ -82,7 +82,7 @@ class Judge:
     def accuracy(self, outputs: Floats, targets: Floats, counts: Floats | None = None) -> float:
         """`counts` are the patterns' frequencies."""
         if has_gaps(targets):
-            counts = with_target(targets) * (1.0 if counts is None else counts)
+            counts = np.where(with_target(targets), 1.0 if counts is None else counts, 0.0)
         if counts is not None and not counts.any():
             return 0.0
         return float(np.average(self.correct(outputs, targets), weights=counts))
@@ -104,8 +104,10 @@ def predicted(outputs: Floats, graph: nx.DiGraph, judge: Judge | None = None) ->
     return np.where(outputs[:, 0] > middle, 1, np.where(outputs[:, 0] < middle, 0, -1))
 
 
-def active(outputs: Floats, graph: nx.DiGraph) -> Mask:
+def active(outputs: Floats, graph: nx.DiGraph, judge: Judge | None) -> Mask:
     """Where a pattern may have several classes: the outputs that are above their midpoint."""
+    if judge:
+        return outputs > judge.low / 2 + judge.high / 2
     low = np.array([KINDS[graph.nodes[name]["kind"]].low for name in with_role(graph, "output")])
     return outputs > (low + 1) / 2
 

@@ -111,7 +111,8 @@ class Runner:
         if not circuit.competes:
             yardstick = yardstick_of(sets, choice.train, self.graph, names)
             score = yardstick.completed(score, choice.patterns, outputs)
-        several = active(outputs, self.graph) if self._gives_several(names, judge) else None
+        users = judge_of(sets, self.graph) if names else None
+        several = active(outputs, self.graph, users) if self._gives_several(names, users) else None
         answers: list[str | None] | None = None
         if several is not None:
             answers = [" ".join(compress(names, row)) for row in several.tolist()]
@@ -140,7 +141,7 @@ class Runner:
         kinds = {self.graph.nodes[name]["kind"] for name in with_role(self.graph, "output")}
         if len(names) < 2 or len(names) != len(self.circuit.outputs) or kinds & {"softmax", "winner"}:
             return False
-        return self._several_classes or bool(judge and not judge.one_hot)
+        return self._several_classes or bool(judge and not judge.one_hot and (judge.high == 1).all())
 
 
 def _after_history(patterns: PatternSet) -> PatternSet:

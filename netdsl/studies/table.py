@@ -60,7 +60,7 @@ class Table:
         patterns = self.patterns
         if patterns.classes or self.active is None or patterns.targets is None:
             return [name or None for name in patterns.classes] if patterns.classes else None
-        wanted = zip((patterns.targets > 0.5).tolist(), patterns.has_target.tolist(), strict=True)
+        wanted = zip((patterns.targets == 1).tolist(), patterns.has_target.tolist(), strict=True)
         return [" ".join(compress(self.class_names, row)) if is_there else None for row, is_there in wanted]
 
     @property

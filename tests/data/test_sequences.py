@@ -177,6 +177,12 @@ def test_several_classes_are_learned_saved_and_answered_by_name():
     assert trained.table(pattern="oak has").classes == ["bark"]
 
 
+def test_named_answers_go_by_the_midpoint_that_the_accuracy_goes_by():
+    text = 'input x[2]\noutput y[2]: tanh, classes "a" "b"\nx -> y {\n2 0.2\n0.2 2\n}\n'
+    table = netdsl.parse(text + "data {\n0 0 -> 0 0\n1 0 -> 1 0\n1 1 -> 1 1\n}").table()
+    assert (table.classes, table.true_classes, table.accuracy) == (["", "a", "a b"], ["", "a", "a b"], 1)
+
+
 def test_planes_are_read_from_arrays_of_their_shape():
     model = netdsl.parse("input p[2, 3, 4]\noutput y: linear\np -> y: 1")
     planes = np.arange(48.0).reshape(2, 2, 3, 4)

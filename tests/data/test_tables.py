@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from netdsl.errors import DataError, LimitError, NetError
@@ -189,6 +189,7 @@ def test_uci_files(outside_data):
     st.booleans(),
 )
 def test_any_numbers_read_back_exactly(saved, rows, marks, quoting, header):
+    assume(len(rows) == 1 or len({row[2] for row in rows}) > 1)  # a constant target may be refused
     text = io.StringIO()
     cells = [[repr(value).replace(".", marks[1]) for value in row] for row in rows]
     csv.writer(text, delimiter=marks[0], quoting=quoting).writerows([["a", "b", "y"]] * header + cells)
