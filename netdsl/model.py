@@ -155,7 +155,8 @@ class Model(Study):
     ) -> bytes:
         """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity.
 
-        `unroll` shows so many ticks side by side. `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
+        `unroll` shows so many ticks side by side.
+        `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
         """
         from netdsl.render.diagram.of_model import scene_of
         from netdsl.render.pictures import picture

@@ -31,7 +31,7 @@ def plot(
         list[str] | None,
         Option(
             metavar="STEP",
-            help="In place of the file's steps. Repeatable: in error, boundary, fit and surface,"
+            help="In place of the file's steps. Repeatable: in error, boundary and the other plots that compare,"
             " neighbours that do the same job are alternatives.",
         ),
     ] = None,
@@ -51,7 +51,7 @@ def plot(
         ),
     ] = None,
     noise: Annotated[
-        float | None, Option(help="For patterns: how much to spoil the inputs, from 0 to 1.")
+        float | None, Option(help="For patterns and energy: how much to spoil the inputs, from 0 to 1.")
     ] = None,
     show: Annotated[
         list[str] | None, Option(metavar="NEURONS", help="Only these neurons' weights, lines or activity.")
