@@ -31,8 +31,8 @@ def plot(
         list[str] | None,
         Option(
             metavar="STEP",
-            help="In place of the file's steps. Repeatable: in error, boundary and the other plots that compare,"
-            " neighbours that do the same job are alternatives.",
+            help="In place of the file's steps. Repeatable: in error, boundary and the other plots"
+            " that compare, neighbours that do the same job are alternatives.",
         ),
     ] = None,
     sequence: Annotated[
