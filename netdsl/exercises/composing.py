@@ -307,7 +307,7 @@ class Composer:
         learned = list(self._by_neuron(i for i in parameters_of(circuit) if update.free[i]))
         gradients = {row.value: row.steps[0].result for row in _rows(example.change, "gradient")}
         rows: list[list[Entry]] = []
-        if asks_for_gradients(self.rule, [update]):
+        if gradients and asks_for_gradients(self.rule, [update]):  # a downhill δ may need no g
             rows += [
                 [
                     (

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import netdsl
+from tests.exercises.models import MODELS
 from tests.exercises.student import BLANK, NUMBER, flattened, number, tables
 from tests.exercises.test_answers import sheets
 from tests.explain.test_networks import DROPOUT, ELMAN, HOPFIELD
@@ -158,6 +159,13 @@ def test_hebb_on_two_way_links():
         return [given(sheet)[f"w_s_{i + 1},s_{j + 1}"] + y[i] * y[j] for i, j in pairs]
 
     solved(HOPFIELD, solve, "update")
+
+
+@pytest.mark.parametrize("model", [KERNEL, TICKS, MODELS["logistic"] + ", batch"])
+def test_a_downhill_delta_leads_to_the_same_weights(model):
+    made = (netdsl.parse(line + model).exercise() for line in ("", "notation: delta downhill\n"))
+    usual, downhill = ({a.name: a.value for a in one.variants[0].answers if a.name[0] == "w"} for one in made)
+    assert usual and downhill == pytest.approx(usual)
 
 
 def test_the_table_leaves_out_what_has_no_meaning():
