@@ -191,7 +191,7 @@ def jumps(scenes):
 
 
 def unlabelled(scene, graph):
-    """The written weights that no label shows. A single line into `mcp` needs none, and a shared one only one."""
+    """The written weights that no label shows. A line into `mcp` needs none, and a shared weight one."""
     shown = {item.owner for item in scene.items if item.role == "weight"}
     shared = {graph.edges[pair].get("shared") for pair in shown if graph.has_edge(*pair)} - {None}
     return [

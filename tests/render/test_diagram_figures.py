@@ -15,7 +15,7 @@ from netdsl.render.scene import Text
 from netdsl.render.theme import Look
 from tests.render import properties
 from tests.render.diagram_cases import graph_of
-from tests.render.diagram_figures import FIGURES, KERNEL, LECUN, hopfield, random_loops, weighted
+from tests.render.diagram_figures import FIGURES, KERNEL, LECUN, hopfield, random_loops, recurrent, weighted
 
 
 def faults(scene):
@@ -186,6 +186,12 @@ def test_contexts_hold_the_outputs_of_the_tick_before():
     assert by_owner(scene, "weight")["h[1]", "h[2]"] == "7.00"
     assert all(number in " ".join(texts(scene)) for number in ("h1(t−1)", "0.25", "−0.75"))
     assert [name for column in columns_of(graph, Look()) for name in column.neurons] == list(graph)
+
+
+def test_a_later_frame_keeps_its_contexts_on_a_small_page():
+    graph = weighted(recurrent(2, 4, 1, "h ~> h"))
+    first, later = (Frame(outputs=activity(graph), previous=dict.fromkeys(graph, o)) for o in (-0.55, 0.0))
+    assert faults(LaidOut(graph, [first], look=Look(size=(690, 470)), decimals=2).scene(later)) == []
 
 
 def test_a_self_loop_is_a_loop():

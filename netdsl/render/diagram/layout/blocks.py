@@ -139,15 +139,13 @@ class BlockLayout:
         return self.wording.name(name)
 
     def weight(self, kernels: Kernels, state: FrameState, entry: Entry, pair: Pair) -> Line:
-        """Its number, or else the symbol of its place in the kernel."""
+        """Its number, or else its place in the kernel; as a symbol, its first link, as in traces."""
         weight = None if self.wording.weights == "symbols" else state.weight(pair)
         if weight is not None:
             return formula(self._weight_digits[kernels](weight))
-        return (
-            self.wording.symbol("w", *pair[::-1])
-            if kernels.of_marked or not kernels.window
-            else self.wording.kernel_symbol(entry[2:])
-        )
+        if kernels.window and not kernels.of_marked and self.wording.weights != "symbols":
+            return self.wording.kernel_symbol(entry[2:])
+        return self.wording.symbol("w", *pair[::-1])
 
     def side_text(self, state: FrameState, name: str) -> list[Line]:
         """Of a circle of the last block: what it is called, and its value."""

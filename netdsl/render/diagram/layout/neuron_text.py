@@ -20,6 +20,7 @@ from netdsl.style import separator
 Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
 _WORD = 120.0  # the width of an ordinary word, which is not broken however narrow the page
+_CONTEXT = 150.0  # holds `h₁(t−1) = −0.55`, so that it is wrapped in no frame
 _CLASS_GAP = 14.0
 _LEEWAY, _UTMOST = 1.15, 1.7  # how much wider than its room text may be before it is wrapped, or cut
 
@@ -149,7 +150,9 @@ class NeuronText:
     def side_rows(self, state: FrameState) -> list[Line]:
         line = self._caption(state, "") if self.space.side_room else ()
         notes = self.wording.notes(state, self.name) if self._notes_at_side else []
-        return self._wrapped(line, self.space.side_room, self.side_size) + notes
+        is_context = self.name in self.wording.originals
+        room = max(self.space.side_room, _CONTEXT) if is_context else self.space.side_room
+        return self._wrapped(line, room, self.side_size) + notes
 
     def class_rows(self, state: FrameState) -> list[Line]:
         """An output's class, and a number that has no other room."""
