@@ -156,7 +156,10 @@ class Arrangement:
         self.halves = self.radii
         if any(grids):
             circles = sum(2 * radius for radius, grid in zip(self.radii, grids, strict=True) if not grid)
-            spare = width - self._margin(0) - self._margin(-1) - circles - min(170, 0.15 * width) * gaps
+            between = min(170, 0.15 * width) * gaps
+            if grids[0] and grids[-1]:  # as in an autoencoder, where the two images are what matters
+                between = min(between, max(0.36 * width, 60 * gaps))
+            spare = width - self._margin(0) - self._margin(-1) - circles - between
             self.grid_room = max(48.0, min(0.46 * width, spare / sum(grids)))
             self.halves = [max(self._half(body).real for body in column.bodies) for column in self.columns]
 
