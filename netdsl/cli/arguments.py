@@ -71,9 +71,6 @@ Learn = Annotated[
         help='In place of the file\'s steps, as in "rprop: epochs 50" or "prune obs". Repeatable.',
     ),
 ]
-Input = Annotated[
-    str | None, Option("--input", metavar="VALUES", help='One pattern, as in "1 0" or "Dream MALE 39.1".')
-]
 Inputs = Annotated[
     list[str] | None,
     Option(

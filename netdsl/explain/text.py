@@ -67,7 +67,8 @@ def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
     yield from _key_to_max_and_dropout(circuit, learning)
     yield from _key_to_sharing(circuit, learning)
     yield from _key_to_time(circuit, learning)
-    if learning and "− θ" in offsets:
+    own = np.flatnonzero(circuit.free & ~circuit.parameters.is_weight).tolist()
+    if learning and any(circuit.symbol(i)[0] == "θ" for i in own):
         yield say(
             "{threshold} is learned as the weight −{threshold} of an input that is always 1,"
             " so the new {threshold} is {threshold} − Δ{weight}.",

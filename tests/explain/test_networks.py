@@ -139,6 +139,11 @@ def test_a_kernel_over_an_image_as_worked_on_paper():
     assert sum("Δw = −0.1" in line for line in lines) == 5
 
 
+def test_fixed_thresholds_are_not_said_to_learn():
+    texts = CONVOLUTION, CONVOLUTION.replace("shared_threshold", "fixed_threshold")
+    assert ["θ is learned" in "".join(traced(text)[0]) for text in texts] == [True, False]
+
+
 def test_dropout_matches_its_definition():
     lines, _ = traced(DROPOUT.replace("epochs 1", "epochs 200").replace("0.1", "0.001"))
     for name, chance in (("x", 0.2), ("h", 0.5)):

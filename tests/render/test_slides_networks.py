@@ -101,6 +101,11 @@ def test_settling_shows_as_many_turns_as_there_is_room_for(frames):
     assert turns(fewest) == [] and len(fewest) == 3 and fewest[-1].outputs == made[-1].outputs
 
 
+def test_a_change_within_the_tolerance_is_none(frames):
+    text = "input x\noutput y: tanh, threshold 0\nx -> y: 1\ny ~> y: 0.5\nsettle"
+    assert "0 of 1 changed" in words(frames(text, show="settling", input=[1])[-1])
+
+
 def test_only_a_network_that_settles_shows_settling(frames):
     with pytest.raises(PictureError, match="needs a network that settles"):
         frames(ELMAN, show="settling")

@@ -14,8 +14,10 @@ from netdsl.terms import Number
 def show_settling(board: Storyboard, settling: Settling, frames: int) -> None:
     """Every turn, if that takes no more than `frames`; else those that change an output, or only ticks."""
     ticks, states = settling.ticks, [tick.state for tick in (settling.start, *settling.ticks)]
+    settle = board.circuit.settle
+    assert settle
     changing = [
-        [row for row in tick.turns if _changes(row, before)]
+        [row for row in tick.turns if _changes(row, before, settle.tolerance)]
         for tick, before in zip(ticks, states, strict=False)
     ]
     choices = [tick.turns for tick in ticks], changing
@@ -43,9 +45,11 @@ def show_settling(board: Storyboard, settling: Settling, frames: int) -> None:
     board.go_forward(settling.following, settling)
 
 
-def _changes(row: Row, before: dict[int, Number]) -> bool:
+def _changes(row: Row, before: dict[int, Number], tolerance: float = 0.0) -> bool:
     output = row.result("o")
-    return row.neuron is not None and output is not None and output.exact != before[row.neuron].exact
+    if row.neuron is None or output is None:
+        return False
+    return abs(output.exact - before[row.neuron].exact) > tolerance
 
 
 def _end(
