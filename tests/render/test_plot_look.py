@@ -35,7 +35,7 @@ CASES = [
     ("confusion", "letters", {}),
     ("accuracy", "iris", {"learn": "rprop: epochs 30"}),
     ("predicted", "overfitting", {"learn": "rprop: epochs 30"}),
-    ("tree", "robots", {}),
+    ("tree", "iris", {"learn": "rprop: epochs 5"}),
     ("tree", "encoder", {}),
     ("codes", "xor-hidden", {}),
     ("codes", "iris", {"learn": "rprop: epochs 5"}),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.patches import Patch
 
 from netdsl.arrays import Floats
 from netdsl.render.plots.inside import Inside
@@ -78,7 +79,7 @@ def _draw_points(axes: Axes, look: Look, inside: Inside, points: Floats, is_name
             mark(axes, points[np.equal(colours, colour)], dot(look, colour, 0, 0, size))
         return []
     mark(axes, points[[name is None for name in classes]], dot(look, look.colours.silent, 0, 1, size))
-    entries: list[Entry] = []
+    entries: list[Entry] = [(Patch(visible=False), say("class:"))] if is_named and inside.named else []
     for name in known:
         number = inside.class_number(name)
         colour = class_colour(look, number, inside.run.colours.get(name))

@@ -8,7 +8,7 @@ from netdsl.engine.trace import Settled
 from netdsl.render.plots.cues import cues_of
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.measures import padded
-from netdsl.render.plots.panels import Entry, caption, name_panel, panels, sample
+from netdsl.render.plots.panels import Entry, Style, caption, name_panel, panels, sample
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series, whole_axis
@@ -25,14 +25,12 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         found = descents(run.state, cues.seen)
         last = 1.15 * max(one.end.ticks for one in found) or 1
         for number, (name, one) in enumerate(zip(cues.names, found, strict=True)):
-            style, end = (
-                series(figure.look, number) | {"linestyle": "-"},
-                last if one.end.settled else one.end.ticks,
-            )
+            style: Style = series(figure.look, number) | {"linestyle": "-"}
+            end = last if one.end.settled else one.end.ticks
             times, energies = np.append(one.times, end), np.append(one.energies, one.energies[-1])
             axes.step(times, energies, where="post", **style)
             style |= {"marker": marker(number), "ms": 11}
-            axes.plot(times[[0, -1]], energies[[0, -1]], clip_on=False, **style | {"linestyle": "none"})
+            axes.plot(times[[0, -1]], energies[[0, -1]], clip_on=False, **dict(style, linestyle="none"))
             own = name if len({*cues.names}) == len(found) else f"{name} ({number + 1})"
             entries.append((sample(**style), Kept(_with_outcome(own, one.end))))
             levels += [energies.min(), energies.max()]

@@ -18,6 +18,7 @@ from netdsl.render.plots.wording import set_phrase
 from netdsl.style import phrase, say
 
 _MOST_SPELLED = 4  # inputs that name a pattern by their values
+_CELLS = 4_000_000  # of activity, held at one time
 _FEW = 16  # patterns of a class are still shown one by one, where they have no names
 
 
@@ -58,7 +59,7 @@ class Inside:
             items = self._items(self._likeness(), names or self._stand_ins())
         if by_class and classes and len(items) > (most if names else min(most, _FEW)) and len({*classes}) > 2:
             items, self.named, self._averaged = self._items(classes, classes), True, say("mean of each class")
-            items.sort(key=lambda item: self.class_number(item.name))
+            items = sorted((one for one in items if one.name), key=lambda one: self.class_number(one.name))
         elif names and by_name and len(items) < len(set(self._likeness())):
             self._averaged = say("mean of patterns with the same name")
         self._count, self.items = len(items), [items[n] for n in some(len(items), most)]
@@ -121,12 +122,17 @@ class Inside:
     def activity(self, state: State) -> Floats:
         """A row per item, and a column per neuron."""
         if state not in self._known:
-            rows, sizes = [item.rows for item in self.items], np.array([len(one.rows) for one in self.items])
-            neurons = state.circuit.numbers(self.neurons)
-            table = state.activity_in(self.run.scaled[self.set], np.concatenate(rows), neurons)
-            self._known[state] = (
-                np.add.reduceat(np.nan_to_num(table), sizes.cumsum() - sizes) / sizes[:, None]
+            rows, neurons = (
+                np.concatenate([one.rows for one in self.items]),
+                state.circuit.numbers(self.neurons),
             )
+            sizes = np.array([len(item.rows) for item in self.items])
+            owners, sums = np.arange(len(sizes)).repeat(sizes), np.zeros((len(sizes), len(neurons)))
+            stride = len(rows) if state.circuit.has_sequences else max(1, _CELLS // len(neurons))
+            for part in (slice(first, first + stride) for first in range(0, len(rows), stride)):
+                table = state.activity_in(self.run.scaled[self.set], rows[part], neurons)
+                np.add.at(sums, owners[part], np.nan_to_num(table))
+            self._known[state] = sums / sizes[:, None]
         return self._known[state]
 
     def distances(self, state: State) -> Floats:

@@ -268,7 +268,7 @@ def write_cells(
     }
     fitting = SMALL * (cell[0] - 8) / max(map(text_width, texts.values()), default=1)
     for (row, column), text in texts.items() if fitting >= SMALL else ():
-        ink = look.colours.ink_on(to_hex(shades.cmap(shades.norm(image[row, column]))))
+        ink = look.colours.ink_on(to_hex(tuple(shades.to_rgba(image[row, column]))))
         x, y = corner + cell * (column + 0.5, row + 0.5)
         write(
             axes,

@@ -145,7 +145,7 @@ def _draw_signals(
     if role == "hidden" and values.min() < 0:
         shades = signed_shades(look, np.abs(values).max())
     extent = x[0] - 0.5, x[-1] + 0.5, len(neurons) - 0.5, -0.5
-    axes.imshow(values.T, shades.cmap, shades.norm, aspect="auto", extent=extent)
+    axes.imshow(values.T, shades.cmap, aspect="auto", extent=extent).set_clim(*shades.get_clim())
     axes.spines[:].set_visible(True)
     texts = [shortened(run.known_as(neuron), _NAME) for neuron in neurons]
     named = strided(texts, max(tall / len(neurons), 0.01), upright=False)
@@ -165,7 +165,7 @@ def _draw_curves(
     entries: list[Entry] = []
     size = float(np.clip(600 / len(x), 4, 13))
     for n, output in enumerate(outputs):
-        style = series(look, n) | {"lw": 2.4, "marker": "o", "ms": size / 2}
+        style: Style = series(look, n) | {"lw": 2.4, "marker": "o", "ms": size / 2}
         broken = (np.insert(one.astype(float), starts, np.nan) for one in (x, answers[:, n]))
         axes.plot(*broken, zorder=6, **style)
         entries.append((sample(**style), run.known_as(output)))
@@ -199,5 +199,5 @@ def _mark_targets(
         return [*entries, (sample(**style | {"ms": 11}), say("target"))]
     tick, row = np.nonzero(~np.isnan(targets))
     image.set_clim(*padded(np.append(targets[tick, row], image.get_clim()), 0))
-    axes.scatter(x[tick], row, size**2, targets[tick, row], cmap=image.cmap, norm=image.norm, linewidths=0)
+    axes.scatter(x[tick], row, size**2, image.to_rgba(targets[tick, row]), linewidths=0)
     return [*entries, (sample(**dot(look, look.colours.muted, 0, 0, 11)), say("target"))]

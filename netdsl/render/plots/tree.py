@@ -36,8 +36,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         names = [shortened(inside.items[n].name, min(_NAME * size / SMALL, width / 3), size) for n in order]
         leaves.set_ticks(range(len(order)), names, size=size, rotation=0 if lying else 90)
         leaves.set_tick_params(length=0, pad=8)
-        for label, n in zip(leaves.get_ticklabels(), order, strict=True):
-            label.set_color(figure.look.colours.shade(colours[n], 0.25))
+        for text, n in zip(leaves.get_ticklabels(), order, strict=True):
+            text.set_color(figure.look.colours.shade(colours[n], 0.25))
         plain_axis(axes.xaxis if lying else axes.yaxis, 5 if len(runs) == 1 else 3)
         axes.spines["left" if lying else "bottom"].set_visible(False)
         label = say("distance in the activity of {layer}", layer=inside.layer_name)
