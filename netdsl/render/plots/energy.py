@@ -8,7 +8,7 @@ from netdsl.engine.trace import Settled
 from netdsl.render.plots.cues import cues_of
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.measures import padded
-from netdsl.render.plots.panels import Entry, Style, caption, name_panel, panels, sample
+from netdsl.render.plots.panels import Entry, Style, caption, mark, name_panel, panels, sample
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series, whole_axis
@@ -30,7 +30,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
             times, energies = np.append(one.times, end), np.append(one.energies, one.energies[-1])
             axes.step(times, energies, where="post", **style)
             style |= {"marker": marker(number), "ms": 11}
-            axes.plot(times[[0, -1]], energies[[0, -1]], clip_on=False, **dict(style, linestyle="none"))
+            mark(axes, np.column_stack([times, energies])[[0, -1]], style, linestyle="none", clip_on=False)
             own = name if len({*cues.names}) == len(found) else f"{name} ({number + 1})"
             entries.append((sample(**style), Kept(_with_outcome(own, one.end))))
             levels += [energies.min(), energies.max()]

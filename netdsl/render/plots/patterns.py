@@ -317,7 +317,7 @@ def _draw_planes(
 
     def merit(way: tuple[Floats, Floats, float]) -> float:
         """Large planes, in full blocks."""
-        return float(way[2] / way[0].max() ** 0.7 * (0.8 if (counts % way[0]).any() else 1))
+        return float(way[2] / way[0].max() ** 0.85 * (0.9 if (counts % way[0]).any() else 1))
 
     rows, widths, tall = max(map(arranged, range(1, 9)), key=merit)
     pitch = min(tall + 30, (height - head) / len(names))
