@@ -42,7 +42,7 @@ class Example:
                 raise FileError(message, fix="rename it, or copy the model to another folder")
 
     def copy(self, to: PathLike | None = None, force: bool = False) -> Path:
-        """To a file or into a folder, by default the current one, with its tables. Only `force` replaces a file."""
+        """With its tables, to a file or a folder, by default the current one. Only `force` replaces."""
         name = name_of(to or "")
         target = Path(name)
         if target.is_dir() or name.endswith(("/", os.sep)):

@@ -123,7 +123,7 @@ def test_the_necker_cube_settles_into_one_of_two_readings():
 
 def test_elman_s_error_is_high_at_a_word_s_start_and_falls_inside_it():
     stream = "".join(example("elman").tables[0].read_text().split()[1:])
-    words = re.findall("badu|bigi|dagiba|duga|gidabu|gubi", stream)
+    words = re.findall("bakel|bilo|dakun|dolen|galik|guno", stream)
     assert "".join(words) == stream
     places = [place for word in words for place in range(len(word))]
     for result in trainings("elman", 10):
@@ -133,7 +133,7 @@ def test_elman_s_error_is_high_at_a_word_s_start_and_falls_inside_it():
         first, second, later = (
             errors[which].mean() for which in (predicted == 0, predicted == 1, predicted > 1)
         )
-        assert first > second > 0.5 and later < first / 4  # guessing gives ln 3, ln 2 and 0
+        assert first > second > 0.5 and later < 0.1  # guessing gives ln 3, ln 2 and 0
 
 
 def test_a_bit_is_recalled_by_learning_through_time_and_seldom_by_elman_s_rule():
