@@ -1,5 +1,7 @@
 """What each message does to the model on the page."""
 
+import numpy as np
+
 from netdsl.live import knobs
 from netdsl.live.axes import Size
 from netdsl.live.bench import Workbench
@@ -14,13 +16,15 @@ from netdsl.render.theme import Theme
 class Actions:
     def __init__(self) -> None:
         self._hands = Hands()
+        self._cell: tuple[str, ...] | None = None  # what a drag in a plot has hold of
 
     def act(self, view: ModelView, pace: Pace, message: Message, sizes: dict[str, Size]) -> None:
-        bench, playback = view.bench, view.bench.playback
+        bench, playback, version = view.bench, view.bench.playback, view.bench.playback.version
+        cue = bench.shown.inputs
         match message["do"]:
             case "tick" | "update" | "epoch" | "back" | "seek":
                 _move(bench, pace, message)
-            case "play":
+            case "play" if not bench.only_settles:
                 _play_or_pause(bench, pace)
             case "restart":
                 bench.restart()
@@ -32,14 +36,30 @@ class Actions:
                 knobs.turn(bench, message)
             case "handle":
                 self._hands.handle(bench, message)
+            case "cell" if view.plots.kind in ("kernels", "planes"):
+                if message["phase"] == "press":
+                    self._cell = view.plots.tiled().owner_at(sizes["plot"], message["x"], message["y"])
+                if self._cell:
+                    self._hands.handle(bench, message | {"on": self._cell})
             case "value":
                 set_chosen_value(bench, typed_number(message["value"]))
             case "silence":
                 playback.silence(playback.silenced ^ set(bench.chosen[-1:]))
             case "clear":
                 self._hands.clear_inputs(bench)
-            case "paint" if view.network and view.network.grid_box:
-                self._hands.paint(bench, view.network.grid_box, message)
+            case "noise":
+                self._hands.add_noise(bench)
+            case "play" | "replay" if recall := bench.recall:
+                bench.replay.play_or_pause(recall)
+            case "turn" if recall := bench.recall:
+                wanted = int(message.get("value", bench.replay.position(recall) + message.get("by", 0)))
+                bench.replay.hold(max(0, wanted))
+            case "moment" if view.plots.kind == "sequence":
+                view.plots.choose_tick(sizes["plot"], message)
+            case "paint" if view.network:
+                for grid, box in view.network.grids.items():
+                    if grid.name == message["grid"]:
+                        self._hands.paint(bench, grid, box, message)
             case "point" if bench.box:
                 self._hands.point(bench, view.plots.axes(sizes["plot"], Theme()), message)
             case "pattern":
@@ -55,6 +75,14 @@ class Actions:
                 bench.chosen = ()
         if bench.playback.is_over:
             pace.pause(bench.playback)
+        if recall := bench.recall:
+            if (bench.playback, bench.playback.version) != (playback, version):
+                bench.replay.hold(None)
+            elif message["do"] == "paint" and message["phase"] in ("press", "move"):
+                bench.replay.hold(0)
+            elif message["do"] == "paint" or not np.array_equal(cue, bench.shown.inputs):
+                bench.replay.start()
+            bench.replay.drive(recall)
 
 
 def _move(bench: Workbench, pace: Pace, message: Message) -> None:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from netdsl.arrays import Floats
 from netdsl.live.markup import Markup, joined, tag
-from netdsl.render.notation import number_text
+from netdsl.render.notation import number_text, raised
 from netdsl.render.plots.request import Span
 from netdsl.render.theme import Theme
 
@@ -121,16 +121,26 @@ class Axes:
         return tag("svg", *children, viewBox=view, **self.box)
 
     def frame(
-        self, x_label: str, y_label: str, y_ticks: dict[float, str] | None = None, whole: bool = False
+        self, x_label: str | None, y_label: str, y_ticks: dict[float, str] | None = None, whole: bool = False
     ) -> Markup:
+        """With None for `x_label`, that axis is bare."""
         ink, bottom = self.theme.muted, self.top + self.height
         if y_ticks is None:
             y_ticks = {y: number_text(y, 4) for y in ticks(self.y, 1.4 * self.height)}
         marks = [tag("rect", fill="none", stroke=self.theme.faded, **self.box)]
-        for x in ticks(self.x, self.width, whole):
-            marks.append(text(number_text(x, 6), self.pixels([x, 0])[0], bottom + 10, ink))
+        if x_label is not None:
+            for x in ticks(self.x, self.width, whole):
+                marks.append(text(number_text(x, 6), self.pixels([x, 0])[0], bottom + 10, ink))
+            marks.append(text(x_label, self.left + self.width / 2, bottom + 24, ink))
         for y, words in y_ticks.items():
             marks.append(text(words, self.left - 5, self.pixels([0, y])[1], ink, "end"))
-        marks.append(text(x_label, self.left + self.width / 2, bottom + 24, ink))
         marks.append(text(y_label, self.left, self.top - 9, ink, "start"))
         return joined(marks)
+
+
+def powers_of_ten(axes: Axes) -> dict[float, str]:
+    """The ticks of a y axis that holds exponents."""
+    return {
+        power: number_text(10.0**power) if -3 <= power <= 3 else f"10{raised(round(power))}"
+        for power in ticks(axes.y, 2.5 * axes.height, whole=True)
+    }

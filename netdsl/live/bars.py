@@ -57,6 +57,14 @@ def colours(theme: str) -> str:
     return ";".join([f"color-scheme:{theme}", *variables])
 
 
+def _heading(text: str) -> str:
+    """The first comment, without a sentence that only begins there."""
+    first, _, rest = text.partition("\n")
+    runs_on = rest.startswith("# ") and rest[2:3].islower()
+    heading = first.rsplit(". ", 1)[0] if runs_on else first
+    return heading.lstrip("# ")[:200] if first.startswith("#") else ""
+
+
 def top_bar(documents: Documents, export: Markup | None, theme: str, presenting: bool) -> Markup:
     groups = []
     for label, group in ((say("Your files"), documents.own), (say("Lessons"), documents.lessons)):
@@ -70,8 +78,7 @@ def top_bar(documents: Documents, export: Markup | None, theme: str, presenting:
             for key, one in group.items()
         ]
         groups += [tag("optgroup", *options, label=label)] if options else []
-    first_line = documents.current.text.partition("\n")[0]
-    heading = first_line.lstrip("# ")[:200] if first_line.startswith("#") else ""
+    heading = _heading(documents.current.text)
     return joined(
         [
             tag("span", "netdsl", class_="brand"),
@@ -95,8 +102,9 @@ def top_bar(documents: Documents, export: Markup | None, theme: str, presenting:
 def transport(bench: Workbench, pace: Pace) -> Markup:
     playback = bench.playback
     still, at_start = not playback.study.steps, not any(playback.now)
+    is_playing = bench.replay.is_playing if bench.only_settles else pace.is_playing
     ended = still or playback.is_over
-    play = ("pause", say("Pause")) if pace.is_playing else ("play", say("Play"))
+    play = ("pause", say("Pause")) if is_playing else ("play", say("Play"))
     speeds = {
         "auto": say("Auto speed"),
         "updates": say("Update by update"),
@@ -120,7 +128,9 @@ def transport(bench: Workbench, pace: Pace) -> Markup:
                 "dice", say("Restart from a new seed"), {"do": "reseed"}, data_key="n", disabled=still
             ),
             icon_button("back", say("Back"), {"do": "back"}, data_key="ArrowLeft", disabled=at_start),
-            icon_button(*play, {"do": "play"}, "play", data_key=" ", disabled=still),
+            icon_button(
+                *play, {"do": "play"}, "play", data_key=" ", disabled=still and not bench.only_settles
+            ),
             button(say("One update"), {"do": "update"}, data_key="u", disabled=ended),
             button(say("One epoch"), {"do": "epoch"}, data_key="ArrowRight", disabled=ended),
             slider(

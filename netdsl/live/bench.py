@@ -10,20 +10,21 @@ from netdsl.arrays import Floats
 from netdsl.data.builtin import truth_table
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.engine.trace import Update
-from netdsl.errors import Place, UsageError
+from netdsl.errors import Place
 from netdsl.language.writer import write_study
 from netdsl.live.compiling import Compilation
 from netdsl.live.plane import ranges
 from netdsl.live.playback import Playback
+from netdsl.live.recall import Recall, Replay
 from netdsl.live.timeline import Measurement, Moment
 from netdsl.network.checks import check_graph
-from netdsl.network.graph import has_delays
-from netdsl.network.kinds import MCP, WINNER
+from netdsl.network.kinds import MAX, MCP, WINNER
 from netdsl.options import declared, in_force
 from netdsl.render.plots.request import Span
 from netdsl.steps.step import Step
 from netdsl.studies.choosing import TRUTH_TABLE_INPUTS, data_of
 from netdsl.studies.study import Study
+from netdsl.studies.units import in_network_units
 
 _MANY = 20  # with this many patterns in the plane, neurons show their responses unasked
 
@@ -39,26 +40,32 @@ class Workbench:
         self.own_data: Data | None = None  # with the points that were added or moved
         self.plot: str | None = None
         self.brush = 0  # the class of the next point
+        self.replay = Replay()
+        self._recalled: tuple[object, Recall] | None = None
         self._set_up(study, None, ())
         self.shows_responses = self.can_show_responses and len(self.patterns) >= _MANY
 
     def _set_up(self, study: Study, own_data: Data | None, silenced: Collection[str]) -> None:
         """Changes nothing if the study has a fault."""
         check_graph(study.graph)
-        if has_delays(study.graph):
-            fix = "use `netdsl train`, `run` and `plot` for this model"
-            raise UsageError("the live page does not show networks with delayed links", fix=fix)
         data = data_of(study)
         compilation = Compilation(study, data)
         self.playback = Playback(self._with_options(study), own_data or data, compilation, silenced)
         self.study, self._data, self.own_data = study, data, own_data  # with the seed and numbers in force
         snapshot = self.playback.snapshot
-        self.box: tuple[Span, ...] | None = ranges(snapshot) if len(snapshot.inputs) <= 2 else None
-        self.can_show_responses = len(snapshot.inputs) == 2 and not snapshot.session.circuit.competes
+        circuit = snapshot.session.circuit
+        is_plain = not circuit.delayed.any()  # or else the outputs are no function of a place in the plane
+        self.box: tuple[Span, ...] | None = ranges(snapshot) if is_plain and circuit.inputs <= 2 else None
+        self.can_show_responses = is_plain and circuit.inputs == 2 and not circuit.competes
 
     def _with_options(self, study: Study) -> Study:
         steps = tuple(replace(step, **self.options.get(step.place, {})) for step in study.steps)
         return replace(study, steps=steps)
+
+    @property
+    def only_settles(self) -> bool:
+        """With nothing to learn, it is the settling that plays."""
+        return bool(self.playback.first_circuit.settle) and not self.study.steps
 
     @property
     def follows_options(self) -> bool:
@@ -90,20 +97,41 @@ class Workbench:
         return self._with_options(self.study).steps
 
     @property
+    def set_name(self) -> str:
+        """Of the set that is learned, if there is data."""
+        return self.playback.snapshot.chosen(None, getattr(self.step, "set_name", "train"))[0]
+
+    @property
     def patterns(self) -> PatternSet:
         """Those that the diagram can show."""
         snapshot = self.playback.snapshot
         if snapshot.sets():
-            return snapshot.chosen(None, getattr(self.step, "set_name", "train"))[1]
+            return snapshot.sets()[self.set_name]
         count = len(snapshot.inputs)
         return PatternSet(truth_table(count) if count <= TRUTH_TABLE_INPUTS else np.zeros((1, count)))
 
     @property
     def shown(self) -> PatternSet:
-        """The one that it does show."""
-        if self.own_inputs is not None:
-            return PatternSet(self.own_inputs[None])
-        return self.patterns.take(np.array([self.pattern % len(self.patterns)]))
+        """The one that it does show. A tick keeps its history, whatever its own inputs are made."""
+        patterns, has_sequences = self.patterns, self.playback.first_circuit.has_sequences
+        one = patterns.with_history(self.row) if has_sequences else patterns.take(np.array([self.row]))
+        return one if self.own_inputs is None else PatternSet(self.own_inputs[None], history=one.history)
+
+    @property
+    def row(self) -> int:
+        return self.pattern % len(self.patterns)
+
+    @property
+    def recall(self) -> Recall | None:
+        """How the shown pattern settles, if the network does."""
+        snapshot, circuit = self.playback.snapshot, self.playback.snapshot.session.circuit
+        if not circuit.settle:
+            return None
+        inputs = in_network_units(PatternSet(self.shown.inputs), snapshot.scaling, circuit).inputs
+        key = self.playback, self.playback.version, inputs.tobytes()
+        if not self._recalled or self._recalled[0] != key:
+            self._recalled = key, Recall(snapshot.state, inputs)
+        return self._recalled[1]
 
     @property
     def chosen_neuron(self) -> str | None:
@@ -117,12 +145,11 @@ class Workbench:
             return None
         *source, n = circuit.numbers(self.chosen)
         if not source:
-            has_one = n >= circuit.inputs and circuit.kinds[n].code != WINNER
+            has_one = n >= circuit.inputs and circuit.kinds[n].code not in (WINNER, MAX)
             return int(circuit.parameters.of_neuron[n]) if has_one else None
         links = np.flatnonzero((circuit.source == source[0]) & (circuit.target == n))
-        return (
-            int(circuit.parameters.of_link[links[0]]) if links.size and circuit.kinds[n].code != MCP else None
-        )
+        has_weight = links.size and circuit.kinds[n].code not in (MCP, MAX)
+        return int(circuit.parameters.of_link[links[0]]) if has_weight else None
 
     def is_moved(self, name: str) -> bool:
         number = self.study.numbers[name]
@@ -199,9 +226,8 @@ class Workbench:
 
     def restart(self) -> None:
         old = self.playback
-        self.playback = Playback(
-            self._with_options(self.study), self.own_data or self._data, old.compilation, old.silenced
-        )
+        study, data = self._with_options(self.study), self.own_data or self._data
+        self.playback = Playback(study, data, old.compilation, old.silenced, like=old)
         self._keep_curves(old)
 
     def reseed(self) -> None:

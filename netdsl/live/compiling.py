@@ -7,15 +7,28 @@ from dataclasses import replace
 import numpy as np
 
 from netdsl.data.patterns import Data
-from netdsl.engine.simulator import Simulator
-from netdsl.engine.translation import compile_graph
+from netdsl.engine.circuit import Circuit
+from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.options import in_force
 from netdsl.steps.step import Step
 from netdsl.studies.compiling import compile_ahead
 from netdsl.studies.study import Study
 
-can_simulate = threading.Event()  # one compilation of the simulator serves all networks
+Presenter = type[Simulator] | type[Gradient]
+
+_compiled: set[Hashable] = set()
 _one_at_a_time = threading.Lock()
+
+
+def _variant(circuit: Circuit, presenter: Presenter) -> Hashable:
+    """One compilation serves all networks that agree in this."""
+    wiring = circuit.wiring
+    parts = circuit.has_sequences, circuit.settle, wiring.into_max, wiring.windows
+    return presenter, *map(bool, parts), *map(type, wiring.kinds + wiring.error_functions)
+
+
+def is_compiled(circuit: Circuit, presenter: Presenter = Simulator) -> bool:
+    return _variant(circuit, presenter) in _compiled
 
 
 class Compilation:
@@ -30,8 +43,14 @@ class Compilation:
     def is_busy(self) -> bool:
         return any(job.is_alive() for job in self._jobs.values())
 
-    def has_simulator(self) -> bool:
-        return can_simulate.is_set() or self._is_ready("simulator", self._simulate)
+    def can_present(self, circuit: Circuit, presenter: Presenter = Simulator) -> bool:
+        def present() -> None:
+            inputs, targets = np.zeros((1, circuit.inputs)), np.zeros((1, len(circuit.outputs)))
+            presenter(circuit, np.ones(len(circuit.written)), inputs, targets, compiled=True)()
+            _compiled.add(variant)
+
+        variant = _variant(circuit, presenter)
+        return variant in _compiled or self._is_ready(variant, present)
 
     def has_rule(self, step: Step) -> bool:
         """Switching an option on or off may call for other code; its size never does."""
@@ -49,8 +68,3 @@ class Compilation:
             self._jobs[key] = threading.Thread(target=in_turn, daemon=True)
             self._jobs[key].start()
         return not self._jobs[key].is_alive()
-
-    def _simulate(self) -> None:
-        circuit = compile_graph(self._study.graph)
-        Simulator(circuit, np.ones(len(circuit.written)), np.zeros((1, circuit.inputs)), compiled=True)()
-        can_simulate.set()

@@ -7,11 +7,11 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.errors import percent
-from netdsl.live.axes import Axes, Size, picture, ticks
+from netdsl.live.axes import Axes, Size, picture, powers_of_ten
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.playback import Playback
 from netdsl.live.timeline import Measurement
-from netdsl.render.notation import number_text, raised
+from netdsl.render.notation import number_text
 from netdsl.render.theme import Theme
 from netdsl.style import letter, say
 
@@ -76,7 +76,7 @@ def error_plot(
         top = math.ceil(math.log10(most))
         bottom = max(math.floor(math.log10(least)), top - _DEPTH)
         axes = Axes.of(size, (0, last), (bottom, top), theme)
-        labels = {power: _power(round(power)) for power in ticks(axes.y, 2.5 * axes.height, whole=True)}
+        labels = powers_of_ten(axes)
         for curve in (*own.values(), *pale.values()):
             curve[:, 1] = np.log10(curve[:, 1]).clip(bottom)
     else:
@@ -92,7 +92,3 @@ def error_plot(
         marks.append(axes.lines([curve], colour, 2, class_="curve"))
         marks.append(axes.dots(curve[curve[:, 0] == epoch], colour, 7))
     return picture(size, say("Error"), *marks)
-
-
-def _power(exponent: int) -> str:
-    return number_text(10.0**exponent) if -3 <= exponent <= 3 else f"10{raised(exponent)}"

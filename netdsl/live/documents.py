@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from netdsl.bundled import examples
+from netdsl.bundled import Example, examples
 from netdsl.errors import FileError, NetError
 from netdsl.files import check_model_name, same_file, write_file
 from netdsl.language.reader import read_study, read_text
@@ -37,13 +37,14 @@ def stamps_of(paths: Iterable[Path]) -> dict[Path, object]:
 class Document:
     name: str
     text: str
-    folder: Path  # where its data files are looked for
+    folder: Path  # where it is saved
     path: Path | None = None  # None for a lesson, or for a model made in Python
     line_end: str = "\n"
     revision: int = 0  # counts the times that the text was replaced other than by typing
     outside: str | None = None  # what the file holds, where both it and the text have changed
     unreadable: NetError | None = None
     displaced: str | None = None  # unsaved text that the user has given up, and may want back
+    lesson: Example | None = None
     saved: str = field(init=False)
     _taken_up: int = 0  # the last revision that came from the file
     _seen: tuple[int, ...] | None = None
@@ -55,6 +56,13 @@ class Document:
     def of(cls, path: Path) -> "Document":
         text, line_end = _read(path)
         return cls(path.name, text, path.absolute().parent, path.absolute(), line_end)
+
+    @property
+    def data_folder(self) -> Path:
+        """Where its data files are looked for: beside a lesson, for as long as it names the lesson's own."""
+        if self.lesson and any(f'"{table.name}"' in self.text for table in self.lesson.tables):
+            return self.lesson.path.parent
+        return self.folder
 
     @property
     def is_changed(self) -> bool:
@@ -135,7 +143,8 @@ class Documents:
 
     def __init__(self, first: Document | Path) -> None:
         self.lessons = {
-            name: Document(lesson.path.name, lesson.text, Path.cwd()) for name, lesson in examples().items()
+            name: Document(lesson.path.name, lesson.text, Path.cwd(), lesson=lesson)
+            for name, lesson in examples().items()
         }
         self.own: dict[str, Document] = {}
         if isinstance(first, Document):
@@ -159,6 +168,8 @@ class Documents:
         check_model_name(path)
         if os.path.lexists(path):
             raise FileError(f"{path} exists already", fix="choose another name")
+        if old.lesson and old.data_folder != old.folder:
+            old.lesson.copy_tables(path.parent)
         write_file(path, old.text)
         self.key = self._add(Document.of(path))
         old.revert()

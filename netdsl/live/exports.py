@@ -4,12 +4,13 @@ from netdsl.language.writer import write_study
 from netdsl.live.bench import Workbench
 from netdsl.live.elements import button, menu
 from netdsl.live.markup import Markup, tag
-from netdsl.live.plots import Plots, title
+from netdsl.live.plots import EXPORTED_AS, Plots, title
+from netdsl.live.timeline import LONGEST_HISTORY
 from netdsl.render.theme import Look
 from netdsl.style import say
 
 _FORMATS = {"diagram": ("pptx", "tex", "svg", "pdf", "png"), "plot": ("svg", "pdf", "png")}
-_OF_WHOLE_RUNS = ("error", "surface")  # `plot` makes these by training from the start
+_OF_WHOLE_RUNS = ("error", "surface", "gradients")  # `plot` makes these by training from the start
 
 
 def export_menu(bench: Workbench, plots: Plots) -> Markup:
@@ -19,8 +20,11 @@ def export_menu(bench: Workbench, plots: Plots) -> Markup:
         _row(say("Trained model"), "model", ("net",)),
         _row(say("Diagram"), "diagram", _FORMATS["diagram"]),
     ]
-    for kind in (kind for kind in (*plots.kinds, "error") if kind in suited):
-        rows.append(_row(title(kind), kind, _FORMATS["plot"], kind in _OF_WHOLE_RUNS and not is_plain_run))
+    for shown in (*plots.kinds, "error"):
+        if (kind := EXPORTED_AS.get(shown, shown)) in suited:
+            rows.append(
+                _row(title(shown), kind, _FORMATS["plot"], kind in _OF_WHOLE_RUNS and not is_plain_run)
+            )
     return menu(say("Export"), *rows)
 
 
@@ -52,10 +56,8 @@ def exported(bench: Workbench, what: str, format: str, stem: str, theme: str) ->
     from netdsl.render.plots import plot
     from netdsl.render.plots.style import figure_bytes
 
-    subject = result if bench.playback.study.steps else result.model
-    figure = plot(
-        what,
-        bench.playback.study if bench.playback.fault and what in _OF_WHOLE_RUNS else subject,
-        theme=theme,
-    )
+    playback = bench.playback
+    subject = result if playback.study.steps else result.model
+    lacks_history = playback.fault or playback.now.epochs > LONGEST_HISTORY
+    figure = plot(what, playback.study if lacks_history and what in _OF_WHOLE_RUNS else subject, theme=theme)
     return f"{stem}-{what}.{format}", figure_bytes(figure, format)

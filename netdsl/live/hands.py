@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.data.fields import spans
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import UsageError
 from netdsl.language.reader import parse_numbers
@@ -12,15 +13,18 @@ from netdsl.live.axes import Axes
 from netdsl.live.bench import Workbench
 from netdsl.live.elements import Message
 from netdsl.live.plane import classes_of
+from netdsl.network.graph import Group
 from netdsl.network.kinds import MCP
 from netdsl.render.plots.measures import some
 from netdsl.render.scene import Box
+from netdsl.seeds import stream
 
 _PIXELS_TO_ONE = 40  # of a drag, for a weight near 0
 _PIXELS_TO_RANGE = 120  # for an input
 _NUDGE = 4  # pixels that an arrow key stands for
 _GRASP = 9  # pixels within which a press takes hold of a point
 _LARGEST = 1e12
+_NOISE = 0.1
 
 
 def typed_number(text: str) -> float:
@@ -74,12 +78,20 @@ def input_range(bench: Workbench, columns: int | list[int]) -> tuple[float, floa
     return low, high, bool(np.isin(values, (low, high)).all()) and low in (0, -1) and high == 1
 
 
-def _set_inputs(bench: Workbench, columns: list[int], value: float) -> None:
+def _set_inputs(bench: Workbench, columns: list[int], value: float | Floats) -> None:
     """Inputs that make up a pattern of the set are that pattern, with its targets."""
     inputs = bench.shown.inputs[0].copy()
     inputs[columns] = value
     same = np.flatnonzero((bench.patterns.inputs == inputs).all(axis=1))
+    if bench.playback.first_circuit.has_sequences:  # the same inputs at another tick are another pattern
+        same = same[same == bench.row]
     bench.pattern, bench.own_inputs = (int(same[0]), None) if same.size else (bench.pattern, inputs)
+
+
+def _fellow_words(bench: Workbench, column: int) -> list[int]:
+    """If this input stands for a word, all those of its group, of which only one can be on."""
+    groups = (range(span.start, span.stop) for field, span in spans(bench.patterns.fields) if field.is_group)
+    return next((list(group) for group in groups if column in group), [])
 
 
 class Hands:
@@ -90,6 +102,7 @@ class Hands:
         self._held: tuple[str, int] | None = None  # a set, and a row of it
         self._was_chosen = False
         self._last_cell = np.zeros(2)
+        self._dice = stream(0, "noise")
 
     def handle(self, bench: Workbench, message: Message) -> None:
         """Choose a neuron or a link, and drag its number up or down. A click flips a two-valued input."""
@@ -101,7 +114,9 @@ class Hands:
             self._start = chosen_value(bench)
         column = chosen_input(bench)
         low, high, flips = (0.0, 0.0, False) if column is None else input_range(bench, column)
-        if phase == "click" and flips:
+        if phase == "click" and column is not None and (words := _fellow_words(bench, column)):
+            _set_inputs(bench, words, np.where(np.equal(words, column), 1.0, input_range(bench, words)[0]))
+        elif phase == "click" and flips:
             set_chosen_value(bench, low if self._start == high else high)
         elif phase == "click" and self._was_chosen:
             bench.chosen = ()
@@ -114,13 +129,11 @@ class Hands:
             )
             set_chosen_value(bench, round(self._start + rise * unit, 1 - math.ceil(math.log10(unit))))
 
-    def paint(self, bench: Workbench, box: Box, message: Message) -> None:
+    def paint(self, bench: Workbench, grid: Group, box: Box, message: Message) -> None:
         """A stroke that starts on a dark cell rubs out."""
-        snapshot = bench.playback.snapshot
-        assert snapshot.grid
         shape, columns = (
-            np.array(snapshot.grid.shape),
-            [snapshot.inputs.index(name) for name in snapshot.grid.members],
+            np.array(grid.shape[-2:]),
+            bench.playback.first_circuit.numbers(grid.members).tolist(),
         )
         offset = [(message["y"] - box.centre[1]) / box.height, (message["x"] - box.centre[0]) / box.width]
         cell = ((np.array(offset) + 0.5) * shape).clip(0, shape - 0.5)
@@ -137,6 +150,13 @@ class Hands:
         columns = list(range(len(bench.playback.snapshot.inputs)))
         _set_inputs(bench, columns, input_range(bench, columns)[0])
 
+    def add_noise(self, bench: Workbench) -> None:
+        """Flips a share of the inputs."""
+        inputs = bench.shown.inputs[0]
+        low, high, _ = input_range(bench, list(range(len(inputs))))
+        columns = self._dice.choice(len(inputs), math.ceil(_NOISE * len(inputs)), replace=False)
+        _set_inputs(bench, columns.tolist(), low + high - inputs[columns])
+
     def point(self, bench: Workbench, axes: Axes, message: Message) -> None:
         """A press takes hold of the nearest point, or adds one; a drag moves it."""
         snapshot, phase = bench.playback.snapshot, message["phase"]
@@ -149,7 +169,7 @@ class Hands:
         if phase == "press":
             self._held = self._nearest(bench, axes, message)
             if self._held is None:
-                name, patterns = snapshot.chosen(None, getattr(bench.step, "set_name", "train"))
+                name, patterns = bench.set_name, bench.patterns
                 self._held, like = (name, len(patterns)), self._model_row(bench, patterns, place)
         elif phase != "click" and self._held and self._held[1] < len(snapshot.sets()[self._held[0]]):
             like = self._held[1]

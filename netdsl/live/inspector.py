@@ -5,6 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from netdsl.arithmetic.forward import Forward
+from netdsl.arithmetic.ledger import Ledger
+from netdsl.arithmetic.worked import settle
 from netdsl.engine.trace import Update
 from netdsl.errors import NetError
 from netdsl.explain.forward import WorkedRun
@@ -23,12 +26,12 @@ _MOST_TERMS = 600  # links times patterns, beyond which only the chosen neuron's
 _MOST_LINKS = 20_000  # of a network whose arithmetic is worked at all
 
 
-def inspector(bench: Workbench, enlarged: bool, is_playing: bool, has_points: bool) -> Markup:
+def inspector(bench: Workbench, enlarged: bool, is_playing: bool, plot: str | None) -> Markup:
     size = say("Less room") if enlarged else say("More room")
     head = *_chosen(bench), tag("span", class_="gap"), *_pattern(bench)
     more = icon_button("down" if enlarged else "up", size, {"do": "enlarge"})
     try:
-        body = _body(bench, is_playing, has_points)
+        body = _body(bench, is_playing, plot)
     except NetError as error:
         body = tag("p", with_code(error.message))
     return joined([tag("div", *head, more, class_="row"), tag("div", body, class_="body", tabindex=0)])
@@ -45,12 +48,15 @@ def _chosen(bench: Workbench) -> Iterator[Markup]:
         )
     elif snapshot.grid:
         yield button(say("Clear the inputs"), {"do": "clear"}, class_="framed")
+        yield button(say("Add noise"), {"do": "noise"}, class_="framed")
     if value is not None:
         words = {"w": say("weight"), "θ": say("threshold"), "b": say("bias"), "σ": say("width")}
         i, column = bench.chosen_parameter, chosen_input(bench)
         word = say("input") if i is None else words[snapshot.session.circuit.symbol(i)[0]]
         yield tag("small", word)
         yield number_field(word, {"do": "value"}, decimal(value, ".4g"))
+        if i is not None and (sharers := int(snapshot.session.circuit.parameters.sharers[i])) > 1:
+            yield tag("small", say("shared by {count}", count=sharers))
         if column is not None:
             yield slider(word, {"do": "value"}, value, *input_range(bench, column)[:2])
     if bench.chosen_neuron and chosen_input(bench) is None:
@@ -62,50 +68,73 @@ def _chosen(bench: Workbench) -> Iterator[Markup]:
 
 def _pattern(bench: Workbench) -> Iterator[Markup]:
     count = len(bench.patterns)
-    words = say("pattern {number} of {count}", number=bench.pattern % count + 1, count=count)
+    words = say("pattern {number} of {count}", number=bench.row + 1, count=count)
     yield icon_button("previous", say("Previous pattern"), {"do": "pattern", "by": -1})
     yield tag("span", words if bench.own_inputs is None else say("your own inputs"), class_="pattern")
     yield icon_button("next", say("Next pattern"), {"do": "pattern", "by": 1})
 
 
-def _body(bench: Workbench, is_playing: bool, has_points: bool) -> Markup:
+def _body(bench: Workbench, is_playing: bool, plot: str | None) -> Markup:
     playback = bench.playback
     if playback.first_circuit.links <= _MOST_LINKS:
         if isinstance(playback.last_update, str):
             return tag("pre", playback.last_update)
         if playback.last_update:
             return _update(bench, playback.last_update)
-        if bench.chosen and chosen_input(bench) is None:
-            if is_playing and playback.first_circuit.links > _MOST_TERMS:
+        if name := bench.chosen[-1] if bench.chosen and chosen_input(bench) is None else _whose_turn(bench):
+            if (is_playing or bench.replay.is_playing) and playback.first_circuit.links > _MOST_TERMS:
                 return tag("p", say("Pause to see the arithmetic."))
-            return tag("pre", "\n".join(_forward(bench, bench.chosen[-1])))
+            return tag("pre", "\n".join(_forward(bench, name)))
     notes = [note for report in playback.result.steps for note in report.notes] if playback.is_over else []
-    return joined(
-        tag("p", with_code(line), class_="hint")
-        for line in [*(notes or _hints(bench, has_points)), *playback.snapshot.data.notes]
-    )
+    lines = [*notes, _settling_hint(bench)] if bench.recall else notes or list(_hints(bench, plot))
+    lines += playback.snapshot.data.notes
+    return joined(tag("p", with_code(line), class_="hint") for line in lines)
 
 
-def _hints(bench: Workbench, has_points: bool) -> Iterator[str]:
+def _whose_turn(bench: Workbench) -> str | None:
+    """While the settling is held on its way."""
+    recall = None if bench.replay.is_playing else bench.recall
+    return recall.lone_taker(bench.replay.position(recall)) if recall else None
+
+
+def _settling_hint(bench: Workbench) -> str:
+    if bench.only_settles:
+        return say("Press play to watch it settle, or step through the turns to see their arithmetic.")
+    if not any(bench.playback.now):
+        return say("Press play to store the patterns. Then damage one, and watch it come back.")
+    return say("Damage the inputs with the mouse or with noise, and watch the network settle.")
+
+
+def _hints(bench: Workbench, plot: str | None) -> Iterator[str]:
     snapshot = bench.playback.snapshot
-    yield say("Drag a link or a neuron up or down to change it, or click it to see its arithmetic.")
-    if snapshot.grid:
+    if plot == "kernels":
+        yield say("Drag a cell of a kernel up or down: all the links that share its weight follow.")
+    else:
+        yield say("Drag a link or a neuron up or down to change it, or click it to see its arithmetic.")
+    if plot == "sequence":
+        yield say("Click in the plot to see a tick in the diagram.")
+    elif snapshot.grid:
         yield say("Paint on the grid of inputs, and watch the answer.")
-    elif has_points and bench.playback.training:
+    elif plot in ("boundary", "fit") and bench.playback.training:
         yield say("Click in the plot to add a point, or drag one to move it.")
     else:
         yield say("Click an input to flip it, or drag it to slide it.")
 
 
 def _forward(bench: Workbench, name: str) -> Iterator[str]:
-    runner, pattern = (
-        Runner(bench.playback.result.model, sorted(bench.playback.silenced), compiled=False),
-        bench.shown,
-    )
-    run = WorkedRun(runner, replace(pattern, targets=None), runner.passes(pattern)[0])
-    own = [
-        row for section in run.sections for row in section.rows if row.neuron == runner.circuit.index[name]
-    ]
+    playback, pattern = bench.playback, replace(bench.shown, targets=None)
+    session, one = playback.snapshot.session, playback.snapshot.pass_of(pattern)
+    n = session.circuit.index[name]
+    if recall := bench.recall:
+        tick = recall.latest_tick(n, bench.replay.position(recall))
+        seen = tick.seen_by(n) if n in tick.order else tick.before
+        one = replace(one, net=tick.net, out=tick.out, previous=seen)
+        sections = Forward(Ledger(session.circuit, session.values), one).sections
+        settle(sections)
+    else:
+        runner = Runner(playback.result.model, sorted(playback.silenced), compiled=False)
+        sections = WorkedRun(runner, pattern, one).sections
+    own = [row for section in sections for row in section.rows if row.neuron == n]
     for row in own:  # a line for each step, as the panel is narrow
         for number, step in enumerate(row.steps, 1):
             yield from row_lines(
@@ -123,7 +152,9 @@ def _update(bench: Workbench, update: Update) -> Markup:
         )
     if bench.chosen or circuit.links > _MOST_TERMS:
         n = circuit.index[bench.chosen[-1]] if bench.chosen else circuit.outputs[0]
-        only = np.flatnonzero(update.free & (circuit.parameters.neuron == n)).tolist()
+        only = np.flatnonzero(
+            update.free & circuit.parameters.entering(np.arange(len(circuit.names)) == n)
+        ).tolist()
         remarks.append(
             say("Of the changes, only those that enter {neuron} are worked.", neuron=circuit.names[n])
         )

@@ -13,7 +13,7 @@ from netdsl.live.markup import Markup, joined, tag
 from netdsl.network.named_numbers import NamedNumber
 from netdsl.options import About, declared, in_force
 from netdsl.steps.step import Step
-from netdsl.style import decimal, say
+from netdsl.style import decimal, language, say
 
 _KNOB_WIDTH, _OTHER_WIDTH = 160, 300  # pixels that one takes, and all else in the strip
 _MOST_OPTIONS = 4  # in the strip; the others are in its menu
@@ -112,7 +112,8 @@ def turn(bench: Workbench, message: Message) -> None:
         bench.set_number(word, value)
 
 
-def _control(word: str, knob: Knob, value: float | str | None, moved: bool) -> Markup:
+def _control(word: str, knob: Knob, value: float | str | None, moved: bool, is_known: bool = True) -> Markup:
+    """Defaults are known only once a step has begun."""
     if isinstance(value, str | None):
         text, position = value or "", 0.0
     else:
@@ -120,10 +121,10 @@ def _control(word: str, knob: Knob, value: float | str | None, moved: bool) -> M
     return tag(
         "div",
         tag("span", word),
-        number_field(word, {"do": "type", "word": word}, text, placeholder=say("off")),
+        number_field(word, {"do": "type", "word": word}, text, placeholder=say("off") if is_known else "…"),
         slider(word, {"do": "slide", "word": word}, position, 0, 1),
         class_="knob moved" if moved else "knob",
-        title=knob.about.meaning,
+        title=knob.about.meaning if language().code == "en" else None,  # meanings have no translations
     )
 
 
@@ -148,7 +149,8 @@ def _option_controls(bench: Workbench, step: Step) -> list[Markup]:
         )
 
     return [
-        _control(word, knobs[word], getattr(step, word), word in moved) for word in sorted(knobs, key=rank)
+        _control(word, knobs[word], getattr(step, word), word in moved, bool(bench.playback.training))
+        for word in sorted(knobs, key=rank)
     ]
 
 

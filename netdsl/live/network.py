@@ -1,8 +1,8 @@
 """The diagram on a layout that is kept, with a handle on everything that can be clicked or dragged."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import dropwhile, takewhile
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from netdsl.live.bench import Workbench
 from netdsl.live.markup import Markup, tag
 from netdsl.live.plane import Plane
 from netdsl.live.svg import course, element, image, outline
-from netdsl.network.graph import classes, set_classes
+from netdsl.network.graph import Group, classes, groups, set_classes
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.render.diagram import Frame, LaidOut, Pair
 from netdsl.render.scene import Box, Circle, Curve, Scene
@@ -37,6 +37,15 @@ def _rounded(numbers: Floats) -> Floats:
     return np.where(np.abs(numbers) < _WHOLE_FROM, numbers.round(_DECIMALS), numbers.round())
 
 
+def _round(cells: list[Box]) -> Box:
+    first, last = (
+        complex(*cell.centre) + sign * complex(cell.width, cell.height) / 2
+        for cell, sign in ((cells[0], -1), (cells[-1], 1))
+    )
+    middle, extent = (first + last) / 2, last - first
+    return Box((middle.real, middle.imag), extent.real, extent.imag, rounded=False)
+
+
 class Network:
     def __init__(self, bench: Workbench, size: Size, theme: str) -> None:
         self.bench, self._first = bench, bench.playback.first_circuit
@@ -49,8 +58,9 @@ class Network:
         self._drawn: Ints | None = None  # the links that have a line of their own
         self._laid_out = LaidOut(graph, list(self._samples()), look=self.look, decimals=_DECIMALS)
         owners = {item.owner for item in self._laid_out.scenes[0].items}
-        self._drawn = np.flatnonzero([pair in owners for pair in self._pairs])
-        self.grid_box = self._grid_box(self._laid_out.scenes[0])
+        if not self._first.delayed.any():  # or else the links that are shown change with the turn
+            self._drawn = np.flatnonzero([pair in owners for pair in self._pairs])
+        self.grids = self._grid_boxes(self._laid_out.scenes[0])
 
     def _samples(self) -> Iterator[Frame]:
         """Frames with the widest numbers to expect."""
@@ -74,6 +84,8 @@ class Network:
         for column, n in enumerate(first.outputs.tolist()):
             if patterns.targets is not None and first.linear[n] and not answer:
                 outputs[first.names[n]] = -round(float(np.abs(patterns.targets[:, column]).max())) - _GRADED
+        previous = {name: outputs[name] for name in frame.previous}
+        frame = replace(frame, previous=previous)
         if answer:
             outputs[answer] = max(outputs[answer], _GRADED + 0.01)
         if self.bench.playback.snapshot.grid:
@@ -87,7 +99,8 @@ class Network:
         snapshot = self.bench.playback.snapshot
         if len(snapshot.outputs) < 2 or not snapshot.classes or self.bench.shows_responses:
             return None
-        return snapshot.outputs[snapshot.answers(self.bench.shown.inputs)[0].argmax()]
+        outputs = snapshot.pass_of(self.bench.shown).out[None, self._first.outputs]
+        return snapshot.outputs[snapshot.scaling.outputs(outputs).argmax()]
 
     def hides_answer(self) -> bool:
         """Whether it is among the neurons that this layout leaves out, and another might not."""
@@ -115,29 +128,35 @@ class Network:
         if bench.shows_responses:
             return frame
         given = bench.shown.inputs
-        outputs = snapshot.state.activity(snapshot.scaling.inputs(given), np.arange(len(names)))
+        if recall := bench.recall:
+            position = bench.replay.position(recall)
+            outputs = recall.outputs(position)[None].copy()
+            is_a_blur = bench.replay.is_playing and circuit.smooth[circuit.settles].any()
+            if not is_a_blur and (taker := recall.lone_taker(position)):
+                frame = replace(frame, active=[taker], links=[pair for pair in pairs if pair[1] == taker])
+        elif circuit.has_sequences:
+            one = snapshot.pass_of(bench.shown)
+            outputs = one.out[None].copy()
+            frame = replace(frame, previous=dict(zip(names, _rounded(one.previous).tolist(), strict=True)))
+        else:
+            outputs = snapshot.state.activity(snapshot.scaling.inputs(given), np.arange(len(names)))
         outputs[:, circuit.outputs] = snapshot.scaling.outputs(outputs[:, circuit.outputs])
         # The diagram writes short numbers in full. A tiny excess keeps the order of those that round alike.
         rounded = np.where(circuit.smooth, _rounded(outputs) + 1e-13 * np.tanh(outputs), outputs)
         inputs = dict(zip(snapshot.inputs, given[0].round(_DECIMALS).tolist(), strict=True))
         return replace(frame, inputs=inputs, outputs=dict(zip(names, rounded[0].tolist(), strict=True)))
 
-    def _grid_box(self, scene: Scene) -> Box | None:
-        """Round the cells of the first grid, if that is one of inputs."""
-        later = dropwhile(lambda item: item.role != "cell", scene.items)
-        cells = [
-            item
-            for item in takewhile(lambda item: item.role != "frame", later)
-            if isinstance(item, Box) and item.role == "cell"
-        ]
-        if not cells or not self.bench.playback.snapshot.grid:
-            return None
-        first, last = (
-            complex(*cell.centre) + sign * complex(cell.width, cell.height) / 2
-            for cell, sign in ((cells[0], -1), (cells[-1], 1))
-        )
-        middle, extent = (first + last) / 2, last - first
-        return Box((middle.real, middle.imag), extent.real, extent.imag, rounded=False)
+    def _grid_boxes(self, scene: Scene) -> dict[Group, Box]:
+        """Round the cells of each grid of inputs. A "frame" item begins each grid and each block."""
+        runs: list[list[Box]] = [[]]
+        for item in scene.items:
+            if item.role == "frame":
+                runs.append([])
+            elif item.role == "cell" and isinstance(item, Box):
+                runs[-1].append(item)
+        images = [one for one in groups(self.bench.playback.snapshot.inputs).values() if len(one.shape) > 1]
+        found = zip(images, filter(None, runs), strict=False)
+        return {group: _round(cells) for group, cells in found if math.prod(group.shape[:-2]) == 1}
 
     def picture(self, plane: Plane | None) -> Markup:
         session = self.bench.playback.snapshot.session
@@ -196,12 +215,12 @@ class Network:
             yield tag("g", tag("title", name), main, tabindex=stop, role="button", aria_label=name, **common)
             labels += [tag("g", *others, data_label=name, **common)] if others else []
         yield from labels
-        if self.grid_box:
+        for group, box in self.grids.items():
             hint = say("Paint on the inputs")
             yield tag(
                 "g",
                 tag("title", hint),
-                outline(self.grid_box),
+                outline(box),
                 class_="handle paint",
-                data_drag={"do": "paint"},
+                data_drag={"do": "paint", "grid": group.name},
             )

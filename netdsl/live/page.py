@@ -162,7 +162,7 @@ class Page:
         if not is_edit:
             self.view, self.pace = None, Pace()
         try:
-            study = parse_study(document.text, document.name, document.folder)
+            study = parse_study(document.text, document.name, document.data_folder)
             given = self._values.get(self.documents.key, {})
             study = study.with_values({name: given[name] for name in given if name in study.numbers})
             self._data_stamps = stamps_of(study.data_files)
@@ -225,6 +225,8 @@ class Page:
         if not self.view or not self._sizes:
             return None
         playback = self.view.bench.playback
+        if self.view.bench.replay.is_playing:
+            return 0
         if not playback.is_compiling and (self.pace.is_playing or playback.goal > playback.now):
             return 0
         is_waiting = playback.compilation.is_busy or not (playback.training or playback.is_over)

@@ -13,9 +13,9 @@ from netdsl.engine.trace import Update
 from netdsl.errors import NetError, UsageError
 from netdsl.live.compiling import Compilation
 from netdsl.live.snapshot import Snapshot
-from netdsl.live.timeline import Measurement, Moment, Timeline, next_mark
+from netdsl.live.timeline import Forgetful, Measurement, Moment, Timeline, next_mark
 from netdsl.steps.iterative import Iterative
-from netdsl.steps.session import Observer, Session
+from netdsl.steps.session import Session
 from netdsl.steps.step import Step
 from netdsl.studies.result import Result
 from netdsl.studies.study import Study
@@ -24,7 +24,7 @@ from netdsl.studies.training import Training, check_steps, start_session
 _SLICE = 0.010  # seconds of learning between two looks at the controls
 
 
-class _Witness(Observer):
+class _Witness(Forgetful):
     """Keeps what a single update did."""
 
     every_update = True
@@ -45,8 +45,14 @@ class Playback:
     """Whatever moves it only sets a `goal`; `work` then goes there, a little at a time."""
 
     def __init__(
-        self, study: Study, data: Data, compilation: Compilation, silenced: Collection[str] = ()
+        self,
+        study: Study,
+        data: Data,
+        compilation: Compilation,
+        silenced: Collection[str] = (),
+        like: "Playback | None" = None,
     ) -> None:
+        """`like` is an earlier run of the same network and seed, whose preparations may serve again."""
         self.study, self.compilation, self.silenced = study, compilation, frozenset(silenced)
         self.timeline, self.now, self.goal = Timeline(), Moment(), Moment()
         self.training: Training[Any] | None = None  # None without steps, and while a large one is compiled
@@ -54,12 +60,16 @@ class Playback:
         self.last_update: Update | str | None = None
         self.changed_at: Moment | None = None  # when a weight, a neuron or a pattern was last touched
         self.version = 0  # counts the changes of the network
-        self._still = Result([], study, data, *start_session(study, data))
+        self._unbegun: Training[Any] | None = None
+        if like and like._unbegun and like._still.data is data and like.study.steps == study.steps:
+            self._still, self._unbegun = like._still, like._unbegun
+        else:
+            self._still: Result[Any] = Result([], study, data, *start_session(study, data))
         _silence(self._still.session, silenced)
         self.first_circuit = self._still.session.circuit
         self.snapshot = Snapshot(self._still, self.first_circuit)
         self._is_large = is_big(self.first_circuit, max(map(len, data.sets.values()), default=0))
-        if self._is_large:
+        if self._is_large and not like:
             check_steps(study, data)
         self.work()
         if self.fault:
@@ -76,14 +86,18 @@ class Playback:
     @property
     def is_compiling(self) -> bool:
         """Whether it cannot go on before the compiler is done."""
-        if self.is_over or not (self.training.needs_compiler if self.training else self._is_large):
+        if self.is_over:
             return False
+        if not (self.training.needs_compiler if self.training else self._is_large):
+            # Without scores, the curves would begin in mid-run.
+            is_blind = bool(self.training) and not self.snapshot.can_score
+            return is_blind and not self.compilation.can_present(self.snapshot.session.circuit)
         step = self.training.step if self.training else self.study.steps[0]
-        return not (self.compilation.has_simulator() and self.compilation.has_rule(step))
+        return not (self.compilation.can_present(self.first_circuit) and self.compilation.has_rule(step))
 
     def compile_ahead(self) -> None:
         """The simulator, and the rule too if its epochs will be too many to interpret."""
-        self.compilation.has_simulator()
+        self.compilation.can_present(self.snapshot.session.circuit)
         if self.training and isinstance(step := self.training.step, Iterative) and not self.is_over:
             presentations = len(self.snapshot.sets()[step.set_name]) * (step.epochs or 0)
             if is_big(self.first_circuit, presentations * (1 + (step.restarts or 0))):
@@ -104,7 +118,7 @@ class Playback:
         witness = _Witness()
         self.training = self.training.copy(witness)
         self._advance(None)
-        self.training = self.training.copy(Observer())
+        self.training = self.training.copy(Forgetful())
         self.goal, self.last_update = self.now, witness.seen
         self._follow()
 
@@ -155,7 +169,7 @@ class Playback:
         """After the end: the last `learn` step once more, from the network as it is."""
         assert self.training
         steps = [step for step in planned if step.verb == "learn"][-1:] or planned[-1:]
-        training = Training(replace(self.training.model, steps=tuple(steps)), self.result.data)
+        training = Training(replace(self.training.model, steps=tuple(steps)), self.result.data, Forgetful())
         training.silence(sorted(self.silenced))
         self.changed_at = None
         self._adopt(training)
@@ -171,10 +185,11 @@ class Playback:
 
     def _begin(self) -> None:
         try:
-            self.training = Training(self.study, self._still.data)
+            self._unbegun = self._unbegun or Training(self.study, self._still.data, Forgetful())
         except NetError as error:
             self.fault = error
             return
+        self.training = self._unbegun.copy()
         if self.silenced:
             self.training.silence(sorted(self.silenced))
         self.timeline.keep(self.now, self.training)

@@ -2,19 +2,29 @@
 
 from functools import cached_property
 
+from netdsl.engine.simulator import Gradient
 from netdsl.live import tiles
 from netdsl.live.axes import Axes, Size
 from netdsl.live.bench import Workbench
-from netdsl.live.elements import button
+from netdsl.live.elements import Message, button
+from netdsl.live.inside import Codes, code_layer, gradients_plot
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.plane import Plane, class_colour, fit_plot
+from netdsl.live.sequence import Stretch
+from netdsl.live.settling import settling_plot, turn_controls
 from netdsl.live.surface import MOST_PATTERNS, Surface
+from netdsl.live.windows import Kernels, Planes, Tiled
+from netdsl.network.graph import groups, split_name, with_role
 from netdsl.network.kinds import MCP
 from netdsl.render.plots.request import suited_kinds
+from netdsl.render.plots.windows import shared_windows
 from netdsl.render.theme import Theme
 from netdsl.style import say
 
 _MOST_TABS = 3
+_DEEP = 4  # hidden layers
+# The nearest that `netdsl plot` has to the page's own plots.
+EXPORTED_AS = {"settling": "energy", "kernels": "weights", "planes": "patterns"}
 _FEW_PATTERNS = 40
 _MOST_CLASSES = 30
 _MOST_NAMED = 3  # classes in the legend, beyond which only the chosen one is named
@@ -30,6 +40,13 @@ def title(kind: str) -> str:
         "patterns": say("Activity"),
         "weights": say("Weights"),
         "error": say("Error"),
+        "settling": say("Settling"),
+        "sequence": say("Sequence"),
+        "kernels": say("Kernels"),
+        "planes": say("Planes"),
+        "codes": say("Codes"),
+        "tree": say("Tree"),
+        "gradients": say("Gradients"),
     }[kind]
 
 
@@ -38,6 +55,12 @@ class Plots:
         self.bench, self.study = bench, bench.study
         self.suited = suited_kinds(bench.playback.snapshot)  # those that `netdsl plot` can draw
         self._surface: Surface | None = None
+        self._codes = Codes()
+        self._tiled: dict[tuple[str | None, str], Tiled] = {}
+        windows = [one for one in self.study.graph.graph.get("windows", ()) if not one.pools]
+        self._windows = shared_windows(bench.playback.snapshot, ()) if windows else []
+        fed = {split_name(one.targets[0])[0] for one in windows}
+        self._planes = [one for one in groups(self.study.graph).values() if one.name in fed]
 
     @cached_property
     def kinds(self) -> list[str]:
@@ -47,18 +70,32 @@ class Plots:
         learns_only = bool(playback.study.steps) and all(
             step.verb == "learn" for step in playback.study.steps
         )
+        is_plain, code = not circuit.delayed.any(), code_layer(snapshot, None)
+        hidden = circuit.layer[circuit.numbers(with_role(self.study.graph, "hidden"))]
+        has_codes = bool(code) and (len(code) < circuit.inputs or circuit.has_sequences)
+        has_names = bool(self.bench.patterns.names)
         wanted = {
+            "settling": bool(circuit.settle),
+            "sequence": circuit.has_sequences,
+            "kernels": bool(self._windows),
+            "planes": bool(self._planes) and len(self._planes[0].shape) > 1,
+            "gradients": len(set(hidden.tolist())) >= _DEEP,
             "map": True,
-            "surface": learns_only and 1 <= circuit.free.sum() <= 2 and count <= MOST_PATTERNS,
-            "boundary": all(kind.code != MCP for kind in circuit.kinds),
-            "fit": not circuit.competes,
+            "surface": learns_only and is_plain and 1 <= circuit.free.sum() <= 2 and count <= MOST_PATTERNS,
+            "boundary": is_plain and all(kind.code != MCP for kind in circuit.kinds),
+            "fit": is_plain and not circuit.competes,
+            "tree": has_codes and has_names and count <= _FEW_PATTERNS,
             "confusion": count > _FEW_PATTERNS and len(snapshot.classes) <= _MOST_CLASSES,
+            "codes": has_codes and (count > _FEW_PATTERNS or has_names or len(code) == 2),
             "patterns": count <= _FEW_PATTERNS
+            and not circuit.has_sequences
             and not (snapshot.grid and len(snapshot.outputs) > _MOST_CLASSES),
             "weights": circuit.links > 0
+            and not self._windows
             and any(kind.code != MCP for kind in circuit.kinds[circuit.inputs :]),
         }
-        suited = [*self.suited, "patterns"]  # the truth table will do for that
+        # These need no data, as the truth table will do.
+        suited = [*self.suited, "patterns", *EXPORTED_AS]
         return [kind for kind, tells in wanted.items() if tells and kind in suited][:_MOST_TABS]
 
     @property
@@ -73,6 +110,8 @@ class Plots:
     def legend(self, theme: Theme) -> Markup:
         """The classes, of which the pressed one is that of the next point."""
         bench, classes = self.bench, self.bench.playback.snapshot.classes
+        if self.kind == "settling" and bench.recall:
+            return turn_controls(bench.recall, bench.replay)
         if self.kind != "boundary" or not classes:
             return Markup("")
         can_add, entries = bool(bench.playback.study.steps), []
@@ -94,6 +133,23 @@ class Plots:
         assert self.bench.box
         return Axes.of(size, self.bench.box[0], self.bench.box[1], theme, square=self.kind != "fit")
 
+    def tiled(self) -> Tiled:
+        """The kernels or the planes, of the chosen neuron's group or else of the first."""
+        chosen = self.bench.chosen[-1:]
+        group = next((one for one in self._planes if set(chosen) & set(one.members)), self._planes[0])
+        if (key := (self.kind, group.name)) not in self._tiled:
+            if self.kind == "planes":
+                self._tiled[key] = Planes(group)
+            else:
+                own = shared_windows(self.bench.playback.snapshot, group.members)
+                self._tiled[key] = Kernels(own or self._windows)
+        return self._tiled[key]
+
+    def choose_tick(self, size: Size, message: Message) -> None:
+        bench = self.bench
+        bench.pattern = Stretch(bench.patterns, bench.row, size, Theme()).row_at(message["x"])
+        bench.own_inputs = bench.playback.last_update = None
+
     def picture(self, size: Size, theme: Theme, plane: Plane | None) -> Markup:
         bench, playback, snapshot = self.bench, self.bench.playback, self.bench.playback.snapshot
         chosen = None if bench.chosen_neuron in snapshot.inputs else bench.chosen_neuron
@@ -110,9 +166,21 @@ class Plots:
                 if not self._surface or self._surface.snapshot.data is not snapshot.data:
                     self._surface = Surface(playback)
                 return self._surface.plot(playback, size, theme)
+            case "settling" if recall := bench.recall:
+                return settling_plot(recall, bench.replay.position(recall), size, theme)
+            case "sequence":
+                return Stretch(bench.patterns, bench.row, size, theme).plot(snapshot, bench.set_name)
+            case "kernels" | "planes":
+                return self.tiled().plot(bench, size, theme)
+            case "codes":
+                return self._codes.plot(snapshot, code_layer(snapshot, chosen), size, theme)
+            case "tree":
+                return self._codes.tree(snapshot, code_layer(snapshot, chosen), size, theme)
+            case "gradients" if playback.compilation.can_present(snapshot.session.circuit, Gradient):
+                return gradients_plot(snapshot, bench.set_name, bench.step, size, theme)
             case "confusion" if snapshot.can_score:
                 return tiles.confusion_plot(snapshot, size, theme)
-            case "confusion":
+            case "confusion" | "gradients":
                 return tag("div", say("Compiling…"), class_="waiting")
             case "patterns":
                 return tiles.outputs_plot(snapshot, bench.patterns, size, theme)

@@ -14,7 +14,8 @@ from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Response, Simulator
 from netdsl.engine.speed.tiers import effort
-from netdsl.live.compiling import can_simulate
+from netdsl.engine.trace import Pass, forward_passes
+from netdsl.live.compiling import is_compiled
 from netdsl.render.plots.measures import some
 from netdsl.render.plots.runs import Run, State
 from netdsl.steps.session import Observer, Score, Session, rate
@@ -28,10 +29,22 @@ _MOST_KEPT = 12
 
 @dataclass(frozen=True, eq=False)
 class _Present(State):
+    """It never waits for the compiler."""
+
     def activity(self, inputs: Floats, neurons: Ints | None = None, nets: bool = False) -> Floats:
-        inputs = np.where(self.circuit.silenced[: self.circuit.inputs], 0.0, inputs)
-        options: dict[str, Any] = {"shown": neurons, "nets": nets, "compiled": can_simulate.is_set()}
-        return Simulator(self.circuit, self.values, inputs, **options)().table
+        return self._table(inputs, shown=neurons, nets=nets)
+
+    def activity_in(self, patterns: PatternSet, rows: Ints, neurons: Ints, nets: bool = False) -> Floats:
+        if not self.circuit.has_sequences:
+            return self.activity(patterns.inputs[rows], neurons, nets)
+        span = slice(patterns.sequence_of(int(rows.min()))[0], rows.max() + 1)
+        table = self._table(patterns.inputs[span], shown=neurons, nets=nets, starts=patterns.firsts[span])
+        return table[rows - span.start]
+
+    def _table(self, inputs: Floats, **options: Any) -> Floats:
+        circuit = self.circuit
+        inputs = np.where(circuit.silenced[: circuit.inputs], 0.0, inputs)
+        return Simulator(circuit, self.values, inputs, compiled=is_compiled(circuit), **options)().table
 
 
 class Snapshot(Run):
@@ -41,6 +54,7 @@ class Snapshot(Run):
         super().__init__(result.untrained, "", lambda: result.data, Observer())
         self.session: Session = result.session
         self._scaling, self.first_circuit = result.scaling, first_circuit
+        self.circuit = first_circuit
         self._scored: dict[str, PatternSet] = {}
         self._kept: dict[Hashable, tuple[Floats, Simulator]] = {}
 
@@ -53,17 +67,33 @@ class Snapshot(Run):
         return self._scaling
 
     @property
+    def is_compiled(self) -> bool:
+        return is_compiled(self.session.circuit)
+
+    def pass_of(self, pattern: PatternSet) -> Pass:
+        """Of one pattern in the user's units, after its history."""
+        circuit, none = self.session.circuit, np.empty(0)
+        ticks = pattern.inputs if pattern.history is None else np.vstack([pattern.history, pattern.inputs])
+        inputs, neurons = self.scaling.inputs(ticks), np.arange(len(circuit.names))
+        if circuit.has_sequences and len(ticks) == 1:  # only the engine knows the start values
+            inputs = np.where(circuit.silenced[: circuit.inputs], 0.0, inputs)
+            return forward_passes(circuit, self.session.values, inputs)[0]
+        net, out = (self.state.activity(inputs, neurons, nets) for nets in (True, False))
+        previous = out[-2] if circuit.has_sequences else none
+        return Pass(0, net[-1], out[-1], none, none, none, previous=previous, tick=len(ticks) - 1)
+
+    @property
     def affordable_patterns(self) -> int:
-        return _EFFORT[can_simulate.is_set()] // effort(self.session.circuit)
+        return _EFFORT[self.is_compiled] // effort(self.session.circuit)
 
     @property
     def can_score(self) -> bool:
         """Not while that would hold up the controls for want of compiled code."""
-        return can_simulate.is_set() or sum(map(len, self.sets().values())) <= 4 * self.affordable_patterns
+        return self.is_compiled or sum(map(len, self.sets().values())) <= 4 * self.affordable_patterns
 
     def respond(self, key: Hashable, patterns: PatternSet, **options: Any) -> Response:
         """To patterns in the network's units, which are the same whenever `key` is."""
-        circuit, compiled = self.session.circuit, can_simulate.is_set()
+        circuit, compiled = self.session.circuit, self.is_compiled
         if (key := (key, circuit, compiled)) not in self._kept:
             if len(self._kept) >= _MOST_KEPT + len(self.sets()):
                 self._kept.clear()
@@ -77,6 +107,7 @@ class Snapshot(Run):
                     inputs,
                     patterns.targets,
                     frequencies=patterns.weights,
+                    starts=patterns.starts,
                     compiled=compiled,
                     **options,
                 ),
@@ -86,11 +117,14 @@ class Snapshot(Run):
         return simulator()
 
     def score(self, name: str) -> Score:
-        session = self.session
-        if name not in self._scored:
-            self._scored[name] = self._within_reach(session.sets[name])
-        patterns = self._scored[name]
+        session, patterns = self.session, self.scored(name)
         return rate(session.circuit, session.judge, patterns, self.respond(name, patterns))
+
+    def scored(self, name: str) -> PatternSet:
+        """In the network's units."""
+        if name not in self._scored:
+            self._scored[name] = self._within_reach(self.session.sets[name])
+        return self._scored[name]
 
     @property
     def most_scored(self) -> int:
@@ -98,13 +132,16 @@ class Snapshot(Run):
         return max(_FEWEST_SCORED, _SCORING_EFFORT // effort(self.first_circuit))
 
     def _within_reach(self, patterns: PatternSet) -> PatternSet:
-        count = len(patterns)
-        return patterns if count <= self.most_scored else patterns.take(some(count, self.most_scored))
+        count, most = len(patterns), self.most_scored
+        if count <= most:
+            return patterns
+        return patterns.take(np.arange(most) if self.first_circuit.has_sequences else some(count, most))
 
     def sampled(self) -> "Snapshot":
         """The same network with only the patterns that are scored."""
         twin, sets = copy(self), {name: self._within_reach(one) for name, one in self.sets().items()}
         twin.judge, twin.classes, twin.data = self.judge, self.classes, replace(self.data, sets=sets)
+        twin.scaled = {name: self.scored(name) for name in sets}
         return twin
 
     def with_point(self, name: str, row: int, inputs: Floats, like: int | Floats) -> Data:

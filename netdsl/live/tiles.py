@@ -6,8 +6,9 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet
-from netdsl.live.axes import TEXT, Axes, Pixels, Size, blended, picture, rgb, text
+from netdsl.live.axes import TEXT, Axes, Pixels, Size, blended, picture, text
 from netdsl.live.markup import Markup, tag
+from netdsl.live.mosaic import CAPTION, Mosaic
 from netdsl.live.plane import canvas, class_colour, dot_size
 from netdsl.live.snapshot import Snapshot
 from netdsl.live.svg import image
@@ -18,14 +19,13 @@ from netdsl.render.plots.request import Request, Span
 from netdsl.render.theme import Theme
 from netdsl.style import say
 
-_CAPTION = 20
-_MOST_TILES = 400
+MOST_TILES = 400
 _MOST_ROWS = 40
 _MOST_SPELLED = 4  # with so few inputs, a pattern is called by them
 _SMALLEST_NUMBERED, _LARGEST_CELL = 17.0, 66.0
 
 
-def _signed(values: Floats, theme: Theme) -> Pixels:
+def signed_shades(values: Floats, theme: Theme) -> Pixels:
     most = float(np.nanmax(np.abs(values), initial=0)) or 1.0
     return blended(np.nan_to_num(values) / most / 2 + 0.5, [theme.negative, theme.paper, theme.positive])
 
@@ -38,27 +38,7 @@ def _inked(values: Floats, theme: Theme) -> Pixels:
 def _mosaic(
     tiles: Pixels, size: Size, theme: Theme, caption: str, columns: int | None = None
 ) -> list[Markup]:
-    """`tiles` are by tile, row, column and colour channel."""
-    count, height, width, _ = tiles.shape
-    room = size[0], size[1] - _CAPTION
-
-    def zoom(across: int) -> float:
-        return min(
-            room[0] / (across * (width + 1) + 1), room[1] / (math.ceil(count / across) * (height + 1) + 1)
-        )
-
-    columns = columns or max(range(1, count + 1), key=zoom)
-    rows = math.ceil(count / columns)
-    sheet = np.tile(rgb([theme.faded]), (rows * (height + 1) + 1, columns * (width + 1) + 1, 1))
-    for n, tile in enumerate(tiles):
-        top, left = 1 + n // columns * (height + 1), 1 + n % columns * (width + 1)
-        sheet[top : top + height, left : left + width] = tile
-    high, wide = (side * zoom(columns) for side in sheet.shape[:2])
-    x, y = (room[0] - wide) / 2, (room[1] - high) / 2
-    return [
-        image(sheet, x, y, wide, high, class_="pixels"),
-        text(caption, size[0] / 2, y + high + 11, theme.muted),
-    ]
+    return Mosaic(len(tiles), tiles.shape[1:3], size, columns).marks(tiles, theme, caption)
 
 
 def _matrix(
@@ -74,9 +54,9 @@ def _matrix(
     names = [shortened(name, 80, TEXT) for name in rows]
     margin = 8 + 7 * max(map(len, names))
     wide = min(_LARGEST_CELL, (size[0] - margin - 4) / len(columns))
-    high = min(_LARGEST_CELL, 2 * wide if numbers is None else wide, (size[1] - 3 * _CAPTION) / len(rows))
+    high = min(_LARGEST_CELL, 2 * wide if numbers is None else wide, (size[1] - 3 * CAPTION) / len(rows))
     width, height = wide * len(columns), high * len(rows)
-    x, y = (size[0] - width + margin) / 2, (size[1] - height - _CAPTION) / 2
+    x, y = (size[0] - width + margin) / 2, (size[1] - height - CAPTION) / 2
     marks = [
         image(pixels, x, y, width, height, class_="pixels"),
         tag("rect", x=x, y=y, width=width, height=height, fill="none", stroke=theme.faded),
@@ -104,18 +84,18 @@ def weights_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
     circuit, grid = snapshot.session.circuit, snapshot.grid
     if grid and len(grid.members) == math.prod(grid.shape):
         pixels = circuit.numbers(grid.members)
-        fed = np.unique(circuit.target[np.isin(circuit.source, pixels)])[:_MOST_TILES]
+        fed = np.unique(circuit.target[np.isin(circuit.source, pixels)])[:MOST_TILES]
         if fed.size:
-            tiles = _signed(snapshot.state.weights(fed, pixels).reshape(-1, *grid.shape), theme)
+            tiles = signed_shades(snapshot.state.weights(fed, pixels).reshape(-1, *grid.shape), theme)
             return picture(
                 size,
                 say("Weights"),
                 *_mosaic(tiles, size, theme, say("each neuron's weights from the inputs")),
             )
     first = snapshot.first_circuit
-    targets, sources = np.unique(first.target)[:_MOST_TILES], np.unique(first.source)[:_MOST_TILES]
+    targets, sources = np.unique(first.target)[:MOST_TILES], np.unique(first.source)[:MOST_TILES]
     names = ([snapshot.text(circuit.names[n]) for n in side] for side in (targets, sources))
-    shades = _signed(snapshot.state.weights(targets, sources), theme)
+    shades = signed_shades(snapshot.state.weights(targets, sources), theme)
     return picture(
         size,
         say("Weights"),
@@ -138,11 +118,13 @@ def confusion_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
 def outputs_plot(snapshot: Snapshot, patterns: PatternSet, size: Size, theme: Theme) -> Markup:
     """A row for each pattern, with the output of every neuron that is no input."""
     circuit = snapshot.session.circuit
-    neurons = np.arange(circuit.inputs, len(circuit.names))[-_MOST_TILES:]
+    neurons = np.arange(circuit.inputs, len(circuit.names))[-MOST_TILES:]
     inputs = snapshot.scaling.inputs(patterns.inputs[:_MOST_ROWS])
-    shades = _signed(snapshot.state.activity(inputs, neurons), theme)
+    shades = signed_shades(snapshot.state.activity(inputs, neurons), theme)
     rows = [str(number + 1) for number in range(len(inputs))]
-    if circuit.inputs <= _MOST_SPELLED:
+    if patterns.names:
+        rows = list(patterns.names[:_MOST_ROWS])
+    elif circuit.inputs <= _MOST_SPELLED:
         rows = [" ".join(map(number_text, row)) for row in patterns.inputs[:_MOST_ROWS].tolist()]
     columns = [snapshot.text(circuit.names[n]) for n in neurons]
     return picture(

@@ -10,6 +10,13 @@ from netdsl.studies.training import Training
 _RESOLUTION = 64  # marks fall on every epoch up to this one, and then ever further apart
 _NUMBERS_KEPT = 1_000_000  # in all the copies together
 _FEWEST_COPIES, _MOST_COPIES = 4, 100
+LONGEST_HISTORY = 10_000
+
+
+class Forgetful(Observer):
+    """The page has its own curves, so a long run need not keep the error of each epoch."""
+
+    longest_history = LONGEST_HISTORY
 
 
 class Moment(NamedTuple):
@@ -49,7 +56,7 @@ class Timeline:
             self.samples = {epoch: one for epoch, one in self.samples.items() if epoch <= moment.epochs}
             self.end = moment.epochs
         if moment not in self.checkpoints:
-            self.checkpoints[moment] = Checkpoint(training.copy(Observer()), by_hand)
+            self.checkpoints[moment] = Checkpoint(training.copy(Forgetful()), by_hand)
         size = 8 * len(training.session.values) + training.epoch
         while len(self.checkpoints) > min(max(_NUMBERS_KEPT // size, _FEWEST_COPIES), _MOST_COPIES):
             del self.checkpoints[self._least_missed()]

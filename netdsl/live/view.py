@@ -5,7 +5,6 @@ import time
 from netdsl.live import curves
 from netdsl.live.axes import Size
 from netdsl.live.bench import Workbench
-from netdsl.live.compiling import can_simulate
 from netdsl.live.inspector import inspector
 from netdsl.live.markup import Markup
 from netdsl.live.network import Network
@@ -35,7 +34,9 @@ class ModelView:
         return self._drawn != self._state()
 
     def _state(self) -> object:
-        return self.bench.playback, self.bench.playback.version, can_simulate.is_set()
+        bench, playback = self.bench, self.bench.playback
+        turn = bench.replay.position(bench.recall) if bench.replay.is_playing and bench.recall else None
+        return playback, playback.version, turn, playback.snapshot.is_compiled, playback.compilation.is_busy
 
     def is_due(self) -> bool:
         return self.is_stale() and time.perf_counter() >= self._due
@@ -58,7 +59,7 @@ class ModelView:
             "legend": self.plots.legend(colours),
             "scores": curves.scores(playback, now, colours),
             "curves": curves.error_plot(playback, now, bench.earlier, sizes["curves"], colours),
-            "inspector": inspector(bench, enlarged, is_playing, self.plots.kind in ("boundary", "fit")),
+            "inspector": inspector(bench, enlarged, is_playing, self.plots.kind),
         }
         taken = time.perf_counter() - began
         self._due = time.perf_counter() + _PATIENCE * (taken - _QUICK)

@@ -38,6 +38,12 @@ class Remote:
         self.send("tick")
         return self
 
+    def plot(self, kind):
+        """Once the code that it needs is compiled."""
+        while "Compiling" in self.do("plot", kind=kind).parts["plot"]:
+            time.sleep(0.05)
+        return self.parts["plot"]
+
     def finish(self):
         return self.do("speed", value="inf").do("play")
 
@@ -70,6 +76,11 @@ class Tab:
     def label(self, name):
         """The number on a link."""
         return self(f'[data-label="{name}"]')
+
+    def state_of_letter(self):
+        """The colours of the diagram's second grid of 7 × 5 cells."""
+        cells = self("#network [aria-hidden] rect:not([fill=none])")
+        return cells.evaluate_all("cells => cells.map(cell => cell.getAttribute('fill'))")[35:70]
 
     def enter(self, name, text):
         self.field(name).click()

@@ -179,3 +179,63 @@ def test_what_is_taken_away_is_what_the_commands_write(visit):
     assert tab.download("Trained model .net") == ("xor-trained.net", trained.text().encode())
     assert tab.download("Diagram .svg") == ("xor.svg", trained.picture("svg"))
     assert tab.download("Boundary .png")[1].startswith(b"\x89PNG")
+
+
+def test_a_damaged_letter_comes_back_turn_by_turn(visit):
+    tab = visit("hopfield")
+    tab.play_to_the_end()
+    progress, energy = tab("#plot .progress"), tab("#plot").get_by_text("energy")
+    expect(progress).to_have_text("Settled after 0 ticks")
+    whole, resting = tab.state_of_letter(), energy.text_content()
+    grid = tab(".paint")
+    tab.page.mouse.move(*tab.spot(grid, 0.1, 0.5))
+    tab.page.mouse.down()
+    tab.page.mouse.move(*tab.spot(grid, 0.9, 0.5), steps=5)
+    expect(progress).to_have_text("Start")
+    expect(energy).not_to_have_text(resting)
+    assert tab.state_of_letter() != whole
+    tab.page.mouse.up()
+    expect(progress).to_have_text("Settled after 1 tick")
+    expect(energy).to_have_text(resting)
+    assert tab.state_of_letter() == whole
+    tab.button("Previous turn").click()
+    expect(tab("#inspector pre")).to_contain_text("net =")
+    tab.page.mouse.click(*tab.spot(tab.slider("Turn"), 0.01))
+    expect(progress).to_have_text("Start")
+    tab.button("Watch it settle").click()
+    expect(progress).to_have_text("Settled after 1 tick")
+    tab.button("Add noise").click()
+    expect(tab.button("Pause the settling")).to_be_visible()
+
+
+def test_play_settles_a_network_that_does_not_learn(visit):
+    tab = visit("hopfield-step")
+    expect(tab("#plot .progress")).to_have_text("Start")
+    tab.page.keyboard.press(" ")
+    expect(tab("#plot .progress")).to_have_text("Settled after 1 tick")
+
+
+def test_a_click_in_a_sequence_chooses_a_tick(visit):
+    tab = visit(
+        "input x\noutput y: linear, threshold 0\nx -> y: 1\ny ~> y: 0.5\ndata {\n8 -> 0\n0 -> 0\n0 -> 0\n}\n"
+    )
+    tab.page.mouse.click(*tab.spot(tab(".ticks"), 0.85))
+    expect(tab(".pattern")).to_have_text("pattern 3 of 3")
+    tab.button("y").click()
+    expect(tab("#inspector pre")).to_contain_text("0.5·4")
+
+
+def test_dragging_a_shared_weight_moves_all_its_links(visit):
+    tab = visit("kernel")
+    tab.drag(tab.spot(tab.button("px[1,1] → y[1,1]")), up=40)
+    expect(tab.field("weight")).to_have_value("2")
+    expect(tab("#inspector")).to_contain_text("shared by 4")
+    graph = netdsl.parse(tab.download("Trained model .net")[1].decode()).graph
+    cells = ("1,1", "1,2", "2,1", "2,2")
+    assert [graph.edges[f"px[{cell}]", f"y[{cell}]"]["weight"] for cell in cells] == [2] * 4
+    tab.drag(tab.spot(tab(".cells"), 0.75, 0.75), up=-40)
+    expect(tab.field("weight")).to_have_value("−2")
+    tab.button("Planes").click()
+    expect(tab("#plot")).to_contain_text("activity of y")
+    tab.page.mouse.click(*tab.spot(tab(".cells"), 0.75, 0.25))
+    expect(tab("#inspector pre")).to_contain_text("y[1,2]  net = 2·2 + 0.5·0 + 0·1 − 2·1")

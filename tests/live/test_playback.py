@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import netdsl
+from netdsl.bundled import example
 from netdsl.live.documents import source_of
 from tests.live.driver import Remote
 
@@ -22,6 +23,7 @@ x -> h -> y
 data from xor
 learn backprop: rate @eta, epochs 30
 """
+LONG_LESSONS = ("autoencoder", "convolution", "dense", "dropout", "lecun")  # are cut short
 
 
 def weights(model):
@@ -31,6 +33,9 @@ def weights(model):
 @pytest.mark.parametrize("name", netdsl.examples())
 def test_a_lesson_shows_its_plots_ends_as_train_does_and_repeats_itself(name):
     remote, model = Remote(name).do("tick"), netdsl.load(name)
+    if name in LONG_LESSONS:
+        text = re.sub(r"epochs \d+", "epochs 3", example(name).text)
+        remote, model = remote.do("edit", text=text, document=name, revision=1), netdsl.parse(text)
     assert "<svg" in remote.parts["network"] and remote.parts["remarks"] == ""
     if model.steps:
         expected = model.train().model.text()
@@ -40,7 +45,7 @@ def test_a_lesson_shows_its_plots_ends_as_train_does_and_repeats_itself(name):
         assert not remote.playback.is_over
         assert netdsl.Model.of(remote.finish().page.model()).text() == expected
     for kind in remote.page.view.plots.kinds:
-        assert "<svg" in remote.do("plot", kind=kind).parts["plot"]
+        assert "<svg" in remote.plot(kind)
     assert remote.page.view.plots.kinds and remote.parts["trouble"] == ""
 
 
@@ -52,6 +57,13 @@ def test_a_lesson_shows_its_plots_ends_as_train_does_and_repeats_itself(name):
         ("kohonen-square", "map"),
         ("iris", "confusion"),
         ("ravine", "surface"),
+        ("hopfield", "settling"),
+        ("necker", "settling"),
+        ("elman", "sequence"),
+        ("concepts", "tree"),
+        ("autoencoder", "codes"),
+        ("convolution", "kernels"),
+        ("deep-logistic", "gradients"),
     ],
 )
 def test_the_first_plot_suits_the_model(name, kind):
@@ -118,7 +130,19 @@ def test_sliders_are_those_of_the_step_that_comes_next():
 
 
 @pytest.mark.parametrize(
-    "name", ["xor", "circles", "xor-mcp", "letters", "pruning", "rbf-exact", "local-minimum"]
+    "name",
+    [
+        "xor",
+        "circles",
+        "xor-mcp",
+        "letters",
+        "pruning",
+        "rbf-exact",
+        "local-minimum",
+        "hopfield",
+        "necker",
+        "kernel",
+    ],
 )
 def test_random_use_never_breaks_the_page(name):
     remote, rng = Remote(name).do("tick"), random.Random(name)
@@ -127,7 +151,8 @@ def test_random_use_never_breaks_the_page(name):
         words = re.findall(r'type="range"[^>]*aria-label="([^"]*)"', remote.parts["knobs"])
         place = {"x": rng.uniform(0, 310), "y": rng.uniform(0, 300), "rise": rng.uniform(-200, 200)}
         drags = [{"do": "handle", "on": rng.choice(owners).split(" → ")}] if owners else []
-        drags += [{"do": "paint"}] + [{"do": "point"}] * ('class="plane"' in remote.parts["plot"])
+        drags += [{"do": "paint", "grid": grid.name} for grid in remote.page.view.network.grids]
+        drags += [{"do": "cell"}] + [{"do": "point"}] * ('class="plane"' in remote.parts["plot"])
         if rng.random() < 0.5:
             drag = rng.choice(drags)
             remote.send(**drag, phase="press", **place)
@@ -135,7 +160,9 @@ def test_random_use_never_breaks_the_page(name):
         elif words and rng.random() < 0.3:
             remote.send("slide", word=rng.choice(words), value=rng.choice([0, 1, rng.random()]))
         else:
-            remote.send(rng.choice(["update", "epoch", "back", "silence", "reseed", "reset", "clear"]))
+            remote.send(
+                rng.choice(["update", "epoch", "back", "silence", "reseed", "reset", "clear", "noise"])
+            )
     assert "<svg" in remote.parts["network"]
 
 
