@@ -109,7 +109,9 @@ class Axes:
 
     def dots(self, points: Floats, colour: str, size: float, hollow: bool = False) -> Markup:
         """Strokes of no length with round ends: one element draws any number of them."""
-        course = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in self.pixels(points.reshape(-1, 2)).tolist())
+        points = points.reshape(-1, 2)
+        known = points[~np.isnan(points).any(axis=1)]
+        course = "".join(f"M{x:.1f} {y:.1f}h0" for x, y in self.pixels(known).tolist())
         rim, fill = (colour, self.theme.paper) if hollow else (self.theme.paper, colour)
         layers = ((rim, size + 1.6), (fill, size - 1.4 if hollow else size))
         return joined(

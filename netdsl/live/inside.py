@@ -49,12 +49,10 @@ class Codes:
             names = [say("first principal component"), say("activity of {layer}", layer=inside.layer_name)]
         self._points, is_named = points, inside.named and len(points) <= _MOST_NAMED
         spans = (padded(column, 0.18 if is_named else 0.06) for column in points.T)
-        axes, classes = (
-            Axes.of(size, next(spans), next(spans), theme),
-            [one.own_class for one in inside.items],
-        )
+        axes = Axes.of(size, next(spans), next(spans), theme)
+        classes = [one.own_class for one in inside.items]
         known = sorted({name for name in classes if name}, key=inside.class_number)
-        marks, labels = [axes.frame(*names[:2])], []
+        marks, labels = [axes.frame(names[0], names[1])], []
         if is_named or not known or len(known) > _MOST_CLASSES:
             marks.append(axes.dots(points, theme.positive, min(8, dot_size(len(points)))))
             labels = [
@@ -62,16 +60,13 @@ class Codes:
             ]
         else:
             for name in known:
-                own, colour = (
-                    points[np.equal(classes, name)],
-                    class_colour(snapshot, inside.class_number(name), theme),
-                )
+                own = points[np.equal(classes, name)]
+                colour = class_colour(snapshot, inside.class_number(name), theme)
                 marks.append(axes.dots(own, colour, 0.9 * dot_size(len(points))))
                 labels.append((name, np.median(own, axis=0), 0))
         for name, point, drop in labels:
             x, y = axes.pixels(point)
-            halo = {"stroke": theme.paper, "stroke_width": 3.5, "paint_order": "stroke", "font_weight": 700}
-            marks.append(text(shortened(name, 90, TEXT), x, y + drop, theme.ink, **halo))
+            marks.append(text(shortened(name, 90, TEXT), x, y + drop, theme.ink, class_="haloed"))
         return picture(size, say("Codes"), *marks)
 
     def tree(self, snapshot: Snapshot, neurons: tuple[str, ...], size: Size, theme: Theme) -> Markup:
@@ -109,7 +104,9 @@ def gradients_plot(snapshot: Snapshot, name: str, step: Step | None, size: Size,
     """A bar for each layer, on a scale of powers of ten."""
     layers, session = weighted_layers(snapshot.session.circuit), snapshot.session.copy()
     session.sets, session.compiled = {name: snapshot.scored(name)}, True
-    lengths = LayerGradients(list(layers.values()), name, getattr(step, "through_time", None))(session)
+    measure = LayerGradients(list(layers.values()), name)
+    measure.follow(getattr(step, "through_time", None))
+    lengths = measure(session)
     most = float(lengths[np.isfinite(lengths)].max(initial=0)) or 1.0
     powers = np.log10(np.nan_to_num(lengths).clip(most * _SHORTEST, most))
     top = max(0, math.ceil(powers.max(initial=0)))

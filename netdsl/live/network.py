@@ -83,16 +83,17 @@ class Network:
             outputs[first.names[n]] = _GRADED if first.kinds[n].reach[0] >= 0 else -_GRADED
         for column, n in enumerate(first.outputs.tolist()):
             if patterns.targets is not None and first.linear[n] and not answer:
-                outputs[first.names[n]] = -round(float(np.abs(patterns.targets[:, column]).max())) - _GRADED
+                largest = np.nanmax(np.abs(patterns.targets[:, column]), initial=0)
+                outputs[first.names[n]] = -round(float(largest)) - _GRADED
         previous = {name: outputs[name] for name in frame.previous}
-        frame = replace(frame, previous=previous)
         if answer:
             outputs[answer] = max(outputs[answer], _GRADED + 0.01)
         if self.bench.playback.snapshot.grid:
-            return replace(frame, outputs=outputs)
+            return replace(frame, outputs=outputs, previous=previous)
         columns = patterns.inputs[:_WIDTHS_SAMPLED].round(_DECIMALS).T.tolist()
         widest = (max(column, key=lambda number: len(f"{number:g}")) for column in columns)
-        return replace(frame, inputs=dict(zip(frame.inputs, widest, strict=True)), outputs=outputs)
+        inputs = dict(zip(frame.inputs, widest, strict=True))
+        return replace(frame, inputs=inputs, outputs=outputs, previous=previous)
 
     def _answer(self) -> str | None:
         """The most active of outputs that stand for classes."""

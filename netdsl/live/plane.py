@@ -46,7 +46,7 @@ def ranges(snapshot: Snapshot) -> tuple[Span, ...]:
         return tuple(padded(column, 0.08 if len(points) > _FEW else 0.5) for column in points.T)
     targets = [patterns.targets.ravel() for patterns in sets if patterns.targets is not None]
     heights = np.concatenate(targets or [snapshot.answers(points).ravel()])
-    return padded(points, 0.12), padded(heights, 0.25)
+    return padded(points, 0.12), padded(heights[~np.isnan(heights)], 0.25)
 
 
 def centres(snapshot: Snapshot) -> Floats:
@@ -102,7 +102,8 @@ class Plane:
 
     def _targets(self, column: int) -> Floats:
         sets = self.snapshot.session.sets.values()
-        return np.concatenate([[], *(one.targets[:, column] for one in sets if one.targets is not None)])
+        every = np.concatenate([[], *(one.targets[:, column] for one in sets if one.targets is not None)])
+        return every[~np.isnan(every)]
 
     def _contour(self, heights: Floats) -> list[Floats]:
         return contours(self.lines, heights, [0.0])
@@ -182,13 +183,13 @@ class Plane:
 
 
 def classes_of(snapshot: Snapshot, patterns: PatternSet) -> Ints:
-    """−1 where the targets are no classes."""
+    """−1 where the targets are no classes, or are absent."""
     if patterns.targets is None or not snapshot.classes:
         return np.full(len(patterns), -1)
     if patterns.targets.shape[1] > 1:
-        return patterns.targets.argmax(axis=1)
+        return np.where(patterns.has_target, np.nan_to_num(patterns.targets, nan=-np.inf).argmax(axis=1), -1)
     middle = (snapshot.judge.low[0] + snapshot.judge.high[0]) / 2 if snapshot.judge else 0.5
-    return (patterns.targets[:, 0] > middle).astype(np.int64)
+    return np.where(patterns.has_target, patterns.targets[:, 0] > middle, -1)
 
 
 def crosses(axes: Axes, points: Floats) -> Markup:

@@ -61,10 +61,11 @@ class Playback:
         self.changed_at: Moment | None = None  # when a weight, a neuron or a pattern was last touched
         self.version = 0  # counts the changes of the network
         self._unbegun: Training[Any] | None = None
+        self._still: Result[Any]
         if like and like._unbegun and like._still.data is data and like.study.steps == study.steps:
             self._still, self._unbegun = like._still, like._unbegun
         else:
-            self._still: Result[Any] = Result([], study, data, *start_session(study, data))
+            self._still = Result([], study, data, *start_session(study, data))
         _silence(self._still.session, silenced)
         self.first_circuit = self._still.session.circuit
         self.snapshot = Snapshot(self._still, self.first_circuit)

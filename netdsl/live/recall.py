@@ -55,7 +55,9 @@ class Recall:
 
     def lone_taker(self, position: int) -> str | None:
         """The neuron whose turn has led here, unless this is the start or the end."""
-        neurons = self.turns[position - 1].neurons if 0 < position < len(self.turns) else ()
+        if not 0 < position < len(self.turns):
+            return None
+        neurons = self.turns[position - 1].neurons
         return self.circuit.names[neurons[0]] if len(neurons) == 1 else None
 
     def latest_tick(self, n: int, position: int) -> Tick:

@@ -69,7 +69,7 @@ class Kernels(Tiled):
                     window.sources[sources[link]],
                     window.targets[targets[link]],
                 )
-        own, seen = (list(dict.fromkeys(key[side] for key in links)) for side in (0, 1))
+        own, seen = list(dict.fromkeys(key[0] for key in links)), list(dict.fromkeys(key[1] for key in links))
         tiles = {pair: n for n, pair in enumerate(product(own, seen)) if n < MOST_TILES}
         self.owners = {(tiles[key[:2]], *key[2:]): link for key, link in links.items() if key[:2] in tiles}
         self.shape = len(tiles), *windows[0].size

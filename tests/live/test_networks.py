@@ -9,6 +9,7 @@ import pytest
 import netdsl
 from netdsl.bundled import example
 from netdsl.live.documents import Documents
+from netdsl.live.plane import classes_of
 from netdsl.live.timeline import LONGEST_HISTORY
 from tests.live.driver import Remote
 
@@ -49,7 +50,7 @@ def test_every_turn_has_the_state_and_the_energy_of_the_definition(order):
     w = np.array([[model.graph.get_edge_data(a, b, {"weight": 0})["weight"] for a in names] for b in names])
     states = [recall.outputs(n)[recall.circuit.numbers(names)] for n in range(len(recall.turns) + 1)]
     assert states[0].tolist() == cue.tolist() != states[-1].tolist()
-    assert states[-1].tolist() == model(cue).ravel().tolist()
+    assert states[-1].tolist() == model.run(cue).ravel().tolist()
     assert recall.energies() == pytest.approx([-o @ w @ o / 2 for o in states])
     if order != "together":
         assert all((before != after).sum() <= 1 for before, after in pairwise(states))
@@ -104,6 +105,19 @@ def test_the_error_bars_and_the_score_are_those_of_the_sequences(tmp_path):
 @pytest.mark.parametrize("name", ["hopfield", "kernel", "memory"])
 def test_one_update_is_worked(name):
     assert "Epoch 1" in words(Remote(name).do("update").parts["inspector"])
+
+
+@pytest.mark.parametrize(
+    ("inputs", "rows"), [("x", "0 -> 3\n1 -> .\n2 -> 5"), ("a, b", "0 0 -> 0\n0 1 -> .\n1 1 -> 1")]
+)
+def test_a_pattern_without_a_target_is_drawn_in_no_class_and_at_no_height(inputs, rows, tmp_path):
+    text = f"input {inputs}\noutput y: linear\n{inputs} -> y\ndata {{\n{rows}\n}}\nlearn backprop: epochs 3\n"
+    remote = Remote(text, tmp_path).finish()
+    for kind in remote.page.view.plots.kinds:
+        assert "<svg" in remote.plot(kind) and not re.search(
+            r'[" M]nan|M0.0 0.0h|[\d.] 0.0h', remote.parts["plot"]
+        )
+    assert classes_of(remote.playback.snapshot, remote.page.view.bench.patterns)[1] == -1
 
 
 def test_a_click_chooses_one_word_of_a_group():
