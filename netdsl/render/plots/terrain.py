@@ -1,4 +1,4 @@
-"""E over one or two of a network's values, the rest held, and the paths that rules take across it."""
+"""The numbers of the plot `surface`: E over one or two values, the rest held, and the rules' paths."""
 
 import re
 from collections.abc import Callable, Sequence

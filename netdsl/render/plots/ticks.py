@@ -25,7 +25,7 @@ def errors_of(state: State, patterns: PatternSet, rows: Ints) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Descent:
+class EnergyFall:
     """One pattern's energy, from the start and after each change."""
 
     times: Floats  # in ticks, of which each neuron's turn is an equal part
@@ -33,12 +33,12 @@ class Descent:
     end: Settled
 
 
-def descents(state: State, inputs: Floats) -> list[Descent]:
+def descents(state: State, inputs: Floats) -> list[EnergyFall]:
     """For a network that has an energy."""
     return [descent_of(state, one) for one in settlings(state.circuit, state.values, inputs, traced=True)]
 
 
-def descent_of(state: State, end: Settled) -> Descent:
+def descent_of(state: State, end: Settled) -> EnergyFall:
     assert end.energies is not None
     times, energies = [0.0], [float(end.energies[0])]
     for number, tick in enumerate(end.history[: end.ticks]):
@@ -51,4 +51,4 @@ def descent_of(state: State, end: Settled) -> Descent:
         for turn in np.flatnonzero(changes):  # a neuron that changes alone takes Δo·net off the energy
             times.append(number + (turn + 1) / len(turns))
             energies.append(energies[-1] - changes[turn] * tick.net[turns[turn]])
-    return Descent(np.array(times), np.array(energies), end)
+    return EnergyFall(np.array(times), np.array(energies), end)
