@@ -7,6 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 from netdsl import terms
 from netdsl.kernel import Formulas, exp, kernel, log_one_plus_exp, sigmoid, tanh
 from netdsl.options import About
+from netdsl.style import phrase
 from netdsl.terms import ONE, ZERO, Number, Term
 
 # How the engine works a kind. All but POINTWISE have code of their own there.
@@ -102,6 +103,7 @@ class Pointwise(Kind):
 
 class Linear(Pointwise):
     name, also_called = "linear", "identity purelin adaline"
+    title = phrase("linear")
     onnx_operator = "Identity"
     linear = True
 
@@ -121,7 +123,7 @@ class Linear(Pointwise):
 
 
 class Relu(Pointwise):
-    name, title = "relu", "ReLU"
+    name, title = "relu", phrase("ReLU")
     onnx_operator = "Relu"
     reach = (0.0, math.inf)
     mark = Mark((-0.85 + 0.45j, 0.45j, 0.75 - 0.55j))
@@ -143,7 +145,7 @@ class Relu(Pointwise):
 
 
 class LeakyRelu(Pointwise):
-    name, title, also_called = "leaky_relu", "leaky ReLU", "leaky lrelu leakyrelu"
+    name, title, also_called = "leaky_relu", phrase("leaky ReLU"), "leaky lrelu leakyrelu"
     onnx_operator, onnx_attribute = "LeakyRelu", "alpha"
     mark = Mark((-0.85 + 0.6j, 0.3j, 0.7 - 0.6j))
     option = KindOption("leak", 0.01, "leak", About("the slope of a leaky_relu neuron below 0", above=0))
@@ -166,6 +168,7 @@ class LeakyRelu(Pointwise):
 
 class Softplus(Pointwise):
     name, also_called = "softplus", "smooth_relu"
+    title = phrase("softplus")
     onnx_operator = "Softplus"
     reach = (0.0, math.inf)
     mark = Mark((-0.85 + 0.45j, 0.05 + 0.45j, 0.2 + 0.2j, 0.75 - 0.55j), curved=True)
@@ -187,6 +190,7 @@ class Softplus(Pointwise):
 
 class Logistic(Pointwise):
     name, also_called = "logistic", "sigmoid sigmoidal fermi logsig"
+    title = phrase("logistic")
     onnx_operator = "Sigmoid"
     reach = (0.0, 1.0)
     mark = _S_CURVE
@@ -214,6 +218,7 @@ class Logistic(Pointwise):
 
 class Tanh(Pointwise):
     name, also_called = "tanh", "tansig"
+    title = phrase("tanh")
     onnx_operator = "Tanh"
     reach = (-1.0, 1.0)
     mark = _S_CURVE
@@ -248,6 +253,7 @@ class StepKind(ThresholdKind):
     """o = 1 if net ≥ 0, else 0"""
 
     code, name, also_called = STEP, "step", "threshold heaviside perceptron binary hardlim"
+    title = phrase("step")
     mark = _JUMP
 
 
@@ -255,6 +261,7 @@ class SignKind(ThresholdKind):
     """o = 1 if net ≥ 0, else −1"""
 
     code, name, also_called = SIGN, "sign", "signum bipolar"
+    title = phrase("sign")
     reach = (-1.0, 1.0)
     mark = _JUMP
 
@@ -263,6 +270,7 @@ class SoftmaxKind(Kind):
     """o = e^net / Σ e^net over its statement"""
 
     code, name = SOFTMAX, "softmax"
+    title = phrase("softmax")
     steepness = 4
     default_error = "cross_entropy"
     smooth = pooled = True
@@ -272,7 +280,7 @@ class GaussianKind(Kind):
     """o = e^(−‖x − w‖² / σ²)"""
 
     code, name, also_called = GAUSSIAN, "gaussian", "rbf radial"
-    title = "Gaussian"
+    title = phrase("Gaussian")
     mark = Mark((*_FLANK, -0.75j, *(-spot.conjugate() for spot in reversed(_FLANK))), curved=True)
     attributes = ("width", "fixed_width")
     smooth, has_threshold = True, False
@@ -290,6 +298,7 @@ class MaxKind(Kind):
     """o = the largest of its sources' outputs. Its links have no weights."""
 
     code, name, also_called = MAX, "max", "maxpool max_pool pool pooling maximum"
+    title = phrase("max")
     reach = (-math.inf, math.inf)
     smooth, has_threshold = True, False
 
