@@ -1,7 +1,7 @@
 """Kernels: plain Python functions that tiny jobs run as they are, and big jobs compiled.
 
 A kernel uses only numbers, tuples, flat arrays and other kernels, and allocates nothing. The
-helpers here have faster twins in `engine.speed.primitives`, which compiled code takes in their place.
+helpers here have faster twins in `engine.speed`, which compiled code takes in their place.
 """
 
 import math
@@ -13,7 +13,9 @@ import numpy as np
 from netdsl.arrays import Floats, Indices
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Numbers = TypeVar("Numbers")
 Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it, and whether it is transposed
+Room = tuple[Indices, Floats]  # scratch for `add_product`: five sizes, and a matrix
 
 KERNELS: list[Callable[..., Any]] = []
 EXP_RANGE = 708.0  # e^±708 is about as far as a float64 goes
@@ -66,10 +68,18 @@ def unsigned(index: int) -> int:
     return index
 
 
+def like(example: float, numbers: Numbers) -> Numbers:
+    """A number, or a tuple of them, in the example's precision and worked out in advance of any loop.
+
+    Left to itself, the compiler widens a float32 to meet a float64, and turns x·(1/c) back into x/c.
+    """
+    return numbers
+
+
 def add_product(
-    total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Indices
+    total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Room, afresh: bool
 ) -> None:
-    """total += left · right, for shape = (rows, inner, columns). `room` is scratch for five numbers."""
+    """total += left · right, for shape = (rows, inner, columns). `afresh`, the total starts from 0."""
 
     def matrix(operand: Matrix, rows: int, columns: int) -> Floats:
         flat, start, transposed = operand
@@ -79,4 +89,8 @@ def add_product(
 
     rows, inner, columns = shape
     with np.errstate(all="ignore"):  # divergence is reported by the caller
-        matrix(total, rows, columns)[:] += matrix(left, rows, inner) @ matrix(right, inner, columns)
+        sums, product = (
+            matrix(total, rows, columns),
+            matrix(left, rows, inner) @ matrix(right, inner, columns),
+        )
+        sums[:] = product if afresh else sums + product

@@ -92,14 +92,15 @@ def _pointwise_deltas(
 def _softmax_deltas(buffers: Buffers, block: Block) -> None:
     """Each net sways every output of the block."""
     width = buffers.lanes()
-    out, blame, delta = buffers.out, buffers.blame, buffers.delta
-    for p in range(width):
-        mean = 0.0
-        for n in range(block.first, block.last):
-            mean += out[n * width + p] * blame[n * width + p]
-        for n in range(block.first, block.last):
+    out, blame, delta, mean = buffers.out, buffers.blame, buffers.delta, buffers.pooled
+    clear(mean, 0, width)
+    for n in range(block.first, block.last):
+        for p in range(width):
+            mean[p] += out[n * width + p] * blame[n * width + p]
+    for n in range(block.first, block.last):
+        for p in range(width):
             i = n * width + p
-            delta[i] = out[i] * (blame[i] - mean)
+            delta[i] = out[i] * (blame[i] - mean[p])
 
 
 @kernel

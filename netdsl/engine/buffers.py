@@ -6,14 +6,16 @@ shared and no link delayed: `expansion` sees to that.
 """
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Mask
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import Room, kernel, unsigned
 
 LANES = 8  # numbers in the widest vector
+_CACHE_LINE = 64  # bytes
 
 # A block is a run of neurons of one kind with no link among them, so that they can be worked together.
 BLOCK = np.dtype(
@@ -88,23 +90,25 @@ class Buffers:
     blame: Floats  # ∂E/∂o
     delta: Floats  # ∂E/∂net
     direct: Floats  # the part of δ that an error function gives `by_net`
+    pooled: Floats  # per pattern: scratch for a softmax's sums
     carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
     dropout: tuple[Any, ...]  # one `Dropout`, or none
     undropped: Floats  # the outputs before it; with none, `out` itself
     patches: Floats  # for `speed.windows`
-    room: Indices  # for `add_product`
+    room: Room
     tiled: Floats  # the patterns' own, if BLAS reads the inputs there, and `out` gets none; or else empty
     tile: Indices  # one number: where the present tile starts in that
 
     @classmethod
     def zeroed(cls, wiring: Wiring, values: Floats, width: int, has_targets: bool) -> Self:
-        """Room for one tile. The kernels read and change `values` in place."""
-        net, out, blame, delta, direct = (aligned_zeros(len(wiring.kind) * width) for _ in range(5))
-        target = aligned_zeros(len(wiring.outputs) * width if has_targets else 0)
-        gradient, carried = aligned_zeros(len(values)), aligned_zeros(len(wiring.source) if width == 1 else 0)
-        room, tiled, tile = np.zeros(5, np.uint32), np.empty(0), np.zeros(1, np.uint32)
-        signals = net, out, target, np.ones(width), blame, delta, direct
-        patches = aligned_zeros(sum(len(one.reads) for one in wiring.windows) * width)
+        """Room for one tile. The kernels read and change `values` in place, and work in their precision."""
+        zeros = partial(aligned_zeros, precision=values.dtype)
+        net, out, blame, delta, direct = (zeros(len(wiring.kind) * width) for _ in range(5))
+        target = zeros(len(wiring.outputs) * width if has_targets else 0)
+        gradient, carried = zeros(len(values)), zeros(len(wiring.source) if width == 1 else 0)
+        room, tiled, tile = (np.zeros(5, np.uint32), zeros(len(out))), zeros(0), np.zeros(1, np.uint32)
+        signals = net, out, target, np.ones(width, values.dtype), blame, delta, direct, zeros(width)
+        patches = zeros(sum(len(one.reads) for one in wiring.windows) * width)
         return cls(width, values, gradient, *signals, carried, (), out, patches, room, tiled, tile)
 
     def signals(self) -> dict[str, Floats]:
@@ -139,11 +143,19 @@ class Margin:
     high: Floats | float = np.inf
 
 
-def aligned_zeros(size: int) -> Floats:
+def aligned_zeros(size: int, precision: Any = float) -> Floats:
     """Zeros that start on a cache line, so that no vector load straddles two."""
-    room = np.zeros(size + LANES)
-    skip = -room.__array_interface__["data"][0] // room.itemsize % LANES
+    room = np.zeros(size + _CACHE_LINE // np.dtype(precision).itemsize, precision)
+    skip = -room.__array_interface__["data"][0] % _CACHE_LINE // room.itemsize
     return room[skip : skip + size]
+
+
+def aligned(numbers: Floats, precision: Any) -> Floats:
+    """A copy. A number too large for the precision becomes infinite, and so shows as divergence."""
+    copy = aligned_zeros(len(numbers), precision)
+    with np.errstate(over="ignore"):
+        copy[:] = numbers
+    return copy
 
 
 @kernel

@@ -39,6 +39,7 @@ class Circuit:
     silenced: Mask
     settle: Settle | None
     seed: int  # for the order in which neurons settle
+    precision: str  # in which gradient rules learn: "double" or "single"
 
     @cached_property
     def index(self) -> dict[str, int]:

@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Protocol, Self
+
+import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.backward import blame_largest, find_deltas, radial_gradient
-from netdsl.engine.buffers import Buffers, Wiring, clear
+from netdsl.engine.buffers import Buffers, Wiring, aligned, clear
 from netdsl.engine.forward import PatternBuffers
 from netdsl.engine.speed.tiles import TileBuffers
 from netdsl.engine.speed.windows import windows_backward
-from netdsl.kernel import call_if, kernel, unsigned
+from netdsl.kernel import call_if, kernel, like, unsigned
 from netdsl.network.kinds import MAX
 
 # The length of a tuple is known to the compiler, so an empty one costs the inner loops nothing.
@@ -61,19 +63,21 @@ class GradientSum:
     def end_tile(
         self, wiring: Wiring, buffers: TileBuffers, error: float, first: bool, share: float, now: Any
     ) -> float:
-        if first:
-            clear(buffers.gradient, 0, len(buffers.gradient))
+        if first:  # the links' sums are started block by block
+            clear(buffers.gradient, wiring.own + wiring.inputs, len(buffers.gradient))
         for b in range(len(wiring.blocks) - 1, -1, -1):
             block = wiring.blocks[unsigned(b)]
             find_deltas(wiring, buffers, block, self.flat_spot)
             if block.radial:
+                if first:
+                    clear(buffers.gradient, wiring.start[block.first], wiring.start[block.last])
                 radial_gradient(wiring, buffers, block)
             elif block.kind == MAX:
                 call_if(wiring.into_max, blame_largest, (buffers, block))
             else:
                 if block.deep:
                     buffers.pass_blame(wiring, block)
-                buffers.add_gradient(wiring, block)
+                buffers.add_gradient(wiring, block, first)
                 call_if(wiring.windows, windows_backward, (buffers, block))
         return error
 
@@ -87,20 +91,22 @@ class Descent(GradientSum):
     restraints: Restraints
     size: int  # patterns to an update
 
-    @kernel
-    def move(self, w: Floats, i: int, g: float, share: float, now: Any) -> None:
-        _move(self.rule, self.memory, self.restraints, w, i, g, share, now)
-
-    @kernel
-    def move_all(self, buffers: Buffers, first: int, last: int, share: float, now: Any) -> None:
-        """Move these values by their summed gradient."""
-        for i in range(unsigned(first), unsigned(last)):
-            self.move(buffers.values, i, buffers.gradient[i], share, now)
+    def in_precision(self, precision: Any) -> Self:
+        """With its memory and its factors in this type."""
+        free, factors = self.restraints[:1], (aligned(one, precision) for one in self.restraints[1:])
+        memory = mapped(lambda part: aligned(part, precision), self.memory)
+        return replace(self, memory=memory, restraints=(*free, *factors))
 
 
 @dataclass(frozen=True, eq=False)
 class BatchDescent(Descent):
     """An update after every `size` patterns."""
+
+    unrestrained: bool = field(init=False)  # then the restraints need not be read
+
+    def __post_init__(self) -> None:
+        free, factors = self.restraints[:1], self.restraints[1:]
+        object.__setattr__(self, "unrestrained", all(map(np.all, free)) and not any(map(np.any, factors)))
 
     @kernel
     def divided_by(self, share: float) -> float:
@@ -109,7 +115,14 @@ class BatchDescent(Descent):
 
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
-        self.move_all(buffers, 0, len(buffers.values), share, now)
+        w, g, count = buffers.values, buffers.gradient, self.divided_by(share)
+        each, portion, moment = like(w[0], (1.0 / count, share / count, now))
+        if self.unrestrained:
+            for i in range(unsigned(len(w))):
+                _move(self.rule, self.memory, (), w, i, g[i] * each, portion, moment)
+        else:
+            for i in range(unsigned(len(w))):
+                _move(self.rule, self.memory, self.restraints, w, i, g[i] * each, portion, moment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +165,10 @@ class OnlineDescent(Descent):
     buffers: ClassVar[type[Buffers]] = PatternBuffers
 
     @kernel
+    def move(self, w: Floats, i: int, g: float, share: float, now: Any) -> None:
+        _move(self.rule, self.memory, self.restraints, w, i, g, share, now)
+
+    @kernel
     def end_tile(
         self, wiring: Wiring, buffers: Buffers, error: float, first: bool, share: float, now: Any
     ) -> float:
@@ -171,7 +188,8 @@ class OnlineDescent(Descent):
                     clear(buffers.gradient, low, high)
                 radial_gradient(wiring, buffers, block)
                 for low, high in (centres, widths):
-                    self.move_all(buffers, low, high, share, now)
+                    for i in range(low, high):
+                        self.move(w, i, buffers.gradient[i], share, now)
                 continue
             deep, blame = block.deep, buffers.blame
             for n in range(first, last):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints, Mask
-from netdsl.engine.buffers import Buffers, Margin, Wiring, aligned_zeros
+from netdsl.engine.buffers import Buffers, Margin, Wiring, aligned, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Clipping, Descent, Memory, OnlineDescent, Parameters, mapped
 from netdsl.engine.patterns import FlatPatterns, shuffle
@@ -150,9 +150,16 @@ def _summing(optimizer: Any, job: Job) -> Any:
     return BatchDescent(**vars(optimizer))
 
 
+def _is_single(optimizer: Any, circuit: Circuit) -> bool:
+    """Where an output jumps, float32 would decide ties otherwise than the trained network does."""
+    is_smooth = circuit.smooth[circuit.inputs :].all() and not len(circuit.vetoes)
+    return circuit.precision == "single" and isinstance(optimizer, Descent) and bool(is_smooth)
+
+
 def _in_slots(optimizer: Any, job: Job, stage: Stage, size: int) -> SharedLearning:
     updating = each_tick = optimizer if isinstance(optimizer, Descent) else optimizer.in_slots(job.circuit)
-    collected, clipped = (Parameters(job.values, aligned_zeros(len(job.values))) for _ in range(2))
+    values = stage.values
+    collected, clipped = (Parameters(values, aligned_zeros(len(values), values.dtype)) for _ in range(2))
     if job.clip:
         updating = Clipping(optimizer, float(job.clip), job.free, clipped, np.ones(1))
     slot, parameter = (numbers.astype(np.uint32) for numbers in job.circuit.expansion.ties)
@@ -165,6 +172,9 @@ class EpochLoop:
 
     def __init__(self, optimizer: Any, job: Job, state: Any = None) -> None:
         circuit, patterns, optimizer = job.circuit, len(job.inputs), _summing(optimizer, job)
+        values = job.values
+        if _is_single(optimizer, circuit):
+            optimizer, values = optimizer.in_precision(np.float32), aligned(values, np.float32)
         self._optimizer, self._job, self._clock = optimizer, job, START
         self._in_tiles, self._size = isinstance(optimizer, BatchDescent), optimizer.size
         through_time = job.through_time if self._in_tiles else 1
@@ -173,7 +183,7 @@ class EpochLoop:
         whole = self._size == (len(pieces.fresh) if pieces else patterns)
         self._stage = stage = Stage(
             circuit,
-            job.values,
+            values,
             FlatPatterns.of(job.inputs, job.targets, job.frequencies, job.margin),
             pieces,
             batch=self._size,
@@ -208,7 +218,7 @@ class EpochLoop:
         return self._clock, self._order.copy(), self._memory(), self._stage.carried.copy()
 
     def _memory(self) -> Memory:
-        return mapped(lambda part: part[self._job.real].copy(), self._optimizer.memory)
+        return mapped(lambda part: part[self._job.real].astype(float), self._optimizer.memory)
 
     def advance(self, epochs: int, single: bool) -> Progress:
         job, start, errors, passes = self._job, self._clock, array("d"), list[Pass]()
@@ -225,6 +235,8 @@ class EpochLoop:
             if status != PAUSED or self._clock[1] % self._size == 0:
                 break
             single = True  # finish the batch that the slice has begun
+        if self._stage.values is not job.values:  # what is not free keeps all its digits
+            np.copyto(job.values, self._stage.values, where=job.free)
         if job.on_update and before and status != DIVERGED:
             job.on_update(self._update(start, passes, *before))
         return Progress(errors, status == REACHED, status == DIVERGED)

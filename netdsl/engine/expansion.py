@@ -73,7 +73,7 @@ class Expansion:
 
     def room_for(self, values: Floats) -> Floats:
         """The slots; `spread` fills them."""
-        return values if self.is_plain else aligned_zeros(self.slots)
+        return values if self.is_plain else aligned_zeros(self.slots, values.dtype)
 
     def spread(self, values: Floats, slots: Floats) -> None:
         if not self.is_plain:
@@ -82,7 +82,7 @@ class Expansion:
     def collected(self, gradient: Floats) -> Floats:
         """Per parameter: the sum over its slots."""
         if self.is_plain:
-            return gradient.copy()
+            return gradient.astype(float)
         slot, parameter = self.ties
         return np.asarray(np.bincount(parameter, gradient[slot], len(self._circuit.parameters)), float)
 

@@ -8,7 +8,7 @@ import math
 from dataclasses import dataclass
 
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.buffers import Block, Buffers, Links, Wiring
+from netdsl.engine.buffers import Block, Buffers, Links, Wiring, clear
 from netdsl.engine.dropout import drop
 from netdsl.engine.speed.windows import add_windows
 from netdsl.kernel import call_for, call_if, exp, kernel, unsigned
@@ -36,7 +36,7 @@ def forward_by_blocks(self: Buffers, wiring: Wiring, first: int, last: int) -> N
         elif kind == kinds.GAUSSIAN:
             _gaussian(net, out, width, block, self.values, wiring.own)
         elif kind == kinds.SOFTMAX:
-            _softmax(net, out, width, block, wiring.silenced)
+            _softmax(net, out, self.pooled, width, block, wiring.silenced)
         elif kind == kinds.WINNER:
             _compete(net, out, width, block, wiring.silenced)
         elif kind == kinds.MAX:
@@ -167,23 +167,27 @@ def _gaussian(net: Floats, out: Floats, width: int, block: Block, values: Floats
 
 
 @kernel
-def _softmax(net: Floats, out: Floats, width: int, block: Block, silenced: Mask) -> None:
+def _softmax(net: Floats, out: Floats, pooled: Floats, width: int, block: Block, silenced: Mask) -> None:
     """Silenced neurons take no part, so the others share the whole."""
-    first, last = block.first, block.last
+    first, last, largest, total = block.first, block.last, pooled, pooled
     for p in range(width):
-        largest = -math.inf
-        for n in range(first, last):
-            largest = largest if silenced[n] else max(largest, net[n * width + p])
-        for n in range(first, last):
-            out[n * width + p] = -math.inf if silenced[n] else net[n * width + p] - largest
+        largest[p] = -math.inf
+    for n in range(first, last):
+        for p in range(unsigned(0) if silenced[n] else width):
+            largest[p] = max(largest[p], net[n * width + p])
+    for n in range(first, last):
+        is_silenced = silenced[n]
+        for p in range(width):
+            out[n * width + p] = -math.inf if is_silenced else net[n * width + p] - largest[p]
     for i in range(first * width, last * width):
         out[i] = exp(out[i])
-    for p in range(width):
-        total = 0.0
-        for n in range(first, last):
-            total += out[n * width + p]
-        for n in range(first, last):
-            out[n * width + p] /= total if total else 1.0
+    clear(total, 0, width)
+    for n in range(first, last):
+        for p in range(width):
+            total[p] += out[n * width + p]
+    for n in range(first, last):
+        for p in range(width):
+            out[n * width + p] /= total[p] if total[p] else 1.0
 
 
 @kernel

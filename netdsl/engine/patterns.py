@@ -7,7 +7,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Indices
 from netdsl.engine.backward import assess
-from netdsl.engine.buffers import Buffers, Margin, Wiring
+from netdsl.engine.buffers import LANES, Buffers, Margin, Wiring
 from netdsl.engine.dropout import draw_dropout
 from netdsl.kernel import call_if, kernel, unsigned
 
@@ -68,9 +68,16 @@ def load(
         for i in range(outputs * width):
             buffers.target[i] = data.tiled[tile + inputs * width + i]
         return
+    # In a tile a pattern's inputs lie far apart. A few at a time, their places stay in the cache.
+    whole = inputs - inputs % unsigned(LANES) if width > 1 else unsigned(0)
+    for first in range(unsigned(0), whole, unsigned(LANES)):
+        for p in range(unsigned(count)):
+            row = order[unsigned(position) + p] * inputs + first
+            for i in range(unsigned(LANES)):
+                buffers.out[(first + i) * width + p] = data.inputs[row + i]
     for p in range(unsigned(count)):
         pattern = order[unsigned(position) + p]
-        for i in range(inputs):
+        for i in range(whole, inputs):
             buffers.out[i * width + p] = data.inputs[pattern * inputs + i]
         for i in range(outputs):
             buffers.target[i * width + p] = data.targets[pattern * outputs + i]

@@ -71,7 +71,9 @@ class Tape:
     def of(cls, buffers: Buffers, pieces: Pieces, traced: bool) -> Self:
         signals, length = buffers.signals(), pieces.longest if traced else pieces.stretch
         unneeded = () if traced else ("target", "delta", "frequency")
-        copies = (np.zeros(0 if name in unneeded else length * len(one)) for name, one in signals.items())
+        copies = (
+            np.zeros(0 if name in unneeded else length * len(one), one.dtype) for name, one in signals.items()
+        )
         return cls(tuple(signals.values()), tuple(copies), length, traced, np.zeros(2, np.int64))
 
     @kernel
@@ -106,7 +108,8 @@ class Sequences(FlatPatterns):
         contexts, order = Contexts.of(circuit), np.arange(len(pieces.fresh), dtype=np.uint32)
         frequencies = flat.frequencies if len(flat.frequencies) else np.ones(len(flat.order))
         patterns = flat.inputs, flat.targets, frequencies, np.empty(0), order, flat.margin
-        state, ticks = np.zeros(len(contexts.neurons) * buffers.width), np.zeros(buffers.width, np.uint32)
+        state = np.zeros(len(contexts.neurons) * buffers.width, buffers.out.dtype)
+        ticks = np.zeros(buffers.width, np.uint32)
         return cls(*patterns, pieces, contexts, Tape.of(buffers, pieces, traced), state, ticks)
 
     @kernel

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.buffers import Buffers
+from netdsl.engine.buffers import LANES, Buffers
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.dropout import with_dropout
 from netdsl.engine.forward import PatternBuffers
@@ -65,14 +65,16 @@ class Stage:
         if self.learner and circuit.dropout.any() and not circuit.settle:
             chance = expansion.per_row(circuit.dropout, float)
             self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
+        self.data = replace(self.data, tiled=self.buffers.tiled)  # none so far, but in their precision
         if circuit.settle:
             self.data = Settling.from_patterns(self.data, circuit, bool(self.learner), self.traced)
         elif pieces:
             self.data = Sequences.from_patterns(self.data, circuit, self.buffers, pieces, self.traced)
         elif self.in_order and width > 1:
             self._tile(width)
+        steps = -(-width // LANES) if self.compiled else width  # a vector's patterns take the time of one
         self.tiles_per_slice = tiles_per_slice(
-            circuit, width * (pieces.longest if pieces else 1), self.compiled
+            circuit, steps * (pieces.longest if pieces else 1), self.compiled
         )
 
     def _width(self) -> int:
@@ -84,7 +86,7 @@ class Stage:
 
     def _tile(self, width: int) -> None:
         tables = (table.reshape(len(self.data.order), -1) for table in (self.data.inputs, self.data.targets))
-        self.data = replace(self.data, tiled=in_tiles(next(tables), next(tables), width))
+        self.data = replace(self.data, tiled=in_tiles(next(tables), next(tables), width, self.values.dtype))
         if self.learner and not self.traced and only_blas_reads_inputs(self.circuit, width):
             self.buffers = replace(self.buffers, tiled=self.data.tiled)
 

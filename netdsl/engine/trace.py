@@ -90,6 +90,7 @@ class Settled:
 def _pass(circuit: Circuit, signals: dict[str, Floats], pattern: int, **time: Any) -> Pass:
     """From one lane of the buffers."""
     expansion, previous = circuit.expansion, np.zeros(len(circuit.names))
+    signals = {name: np.asarray(signal, float) for name, signal in signals.items()}
     own: dict[str, Any] = {name: signals[name][expansion.row] for name in ("net", "out", "blame", "delta")}
     if len(expansion.contexts):
         previous[expansion.remembered] = signals["out"][expansion.contexts]

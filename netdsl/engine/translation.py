@@ -99,6 +99,7 @@ def compile_graph(graph: nx.DiGraph, seed: int = 0) -> Circuit:
         silenced=np.zeros(len(names), bool),
         settle=graph.graph.get("settle") if delayed.any() else None,
         seed=seed,
+        precision=graph.graph.get("precision", "double"),
     )
 
 

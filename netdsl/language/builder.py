@@ -26,7 +26,7 @@ from netdsl.network.checks import faults
 from netdsl.network.graph import RESERVED, ROLES, groups, has_delays, settle_thresholds, with_role
 from netdsl.network.named_numbers import Numbers, Values
 from netdsl.options import declared
-from netdsl.steps.session import Init
+from netdsl.steps.init import Init
 from netdsl.studies.study import Study
 from netdsl.style import Notation, Style
 
@@ -146,7 +146,8 @@ class _Builder:
 
     def study(self) -> Study:
         settings = self.settings
-        self.graph.graph.update({word: settings[word] for word in ("title", "settle") if word in settings})
+        of_the_graph = "title", "settle", "precision"
+        self.graph.graph.update({word: settings[word] for word in of_the_graph if word in settings})
         seed = settings.get("seed", 0) if self.other_seed is None else self.other_seed
 
         declarations = Declarations(self.graph, self.sorted["neurons"], self.report)

@@ -12,9 +12,10 @@ from netdsl.language.style import read_language, read_notation
 from netdsl.language.syntax import Atom, Statement
 from netdsl.language.values import singly, text_of, whole_number
 from netdsl.learning import RULES
+from netdsl.network.attributes import PRECISIONS
 from netdsl.network.settling import Settle
 from netdsl.pruning import METHODS
-from netdsl.steps.session import Init
+from netdsl.steps.init import Init
 from netdsl.steps.step import Step
 
 VERBS = {"learn": RULES, "prune": METHODS}
@@ -29,6 +30,7 @@ SETTINGS = {
     "language": "language de",
     "notation": 'notation: rate "η"',
     "settle": "settle: order shuffled",
+    "precision": "precision single",
 }
 
 
@@ -93,6 +95,11 @@ def read_setting(statement: Statement, folder: Path) -> Any:
         if len(atoms) != 1 or atoms[0].kind != "TEXT":
             raise statement.error("`title` takes one text, in quotes", fix)
         return text_of(atoms[0])
+    if word == "precision":
+        if len(atoms) != 1 or atoms[0].word not in PRECISIONS:
+            fix = "write `precision single` for float32, or `precision double` for float64"
+            raise statement.error("`precision` is `single` or `double`", fix)
+        return atoms[0].word
     number = whole_number(atoms[0]) if len(atoms) == 1 and atoms[0].kind == "NUMBERS" else None
     least = int(word == "format")
     if number is None or number < least:

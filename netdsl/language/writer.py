@@ -64,6 +64,8 @@ def _settings(study: Study, folder: Path | None) -> Iterator[str]:
     if "title" in study.graph.graph:
         yield f"title {quoted(study.graph.graph['title'])}"
     yield f"seed {study.seed}"
+    if "precision" in study.graph.graph:
+        yield f"precision {study.graph.graph['precision']}"
     if options := written_options(study.init, {}):
         yield with_options("init", options)
     if language := study.style.language:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 from netdsl.arithmetic.changes import Changes, update_section
 from netdsl.arithmetic.worked import Row, Section, worked
 from netdsl.arrays import Mask
-from netdsl.kernel import kernel
+from netdsl.kernel import kernel, like
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import option
 from netdsl.steps.iterative import Batching
@@ -39,9 +39,12 @@ class Adam(Batching, GradientRule):
     @kernel
     def update(self, i: int, g: float, memory: AdamMemory, now: Any) -> float:
         (m, v), (m_correction, v_correction) = memory, now
-        m[i] = self.beta1 * m[i] + (1 - self.beta1) * g
-        v[i] = self.beta2 * v[i] + (1 - self.beta2) * g * g
-        return -self.rate * m[i] * m_correction / (math.sqrt(v[i] * v_correction) + self.epsilon)
+        beta1, new1, beta2, new2, rate, epsilon = like(
+            g, (self.beta1, 1 - self.beta1, self.beta2, 1 - self.beta2, self.rate, self.epsilon)
+        )
+        m[i] = mean = beta1 * m[i] + new1 * g
+        v[i] = mean_square = beta2 * v[i] + new2 * g * g
+        return -rate * mean * m_correction / (math.sqrt(mean_square * v_correction) + epsilon)
 
     @kernel
     def schedule(self, epoch: int, updates: int) -> Any:

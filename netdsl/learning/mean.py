@@ -7,7 +7,6 @@ from netdsl.arrays import Mask
 from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.descent import BatchDescent
 from netdsl.engine.local import OutputLearning
-from netdsl.engine.speed.tiles import TileBuffers
 from netdsl.kernel import kernel, unsigned
 from netdsl.options import option
 from netdsl.steps.iterative import Iterative
@@ -55,12 +54,6 @@ class MeanDescent(BatchDescent):
     @kernel
     def divided_by(self, share: float) -> float:
         return share * self.total
-
-    @kernel
-    def end_batch(self, wiring: Wiring, buffers: TileBuffers, share: float, now: Any) -> None:
-        count = self.divided_by(share)
-        for i in range(unsigned(len(buffers.values))):
-            self.move(buffers.values, i, buffers.gradient[i] / count, share / count, now)
 
 
 @dataclass(frozen=True, eq=False)

@@ -79,9 +79,11 @@ _COLOR: Check = (_is_color, 'a colour of CSS in small letters, such as "teal", o
 
 _WHOLE: Check = (_is_whole, "a whole number")
 
+PRECISIONS = ("single", "double")  # float32 and float64
 GRAPH_RULES: dict[str, Check] = {
     "title": _LINE,
     "settle": (lambda value: isinstance(value, Settle), "a `Settle`"),
+    "precision": _one_of(*PRECISIONS),
     "windows": (_are_windows, "a tuple of `Window`s"),
 }
 LINK_RULES = {"weight": _NUMBER, "fixed": _FLAG, "veto": _FLAG, "shared": _WHOLE, "delayed": _FLAG}

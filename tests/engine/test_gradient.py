@@ -116,3 +116,21 @@ def test_decay_leaves_centres_among_their_patterns():
     model = netdsl.parse("input x\nhidden h[6]: gaussian\noutput y: linear\nx -> h -> y")
     result = model.train(["kmeans", "least_squares", "rprop: decay 0.001"], data=(x, np.sin(x - 100)))
     assert all(95 < centre < 115 for *_, centre in result.model.graph.out_edges("x", data="weight"))
+
+
+@pytest.mark.parametrize("count", [10, 70, 300])
+def test_large_layers_have_the_gradient_of_the_matrix_formulas(count):
+    """BLAS is given these in several parts, some of them transposed first; 300 patterns are two tiles."""
+    text = "input x[403]\nhidden a[167]: tanh\nhidden b[101]: linear\noutput y[3]: linear\nx -> a -> b -> y"
+    circuit, random = compile_graph(netdsl.parse(text).graph), np.random.default_rng(0)
+    x, y = random.normal(size=(count, 403)), random.normal(size=(count, 3))
+    u, v, w = (random.normal(0, 0.05, shape) for shape in ((167, 403), (101, 167), (3, 101)))
+    a = np.tanh(x @ u.T)
+    last = a @ v.T @ w.T - y
+    deltas = last @ w @ v * (1 - a * a), last @ w, last
+    links = [(delta.T @ source).ravel() for delta, source in zip(deltas, (x, a, a @ v.T), strict=True)]
+    expected = np.concatenate([*links, *(delta.sum(0) for delta in deltas)])
+    values = np.concatenate([u.ravel(), v.ravel(), w.ravel(), np.zeros(271)])
+    gradient = Gradient(circuit, values, x, y, compiled=True)
+    for _ in range(2):  # nothing is left over from the call before
+        assert np.allclose(gradient()[1], expected, rtol=1e-9, atol=1e-11)

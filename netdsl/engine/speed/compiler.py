@@ -20,7 +20,8 @@ from numba.core import event
 from numba.core.compiler import Compiler
 from numba.extending import overload_method, register_jitable, typeof_impl
 
-from netdsl.engine.speed.primitives import INLINED  # importing the primitives also registers them
+from netdsl.engine.speed import blas  # noqa: F401  (importing the twins registers them)
+from netdsl.engine.speed.primitives import INLINED
 from netdsl.kernel import KERNELS, Formulas
 from netdsl.limits import collector_paused
 from netdsl.options import declared

@@ -9,23 +9,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from llvmlite.binding import add_symbol
 from numba import types
-from numba.extending import (
-    get_cython_function_address,
-    lower_builtin,
-    overload,
-    register_jitable,
-    type_callable,
-)
+from numba.core import cgutils
+from numba.extending import lower_builtin, overload, register_jitable, type_callable
 
 from netdsl import kernel
-from netdsl.arrays import Indices
-from netdsl.kernel import EXP_RANGE, Matrix
+from netdsl.kernel import EXP_RANGE
 
 # Kernels allocate nothing, so they need not count references to their arrays.
-_UNCOUNTED = {"_nrt": False}
-INLINED = _UNCOUNTED | {"forceinline": True, "no_cfunc_wrapper": True}
+UNCOUNTED = {"_nrt": False}
+INLINED = UNCOUNTED | {"forceinline": True, "no_cfunc_wrapper": True}
 # No reordering here: it would cancel the two tricks with rounding below.
 _EXACT = INLINED | {"fastmath": {"contract"}, "error_model": "numpy"}
 _ROUNDER = (1.5 * 2.0**52 + 1023) / 2  # adding it rounds to some k/2, and leaves k in the low bits
@@ -80,7 +73,7 @@ def _tanh(x: Any) -> Callable[..., float]:
     return tanh
 
 
-# These three are emitted in place. As functions, compiled for each of their calls, they would take seconds.
+# These four are emitted in place. As functions, compiled for each of their calls, they would take seconds.
 
 
 @type_callable(kernel.unsigned)
@@ -91,6 +84,33 @@ def _type_unsigned(typing: Any) -> Any:
 @lower_builtin(kernel.unsigned, types.Any)
 def _unsigned(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     return context.cast(builder, arguments[0], signature.args[0], types.uint64)
+
+
+def _in_precision(precision: Any, numbers: Any) -> Any:
+    if isinstance(numbers, types.BaseTuple):
+        parts = [_in_precision(precision, part) for part in numbers]
+        return types.BaseTuple.from_types(parts, getattr(numbers, "instance_class", None))
+    return precision if isinstance(numbers, types.Float) else numbers
+
+
+def _fenced(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    if isinstance(given, types.BaseTuple):
+        parts = zip(cgutils.unpack_tuple(builder, value, len(given)), given, wanted, strict=True)
+        return context.make_tuple(builder, wanted, [_fenced(context, builder, *part) for part in parts])
+    if not isinstance(given, types.Float):
+        return value
+    value = context.cast(builder, value, given, wanted)
+    return builder.call(builder.module.declare_intrinsic("llvm.arithmetic.fence", [value.type]), [value])
+
+
+@type_callable(kernel.like)
+def _type_like(typing: Any) -> Any:
+    return lambda example, numbers: _in_precision(example, numbers)
+
+
+@lower_builtin(kernel.like, types.Float, types.Any)
+def _like(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _fenced(context, builder, arguments[1], signature.args[1], signature.return_type)
 
 
 def _calls(typing: Any, choices: Any, function: Any, rest: Any) -> list[Any]:
@@ -144,42 +164,3 @@ def _call_if(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     for call in _calls(context.typing_context, present, function, rest):
         _call(context, builder, function, call, builder.extract_value(members, 0), given)
     return context.get_dummy_value()
-
-
-# SciPy's BLAS, called by name so that the cache holds no address. `np.dot` cannot add to its result.
-add_symbol("netdsl_dgemm", get_cython_function_address("scipy.linalg.cython_blas", "dgemm"))
-_dgemm = types.ExternalFunction("netdsl_dgemm", types.void(*[types.uintp] * 13))
-_LETTERS = np.frombuffer(b"NT", np.uint8)
-_ONE = np.ones(1)
-
-
-@overload(kernel.add_product, jit_options=_UNCOUNTED, strict=False)
-def _add_product(total: Any, left: Any, right: Any, shape: Any, room: Any) -> Callable[..., None]:
-    def add_product(
-        total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Indices
-    ) -> None:
-        rows, inner, columns = shape
-        room[0], room[1], room[2] = columns, rows, inner
-        room[3] = inner if right[2] else columns
-        room[4] = rows if left[2] else inner
-        size, letter, one = room.ctypes.data, _LETTERS.ctypes.data, _ONE.ctypes.data
-        # BLAS counts by columns, so ask it for the transposed product: right · left.
-        a, b = right[0].ctypes.data + 8 * right[1], left[0].ctypes.data + 8 * left[1]
-        c = total[0].ctypes.data + 8 * total[1]
-        _dgemm(
-            letter + right[2],
-            letter + left[2],
-            size,
-            size + 4,
-            size + 8,
-            one,
-            a,
-            size + 12,
-            b,
-            size + 16,
-            one,
-            c,
-            size,
-        )
-
-    return add_product

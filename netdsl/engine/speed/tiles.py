@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Indices
-from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
+from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros, clear
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.forward import forward_by_blocks
 from netdsl.kernel import Matrix, add_product, kernel, unsigned
@@ -41,15 +41,16 @@ def sequences_abreast(circuit: Circuit, batch: int, bounds: Indices, are_whole: 
     return tile_width(circuit, batch, compiled=False)
 
 
-def in_tiles(inputs: Floats, targets: Floats, width: int) -> Floats:
+def in_tiles(inputs: Floats, targets: Floats, width: int, precision: Any) -> Floats:
     """A set as [tile, input or output, pattern], for presenting it in order again and again; or empty."""
     if inputs.size + targets.size > _TILED_CELLS:
-        return np.empty(0)
+        return np.empty(0, precision)
     tiles, n_inputs = -(-len(inputs) // width), inputs.shape[1]
-    tiled = aligned_zeros(tiles * (n_inputs + targets.shape[1]) * width)
+    tiled = aligned_zeros(tiles * (n_inputs + targets.shape[1]) * width, precision)
     for t, cells in enumerate(tiled.reshape(tiles, n_inputs + targets.shape[1], width)):
         x, y = inputs[t * width : (t + 1) * width], targets[t * width : (t + 1) * width]
-        cells[:n_inputs, : len(x)], cells[n_inputs:, : len(x)] = x.T, y.T
+        with np.errstate(over="ignore"):  # it shows as divergence
+            cells[:n_inputs, : len(x)], cells[n_inputs:, : len(x)] = x.T, y.T
     return tiled
 
 
@@ -117,7 +118,12 @@ class TileBuffers(Buffers):
         if large:
             weights, sources = (w, unsigned(start[block.first]), False), _signals(self, block, False)
             add_product(
-                (net, block.first * width, False), weights, sources, (count, block.fan, width), self.room
+                (net, block.first * width, False),
+                weights,
+                sources,
+                (count, block.fan, width),
+                self.room,
+                False,
             )
 
     @kernel
@@ -143,7 +149,12 @@ class TileBuffers(Buffers):
                 (delta, block.first * width, False),
             )
             add_product(
-                (blame, block.source * width, False), weights, deltas, (block.fan, count, width), self.room
+                (blame, block.source * width, False),
+                weights,
+                deltas,
+                (block.fan, count, width),
+                self.room,
+                False,
             )
             return
         for n in range(block.first, block.last):
@@ -155,16 +166,18 @@ class TileBuffers(Buffers):
                         blame[source + p] += weight * delta[row + p]
 
     @kernel
-    def add_gradient(self, wiring: Wiring, block: Block) -> None:
-        """Each weight's g gains Σ δ·x, and each threshold's Σ δ."""
+    def add_gradient(self, wiring: Wiring, block: Block, afresh: bool) -> None:
+        """Each weight's g gains Σ δ·x, from 0 if `afresh`; and each threshold's gains Σ δ."""
         g, out, delta, source, start = self.gradient, self.out, self.delta, wiring.source, wiring.start
         width = self.lanes()
         count, large = _extent(block, width)
+        if afresh and not large:
+            clear(g, start[block.first], start[block.last])
         for n in range(block.first, block.last):
-            row, total = n * width, 0.0
+            row, total = n * width, g[unsigned(wiring.own + n)]
             for p in range(width):
                 total += delta[row + p]
-            g[unsigned(wiring.own + n)] += total
+            g[unsigned(wiring.own + n)] = total
             k, end = start[n] + 0, start[unsigned(n + 1)] + 0
             while k < end and not large:
                 ka, kb, kc, kd = _four_links(k, end)
@@ -186,4 +199,5 @@ class TileBuffers(Buffers):
                 sources,
                 (count, width, block.fan),
                 self.room,
+                afresh,
             )

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints
-from netdsl.engine.buffers import WINDOW, Block, Buffers, Window, clear
+from netdsl.engine.buffers import WINDOW, Block, Buffers, Window
 from netdsl.kernel import add_product, kernel
 from netdsl.network.graph import split_name
 from netdsl.network.kinds import POINTWISE
@@ -115,6 +115,7 @@ def add_windows(products: Products, buffers: Buffers, block: Block) -> None:
                 (buffers.patches, window.reads * width, False),
                 (window.planes, window.entries, window.places * width),
                 buffers.room,
+                False,
             )
 
 
@@ -148,12 +149,11 @@ def windows_backward(products: Products, buffers: Buffers, block: Block) -> None
         first, last = window.reads, window.reads + window.entries * window.places
         deltas, columns = (buffers.delta, window.first * width, False), window.places * width
         total, shape = (buffers.gradient, window.kernels, False), (window.planes, columns, window.entries)
-        add_product(total, deltas, (patches, first * width, True), shape, buffers.room)
+        add_product(total, deltas, (patches, first * width, True), shape, buffers.room, False)
         if not window.deep:
             continue
-        clear(patches, first * width, last * width)
         kernels, shape = (buffers.values, window.kernels, True), (window.entries, window.planes, columns)
-        add_product((patches, first * width, False), kernels, deltas, shape, buffers.room)
+        add_product((patches, first * width, False), kernels, deltas, shape, buffers.room, True)
         if width == 1:
             for cell in range(first, last):
                 blame[reads[cell]] += patches[cell]
