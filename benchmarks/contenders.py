@@ -4,6 +4,7 @@ import ctypes
 import ctypes.util
 import time
 import warnings
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -158,6 +159,65 @@ class SingleTorch(Torch):
     precision = "float32"
 
 
+class Jax(Contender):
+    """All the epochs in one `jit`, with optax. Layers are masked as in PyTorch."""
+
+    def __init__(self, workload: Workload, online: bool, seed: int) -> None:
+        import jax
+
+        jax.config.update("jax_enable_x64", True)
+        super().__init__(workload, online, seed)
+        random, sizes, self.values, self.masks = np.random.default_rng(seed), workload.sizes, [], []
+        for n in range(1, len(sizes)):
+            shape = sum(sizes[:n]) if workload.shortcuts else sizes[n - 1], sizes[n]
+            reach = min(0.5, (6 / shape[0]) ** 0.5)
+            self.values.append(
+                (random.uniform(-reach, reach, shape), random.uniform(-reach, reach, sizes[n]))
+            )
+            self.masks.append(
+                1.0 * (random.random(shape) < workload.density) if workload.density < 1 else None
+            )
+        self.values, self.masks, self.data = jax.device_put(
+            (self.values, self.masks, (workload.inputs, workload.targets))
+        )
+        self.forward, self.train = _jax_functions(workload.shortcuts, workload.rate if online else None)
+
+    def learn(self, epochs: int) -> None:
+        self.values = self.train(self.values, self.masks, self.data, epochs)
+        self.values[0][0].block_until_ready()
+
+    def outputs(self) -> Any:
+        return np.asarray(self.forward(self.values, self.masks, self.data[0]))
+
+
+@cache
+def _jax_functions(shortcuts: bool, online_rate: float | None) -> tuple[Any, Any]:
+    """Kept, so that each shape is compiled once."""
+    import jax
+    import optax
+
+    rule = optax.sgd(online_rate) if online_rate else optax.rprop(0.1)
+
+    def forward(values: Any, masks: Any, x: Any) -> Any:
+        for (w, bias), mask in zip(values, masks, strict=True):
+            out = jax.nn.sigmoid(x @ (w if mask is None else w * mask) + bias)
+            x = jax.numpy.concatenate([x, out], axis=-1) if shortcuts else out
+        return out
+
+    def train(values: Any, masks: Any, data: Any, epochs: int) -> Any:
+        def update(state: Any, batch: Any) -> Any:
+            gradient = jax.grad(lambda at: optax.l2_loss(forward(at, masks, batch[0]), batch[1]).sum())
+            moves, memory = rule.update(gradient(state[0]), state[1])
+            return (optax.apply_updates(state[0], moves), memory), None
+
+        def epoch(_: int, state: Any) -> Any:
+            return (jax.lax.scan(update, state, data) if online_rate else update(state, data))[0]
+
+        return jax.lax.fori_loop(0, epochs, epoch, (values, rule.init(values)))[0]
+
+    return jax.jit(forward), jax.jit(train)
+
+
 class ScikitLearn(Contender):
     """The nearest that it has: linear outputs, and Adam on the whole set in place of RPROP."""
 
@@ -194,6 +254,7 @@ class ScikitLearn(Contender):
 PEERS = {
     "FANN": Fann,
     "PyTorch": Torch,
+    "JAX": Jax,
     "scikit-learn": ScikitLearn,
     "FANN float32": SingleFann,
     "PyTorch float32": SingleTorch,

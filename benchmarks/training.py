@@ -1,4 +1,4 @@
-"""Time per epoch, beside FANN, PyTorch and scikit-learn."""
+"""Time per epoch, beside FANN, PyTorch, JAX and scikit-learn."""
 
 from argparse import Namespace
 from collections.abc import Iterable
@@ -13,42 +13,49 @@ from benchmarks.workloads import Workload, corners, held_out, standard
 
 _SECONDS = 0.15  # that one measurement should take
 _PATIENCE = 1.5  # seconds of training after which one that has not learned is given up
-_RIVALS = ("FANN", "PyTorch")  # the faster of these is the mark
+_RIVALS = ("FANN", "PyTorch", "JAX")  # the fastest of these is the mark
 _LEAST_EPOCHS = 20  # in batch, so that setting out does not count for much
 _MOST_EPOCHS = 20_000  # of RPROP; later ones would time saturated neurons
 
+Peers = dict[str, type[Contender]]
+
 
 def report(settings: Namespace) -> None:
-    print("µs per epoch, on one thread; the ratio is to the faster of FANN and PyTorch in float64.")
+    print("µs per epoch, on one thread; the ratio is to the fastest of FANN, PyTorch and JAX in float64.")
     print("† marks one that did not get below the error of the targets' mean in a few seconds.")
     groups = {"Standard": standard(settings.fann_data), "Held out": held_out(), "Corners": corners()}
+    peers = PEERS
+    if settings.quick:
+        groups, peers = {"Standard": standard(None)}, {name: PEERS[name] for name in _RIVALS}
     for title, workloads in groups.items():
         print(f"\n{title}\n")
-        _table([workload for workload in workloads if settings.only in workload.title], settings.rounds)
+        _table([one for one in workloads if settings.only in one.title], peers, settings.rounds)
 
 
-def _table(workloads: Iterable[Workload], rounds: int) -> None:
-    head("workload", "rule", "netdsl", *PEERS, "ratio")
+def _table(workloads: Iterable[Workload], peers: Peers, rounds: int) -> None:
+    head("workload", "rule", "netdsl", *peers, "ratio")
     ratios = []
     for workload in workloads:
         for online in (False, True):
-            times, learned = _race(workload, online, rounds)
+            times, learned = _race(workload, online, peers, rounds)
             rivals = [times[name] for name in _RIVALS if name in times]
             middle, spread = ratio(min(rivals, key=median), times["netdsl"]) if rivals else (np.nan, "")
             ratios.append(middle)
             cells = [
                 figure(median(times[name]) * 1e6) + "†" * (not learned[name]) if name in times else ""
-                for name in ("netdsl", *PEERS)
+                for name in ("netdsl", *peers)
             ]
             row(workload.title, "online" if online else "RPROP", *cells, spread)
     if ratios:
         print(f"\nGeometric mean {geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
 
 
-def _race(workload: Workload, online: bool, rounds: int) -> tuple[dict[str, list[float]], dict[str, bool]]:
+def _race(
+    workload: Workload, online: bool, peers: Peers, rounds: int
+) -> tuple[dict[str, list[float]], dict[str, bool]]:
     """Round by round, so that a change in the machine's pace meets all alike."""
     entrants: dict[str, tuple[type[Contender], int]] = {}
-    for name, kind in {"netdsl": Netdsl, **PEERS}.items():
+    for name, kind in {"netdsl": Netdsl, **peers}.items():
         with suppress(ImportError, NotImplementedError):
             entrants[name] = kind, _epochs(kind, workload, online)
     times: dict[str, list[float]] = {name: [] for name in entrants}

@@ -73,10 +73,10 @@ def corners() -> Iterator[Workload]:
     """The shapes on which a search found the lead to be least. The engine was tuned on them."""
     yield Workload("AND", (2, 1), *patterns(2, 1, "and"))
     yield Workload("XOR", (2, 3, 1), *patterns(2, 1, "xor"))
-    yield Workload("density 0.1,", (300, 100, 10), *_clusters(400, 300, 10), density=0.1)
-    yield Workload("density 0.05,", (2000, 1000, 20), *_clusters(200, 2000, 20), density=0.05, rate=0.05)
+    yield Workload("density 0.1,", (300, 100, 10), *clusters(400, 300, 10), density=0.1)
+    yield Workload("density 0.05,", (2000, 1000, 20), *clusters(200, 2000, 20), density=0.05, rate=0.05)
     yield Workload("density 0.6,", (784, 300, 10), *large_digits(500), density=0.6, rate=0.05)
-    inputs, targets = _clusters(1000, 3000, 2)
+    inputs, targets = clusters(1000, 3000, 2)
     yield Workload("large", (3000, 1), inputs - 0.5, targets[:, :1], rate=0.05)
 
 
@@ -86,19 +86,19 @@ def held_out() -> Iterator[Workload]:
     yield Workload("wine", (13, 7, 3), *_labelled(*load_wine(return_X_y=True)))
     yield Workload("cancer", (30, 2), *_labelled(*load_breast_cancer(return_X_y=True)))
     yield Workload("encoder", (12, 4, 12), *patterns(12, 12, "identity"))
-    yield Workload("shortcuts", (21, 9, 9, 4), *_clusters(700, 21, 4), shortcuts=True)
-    yield Workload("density 0.45,", (110, 52, 8), *_clusters(900, 110, 8), density=0.45)
-    yield Workload("density 0.08,", (450, 180, 9), *_clusters(500, 450, 9), density=0.08)
-    yield Workload("density 0.13,", (90, 120, 120, 7), *_clusters(650, 90, 7), density=0.13)
-    yield Workload("wide", (520, 12, 4), *_clusters(1500, 520, 4), rate=0.1)
-    yield Workload("deep", (160, 70, 45, 25, 6), *_clusters(1100, 160, 6), rate=0.1)
+    yield Workload("shortcuts", (21, 9, 9, 4), *clusters(700, 21, 4), shortcuts=True)
+    yield Workload("density 0.45,", (110, 52, 8), *clusters(900, 110, 8), density=0.45)
+    yield Workload("density 0.08,", (450, 180, 9), *clusters(500, 450, 9), density=0.08)
+    yield Workload("density 0.13,", (90, 120, 120, 7), *clusters(650, 90, 7), density=0.13)
+    yield Workload("wide", (520, 12, 4), *clusters(1500, 520, 4), rate=0.1)
+    yield Workload("deep", (160, 70, 45, 25, 6), *clusters(1100, 160, 6), rate=0.1)
 
 
 def _labelled(inputs: Floats, classes: Ints) -> tuple[Floats, Floats]:
     return minmax_scale(inputs), np.eye(classes.max() + 1)[classes]
 
 
-def _clusters(count: int, inputs: int, classes: int) -> tuple[Floats, Floats]:
+def clusters(count: int, inputs: int, classes: int) -> tuple[Floats, Floats]:
     return _labelled(
         *make_classification(count, inputs, n_informative=12, n_classes=classes, class_sep=3, random_state=0)
     )
