@@ -6,6 +6,7 @@ Every attribute of a node or an edge is a scalar, and what is unset or false is 
     graph   title
             windows           how the links of each `window` were laid out: see `windows`
             settle            see `settling`
+            precision         "single" or "double": in which gradient rules learn
     node    role              "input", "hidden" or "output"
             kind              a key of KINDS; inputs have none
             statement         a number shared by the neurons of one statement: softmax and winner

@@ -15,7 +15,7 @@ from netdsl.render.diagram.content.view import View
 from netdsl.render.diagram.content.webs import is_attractor, looping, web_view
 from netdsl.render.diagram.content.wording import Weights, Wording
 from netdsl.render.diagram.draw.blocks import BlockFigure
-from netdsl.render.diagram.draw.sheet import Figure, Sheet
+from netdsl.render.diagram.draw.canvas import Canvas, Figure
 from netdsl.render.diagram.draw.web import WebFigure
 from netdsl.render.diagram.layout.blocks import LANE, SLOT, BlockLayout
 from netdsl.render.diagram.layout.cubes import are_cubes, as_cubes
@@ -64,7 +64,7 @@ def _fits_ring(graph: nx.DiGraph) -> bool:
 
 
 class Figured:
-    """A figure on its sheet, with room for all that `frames` write. Its `page` may be larger than `asked`."""
+    """A figure on its canvas, with room for all that `frames` write. `page` may be larger than `asked`."""
 
     def __init__(
         self,
@@ -83,14 +83,14 @@ class Figured:
             self._lay_blocks(Blocks(graph))
         else:
             self._lay_web(form)
-        self.first = [self._sheet.items(self._figure, state) for state in self._wording.states]
+        self.first = [self._canvas.items(self._figure, state) for state in self._wording.states]
 
     def _lay(self, least: complex, figure_in: Callable[[Area], AnyFigure]) -> AnyFigure:
         self.page = self.asked * max(1.0, least.real / self.asked.real, least.imag / self.asked.imag)
-        self._sheet = Sheet(self._wording, self.page, self._theme)
-        figure = figure_in(self._sheet.area)
-        while self._sheet.make_room(figure):
-            figure = figure_in(self._sheet.area)
+        self._canvas = Canvas(self._wording, self.page, self._theme)
+        figure = figure_in(self._canvas.area)
+        while self._canvas.make_room(figure):
+            figure = figure_in(self._canvas.area)
         self._figure: Figure = figure
         return figure
 
@@ -127,4 +127,4 @@ class Figured:
             self._lay(least, figure_in)
 
     def items(self, frame: Frame) -> tuple[Item, ...]:
-        return self._sheet.items(self._figure, self._state_of(frame))
+        return self._canvas.items(self._figure, self._state_of(frame))

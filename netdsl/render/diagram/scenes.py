@@ -11,7 +11,7 @@ from netdsl.errors import PictureError, UsageError, offer
 from netdsl.limits import FULL_LINKS, FULL_NEURONS, FULL_SIDE
 from netdsl.network.graph import has_delays, layers, undelayed
 from netdsl.render.diagram.content.blocks import Blocks
-from netdsl.render.diagram.content.contexts import Contexts
+from netdsl.render.diagram.content.contexts import DrawnContexts
 from netdsl.render.diagram.content.elision import Room
 from netdsl.render.diagram.content.frame import Frame, FrameState, answer_in, idle_neurons, winners_in
 from netdsl.render.diagram.content.unrolling import unrolled
@@ -111,7 +111,7 @@ class _Columns:
     def __init__(
         self, graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look
     ) -> None:
-        self._contexts = Contexts(graph) if has_delays(graph) else None
+        self._contexts = DrawnContexts(graph) if has_delays(graph) else None
         if self._contexts:
             graph, frames = self._contexts.graph, list(map(self._contexts.frame, frames))
         view = _view(graph, frames, options, look)

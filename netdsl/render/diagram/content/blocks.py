@@ -49,7 +49,7 @@ class Block:
 
 
 @dataclass(frozen=True, eq=False)
-class Bundle:
+class BlockLinks:
     source: Block
     target: Block
     timing: Timing
@@ -111,7 +111,7 @@ class Blocks:
     def _windows(self) -> tuple[Window, ...]:
         return tuple(self.graph.graph.get("windows", ()))
 
-    def _bundles_into(self, target: Block, delays: bool) -> Iterator[Bundle]:
+    def _bundles_into(self, target: Block, delays: bool) -> Iterator[BlockLinks]:
         counts: Counter[tuple[Block, Timing]] = Counter()
         plain: Counter[Block] = Counter()
         for name in target.members:
@@ -134,7 +134,7 @@ class Blocks:
                 and window.sources[0] in source.index
                 and window.targets[0] in target.index
             )
-            yield Bundle(
+            yield BlockLinks(
                 source,
                 target,
                 timing,
@@ -154,5 +154,5 @@ class Blocks:
         chosen = (*frame.active, *frame.focus, *(lit if len(lit) == 1 else ()))
         return next((name for name in chosen if name in block.index), None)
 
-    def seen_by(self, name: str, bundle: Bundle) -> list[str]:
+    def seen_by(self, name: str, bundle: BlockLinks) -> list[str]:
         return [source for source in self.sources_of[name] if source in bundle.source.index]

@@ -10,7 +10,7 @@ from netdsl.render.diagram.content.view import Pair
 from netdsl.render.scene import Item
 
 
-class Contexts:
+class DrawnContexts:
     """`graph` has no delayed link. Its contexts are inputs, which name their neuron in `copy_of`."""
 
     def __init__(self, looped: nx.DiGraph) -> None:

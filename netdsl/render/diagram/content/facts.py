@@ -2,7 +2,7 @@
 
 from netdsl.network.graph import split_name
 from netdsl.render import notation
-from netdsl.render.diagram.content.blocks import Block, Blocks, Bundle
+from netdsl.render.diagram.content.blocks import Block, BlockLinks, Blocks
 from netdsl.render.diagram.content.wording import Wording, kind_title
 from netdsl.render.notation import formula, joined, plain
 from netdsl.render.scene import Line
@@ -28,7 +28,7 @@ def captions(block: Block, wording: Wording) -> list[Line]:
     )
 
 
-def bundle_words(bundle: Bundle, wording: Wording) -> Line:
+def bundle_words(bundle: BlockLinks, wording: Wording) -> Line:
     if bundle.timing == "start":
         return () if wording.bare else formula(say("start"))
     return wording.count(bundle.count, "link")
@@ -55,7 +55,7 @@ def _size(block: Block) -> str:
     return by(*split_name(block.members[-1])[1]) if block.is_image else str(len(block.members))
 
 
-def _of_windows(bundles: list[Bundle], option: str, usual: tuple[int, int] | None) -> str:
+def _of_windows(bundles: list[BlockLinks], option: str, usual: tuple[int, int] | None) -> str:
     values = dict.fromkeys(getattr(window, option) for bundle in bundles for window in bundle.windows)
     if list(values) == [usual]:
         return ""

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from netdsl.network.windows import Window, kernel
-from netdsl.render.diagram.content.blocks import Blocks, Bundle
+from netdsl.render.diagram.content.blocks import BlockLinks, Blocks
 from netdsl.render.diagram.content.view import Pair
 
 Entry = tuple[int, int, int, int]  # target plane or neuron, source plane, row and column
@@ -19,7 +19,7 @@ _MOST_LINKS = 2_000
 class Kernels:
     """They stand in rows by target and in columns by source plane."""
 
-    bundle: Bundle
+    bundle: BlockLinks
     shape: Entry
     window: Window | None = None
     of_marked: bool = False  # only the weights of the marked target, so they change from frame to frame
@@ -51,7 +51,7 @@ class Kernels:
         return entries
 
 
-def kernels_of(bundle: Bundle, blocks: Blocks) -> Kernels | None:
+def kernels_of(bundle: BlockLinks, blocks: Blocks) -> Kernels | None:
     """None where there are no weights, or too many. Within an image, one neuron's, however many."""
     source, target = bundle.source, bundle.target
     if target.kind == "max" or (bundle.timing != "plain" and source is not target):

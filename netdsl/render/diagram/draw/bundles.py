@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from netdsl.render.diagram.content.blocks import Block, Bundle
+from netdsl.render.diagram.content.blocks import Block, BlockLinks
 from netdsl.render.diagram.content.facts import bundle_words
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.kernels import Kernels
@@ -75,7 +75,7 @@ class BundleDrawing:
                     yield square(spot, None, self.theme.paper, 6, "casing")
                 yield self._mark(spot, "halo")
 
-    def _is_shown(self, bundle: Bundle) -> bool:
+    def _is_shown(self, bundle: BlockLinks) -> bool:
         if bundle.source is bundle.target or not self.state.singles_out:
             return True
         return self.blocks.marked(bundle.target, self.state) is not None
@@ -86,7 +86,7 @@ class BundleDrawing:
         fill = self.theme.accent if is_blank else None
         return square(spot, fill, self.theme.accent, 4 if self.layout.has_numbers else 2.6, role)
 
-    def _patches(self, bundle: Bundle) -> list[Spot]:
+    def _patches(self, bundle: BlockLinks) -> list[Spot]:
         """What the marked target sees of each plane, by its links; of a stack, only of the foremost."""
         source = bundle.source
         if not source.is_image:
@@ -102,7 +102,7 @@ class BundleDrawing:
         ]
         return patches[:1] if tiling.is_stack else patches
 
-    def _window(self, bundle: Bundle) -> Iterator[Item]:
+    def _window(self, bundle: BlockLinks) -> Iterator[Item]:
         patches = self._patches(bundle)
         yield from (self._mark(patch, "window") for patch in patches)
         target = self.layout.spot(self.layout.target_of(bundle, self.state))
@@ -128,7 +128,7 @@ class BundleDrawing:
             end = right.centre - right.half.real + side * right.half.imag * (not right.radius)
             yield Curve(points(straight(start, end)), colour, 1.5, role="ray")
 
-    def _through(self, bundle: Bundle, kernels: Kernels) -> Iterator[Item]:
+    def _through(self, bundle: BlockLinks, kernels: Kernels) -> Iterator[Item]:
         """From what is seen to each row of kernels, and from there to its target."""
         layout, theme = self.layout, self.theme
         tiling, depth = layout.tilings[kernels], kernels.shape[1]
@@ -172,7 +172,7 @@ class BundleDrawing:
             for height in heights
         ]
 
-    def _fan(self, bundle: Bundle) -> Iterator[Item]:
+    def _fan(self, bundle: BlockLinks) -> Iterator[Item]:
         state, theme = self.state, self.theme
         for target, end in self._ports(bundle.target, -1):
             seen = None if target is None else self.blocks.seen_by(target, bundle)
@@ -187,7 +187,7 @@ class BundleDrawing:
                         points(straight(start, end)), colour, 1.6 if lit else 0.8, role="link", owner=owner
                     )
 
-    def _arrow(self, path: Path, bundle: Bundle) -> Iterator[Item]:
+    def _arrow(self, path: Path, bundle: BlockLinks) -> Iterator[Item]:
         colour = self.theme.input if bundle.timing == "start" else self.theme.link
         shaft = reaching(path, path[-1], _HEAD)
         if bundle.timing == "two-way":
@@ -198,10 +198,10 @@ class BundleDrawing:
             at, on, *_ = leaving(path, path[0], 14)
             yield from marks.delay(at, (on - at) / abs(on - at), colour)
 
-    def _words(self, bundle: Bundle) -> Line:
+    def _words(self, bundle: BlockLinks) -> Line:
         return bundle_words(bundle, self.layout.wording)
 
-    def _across(self, bundle: Bundle) -> Iterator[Item]:
+    def _across(self, bundle: BlockLinks) -> Iterator[Item]:
         left, right = self.layout.bounds[bundle.source], self.layout.bounds[bundle.target]
         start, end = left.centre + left.half.real + 4, right.centre - right.half.real - 4
         yield from self._arrow(straight(start, end), bundle)
@@ -209,7 +209,7 @@ class BundleDrawing:
             point((start + end) / 2 - 22j), self._words(bundle), SMALLEST_TEXT, self.theme.muted, role="count"
         )
 
-    def _loop(self, bundle: Bundle) -> Iterator[Item]:
+    def _loop(self, bundle: BlockLinks) -> Iterator[Item]:
         bounds = self.layout.bounds[bundle.source]
         top, rise = bounds.centre - 1j * (bounds.half.imag + 3), LOOP_ROOM - 28
         foot = min(26.0, 0.6 * bounds.half.real)
@@ -220,7 +220,7 @@ class BundleDrawing:
             point(top - 1j * (rise + 15)), self._words(bundle), SMALLEST_TEXT, self.theme.muted, role="count"
         )
 
-    def _detour(self, bundle: Bundle, lane: int) -> Iterator[Item]:
+    def _detour(self, bundle: BlockLinks, lane: int) -> Iterator[Item]:
         layout, theme = self.layout, self.theme
         level = layout.bottom + (lane + 0.8) * LANE
         start, end = self._foot(bundle, 0), self._foot(bundle, 1)
@@ -232,7 +232,7 @@ class BundleDrawing:
             at = complex(x + way * slot / 2, level)
             yield from marks.label(line, at, SMALLEST_TEXT, (theme.ink, theme.link, theme.paper), "note")
 
-    def _foot(self, bundle: Bundle, end: int) -> complex:
+    def _foot(self, bundle: BlockLinks, end: int) -> complex:
         """Each end of a detour has a place of its own under its block."""
         block = (bundle.source, bundle.target)[end]
         here = [

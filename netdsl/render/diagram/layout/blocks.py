@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import get_args
 
 from netdsl.network.windows import Planes
-from netdsl.render.diagram.content.blocks import Block, Blocks, Bundle, Timing
+from netdsl.render.diagram.content.blocks import Block, BlockLinks, Blocks, Timing
 from netdsl.render.diagram.content.elision import some_of
 from netdsl.render.diagram.content.facts import bundle_words, facts
 from netdsl.render.diagram.content.frame import FrameState
@@ -60,9 +60,9 @@ class BlockLayout:
     def _sort_bundles(self) -> None:
         """One may run straight to the next block, and one loop over each; the others go round below."""
         row = self.blocks.row
-        direct: dict[Block, Bundle] = {}
-        loops: dict[Block, Bundle] = {}
-        self.detours: list[Bundle] = []
+        direct: dict[Block, BlockLinks] = {}
+        loops: dict[Block, BlockLinks] = {}
+        self.detours: list[BlockLinks] = []
         for bundle in sorted(self.blocks.bundles, key=lambda bundle: get_args(Timing).index(bundle.timing)):
             own = {0: loops, 1: direct}.get(row.index(bundle.target) - row.index(bundle.source))
             if own is None or own.setdefault(bundle.target, bundle) is not bundle:
@@ -89,7 +89,7 @@ class BlockLayout:
         wanted = [*(block.place(name)[0] for name in marked if name), *range(block.shape[0])]
         return sorted(list(dict.fromkeys([0, *wanted]))[:_MOST_PLANES])
 
-    def target_of(self, bundle: Bundle, state: FrameState) -> str:
+    def target_of(self, bundle: BlockLinks, state: FrameState) -> str:
         """The neuron whose window or weights are shown."""
         block = bundle.target
         return self.blocks.marked(block, state) or (

@@ -32,7 +32,7 @@ class Figure(Protocol):
     def items(self, state: FrameState) -> Iterable[Item]: ...
 
 
-class Sheet:
+class Canvas:
     def __init__(self, wording: Wording, page: complex, theme: Theme) -> None:
         self.wording, self.page, self.theme = wording, page, theme
         self._title = title_texts(wording.graph, page.real, theme)
