@@ -17,7 +17,7 @@ from netdsl.render.diagram.content.remarks import sharing_letters
 from netdsl.render.diagram.content.view import BIAS, Column, Link, View, by_gap
 from netdsl.render.notation import Digits, formula, marked, plain, variable, worded
 from netdsl.render.scene import Line
-from netdsl.style import decimal, phrase, say, say_count, say_parts
+from netdsl.style import decimal, say, say_count, say_parts
 from netdsl.style import notation as notation_in_force
 
 Weights = Literal["numbers", "symbols", "none"] | None
@@ -35,12 +35,6 @@ _COUNTS: dict[str, Callable[[int, str], str]] = {  # from a number and its digit
     "shortcut": lambda n, digits: say_count("and {count} shortcut", "and {count} shortcuts", n, count=digits),
     "more note": lambda n, digits: say_count("{count} more note", "{count} more notes", n, count=digits),
 }
-_KIND_TITLES = (
-    # Translators: this and the following are kinds of neuron, as in the caption "hidden (logistic)".
-    phrase("logistic"),
-    *(phrase("linear"), phrase("ReLU"), phrase("leaky ReLU"), phrase("softplus"), phrase("tanh")),
-    *(phrase("softmax"), phrase("Gaussian")),
-)
 Meaning = Literal["plain", "wire", "veto", "centre", "positive", "negative"]
 
 
@@ -50,8 +44,7 @@ def at_tick(offset: int) -> Line:
 
 
 def kind_title(kind: str) -> str:
-    title = KINDS[kind].title or kind
-    return say(title) if title in _KIND_TITLES else title
+    return say(KINDS[kind].title or kind)
 
 
 class Wording:
