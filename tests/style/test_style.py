@@ -1,14 +1,18 @@
 """Phrases and numbers follow the language in force, and a faulty catalogue is refused in plain words."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from babel.messages.pofile import read_po
 
+import netdsl
 from netdsl import style
 from netdsl.errors import NetError
 from netdsl.style import Notation, Style, say, say_count, using
-from netdsl.style.template import write_catalogue
+from netdsl.style.template import template, write_catalogue
 
 HEADER = 'msgid ""\nmsgstr ""\n"Language: pl\\n"\n"Content-Type: text/plain; charset=utf-8\\n"\n'
 LINKS = 'msgid "{count} link"\nmsgid_plural "{count} links"\n'
@@ -94,3 +98,17 @@ def test_a_catalogue_is_started_and_kept_up(tmp_path):
     write_catalogue("sv", path)
     with using(Style(str(path))):
         assert (style.letter("rate"), style.decimal(0.5)) == ("takt", "0,5")
+
+
+@pytest.mark.parametrize("code", ["de", "fi"])
+def test_every_phrase_is_translated_with_the_same_fields(code):
+    with (Path(netdsl.__file__).parent / "style" / "catalogues" / f"{code}.po").open("rb") as file:
+        catalogue = read_po(file)
+
+    def fields(texts):
+        forms = [texts] if isinstance(texts, str) else texts
+        return [set(re.findall(r"\{\w+\}", form)) if form else None for form in forms]
+
+    phrases = [message for message in template() if message.id]
+    found = [getattr(catalogue.get(message.id, message.context), "string", "") for message in phrases]
+    assert [one.id for one, text in zip(phrases, found, strict=True) if fields(text) != fields(one.id)] == []

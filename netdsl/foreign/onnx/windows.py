@@ -55,10 +55,11 @@ def _window(reading: Reading, x: Any, planes: int | None, kernel_shape: Any, **h
         raise Inexact("does not pad both sides by the same stated number")
     if any(pad >= side for pad, side in zip(pads, kernel_shape, strict=False)):
         raise Inexact("pads by as much as its window")
-    sides: list[Any] = [
-        tuple(pair) for pair in (shape[1:], kernel_shape, how.get("strides", (1, 1)), pads[:2])
-    ]
-    window = Window((), (), sides[0], (0, 0, 0), *sides[1:], pools=planes is None)
+    (rows, columns), (down, across) = kernel_shape, how.get("strides", (1, 1))
+    source_shape, pad = (shape[1], shape[2], shape[3]), (pads[0], pads[1])
+    window = Window(
+        (), (), source_shape, (0, 0, 0), (rows, columns), (down, across), pad, pools=planes is None
+    )
     if min(*window.size, *window.stride) < 1 or min(window.fitting) < 1 or min(pads) < 0:
         raise ValueError("the window does not fit the planes")
     window = replace(window, target_shape=(shape[1] if planes is None else planes, *window.fitting))

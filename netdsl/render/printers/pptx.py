@@ -205,7 +205,7 @@ def _fill(fill: Any, colour: str | None) -> None:
         fill.background()
     else:
         fill.solid()
-        fill.fore_color.rgb = RGBColor(*bytes.fromhex(colour[1:]))
+        fill.fore_color.rgb = RGBColor.from_string(colour[1:].upper())  # type: ignore[no-untyped-call]
 
 
 def _xml(tag: str, inside: str) -> Any:
