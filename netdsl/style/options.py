@@ -1,9 +1,14 @@
 """The options of `notation`: how a course writes things. None of them changes a result."""
 
 from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import Literal
 
+from netdsl.errors import ModelError
 from netdsl.options import in_force, option
+
+_WEIGHTS = ("weight", "threshold", "bias")  # these may share a symbol, as many books write a bias as w₀
+_QUANTITIES = ("rate", "momentum", "net", "output", "target", "error", *_WEIGHTS)
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,19 @@ class Notation:
         None, "δ is ∂E/∂net (`uphill`, the default) or −∂E/∂net (`downhill`)"
     )
     digits: int | None = option(None, "the decimals of a worked result", least=1, most=12)
+
+    def __post_init__(self) -> None:
+        for (first, symbol), (second, other) in combinations(self.symbols.items(), 2):
+            if symbol == other and first not in _WEIGHTS:
+                raise ModelError(
+                    f'the notation writes both `{first}` and `{second}` as "{symbol}"',
+                    fix="give one of them another symbol",
+                )
+
+    @property
+    def symbols(self) -> dict[str, str]:
+        """Those that are written, by quantity."""
+        return {name: symbol for name in _QUANTITIES if (symbol := getattr(self, name))}
 
     @property
     def source_first(self) -> bool:

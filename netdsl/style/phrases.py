@@ -13,6 +13,7 @@ from netdsl.style.numbers import decimal
 
 Part = TypeVar("Part")
 _LETTERS = {"output": "o", "target": "y", "error": "E", "weight": "w", "threshold": "θ", "bias": "b"}
+_SPARE_LETTERS = {"rate": "ηα", "momentum": "βγ", "net": "zv", "output": "au", "target": "dt", "error": "JL"}
 
 
 def say(english: str, /, **fields: object) -> str:
@@ -46,13 +47,23 @@ def phrase(english: str) -> str:
 
 
 def letter(name: str) -> str:
-    """The symbol for `rate`, `net`, `weight` or another of the notation's quantities."""
+    """The symbol for `rate`, `net`, `weight` or another of the notation's quantities.
+
+    If the course gives a quantity's usual symbol to another, it gets a spare one.
+    """
+    written = notation().symbols
+    if name in written:
+        return written[name]
     words = {
         "rate": say_as("symbol", "rate"),
         "momentum": say_as("symbol", "momentum"),
         "net": say_as("symbol", "net"),
     }
-    return getattr(notation(), name) or (_LETTERS | words)[name]
+    usual = _LETTERS | words
+    if name not in _SPARE_LETTERS or usual[name] not in written.values():
+        return usual[name]
+    taken = (usual | written).values()
+    return next((spare for spare in _SPARE_LETTERS[name] if spare not in taken), name)
 
 
 def all_of(words: Iterable[str]) -> str:
