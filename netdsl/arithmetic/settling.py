@@ -27,7 +27,7 @@ class WorkedTick:
         return Section("forward", self.title, "", [*self.turns, *energy])
 
 
-class Settling(Forward):
+class WorkedSettling(Forward):
     """It ends as a Forward with the last tick's numbers.
 
     Neurons that only feed the others are worked first, and those that only follow them last.

@@ -16,7 +16,7 @@ from netdsl.data.readers.frames import frame_of
 from netdsl.data.readers.sheet import Heading, find_heading
 from netdsl.data.source import DataSource
 from netdsl.drafting.plan import plan
-from netdsl.drafting.survey import Column, survey
+from netdsl.drafting.survey import SurveyedColumn, survey
 from netdsl.drafting.text import model_text
 from netdsl.errors import DataError, NetError, UsageError
 from netdsl.files import name_of
@@ -77,14 +77,16 @@ def draft(
         return tried(spell_out=True)
 
 
-def _target(target: Named | None, free: list[Column], columns: list[Column], heading: Heading) -> Column:
+def _target(
+    target: Named | None, free: list[SurveyedColumn], columns: list[SurveyedColumn], heading: Heading
+) -> SurveyedColumn:
     found = free[-1:] if target is None else _found(target, columns, heading)
     if len(found) != 1 or found[0] not in free:
         raise UsageError("the target must be one column that is not ignored", fix="name it with --target")
     return found[0]
 
 
-def _found(name: Named, columns: list[Column], heading: Heading) -> list[Column]:
+def _found(name: Named, columns: list[SurveyedColumn], heading: Heading) -> list[SurveyedColumn]:
     """Digits are a column's number, and `2..5` are several, unless a header reads just so."""
     wanted: Named | range = name
     if isinstance(name, bool) or not isinstance(name, str | int):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from netdsl.data.cells import is_gap, is_numeric, loose, quoted
-from netdsl.drafting.survey import Column
+from netdsl.drafting.survey import SurveyedColumn
 from netdsl.errors import DataError, counted
 
 _FEW = 10  # whole numbers in a target: so few are classes
@@ -26,25 +26,30 @@ _DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}|\d{4}-\d\d$|\d\d?:\d\d|\d{8
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
-    target: Column
+class TablePlan:
+    target: SurveyedColumn
     has_classes: bool
-    inputs: list[Column]  # in the table's order
-    worded: set[Column]
-    names: Column | None  # it names the patterns
-    left_out: dict[Column, str]  # with the reason
+    inputs: list[SurveyedColumn]  # in the table's order
+    worded: set[SurveyedColumn]
+    names: SurveyedColumn | None  # it names the patterns
+    left_out: dict[SurveyedColumn, str]  # with the reason
     is_picture: bool  # the inputs are the pixels of a square
 
     @property
     def patterns(self) -> int:
         return self.target.filled if self.has_classes else len(self.target.numbers)
 
-    def has_gaps(self, column: Column) -> bool:
+    def has_gaps(self, column: SurveyedColumn) -> bool:
         as_words = self.has_classes if column is self.target else column in self.worded
         return (column.filled if as_words or column.is_truth else len(column.numbers)) < column.rows
 
 
-def plan(columns: Sequence[Column], target: Column, ignored: Sequence[Column], classes: bool | None) -> Plan:
+def plan(
+    columns: Sequence[SurveyedColumn],
+    target: SurveyedColumn,
+    ignored: Sequence[SurveyedColumn],
+    classes: bool | None,
+) -> TablePlan:
     """`classes` says whether the target holds classes, where the user has decided that."""
     has_classes = _holds_classes(target) if classes is None else classes
     _check_target(target, has_classes, asked=classes is not None)
@@ -68,19 +73,21 @@ def plan(columns: Sequence[Column], target: Column, ignored: Sequence[Column], c
     names = next((column for column, why in left_out.items() if why == "names"), None)
     if names:
         del left_out[names]
-    return Plan(target, has_classes, inputs, set(filter(_holds_words, inputs)), names, left_out, is_picture)
+    return TablePlan(
+        target, has_classes, inputs, set(filter(_holds_words, inputs)), names, left_out, is_picture
+    )
 
 
-def called(column: Column) -> str:
+def called(column: SurveyedColumn) -> str:
     return quoted(column.header) if column.header else f"column {column.number}"
 
 
-def _header_words(column: Column) -> tuple[str, ...]:
+def _header_words(column: SurveyedColumn) -> tuple[str, ...]:
     """`PassengerId` has two."""
     return loose(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.header))
 
 
-def _holds_classes(target: Column) -> bool:
+def _holds_classes(target: SurveyedColumn) -> bool:
     if target.is_nominal or target.different <= 2:
         return True
     if not target.is_numeric:
@@ -97,7 +104,7 @@ def _holds_classes(target: Column) -> bool:
     return bool(count <= _MANY and in_sequence and times.max() <= 2 * times.min() and times.min() >= 10)
 
 
-def _check_target(target: Column, has_classes: bool, asked: bool) -> None:
+def _check_target(target: SurveyedColumn, has_classes: bool, asked: bool) -> None:
     other = "name another column with --target"
     if target.different < 2:
         raise DataError(
@@ -117,7 +124,7 @@ def _check_target(target: Column, has_classes: bool, asked: bool) -> None:
         )
 
 
-def _useless(column: Column) -> str | None:
+def _useless(column: SurveyedColumn) -> str | None:
     """Why it should not be an input."""
     if not column.filled:
         return "empty"
@@ -144,7 +151,7 @@ def _useless(column: Column) -> str | None:
     return "text that seldom recurs"
 
 
-def _identifies(column: Column) -> str | None:
+def _identifies(column: SurveyedColumn) -> str | None:
     if not column.is_whole or len(column.values) <= 2:
         return None
     words, numbers = _header_words(column), column.numbers
@@ -162,7 +169,7 @@ def _identifies(column: Column) -> str | None:
     return None
 
 
-def _is_picture(columns: Sequence[Column]) -> bool:
+def _is_picture(columns: Sequence[SurveyedColumn]) -> bool:
     """A square number of columns, with grey levels that have one range."""
     side = math.isqrt(len(columns))
     if side < _SMALLEST_PICTURE or side**2 != len(columns):
@@ -174,7 +181,7 @@ def _is_picture(columns: Sequence[Column]) -> bool:
     return bool(is_grey and least.min() >= 0 and np.median(most - least) >= 0.75 * most.max() > 0)
 
 
-def _holds_words(column: Column) -> bool:
+def _holds_words(column: SurveyedColumn) -> bool:
     """Also numbers that are only codes: 3 is not more than 2 there."""
     if not column.is_numeric:
         return not column.is_truth

@@ -18,7 +18,7 @@ _CODE = re.compile(r"(?:[A-Z][a-z]){2,}")
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class SurveyedColumn:
     number: int  # as users count, from 1
     header: str  # empty if it has none
     rows: int
@@ -66,7 +66,7 @@ class Column:
         return bool(self.words) and all(word.lower() in ("true", "false") for word in self.words)
 
 
-def survey(sheet: Sheet, heading: Heading) -> list[Column]:
+def survey(sheet: Sheet, heading: Heading) -> list[SurveyedColumn]:
     columns, numerals = heading.columns, Numerals(sheet.separator)
     blocks: list[Floats] = []
     texts = [Counter[str]() for _ in columns]
@@ -83,13 +83,13 @@ def survey(sheet: Sheet, heading: Heading) -> list[Column]:
                 texts[i].update(map(cells.texts.__getitem__, cells.codes[unread[:, i], i].tolist()))
         blocks.append(np.ascontiguousarray(numbers.T))
 
-    def described(i: int, column: int) -> Column:
+    def described(i: int, column: int) -> SurveyedColumn:
         numbers, words = np.concatenate([block[i] for block in blocks]), Counter[str]()
         for text, count in texts[i].items():
             if not is_missing(text):
                 words[class_name(text)] += count
         first = [cell for cell in heading.sample(column) if not is_missing(cell)] if words else []
-        return Column(
+        return SurveyedColumn(
             heading.number(column),
             heading.names.get(column, ""),
             rows,

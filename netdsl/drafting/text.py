@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from netdsl.data.cells import gist, loose, number
-from netdsl.drafting.plan import Plan, called
+from netdsl.drafting.plan import TablePlan, called
 from netdsl.drafting.settings import Settings, settings_for
-from netdsl.drafting.survey import Column
+from netdsl.drafting.survey import SurveyedColumn
 from netdsl.errors import counted, listed, printable
 from netdsl.language.values import quoted
 from netdsl.network.graph import is_name
@@ -31,7 +31,7 @@ _SPLITS = {
 @dataclass(frozen=True, eq=False)
 class _Input:
     name: str
-    columns: list[Column]
+    columns: list[SurveyedColumn]
     size: str = ""  # as it stands after the name
     classes: tuple[str, ...] = ()
     is_pixels: bool = False
@@ -41,7 +41,9 @@ class _Input:
         return self.name + self.size
 
 
-def model_text(plan: Plan, origin: str, options: Sequence[str], by_default: bool, spell_out: bool) -> str:
+def model_text(
+    plan: TablePlan, origin: str, options: Sequence[str], by_default: bool, spell_out: bool
+) -> str:
     """`origin` and `options` are for the data statement. `spell_out` lists every input's classes."""
     taken: set[str] = set()
     output = _name(plan.target.header, "y", taken)
@@ -85,7 +87,7 @@ def _name(header: str, otherwise: str, taken: set[str]) -> str:
     return name
 
 
-def _inputs(plan: Plan, taken: set[str]) -> list[_Input]:
+def _inputs(plan: TablePlan, taken: set[str]) -> list[_Input]:
     """In the table's order, except that a group stands where its first column does."""
     numeric = [column for column in plan.inputs if column not in plan.worded]
     unnamed = len(numeric) > 1 and not plan.worded and not any(column.header for column in numeric)
@@ -161,7 +163,7 @@ def _declaration(one: _Input) -> str:
     return f"input {one.declared}: {_classes(one.classes)}"
 
 
-def _output(plan: Plan, output: str) -> str:
+def _output(plan: TablePlan, output: str) -> str:
     if not plan.has_classes:
         return f"output {output}: linear, scale standard"
     names = plan.target.classes
@@ -172,7 +174,7 @@ def _output(plan: Plan, output: str) -> str:
     return listing if len(listing) <= _WIDTH or _has_twins(names) else line
 
 
-def _summary(plan: Plan, by_default: bool) -> list[str]:
+def _summary(plan: TablePlan, by_default: bool) -> list[str]:
     target = plan.target
     kind = f"one of {target.different:,} classes" if plan.has_classes else "a number"
     which = f"{called(target)}, the last column," if by_default else called(target)
@@ -194,12 +196,12 @@ def _summary(plan: Plan, by_default: bool) -> list[str]:
 
 
 def _data(
-    plan: Plan, inputs: list[_Input], origin: str, given: Sequence[str], split: Sequence[int]
+    plan: TablePlan, inputs: list[_Input], origin: str, given: Sequence[str], split: Sequence[int]
 ) -> list[str]:
     everything = [*plan.inputs, plan.target, *plan.left_out, *filter(None, [plan.names])]
     headers = [loose(column.header) for column in everything]
 
-    def spelled(column: Column) -> str:
+    def spelled(column: SurveyedColumn) -> str:
         is_clear = column.header and headers.count(loose(column.header)) == 1
         return quoted(column.header) if is_clear else str(column.number)
 

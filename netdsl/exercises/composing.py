@@ -10,13 +10,23 @@ from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.worked import Row, Section, Worked
 from netdsl.arrays import Floats
 from netdsl.exercises.links_text import energy_text, sharing_text, time_text
-from netdsl.exercises.mathematics import Atom, Formula, indexed, read
+from netdsl.exercises.mathematics import Formula, MathToken, indexed, read
 from netdsl.exercises.network_text import network_text
-from netdsl.exercises.paper import Block, Cell, Equations, Grid, Heading, Lines, Paper, Paragraph, Words
+from netdsl.exercises.paper import (
+    Block,
+    Cell,
+    Equations,
+    Grid,
+    Lines,
+    Paper,
+    Paragraph,
+    SectionHeading,
+    Words,
+)
 from netdsl.exercises.rounding import decimals
 from netdsl.exercises.rule_text import RuleText, asks_for_gradients
 from netdsl.exercises.symbols import Symbols, figure, general, index_of, key_name, parameters_of, quantity
-from netdsl.exercises.table import Column, columns_of
+from netdsl.exercises.table import TableColumn, columns_of
 from netdsl.exercises.working import Working
 from netdsl.explain.update import Presented, WorkedUpdate
 from netdsl.learning.gradient import GradientRule
@@ -64,7 +74,7 @@ class Composer:
         blanks = {"forward": self._forward_blanks, "settling": self._settling_blanks}
         blanks |= {"update": self._update_blanks, "table": self._table_blanks}
         title = self.working.study.graph.graph.get("title") or say("Exercise")
-        task: list[Block] = [Heading(say("Task")), Paragraph([*self._task(), " ", self._precision()])]
+        task: list[Block] = [SectionHeading(say("Task")), Paragraph([*self._task(), " ", self._precision()])]
         return Paper(
             title, variant, list(self._given()), task, list(blanks[self.ask]()), list(self._working())
         )
@@ -84,7 +94,7 @@ class Composer:
 
     def _given(self) -> Iterator[Block]:
         working, circuit = self.working, self.circuit
-        yield Heading(say("Given"))
+        yield SectionHeading(say("Given"))
         yield from network_text(self.symbols)
         yield from sharing_text(self.symbols)
         if not (circuit.settle and working.updates):
@@ -92,14 +102,14 @@ class Composer:
         if working.settling and circuit.has_energy:
             yield Paragraph(energy_text(self.symbols))
         if circuit.delayed.any() or not circuit.parameters.one_each:
-            yield Heading(say("Values"), minor=True)
+            yield SectionHeading(say("Values"), minor=True)
         yield _in_columns(
             [(self.symbols.parameter(i), [figure(self._written(i, circuit.written))]) for i in own]
             for own in self._by_neuron(parameters_of(circuit))
         )
         if working.updates:
             updates = [example.update for example in working.updates]
-            yield Heading(say("Learning"), minor=True)
+            yield SectionHeading(say("Learning"), minor=True)
             yield from RuleText(self.symbols, updates, len(working.patterns)).blocks()
         if self.ask != "table":
             yield from self._patterns()
@@ -135,12 +145,12 @@ class Composer:
             rows = [[_given_value(value) for value in (p, *row)] for p, row in enumerate(values.tolist(), 1)]
             first = len(patterns) == 1  # a lone pattern needs no number
             title = say("Sequence") if is_ticks else say_count("Pattern", "Patterns", len(patterns))
-            yield Heading(title, minor=True)
+            yield SectionHeading(title, minor=True)
             yield Grid(header[first:], [row[first:] for row in rows])
             return
         labels += [self.symbols.of_neuron("y", n) for n in targets]
         for p, row in enumerate(values.tolist(), 1):
-            yield Heading(self._pattern_title(p)[0], minor=True)
+            yield SectionHeading(self._pattern_title(p)[0], minor=True)
             entries = [(label, _given_value(value)) for label, value in zip(labels, row, strict=True)]
             yield _in_columns(self._by_image_row(entries))
 
@@ -239,7 +249,7 @@ class Composer:
             return
         for p, forward in enumerate(forwards, 1):
             heading, prefix = self._pattern_title(p)
-            yield Heading(heading, minor=True)
+            yield SectionHeading(heading, minor=True)
             yield self._neuron_blanks(forward, prefix, {})
 
     def _settling_blanks(self) -> Iterator[Block]:
@@ -250,7 +260,7 @@ class Composer:
         for heading, prefix, rows in (*parts, (say("In the end"), "", after.rows)):
             entries = [self._row_blanks(row, prefix) for row in rows]
             if any(entries):
-                yield Heading(heading, minor=True)
+                yield SectionHeading(heading, minor=True)
                 yield _in_columns(entries)
 
     def _row_blanks(self, row: Row, prefix: str) -> list[Entry]:
@@ -282,10 +292,10 @@ class Composer:
         for example in self.working.updates:
             for presented in () if self.circuit.settle else example.patterns:
                 heading, prefix = self._where(example, presented)
-                yield Heading(heading, minor=True)
+                yield SectionHeading(heading, minor=True)
                 yield self._pattern_blanks(example, presented, prefix)
             heading, prefix = self._where(example)
-            yield Heading(heading, minor=True)
+            yield SectionHeading(heading, minor=True)
             yield self._value_blanks(example, prefix)
 
     def _pattern_blanks(self, example: WorkedUpdate, presented: Presented, prefix: str) -> Equations:
@@ -358,7 +368,7 @@ class Composer:
                 rows.append(cells)
         yield Grid([[say("epoch")], *map(self._column_head, columns)], rows)
 
-    def _column_head(self, column: Column) -> Words:
+    def _column_head(self, column: TableColumn) -> Words:
         if column.part == "input":
             return [self.symbols.input(column.at)]
         if column.part == "target":
@@ -376,7 +386,7 @@ class Composer:
             yield Paragraph([working.settling.verdict])
         for p, forward in enumerate(working.forwards if self.ask == "forward" else (), 1):
             if len(working.forwards) > 1:
-                yield Heading(self._pattern_title(p)[0], minor=True)
+                yield SectionHeading(self._pattern_title(p)[0], minor=True)
             yield from self._sections(forward.sections)
         for example in working.updates:
             for visit in example.visits:
@@ -384,16 +394,16 @@ class Composer:
                 if visit.returning:
                     heading = say("{pattern}: back from the next tick", pattern=heading)
                 if len(working.forwards) > 1:
-                    yield Heading(heading, minor=True)
+                    yield SectionHeading(heading, minor=True)
                 yield from self._sections(visit.sections)
             if len(example.patterns) > 1:
-                yield Heading(self._where(example)[0], minor=True)
+                yield SectionHeading(self._where(example)[0], minor=True)
             yield from self._sections(example.change)
 
     def _sections(self, sections: list[Section]) -> Iterator[Block]:
         for section in sections:
             if section.rows and section.title and len(self.working.forwards) == 1:
-                yield Heading(section.title, minor=True)
+                yield SectionHeading(section.title, minor=True)
             if section.rows:
                 yield Lines([self._line(row) for row in section.rows])
 
@@ -410,7 +420,7 @@ class Composer:
                 label = read("Δ") + quantity(row.subject.letter) if step.name == "Δw" else label
                 label = indexed(label, index_of(row.subject))
         sides = dict.fromkeys(str(side) for side in (step.formula, step.result) if side)
-        equation = label + tuple(part for side in sides for part in (Atom("operator", "="), *read(side)))
+        equation = label + tuple(part for side in sides for part in (MathToken("operator", "="), *read(side)))
         words: Words = [equation]
         if step.reason:
             words = say_parts("{result}, as {reason}", result=equation, reason=read(str(step.reason)))

@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from netdsl.exercises.mathematics import Atom, Enclosed, Formula, Fraction, Scripted, is_tall
+from netdsl.exercises.mathematics import Enclosed, Formula, Fraction, MathToken, Scripted, is_tall
 from netdsl.exercises.paper import (
     Answer,
     Block,
     Cell,
     Equations,
     Grid,
-    Heading,
     Lines,
     Paper,
     Paragraph,
+    SectionHeading,
     Words,
 )
 from netdsl.render.printers.tikz import MACROS, escaped, latex, tikz_pictures
@@ -70,15 +70,15 @@ def tex(formula: Formula, name: Callable[[str], str] = tex_name, small: bool = F
     parts = []
     for part in formula:
         match part:
-            case Atom("name", text):
+            case MathToken("name", text):
                 parts.append(name(text))
-            case Atom("function", text):
+            case MathToken("function", text):
                 parts.append(rf"\operatorname{{{text}}}" if text.isascii() else name(text))
-            case Atom("number", text):
+            case MathToken("number", text):
                 parts.append(_OPERATORS.get(text, text.replace(",", "{,}")))
-            case Atom("operator", "," | ";" as text) if not small:
+            case MathToken("operator", "," | ";" as text) if not small:
                 parts.append(rf"{text}\allowbreak")
-            case Atom(_, text):
+            case MathToken(_, text):
                 parts.append(_OPERATORS.get(text, text))
             case Scripted(base, below, above):
                 scripts = (("_", below), ("^", above))
@@ -129,7 +129,8 @@ def _page(paper: Paper, picture: str, solved: bool, bare: bool) -> Iterator[str]
     yield f"{{\\centering\n{picture}\\par}}"
     if solved:
         yield from _blocks(
-            [Heading(say("Answers")), *paper.blanks, Heading(say("Working")), *paper.working], True
+            [SectionHeading(say("Answers")), *paper.blanks, SectionHeading(say("Working")), *paper.working],
+            True,
         )
     else:
         yield from _blocks([*paper.given, *paper.task, *paper.blanks], False)
@@ -138,7 +139,7 @@ def _page(paper: Paper, picture: str, solved: bool, bare: bool) -> Iterator[str]
 def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Heading(text, minor):
+            case SectionHeading(text, minor):
                 yield (r"\netdslStep" if minor else r"\netdslHeading") + f"{{{escaped(text)}}}"
             case Paragraph(words):
                 yield rf"{_words(words)}\par"

@@ -5,7 +5,17 @@ from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 
 from netdsl.exercises.latex import tex, tex_name
-from netdsl.exercises.paper import Answer, Block, Cell, Equations, Grid, Heading, Lines, Paper, Paragraph
+from netdsl.exercises.paper import (
+    Answer,
+    Block,
+    Cell,
+    Equations,
+    Grid,
+    Lines,
+    Paper,
+    Paragraph,
+    SectionHeading,
+)
 from netdsl.render.pictures import picture
 from netdsl.render.scene import Scene
 from netdsl.style import say
@@ -23,7 +33,7 @@ def document(papers: Sequence[tuple[Paper, Scene]], solved: bool) -> str:
         parts.append(_GAP.join(filter(None, [_text(paper.variant), aside])))
         svg = b64encode(picture(scene, "svg")).decode()
         parts.append(f"![{_text(say('The network'))}](data:image/svg+xml;base64,{svg})")
-        key = [Heading(say("Answers")), *paper.blanks, Heading(say("Working")), *paper.working]
+        key = [SectionHeading(say("Answers")), *paper.blanks, SectionHeading(say("Working")), *paper.working]
         parts += _blocks(key if solved else [*paper.given, *paper.task, *paper.blanks], solved)
     return "\n\n".join(parts) + "\n"
 
@@ -31,7 +41,7 @@ def document(papers: Sequence[tuple[Paper, Scene]], solved: bool) -> str:
 def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Heading(text, minor):
+            case SectionHeading(text, minor):
                 yield f"{'###' if minor else '##'} {_text(text)}"
             case Paragraph(words):
                 yield _cell(words, solved)

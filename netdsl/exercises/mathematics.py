@@ -9,7 +9,7 @@ from netdsl.render import notation
 
 
 @dataclass(frozen=True)
-class Atom:
+class MathToken:
     kind: Literal["number", "name", "function", "operator", "sign"]
     text: str
 
@@ -33,7 +33,7 @@ class Enclosed:
     body: "Formula"
 
 
-Formula = tuple[Atom | Scripted | Fraction | Enclosed, ...]
+Formula = tuple[MathToken | Scripted | Fraction | Enclosed, ...]
 
 _TOKEN = re.compile(
     r"(?P<field>\{\w+\})"
@@ -47,9 +47,9 @@ _UNBROKEN = 36  # characters; a fraction, root or power cannot be broken, so a l
 def neuron_name(name: str) -> Formula:
     """As the diagram has it: `x1` and `x[1]` are x₁."""
     if name.isdecimal():
-        return (Atom("number", name),)
+        return (MathToken("number", name),)
     (run,) = notation.name(name)
-    return indexed((Atom("name", run.text),), (Atom("name", run.index),) if run.index else ())
+    return indexed((MathToken("name", run.text),), (MathToken("name", run.index),) if run.index else ())
 
 
 def indexed(formula: Formula, index: Formula) -> Formula:
@@ -74,9 +74,9 @@ def length(formula: Formula) -> int:
     return sum(map(_length, formula))
 
 
-def _length(part: Atom | Scripted | Fraction | Enclosed) -> int:
+def _length(part: MathToken | Scripted | Fraction | Enclosed) -> int:
     match part:
-        case Atom(_, text):
+        case MathToken(_, text):
             return len(text)
         case Scripted(base, below, above):
             return length(base) + max(length(below), length(above))
@@ -116,11 +116,13 @@ class _Reader:
             while self._takes("/"):
                 divisor = self._factor()
                 if max(length(factor), length(divisor)) > _UNBROKEN:
-                    factor = (*factor, Atom("operator", "/"), *divisor)
+                    factor = (*factor, MathToken("operator", "/"), *divisor)
                 else:
                     factor = (Fraction(_unbracketed(factor), _unbracketed(divisor)),)
-            opens = not formula or (isinstance(last := formula[-1], Atom) and last.kind == "operator")
-            formula += (Atom("sign", "−"),) if opens and factor == (Atom("operator", "−"),) else factor
+            opens = not formula or (isinstance(last := formula[-1], MathToken) and last.kind == "operator")
+            formula += (
+                (MathToken("sign", "−"),) if opens and factor == (MathToken("operator", "−"),) else factor
+            )
         return formula
 
     def _factor(self) -> Formula:
@@ -129,13 +131,13 @@ class _Reader:
             if self._takes("_"):
                 base = indexed(base, self._primary())
             elif self._takes("²"):
-                base = _raised(base, (Atom("number", "2"),))
+                base = _raised(base, (MathToken("number", "2"),))
             elif self._takes("′"):
-                base = _raised(base, (Atom("sign", "′"),))
+                base = _raised(base, (MathToken("sign", "′"),))
             elif self._takes("^"):
                 power = self._primary()
-                if length(power) > _UNBROKEN and base == (Atom("name", "e"),):
-                    base = (Atom("function", "exp"), *power)
+                if length(power) > _UNBROKEN and base == (MathToken("name", "e"),):
+                    base = (MathToken("function", "exp"), *power)
                 else:
                     base = _raised(base, _unbracketed(power))
             else:
@@ -148,21 +150,21 @@ class _Reader:
         if token["power"]:
             return read(f"{token['number']}·10^({token['power'].replace('-', '−')})")
         if token["number"] or token[0] in "½…":
-            return (Atom("number", token[0]),)
+            return (MathToken("number", token[0]),)
         if token["name"]:
             if token["call"] is not None and len(token[0]) > 1:
-                return (Atom("function", token[0]), *self._primary())
-            return (Atom("name", token[0]),)
+                return (MathToken("function", token[0]), *self._primary())
+            return (MathToken("name", token[0]),)
         if token[0] in "(|":
             return (Enclosed("(", self.until(")")) if token[0] == "(" else Enclosed("|", self.until("|")),)
         if token[0] == "√":
             body = self._primary()
             return (
-                (Atom("sign", "√"), *body)
+                (MathToken("sign", "√"), *body)
                 if length(body) > _UNBROKEN
                 else (Enclosed("√", _unbracketed(body)),)
             )
-        return (Atom("operator", token[0]),)
+        return (MathToken("operator", token[0]),)
 
 
 def _raised(base: Formula, power: Formula) -> Formula:

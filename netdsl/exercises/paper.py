@@ -21,7 +21,7 @@ Cell = Words | Answer  # an answer is a blank on the sheet, and filled in on the
 
 
 @dataclass(frozen=True)
-class Heading:
+class SectionHeading:
     text: str
     minor: bool = False
 
@@ -51,7 +51,7 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
 
 
-Block = Heading | Paragraph | Lines | Equations | Grid
+Block = SectionHeading | Paragraph | Lines | Equations | Grid
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from netdsl.arithmetic.symbols import Symbol, notated, parameter_symbol, symbol_in
 from netdsl.engine.circuit import Circuit
-from netdsl.exercises.mathematics import Atom, Formula, indexed, neuron_name, read
+from netdsl.exercises.mathematics import Formula, MathToken, indexed, neuron_name, read
 from netdsl.network.kinds import MAX
 from netdsl.style import notation, separator
 from netdsl.terms import Constant, Number
@@ -16,7 +16,7 @@ _QUANTITIES = ("w", "θ", "b", "o", "y", "E", "net", "rate", "momentum")
 
 def quantity(key: str) -> Formula:
     """By its letter in the default notation."""
-    return (Atom("name", notated(key)),)
+    return (MathToken("name", notated(key)),)
 
 
 def figure(value: Number | float) -> Formula:
@@ -27,13 +27,13 @@ def figure(value: Number | float) -> Formula:
 def general(text: str, **fields: Formula | float) -> Formula:
     """About any neuron i and its source j. Its fields are the quantities, `{wij}`, and those given."""
     known = {key: quantity(key) for key in _QUANTITIES}
-    known["wij"] = indexed(known["w"], (Atom("name", "ji" if notation().source_first else "ij"),))
+    known["wij"] = indexed(known["w"], (MathToken("name", "ji" if notation().source_first else "ij"),))
     known |= {name: value if isinstance(value, tuple) else figure(value) for name, value in fields.items()}
     return read(text, known)
 
 
 def listing(formulas: Iterable[Formula], mark: str = ",") -> Formula:
-    return tuple(part for formula in formulas for part in (Atom("operator", mark), *formula))[1:]
+    return tuple(part for formula in formulas for part in (MathToken("operator", mark), *formula))[1:]
 
 
 def parameters_of(circuit: Circuit) -> list[int]:
@@ -52,7 +52,7 @@ def key_name(letter: str, of: Sequence[str]) -> str:
 
 def index_of(symbol: Symbol) -> Formula:
     if symbol.numbers and max(symbol.numbers) < 10:
-        return (Atom("number", "".join(symbol.indices)),)
+        return (MathToken("number", "".join(symbol.indices)),)
     return listing(map(neuron_name, symbol.indices))
 
 

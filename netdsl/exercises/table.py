@@ -24,7 +24,7 @@ _FEW = 4  # up to so many values also get a column for their change
 
 
 @dataclass(frozen=True)
-class Column:
+class TableColumn:
     part: Part
     at: int  # the neuron, or the parameter
     key: str  # its letter in the default notation
@@ -50,7 +50,7 @@ class Column:
         return float(one.net[self.at] if self.part == "net" else one.out[self.at]) + 0.0
 
 
-def columns_of(update: Update) -> list[Column]:
+def columns_of(update: Update) -> list[TableColumn]:
     circuit, outputs = update.circuit, update.circuit.outputs.tolist()
     learned = [i for i in parameters_of(circuit) if update.free[i]]
     is_taught = bool(update.passes[0].target.size)
@@ -62,11 +62,11 @@ def columns_of(update: Update) -> list[Column]:
         ("output", "o"): [] if circuit.settle and is_taught else outputs,
     }
     columns = [
-        Column(part, n, key, (circuit.names[n],)) for (part, key), ones in neurons.items() for n in ones
+        TableColumn(part, n, key, (circuit.names[n],)) for (part, key), ones in neurons.items() for n in ones
     ]
     if len(learned) <= _FEW:
-        columns += [Column("change", i, *circuit.symbol(i)) for i in learned]
-    return columns + [Column("weights", i, *circuit.symbol(i)) for i in learned]
+        columns += [TableColumn("change", i, *circuit.symbol(i)) for i in learned]
+    return columns + [TableColumn("weights", i, *circuit.symbol(i)) for i in learned]
 
 
 @dataclass(eq=False)
@@ -76,7 +76,7 @@ class ClassicTable:
     step: Step
     circuit: Circuit
     style: Style = field(default_factory=current_style)
-    columns: list[Column] = field(default_factory=list)
+    columns: list[TableColumn] = field(default_factory=list)
     start: list[float | None] = field(default_factory=list)
     rows: list[tuple[int, int, list[float | None]]] = field(default_factory=list)
 
@@ -106,7 +106,7 @@ class ClassicTable:
         rows = [[str(epoch), str(pattern), *map(_text, values)] for epoch, pattern, values in self.rows]
         return [header, [say("start"), "", *map(_text, self.start)], *rows]
 
-    def _symbol(self, column: Column) -> Symbol:
+    def _symbol(self, column: TableColumn) -> Symbol:
         if column.part == "input":
             return neuron_symbol(self.circuit, column.at, "x")
         return symbol_in(self.circuit, column.key, *column.of)

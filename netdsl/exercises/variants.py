@@ -16,9 +16,9 @@ from netdsl.learning.gradient import GradientRule
 from netdsl.limits import SHEET_ROWS, SHEET_VALUES
 from netdsl.network.attributes import FITTED
 from netdsl.seeds import stream
+from netdsl.steps.init import Init
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.output_rule import OutputRule
-from netdsl.steps.session import Init
 from netdsl.studies.choosing import choose, data_of
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study

@@ -6,8 +6,18 @@ from html import escape
 from importlib.resources import files
 from string import Template
 
-from netdsl.exercises.mathematics import Atom, Enclosed, Formula, Fraction, Scripted, is_tall
-from netdsl.exercises.paper import Answer, Block, Cell, Equations, Grid, Heading, Lines, Paper, Paragraph
+from netdsl.exercises.mathematics import Enclosed, Formula, Fraction, MathToken, Scripted, is_tall
+from netdsl.exercises.paper import (
+    Answer,
+    Block,
+    Cell,
+    Equations,
+    Grid,
+    Lines,
+    Paper,
+    Paragraph,
+    SectionHeading,
+)
 from netdsl.render.pictures import picture
 from netdsl.render.scene import Scene
 from netdsl.style import language, say
@@ -36,14 +46,14 @@ def _sheet(paper: Paper, scene: Scene) -> Iterator[str]:
     yield f'<article><img alt="{escape(say("The network"))}" src="data:image/svg+xml;base64,{svg}">'
     yield from _blocks([*paper.given, *paper.task, *paper.blanks], solved=False)
     yield f'<p class="score" role="status"></p><details><summary>{escape(say("Solution"))}</summary>'
-    yield from _blocks([*paper.blanks, Heading(say("Working")), *paper.working], solved=True)
+    yield from _blocks([*paper.blanks, SectionHeading(say("Working")), *paper.working], solved=True)
     yield "</details></article>"
 
 
 def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
     for block in blocks:
         match block:
-            case Heading(text, minor):
+            case SectionHeading(text, minor):
                 yield f"<h{2 + minor}>{escape(text)}</h{2 + minor}>"
             case Paragraph(words):
                 yield f"<p>{_cell(words, solved)}</p>"
@@ -83,7 +93,7 @@ def _breakable(formula: Formula) -> str:
     pieces: list[Formula] = [()]
     for part in formula:
         pieces[-1] += (part,)
-        if isinstance(part, Atom) and part.kind == "operator" and part.text in "=+−,":
+        if isinstance(part, MathToken) and part.kind == "operator" and part.text in "=+−,":
             pieces.append(())
     return "<wbr>".join(f'<math displaystyle="true">{_mathml(piece)}</math>' for piece in pieces if piece)
 
@@ -92,15 +102,15 @@ def _mathml(formula: Formula) -> str:
     parts = []
     for part in formula:
         match part:
-            case Atom("name", text) if text.replace(",", "").isdecimal():
+            case MathToken("name", text) if text.replace(",", "").isdecimal():
                 parts.append(f"<mn>{text}</mn>")
-            case Atom("name", text):
+            case MathToken("name", text):
                 parts.append(f'<mi class="{"word" if len(text) > 1 else "letter"}">{escape(text)}</mi>')
-            case Atom("function", text):
+            case MathToken("function", text):
                 parts.append(f"<mi>{escape(text)}</mi>")
-            case Atom("number", text):
+            case MathToken("number", text):
                 parts.append(f"<mn>{escape(text)}</mn>")
-            case Atom(kind, text):
+            case MathToken(kind, text):
                 form = "prefix" if kind == "sign" or text in "Σ∂" else "infix"
                 parts.append(f'<mo form="{form}" largeop="false">{escape(text.replace("Σ", "∑"))}</mo>')
             case Scripted(base, below, above):

@@ -7,7 +7,7 @@ import numpy as np
 
 from netdsl.arithmetic.forward import Forward, forwards_of
 from netdsl.arithmetic.ledger import Ledger, Told
-from netdsl.arithmetic.settling import Settling
+from netdsl.arithmetic.settling import WorkedSettling
 from netdsl.arithmetic.worked import settle
 from netdsl.engine.trace import Update
 from netdsl.errors import DivergenceError
@@ -66,7 +66,7 @@ class Working:
         runner = Runner(study)
         self.study, self.circuit, self.patterns = study, runner.circuit, data_of(study).sets["train"]
         self.updates: list[WorkedUpdate] = []
-        self.settling: Settling | None = None
+        self.settling: WorkedSettling | None = None
         if question.ask == "settling":
             self.settling = self._settling(runner, question)
             self.forwards: list[Forward] = [self.settling]
@@ -101,9 +101,9 @@ class Working:
                 f"change a weight or a pattern, or ask for more: `notation: digits {decimals() + 2}`",
             )
 
-    def _settling(self, runner: Runner, question: Question) -> Settling:
+    def _settling(self, runner: Runner, question: Question) -> WorkedSettling:
         settling = next(worked_runs(runner, self.patterns)).forward
-        assert isinstance(settling, Settling)
+        assert isinstance(settling, WorkedSettling)
         if len(settling.ticks) * len(settling.neurons) > SHEET_ROWS.most:
             fix = "use a smaller network, or stop it sooner, as with `settle: ticks 3`"
             raise UnsuitableError(f"it takes over {SHEET_ROWS.most} turns to settle", fix)

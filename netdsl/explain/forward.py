@@ -8,7 +8,7 @@ import numpy as np
 
 from netdsl.arithmetic.forward import Forward, targets_by_neuron
 from netdsl.arithmetic.ledger import Ledger, Told
-from netdsl.arithmetic.settling import Settling
+from netdsl.arithmetic.settling import WorkedSettling
 from netdsl.arithmetic.symbols import Symbol, neuron_symbol, symbol_in
 from netdsl.arithmetic.worked import Row, Section, Worked, settle, stated, worked
 from netdsl.data.patterns import PatternSet
@@ -44,7 +44,7 @@ class WorkedRun:
         self.forward: Forward
         if circuit.settle:
             (settled,) = runner.settlings(pattern, traced=True)
-            self.forward = Settling(self.ledger, one, list(scaled.values()), settled)
+            self.forward = WorkedSettling(self.ledger, one, list(scaled.values()), settled)
         else:
             self.forward = Forward(self.ledger, one, list(scaled.values()))
         after = self._in_user_units(runner.scaling.outputs(one.out[circuit.outputs]).tolist())
@@ -164,7 +164,7 @@ def _state_lines(title: str, circuit: Circuit, state: Mapping[int, Number]) -> I
     return wrapped(f"  {title}:  ", listing((neuron_symbol(circuit, n, "o"), o) for n, o in state.items()))
 
 
-def _settling_lines(settling: Settling) -> Iterator[str]:
+def _settling_lines(settling: WorkedSettling) -> Iterator[str]:
     yield from row_lines(settling.feeding, "  ")
     yield from _state_lines(settling.start.title, settling.circuit, settling.start.state)
     yield from row_lines(settling.start.section.rows, "    ")
@@ -216,7 +216,7 @@ def trace_run(runner: Runner, choice: Choice) -> Iterator[str]:
         yield from given_lines([*fresh, *run.ledger.news(run.sections)])
         yield from previous_lines(run.forward)
         rows = [row for section in run.sections for row in section.rows]
-        if isinstance(run.forward, Settling):
+        if isinstance(run.forward, WorkedSettling):
             yield from row_lines(run.before.rows, "  ")
             yield from _settling_lines(run.forward)
             rows = run.forward.following + [row for part in (run.after, *run.errors) for row in part.rows]

@@ -33,7 +33,7 @@ from netdsl.style import Notation, Style
 _FORMAT_LINE = re.compile(r"(?im)^\ufeff?[^\S\r\n]*format[^\S\r\n]+([0-9]{1,9})[^\S\r\n]*(?:#|\r|$)")
 
 
-class Text(NamedTuple):
+class ModelText(NamedTuple):
     """A model's text, its name in messages, and the folder that its paths start from."""
 
     text: str
@@ -41,14 +41,14 @@ class Text(NamedTuple):
     folder: Path
 
 
-def build_study(text: Text, values: Values | None = None, seed: int | None = None) -> Study:
+def build_study(text: ModelText, values: Values | None = None, seed: int | None = None) -> Study:
     """`values` and `seed` override the file's."""
     _refuse_later_format(text.text, text.name)
     with collector_paused():  # searching a large model for garbage would double the time
         return _Builder(text, values, seed).study()
 
 
-def build_style(text: Text) -> Style:
+def build_style(text: ModelText) -> Style:
     builder = _Builder(text)
     builder.report.finish()
     if builder.style == Style():
@@ -61,7 +61,7 @@ def build_style(text: Text) -> Style:
 class _Template:
     """Kept by a model that names numbers, to be read again with others."""
 
-    text: Text
+    text: ModelText
     numbers: Numbers
     seed: int | None  # None for the file's own
 
@@ -85,7 +85,7 @@ def _later_format(number: int, place: Place) -> ModelError:
 
 
 class _Builder:
-    def __init__(self, text: Text, values: Values | None = None, seed: int | None = None) -> None:
+    def __init__(self, text: ModelText, values: Values | None = None, seed: int | None = None) -> None:
         self.text, self.file, self.other_seed = text, text.name, seed
         self.report = Report()
         self.graph = nx.DiGraph()

@@ -9,7 +9,7 @@ import networkx as nx
 
 from netdsl.errors import ModelError, Place, UsageError
 from netdsl.files import PathLike, read_bytes
-from netdsl.language.builder import Text, build_study, build_style
+from netdsl.language.builder import ModelText, build_study, build_style
 from netdsl.language.named_numbers import NumberTable, plain_number
 from netdsl.language.parser import parse_statement
 from netdsl.language.selection import Names
@@ -25,6 +25,7 @@ from netdsl.style import Style
 
 SNNS_NETWORK = r"SNNS network definition file"
 _AS_DATA = 'name it in a model: `data from "{name}"`'
+_AS_TABLE = "have a model written with `netdsl new {name} -o model.net`, or " + _AS_DATA
 _TABLE_ROW = r'[0-9]"?[,;\t ]+"?[-+.0-9]|^[-+.0-9]+[,;\t]'
 
 _TEXT_FILES = (
@@ -46,7 +47,7 @@ _SIGNATURES = (
     (
         b"PK\x03\x04",
         "a workbook or another packed document",
-        f"models are plain text; if it holds patterns, {_AS_DATA}",
+        f"models are plain text; if it holds patterns, {_AS_TABLE}",
     ),
     ((b"\xff\xfe", b"\xfe\xff"), "UTF-16 text", "save it as UTF-8"),
 )
@@ -69,14 +70,14 @@ def parse_study(
     """
     MODEL_BYTES.check(len(text))
     refuse_foreign(text, name)
-    return build_study(Text(text, name, Path(folder or "").resolve()), values)
+    return build_study(ModelText(text, name, Path(folder or "").resolve()), values)
 
 
 def read_style(path: PathLike) -> Style:
     """The `language` and `notation` of a file, which need hold nothing else."""
     text, name = read_text(path), os.fspath(path)
     refuse_foreign(text, name)
-    return build_style(Text(text, name, Path(path).parent.resolve()))
+    return build_style(ModelText(text, name, Path(path).parent.resolve()))
 
 
 def parse_step(text: str, graph: nx.DiGraph, numbers: Numbers | None = None) -> Step:
@@ -162,4 +163,4 @@ def refuse_foreign(text: str, name: str) -> None:
         line for line in lines if re.search(_TABLE_ROW, line) and line.split()[0].casefold() not in RESERVED
     ]
     if len(rows) > len(lines) / 2 and not re.search(r"(?im)[{→]|->|^\s*(input\s+\w+\s*\[|\w+\s*=)", start):
-        raise _refusal(name, "a table of data", _AS_DATA)
+        raise _refusal(name, "a table of data", _AS_TABLE)

@@ -19,7 +19,7 @@ from netdsl.engine.trace import Update
 from netdsl.errors import TrainingError, offer
 from netdsl.network.kinds import WINNER
 from netdsl.seeds import stream
-from netdsl.steps.init import Init as Init
+from netdsl.steps.init import Init
 
 if TYPE_CHECKING:
     from numpy.random import Generator

@@ -11,9 +11,10 @@ from netdsl.engine.simulator import Simulator
 from netdsl.errors import listed, percent
 from netdsl.network.graph import groups
 from netdsl.network.kinds import KINDS
+from netdsl.steps.init import Init
 from netdsl.steps.iterative import PENCIL_PATTERNS, Iterative
 from netdsl.steps.noise import noise_share
-from netdsl.steps.session import Init, Score, Session
+from netdsl.steps.session import Score, Session
 from netdsl.steps.step import Step
 from netdsl.steps.tries import GOAL_MET
 

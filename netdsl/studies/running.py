@@ -23,7 +23,7 @@ from netdsl.network.kinds import MCP
 from netdsl.steps.session import rate
 from netdsl.studies.choosing import Choice
 from netdsl.studies.study import Study
-from netdsl.studies.table import Table as Table
+from netdsl.studies.table import Table
 from netdsl.studies.units import in_network_units, judge_of, yardstick_of
 
 

@@ -11,7 +11,7 @@ from netdsl.errors import Place, UsageError
 from netdsl.network.named_numbers import Numbers, Values
 from netdsl.network.thinning import Thinning, redrawn
 from netdsl.seeds import check_seed
-from netdsl.steps.session import Init
+from netdsl.steps.init import Init
 from netdsl.steps.step import Step
 from netdsl.style import Style
 
@@ -57,7 +57,10 @@ class Study:
         if not values:
             return self
         if not self.template or not self.numbers:
-            fix = "name one on a line of the model, as in `n = 5`; a trained model has its numbers written in"
+            fix = (
+                "name one on a line of the model, as in `n = 5`, and use it, as in `hidden h[@n]`; "
+                "a trained model has its numbers written in"
+            )
             raise UsageError("the model has no named numbers", self.place, fix)
         return self.template.varied(self, values, None)
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from netdsl.arithmetic.settling import Settling, WorkedTick
+from netdsl.arithmetic.settling import WorkedSettling, WorkedTick
 from netdsl.arithmetic.worked import Row
 from netdsl.render.scene import Line
 from netdsl.render.slides.equations import equation
@@ -11,7 +11,7 @@ from netdsl.style import say
 from netdsl.terms import Number
 
 
-def show_settling(board: Storyboard, settling: Settling, frames: int) -> None:
+def show_settling(board: Storyboard, settling: WorkedSettling, frames: int) -> None:
     """Every turn, if that takes no more than `frames`; else those that change an output, or only ticks."""
     ticks, states = settling.ticks, [tick.state for tick in (settling.start, *settling.ticks)]
     settle = board.circuit.settle

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arithmetic.forward import Forward
-from netdsl.arithmetic.settling import Settling
+from netdsl.arithmetic.settling import WorkedSettling
 from netdsl.arithmetic.symbols import letters
 from netdsl.arithmetic.worked import Row, Section
 from netdsl.data.patterns import PatternSet, has_sequences
@@ -82,7 +82,7 @@ def _follow(board: Storyboard, run: WorkedRun, frames: int) -> None:
         scaled = board.listed({n: run.forward.out[n] for n in neurons_of(before.rows)})
         footnote = scaled if look.bare else worded(say_parts("scaled {values}", values=scaled))
         board.lasting["footnotes"] = [footnote, *board.lasting["footnotes"]]
-    if isinstance(run.forward, Settling):
+    if isinstance(run.forward, WorkedSettling):
         show_settling(board, run.forward, frames - len(board.frames) - len(errors))
     else:
         board.go_forward(run.forward.rows, run.forward, tick)
