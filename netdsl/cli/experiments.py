@@ -10,7 +10,8 @@ from netdsl.cli.outputs import check_plot_output, write_plot
 from netdsl.cli.printing import figure, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
 from netdsl.cli.scores import baseline_note, judged_columns, recall_text
-from netdsl.errors import counted, percent
+from netdsl.data.cells import number
+from netdsl.errors import UsageError, counted, percent
 from netdsl.experiments.compare import compare as compared
 from netdsl.experiments.lesion import Lesions
 from netdsl.experiments.lesion import lesion as lesioned
@@ -54,6 +55,11 @@ def compare(
     arguments.refuse_without_output(
         output, force=force, show=show, **vars(words), **vars(speech), **in_force(look)
     )
+    for name in models if values else ():
+        if number(name) is not None:
+            raise UsageError(
+                f"`{name}` stands where a model belongs", fix='put several values in quotes: --with "n=2 4 8"'
+            )
     loaded, sweep = [load(model) for model in models], arguments.given_sweep(values)
     if output:
         check_plot_output(output, force, loaded)

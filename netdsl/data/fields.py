@@ -10,10 +10,13 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.cells import number
+from netdsl.errors import DataError
 from netdsl.network.graph import split_name, with_role
 
 EMPTY = "?"
 _TYPED = re.compile(r""""([^"]*)"|'([^']*)'(?![^\s,])|([^\s,]+)""")
+_QUOTED = re.compile(r""""[^"]*"|(?<![^\s,])'[^']*'""")
+_DECIMAL_COMMA = re.compile(r"(?<!\S)([-−+]?\d+),(\d+)(?=,?(?:\s|$))")
 
 
 @dataclass(frozen=True)
@@ -94,5 +97,10 @@ def in_words(rows: Floats, fields: Sequence[Field]) -> list[list[float | str]]:
 
 def typed_values(text: str) -> list[float | str]:
     """The values of `Dream MALE 39.1`. Spaces or commas part them, and quotes hold words together."""
+    if len(text.split()) > 1 and (comma := _DECIMAL_COMMA.search(_QUOTED.sub("_", text))):
+        raise DataError(
+            f"`{comma[0]}` could be one number or two",
+            fix=f"write `{comma[1]}.{comma[2]}` for one, or `{comma[1]} {comma[2]}` for two",
+        )
     words = ("".join(groups) for groups in _TYPED.findall(text))
     return [word if (value := number(word)) is None else value for word in words]

@@ -41,7 +41,6 @@ _SLIPS = (
     ),
     (r"@\W*\d*", "`@` needs a number's name", "write `n = 5` on a line of its own, and then `@n`"),
     (r"//|/\*|^\s*(?:%|--|;)", "`{0}` does not start a comment", "comments start with `#`"),
-    (r"([^\W\d]\w*) *= *([^\s,]*)", "values follow their word without `=`", "write `{1} {2}`"),
     (r"\b[1-9]\d{0,2}(?:,\d{3}){2,}\b", "numbers have no thousands separators", "leave out the commas"),
     (
         r"(?<![\d.,])([-+]?[1-9]\d{0,2}),(\d{3})(?![\d.]|,\d)",
@@ -53,6 +52,7 @@ _SLIPS = (
         "`{0}` could be one number or two",
         "write `{1}.{2}` for one, or `{1}, {2}` for two",
     ),
+    (r"([^\W\d]\w*) *= *([^\s,]*)", "values follow their word without `=`", "write `{1} {2}`"),
     (
         r"[-−–+]?[\d.]+(?:,[-−–+]?[\d.]+)+",
         "`{0}` needs a space after each comma",

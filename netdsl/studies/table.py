@@ -9,6 +9,7 @@ import numpy as np
 from netdsl.arrays import Floats, Mask
 from netdsl.data.patterns import PatternSet, has_gaps
 from netdsl.engine.trace import Settled
+from netdsl.errors import counted, listed
 from netdsl.steps.session import Score
 from netdsl.studies.tabular import Column, data_frame, html_table
 
@@ -147,6 +148,10 @@ class Table:
     def to_pandas(self) -> Any:
         """A DataFrame of the `columns`."""
         return data_frame(self.columns)
+
+    def __repr__(self) -> str:
+        patterns = counted(len(self.output), "pattern")
+        return f"<Table of {patterns}, with the columns {listed(header for header, _ in self.columns)}>"
 
     def _repr_html_(self) -> str:
         return html_table(self.columns)

@@ -1,5 +1,6 @@
 """Reads the lists and arrays that a Python program gives as patterns."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -146,6 +147,10 @@ def target_rows(targets: Any, count: int) -> NDArray[Any]:
 def _array(values: Any, what: str) -> NDArray[Any]:
     if getattr(values, "mask", None) is not None and np.ma.is_masked(values):
         raise DataError(f"some of the {what} are masked", fix="fill them in, or leave those patterns out")
+    if isinstance(values, Mapping):
+        raise DataError(
+            f"the {what} are a dict", fix="give a list of values in the network's order, or a DataFrame"
+        )
     try:
         return np.asarray(values)
     except (ValueError, TypeError, RuntimeError):

@@ -272,11 +272,17 @@ def named_inputs(heading: Heading, ends: Ends) -> list[int] | None:
     return all_matches(ends.inputs, heading) or _first_match(input_labels(heading, ends), heading)
 
 
-def refuse_some(neurons: list[str], heading: Heading, option: str) -> None:
-    """Refuses a header that names some of the neurons, but not all."""
+def refuse_some(neurons: list[str], heading: Heading, option: str, headers: list[str] | None = None) -> None:
+    """Refuses a header that names some of the neurons, but not all. They learned from `headers`."""
     found = dict(zip(neurons, _matches(neurons, heading, loosely=False), strict=True))
     present = [name for name, column in found.items() if column is not None]
     if 0 < len(present) < len(neurons):
+        if headers and headers != neurons:
+            lacking = [quoted(name) for name in headers if not all_matches([name], heading)]
+            raise DataError(
+                f"the header lacks {listed(lacking)}",
+                fix="give it the headers of the table that the network learns from",
+            )
         absent = [name for name, column in found.items() if column is None]
         raise DataError(
             f"the header names {listed(present)}, but not {listed(absent)}",

@@ -52,7 +52,7 @@ def _matched(heading: Heading, source: DataSource, ends: Ends, old: Heading | No
             return ColumnChoice(found, [])
         return choose_columns(heading, replace(source, inputs=heading.numbers(found), targets=None), ends)
     if not source.inputs:
-        refuse_some(ends.inputs, heading, "inputs")
+        refuse_some(ends.inputs, heading, "inputs", inputs)
         expected = same.inputs if same else heading.columns
         refuse_misplaced(input_labels(heading, ends), expected, heading, "inputs")
     if inputs:

@@ -77,8 +77,9 @@ class TextFile:
         except UnicodeError:
             pass
         wide = self.content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        fix = 'save it as "CSV UTF-8", or name its encoding in the data statement: '
-        fix += f'`encoding "{"utf-16" if wide else "cp1252"}"`'
+        likely = "utf-16" if wide else "cp1252"
+        fix = f'save it as "CSV UTF-8", or name its encoding: `encoding "{likely}"` in the data statement, '
+        fix += f"or `--encoding {likely}` for `netdsl new`"
         if codecs.lookup(self.encoding).name != "utf-8":
             fix = f'the data statement says `encoding "{self.encoding}"`: save it so, or change that'
         return DataError(f"this file is not {self.encoding.upper()} text", place, fix)
