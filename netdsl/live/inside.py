@@ -33,6 +33,10 @@ def code_layer(snapshot: Snapshot, chosen: str | None) -> tuple[str, ...]:
     )
 
 
+def _affordable(snapshot: Snapshot) -> Snapshot:
+    return snapshot.sampled(int(np.clip(snapshot.affordable_patterns, 2 * _MOST_NAMED, _MOST_POINTS)))
+
+
 class Codes:
     """Each picture is turned and ordered to be like the last, so that nothing jumps."""
 
@@ -41,7 +45,7 @@ class Codes:
         self._places: Ints = np.empty(0, np.int64)
 
     def plot(self, snapshot: Snapshot, neurons: tuple[str, ...], size: Size, theme: Theme) -> Markup:
-        inside = Inside(snapshot.sampled(), neurons, most=min(_MOST_POINTS, snapshot.affordable_patterns + 2))
+        inside = Inside(_affordable(snapshot), neurons, most=_MOST_POINTS)
         points, names = inside.points(snapshot.state), [*map(snapshot.text, neurons)]
         if len(neurons) > 2:
             if points.shape == self._points.shape:
@@ -72,7 +76,7 @@ class Codes:
     def tree(self, snapshot: Snapshot, neurons: tuple[str, ...], size: Size, theme: Theme) -> Markup:
         whole = Axes.of(size, (0, 1), (0, 1), theme)
         most = max(2, int(whole.height / _PITCH))
-        inside = Inside(snapshot.sampled(), neurons, most=most, by_name=True, by_class=True)
+        inside = Inside(snapshot.sampled(_MOST_POINTS), neurons, most=most, by_name=True, by_class=True)
         count, names = len(inside.items), [shortened(item.name, 100, TEXT) for item in inside.items]
         places = self._places if len(self._places) == count else np.arange(count)
         tree = Tree.of(inside.activity(snapshot.state), places)

@@ -123,7 +123,7 @@ class Snapshot(Run):
     def scored(self, name: str) -> PatternSet:
         """In the network's units."""
         if name not in self._scored:
-            self._scored[name] = self._within_reach(self.session.sets[name])
+            self._scored[name] = self._within(self.most_scored, self.session.sets[name])
         return self._scored[name]
 
     @property
@@ -131,17 +131,17 @@ class Snapshot(Run):
         """Of a larger set only a sample is scored, or each frame would hold up the controls."""
         return max(_FEWEST_SCORED, _SCORING_EFFORT // effort(self.first_circuit))
 
-    def _within_reach(self, patterns: PatternSet) -> PatternSet:
-        count, most = len(patterns), self.most_scored
+    def _within(self, most: int, patterns: PatternSet) -> PatternSet:
+        count = len(patterns)
         if count <= most:
             return patterns
         return patterns.take(np.arange(most) if self.first_circuit.has_sequences else some(count, most))
 
-    def sampled(self) -> "Snapshot":
-        """The same network with only the patterns that are scored."""
-        twin, sets = copy(self), {name: self._within_reach(one) for name, one in self.sets().items()}
+    def sampled(self, most: int) -> "Snapshot":
+        """The same network with at most so many patterns in a set."""
+        twin, sets = copy(self), {name: self._within(most, one) for name, one in self.sets().items()}
         twin.judge, twin.classes, twin.data = self.judge, self.classes, replace(self.data, sets=sets)
-        twin.scaled = {name: self.scored(name) for name in sets}
+        twin.scaled = {name: self._within(most, self.session.sets[name]) for name in sets}
         return twin
 
     def with_point(self, name: str, row: int, inputs: Floats, like: int | Floats) -> Data:

@@ -104,7 +104,7 @@ def weights_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
 
 
 def confusion_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
-    name, counts = confusions(snapshot.sampled(), None)
+    name, counts = confusions(snapshot.sampled(snapshot.most_scored), None)
     classes = list(snapshot.classes)
     answers = [*classes, say("tie")] if counts[:, -1].any() else classes
     counts = counts[:, : len(answers)]
