@@ -1,6 +1,7 @@
 """Serves the page to one browser on this computer, and carries its messages over a WebSocket."""
 
 import base64
+import errno
 import hashlib
 import json
 import logging
@@ -8,6 +9,7 @@ import os
 import secrets
 import sys
 import threading
+import time
 import webbrowser
 from contextlib import suppress
 from http import HTTPStatus
@@ -54,7 +56,8 @@ class Server:
                 logger=_quiet,
             )
         except OSError as error:
-            cause = os.strerror(error.errno or 0).lower()
+            causes = {errno.EADDRINUSE: "address already in use", errno.EACCES: "permission denied"}
+            cause = causes.get(error.errno or 0) or os.strerror(error.errno or 0).lower()
             fix = "give another with --port, or leave that out for a free one"
             raise NetError(f"cannot listen on port {port}: {cause}", fix=fix) from None
         self._host = f"{HOST}:{self._server.socket.getsockname()[1]}"
@@ -123,7 +126,10 @@ def serve_until_interrupted(page: Page, port: int = 0, opens_browser: bool = Tru
         print("The page runs until you press Ctrl-C.", file=sys.stderr)
         if opens_browser:  # some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
-        server.run()
+        serving = threading.Thread(target=server.run, daemon=True)
+        serving.start()
+        while serving.is_alive():  # on Windows, a wait for a socket would not hear Ctrl-C
+            time.sleep(0.2)
     for document in page.documents.all.values():
         if document.is_changed:
             print(f"\nThis text of {document.name} was not saved:\n\n{document.text}", file=sys.stderr)

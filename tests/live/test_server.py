@@ -49,7 +49,7 @@ def test_the_socket_is_guarded_alike(serve):
 
 def test_a_port_that_is_taken_is_named(serve):
     port = urlsplit(serve("xor").address).port
-    with pytest.raises(NetError, match=f"cannot listen on port {port}"):
+    with pytest.raises(NetError, match=f"cannot listen on port {port}: address already in use"):
         Server(None, port)
 
 
@@ -71,3 +71,13 @@ def test_the_command_prints_its_address_first_and_unsaved_text_last(tmp_path):
             live.kill()
     assert live.returncode == 0 and "input half_typed" in errors and "Traceback" not in errors
     assert list(tmp_path.iterdir()) == []
+
+
+def test_ctrl_c_is_heard_though_it_wakes_no_socket():
+    script = (
+        "import signal, threading, webbrowser; from netdsl.cli.main import execute\n"
+        "webbrowser.open = lambda address: threading.Timer(1, signal.raise_signal, [signal.SIGINT]).start()\n"
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "raise SystemExit(execute(['live', 'xor']))"
+    )
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode == 0
