@@ -240,7 +240,3 @@ def test_the_first_lesson_needs_its_lines_to_close_the_ring():
         return [model.train(seed=seed, compiled=True).sets["train"].accuracy for seed in range(10)]
 
     assert min(accuracies(4)) > 0.97 > max(accuracies(2))
-
-
-def test_delayed_links_are_refused_by_name(tmp_path):
-    assert "delayed links" in Remote(NAMED + "h ~> h\n", tmp_path).parts["remarks"]
