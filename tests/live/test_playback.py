@@ -199,7 +199,9 @@ def test_a_model_from_python_is_shown_as_it_is_now():
     assert netdsl.parse(source_of(model).text).graph.edges["h", "y"]["weight"] == 7
 
 
-@pytest.mark.parametrize("name", ["xor", "gates", "kohonen-square", "ravine", "rbf-exact"])
+@pytest.mark.parametrize(
+    "name", ["xor", "gates", "kohonen-square", "ravine", "rbf-exact", "hopfield", "kernel"]
+)
 def test_every_export_on_offer_can_be_had(name):
     remote = Remote(name).finish()
     for what in dict.fromkeys(re.findall(r"what&quot;: &quot;(\w+)", remote.parts["top"])):
