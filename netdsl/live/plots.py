@@ -13,7 +13,7 @@ from netdsl.live.plane import Plane, class_colour, fit_plot
 from netdsl.live.sequence import Stretch
 from netdsl.live.settling import settling_plot, turn_controls
 from netdsl.live.surface import MOST_PATTERNS, Surface
-from netdsl.live.windows import Kernels, Planes, Tiled
+from netdsl.live.windows import KernelTiles, PlaneTiles, Tiled
 from netdsl.network.graph import groups, split_name, with_role
 from netdsl.network.kinds import MCP
 from netdsl.render.plots.request import suited_kinds
@@ -139,10 +139,10 @@ class Plots:
         group = next((one for one in self._planes if set(chosen) & set(one.members)), self._planes[0])
         if (key := (self.kind, group.name)) not in self._tiled:
             if self.kind == "planes":
-                self._tiled[key] = Planes(group)
+                self._tiled[key] = PlaneTiles(group)
             else:
                 own = shared_windows(self.bench.playback.snapshot, group.members)
-                self._tiled[key] = Kernels(own or self._windows)
+                self._tiled[key] = KernelTiles(own or self._windows)
         return self._tiled[key]
 
     def choose_tick(self, size: Size, message: Message) -> None:

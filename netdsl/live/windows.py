@@ -54,7 +54,7 @@ class Tiled(ABC):
         return picture(size, title, *marks, mosaic.handle(self._cells.get(bench.chosen), theme))
 
 
-class Kernels(Tiled):
+class KernelTiles(Tiled):
     """A tile for each plane that the windows feed, and for each of its source planes."""
 
     def __init__(self, windows: list[Window]) -> None:
@@ -85,7 +85,7 @@ class Kernels(Tiled):
         return say("Kernels"), say("the kernels of {layer}", layer=self._layer)
 
 
-class Planes(Tiled):
+class PlaneTiles(Tiled):
     def __init__(self, group: Group) -> None:
         self._layer, (rows, columns) = group.name, (1, 1, *group.shape)[-2:]
         self.shape = min(MOST_TILES, len(group.members) // (rows * columns)), rows, columns
