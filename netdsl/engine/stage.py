@@ -13,6 +13,7 @@ from netdsl.engine.forward import PatternBuffers
 from netdsl.engine.patterns import FlatPatterns
 from netdsl.engine.sequences import Pieces, Sequences
 from netdsl.engine.settling import Settling
+from netdsl.engine.speed.lone import LoneBuffers
 from netdsl.engine.speed.tiers import tiles_per_slice
 from netdsl.engine.speed.tiles import (
     TileBuffers,
@@ -61,6 +62,8 @@ class Stage:
             )
         width, slots = self._width(), expansion.room_for(self.values)
         kind = self.learner.buffers if self.learner else TileBuffers if self.in_tiles else PatternBuffers
+        if self.learner and self.in_tiles and width == 1:
+            kind = LoneBuffers
         self.buffers = kind.zeroed(circuit.wiring, slots, width, len(self.data.targets) > 0)
         if self.learner and circuit.dropout.any() and not circuit.settle:
             chance = expansion.per_row(circuit.dropout, float)

@@ -60,7 +60,7 @@ def _add_product(total: Any, left: Any, right: Any, shape: Any, room: Any, afres
         if step < _LEAST_ROWS or (is_turned and (rows < 2 * _LEAST_ROWS or inner * columns > len(spare))):
             step = rows
         elif is_turned:  # OpenBLAS would pack it for each call
-            _transpose(right[0], unsigned(right[1]), unsigned(columns), unsigned(inner), spare)
+            _transpose(right[0], unsigned(right[1]), unsigned(shape[2]), unsigned(shape[1]), spare)
             a, is_turned = spare.ctypes.data, False
         sizes[0], sizes[2] = columns, inner
         sizes[3], sizes[4] = inner if is_turned else columns, rows if left[2] else inner
