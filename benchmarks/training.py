@@ -86,7 +86,8 @@ def _epochs(kind: type[Contender], workload: Workload, online: bool) -> int:
     kind(workload, online, 0).seconds(1)  # whatever is done only once
     epochs = 1
     # Setting out can outlast many epochs, so a short run says little about a long one.
-    while (seconds := kind(workload, online, 0).seconds(epochs)) < _SECONDS / 2:
+    # The lesser of two, since a garbage collection alone can take that long.
+    while (seconds := min(kind(workload, online, 0).seconds(epochs) for _ in range(2))) < _SECONDS / 2:
         epochs *= 4
     fitting = epochs * _SECONDS / seconds
     return int(max(fitting, 1) if online else np.clip(fitting, _LEAST_EPOCHS, _MOST_EPOCHS))
