@@ -20,7 +20,7 @@ from netdsl.files import PathLike
 from netdsl.limits import TRIALS
 from netdsl.network.graph import groups, with_role
 from netdsl.seeds import stream
-from netdsl.steps.session import Observer, Score, rate
+from netdsl.steps.session import Observer, Score, score_of
 from netdsl.studies.choosing import data_of
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
@@ -178,7 +178,7 @@ def _score(
         frequencies=patterns.weights,
         starts=patterns.starts,
     )()
-    return rate(circuit, judge, patterns, response)
+    return score_of(circuit, judge, patterns, response)
 
 
 def _measure(intact: Score, circuit: Circuit, patterns: PatternSet, name: str, study: Study) -> Measure:

@@ -18,7 +18,7 @@ from netdsl.engine.trace import Pass, forward_passes
 from netdsl.live.compiling import is_compiled
 from netdsl.render.plots.measures import some
 from netdsl.render.plots.runs import Run, State
-from netdsl.steps.session import Observer, Score, Session, rate
+from netdsl.steps.session import Observer, Score, Session, score_of
 from netdsl.studies.result import Result
 
 # The effort that one picture may take, interpreted and compiled: some tens of milliseconds, and a few.
@@ -118,7 +118,7 @@ class Snapshot(Run):
 
     def score(self, name: str) -> Score:
         session, patterns = self.session, self.scored(name)
-        return rate(session.circuit, session.judge, patterns, self.respond(name, patterns))
+        return score_of(session.circuit, session.judge, patterns, self.respond(name, patterns))
 
     def scored(self, name: str) -> PatternSet:
         """In the network's units."""

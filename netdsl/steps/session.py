@@ -39,7 +39,7 @@ class Score:
     baseline: float | None = None  # the `rmse` or `accuracy` of guessing the training set's mean or commonest
 
 
-def rate(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: Response) -> Score:
+def score_of(circuit: Circuit, judge: Judge | None, patterns: PatternSet, response: Response) -> Score:
     """The error and the accuracy. The response shows the outputs, and has had the patterns' weights."""
     targets, counts = patterns.targets, patterns.frequency
     count = len(patterns) if counts is None else max(1, round(counts.sum()))
@@ -177,7 +177,7 @@ class Session:
     def scorer(self, name: str, repeats: float = 1) -> Callable[[], Score]:
         """Likewise for its error and its accuracy."""
         patterns, simulator = self.patterns(name), self.simulator(name, repeats)
-        return lambda: rate(self.circuit, self.judge, patterns, simulator())
+        return lambda: score_of(self.circuit, self.judge, patterns, simulator())
 
     def score(self, name: str) -> Score:
         return self.scorer(name)()

@@ -20,7 +20,7 @@ from netdsl.errors import DataError, ModelError, counted
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
-from netdsl.steps.session import rate
+from netdsl.steps.session import score_of
 from netdsl.studies.choosing import Choice
 from netdsl.studies.study import Study
 from netdsl.studies.table import Table
@@ -106,7 +106,7 @@ class Runner:
         outputs, hidden = response.table[:, :count], response.table[:, count:]
         sets = [*choice.data.sets.values(), *choice.kin]
         judge = judge_of(sets, self.graph, self.scaling)
-        score = rate(circuit, judge, scaled, replace(response, table=outputs))
+        score = score_of(circuit, judge, scaled, replace(response, table=outputs))
         outputs, names = self._in_user_units(outputs), classes(self.graph) or choice.data.classes
         if not circuit.competes:
             yardstick = yardstick_of(sets, choice.train, self.graph, names)

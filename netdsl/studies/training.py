@@ -19,7 +19,7 @@ from netdsl.errors import NetError, TrainingError, UsageError, offer
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MAX, MCP
 from netdsl.steps.default_scaling import default_scaling
-from netdsl.steps.session import Observer, Score, Session, rate
+from netdsl.steps.session import Observer, Score, Session, score_of
 from netdsl.steps.step import Learn, Outcome, Step, StepRun, finite, option_value
 from netdsl.studies.choosing import data_of, taught_set
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
@@ -270,7 +270,7 @@ class Training(Generic[AnyStudy]):
 
     def _score(self, name: str) -> Score:
         session, response = self.session, self.session.simulator(name)()
-        score = rate(session.circuit, session.judge, session.sets[name], response)
+        score = score_of(session.circuit, session.judge, session.sets[name], response)
         if session.circuit.competes:
             return score
         return self._yardstick.completed(score, self._data.sets[name], self._scaling.outputs(response.table))

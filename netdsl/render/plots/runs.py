@@ -27,7 +27,7 @@ from netdsl.render.plots.wording import (
     rule_name,
 )
 from netdsl.steps.iterative import Iterative
-from netdsl.steps.session import Observer, Score, Session, rate
+from netdsl.steps.session import Observer, Score, Session, score_of
 from netdsl.steps.step import Step
 from netdsl.studies.result import Result
 from netdsl.studies.running import Runner
@@ -320,7 +320,7 @@ class Run:
             frequencies=patterns.weights,
             starts=patterns.starts,
         )()
-        return rate(
+        return score_of(
             circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response
         )
 
