@@ -14,9 +14,9 @@ _PUZZLE = 0.9  # a line that leaves so much points to a hard task, such as the s
 def noise_share(patterns: PatternSet) -> float:
     """The share of the targets' variance that neither a straight line nor the nearest pattern explains.
 
-    It is 0 where that says nothing about noise: for few patterns, sequences, truth tables and puzzles.
+    It is 0 where that says nothing about noise: for few patterns, truth tables and puzzles.
     """
-    if patterns.targets is None or patterns.starts is not None:
+    if patterns.targets is None:
         return 0.0
     if len(rows := np.flatnonzero(~np.isnan(patterns.targets).any(axis=1))) < FEWEST:
         return 0.0
