@@ -19,8 +19,15 @@ class Ran:
         return json.loads(self.out)
 
 
+def words(line):
+    lexer = shlex.shlex(line, posix=True)
+    lexer.whitespace_split, lexer.commenters = True, ""
+    lexer.escape = ""  # on Windows a backslash parts folders
+    return list(lexer)
+
+
 @pytest.fixture
 def netdsl(tmp_path, monkeypatch, capsys):
     """Carries out a command line in an empty folder."""
     monkeypatch.chdir(tmp_path)
-    return lambda line: Ran(execute(shlex.split(line)), *capsys.readouterr())
+    return lambda line: Ran(execute(words(line)), *capsys.readouterr())

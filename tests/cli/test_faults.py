@@ -11,9 +11,9 @@ import pytest
 
 import netdsl
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, limits and devices")
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, limits and devices")
 
-COMMAND = [sys.executable, "-m", "netdsl"]
+COMMAND = [sys.executable, "-P", "-m", "netdsl"]  # the installed package, and not the checkout
 
 
 def finish(*arguments, environment=None, **options):
@@ -27,6 +27,7 @@ def finish(*arguments, environment=None, **options):
     return process
 
 
+@on_linux
 @pytest.mark.parametrize(("command", "name"), [("train", "t.net"), ("draw", "t.dot")])
 def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, command, name):
     import resource
@@ -45,12 +46,14 @@ def test_a_full_disk_leaves_the_earlier_file_whole(tmp_path, command, name):
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {name: "earlier"}
 
 
+@on_linux
 def test_a_full_disk_behind_standard_output():
     with open("/dev/full", "w") as full:  # noqa: PTH123
         ran = finish("run", "gates", stdout=full)
     assert ran.returncode == 1 and b"No space left" in ran.stderr
 
 
+@on_linux
 def test_a_read_only_folder_is_refused_before_training():
     ran = finish("train", "xor", "--trace", "-o", "/sys/trained.net")
     assert (ran.returncode, ran.stdout) == (1, b"") and b"cannot write /sys/trained.net" in ran.stderr
@@ -70,6 +73,7 @@ def test_a_terminal_without_unicode_gets_the_symbols_spelled_out():
     assert ran.returncode == 0 and b"delta" in ran.stdout and b"\\u" not in ran.stdout
 
 
+@on_linux
 def test_files_are_the_same_bytes_under_a_german_locale(tmp_path):
     made = subprocess.run(
         ["localedef", "-i", "de_DE", "-f", "ISO-8859-1", tmp_path / "de_DE"], capture_output=True, check=False
@@ -93,6 +97,7 @@ def test_files_are_the_same_bytes_under_a_german_locale(tmp_path):
     assert files["de_DE"] == files["C.UTF-8"]
 
 
+@on_linux
 def test_ctrl_c_saves_the_weights_so_far(tmp_path):
     arguments = "train", "xor", "--learn", "rprop: epochs 9000", "--trace", "--json", "-o", tmp_path / "t.net"
     with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -104,6 +109,7 @@ def test_ctrl_c_saves_the_weights_so_far(tmp_path):
     assert netdsl.load(tmp_path / "t.net").table().error == pytest.approx(step["sets"]["train"]["error"])
 
 
+@on_linux
 def test_watch_draws_again_and_outlives_a_mistake(tmp_path):
     model, picture = tmp_path / "m.net", tmp_path / "m.dot"
     model.write_text("input x\noutput y: linear\nx -> y")
