@@ -1,6 +1,7 @@
 """The entry point: finds the command, and turns each fault into a message and an exit status."""
 
 import codecs
+import errno
 import gc
 import importlib
 import io
@@ -91,6 +92,11 @@ def _complain(message: str, fix: str) -> None:
     remark(str(NetError(message, fix=fix)))
 
 
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls writing to one an invalid argument."""
+    return isinstance(error, BrokenPipeError) or (sys.platform == "win32" and error.errno == errno.EINVAL)
+
+
 def execute(arguments: Sequence[str]) -> int:
     """Carry out a command line, and return its exit status."""
     try:
@@ -110,7 +116,7 @@ def execute(arguments: Sequence[str]) -> int:
         _complain("this job needs more memory than there is", "use a smaller network or fewer patterns")
     except OSError as error:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush fails again
-        if not isinstance(error, BrokenPipeError):
+        if not _is_closed_pipe(error):
             _complain(f"cannot write the output: {error.strerror}", "make room, or send it elsewhere")
     return 1
 
