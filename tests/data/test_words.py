@@ -142,7 +142,7 @@ def test_a_block_takes_words_and_names():
     assert (read.inputs.tolist(), read.names) == (CODED[:3], ("Ann", "Bo", "Cy"))
 
 
-def test_a_file_frames_and_lists_give_the_same_network(saved):
+def test_a_file_frames_and_lists_give_the_same_network(saved, rust_libraries):
     path = saved(TABLE + "Dream,,,b\n")
     net, frame = model(path, options=": fill_incomplete"), pandas.read_csv(path)
     inputs, kinds = frame.drop(columns="kind"), frame["kind"]

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -226,14 +227,12 @@ def test_numbers_follow_the_language(tmp_path):
 
 def test_playing_needs_neither_matplotlib_nor_graphviz_nor_scipy():
     script = (
-        "import sys; from tests.live.driver import Remote\n"
+        "import sys, netdsl; sys.path.append(sys.argv[1]); from tests.live.driver import Remote\n"
         "remote = Remote('xor'); remote.send('update'); remote.send('epoch')\n"
         "print(*{'matplotlib', 'graphviz', 'pygraphviz', 'scipy', 'websockets'} & set(sys.modules))"
     )
-    assert (
-        subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-        == "\n"
-    )
+    command = [sys.executable, "-P", "-c", script, Path(__file__).parents[2]]
+    assert subprocess.check_output(command, text=True) == "\n"
 
 
 def test_the_first_lesson_needs_its_lines_to_close_the_ring():

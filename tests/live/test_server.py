@@ -80,4 +80,5 @@ def test_ctrl_c_is_heard_though_it_wakes_no_socket():
         "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "raise SystemExit(execute(['live', 'xor']))"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120).returncode == 0
+    ran = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, timeout=120)
+    assert ran.returncode == 0, ran.stderr

@@ -57,4 +57,4 @@ assert outputs_over(run, [(0, 1), (0, 1)])[::384, ::384, 0].round().tolist() == 
 assert confusions(run, None)[1].tolist() == [[2, 0, 0], [0, 2, 0]]
 assert "matplotlib" not in sys.modules
 """
-    subprocess.run([sys.executable, "-c", program], check=True)
+    subprocess.run([sys.executable, "-P", "-c", program], check=True)
