@@ -129,7 +129,7 @@ def test_scaled_inputs_stay_on_the_slide():
     text = "input x: scale range\noutput y: linear, bias 0\nx -> y: 2\n"
     text += "data {\n10 -> 1\n50 -> 2\n}\nlearn least_squares"
     model = netdsl.parse(text).train().model
-    scenes = forward_scenes(model, Look(), [50], None, None, False, None)
+    scenes = forward_scenes(model, Look(), [50], None, None, False, None, 60)
     assert "scaled x = 1" in everything(scenes[-1])
     assert "weights are for scaled inputs" in everything(scene_of(model, input=[50]))
 
@@ -199,7 +199,7 @@ def test_random_diagrams_drop_nothing_in_silence(seed):
 def test_random_decks_drop_nothing_in_silence(seed):
     text = random_model(seed, [1, 2, 2, 3, 5])
     if seed % 4 == 1:
-        scenes = forward_scenes(netdsl.parse(text), Look(), None, None, None, False, None)
+        scenes = forward_scenes(netdsl.parse(text), Look(), None, None, None, False, None, 60)
     else:
         scenes = worked(text + "\nlearn backprop: rate 0.1, epochs 1")
     graph = graph_of(text)
