@@ -70,7 +70,8 @@ def load(
         return
     # In a tile a pattern's inputs lie far apart. A few at a time, their places stay in the cache.
     whole = inputs - inputs % unsigned(LANES) if width > 1 else unsigned(0)
-    for first in range(unsigned(0), whole, unsigned(LANES)):
+    for part in range(whole // unsigned(LANES)):
+        first = part * unsigned(LANES)
         for p in range(unsigned(count)):
             row = order[unsigned(position) + p] * inputs + first
             for i in range(unsigned(LANES)):

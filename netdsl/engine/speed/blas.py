@@ -21,6 +21,8 @@ from netdsl.kernel import Matrix, Room, unsigned
 _UNPACKED = 1_000_000 if get_host_cpu_features().get("avx512f") else 0  # multiplications: OpenBLAS's limit
 _ROWS = 6  # that it works together
 _LEAST_ROWS = 2 * _ROWS  # at a time; with fewer, packing pays
+# A way to raise, as in `range` with a step, makes the loop over epochs count references to every array.
+_NEVER_RAISES = {"error_model": "numpy"}
 _LETTERS = np.frombuffer(b"NT", np.uint8)
 
 
@@ -33,11 +35,12 @@ def _by_name(name: str) -> Any:
 _GEMM = {types.float64: _by_name("dgemm"), types.float32: _by_name("sgemm")}
 
 
-@register_jitable(**INLINED)
+@register_jitable(**INLINED, **_NEVER_RAISES)
 def _transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats) -> None:
     """A few rows at a time, so that whole cache lines are written."""
     whole = rows - rows % unsigned(LANES)
-    for first in range(unsigned(0), whole, unsigned(LANES)):
+    for part in range(whole // unsigned(LANES)):
+        first = part * unsigned(LANES)
         for j in range(columns):
             for i in range(unsigned(LANES)):
                 into[j * rows + first + i] = flat[start + (first + i) * columns + j]
@@ -46,7 +49,7 @@ def _transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats) 
             into[j * rows + i] = flat[start + i * columns + j]
 
 
-@overload(kernel.add_product, jit_options=UNCOUNTED, strict=False)
+@overload(kernel.add_product, jit_options=UNCOUNTED | _NEVER_RAISES, strict=False)
 def _add_product(total: Any, left: Any, right: Any, shape: Any, room: Any, afresh: Any) -> Any:
     gemm, factors = _GEMM[total[0].dtype], np.array([1, 0], total[0].dtype.name)
 
@@ -65,7 +68,8 @@ def _add_product(total: Any, left: Any, right: Any, shape: Any, room: Any, afres
         sizes[0], sizes[2] = columns, inner
         sizes[3], sizes[4] = inner if is_turned else columns, rows if left[2] else inner
         n, letter, one = sizes.ctypes.data, _LETTERS.ctypes.data, factors.ctypes.data
-        for row in range(0, rows, step):
+        for part in range((rows - 1) // step + 1):
+            row = part * step
             sizes[1] = min(step, rows - row)
             b = left[0].ctypes.data + size * (left[1] + (row if left[2] else row * inner))
             c, kept = total[0].ctypes.data + size * (total[1] + row * columns), one + size * afresh

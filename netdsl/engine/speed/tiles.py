@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Indices
-from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros, clear
+from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.kernel import Matrix, add_product, kernel, unsigned
+from netdsl.kernel import Matrix, add_product, kernel, like, unsigned
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
 _BLAS_FROM = 400  # multiplications in a product; below this the call costs more than it saves
@@ -171,18 +171,17 @@ class TileBuffers(Buffers):
         g, out, delta, source, start = self.gradient, self.out, self.delta, wiring.source, wiring.start
         width = self.lanes()
         count, large = _extent(block, width)
-        if afresh and not large:
-            clear(g, start[block.first], start[block.last])
+        zero = like(g[0], 0.0)
         for n in range(block.first, block.last):
-            row, total = n * width, g[unsigned(wiring.own + n)]
+            row, total = n * width, zero
             for p in range(width):
                 total += delta[row + p]
-            g[unsigned(wiring.own + n)] = total
+            g[unsigned(wiring.own + n)] += total
             k, end = start[n] + 0, start[unsigned(n + 1)] + 0
             while k < end and not large:
                 ka, kb, kc, kd = _four_links(k, end)
                 a, b, c, d = source[ka] * width, source[kb] * width, source[kc] * width, source[kd] * width
-                ga, gb, gc, gd = g[ka], g[kb], g[kc], g[kd]
+                ga, gb, gc, gd = (zero, zero, zero, zero) if afresh else (g[ka], g[kb], g[kc], g[kd])
                 for p in range(width):
                     here = delta[row + p]
                     ga += here * out[a + p]
