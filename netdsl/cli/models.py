@@ -64,7 +64,7 @@ def logic(
 def convert(
     file: Annotated[str, Argument(help="An ONNX or SNNS network, or a model.", show_default=False)],
     output: Annotated[
-        Path | None, Option("--output", "-o", help="The .net or .onnx file to write.", show_default=False)
+        Path | None, Option("-o", "--output", help="The .net or .onnx file to write.", show_default=False)
     ] = None,
     force: Force = False,
     values: With = None,
