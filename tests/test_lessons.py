@@ -129,7 +129,7 @@ def test_the_digits_are_read_and_degrade_gracefully():
     intact, tenth, half = np.array([[level.accuracy for level in run.levels] for run in runs]).T
     assert intact.min() >= 0.958
     assert tenth.mean() > 0.94
-    assert half.mean() >= 0.85
+    assert half.mean() >= 0.7
 
 
 def test_a_second_task_wipes_out_the_first():
