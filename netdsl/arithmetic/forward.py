@@ -10,6 +10,7 @@ from netdsl.arithmetic.symbols import letters, neuron_symbol
 from netdsl.arithmetic.worked import Row, Section, Worked, decisive, stated, worked
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit, is_radial
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.trace import Pass
 from netdsl.network import kinds
 from netdsl.network.error_functions import ERROR_FUNCTIONS, WorkedOutput
@@ -46,7 +47,7 @@ class Forward:
         self.sent = dict(self.out)
         self.previous = {
             n: previous[n] if previous else Number.given(one.previous[n])
-            for n in (circuit.expansion.remembered.tolist() if one.previous.size else ())
+            for n in (expansion_of(circuit).remembered.tolist() if one.previous.size else ())
         }
         self.net: dict[int, Number] = {}
         self.target = targets_by_neuron(circuit, one.target)

@@ -7,6 +7,7 @@ import numpy as np
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger
 from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.trace import Pass, Settled, Tick
 from netdsl.style import say, say_count
 from netdsl.terms import Constant, Number, Subtracted, Sum, Term
@@ -43,7 +44,7 @@ class WorkedSettling(Forward):
         self._pool_of = {block.start: block for block in circuit.blocks}
         self.feeding = self._turns(history[0], [n for n in self._pool_of if not swayed[n]])
         self.previous = {
-            n: self._start(n, history[0].before[n]) for n in circuit.expansion.remembered.tolist()
+            n: self._start(n, history[0].before[n]) for n in expansion_of(circuit).remembered.tolist()
         }
         for n in self.neurons.tolist():
             self.out[n] = self.sent[n] = self.previous[n]

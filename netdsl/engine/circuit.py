@@ -9,8 +9,6 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
-from netdsl.engine.buffers import Wiring
-from netdsl.engine.expansion import Expansion, source_runs
 from netdsl.engine.parameters import NONE, ParameterMap
 from netdsl.network.error_functions import ErrorFunction, error_function_of
 from netdsl.network.kinds import GAUSSIAN, INPUT, KINDS, SIGN, STEP, WINNER, Kind
@@ -272,12 +270,17 @@ class Circuit:
         return [block for block in self.blocks if self.kind[block.start] == code]
 
     @cached_property
-    def expansion(self) -> Expansion:
-        return Expansion(self)
+    def derived(self) -> dict[str, Any]:
+        """What other parts of the engine have worked out from this circuit, kept for as long as it is."""
+        return {}
 
-    @property
-    def wiring(self) -> Wiring:
-        return self.expansion.wiring
+
+def source_runs(start: Ints, source: Ints) -> list[tuple[int, int]]:
+    """Per neuron: its first source and their number, or (0, 0) unless they stand side by side."""
+    padded, fan = np.append(source, 0), np.diff(start)
+    lowest, highest = padded[start[:-1]], padded[start[1:] - 1]
+    dense = (fan > 0) & (highest - lowest + 1 == fan)
+    return list(zip((lowest * dense).tolist(), (fan * dense).tolist(), strict=True))
 
 
 def is_radial(node: Node) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.parameters import NONE
 from netdsl.kernel import kernel, unsigned
 
@@ -20,11 +21,11 @@ class Contexts:
 
     @classmethod
     def of(cls, circuit: Circuit) -> Self:
-        remembered = circuit.expansion.remembered
+        remembered = expansion_of(circuit).remembered
         starts = [0.0 if circuit.silenced[n] else circuit.nodes[n].get("start", 0.0) for n in remembered]
         return cls(
             circuit.inputs,
-            circuit.expansion.row[remembered].astype(np.uint32),
+            expansion_of(circuit).row[remembered].astype(np.uint32),
             np.array([0.0 if isinstance(start, str) else start for start in starts], float),
             np.array(
                 [circuit.index[start] if isinstance(start, str) else NONE for start in starts], np.int64

@@ -13,6 +13,7 @@ from netdsl.arrays import Floats, Indices, Ints, Mask
 from netdsl.engine.buffers import Buffers, Margin, Wiring, aligned, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Clipping, Descent, Memory, OnlineDescent, Parameters, mapped
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.patterns import FlatPatterns, shuffle
 from netdsl.engine.sequences import ThroughTime
 from netdsl.engine.sharing import SharedLearning
@@ -144,7 +145,7 @@ class Loop(Protocol):
 
 def _summing(optimizer: Any, job: Job) -> Any:
     """Only a descent that sums its gradient can share it, clip it, or take it through `max`."""
-    is_usual = job.circuit.expansion.is_plain and MAX not in job.circuit.kind and not job.clip
+    is_usual = expansion_of(job.circuit).is_plain and MAX not in job.circuit.kind and not job.clip
     if is_usual or not isinstance(optimizer, OnlineDescent):
         return optimizer
     return BatchDescent(**vars(optimizer))
@@ -162,7 +163,7 @@ def _in_slots(optimizer: Any, job: Job, stage: Stage, size: int) -> SharedLearni
     collected, clipped = (Parameters(values, aligned_zeros(len(values), values.dtype)) for _ in range(2))
     if job.clip:
         updating = Clipping(optimizer, float(job.clip), job.free, clipped, np.ones(1))
-    slot, parameter = (numbers.astype(np.uint32) for numbers in job.circuit.expansion.ties)
+    slot, parameter = (numbers.astype(np.uint32) for numbers in expansion_of(job.circuit).ties)
     summing = ThroughTime.around(each_tick, stage.data)
     return SharedLearning(optimizer.rule, size, summing, updating, collected, slot, parameter)
 
@@ -208,9 +209,17 @@ class EpochLoop:
             job.ceiling,
         )
         shuffled = job.shuffled and not whole and (not pieces or bool(pieces.fresh.all()))
-        is_direct = circuit.expansion.is_plain and not job.clip
+        is_direct = expansion_of(circuit).is_plain and not job.clip
         self._working = optimizer if is_direct else _in_slots(optimizer, job, stage, self._size)
-        bound = self._working, circuit.wiring, stage.buffers, stage.data, job.random, shuffled, self._history
+        bound = (
+            self._working,
+            expansion_of(circuit).wiring,
+            stage.buffers,
+            stage.data,
+            job.random,
+            shuffled,
+            self._history,
+        )
         self._run = bind(advance, job.compiled, bound, ((0, *self._goal), START, 0))
         self._slice = 1 if job.on_update else stage.tiles_per_slice
 
@@ -247,7 +256,7 @@ class EpochLoop:
 
     def _update(self, start: Clock, passes: list[Pass], values: Floats, memory: Memory) -> Update:
         (epoch, position, number, *_), job, rule = start, self._job, self._optimizer.rule
-        is_summed = self._in_tiles or self._size > 1 or not job.circuit.expansion.is_plain
+        is_summed = self._in_tiles or self._size > 1 or not expansion_of(job.circuit).is_plain
         return Update(
             circuit=job.circuit,
             rule=rule,

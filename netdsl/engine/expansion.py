@@ -9,30 +9,20 @@ and a slot a parameter, and nothing is copied.
 """
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.engine.buffers import BLOCK, Wiring, aligned_zeros
+from netdsl.engine.circuit import Circuit, source_runs
 from netdsl.engine.speed.windows import Windows
 from netdsl.network.error_functions import USUAL_ERRORS
 from netdsl.network.kinds import MAX, USUAL, Kind, Pointwise
 
-if TYPE_CHECKING:
-    from netdsl.engine.circuit import Circuit
-
-
-def source_runs(start: Ints, source: Ints) -> list[tuple[int, int]]:
-    """Per neuron: its first source and their number, or (0, 0) unless they stand side by side."""
-    padded, fan = np.append(source, 0), np.diff(start)
-    lowest, highest = padded[start[:-1]], padded[start[1:] - 1]
-    dense = (fan > 0) & (highest - lowest + 1 == fan)
-    return list(zip((lowest * dense).tolist(), (fan * dense).tolist(), strict=True))
-
 
 class Expansion:
-    def __init__(self, circuit: "Circuit") -> None:
+    def __init__(self, circuit: Circuit) -> None:
         self._circuit, inputs, neurons = circuit, circuit.inputs, np.arange(len(circuit.names))
         self.remembered = np.union1d(circuit.source[circuit.delayed], np.flatnonzero(circuit.settles))
         self.contexts = inputs + np.arange(len(self.remembered))  # the row of each of those
@@ -140,3 +130,10 @@ class Expansion:
             )
             records.append((first, last, *run, node.get("winners", 1), code, *flags))
         return np.array(records, BLOCK)
+
+
+def expansion_of(circuit: Circuit) -> Expansion:
+    """Worked out once for each circuit."""
+    if "expansion" not in circuit.derived:
+        circuit.derived["expansion"] = Expansion(circuit)
+    return circuit.derived["expansion"]

@@ -10,6 +10,7 @@ import numpy as np
 from netdsl.arrays import Floats, Indices, Mask
 from netdsl.engine.buffers import Block, Buffers, Wiring, clear
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import PatternBuffers, first_winner, silence, winners_distance
 from netdsl.kernel import kernel, unsigned
 
@@ -34,7 +35,7 @@ class LocalLearning:
 
         The two links of a two-way pair would each make the pair's whole change, so they count half each.
         """
-        expansion = circuit.expansion
+        expansion = expansion_of(circuit)
         (slot, parameter), free = expansion.ties, np.zeros(expansion.slots)
         free[slot] = self.free[parameter]
         mutual = (
@@ -96,7 +97,7 @@ class OutputLearning(LocalLearning):
             object.__setattr__(self, "fades", self.free)
 
     def in_slots(self, circuit: Circuit) -> Self:
-        expansion, fades = circuit.expansion, np.zeros(circuit.expansion.slots)
+        expansion, fades = expansion_of(circuit), np.zeros(expansion_of(circuit).slots)
         into_outputs = np.flatnonzero(np.isin(circuit.target[expansion.links], circuit.outputs))
         weights = circuit.parameters.of_link[expansion.links][into_outputs]
         fades[into_outputs] = self.free[weights] / np.bincount(weights)[weights]
@@ -148,7 +149,7 @@ class WinnerLearning(LocalLearning):
     learning: Indices  # the blocks that learn
 
     def in_slots(self, circuit: Circuit) -> Self:
-        row, column = (circuit.expansion.per_row(places, float) for places in (self.row, self.column))
+        row, column = (expansion_of(circuit).per_row(places, float) for places in (self.row, self.column))
         return replace(super().in_slots(circuit), row=row, column=column)
 
     @kernel

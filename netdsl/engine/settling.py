@@ -13,6 +13,7 @@ from netdsl.engine.backward import assess
 from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.contexts import Contexts
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.parameters import NONE
 from netdsl.engine.patterns import FlatPatterns, load, shuffle
 from netdsl.kernel import kernel, unsigned
@@ -64,7 +65,7 @@ class Settling(FlatPatterns):
 
     @classmethod
     def from_patterns(cls, flat: FlatPatterns, circuit: Circuit, taught: bool, traced: bool) -> Self:
-        expansion, settle, contexts = circuit.expansion, circuit.settle, Contexts.of(circuit)
+        expansion, settle, contexts = expansion_of(circuit), circuit.settle, Contexts.of(circuit)
         assert settle
         context, column = np.full((2, expansion.rows), NONE)
         context[contexts.neurons] = expansion.contexts

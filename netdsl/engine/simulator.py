@@ -9,6 +9,7 @@ from netdsl.arrays import Floats, Indices, Ints, Mask
 from netdsl.engine.buffers import Buffers, Margin, Wiring
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import GradientSum
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import winners_distance
 from netdsl.engine.patterns import FlatPatterns
 from netdsl.engine.sequences import ThroughTime
@@ -115,10 +116,10 @@ class Simulator(_Presenter):
     def __post_init__(self) -> None:
         self._set_up(goes_back=False, through_time=1)
         shown = np.asarray(self.circuit.outputs if self.shown is None else self.shown, np.int64)
-        rows = self.circuit.expansion.row[shown].astype(np.uint32)
+        rows = expansion_of(self.circuit).row[shown].astype(np.uint32)
         self._table = np.zeros((self.patterns, len(rows)))
         signal = self.buffers.net if self.nets else self.buffers.out
-        bound = self.circuit.wiring, self.buffers, self.data, signal, rows, self._table.ravel()
+        bound = expansion_of(self.circuit).wiring, self.buffers, self.data, signal, rows, self._table.ravel()
         self._respond = bind(_respond, self._big, bound, (0, 0))
 
     def __call__(self) -> Response:
@@ -142,7 +143,7 @@ class Gradient(_Presenter):
     def __post_init__(self) -> None:
         self._set_up(goes_back=True, through_time=self.through_time)
         summed = ThroughTime.around(GradientSum(flat_spot=0.0), self.data)
-        bound = self.circuit.wiring, self.buffers, self.data, summed
+        bound = expansion_of(self.circuit).wiring, self.buffers, self.data, summed
         self._differentiate = bind(_differentiate, self._big, bound, (0, 0))
 
     def __call__(self) -> tuple[float, Floats, int]:

@@ -9,6 +9,7 @@ from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import LANES, Buffers
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.dropout import with_dropout
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import PatternBuffers
 from netdsl.engine.patterns import FlatPatterns
 from netdsl.engine.sequences import Pieces, Sequences
@@ -54,7 +55,7 @@ class Stage:
     learner: Learner | None = None
 
     def __post_init__(self) -> None:
-        circuit, expansion, pieces = self.circuit, self.circuit.expansion, self.pieces
+        circuit, expansion, pieces = self.circuit, expansion_of(self.circuit), self.pieces
         if circuit.settle and self.in_tiles:
             raise TrainingError(
                 "no gradient passes through a network that settles",
@@ -64,7 +65,7 @@ class Stage:
         kind = self.learner.buffers if self.learner else TileBuffers if self.in_tiles else PatternBuffers
         if self.learner and self.in_tiles and width == 1:
             kind = LoneBuffers
-        self.buffers = kind.zeroed(circuit.wiring, slots, width, len(self.data.targets) > 0)
+        self.buffers = kind.zeroed(expansion_of(circuit).wiring, slots, width, len(self.data.targets) > 0)
         if self.learner and circuit.dropout.any() and not circuit.settle:
             chance = expansion.per_row(circuit.dropout, float)
             self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
@@ -100,7 +101,7 @@ class Stage:
 
     def spread(self) -> None:
         """Take up the values as they are now."""
-        self.circuit.expansion.spread(self.values, self.buffers.values)
+        expansion_of(self.circuit).spread(self.values, self.buffers.values)
 
     def gradient(self) -> Floats:
-        return self.circuit.expansion.collected(self.buffers.gradient)
+        return expansion_of(self.circuit).collected(self.buffers.gradient)

@@ -8,6 +8,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.sequences import Sequences
 from netdsl.engine.settling import Settling
 from netdsl.engine.simulator import Gradient, Simulator
@@ -89,7 +90,7 @@ class Settled:
 
 def _pass(circuit: Circuit, signals: dict[str, Floats], pattern: int, **time: Any) -> Pass:
     """From one lane of the buffers."""
-    expansion, previous = circuit.expansion, np.zeros(len(circuit.names))
+    expansion, previous = expansion_of(circuit), np.zeros(len(circuit.names))
     signals = {name: np.asarray(signal, float) for name, signal in signals.items()}
     own: dict[str, Any] = {name: signals[name][expansion.row] for name in ("net", "out", "blame", "delta")}
     if len(expansion.contexts):
@@ -167,7 +168,7 @@ def settlings(
 
 
 def _tick(circuit: Circuit, data: Settling, tick: int) -> Tick:
-    record, expansion = data.record, circuit.expansion
+    record, expansion = data.record, expansion_of(circuit)
     out, net = (table.reshape(-1, expansion.rows) for table in (record.out, record.net))
     turns = record.turns[tick * len(data.turns) :][: len(data.turns)]
     blocks = circuit.blocks if data.together else [circuit.blocks[b] for b in turns]

@@ -6,6 +6,7 @@ import numpy as np
 
 from netdsl.arithmetic.sharing import shared_values, uses_of
 from netdsl.arithmetic.symbols import use_symbol
+from netdsl.engine.expansion import expansion_of
 from netdsl.exercises.mathematics import Formula, indexed
 from netdsl.exercises.paper import Block, Lines, Paragraph, Words
 from netdsl.exercises.symbols import Symbols, figure, general, index_of, listing, quantity
@@ -49,7 +50,7 @@ def time_text(symbols: Symbols) -> Iterator[Block]:
     circuit = symbols.circuit
     if not circuit.delayed.any():
         return
-    remembered, settling = circuit.expansion.remembered.tolist(), np.flatnonzero(circuit.settles).tolist()
+    remembered, settling = expansion_of(circuit).remembered.tolist(), np.flatnonzero(circuit.settles).tolist()
     if circuit.settle and circuit.settle.order != "together":
         remembered = settling
         words = say_parts(

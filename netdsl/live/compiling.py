@@ -8,6 +8,7 @@ import numpy as np
 
 from netdsl.data.patterns import Data
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.options import in_force
 from netdsl.steps.step import Step
@@ -22,7 +23,7 @@ _one_at_a_time = threading.Lock()
 
 def _variant(circuit: Circuit, presenter: Presenter) -> Hashable:
     """One compilation serves all networks that agree in this."""
-    wiring = circuit.wiring
+    wiring = expansion_of(circuit).wiring
     parts = circuit.has_sequences, circuit.settle, wiring.into_max, wiring.windows
     return presenter, *map(bool, parts), *map(type, wiring.kinds + wiring.error_functions)
 

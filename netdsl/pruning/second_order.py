@@ -16,6 +16,7 @@ import numpy as np
 from netdsl.arithmetic.numbers import moderate
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.options import automatic
 from netdsl.pruning.bench import leading_to_outputs
@@ -165,7 +166,7 @@ class _Presented:
             gradient = Gradient(circuit, self._values, self._inputs, targets, compiled=self._compiled)
             delta, tile = np.empty_like(self.out), gradient.buffers.delta.reshape(-1, gradient.buffers.width)
             for patterns in gradient.tiles():
-                delta[:, patterns.start : patterns.stop] = tile[circuit.expansion.row, : len(patterns)]
+                delta[:, patterns.start : patterns.stop] = tile[expansion_of(circuit).row, : len(patterns)]
             yield np.multiply(delta, np.sqrt(times), out=delta)
 
     def _seed(self, n: int) -> Floats:

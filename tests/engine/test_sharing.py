@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from netdsl.engine.epochs import EpochLoop
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.simulator import Gradient, Simulator
 from netdsl.engine.translation import compile_graph, graph_of
 from netdsl.learning.adam import Adam
@@ -61,7 +62,7 @@ def test_windows_strides_padding_and_max_match_pytorchs_layers(compiled, pattern
     for seed in range(8):
         graph, network, tensors = convolutional(seed)
         circuit, (x, y) = compile_graph(graph), random_patterns(graph, patterns, seed)
-        assert circuit.wiring.windows
+        assert expansion_of(circuit).wiring.windows
         outputs = network(x)
         (0.5 * (outputs - outputs.new_tensor(y)).square().sum()).backward()
         table = Simulator(circuit, circuit.written, x, compiled=compiled)().table

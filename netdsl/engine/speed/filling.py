@@ -10,6 +10,7 @@ from netdsl.arrays import Ints
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.epochs import Job, Loop, Progress
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.trace import Update
 from netdsl.network.kinds import GAUSSIAN, MAX, WINNER
 
@@ -46,7 +47,7 @@ class _FilledLoop:
 def with_gaps_filled(loop: Callable[[Job], Loop], job: Job, online: bool) -> Loop:
     """The `loop` for the job on a filled circuit. Nothing outside sees the added links."""
     circuit = job.circuit
-    may_pay = job.compiled and circuit.links >= _LEAST_LINKS and circuit.expansion.is_plain
+    may_pay = job.compiled and circuit.links >= _LEAST_LINKS and expansion_of(circuit).is_plain
     if not (may_pay and (gaps := list(_gaps(circuit, _DENSITY[online])))):
         return loop(job)
     neurons = len(circuit.names)

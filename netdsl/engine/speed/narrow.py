@@ -10,6 +10,7 @@ from typing import Any
 from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import OnlineDescent
+from netdsl.engine.expansion import expansion_of
 from netdsl.kernel import call_for, kernel, unsigned
 from netdsl.network.kinds import POINTWISE, Pointwise
 
@@ -17,7 +18,7 @@ _LINKS_PER_BLOCK = 12  # with more, vectors pay
 
 
 def is_narrow(circuit: Circuit) -> bool:
-    blocks = circuit.wiring.blocks
+    blocks = expansion_of(circuit).wiring.blocks
     plain = (blocks["kind"] == POINTWISE).all() and not (blocks["gated"] | blocks["by_net"]).any()
     return bool(plain) and not circuit.dropout.any() and circuit.links <= _LINKS_PER_BLOCK * len(blocks)
 

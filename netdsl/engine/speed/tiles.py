@@ -11,6 +11,7 @@ import numpy as np
 from netdsl.arrays import Floats, Indices
 from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import forward_by_blocks
 from netdsl.kernel import Matrix, add_product, kernel, like, unsigned
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
@@ -27,7 +28,7 @@ def tile_width(circuit: Circuit, batch: int, compiled: bool) -> int:
     """The batch in equal tiles; for compiled code, padded to whole vectors."""
     neurons = len(circuit.names)
     # Each tile reads all the weights, so where they outnumber its cells, a wider one is better still.
-    best = max(_NARROWEST, max(_CACHED_CELLS, len(circuit.wiring.source)) // neurons)
+    best = max(_NARROWEST, max(_CACHED_CELLS, len(expansion_of(circuit).wiring.source)) // neurons)
     widest = min(_WIDEST, best, max(LANES, _TILE_CELLS // neurons))
     width = -(-batch // -(-batch // widest))
     return -(-width // LANES) * LANES if compiled and width > LANES // 2 else width
@@ -72,9 +73,9 @@ def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
 
 def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
     """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
-    if not circuit.expansion.is_plain or circuit.dropout.any():
+    if not expansion_of(circuit).is_plain or circuit.dropout.any():
         return False
-    blocks = circuit.wiring.blocks
+    blocks = expansion_of(circuit).wiring.blocks
     from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
     blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
     return not len(circuit.vetoes) and all(

@@ -8,18 +8,16 @@ pruning and planes that see only some others are no special cases. A link that d
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints
 from netdsl.engine.buffers import WINDOW, Block, Buffers, Window
+from netdsl.engine.circuit import Circuit
 from netdsl.kernel import add_product, kernel
 from netdsl.network.graph import split_name
 from netdsl.network.kinds import POINTWISE
-
-if TYPE_CHECKING:
-    from netdsl.engine.circuit import Circuit
 
 _DENSITY = 1 / 8  # from this share of real links on, the product is faster than they are
 
@@ -48,7 +46,7 @@ class Windows:
     slots: int = 0
 
     @classmethod
-    def of(cls, circuit: "Circuit", source: Ints, row: Ints, padding: int) -> Self:
+    def of(cls, circuit: Circuit, source: Ints, row: Ints, padding: int) -> Self:
         """`source` is each link's source row, and `padding` a row that always holds 0."""
         windows = cls()
         for neurons, places in _planes(circuit):
@@ -86,7 +84,7 @@ class Windows:
         return (Products(records, self.reads.astype(np.uint32)),)
 
 
-def _planes(circuit: "Circuit") -> Iterator[tuple[range, int]]:
+def _planes(circuit: Circuit) -> Iterator[tuple[range, int]]:
     """Runs of equal planes within a block, and the size of each plane.
 
     Local rules and settling go by single links, so outputs and networks that settle have none.
