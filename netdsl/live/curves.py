@@ -6,12 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.errors import percent
 from netdsl.live.axes import Axes, Size, picture, powers_of_ten
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.playback import Playback
 from netdsl.live.timeline import Measurement
 from netdsl.render.notation import number_text
+from netdsl.render.plots.wording import set_name, share_text
 from netdsl.render.theme import Theme
 from netdsl.style import letter, say
 
@@ -55,9 +55,9 @@ def scores(playback: Playback, now: Measurement | None, theme: Theme) -> Markup:
     for number, (name, score) in enumerate(rated.items()):
         swatch = tag("span", class_="swatch", style=f"background:{_colour(number, theme)}")
         cells += [
-            tag("span", swatch, name),
+            tag("span", swatch, set_name(name)),
             tag("span", number_text(score.error_per_pattern or 0), class_="error"),
-            tag("span", percent(score.accuracy) if has_accuracy else "", class_="accuracy"),
+            tag("span", "" if score.accuracy is None else share_text(score.accuracy), class_="accuracy"),
         ]
     return joined(cells)
 

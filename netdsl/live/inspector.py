@@ -19,7 +19,7 @@ from netdsl.live.elements import button, icon_button, number_field, slider, with
 from netdsl.live.hands import chosen_input, chosen_value, input_range
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.studies.running import Runner
-from netdsl.style import decimal, say
+from netdsl.style import decimal, language, say
 
 _MOST_PATTERNS = 10  # of one update, that are worked
 _MOST_TERMS = 600  # links times patterns, beyond which only the chosen neuron's part of an update is worked
@@ -85,9 +85,12 @@ def _body(bench: Workbench, is_playing: bool, plot: str | None) -> Markup:
             if (is_playing or bench.replay.is_playing) and playback.first_circuit.links > _MOST_TERMS:
                 return tag("p", say("Pause to see the arithmetic."))
             return tag("pre", "\n".join(_forward(bench, name)))
-    notes = [note for report in playback.result.steps for note in report.notes] if playback.is_over else []
+    shows_reports = language().code == "en"  # they have no translations
+    reports = playback.result.steps if playback.is_over and shows_reports else []
+    notes = [note for report in reports for note in report.notes]
     lines = [*notes, _settling_hint(bench)] if bench.recall else notes or list(_hints(bench, plot))
-    lines += playback.snapshot.data.notes
+    if shows_reports:
+        lines += playback.snapshot.data.notes
     return joined(tag("p", with_code(line), class_="hint") for line in lines)
 
 

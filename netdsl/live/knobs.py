@@ -12,6 +12,7 @@ from netdsl.live.hands import typed_number
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.network.named_numbers import NamedNumber
 from netdsl.options import About, declared, in_force
+from netdsl.render.plots.wording import step_words
 from netdsl.steps.step import Step
 from netdsl.style import decimal, language, say
 
@@ -120,7 +121,7 @@ def _control(word: str, knob: Knob, value: float | str | None, moved: bool, is_k
         text, position = str(value) if knob.is_whole else decimal(value, ".3g"), knob.position(value)
     return tag(
         "div",
-        tag("span", word),
+        tag("span", word if word.startswith("@") else step_words(word)),
         number_field(word, {"do": "type", "word": word}, text, placeholder=say("off") if is_known else "…"),
         slider(word, {"do": "slide", "word": word}, position, 0, 1),
         class_="knob moved" if moved else "knob",

@@ -16,6 +16,7 @@ from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import shortened
 from netdsl.render.plots.measures import Winners, confusions, padded, some
 from netdsl.render.plots.request import Request, Span
+from netdsl.render.plots.wording import set_name
 from netdsl.render.theme import Theme
 from netdsl.style import say
 
@@ -111,7 +112,7 @@ def confusion_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
     shares = np.sqrt(counts / np.maximum(1, counts.sum(axis=1, keepdims=True)))
     signed = np.where(np.eye(len(classes), len(answers)) > 0, shares, -shares)
     shades = blended(signed / 2 + 0.5, [theme.negative, theme.paper, theme.positive])
-    captions = say("true class ({name})", name=name), say("answer")
+    captions = say("true class ({name})", name=set_name(name)), say("answer")
     return picture(size, say("Confusion"), *_matrix(shades, size, theme, classes, answers, captions, counts))
 
 

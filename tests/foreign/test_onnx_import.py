@@ -253,6 +253,7 @@ def test_weights_are_read_from_beside_the_file_and_from_nowhere_else(tmp_path):
     places = ["../m.data", str(outside)]
     with suppress(OSError):  # Windows may allow no links
         (folder / "link").symlink_to(outside)
+    if (folder / "link").is_symlink():
         places.append("link")
     source = onnx.load(file, load_external_data=False)
     for place in places:

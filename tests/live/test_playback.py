@@ -241,3 +241,10 @@ def test_the_first_lesson_needs_its_lines_to_close_the_ring():
         return [model.train(seed=seed, compiled=True).sets["train"].accuracy for seed in range(10)]
 
     assert min(accuracies(4)) > 0.97 > max(accuracies(2))
+
+
+def test_scores_and_sliders_follow_the_language(tmp_path):
+    text = "language de\ninput x[2]\noutput y: step\nx -> y: 0\ndata from and\nlearn perceptron"
+    page = "".join(Remote(text, tmp_path).do("update").parts.values())
+    assert all(words in page for words in (">Training<", "75,0\xa0%", ">Epochen<", ">η<"))
+    assert not any(words in page for words in ("span>train<", "75.0%", "<span>epochs<", "<span>rate<"))
