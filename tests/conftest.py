@@ -11,6 +11,20 @@ settings.load_profile("seeded")
 # Hypothesis also draws constants from whichever modules are loaded, so examples would depend on test order.
 providers.is_local_module_file = lambda path: False
 
+UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
+CLASH = "under Wine, Graphviz crashes in a process that has loaded ONNX Runtime"
+# Collecting these would load it. They run when they are named, so give them a process of their own.
+collect_ignore = ["foreign/test_onnx_export.py", "foreign/test_onnx_windows.py"] if UNDER_WINE else []
+
+
+def pytest_report_header():
+    return [f"left out unless named: {file}; {CLASH}" for file in collect_ignore]
+
+
+def pytest_runtest_setup(item):
+    if UNDER_WINE and item.name == "test_the_examples_run[onnx.md]":
+        pytest.skip(CLASH)
+
 
 @pytest.fixture(scope="session")
 def outside_data():
