@@ -12,8 +12,8 @@ settings.load_profile("seeded")
 providers.is_local_module_file = lambda path: False
 
 UNDER_WINE = sys.platform == "win32" and hasattr(ctypes.WinDLL("ntdll"), "wine_get_version")
-CLASH = "under Wine, Graphviz crashes in a process that has loaded ONNX Runtime"
-# Collecting these would load it. They run when they are named, so give them a process of their own.
+CLASH = "under Wine, a process that has loaded both Graphviz and ONNX Runtime crashes"
+# Collecting these would load ONNX Runtime. They run when named, so give them a process of their own.
 collect_ignore = ["foreign/test_onnx_export.py", "foreign/test_onnx_windows.py"] if UNDER_WINE else []
 
 
@@ -22,7 +22,7 @@ def pytest_report_header():
 
 
 def pytest_runtest_setup(item):
-    if UNDER_WINE and item.name == "test_the_examples_run[onnx.md]":
+    if UNDER_WINE and ("onnxruntime" in item.name or item.name.endswith("run[onnx.md]")):
         pytest.skip(CLASH)
 
 
