@@ -24,6 +24,8 @@ def pytest_report_header():
 def pytest_runtest_setup(item):
     if UNDER_WINE and ("onnxruntime" in item.name or item.name.endswith("run[onnx.md]")):
         pytest.skip(CLASH)
+    if UNDER_WINE and "dask_cluster" in item.name:
+        pytest.skip("under Wine, Dask's scheduler never finishes setting its clock")
 
 
 @pytest.fixture(scope="session")
