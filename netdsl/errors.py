@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from netdsl.rounding import formatted
+
 _EXCERPT = 100  # characters of a long line shown around the fault
 
 
@@ -137,4 +139,4 @@ def percent(share: float | None) -> str:
     """Never 100% or 0% by rounding."""
     if share is None:
         return "-"
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.001), 0.999):.1%}"
+    return f"{share:.0%}" if share in (0, 1) else formatted(min(max(share, 0.001), 0.999), ".1%")

@@ -5,6 +5,7 @@ import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 
+from netdsl.rounding import order_of, rounded
 from netdsl.style import language, notation, say, separated
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
@@ -75,28 +76,24 @@ class Number(Term):
         self.places = self._usual_places() if places is None else places
 
     def _usual_places(self) -> int:
-        order, digits = self._order, notation().digits
+        order, digits = order_of(self.exact), notation().digits
         if digits is None:
             return 2 - order if order < -3 else min(4, 6 - order)
-        return min(digits, 14 - order) if round(self.exact, digits) else max(digits, 1 - order)
+        return min(digits, 14 - order) if rounded(self.exact, digits) else max(digits, 1 - order)
 
     @classmethod
     def given(cls, value: float) -> "Number":
         """In full if it is short enough to have been typed."""
         number = cls(value)
         if float(f"{value:.6g}") == value:
-            number.places = max(number.places, 5 - number._order)
+            number.places = max(number.places, 5 - order_of(value))
         return number
 
-    @property
-    def _order(self) -> int:
-        return math.floor(math.log10(abs(self.exact))) if self.exact and math.isfinite(self.exact) else 0
-
     def by_hand(self) -> float:
-        return round(self.exact, self.places)
+        return rounded(self.exact, self.places)
 
     def sharpen(self) -> bool:
-        if self.by_hand() == self.exact or self.places + self._order >= 16:
+        if self.by_hand() == self.exact or self.places + order_of(self.exact) >= 16:
             return False
         self.places += 1
         return True
@@ -117,7 +114,8 @@ class Number(Term):
             power = f"e{int(power)}"
         if abs(shown - self.exact) <= _SHORT * size and "." in digits:
             digits = repr(size).removesuffix(".0") if size >= 1e-4 and not power else digits.rstrip("0")
-        return "−" * (shown < 0) + digits.rstrip(".").replace(".", language().decimal_mark) + power
+        sign = "−" if shown < 0 else ""
+        return sign + digits.rstrip(".").replace(".", language().decimal_mark) + power
 
 
 class Constant(Number):

@@ -9,6 +9,7 @@ from netdsl.arithmetic.symbols import parameter_symbol
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.errors import TrainingError
+from netdsl.rounding import formatted
 from netdsl.style import localized
 
 VAST = 1e100  # beyond this, sums of squares come near to overflowing
@@ -28,9 +29,9 @@ def moderate(table: Floats) -> Floats:
 
 def number(value: float, digits: int = _RESULT) -> str:
     """A result. Zeros at its end are left out only if it is exact."""
-    text = f"{value + 0.0:.{digits}g}"
+    text = formatted(value, f"z.{digits}g")
     if digits == _RESULT and not math.isclose(float(text), value, rel_tol=1e-12):
-        text = f"{value:#.{digits}g}".removesuffix(".")
+        text = formatted(value, f"#.{digits}g").removesuffix(".")
     return localized(re.sub("^-", "−", re.sub(r"e\+?(-?)0*", r"e\1", text)))
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from netdsl.rounding import formatted
 from netdsl.style.current import language
 
 _MARK = re.compile(r"(?<=[0-9])[.,](?=[0-9])")
@@ -16,7 +17,7 @@ def localized(text: str) -> str:
 
 def decimal(value: float, spec: str = "g") -> str:
     """By one of Python's formats, such as `.2f` or `,`, and with a true minus sign."""
-    return localized(format(value, spec)).replace("-", "−")
+    return localized(formatted(value, spec)).replace("-", "−")
 
 
 def percent(share: float, decimals: int = 0) -> str:
