@@ -36,6 +36,13 @@ class PatternSet:
     def __len__(self) -> int:
         return len(self.inputs)
 
+    @property
+    def stored(self) -> Floats:
+        return self.inputs
+
+    def with_inputs(self, inputs: Floats) -> "PatternSet":
+        return replace(self, inputs=inputs)
+
     def take(self, rows: Ints) -> "PatternSet":
         """A copy of these patterns, counted from 0. A new sequence starts wherever some are left out."""
         return PatternSet(

@@ -1,7 +1,6 @@
 """Adds the links of a model's statements to its graph, once all have been counted against the limits."""
 
 from collections import defaultdict
-from itertools import repeat
 
 import networkx as nx
 
@@ -9,7 +8,7 @@ from netdsl.errors import ModelError
 from netdsl.language.bundles import Attributes, Bundle, Bundler, Incoming
 from netdsl.language.selection import Names
 from netdsl.language.syntax import Report, Statement
-from netdsl.network.graph import split_name
+from netdsl.network.graph import LinkAdder, split_name
 from netdsl.network.thinning import Thinning
 
 
@@ -19,7 +18,7 @@ class Linker:
     def __init__(
         self, graph: nx.DiGraph, statements: list[Statement], names: Names, seed: int, report: Report
     ) -> None:
-        self.graph = graph
+        self.graph, self._add = graph, LinkAdder(graph)
         self.origin: dict[str, dict[str, Statement]] = defaultdict(dict)  # by target, then unthinned source
         self.thinnings: list[Thinning] = []
         self._mcp = {name for name, kind in graph.nodes(data="kind") if kind == "mcp"}
@@ -53,8 +52,10 @@ class Linker:
             for source in filter(made.__contains__, sources if made else ()):
                 raise _twice(source, target, made[source], bundle.statement)
             made.update(dict.fromkeys(sources, bundle.statement))
-            links = zip(sources, repeat(target)) if own is None else zip(sources, repeat(target), own)
-            self.graph.add_edges_from(links, **self._attributes(bundle, target))
+            common = self._attributes(bundle, target)
+            self._add(
+                sources, target, [common | link for link in own] if own else [{**common} for _ in sources]
+            )
 
     def _thin(self, bundle: Bundle, seed: int) -> None:
         """Any pair that might be drawn counts as linked, or a file would be right for some seeds only."""
