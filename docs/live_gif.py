@@ -9,7 +9,6 @@ from PIL import Image, ImageDraw
 from playwright.sync_api import expect, sync_playwright
 
 from netdsl.bundled import example
-from netdsl.live.compiling import can_simulate
 from netdsl.live.page import Page
 from netdsl.live.server import Server
 
@@ -18,7 +17,8 @@ EPOCHS = (*range(3, 19, 3), *range(19, 31), 32, 35, 40, 50, 70)
 DRAG = (*range(0, 150, 25), *range(150, -1, -50))  # pixels
 POINTER = ((0, 0), (0, 20), (5, 15), (9, 23), (12, 21), (8, 14), (15, 14))
 
-server = Server(Page(example("circles").path))
+lesson = Page(example("circles").path)
+server = Server(lesson)
 threading.Thread(target=server.run, daemon=True).start()
 frames, durations = [], []
 
@@ -27,7 +27,8 @@ with sync_playwright() as playwright:
     page = browser.new_page(viewport={"width": SCREEN[0], "height": SCREEN[1]})
     page.goto(server.address)
     page.wait_for_selector("#network svg")
-    can_simulate.wait()
+    while not lesson.view.bench.playback.snapshot.is_compiled:  # or the plane would be coarse
+        page.wait_for_timeout(200)
     expect.set_options(timeout=60_000)
 
     def film(milliseconds: int, pointer: tuple[float, float] | None = None) -> None:

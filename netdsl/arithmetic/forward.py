@@ -235,13 +235,11 @@ class Forward:
             self.out[n] = self.sent[n] = ZERO
             if out[n] and rival:
                 reason = claim(self.net[n], "<" if by_distance else ">", rival)
-                tied = not reason.exact or (self.net[n] - rival).exact == 0
                 best = say("the nearest wins") if by_distance else say("the largest {net} wins", **letters())
-                self._answer(
-                    n,
-                    [],
-                    stated("o", 1, *((None, say("a tie goes to the first")) if tied else (reason, best))),
-                )
+                if reason.exact and (self.net[n] - rival).exact:
+                    self._answer(n, [], stated("o", 1, reason, best))
+                else:
+                    self._answer(n, [], stated("o", 1, remark=say("a tie goes to the first")))
             elif out[n] or self.circuit.silenced[n]:
                 self._answer(n, [], stated("o", 1))
         if losers:

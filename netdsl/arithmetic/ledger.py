@@ -1,9 +1,10 @@
 """The network's values as numbers on a page, and what the reader has been told of them so far."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from netdsl.arithmetic.symbols import Symbol, parameter_symbol, symbol_in
-from netdsl.arithmetic.worked import Section, Worked, worked
+from netdsl.arithmetic.symbols import Symbol, as_written, parameter_symbol, symbol_in
+from netdsl.arithmetic.worked import Section, Worked, steps_in, worked
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
 from netdsl.terms import ZERO, Number, Subtracted, Term
@@ -11,12 +12,19 @@ from netdsl.terms import ZERO, Number, Subtracted, Term
 Told = dict[Symbol, tuple[float, Number]]  # the engine's figure, and how it was last shown
 
 
+class _Figure(NamedTuple):
+    shown_as: Symbol
+    parameter: int
+    value: float
+    number: Number
+
+
 class Ledger:
     """For one update or one pattern. `told` is carried on from one to the next."""
 
     def __init__(self, circuit: Circuit, values: Floats, told: Told | None = None) -> None:
         self.circuit, self.values, self._told = circuit, values, {} if told is None else told
-        self._taken: dict[Symbol, tuple[Symbol, int, float, Number]] = {}
+        self._taken: dict[Symbol, _Figure] = {}
         self._found: Told = {}
         self._numbers: dict[int, Number] = {}
 
@@ -29,8 +37,8 @@ class Ledger:
     def number(self, i: int) -> Number:
         """Value i as the file has it: a weight, θ, a bias or σ."""
         if i not in self._numbers:
-            symbol, value = self.symbol(i), self.values[i]
-            self._numbers[i] = self._take(symbol, symbol, i, -value if symbol.letter == "θ" else value)
+            symbol = self.symbol(i)
+            self._numbers[i] = self._take(symbol, symbol, i, as_written(self.circuit, i, self.values[i]))
         return self._numbers[i]
 
     def of_link(self, link: int) -> Number:
@@ -60,28 +68,25 @@ class Ledger:
 
     def moved(self, i: int, move: Number, value: float) -> Worked:
         """The line that takes value i to its new `value`."""
-        old, letter = self.number(i), self.symbol(i).letter
-        formula, value = (old - move, -value) if letter == "θ" else (old + move, value)
-        return self.remember(worked(letter, formula, value), i, value)
+        old, value = self.number(i), as_written(self.circuit, i, value)
+        formula = old - move if self.is_threshold(i) else old + move
+        return self.remember(worked(self.symbol(i).letter, formula, value), i, value)
 
     def _take(self, key: Symbol, shown_as: Symbol, i: int, value: float) -> Number:
         if key not in self._taken:
             known, number = self._told.get(key, (None, ZERO))
             number = Number(number.exact, number.places) if known == value else Number.given(value)
-            self._taken[key] = shown_as, i, value, number
-        return self._taken[key][-1]
+            self._taken[key] = _Figure(shown_as, i, value, number)
+        return self._taken[key].number
 
     def news(self, sections: list[Section]) -> Iterator[tuple[Symbol, Number]]:
         """The figures that these sections use, and the reader has not yet seen, or not to so many digits."""
-        steps = (step for section in sections for row in section.rows for step in row.steps)
-        used, neuron = (
-            {id(number) for step in steps for number in step.numbers()},
-            self.circuit.parameters.neuron,
-        )
-        taken = sorted(self._taken.items(), key=lambda item: (neuron[item[1][1]], item[1][1]))
+        used = {number for step in steps_in(sections) for number in step.numbers()}
+        neuron = self.circuit.parameters.neuron
+        taken = sorted(self._taken.items(), key=lambda item: (neuron[item[1].parameter], item[1].parameter))
         for key, (symbol, _, value, number) in taken:
             known, shown = self._told.get(key, (None, ZERO))
-            if id(number) in used and (known != value or str(shown) != str(number)):
+            if number in used and (known != value or str(shown) != str(number)):
                 self._told[key] = value, number
                 yield symbol, number
         self._told |= self._found

@@ -7,6 +7,7 @@ import numpy as np
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger
 from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.trace import Pass, Settled, Tick
 from netdsl.style import say, say_count
@@ -134,6 +135,12 @@ class WorkedSettling(Forward):
             settled.ticks,
             tolerance=Constant(settle.tolerance),
         )
+
+
+def has_fields(circuit: Circuit) -> bool:
+    """Whether thresholds, or links from outside, add to the energy of the two-way links."""
+    is_fed = (circuit.settles[circuit.target] & ~circuit.delayed).any()
+    return bool(is_fed or circuit.written[circuit.parameters.of_neuron[circuit.settles]].any())
 
 
 class Held(Forward):

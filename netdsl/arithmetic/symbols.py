@@ -78,9 +78,8 @@ class Symbol:
         if not (self.letter and self.of):
             return self.label or ",".join(self.indices)
         if self.numbers:
-            return self.label + ("," if max(self.numbers) > 9 else "").join(self.indices).translate(
-                _SUBSCRIPTS
-            )
+            mark = "," if max(self.numbers) > 9 else ""
+            return self.label + mark.join(self.indices).translate(_SUBSCRIPTS)
         return f"{self.label}({','.join(self.indices)})"
 
 
@@ -93,6 +92,11 @@ def symbol_in(circuit: Circuit, letter: str, *neurons: str) -> Symbol:
 def parameter_symbol(circuit: Circuit, i: int) -> Symbol:
     usual, neurons = circuit.symbol(i)
     return symbol_in(circuit, usual, *neurons)
+
+
+def as_written(circuit: Circuit, i: int, value: float) -> float:
+    """From the engine's value of parameter i to that of a model file, or back. The engine holds −θ."""
+    return 0.0 - float(value) if circuit.symbol(i)[0] == "θ" else float(value) + 0.0
 
 
 def use_symbol(circuit: Circuit, use: Use) -> Symbol:

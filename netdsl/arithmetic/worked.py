@@ -1,7 +1,7 @@
 """A worked example: lines of arithmetic, in rows, in sections. Traces print it, and slides show it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
@@ -119,8 +119,17 @@ class Section:
         return ": ".join(filter(None, (self.title, self.rule)))
 
 
+def rows_in(sections: Iterable[Section], *phases: Phase) -> list[Row]:
+    """Of all the sections, or of those in these phases."""
+    return [row for section in sections if not phases or section.phase in phases for row in section.rows]
+
+
+def steps_in(sections: Iterable[Section]) -> list[Worked]:
+    return [step for row in rows_in(sections) for step in row.steps]
+
+
 def settle(sections: list[Section]) -> None:
     """Choose the digits. A number looks the same wherever it stands, so needs are passed backwards."""
-    steps = [step for section in sections for row in section.rows for step in row.steps][::-1]
+    steps = steps_in(sections)[::-1]
     while sum(step.sharpen() for step in steps):
         pass

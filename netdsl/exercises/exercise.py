@@ -10,10 +10,12 @@ from typing import Any
 
 from netdsl.errors import UsageError, counted, offer
 from netdsl.exercises import latex, markdown, web
-from netdsl.exercises.composing import Composer
+from netdsl.exercises.blanks import blanks_of
 from netdsl.exercises.network_text import refuse_unstated
 from netdsl.exercises.paper import Answer, Paper
 from netdsl.exercises.rule_text import refuse_unstated_rule
+from netdsl.exercises.solution import solution_of
+from netdsl.exercises.task import task_of
 from netdsl.exercises.variants import Question, drawn, has_dropout
 from netdsl.exercises.working import UnsuitableError, Working
 from netdsl.experiments.variation import Steps, style_for, varied, whole_number
@@ -22,8 +24,10 @@ from netdsl.language.writer import write_study
 from netdsl.limits import VARIANTS
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import has_delays
+from netdsl.render.diagram import diagram
 from netdsl.render.pictures import format_of
 from netdsl.render.scene import Scene
+from netdsl.render.theme import Look
 from netdsl.seeds import stream
 from netdsl.studies.study import Study
 from netdsl.style import Notation, Style, current_style, say, using
@@ -34,6 +38,7 @@ _REPEATS, _PATIENCE = 30, 1000  # the draws end after so many repeats in a row: 
 _UNSUITABLE = 200  # or after so many unsuitable ones for each that is kept
 _DIGITS = (None, 4, 5, 6)
 _TRIAL, _ENOUGH = 12, 0.25  # the draws at each of those, and the share of them that should be suitable
+_LOOK = Look(theme="print", size="26x11.5cm", transparent=True)
 
 
 @dataclass(frozen=True)
@@ -41,16 +46,20 @@ class Variant:
     model: str  # the text of a model with every value written out, and just the patterns that are worked
     answers: list[Answer]
 
+    def as_json(self) -> dict[str, Any]:
+        answers = [{"name": one.name, "value": one.value, "tolerance": one.tolerance} for one in self.answers]
+        return {"model": self.model, "answers": answers}
+
 
 class Exercise:
     """The `variants` of one question."""
 
-    def __init__(self, found: list[tuple[str, Working]], ask: str) -> None:
+    def __init__(self, found: list[tuple[str, Working]]) -> None:
         self._style = current_style()
-        self._composers = [Composer(working, ask) for _, working in found]
+        self._studies = [working.study for _, working in found]
         self._papers = [
-            composer.paper(say("Variant {number}", number=number) if len(found) > 1 else "")
-            for number, composer in enumerate(self._composers, 1)
+            _paper(working, say("Variant {number}", number=number) if len(found) > 1 else "")
+            for number, (_, working) in enumerate(found, 1)
         ]
         self.variants = [
             Variant(text, paper.answers) for (text, _), paper in zip(found, self._papers, strict=True)
@@ -58,9 +67,7 @@ class Exercise:
 
     @cached_property
     def _illustrated(self) -> list[tuple[Paper, Scene]]:
-        return [
-            (paper, composer.diagram()) for paper, composer in zip(self._papers, self._composers, strict=True)
-        ]
+        return list(zip(self._papers, map(_diagram, self._studies), strict=True))
 
     def text(self, format: str = "tex", *, solutions: bool = False, bare: bool = False) -> str:
         """The sheets, or their `solutions`. A web page has both. `bare` gives a piece to `\\input`."""
@@ -68,11 +75,9 @@ class Exercise:
         with using(self._style):
             if format == "tex":
                 return latex.document(self._illustrated, solutions, bare)
-            return (
-                markdown.document(self._illustrated, solutions)
-                if format == "md"
-                else web.document(self._illustrated)
-            )
+            if format == "md":
+                return markdown.document(self._illustrated, solutions)
+            return web.document(self._illustrated)
 
     def save(self, path: PathLike, *, bare: bool = False) -> list[Path]:
         """Write the sheets and, beside a .tex or .md file, NAME-solutions. Returns the files."""
@@ -85,28 +90,28 @@ class Exercise:
         return paths
 
     def as_json(self) -> dict[str, Any]:
-        keys = "name", "value", "tolerance"
-        return {
-            "variants": [
-                {
-                    "model": one.model,
-                    "answers": [{key: getattr(answer, key) for key in keys} for answer in one.answers],
-                }
-                for one in self.variants
-            ]
-        }
+        return {"variants": [variant.as_json() for variant in self.variants]}
 
     def __repr__(self) -> str:
         return f"<Exercise in {counted(len(self.variants), 'variant')}>"
 
 
+def _paper(working: Working, variant: str) -> Paper:
+    title = working.study.graph.graph.get("title") or say("Exercise")
+    return Paper(title, variant, list(task_of(working)), list(blanks_of(working)), list(solution_of(working)))
+
+
+def _diagram(study: Study) -> Scene:
+    graph = study.graph.copy()
+    graph.graph.pop("title", None)
+    return diagram(graph, look=_LOOK)
+
+
 def files_for(path: PathLike) -> list[Path]:
     sheet = Path(name_of(path))
-    return (
-        [sheet]
-        if format_of(sheet, FORMATS) == "html"
-        else [sheet, sheet.with_stem(f"{sheet.stem}-solutions")]
-    )
+    if format_of(sheet, FORMATS) == "html":
+        return [sheet]
+    return [sheet, sheet.with_stem(f"{sheet.stem}-solutions")]
 
 
 def check_format(format: str, bare: bool) -> None:
@@ -138,9 +143,9 @@ def exercise(
     study = varied(model, learn, seed)
     VARIANTS.check(whole_number(variants, "variants"))
     question = _question(study, ask, updates, pattern, input)
-    refuse_unstated(dict(study.graph.nodes), list(study.graph.edges.values()))
+    refuse_unstated(study.graph)
     with using(_with_enough_digits(study, question, style_for(study.style, language, style))):
-        return Exercise(_suitable(study, question, variants), question.ask)
+        return Exercise(_suitable(study, question, variants))
 
 
 def _question(

@@ -9,10 +9,11 @@ from netdsl.exercises.paper import (
     Cell,
     Equations,
     Grid,
+    Heading,
     Lines,
     Paper,
     Paragraph,
-    SectionHeading,
+    Subheading,
     Words,
 )
 from netdsl.render.printers.tikz import MACROS, escaped, latex, tikz_pictures
@@ -127,20 +128,16 @@ def _page(paper: Paper, picture: str, solved: bool, bare: bool) -> Iterator[str]
     elif variant:
         yield rf"\netdslHeading{{{variant}}}"
     yield f"{{\\centering\n{picture}\\par}}"
-    if solved:
-        yield from _blocks(
-            [SectionHeading(say("Answers")), *paper.blanks, SectionHeading(say("Working")), *paper.working],
-            True,
-        )
-    else:
-        yield from _blocks([*paper.given, *paper.task, *paper.blanks], False)
+    yield from _blocks(paper.blocks(solved), solved)
 
 
 def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
     for block in blocks:
         match block:
-            case SectionHeading(text, minor):
-                yield (r"\netdslStep" if minor else r"\netdslHeading") + f"{{{escaped(text)}}}"
+            case Heading(text):
+                yield rf"\netdslHeading{{{escaped(text)}}}"
+            case Subheading(text):
+                yield rf"\netdslStep{{{escaped(text)}}}"
             case Paragraph(words):
                 yield rf"{_words(words)}\par"
             case Lines(lines):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from netdsl.arithmetic.settling import has_fields
 from netdsl.arithmetic.sharing import shared_values, uses_of
 from netdsl.arithmetic.symbols import use_symbol
 from netdsl.engine.expansion import expansion_of
 from netdsl.exercises.mathematics import Formula, indexed
 from netdsl.exercises.paper import Block, Lines, Paragraph, Words
-from netdsl.exercises.symbols import Symbols, figure, general, index_of, listing, quantity
+from netdsl.exercises.symbols import Symbols, figure, formula_of, general, listing, quantity
 from netdsl.style import notation, say, say_parts, separator
 
 
@@ -18,31 +19,24 @@ def sharing_text(symbols: Symbols) -> Iterator[Block]:
     if shared := shared_values(circuit):
         yield Paragraph([say("Each of these lines is one shared value, which goes by its first name:")])
         names = ([use_symbol(circuit, use) for use in uses] for uses in uses_of(circuit, shared).values())
-        yield Lines(
-            [
-                [[listing((indexed(quantity(one.letter), index_of(one)) for one in line), "=")]]
-                for line in names
-            ]
-        )
+        yield Lines([[[listing(map(formula_of, line), "=")]] for line in names])
     if circuit.two_way.any():
         back = indexed(quantity("w"), general("ij" if notation().source_first else "ji"))
         ends = np.unique(circuit.target[circuit.two_way]).tolist()
         same = general("{wij} = {back}", back=back)
         among = np.isin(circuit.source, ends) & np.isin(circuit.target, ends)
         if circuit.two_way[among].all():
-            yield Paragraph(
-                say_parts(
-                    "The links among {neurons} go both ways: {formula}.",
-                    neurons=symbols.neurons(ends),
-                    formula=same,
-                )
+            named = symbols.neurons(ends)
+            words = say_parts(
+                "The links among {neurons} go both ways: {formula}.", neurons=named, formula=same
             )
         else:
             weights = np.unique(circuit.parameters.of_link[circuit.two_way]).tolist()
             named = listing(map(symbols.parameter, weights))
-            yield Paragraph(
-                say_parts("The links with {weights} go both ways: {formula}.", weights=named, formula=same)
+            words = say_parts(
+                "The links with {weights} go both ways: {formula}.", weights=named, formula=same
             )
+        yield Paragraph(words)
 
 
 def time_text(symbols: Symbols) -> Iterator[Block]:
@@ -84,14 +78,9 @@ def _start(symbols: Symbols, n: int) -> Formula:
 
 
 def energy_text(symbols: Symbols) -> Words:
-    circuit = symbols.circuit
-    settling = np.flatnonzero(circuit.settles)
-    formula, is_fed = (
-        "{energy} = −Σ_{pairs} {wij}·{o}_i·{o}_j",
-        ~circuit.delayed & circuit.settles[circuit.target],
-    )
+    formula = "{energy} = −Σ_{pairs} {wij}·{o}_i·{o}_j"
     fields = {"energy": quantity("energy"), "pairs": general("i < j")}
-    if not is_fed.any() and not circuit.written[circuit.parameters.of_neuron[settling]].any():
+    if not has_fields(symbols.circuit):
         return say_parts("{formula} counts each two-way link once.", formula=general(formula, **fields))
     return say_parts(
         "{formula} counts each two-way link once. {rest} is {net} without what comes by those links.",

@@ -1,7 +1,6 @@
 """Papers as Markdown, with mathematics between dollars."""
 
 import re
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 
 from netdsl.exercises.latex import tex, tex_name
@@ -11,12 +10,13 @@ from netdsl.exercises.paper import (
     Cell,
     Equations,
     Grid,
+    Heading,
     Lines,
     Paper,
     Paragraph,
-    SectionHeading,
+    Subheading,
 )
-from netdsl.render.pictures import picture
+from netdsl.exercises.web import embedded
 from netdsl.render.scene import Scene
 from netdsl.style import say
 
@@ -31,18 +31,18 @@ def document(papers: Sequence[tuple[Paper, Scene]], solved: bool) -> str:
         parts.append(f"# {_text(paper.title)}")
         aside = _text(say("Solution")) if solved else f"{_text(say('Name:'))} {_BLANK * 3}"
         parts.append(_GAP.join(filter(None, [_text(paper.variant), aside])))
-        svg = b64encode(picture(scene, "svg")).decode()
-        parts.append(f"![{_text(say('The network'))}](data:image/svg+xml;base64,{svg})")
-        key = [SectionHeading(say("Answers")), *paper.blanks, SectionHeading(say("Working")), *paper.working]
-        parts += _blocks(key if solved else [*paper.given, *paper.task, *paper.blanks], solved)
+        parts.append(f"![{_text(say('The network'))}]({embedded(scene)})")
+        parts += _blocks(paper.blocks(solved), solved)
     return "\n\n".join(parts) + "\n"
 
 
 def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
     for block in blocks:
         match block:
-            case SectionHeading(text, minor):
-                yield f"{'###' if minor else '##'} {_text(text)}"
+            case Heading(text):
+                yield f"## {_text(text)}"
+            case Subheading(text):
+                yield f"### {_text(text)}"
             case Paragraph(words):
                 yield _cell(words, solved)
             case Lines(lines):

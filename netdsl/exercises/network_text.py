@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator
 
+import networkx as nx
+
 from netdsl.engine.circuit import Circuit, is_radial
 from netdsl.errors import UsageError
 from netdsl.exercises.mathematics import Formula
@@ -20,10 +22,10 @@ _LINK_KEYS = ("weight", "fixed", "veto", "shared", "delayed")
 _STATED = (kinds.MCP, kinds.STEP, kinds.SIGN, kinds.SOFTMAX, kinds.GAUSSIAN, kinds.WINNER, kinds.MAX)
 
 
-def refuse_unstated(nodes: dict[str, dict[str, object]], links: list[dict[str, object]]) -> None:
+def refuse_unstated(graph: nx.DiGraph) -> None:
     """A sheet that left out part of the arithmetic would not match its key."""
-    unknown = [key for link in links for key in link if key not in _LINK_KEYS]
-    for node in nodes.values():
+    unknown = [key for link in graph.edges.values() for key in link if key not in _LINK_KEYS]
+    for node in graph.nodes.values():
         kind = kinds.KINDS.get(str(node.get("kind")), kinds.INPUT)
         unknown += [key for key in node if key not in (*_NEURON_KEYS, *kind.options)]
         if isinstance(kind, kinds.Pointwise):
@@ -55,16 +57,11 @@ def network_text(symbols: Symbols) -> Iterator[Block]:
         for n in block:
             alike.setdefault((_net(circuit, n), tuple(_output(symbols, n, block))), []).append(n)
     start = general("i =") if notation().numbered else ()
-    yield Lines(
-        [
-            [
-                say_parts("For {neurons}:", neurons=start + symbols.neurons(neurons)),
-                *([[net]] if net else []),
-                output,
-            ]
-            for (net, output), neurons in alike.items()
-        ]
-    )
+    lines: list[list[Words]] = []
+    for (net, output), neurons in alike.items():
+        head = say_parts("For {neurons}:", neurons=start + symbols.neurons(neurons))
+        lines.append([head, [net], output] if net else [head, output])
+    yield Lines(lines)
     for vetoer, vetoed in circuit.vetoes.tolist():
         yield Paragraph(
             say_parts(

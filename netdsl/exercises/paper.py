@@ -1,9 +1,12 @@
 """What stands on a sheet or a solution, whatever the format."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from netdsl.exercises.mathematics import Formula
+from netdsl.style import say
+
+ACROSS = 4  # equations side by side
 
 
 @dataclass(frozen=True)
@@ -18,12 +21,17 @@ class Answer:
 
 Words = Sequence[str | Formula]  # a str is text, never markup
 Cell = Words | Answer  # an answer is a blank on the sheet, and filled in on the solution
+Entry = tuple[Formula, Cell]  # left = right
 
 
 @dataclass(frozen=True)
-class SectionHeading:
+class Heading:
     text: str
-    minor: bool = False
+
+
+@dataclass(frozen=True)
+class Subheading:
+    text: str
 
 
 @dataclass(frozen=True)
@@ -40,9 +48,18 @@ class Lines:
 
 @dataclass(frozen=True)
 class Equations:
-    """`left = right`, set in columns."""
+    rows: Sequence[Sequence[Entry]]
 
-    rows: Sequence[Sequence[tuple[Formula, Cell]]]
+
+def in_columns(rows: Iterable[list[Entry]]) -> Equations:
+    """A row's entries stay together, and short rows share a line."""
+    lines: list[list[Entry]] = []
+    for row in filter(None, rows):
+        if lines and len(row) <= 2 and len(lines[-1]) % len(row) == 0 and len(lines[-1] + row) <= ACROSS:
+            lines[-1] += row
+        else:
+            lines += [row[first : first + ACROSS] for first in range(0, len(row), ACROSS)]
+    return Equations(lines)
 
 
 @dataclass(frozen=True)
@@ -51,7 +68,7 @@ class Grid:
     rows: Sequence[Sequence[Cell]]
 
 
-Block = SectionHeading | Paragraph | Lines | Equations | Grid
+Block = Heading | Subheading | Paragraph | Lines | Equations | Grid
 
 
 @dataclass(frozen=True)
@@ -60,10 +77,14 @@ class Paper:
 
     title: str
     variant: str  # empty if there is only one
-    given: Sequence[Block]
     task: Sequence[Block]
     blanks: Sequence[Block]
-    working: Sequence[Block]
+    solution: Sequence[Block]
+
+    def blocks(self, solved: bool) -> list[Block]:
+        return (
+            [Heading(say("Answers")), *self.blanks, *self.solution] if solved else [*self.task, *self.blanks]
+        )
 
     @property
     def answers(self) -> list[Answer]:

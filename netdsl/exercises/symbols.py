@@ -1,14 +1,16 @@
 """A network's quantities as formulas, in the notation in force."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 import numpy as np
 
 from netdsl.arithmetic.symbols import Symbol, notated, parameter_symbol, symbol_in
 from netdsl.engine.circuit import Circuit
 from netdsl.exercises.mathematics import Formula, MathToken, indexed, neuron_name, read
+from netdsl.exercises.paper import Words
 from netdsl.network.kinds import MAX
-from netdsl.style import notation, separator
+from netdsl.style import notation, say, say_parts, separator
 from netdsl.terms import Constant, Number
 
 _QUANTITIES = ("w", "θ", "b", "o", "y", "E", "net", "rate", "momentum")
@@ -45,6 +47,10 @@ def parameters_of(circuit: Circuit) -> list[int]:
     return sorted(real, key=parameters.neuron.item)
 
 
+def by_neuron(circuit: Circuit, parameters: Iterable[int]) -> list[list[int]]:
+    return [list(own) for _, own in groupby(parameters, circuit.parameters.neuron.item)]
+
+
 def key_name(letter: str, of: Sequence[str]) -> str:
     """For programs: `w(y,x1)`, whatever the notation."""
     return f"{letter}({','.join(of)})" if letter else ",".join(of)
@@ -54,6 +60,11 @@ def index_of(symbol: Symbol) -> Formula:
     if symbol.numbers and max(symbol.numbers) < 10:
         return (MathToken("number", "".join(symbol.indices)),)
     return listing(map(neuron_name, symbol.indices))
+
+
+def formula_of(symbol: Symbol, key: str | None = None) -> Formula:
+    """The symbol itself, or its `g` or another figure about it."""
+    return indexed(quantity(key or symbol.letter), index_of(symbol))
 
 
 class Symbols:
@@ -74,7 +85,10 @@ class Symbols:
     def input(self, n: int) -> Formula:
         return self.of_neuron("x", n) if notation().numbered else self.neuron(n)
 
+    def target(self, n: int) -> Words:
+        if len(self.circuit.outputs) == 1:
+            return [say("target")]
+        return say_parts("target of {neuron}", neuron=self.neuron(n))
+
     def parameter(self, i: int, key: str | None = None) -> Formula:
-        """Parameter i itself, or its `g` or another figure about it."""
-        symbol = parameter_symbol(self.circuit, i)
-        return indexed(quantity(key or symbol.letter), index_of(symbol))
+        return formula_of(parameter_symbol(self.circuit, i), key)

@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from netdsl.arithmetic.symbols import Symbol, neuron_symbol, notated, symbol_in
-from netdsl.arrays import Floats
+from netdsl.arithmetic.symbols import Symbol, as_written, neuron_symbol, notated, symbol_in
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.trace import Pass, Update
-from netdsl.exercises.rounding import DUST
+from netdsl.exercises.drift import DUST
 from netdsl.exercises.symbols import key_name, parameters_of
 from netdsl.limits import TABLE_COLUMNS, TABLE_ROWS
 from netdsl.steps.iterative import Iterative
@@ -34,16 +33,17 @@ class TableColumn:
     def name(self) -> str:
         return ("Δ" if self.part == "change" else "") + key_name(self.key, self.of)
 
-    def in_values(self, values: Floats) -> float:
-        """As a model file has it."""
-        return float(-values[self.at] if self.key == "θ" else values[self.at]) + 0.0
+    def before(self, update: Update) -> float | None:
+        """Only weights have a value before the update."""
+        return as_written(update.circuit, self.at, update.before[self.at]) if self.part == "weights" else None
 
     def value(self, update: Update, one: Pass) -> float | None:
         """None for a target that is absent, and for the weights until their batch is over."""
         if self.part in ("change", "weights"):
             if one is not update.passes[-1]:
                 return None
-            return self.in_values(update.after if self.part == "weights" else update.after - update.before)
+            after, before = update.after[self.at], update.before[self.at]
+            return as_written(update.circuit, self.at, after if self.part == "weights" else after - before)
         if self.part == "target":
             target = float(one.target[update.circuit.outputs.tolist().index(self.at)])
             return None if math.isnan(target) else target
@@ -84,9 +84,7 @@ class ClassicTable:
         if not self.columns:
             self.columns = columns_of(update)
             TABLE_COLUMNS.check(len(self.columns))
-            self.start = [
-                one.in_values(update.before) if one.part == "weights" else None for one in self.columns
-            ]
+            self.start = [one.before(update) for one in self.columns]
         TABLE_ROWS.check(len(self.rows) + len(update.passes))
         for one in update.passes:
             values = [column.value(update, one) for column in self.columns]
@@ -113,8 +111,8 @@ class ClassicTable:
 
     def as_json(self) -> Iterator[dict[str, Any]]:
         for epoch, pattern, values in self.rows:
-            row: dict[str, Any] = {"epoch": epoch, "pattern": pattern, "target": None, "weights": None}
-            row |= {"net": None, "output": None}
+            row: dict[str, Any] = {"epoch": epoch, "pattern": pattern}
+            row |= dict.fromkeys(("target", "weights", "net", "output"))
             for column, value in zip(self.columns, values, strict=True):
                 if column.part == "weights" and value is not None:
                     row["weights"] = (row["weights"] or {}) | {column.name: value}

@@ -1,5 +1,6 @@
 """Draws one variant of a model: a small model with every value written out, in short numbers."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -77,7 +78,7 @@ def drawn(study: Study, question: Question) -> Study:
     elif question.ask == "update" and question.updates == size == 1:  # inputs of 0 would move no link
         rows = np.roll(rows, -patterns.inputs.any(axis=1).argmax())
     if rule.order == "shuffled":
-        stream(study.seed, "order").shuffle(rows[question.pattern is not None :])
+        stream(study.seed, "order").shuffle(rows if question.pattern is None else rows[1:])
     return _for_updates(study, rule, patterns.take(rows), size, question)
 
 
@@ -88,7 +89,7 @@ def _for_updates(study: Study, rule: Iterative, patterns: PatternSet, size: int,
     if question.updates:
         if not rule.weight_decay:  # each update has its share of an epoch's decay
             rows = rows[: question.updates * size]
-        epochs = -(-question.updates // -(-len(rows) // size))
+        epochs = math.ceil(question.updates / math.ceil(len(rows) / size))
         rule = replace(rule, epochs=epochs, until=None if question.ask == "update" else rule.until)
     SHEET_ROWS.check(max(len(rows), min(size, len(rows)) * (question.updates or 1)))
     return _on(study, patterns.take(rows), (rule,))

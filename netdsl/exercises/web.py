@@ -13,10 +13,11 @@ from netdsl.exercises.paper import (
     Cell,
     Equations,
     Grid,
+    Heading,
     Lines,
     Paper,
     Paragraph,
-    SectionHeading,
+    Subheading,
 )
 from netdsl.render.pictures import picture
 from netdsl.render.scene import Scene
@@ -41,29 +42,32 @@ def document(papers: Sequence[tuple[Paper, Scene]]) -> str:
     )
 
 
+def embedded(scene: Scene) -> str:
+    """An address that holds the picture itself."""
+    return "data:image/svg+xml;base64," + b64encode(picture(scene, "svg")).decode()
+
+
 def _sheet(paper: Paper, scene: Scene) -> Iterator[str]:
-    svg = b64encode(picture(scene, "svg")).decode()
-    yield f'<article><img alt="{escape(say("The network"))}" src="data:image/svg+xml;base64,{svg}">'
-    yield from _blocks([*paper.given, *paper.task, *paper.blanks], solved=False)
+    yield f'<article><img alt="{escape(say("The network"))}" src="{embedded(scene)}">'
+    yield from _blocks(paper.blocks(False), solved=False)
     yield f'<p class="score" role="status"></p><details><summary>{escape(say("Solution"))}</summary>'
-    yield from _blocks([*paper.blanks, SectionHeading(say("Working")), *paper.working], solved=True)
+    yield from _blocks([*paper.blanks, *paper.solution], solved=True)
     yield "</details></article>"
 
 
 def _blocks(blocks: Iterable[Block], solved: bool) -> Iterator[str]:
     for block in blocks:
         match block:
-            case SectionHeading(text, minor):
-                yield f"<h{2 + minor}>{escape(text)}</h{2 + minor}>"
+            case Heading(text):
+                yield f"<h2>{escape(text)}</h2>"
+            case Subheading(text):
+                yield f"<h3>{escape(text)}</h3>"
             case Paragraph(words):
                 yield f"<p>{_cell(words, solved)}</p>"
             case Lines(lines):
                 for line in lines:
-                    yield (
-                        '<p class="line">'
-                        + " ".join(f"<span>{_cell(part, solved)}</span>" for part in line)
-                        + "</p>"
-                    )
+                    parts = " ".join(f"<span>{_cell(part, solved)}</span>" for part in line)
+                    yield f'<p class="line">{parts}</p>'
             case Equations(rows):
                 for row in rows:
                     cells = (

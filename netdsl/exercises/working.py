@@ -2,24 +2,27 @@
 
 from contextlib import suppress
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
 from netdsl.arithmetic.forward import Forward, forwards_of
 from netdsl.arithmetic.ledger import Ledger, Told
 from netdsl.arithmetic.settling import WorkedSettling
-from netdsl.arithmetic.worked import settle
+from netdsl.arithmetic.worked import rows_in, settle, steps_in
+from netdsl.arrays import Mask
 from netdsl.engine.trace import Update
 from netdsl.errors import DivergenceError
+from netdsl.exercises.drift import DUST, Drift, decimals, likeness
 from netdsl.exercises.paper import Answer
-from netdsl.exercises.rounding import DUST, Rounding, decimals, likeness
-from netdsl.exercises.symbols import figure
+from netdsl.exercises.symbols import Symbols, figure
 from netdsl.exercises.variants import Question
 from netdsl.explain.forward import worked_runs
 from netdsl.explain.update import WorkedUpdate
 from netdsl.learning.gradient import GradientRule
 from netdsl.limits import SHEET_ROWS
 from netdsl.network.kinds import MAX, WINNER
+from netdsl.steps.competition import Competition
 from netdsl.steps.session import Observer
 from netdsl.studies.choosing import data_of
 from netdsl.studies.running import Runner
@@ -65,41 +68,62 @@ class Working:
     def __init__(self, study: Study, question: Question) -> None:
         runner = Runner(study)
         self.study, self.circuit, self.patterns = study, runner.circuit, data_of(study).sets["train"]
-        self.updates: list[WorkedUpdate] = []
+        self.ask, self.symbols = question.ask, Symbols(self.circuit)
+        self.updates: list[Update] = []
+        self.examples: list[WorkedUpdate] = []  # one for each update
         self.settling: WorkedSettling | None = None
         if question.ask == "settling":
             self.settling = self._settling(runner, question)
             self.forwards: list[Forward] = [self.settling]
             self.sections = self.settling.sections
         elif question.ask == "forward":
-            self.forwards = forwards_of(
-                Ledger(self.circuit, self.circuit.written), runner.passes(self.patterns)
-            )
+            ledger = Ledger(self.circuit, self.circuit.written)
+            self.forwards = forwards_of(ledger, runner.passes(self.patterns))
             self.sections = [section for forward in self.forwards for section in forward.sections]
             settle(self.sections)
         else:
             told: Told = {}
-            for update in self._updates(question):
-                self.updates.append(example := WorkedUpdate(update, told))
+            self.updates = self._updates(question)
+            for update in self.updates:
+                self.examples.append(example := WorkedUpdate(update, told))
                 list(example.ledger.news(example.sections))  # so that a number keeps its digits
-            self.forwards = [one.forward for example in self.updates for one in example.patterns]
-            self.sections = [section for example in self.updates for section in example.sections]
+            self.forwards = [one.forward for example in self.examples for one in example.patterns]
+            self.sections = [section for example in self.examples for section in example.sections]
         self._results: dict[int, Number] = {}
-        for step in (step for section in self.sections for row in section.rows for step in row.steps):
+        for step in steps_in(self.sections):
             if not abs(step.result.exact) < _LARGEST:
                 raise UnsuitableError("the numbers grow too large", "use a lower rate, or smaller numbers")
             self._results.setdefault(likeness(step.result.exact), step.result)
         self._refuse_dead_layers()
-        self.rounding = Rounding(self.sections)
-        vague = any(
-            self.rounding.drift(one) > _VAGUEST * max(1, abs(one.exact) / 10)
-            for one in self._results.values()
-        )
-        if vague or any(map(self._is_close_call, self.forwards)) or self._hangs_on_a_sign():
+        self.drift = Drift(self.sections)
+        is_vague = any(map(self._is_vague, self._results.values()))
+        if is_vague or any(map(self._is_close_call, self.forwards)) or self._hangs_on_a_sign():
             raise UnsuitableError(
                 f"working with {decimals()} decimals could tip a decision or spoil a result",
                 f"change a weight or a pattern, or ask for more: `notation: digits {decimals() + 2}`",
             )
+
+    @property
+    def rule(self) -> Any:
+        """That of the updates, with its defaults filled in."""
+        return self.updates[0].rule if self.updates else None
+
+    @property
+    def free(self) -> Mask:
+        return self.updates[0].free
+
+    @property
+    def in_batches(self) -> bool:
+        return any(len(update.passes) > 1 for update in self.updates)
+
+    @property
+    def shows_targets(self) -> bool:
+        return self.patterns.targets is not None and not isinstance(self.rule, Competition)
+
+    def asks_for_gradients(self, update: Update) -> bool:
+        """Otherwise g is just δ·x, and gets no box of its own."""
+        rule, has_sums = self.rule, len(update.passes) > 1 or not self.circuit.parameters.one_each
+        return isinstance(rule, GradientRule) and (rule.magnifies or bool(rule.clip) or has_sums)
 
     def _settling(self, runner: Runner, question: Question) -> WorkedSettling:
         settling = next(worked_runs(runner, self.patterns)).forward
@@ -140,9 +164,11 @@ class Working:
         if not circuit.settle and set(circuit.layer) - set(circuit.layer[alive]):
             raise UnsuitableError("a whole layer is dead", "change its weights, or take another `--pattern`")
 
+    def _is_vague(self, result: Number) -> bool:
+        return self.drift.of(result) > _VAGUEST * max(1, abs(result.exact) / 10)
+
     def _is_close_call(self, forward: Forward) -> bool:
-        circuit, drift = self.circuit, self.rounding.drift
-        nets = forward.net
+        circuit, one, drift = self.circuit, forward.one, self.drift.of
         for row in forward.rows:
             if (n := row.neuron) is None or not (first := row.steps[0]).formula:
                 continue
@@ -151,31 +177,21 @@ class Working:
                 if any(arriving[0].exact - x.exact < drift(arriving[0]) + drift(x) for x in arriving[1:]):
                     return True
             decides = circuit.kinds[n].kinked or not (circuit.smooth[n] or circuit.kind[n] == WINNER)
-            if decides and first.name in ("net", "count") and self.rounding.may_turn(first.result):
+            if decides and first.name in ("net", "count") and self.drift.may_turn(first.result):
                 return True
         for pool in circuit.blocks:
             for a, b in combinations(pool if circuit.kind[pool.start] == WINNER else (), 2):
-                gap = abs(forward.one.net[a] - forward.one.net[b])
-                if (
-                    forward.one.out[a] != forward.one.out[b]
-                    and 0 < gap <= drift(nets[a]) + drift(nets[b]) + DUST
-                ):
+                blur = drift(forward.net[a]) + drift(forward.net[b]) + DUST
+                if one.out[a] != one.out[b] and 0 < abs(one.net[a] - one.net[b]) <= blur:
                     return True
         return False
 
     def _hangs_on_a_sign(self) -> bool:
         """For the rules that make a whole step of the tiniest g."""
-        rule = self.study.steps[0] if self.updates else None
-        rows = (
-            row
-            for section in self.sections
-            if section.phase in ("gradient", "clipping")
-            for row in section.rows
-        )
-        gradients = (row.steps[0].result for row in rows)
-        return (
-            isinstance(rule, GradientRule) and rule.magnifies and any(map(self.rounding.may_turn, gradients))
-        )
+        if not (isinstance(self.rule, GradientRule) and self.rule.magnifies):
+            return False
+        rows = rows_in(self.sections, "gradient", "clipping")
+        return any(self.drift.may_turn(row.steps[0].result) for row in rows)
 
     def answer(self, name: str, result: Number | float) -> Answer:
         """With the digits that the working gives this value."""
@@ -183,4 +199,4 @@ class Working:
             value = result if abs(result) > DUST else 0.0
             worked = self._results.get(likeness(value)) if value else None
             result = Number(np.copysign(worked.exact, value), worked.places) if worked else Number(value)
-        return Answer(name, result.exact, self.rounding.tolerance(result), figure(result))
+        return Answer(name, result.exact, self.drift.tolerance(result), figure(result))

@@ -10,7 +10,7 @@ from netdsl.arithmetic.forward import Forward, targets_by_neuron
 from netdsl.arithmetic.ledger import Ledger, Told
 from netdsl.arithmetic.settling import WorkedSettling
 from netdsl.arithmetic.symbols import Symbol, neuron_symbol, symbol_in
-from netdsl.arithmetic.worked import Row, Section, Worked, settle, stated, worked
+from netdsl.arithmetic.worked import Row, Section, Worked, rows_in, settle, stated, worked
 from netdsl.data.patterns import PatternSet
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.trace import Pass
@@ -206,18 +206,15 @@ def trace_run(runner: Runner, choice: Choice) -> Iterator[str]:
         ]
         scales |= {symbol: str(figure) for symbol, figure in fresh}
         yield ""
-        head = (
-            say("Pattern {number}", number=str(number))
-            + pattern_name(run.pattern, 0)
-            + tick_name(run.forward)
-        )
+        head = say("Pattern {number}", number=str(number))
+        head += pattern_name(run.pattern, 0) + tick_name(run.forward)
         yield from pattern_lines(head, runner.circuit, run.inputs, run.targets, run.forward.frequency)
         yield from word_lines(run.pattern, 0)
         yield from given_lines([*fresh, *run.ledger.news(run.sections)])
         yield from previous_lines(run.forward)
-        rows = [row for section in run.sections for row in section.rows]
+        rows = rows_in(run.sections)
         if isinstance(run.forward, WorkedSettling):
             yield from row_lines(run.before.rows, "  ")
             yield from _settling_lines(run.forward)
-            rows = run.forward.following + [row for part in (run.after, *run.errors) for row in part.rows]
+            rows = run.forward.following + rows_in([run.after, *run.errors])
         yield from row_lines(rows, "  ")

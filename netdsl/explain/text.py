@@ -7,11 +7,12 @@ from itertools import chain, groupby
 
 import numpy as np
 
+from netdsl.arithmetic.settling import has_fields
 from netdsl.arithmetic.sharing import shared_values, uses_of
 from netdsl.arithmetic.symbols import Symbol, in_index_order, letters, notated, symbol_in, use_symbol
 from netdsl.arithmetic.worked import Row, Section
 from netdsl.engine.circuit import Circuit, is_radial
-from netdsl.network.kinds import MAX, MCP, WINNER, kind_options
+from netdsl.network.kinds import MAX, MCP, kind_options
 from netdsl.style import notation, phrase, say, separator
 from netdsl.terms import Constant, Number
 
@@ -28,9 +29,7 @@ def key_to(circuit: Circuit, learning: bool = False) -> Iterator[str]:
     summing = [node for node in nodes if not is_radial(node) and node["kind"] not in ("mcp", "winner", "max")]
     offsets = sorted({"+ b" if node.get("as_bias") else "− θ" for node in summing}, reverse=True)
     nets, distance = [notated(f"net = Σ w·x {offset}") for offset in offsets], notated("net = Σ (x − w)²")
-    if any(
-        kind == WINNER and not is_radial(node) for kind, node in zip(circuit.kind, circuit.nodes, strict=True)
-    ):
+    if any(node["kind"] == "winner" and not is_radial(node) for node in nodes):
         nets.append(say("{formula} for a winner neuron by dot", formula=notated("net = Σ w·x")))
     if any(map(is_radial, nodes)):
         nets.append(say("{formula} where a distance counts", formula=distance) if nets else distance)
@@ -124,16 +123,14 @@ def _key_to_time(circuit: Circuit, learning: bool) -> Iterator[str]:
 
 
 def energy_text(circuit: Circuit) -> str:
-    settling = np.flatnonzero(circuit.settles)
-    fed = (circuit.settles[circuit.target] & ~circuit.delayed).any()
-    fields = {"pairs": notated("energy = −Σ w·o·o′")}
-    if not fed and not circuit.written[circuit.parameters.of_neuron[settling]].any():
-        return say("{pairs} over the two-way links", **fields)
-    offset = "+ b" if circuit.nodes[settling[0]].get("as_bias") else "− θ"
+    pairs = notated("energy = −Σ w·o·o′")
+    if not has_fields(circuit):
+        return say("{pairs} over the two-way links", pairs=pairs)
+    offset = "+ b" if circuit.nodes[circuit.settles.argmax()].get("as_bias") else "− θ"
     return say(
         "{pairs} over the two-way links, {neurons} over the neurons and their other links",
         neurons=notated(f"− Σ o·(Σ w·x {offset})"),
-        **fields,
+        pairs=pairs,
     )
 
 
@@ -187,4 +184,4 @@ def row_lines(rows: list[Row], indent: str) -> Iterator[str]:
         head = indent + (f"{subject:<{margin}}  " if subject else "")
         fits = len(head) + sum(widths[form]) + 2 * len(texts) <= WIDTH
         text = "  ".join(map(str.ljust, texts, widths[form]) if fits else texts).rstrip()
-        yield from wrapped(head, text + f"  [{row.remark}]" * bool(row.remark))
+        yield from wrapped(head, f"{text}  [{row.remark}]" if row.remark else text)

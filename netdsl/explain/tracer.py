@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from netdsl.arithmetic.ledger import Told
-from netdsl.arithmetic.worked import Section, Worked
+from netdsl.arithmetic.worked import Section, Worked, rows_in
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import is_scaled
 from netdsl.engine.trace import Update
@@ -106,7 +106,7 @@ def update_lines(example: WorkedUpdate, patterns: PatternSet) -> Iterator[str]:
             yield from ("", say("{pattern}: back from the next tick", pattern=head), *section_lines(sections))
             continue
         if not isinstance(update.rule, GradientRule):  # with no way back, the way forward needs no name
-            sections = [Section("forward", "", "", [row for section in sections for row in section.rows])]
+            sections = [Section("forward", "", "", rows_in(sections))]
         yield ""
         yield from pattern_lines(head, circuit, inputs, forward.target, forward.frequency)
         yield from word_lines(patterns, p)

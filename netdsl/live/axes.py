@@ -81,10 +81,8 @@ class Axes:
         return {"x": self.left, "y": self.top, "width": self.width, "height": self.height}
 
     def pixels(self, points: Any) -> Floats:
-        shares = (np.asarray(points, float) - [self.x[0], self.y[1]]) / [
-            self.x[1] - self.x[0],
-            self.y[0] - self.y[1],
-        ]
+        top_left, bottom_right = np.array([self.x, self.y[::-1]]).T
+        shares = (np.asarray(points, float) - top_left) / (bottom_right - top_left)
         return np.nan_to_num(shares * [self.width, self.height] + [self.left, self.top]).clip(-_FAR, _FAR)
 
     def point(self, x: float, y: float) -> Floats:
@@ -99,12 +97,7 @@ class Axes:
             if len(line)
         )
         return tag(
-            "path",
-            d=course,
-            **{"fill": "none"} | more,
-            stroke=colour,
-            stroke_width=pen,
-            stroke_linejoin="round",
+            "path", d=course, fill="none", stroke=colour, stroke_width=pen, stroke_linejoin="round", **more
         )
 
     def dots(self, points: Floats, colour: str, size: float, hollow: bool = False) -> Markup:

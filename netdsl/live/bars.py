@@ -65,19 +65,18 @@ def _heading(text: str) -> str:
     return heading.lstrip("# ")[:200] if first.startswith("#") else ""
 
 
+def _options(names: dict[str, str], chosen: str) -> Markup:
+    return joined(tag("option", name, value=key, selected=key == chosen) for key, name in names.items())
+
+
 def top_bar(documents: Documents, export: Markup | None, theme: str, presenting: bool) -> Markup:
     groups = []
     for label, group in ((say("Your files"), documents.own), (say("Lessons"), documents.lessons)):
-        options = [
-            tag(
-                "option",
-                one.name.removesuffix(".net") + (" •" if one.is_changed else ""),
-                value=key,
-                selected=key == documents.key,
-            )
+        names = {
+            key: one.name.removesuffix(".net") + (" •" if one.is_changed else "")
             for key, one in group.items()
-        ]
-        groups += [tag("optgroup", *options, label=label)] if options else []
+        }
+        groups += [tag("optgroup", _options(names, documents.key), label=label)] if names else []
     heading = _heading(documents.current.text)
     return joined(
         [
@@ -86,11 +85,7 @@ def top_bar(documents: Documents, export: Markup | None, theme: str, presenting:
             tag("h1", heading, title=heading),
             export,
             button(
-                say("Present"),
-                {"do": "present"},
-                presenting,
-                data_key="p",
-                title=say("Hide the text (P)"),
+                say("Present"), {"do": "present"}, presenting, data_key="p", title=say("Hide the text (P)")
             ),
             icon_button(
                 "moon", say("Light") if theme == "dark" else say("Dark"), {"do": "theme"}, data_key="d"
@@ -101,7 +96,7 @@ def top_bar(documents: Documents, export: Markup | None, theme: str, presenting:
 
 def transport(bench: Workbench, pace: Pace) -> Markup:
     playback = bench.playback
-    still, at_start = not playback.study.steps, not any(playback.now)
+    still, at_start = not playback.study.steps, playback.is_at_start
     is_playing = bench.replay.is_playing if bench.only_settles else pace.is_playing
     ended = still or playback.is_over
     play = ("pause", say("Pause")) if is_playing else ("play", say("Play"))
@@ -111,16 +106,9 @@ def transport(bench: Workbench, pace: Pace) -> Markup:
         "1": say("1 epoch a second"),
         "inf": say("Full speed"),
     }
-    options = (
-        tag(
-            "option",
-            speeds.get(speed) or say("{count} epochs a second", count=speed),
-            value=speed,
-            selected=speed == pace.speed,
-        )
-        for speed in Pace.SPEEDS
-    )
-    end, shown = playback.timeline.end, playback.now if pace.is_playing else playback.goal
+    names = {speed: speeds.get(speed) or say("{count} epochs a second", count=speed) for speed in Pace.SPEEDS}
+    end = playback.timeline.end
+    at = min((playback.now if pace.is_playing else playback.goal).epochs, end)
     return joined(
         [
             icon_button("restart", say("Restart"), {"do": "restart"}, data_key="r", disabled=still),
@@ -133,18 +121,15 @@ def transport(bench: Workbench, pace: Pace) -> Markup:
             ),
             button(say("One update"), {"do": "update"}, data_key="u", disabled=ended),
             button(say("One epoch"), {"do": "epoch"}, data_key="ArrowRight", disabled=ended),
-            slider(
-                say("Timeline"),
-                {"do": "seek"},
-                min(shown.epochs, end),
-                0,
-                end,
-                step=1,
-                class_="timeline",
-                disabled=not end,
-            ),
+            slider(say("Timeline"), {"do": "seek"}, at, 0, end, step=1, class_="timeline", disabled=not end),
             tag("div", *_status(bench), class_="status"),
-            tag("select", *options, aria_label=say("Speed"), data_change={"do": "speed"}, disabled=still),
+            tag(
+                "select",
+                _options(names, pace.speed),
+                aria_label=say("Speed"),
+                data_change={"do": "speed"},
+                disabled=still,
+            ),
         ]
     )
 
@@ -161,7 +146,7 @@ def _status(bench: Workbench) -> tuple[Markup, Markup]:
         head = say("Steps done: {done} of {steps}", done=len(reports), steps=len(steps))
     if not steps:
         head, detail = "", ""
-    elif playback.is_compiling and playback.goal > playback.now:
+    elif playback.is_compiling and playback.is_behind:
         detail = say("Compiling, just this once…")
     elif playback.fault:
         detail = say("Stopped by a fault")

@@ -145,10 +145,10 @@ class Workbench:
             return None
         *source, n = circuit.numbers(self.chosen)
         if not source:
-            has_one = n >= circuit.inputs and circuit.kinds[n].code not in (WINNER, MAX)
+            has_one = n >= circuit.inputs and circuit.kind[n] not in (WINNER, MAX)
             return int(circuit.parameters.of_neuron[n]) if has_one else None
         links = np.flatnonzero((circuit.source == source[0]) & (circuit.target == n))
-        has_weight = links.size and circuit.kinds[n].code not in (MCP, MAX)
+        has_weight = links.size and circuit.kind[n] not in (MCP, MAX)
         return int(circuit.parameters.of_link[links[0]]) if has_weight else None
 
     def is_moved(self, name: str) -> bool:
@@ -199,11 +199,8 @@ class Workbench:
         self.options = {place: words for place, words in self.options.items() if words}
         step = self.step
         own = changes.pop(step.place, {}) if step else {}
-        if (
-            changes
-            or (step and set(own) & set(step.settled))
-            or not _are_alike(replace(new, steps=old.steps), old)
-        ):
+        is_too_late = bool(step and set(own) & set(step.settled))
+        if changes or is_too_late or not _are_alike(replace(new, steps=old.steps), old):
             self._vary(new)
         elif own:
             self._pass_on(own)
@@ -218,7 +215,7 @@ class Workbench:
 
     @property
     def _is_unbegun(self) -> bool:
-        return not any(self.playback.now) and not self.playback.fault and self.playback.changed_at is None
+        return self.playback.is_at_start and not self.playback.fault and self.playback.changed_at is None
 
     def _restart_if_unbegun(self) -> None:
         if self._is_unbegun:

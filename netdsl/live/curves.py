@@ -7,6 +7,7 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.live.axes import Axes, Size, picture, powers_of_ten
+from netdsl.live.elements import swatch
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.playback import Playback
 from netdsl.live.timeline import Measurement
@@ -53,9 +54,8 @@ def scores(playback: Playback, now: Measurement | None, theme: Theme) -> Markup:
         tag("small", say("correct") if has_accuracy else ""),
     ]
     for number, (name, score) in enumerate(rated.items()):
-        swatch = tag("span", class_="swatch", style=f"background:{_colour(number, theme)}")
         cells += [
-            tag("span", swatch, set_name(name)),
+            tag("span", swatch(_colour(number, theme)), set_name(name)),
             tag("span", number_text(score.error_per_pattern or 0), class_="error"),
             tag("span", "" if score.accuracy is None else share_text(score.accuracy), class_="accuracy"),
         ]

@@ -42,31 +42,22 @@ def menu(label: str, *content: str | None, key: str | None = None) -> Markup:
 
 def slider(label: str, message: Message, value: float, low: float, high: float, **more: Any) -> Markup:
     share = min(max((value - low) / (high - low), 0), 1) if high > low else 0
-    more = {"step": (high - low) / 200} | more
-    filled = f"--filled:{share:.1%}"
-    return tag(
-        "input",
-        type="range",
-        min=low,
-        max=high,
-        value=value,
-        style=filled,
-        aria_label=label,
-        data_slide=message,
-        **more,
-    )
+    more = {"min": low, "max": high, "step": (high - low) / 200, "style": f"--filled:{share:.1%}"} | more
+    return tag("input", type="range", **more, value=value, aria_label=label, data_slide=message)
 
 
 def number_field(label: str, message: Message, text: str, **more: Any) -> Markup:
-    return tag(
-        "input",
-        value=text,
-        class_="number",
-        inputmode="decimal",
-        aria_label=label,
-        data_change=message,
-        **more,
-    )
+    more |= {"class_": "number", "inputmode": "decimal"}
+    return tag("input", value=text, aria_label=label, data_change=message, **more)
+
+
+def swatch(colour: str) -> Markup:
+    return tag("span", class_="swatch", style=f"background:{colour}")
+
+
+def waiting(text: str) -> Markup:
+    """In place of a picture."""
+    return tag("div", text, class_="waiting")
 
 
 def with_code(text: str) -> Markup:

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from netdsl.arithmetic.symbols import as_written
 from netdsl.arrays import Floats
 from netdsl.data.fields import spans
 from netdsl.data.patterns import PatternSet
@@ -24,7 +25,8 @@ _PIXELS_TO_RANGE = 120  # for an input
 _NUDGE = 4  # pixels that an arrow key stands for
 _GRASP = 9  # pixels within which a press takes hold of a point
 _LARGEST = 1e12
-_NOISE = 0.1
+_NARROWEST = 0.01  # width of a gaussian
+_NOISE = 0.1  # the share of the inputs that it flips
 
 
 def typed_number(text: str) -> float:
@@ -41,7 +43,7 @@ def chosen_value(bench: Workbench) -> float | None:
     if (column := chosen_input(bench)) is not None:
         return float(bench.shown.inputs[0, column])
     i = bench.chosen_parameter
-    return None if i is None else _sign(bench, i) * float(session.values[i]) + 0.0
+    return None if i is None else as_written(session.circuit, i, session.values[i])
 
 
 def chosen_input(bench: Workbench) -> int | None:
@@ -49,24 +51,19 @@ def chosen_input(bench: Workbench) -> int | None:
     return inputs.index(bench.chosen[0]) if bench.chosen_neuron in inputs else None
 
 
-def _sign(bench: Workbench, i: int) -> int:
-    """The engine holds −θ."""
-    return -1 if bench.playback.snapshot.session.circuit.symbol(i)[0] == "θ" else 1
-
-
 def set_chosen_value(bench: Workbench, value: float) -> None:
     circuit = bench.playback.snapshot.session.circuit
     if (column := chosen_input(bench)) is not None:
         low, high, _ = input_range(bench, column)
-        if any(kind.code == MCP for kind in circuit.kinds):
+        if MCP in circuit.kind:
             value = high if value > (low + high) / 2 else low
         _set_inputs(bench, [column], value)
     elif (i := bench.chosen_parameter) is not None:
-        if circuit.kinds[circuit.parameters.neuron[i]].code == MCP:
+        if circuit.kind[circuit.parameters.neuron[i]] == MCP:
             value = round(value)
-        bench.playback.set_value(
-            i, max(value, 0.01) if circuit.symbol(i)[0] == "σ" else _sign(bench, i) * value
-        )
+        elif circuit.symbol(i)[0] == "σ":
+            value = max(value, _NARROWEST)
+        bench.playback.set_value(i, as_written(circuit, i, value))
 
 
 def input_range(bench: Workbench, columns: int | list[int]) -> tuple[float, float, bool]:
@@ -122,19 +119,16 @@ class Hands:
             bench.chosen = ()
         elif phase in ("move", "release", "nudge") and self._start is not None:
             rise = message["by"] * _NUDGE if phase == "nudge" else message["rise"]
-            unit = (
-                max(1, abs(self._start) / 4) / _PIXELS_TO_ONE
-                if column is None
-                else (high - low) / _PIXELS_TO_RANGE
-            )
+            if column is None:
+                unit = max(1, abs(self._start) / 4) / _PIXELS_TO_ONE
+            else:
+                unit = (high - low) / _PIXELS_TO_RANGE
             set_chosen_value(bench, round(self._start + rise * unit, 1 - math.ceil(math.log10(unit))))
 
     def paint(self, bench: Workbench, grid: Group, box: Box, message: Message) -> None:
         """A stroke that starts on a dark cell rubs out."""
-        shape, columns = (
-            np.array(grid.shape[-2:]),
-            bench.playback.first_circuit.numbers(grid.members).tolist(),
-        )
+        shape = np.array(grid.shape[-2:])
+        columns = bench.playback.first_circuit.numbers(grid.members).tolist()
         offset = [(message["y"] - box.centre[1]) / box.height, (message["x"] - box.centre[0]) / box.width]
         cell = ((np.array(offset) + 0.5) * shape).clip(0, shape - 0.5)
         start = cell if message["phase"] == "press" else self._last_cell
@@ -151,7 +145,6 @@ class Hands:
         _set_inputs(bench, columns, input_range(bench, columns)[0])
 
     def add_noise(self, bench: Workbench) -> None:
-        """Flips a share of the inputs."""
         inputs = bench.shown.inputs[0]
         low, high, _ = input_range(bench, list(range(len(inputs))))
         columns = self._dice.choice(len(inputs), math.ceil(_NOISE * len(inputs)), replace=False)
@@ -162,7 +155,7 @@ class Hands:
         snapshot, phase = bench.playback.snapshot, message["phase"]
         place, width = axes.point(message["x"], message["y"]), len(snapshot.inputs)
         if not bench.playback.training:
-            if not any(kind.code == MCP for kind in snapshot.session.circuit.kinds):
+            if MCP not in snapshot.session.circuit.kind:
                 bench.own_inputs = place[:width]
             return
         like: int | Floats | None = None

@@ -52,8 +52,8 @@ class Codes:
                 points = points * np.where(np.sum(points * self._points, axis=0) < 0, -1, 1)
             names = [say("first principal component"), say("activity of {layer}", layer=inside.layer_name)]
         self._points, is_named = points, inside.named and len(points) <= _MOST_NAMED
-        spans = (padded(column, 0.18 if is_named else 0.06) for column in points.T)
-        axes = Axes.of(size, next(spans), next(spans), theme)
+        across, up = (padded(column, 0.18 if is_named else 0.06) for column in points.T)
+        axes = Axes.of(size, across, up, theme)
         classes = [one.own_class for one in inside.items]
         known = sorted({name for name in classes if name}, key=inside.class_number)
         marks, labels = [axes.frame(names[0], names[1])], []
@@ -116,10 +116,8 @@ def gradients_plot(snapshot: Snapshot, name: str, step: Step | None, size: Size,
     top = max(0, math.ceil(powers.max(initial=0)))
     bottom = min(top - 6, math.floor(powers.min(initial=0) - 0.3))
     axes = Axes.of(size, (-0.6, len(layers) - 0.4), (bottom, top), theme)
-    bars, pitch = (
-        [[(n, bottom), (n, power)] for n, power in enumerate(powers)],
-        axes.width / max(1, len(layers)),
-    )
+    bars = [[(n, bottom), (n, power)] for n, power in enumerate(powers)]
+    pitch = axes.width / max(1, len(layers))
     marks = [
         axes.lines(bars, theme.positive, min(36, 0.66 * pitch), class_="gradients"),
         axes.frame(None, say("length of the gradient"), powers_of_ten(axes)),

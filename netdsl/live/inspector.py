@@ -7,7 +7,7 @@ import numpy as np
 
 from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.ledger import Ledger
-from netdsl.arithmetic.worked import settle
+from netdsl.arithmetic.worked import rows_in, settle
 from netdsl.engine.trace import Update
 from netdsl.errors import NetError
 from netdsl.explain.forward import WorkedRun
@@ -103,7 +103,7 @@ def _whose_turn(bench: Workbench) -> str | None:
 def _settling_hint(bench: Workbench) -> str:
     if bench.only_settles:
         return say("Press play to watch it settle, or step through the turns to see their arithmetic.")
-    if not any(bench.playback.now):
+    if bench.playback.is_at_start:
         return say("Press play to store the patterns. Then damage one, and watch it come back.")
     return say("Damage the inputs with the mouse or with noise, and watch the network settle.")
 
@@ -137,12 +137,11 @@ def _forward(bench: Workbench, name: str) -> Iterator[str]:
     else:
         runner = Runner(playback.result.model, sorted(playback.silenced), compiled=False)
         sections = WorkedRun(runner, pattern, one).sections
-    own = [row for section in sections for row in section.rows if row.neuron == n]
+    own = [row for row in rows_in(sections) if row.neuron == n]
     for row in own:  # a line for each step, as the panel is narrow
         for number, step in enumerate(row.steps, 1):
-            yield from row_lines(
-                [replace(row, steps=[step], remark=row.remark if number == len(row.steps) else "")], ""
-            )
+            remark = row.remark if number == len(row.steps) else ""
+            yield from row_lines([replace(row, steps=[step], remark=remark)], "")
 
 
 def _update(bench: Workbench, update: Update) -> Markup:
@@ -155,9 +154,8 @@ def _update(bench: Workbench, update: Update) -> Markup:
         )
     if bench.chosen or circuit.links > _MOST_TERMS:
         n = circuit.index[bench.chosen[-1]] if bench.chosen else circuit.outputs[0]
-        only = np.flatnonzero(
-            update.free & circuit.parameters.entering(np.arange(len(circuit.names)) == n)
-        ).tolist()
+        entering = circuit.parameters.entering(np.arange(len(circuit.names)) == n)
+        only = np.flatnonzero(update.free & entering).tolist()
         remarks.append(
             say("Of the changes, only those that enter {neuron} are worked.", neuron=circuit.names[n])
         )

@@ -134,20 +134,12 @@ def _option_controls(bench: Workbench, step: Step) -> list[Markup]:
     written = [word for one in bench.written.steps if one.place == step.place for word in in_force(one)]
     rule: type = type(step)
     knobs, moved = _knobs(rule), bench.options.get(step.place, ())
-    is_named = (
-        {word for word in written if f"{word} @" in " ".join(step.place.text.split())}
-        if step.place
-        else set()
-    )
+    line = " ".join(step.place.text.split()) if step.place else ""
 
     def rank(word: str) -> tuple[bool, ...]:
-        return (
-            word in is_named,
-            word != "rate",
-            getattr(step, word) is None,
-            word in _STOPS,
-            word not in written,
-        )
+        has_own_slider = word in written and f"{word} @" in line
+        is_off = getattr(step, word) is None
+        return has_own_slider, word != "rate", is_off, word in _STOPS, word not in written
 
     return [
         _control(word, knobs[word], getattr(step, word), word in moved, bool(bench.playback.training))

@@ -18,6 +18,7 @@ from netdsl.network.kinds import GAUSSIAN
 from netdsl.render.diagram import Frame, LaidOut, Pair
 from netdsl.render.scene import Box, Circle, Curve, Scene
 from netdsl.render.theme import Look
+from netdsl.rounding import rounded
 from netdsl.style import say
 
 _DECIMALS, _WHOLE_FROM = 2, 100
@@ -33,11 +34,12 @@ def _pairs(circuit: Circuit) -> list[Pair]:
     return [(circuit.names[source], circuit.names[target]) for source, target in ends]
 
 
-def _rounded(numbers: Floats) -> Floats:
-    return np.where(np.abs(numbers) < _WHOLE_FROM, numbers.round(_DECIMALS), numbers.round())
+def _shortened(numbers: Floats) -> list[float]:
+    """The diagram writes a short number in full, and the layout has no room for longer ones."""
+    return [rounded(number, _DECIMALS if abs(number) < _WHOLE_FROM else 0) for number in numbers.tolist()]
 
 
-def _round(cells: list[Box]) -> Box:
+def _box_around(cells: list[Box]) -> Box:
     first, last = (
         complex(*cell.centre) + sign * complex(cell.width, cell.height) / 2
         for cell, sign in ((cells[0], -1), (cells[-1], 1))
@@ -110,8 +112,12 @@ class Network:
 
     def _frame(self, circuit: Circuit, values: Floats) -> Frame:
         bench, snapshot, names = self.bench, self.bench.playback.snapshot, circuit.names
-        if bench.playback.study.steps:
-            values = _rounded(values)
+
+        def shown(parameters: Ints) -> list[float]:
+            return (
+                _shortened(values[parameters]) if bench.playback.study.steps else values[parameters].tolist()
+            )
+
         if self._drawn is not None and circuit.links == len(self._pairs):
             links = self._drawn
             pairs = [self._pairs[link] for link in links]
@@ -119,8 +125,8 @@ class Network:
         else:
             links, pairs = np.arange(circuit.links), _pairs(circuit)
             weights = dict.fromkeys(self._pairs)  # None is a pruned link
-        weights.update(zip(pairs, values[circuit.parameters.of_link[links]].tolist(), strict=True))
-        own = {n: float(values[circuit.parameters.of_neuron[n]]) for n in range(circuit.inputs, len(names))}
+        weights.update(zip(pairs, shown(circuit.parameters.of_link[links]), strict=True))
+        own = dict(enumerate(shown(circuit.parameters.of_neuron[circuit.inputs :]), circuit.inputs))
         frame = Frame(
             weights=weights,
             thresholds={names[n]: 0.0 - value for n, value in own.items() if circuit.kinds[n].has_threshold},
@@ -138,14 +144,14 @@ class Network:
         elif circuit.has_sequences:
             one = snapshot.pass_of(bench.shown)
             outputs = one.out[None].copy()
-            frame = replace(frame, previous=dict(zip(names, _rounded(one.previous).tolist(), strict=True)))
+            frame = replace(frame, previous=dict(zip(names, _shortened(one.previous), strict=True)))
         else:
             outputs = snapshot.state.activity(snapshot.scaling.inputs(given), np.arange(len(names)))
         outputs[:, circuit.outputs] = snapshot.scaling.outputs(outputs[:, circuit.outputs])
-        # The diagram writes short numbers in full. A tiny excess keeps the order of those that round alike.
-        rounded = np.where(circuit.smooth, _rounded(outputs) + 1e-13 * np.tanh(outputs), outputs)
-        inputs = dict(zip(snapshot.inputs, given[0].round(_DECIMALS).tolist(), strict=True))
-        return replace(frame, inputs=inputs, outputs=dict(zip(names, rounded[0].tolist(), strict=True)))
+        excess = 1e-13 * np.tanh(outputs[0])  # keeps the order of those that round alike
+        short = np.where(circuit.smooth, _shortened(outputs[0]) + excess, outputs[0]).tolist()
+        inputs = {name: rounded(x, _DECIMALS) for name, x in zip(snapshot.inputs, given[0], strict=True)}
+        return replace(frame, inputs=inputs, outputs=dict(zip(names, short, strict=True)))
 
     def _grid_boxes(self, scene: Scene) -> dict[Group, Box]:
         """Round the cells of each grid of inputs. A "frame" item begins each grid and each block."""
@@ -157,7 +163,7 @@ class Network:
                 runs[-1].append(item)
         images = [one for one in groups(self.bench.playback.snapshot.inputs).values() if len(one.shape) > 1]
         found = zip(images, filter(None, runs), strict=False)
-        return {group: _round(cells) for group, cells in found if math.prod(group.shape[:-2]) == 1}
+        return {group: _box_around(cells) for group, cells in found if math.prod(group.shape[:-2]) == 1}
 
     def picture(self, plane: Plane | None) -> Markup:
         session = self.bench.playback.snapshot.session
@@ -175,17 +181,8 @@ class Network:
             (x, y), radius = circle.centre, circle.radius - circle.pen / 2
             if plane and circle.owner in pictured:
                 pixels = plane.response(circle.owner[0], small=True)
-                shapes.append(
-                    image(
-                        pixels,
-                        x - radius,
-                        y - radius,
-                        2 * radius,
-                        2 * radius,
-                        clip_path="circle(50%)",
-                        class_="response",
-                    )
-                )
+                square = x - radius, y - radius, 2 * radius, 2 * radius
+                shapes.append(image(pixels, *square, clip_path="circle(50%)", class_="response"))
             if circle.owner[0] in self.bench.playback.silenced:
                 colours, arm = self.look.colours, 0.7 * radius
                 cross = f"M{x - arm} {y - arm}l{2 * arm} {2 * arm}m0 {-2 * arm}l{-2 * arm} {2 * arm}"
@@ -217,11 +214,5 @@ class Network:
             labels += [tag("g", *others, data_label=name, **common)] if others else []
         yield from labels
         for group, box in self.grids.items():
-            hint = say("Paint on the inputs")
-            yield tag(
-                "g",
-                tag("title", hint),
-                outline(box),
-                class_="handle paint",
-                data_drag={"do": "paint", "grid": group.name},
-            )
+            hint, message = tag("title", say("Paint on the inputs")), {"do": "paint", "grid": group.name}
+            yield tag("g", hint, outline(box), class_="handle paint", data_drag=message)

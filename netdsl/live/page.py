@@ -15,9 +15,9 @@ from netdsl.live.actions import Actions
 from netdsl.live.axes import Size
 from netdsl.live.bench import Workbench
 from netdsl.live.documents import Document, Documents, stamps_of
-from netdsl.live.elements import Message, notice
+from netdsl.live.elements import Message, notice, waiting
 from netdsl.live.exports import export_menu, exported
-from netdsl.live.markup import Markup, tag
+from netdsl.live.markup import Markup
 from netdsl.live.pace import Pace
 from netdsl.live.view import ModelView
 from netdsl.network.named_numbers import Values
@@ -26,7 +26,8 @@ from netdsl.style import Style, say, using
 from netdsl.style.languages import find_language
 
 _PICTURES = ("network", "tabs", "plot", "legend", "scores", "curves", "inspector")
-_LEAVE_PICTURES = ("tick", "play", "speed", "slide", "type", "save", "export")  # unless the network changes
+# After these messages the pictures are drawn again only if the network has changed.
+_LEAVE_PICTURES = ("tick", "play", "speed", "slide", "type", "save", "export")
 _PLOT_WIDTH, _MOST_ZOOM = 310, 1.5
 _SOON = 50  # milliseconds, until the next look at the compiler
 
@@ -200,14 +201,14 @@ class Page:
 
     def _model_parts(self, action: str, theme: str) -> dict[str, Markup]:
         if not self.view:
-            empty = tag("div", say("The network appears here once the text has no fault."), class_="waiting")
+            empty = waiting(say("The network appears here once the text has no fault."))
             return dict.fromkeys((*_PICTURES, "knobs", "transport"), Markup("")) | {"network": empty}
         view, playback = self.view, self.view.bench.playback
         parts = {"transport": bars.transport(view.bench, self.pace)}
         if not self._sizes:
             return parts
         parts["knobs"] = knobs.strip(view.bench, self._sizes["knobs"][0])
-        is_moving = self.pace.is_playing or playback.goal > playback.now
+        is_moving = self.pace.is_playing or playback.is_behind
         has_paused = action == "play" and not is_moving
         if (
             action not in _LEAVE_PICTURES
@@ -225,13 +226,11 @@ class Page:
         if not self.view or not self._sizes:
             return None
         playback = self.view.bench.playback
-        if self.view.bench.replay.is_playing:
-            return 0
-        if not playback.is_compiling and (self.pace.is_playing or playback.goal > playback.now):
+        is_moving = self.pace.is_playing or playback.is_behind
+        if self.view.bench.replay.is_playing or (is_moving and not playback.is_compiling):
             return 0
         is_waiting = playback.compilation.is_busy or not (playback.training or playback.is_over)
-        is_behind = self.view.is_stale() or playback.goal > playback.now or self.pace.is_playing
-        return _SOON if is_waiting or is_behind or action != "tick" else None
+        return _SOON if is_waiting or is_moving or self.view.is_stale() or action != "tick" else None
 
     def _changed(self, things: dict[str, Any]) -> dict[str, Any]:
         """Those that the page does not have yet."""

@@ -81,6 +81,14 @@ class Playback:
         return self.training.result if self.training else self._still
 
     @property
+    def is_at_start(self) -> bool:
+        return self.now == Moment()
+
+    @property
+    def is_behind(self) -> bool:
+        return self.now < self.goal
+
+    @property
     def is_over(self) -> bool:
         return bool(self.fault) or (self.training.done if self.training else not self.study.steps)
 
@@ -127,7 +135,7 @@ class Playback:
         deadline = time.perf_counter() + _SLICE
         if not self.training and not self.is_over and not self.is_compiling:
             self._begin()
-        while self.training and self.now < self.goal and not self.is_over and not self.is_compiling:
+        while self.training and self.is_behind and not self.is_over and not self.is_compiling:
             stop = min(self.goal, self.timeline.next_change(self.now) or self.goal)
             self._advance(min(stop.epochs, next_mark(self.now.epochs)) - self.now.epochs or None)
             if time.perf_counter() > deadline:

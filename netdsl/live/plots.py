@@ -6,7 +6,7 @@ from netdsl.engine.simulator import Gradient
 from netdsl.live import tiles
 from netdsl.live.axes import Axes, Size
 from netdsl.live.bench import Workbench
-from netdsl.live.elements import Message, button
+from netdsl.live.elements import Message, button, swatch, waiting
 from netdsl.live.inside import Codes, code_layer, gradients_plot
 from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.plane import Plane, class_colour, fit_plot
@@ -67,13 +67,13 @@ class Plots:
         """The most telling first."""
         playback = self.bench.playback
         snapshot, circuit, count = playback.snapshot, playback.first_circuit, len(self.bench.patterns)
-        learns_only = bool(playback.study.steps) and all(
-            step.verb == "learn" for step in playback.study.steps
-        )
+        learns_only = {step.verb for step in playback.study.steps} == {"learn"}
         is_plain, code = not circuit.delayed.any(), code_layer(snapshot, None)
         hidden = circuit.layer[circuit.numbers(with_role(self.study.graph, "hidden"))]
         has_codes = bool(code) and (len(code) < circuit.inputs or circuit.has_sequences)
-        has_names = bool(self.bench.patterns.names)
+        has_names, has_few = bool(self.bench.patterns.names), count <= _FEW_PATTERNS
+        gives_images = bool(snapshot.grid) and len(snapshot.outputs) > _MOST_CLASSES
+        has_weights = circuit.links > 0 and bool((circuit.kind[circuit.inputs :] != MCP).any())
         wanted = {
             "settling": bool(circuit.settle),
             "sequence": circuit.has_sequences,
@@ -82,17 +82,13 @@ class Plots:
             "gradients": len(set(hidden.tolist())) >= _DEEP,
             "map": True,
             "surface": learns_only and is_plain and 1 <= circuit.free.sum() <= 2 and count <= MOST_PATTERNS,
-            "boundary": is_plain and all(kind.code != MCP for kind in circuit.kinds),
+            "boundary": is_plain and MCP not in circuit.kind,
             "fit": is_plain and not circuit.competes,
-            "tree": has_codes and has_names and count <= _FEW_PATTERNS,
-            "confusion": count > _FEW_PATTERNS and len(snapshot.classes) <= _MOST_CLASSES,
-            "codes": has_codes and (count > _FEW_PATTERNS or has_names or len(code) == 2),
-            "patterns": count <= _FEW_PATTERNS
-            and not circuit.has_sequences
-            and not (snapshot.grid and len(snapshot.outputs) > _MOST_CLASSES),
-            "weights": circuit.links > 0
-            and not self._windows
-            and any(kind.code != MCP for kind in circuit.kinds[circuit.inputs :]),
+            "tree": has_codes and has_names and has_few,
+            "confusion": not has_few and len(snapshot.classes) <= _MOST_CLASSES,
+            "codes": has_codes and (not has_few or has_names or len(code) == 2),
+            "patterns": has_few and not circuit.has_sequences and not gives_images,
+            "weights": has_weights and not self._windows,
         }
         # These need no data, as the truth table will do.
         suited = [*self.suited, "patterns", *EXPORTED_AS]
@@ -116,12 +112,10 @@ class Plots:
             return Markup("")
         can_add, entries = bool(bench.playback.study.steps), []
         for number, name in enumerate(classes):
-            swatch = tag(
-                "span",
-                class_="swatch",
-                style=f"background:{class_colour(bench.playback.snapshot, number, theme)}",
+            colour = class_colour(bench.playback.snapshot, number, theme)
+            label = joined(
+                [swatch(colour), name if len(classes) <= _MOST_NAMED or number == bench.brush else ""]
             )
-            label = joined([swatch, name if len(classes) <= _MOST_NAMED or number == bench.brush else ""])
             pressed = number == bench.brush if can_add else None
             entries.append(
                 button(label, {"do": "brush", "class": number}, pressed, title=name, aria_label=name)
@@ -181,9 +175,9 @@ class Plots:
             case "confusion" if snapshot.can_score:
                 return tiles.confusion_plot(snapshot, size, theme)
             case "confusion" | "gradients":
-                return tag("div", say("Compiling…"), class_="waiting")
+                return waiting(say("Compiling…"))
             case "patterns":
                 return tiles.outputs_plot(snapshot, bench.patterns, size, theme)
             case "weights":
                 return tiles.weights_plot(snapshot, size, theme)
-        return tag("div", say("There is nothing to plot without data."), class_="waiting")
+        return waiting(say("There is nothing to plot without data."))

@@ -7,10 +7,11 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet
-from netdsl.live.axes import TEXT, Axes, Size, blended, picture, text
+from netdsl.live.axes import TEXT, Axes, Size, picture, text
 from netdsl.live.markup import Markup, tag
 from netdsl.live.snapshot import Snapshot
 from netdsl.live.svg import image
+from netdsl.live.tiles import signed_shades
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import shortened
 from netdsl.render.plots.measures import padded
@@ -86,9 +87,8 @@ class Stretch:
 
     def _shaded(self, axes: Axes, values: Floats, names: list[str], colour: str) -> list[Markup]:
         theme, high = self.theme, axes.height / len(names)
-        shares = values.T / (np.abs(values).max() or 1) / 2 + 0.5
         marks = [
-            image(blended(shares, [theme.negative, theme.paper, colour]), **axes.box, class_="pixels"),
+            image(signed_shades(values.T, theme, colour), **axes.box, class_="pixels"),
             tag("rect", fill="none", stroke=theme.faded, **axes.box),
         ]
         for n, name in list(enumerate(names))[:: math.ceil(TEXT / high)]:

@@ -27,6 +27,11 @@ _SCORING_EFFORT, _FEWEST_SCORED = 50_000_000, 200
 _MOST_KEPT = 12
 
 
+def _audible(circuit: Circuit, inputs: Floats) -> Floats:
+    """With 0 for the inputs that are silenced."""
+    return np.where(circuit.silenced[: circuit.inputs], 0.0, inputs)
+
+
 @dataclass(frozen=True, eq=False)
 class _Present(State):
     """It never waits for the compiler."""
@@ -42,8 +47,7 @@ class _Present(State):
         return table[rows - span.start]
 
     def _table(self, inputs: Floats, **options: Any) -> Floats:
-        circuit = self.circuit
-        inputs = np.where(circuit.silenced[: circuit.inputs], 0.0, inputs)
+        circuit, inputs = self.circuit, _audible(self.circuit, inputs)
         return Simulator(circuit, self.values, inputs, compiled=is_compiled(circuit), **options)().table
 
 
@@ -76,8 +80,7 @@ class Snapshot(Run):
         ticks = pattern.inputs if pattern.history is None else np.vstack([pattern.history, pattern.inputs])
         inputs, neurons = self.scaling.inputs(ticks), np.arange(len(circuit.names))
         if circuit.has_sequences and len(ticks) == 1:  # only the engine knows the start values
-            inputs = np.where(circuit.silenced[: circuit.inputs], 0.0, inputs)
-            return forward_passes(circuit, self.session.values, inputs)[0]
+            return forward_passes(circuit, self.session.values, _audible(circuit, inputs))[0]
         net, out = (self.state.activity(inputs, neurons, nets) for nets in (True, False))
         previous = out[-2] if circuit.has_sequences else none
         return Pass(0, net[-1], out[-1], none, none, none, previous=previous, tick=len(ticks) - 1)
@@ -98,20 +101,9 @@ class Snapshot(Run):
             if len(self._kept) >= _MOST_KEPT + len(self.sets()):
                 self._kept.clear()
             values = aligned_zeros(len(self.session.values))
-            inputs = np.where(circuit.silenced[: circuit.inputs], 0.0, patterns.inputs)
-            self._kept[key] = (
-                values,
-                Simulator(
-                    circuit,
-                    values,
-                    inputs,
-                    patterns.targets,
-                    frequencies=patterns.weights,
-                    starts=patterns.starts,
-                    compiled=compiled,
-                    **options,
-                ),
-            )
+            inputs = _audible(circuit, patterns.inputs)
+            options |= {"frequencies": patterns.weights, "starts": patterns.starts, "compiled": compiled}
+            self._kept[key] = values, Simulator(circuit, values, inputs, patterns.targets, **options)
         values, simulator = self._kept[key]
         values[:] = self.session.values
         return simulator()

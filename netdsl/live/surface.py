@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from netdsl.arithmetic.symbols import as_written
 from netdsl.arrays import Floats
 from netdsl.live.axes import Axes, Size, blended, contours, picture
 from netdsl.live.markup import Markup
@@ -27,9 +28,7 @@ class Surface:
         self.lines = [np.linspace(*self.span, _POINTS[len(terrain.start)])] * len(terrain.start)
         self.heights = terrain.grid(*self.lines)
         circuit = playback.first_circuit
-        self._signs = [
-            -1 if circuit.symbol(i)[0] == "θ" else 1 for i in np.flatnonzero(circuit.free).tolist()
-        ]
+        self._signs = [as_written(circuit, i, 1) for i in np.flatnonzero(circuit.free).tolist()]
 
     def _path(self, playback: Playback) -> Floats:
         samples, session = playback.timeline.samples, playback.snapshot.session

@@ -7,7 +7,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet
 from netdsl.live.axes import TEXT, Axes, Pixels, Size, blended, picture, text
-from netdsl.live.markup import Markup, tag
+from netdsl.live.markup import Markup, joined, tag
 from netdsl.live.mosaic import CAPTION, Mosaic
 from netdsl.live.plane import canvas, class_colour, dot_size
 from netdsl.live.snapshot import Snapshot
@@ -26,9 +26,11 @@ _MOST_SPELLED = 4  # with so few inputs, a pattern is called by them
 _SMALLEST_NUMBERED, _LARGEST_CELL = 17.0, 66.0
 
 
-def signed_shades(values: Floats, theme: Theme) -> Pixels:
-    most = float(np.nanmax(np.abs(values), initial=0)) or 1.0
-    return blended(np.nan_to_num(values) / most / 2 + 0.5, [theme.negative, theme.paper, theme.positive])
+def signed_shades(values: Floats, theme: Theme, positive: str = "", most: float = 0.0) -> Pixels:
+    """0 has the paper's colour, and the largest, or else `most`, the strongest."""
+    most = most or float(np.nanmax(np.abs(values), initial=0)) or 1.0
+    colours = [theme.negative, theme.paper, positive or theme.positive]
+    return blended(np.nan_to_num(values) / most / 2 + 0.5, colours)
 
 
 def _inked(values: Floats, theme: Theme) -> Pixels:
@@ -36,10 +38,8 @@ def _inked(values: Floats, theme: Theme) -> Pixels:
     return blended((values - low) / (high - low), [theme.paper, theme.ink])
 
 
-def _mosaic(
-    tiles: Pixels, size: Size, theme: Theme, caption: str, columns: int | None = None
-) -> list[Markup]:
-    return Mosaic(len(tiles), tiles.shape[1:3], size, columns).marks(tiles, theme, caption)
+def _mosaic(tiles: Pixels, size: Size, theme: Theme, caption: str, columns: int | None = None) -> Markup:
+    return joined(Mosaic(len(tiles), tiles.shape[1:3], size, columns).marks(tiles, theme, caption))
 
 
 def _matrix(
@@ -91,16 +91,14 @@ def weights_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
             return picture(
                 size,
                 say("Weights"),
-                *_mosaic(tiles, size, theme, say("each neuron's weights from the inputs")),
+                _mosaic(tiles, size, theme, say("each neuron's weights from the inputs")),
             )
     first = snapshot.first_circuit
     targets, sources = np.unique(first.target)[:MOST_TILES], np.unique(first.source)[:MOST_TILES]
-    names = ([snapshot.text(circuit.names[n]) for n in side] for side in (targets, sources))
+    rows, columns = ([snapshot.text(circuit.names[n]) for n in side] for side in (targets, sources))
     shades = signed_shades(snapshot.state.weights(targets, sources), theme)
     return picture(
-        size,
-        say("Weights"),
-        *_matrix(shades, size, theme, next(names), next(names), (say("to"), say("from"))),
+        size, say("Weights"), *_matrix(shades, size, theme, rows, columns, (say("to"), say("from")))
     )
 
 
@@ -111,7 +109,7 @@ def confusion_plot(snapshot: Snapshot, size: Size, theme: Theme) -> Markup:
     counts = counts[:, : len(answers)]
     shares = np.sqrt(counts / np.maximum(1, counts.sum(axis=1, keepdims=True)))
     signed = np.where(np.eye(len(classes), len(answers)) > 0, shares, -shares)
-    shades = blended(signed / 2 + 0.5, [theme.negative, theme.paper, theme.positive])
+    shades = signed_shades(signed, theme, most=1.0)
     captions = say("true class ({name})", name=set_name(name)), say("answer")
     return picture(size, say("Confusion"), *_matrix(shades, size, theme, classes, answers, captions, counts))
 
@@ -129,9 +127,7 @@ def outputs_plot(snapshot: Snapshot, patterns: PatternSet, size: Size, theme: Th
         rows = [" ".join(map(number_text, row)) for row in patterns.inputs[:_MOST_ROWS].tolist()]
     columns = [snapshot.text(circuit.names[n]) for n in neurons]
     return picture(
-        size,
-        say("Activity"),
-        *_matrix(shades, size, theme, rows, columns, (say("pattern"), say("neuron"))),
+        size, say("Activity"), *_matrix(shades, size, theme, rows, columns, (say("pattern"), say("neuron")))
     )
 
 
@@ -142,9 +138,7 @@ def map_plot(snapshot: Snapshot, box: tuple[Span, ...] | None, size: Size, theme
     if grid and len(grid.members) == len(snapshot.inputs) == math.prod(grid.shape):
         tiles = _inked(prototypes.reshape(-1, *grid.shape), theme)
         return picture(
-            size,
-            say("Map"),
-            *_mosaic(tiles, size, theme, say("each neuron's weights"), int(winners.shape[1])),
+            size, say("Map"), _mosaic(tiles, size, theme, say("each neuron's weights"), int(winners.shape[1]))
         )
     rows = some(len(winners.patterns), 1000)
     points, places = winners.flat(snapshot.session.sets[winners.set].inputs[rows]), winners.flat(prototypes)
@@ -165,9 +159,5 @@ def map_plot(snapshot: Snapshot, box: tuple[Span, ...] | None, size: Size, theme
     if len(snapshot.inputs) > 2:
         names = [say("first principal component"), say("second principal component")]
     return picture(
-        size,
-        say("Map"),
-        axes.clipped(*marks),
-        axes.frame(names[0], names[1]),
-        canvas(axes) if box else None,
+        size, say("Map"), axes.clipped(*marks), axes.frame(names[0], names[1]), canvas(axes) if box else None
     )

@@ -49,8 +49,8 @@ class ModelView:
         if not self.network or layout != self._layout or (not is_playing and self.network.hides_answer()):
             self.network, self._layout = Network(bench, sizes["network"], theme), layout
         began, self._drawn = time.perf_counter(), self._state()
-        has_plane = bench.box and len(playback.snapshot.inputs) == 2
-        plane = Plane(playback.snapshot, bench.box, colours) if bench.box and has_plane else None
+        snapshot = playback.snapshot
+        plane = Plane(snapshot, bench.box, colours) if bench.box and len(snapshot.inputs) == 2 else None
         now = playback.sample()
         parts = {
             "network": self.network.picture(plane if bench.shows_responses else None),

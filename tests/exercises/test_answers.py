@@ -5,7 +5,7 @@ import re
 import pytest
 
 import netdsl
-from netdsl.exercises.composing import Composer
+from netdsl.exercises import exercise
 from netdsl.render.scene import Text
 from tests.exercises.models import MODELS
 from tests.exercises.student import NUMBER, Student, flattened, number
@@ -74,8 +74,8 @@ def test_a_variants_model_trains_to_its_answers(name):
 
 @pytest.mark.parametrize("name", ["perceptron", "delta", "logistic", "rprop"])
 def test_the_diagram_has_the_sheets_weights(name, monkeypatch):
-    scenes, draw = [], Composer.diagram
-    monkeypatch.setattr(Composer, "diagram", lambda self: scenes.append(draw(self)) or scenes[-1])
+    scenes, draw = [], exercise._diagram
+    monkeypatch.setattr(exercise, "_diagram", lambda study: scenes.append(draw(study)) or scenes[-1])
     made = netdsl.parse(MODELS[name] + "\ninit: uniform -1 1").exercise(variants=2)
     for sheet, scene in zip(sheets(made), scenes, strict=True):
         given = {

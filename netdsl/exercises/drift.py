@@ -6,7 +6,7 @@ from copy import deepcopy
 
 import numpy as np
 
-from netdsl.arithmetic.worked import Section, Worked
+from netdsl.arithmetic.worked import Section, Worked, steps_in
 from netdsl.arrays import Floats
 from netdsl.style import notation
 from netdsl.terms import Constant, Number
@@ -27,11 +27,15 @@ def likeness(value: float) -> int:
     return round(abs(value) * math.pi / DUST)  # no number that a pencil makes lies on the edge between two
 
 
-class Rounding:
+def _is_rounded(value: float) -> bool:
+    return abs(round(value, decimals()) - value) > DUST
+
+
+class Drift:
     """Follows each rounding through all later steps, to first order and with its sign."""
 
     def __init__(self, sections: Iterable[Section]) -> None:
-        steps = [step for section in sections for row in section.rows for step in row.steps]
+        steps = steps_in(sections)
         self._half, self._none = 0.5 * 10.0 ** -decimals(), np.zeros(len(steps))
         self._effects: dict[Number, Floats] = {}  # of each step's rounding, on a result
         self._alike: dict[int, Number] = {}  # as a later update has its own copy of a weight
@@ -39,7 +43,7 @@ class Rounding:
             if step.result in self._effects:  # a linear neuron's output is its net
                 continue
             value, effects = step.result.exact, self._inherited(step)
-            if abs(round(value, decimals()) - value) > DUST or np.abs(effects).sum() > DUST:
+            if _is_rounded(value) or np.abs(effects).sum() > DUST:
                 effects[k] = self._half
                 self._effects[step.result] = effects
                 if likeness(value):
@@ -68,16 +72,16 @@ class Rounding:
                 number.exact = original.exact
         return effects
 
-    def drift(self, result: Number) -> float:
+    def of(self, result: Number) -> float:
         """The most by which it may be off."""
         return float(np.abs(self._on(result)).sum())
 
     def may_turn(self, result: Number) -> bool:
         """Whether it is so near to 0 that a student may find another sign than the computer did."""
-        return abs(result.exact) < self.drift(result) or 0 < abs(result.exact) < DUST
+        return abs(result.exact) < self.of(result) or 0 < abs(result.exact) < DUST
 
     def tolerance(self, result: Number) -> float:
         """With a little more for the products within its own line."""
-        if (drift := self.drift(result)) or abs(round(result.exact, decimals()) - result.exact) > DUST:
+        if (drift := self.of(result)) or _is_rounded(result.exact):
             return float(f"{max(drift, self._half) + self._half:.2g}")
         return DUST
