@@ -12,7 +12,7 @@ from netdsl.options import declared, option
 
 Columns = tuple[str | int | range, ...]  # headers, numbers from 1, and `2..14` as range(2, 15)
 
-_FOR_ANY = ("split", "bipolar", "autoassociate", "predict", "balanced")
+_FOR_ANY = ("split", "ordered", "bipolar", "autoassociate", "predict", "balanced")
 _FOR_TRAINED = ("seed", "fingerprint")
 _FOR_FILES = (*FOR_TABLES, "encoding", "sheet")
 _FOR_BLOCKS = ("classes", "fill_incomplete")
@@ -38,6 +38,7 @@ class DataSource:
     given: Any = field(default=None, compare=False, repr=False)  # a program's FrameCopy or Raw; never saved
 
     split: tuple[float, ...] | None = option(None, "shares of train, (validation,) test", above=0)
+    ordered: bool = option(False, "the patterns are a sequence, which `split` cuts in order")
     inputs: Columns | None = option(None, "the input columns, by header or number")
     targets: Columns | None = option(None, "the target columns, by header or number")
     ignore: Columns | None = option(None, "leave these columns out")
@@ -102,7 +103,7 @@ class DataSource:
     def marks_sequences(self) -> bool:
         """Whether it says itself that the order of its patterns matters, whatever the network."""
         has_breaks = isinstance(self.origin, tuple) and any(row.starts_sequence for row in self.origin)
-        return has_breaks or self.predict or self.sequence is not None
+        return has_breaks or self.ordered or self.predict or self.sequence is not None
 
     @property
     def has_several_classes(self) -> bool:

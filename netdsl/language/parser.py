@@ -18,8 +18,10 @@ _STARTS_ROW = re.compile(r'\s*([-−–+]?[.0-9]|[-−–]>|---|[→}@"])')
 
 @cache
 def _lark() -> Lark:
-    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
-    return Lark(grammar, start="statement", parser="lalr", lexer="basic")
+    grammar = Path(__file__).with_name("grammar.lark")
+    # Building its tables is a seventh of a small job. Beside the bytecode, they can be trusted as that is.
+    tables = str(grammar.parent / "__pycache__" / "grammar.tables")
+    return Lark(grammar.read_text("utf-8"), start="statement", parser="lalr", lexer="basic", cache=tables)
 
 
 @cache

@@ -190,3 +190,11 @@ def test_planes_are_read_from_arrays_of_their_shape():
     assert model.run(planes[0]).item() == planes[0].sum()
     with pytest.raises(NetError, match="shape"):
         model.run(planes.transpose(0, 2, 3, 1))
+
+
+def test_ordered_data_is_cut_in_order_for_any_network():
+    rows = "\n".join(f"{i} -> {i % 2}" for i in range(8))
+    model = netdsl.parse(f"input x\noutput y: logistic\nx -> y\ndata: split 75 25, ordered {{\n{rows}\n}}")
+    for seed in range(3):
+        sets = data_of(netdsl.parse(model.text()).reseeded(seed)).sets
+        assert sets["test"].inputs.ravel().tolist() == [6, 7]
