@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from netdsl.errors import PictureError
 from netdsl.network.graph import split_name
 from netdsl.render.scene import Line, TextRun
+from netdsl.rounding import formatted
 from netdsl.style import localized, separator
 
 _NUMBERED = re.compile(r"(.*?[^0-9_])_?([0-9]+)")
@@ -85,9 +86,9 @@ def raised(power: int) -> str:
 def number_text(value: float, digits: int = 3) -> str:
     """A lone number, to so many significant digits; with a power of ten where zeros are hard to count."""
     if value == 0 or 1e-3 <= abs(value) < 1e7:
-        text = f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value + 0.0:.{digits}g}"
+        text = formatted(value, ",.0f" if abs(value) >= 10**digits - 0.5 else f"z.{digits}g")
     else:
-        factor, _, power = f"{value:.{digits - 1}e}".partition("e")
+        factor, _, power = formatted(value, f".{digits - 1}e").partition("e")
         text = f"{float(factor):g}·10{raised(int(power))}".removeprefix("1·") if power else factor
     return localized(text).replace("-", "−")
 
@@ -124,12 +125,12 @@ class Digits:
         elif size < 1e9 and (decimals := _decimals(size)) is not None:
             text = f"{size:.{max(decimals, self.least if size < 100 else 0)}f}"
         elif size >= 1e6:
-            text = f"{size:.1e}".replace("e+0", "e").replace("e+", "e")
+            text = formatted(size, ".1e").replace("e+0", "e").replace("e+", "e")
         else:
-            text = f"{size:.{self.most}f}"
+            text = formatted(size, f".{self.most}f")
             shortest = len(f"{size:.{self.least if size < 100 else 0}f}")
             if size >= 100 and self.least == self.most and round(size, self.most) != size:
-                text = f"{size:.0f}"
+                text = formatted(size, ".0f")
             elif "." in text:
                 text = (text[:shortest] + text[shortest:].rstrip("0")).rstrip(".")
         if not text.strip("0."):

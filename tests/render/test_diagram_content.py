@@ -7,7 +7,7 @@ import pytest
 
 from netdsl.errors import LimitError, PictureError, UsageError
 from netdsl.render.diagram import Frame, LaidOut, diagram, diagrams
-from netdsl.render.notation import Digits, marked, name
+from netdsl.render.notation import Digits, marked, name, number_text
 from netdsl.render.scene import Text, TextRun
 from netdsl.render.theme import THEMES, Look
 from tests.render.diagram_cases import (
@@ -283,3 +283,11 @@ def test_a_kept_layout_draws_a_later_frame_as_if_it_had_known_it():
     scene = LaidOut(graph, [first]).scene(later)
     assert labels(scene)["x[1]", "h[1]"] == "0.25"
     assert scene == diagrams(graph, [first, later])[1]
+
+
+def test_halves_are_rounded_as_in_a_trace():
+    assert (number_text(0.3125), number_text(-1234.5), Digits(0, 4)(22.78125)) == (
+        "0.313",
+        "−1,235",
+        "22.7813",
+    )

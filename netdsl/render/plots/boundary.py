@@ -37,15 +37,9 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, marker, series
-from netdsl.render.plots.wording import (
-    set_name,
-    share_text,
-)
+from netdsl.render.plots.wording import set_name, share_text
 from netdsl.render.theme import Look
-from netdsl.style import (
-    phrase,
-    say,
-)
+from netdsl.style import phrase, say
 
 _MOST_PANELS = 6
 _SMOOTH: Style = {"interpolation": "bilinear", "interpolation_stage": "data"}  # blending colours adds noise

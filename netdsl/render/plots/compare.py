@@ -32,16 +32,9 @@ from netdsl.render.plots.style import (
     whole_axis,
 )
 from netdsl.render.plots.sweep import draw_sweep
-from netdsl.render.plots.wording import (
-    error_name,
-    set_phrase,
-    share_text,
-)
+from netdsl.render.plots.wording import error_name, set_phrase, share_text
 from netdsl.render.theme import Look
-from netdsl.style import (
-    say,
-    using,
-)
+from netdsl.style import say, using
 
 _DEPTH = 0.01
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread the dots evenly over a row

@@ -11,16 +11,8 @@ from netdsl.render.plots.panels import Style, caption, ramp, strided, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, name_axes
-from netdsl.render.plots.wording import (
-    set_phrase,
-    share_text,
-)
-from netdsl.style import (
-    decimal,
-    say,
-    say_as,
-    say_count,
-)
+from netdsl.render.plots.wording import set_phrase, share_text
+from netdsl.style import decimal, say, say_as, say_count
 
 _NAME = 170.0  # points for a class's name
 

@@ -1,7 +1,7 @@
 """The few patterns that `patterns` and `energy` show, with any noise on them. No matplotlib."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
@@ -28,7 +28,7 @@ class Cues:
     remarks: list[str]
 
     def activity(self, run: Run, neurons: Ints) -> Floats:
-        seen = replace(self.patterns, inputs=self.seen)
+        seen = self.patterns.with_inputs(self.seen)
         return run.state.activity_in(seen, np.arange(len(seen)), neurons)
 
 

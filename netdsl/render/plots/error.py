@@ -12,15 +12,8 @@ from netdsl.render.plots.recording import Leg, Measure, legs_of
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, log_axis, marker, percent_axis, series, whole_axis
-from netdsl.render.plots.wording import (
-    error_name,
-    set_phrase,
-)
-from netdsl.style import (
-    decimal,
-    phrase,
-    say,
-)
+from netdsl.render.plots.wording import error_name, set_phrase
+from netdsl.style import decimal, phrase, say
 
 _DEPTH = 1e-9  # a logarithmic axis reaches this far below the greatest error of a sound run
 _XLABELS = {"epochs": phrase("epoch"), "links": phrase("links left"), "steps": ""}

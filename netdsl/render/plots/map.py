@@ -36,13 +36,8 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
-from netdsl.render.plots.wording import (
-    set_phrase,
-)
-from netdsl.style import (
-    phrase,
-    say,
-)
+from netdsl.render.plots.wording import set_phrase
+from netdsl.style import phrase, say
 
 VIEWS = ("space", "prototypes", "distances", "classes")
 _CAPTIONS = {

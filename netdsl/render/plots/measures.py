@@ -17,9 +17,7 @@ from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run, State
 from netdsl.seeds import stream
 from netdsl.steps.competition import grid_places, pools
-from netdsl.style import (
-    phrase,
-)
+from netdsl.style import phrase
 
 _MOST_POINTS = 2000  # patterns drawn of one set
 _MOST_NAMES = 100  # patterns that a map names, where they have no classes

@@ -19,9 +19,7 @@ from netdsl.render.plots.lettering import SMALL, Kept, kept, shortened, text_wid
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes, plain_axis
 from netdsl.render.theme import Look
-from netdsl.style import (
-    language,
-)
+from netdsl.style import language
 
 Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend

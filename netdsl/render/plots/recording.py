@@ -13,17 +13,12 @@ from netdsl.engine.local import RUNAWAY
 from netdsl.engine.trace import Update
 from netdsl.errors import DivergenceError
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.wording import (
-    rule_name,
-    set_name,
-)
+from netdsl.render.plots.wording import rule_name, set_name
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session
 from netdsl.steps.step import Step
 from netdsl.studies.result import StepReport
-from netdsl.style import (
-    say,
-)
+from netdsl.style import say
 
 Note = TypeVar("Note")
 Measure = Literal["error_per_pattern", "accuracy"]

@@ -13,10 +13,7 @@ from netdsl.language.reader import parse_numbers
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import spelled
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.wording import (
-    in_turn,
-    step_words,
-)
+from netdsl.render.plots.wording import in_turn, step_words
 from netdsl.steps.competition import Competition
 from netdsl.steps.placement import Placement
 from netdsl.steps.step import Learn, Step

@@ -23,9 +23,7 @@ from netdsl.network.graph import Group, class_colors, classes, groups, with_role
 from netdsl.network.kinds import KINDS, Kind
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import Kept, neuron_text
-from netdsl.render.plots.wording import (
-    rule_name,
-)
+from netdsl.render.plots.wording import rule_name
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session, score_of
 from netdsl.steps.step import Step
@@ -34,9 +32,7 @@ from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
 from netdsl.studies.training import train_study
 from netdsl.studies.units import in_network_units, judge_of
-from netdsl.style import (
-    say,
-)
+from netdsl.style import say
 
 _CELLS = 4_000_000  # of activity, held at one time
 Made = TypeVar("Made")

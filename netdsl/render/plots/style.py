@@ -21,18 +21,10 @@ from netdsl.render import fonts
 from netdsl.render.notation import number_text
 from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
-from netdsl.render.plots.wording import (
-    in_percent,
-)
+from netdsl.render.plots.wording import in_percent
 from netdsl.render.printers.paint import check_pixels
 from netdsl.render.theme import Look
-from netdsl.style import (
-    Style,
-    current_style,
-    decimal,
-    say,
-    using,
-)
+from netdsl.style import Style, current_style, decimal, say, using
 
 FORMATS = ("svg", "pdf", "png")
 LABEL, TITLE = 18, 22

@@ -15,13 +15,9 @@ from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, marker, series
 from netdsl.render.plots.terrain import Path, Terrain
-from netdsl.render.plots.wording import (
-    set_phrase,
-)
+from netdsl.render.plots.wording import set_phrase
 from netdsl.render.theme import Look
-from netdsl.style import (
-    say,
-)
+from netdsl.style import say
 
 _LEVELS = 12
 _REACH = 10.0  # how far from the paths a curve is searched for minima

@@ -19,18 +19,12 @@ from netdsl.network.kinds import GAUSSIAN, KINDS, MAX, STEP
 from netdsl.render.plots.lettering import Kept
 from netdsl.render.plots.recording import Recorder, first_updates
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.wording import (
-    in_turn,
-    rule_name,
-)
+from netdsl.render.plots.wording import in_turn, rule_name
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Session
 from netdsl.steps.step import Learn
 from netdsl.studies.training import start_session
-from netdsl.style import (
-    letter,
-    say,
-)
+from netdsl.style import letter, say
 
 _EXAMPLE = 'name a link, as in --over "x -> y", or a neuron for its threshold, as in --over y'
 _EFFORT = 6e9

@@ -8,16 +8,11 @@ from netdsl.arrays import Floats
 from netdsl.engine.trace import Update
 from netdsl.render.plots.recording import Recorder, Trail, first_updates, step_title
 from netdsl.render.plots.runs import Run, State
-from netdsl.render.plots.wording import (
-    rule_name,
-)
+from netdsl.render.plots.wording import rule_name
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
 from netdsl.studies.training import train_study
-from netdsl.style import (
-    say,
-    say_count,
-)
+from netdsl.style import say, say_count
 
 _VALUES = 12_000_000  # held at one time
 _Moment = tuple[float, State]  # with its time in epochs

@@ -42,11 +42,7 @@ from netdsl.render.plots.runs import Run, State
 from netdsl.render.plots.style import Plot, legend
 from netdsl.render.plots.windows import shared_windows
 from netdsl.render.theme import Look
-from netdsl.style import (
-    letter,
-    phrase,
-    say,
-)
+from netdsl.style import letter, phrase, say
 
 _MOST_IMAGES = 200
 _MOST_LABELLED = 40
