@@ -22,6 +22,8 @@ def rounded(value: float, places: int = 0) -> float:
 
 def formatted(value: float, spec: str) -> str:
     """As `format` gives it, for a spec such as `.2f`, `.4g` or `.1%`."""
+    if (text := format(value, spec)) == format(value * (1 + 2 * _HAIR), spec):  # nowhere near a half
+        return text
     if precision := _PRECISION.search(spec):
         digits, order = int(precision[1] or 6), order_of(value)
         places = {"f": digits, "%": digits + 2, "e": digits - order, "g": digits - order - 1}

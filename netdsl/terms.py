@@ -92,6 +92,12 @@ class Number(Term):
     def by_hand(self) -> float:
         return rounded(self.exact, self.places)
 
+    @property
+    def is_half(self) -> bool:
+        """Whether it lies midway between two numbers with its digits."""
+        miss = abs(self.by_hand() - self.exact)
+        return miss > 0 and math.isclose(miss, 0.5 * 10.0**-self.places, rel_tol=1e-6)
+
     def sharpen(self) -> bool:
         if self.by_hand() == self.exact or self.places + order_of(self.exact) >= 16:
             return False

@@ -59,3 +59,9 @@ def test_the_key_of_an_exam():
     model = netdsl.parse("input x\noutput y: linear, threshold 0\nx -> y: 6.75\ndata {\n3.375 -> 0\n}")
     key = model.exercise("forward").text("md", solutions=True)
     assert "22.7813" in key and "22.7812" not in key
+
+
+def test_a_half_that_is_taken_away_is_shown_in_full():
+    text = "input x\noutput y: linear, threshold 0\nx -> y: 1.5\ndata {\n1.25 -> 0.375\n}\nlearn delta: rate 0.05"
+    key = netdsl.parse(text).exercise().text("md", solutions=True)
+    assert "1.5 - 0.09375 = 1.4063" in key

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from netdsl.arithmetic.symbols import Symbol, notated
+from netdsl.rounding import rounded
 from netdsl.style import say
 from netdsl.terms import Number, Term
 
@@ -28,17 +29,21 @@ class Worked:
         """Whether a pencil gets the result as shown, give or take 1 in the last digit."""
         if self.formula is None or math.isnan(self.formula.exact):
             return True
-        shown = self.result.by_hand()
-        return abs(self.formula.by_hand() - shown) <= max(
-            1.45 * 10.0**-self.result.places, 1e-14 * abs(shown)
-        )
+        shown, last_digit = self.result.by_hand(), 10.0**-self.result.places
+        return abs(self.formula.by_hand() - shown) <= max(1.45 * last_digit, 1e-14 * abs(shown))
+
+    def _tips_a_half(self) -> bool:
+        """As in 1.5 − 0.0938 = 1.4063, where both were halves and the line looks wrong."""
+        if self.formula is None or math.isnan(self.formula.exact) or not self.result.is_half:
+            return False
+        return rounded(self.formula.by_hand(), self.result.places) != self.result.by_hand()
 
     def sharpen(self) -> bool:
         """Give its numbers the digits that it needs. False if that changed nothing."""
         changed = False
-        while (
-            self.formula and math.isfinite(self.result.exact) and not self.agrees() and self.formula.sharpen()
-        ):
+        while self.formula and math.isfinite(self.result.exact):
+            if (self.agrees() and not self._tips_a_half()) or not self.formula.sharpen():
+                break
             changed = True
         while self.reason and self.reason.exact and not self.reason.by_hand() and self.reason.sharpen():
             changed = True

@@ -43,10 +43,12 @@ _OPENING = rf"""\documentclass[10pt,a4paper]{{article}}
 \pagestyle{{myheadings}}
 \begin{{document}}"""
 # Each is provided only if the document has not defined its own.
+# \netdslGap lets a page end early, so that a group of boxes stays together and under its heading.
 _MACROS = r"""\providecommand\netdslheight{56mm}%
 \providecommand\netdslTitle[2]{\par{\Large\bfseries#1\par}\nobreak\smallskip#2\par\nobreak\kern2pt\hrule\medskip}%
-\providecommand\netdslHeading[1]{\par\addvspace{8pt}\penalty-200{\large\bfseries#1\par}\nobreak}%
-\providecommand\netdslStep[1]{\par\addvspace{4pt}\penalty-100{\itshape#1\par}\nobreak}%
+\providecommand\netdslGap[1]{\par\ifnum\lastpenalty=10000 \vskip#1\else\addvspace{#1}\vskip0pt plus15mm\penalty-200\vskip0pt plus-15mm\fi\relax}%
+\providecommand\netdslHeading[1]{\netdslGap{8pt}{\large\bfseries#1\par}\nobreak}%
+\providecommand\netdslStep[1]{\netdslGap{4pt}{\itshape#1\par}\nobreak}%
 \providecommand\netdslLine[1]{{\leftskip1em\hangindent2em\parskip2pt\lineskiplimit2pt\lineskip2pt#1\par}}%
 \providecommand\netdslShrink[2]{\sbox0{#2}\ifdim\wd0>\dimexpr#1\relax\resizebox{\dimexpr#1\relax}{!}{\usebox0}\else\usebox0\fi}%
 \providecommand\netdslEquation[2]{\makebox[0.125\linewidth][r]{\netdslShrink{0.12\linewidth}{#1}}\makebox[0.124\linewidth][l]{#2}}%
