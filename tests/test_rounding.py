@@ -62,6 +62,6 @@ def test_the_key_of_an_exam():
 
 
 def test_a_half_that_is_taken_away_is_shown_in_full():
-    text = "input x\noutput y: linear, threshold 0\nx -> y: 1.5\ndata {\n1.25 -> 0.375\n}\nlearn delta: rate 0.05"
-    key = netdsl.parse(text).exercise().text("md", solutions=True)
+    text = "input x\noutput y: linear, threshold 0\nx -> y: 1.5\ndata {\n1.25 -> 0.375\n}"
+    key = netdsl.parse(text).exercise(learn="delta: rate 0.05").text("md", solutions=True)
     assert "1.5 - 0.09375 = 1.4063" in key

@@ -46,7 +46,8 @@ _OPENING = rf"""\documentclass[10pt,a4paper]{{article}}
 # \netdslGap lets a page end early, so that a group of boxes stays together and under its heading.
 _MACROS = r"""\providecommand\netdslheight{56mm}%
 \providecommand\netdslTitle[2]{\par{\Large\bfseries#1\par}\nobreak\smallskip#2\par\nobreak\kern2pt\hrule\medskip}%
-\providecommand\netdslGap[1]{\par\ifnum\lastpenalty=10000 \vskip#1\else\addvspace{#1}\vskip0pt plus15mm\penalty-200\vskip0pt plus-15mm\fi\relax}%
+\providecommand\netdslGap[1]{\par\ifnum\lastpenalty=10000 \vskip#1\relax
+\else\addvspace{#1}\vskip0pt plus15mm\penalty-200\vskip0pt plus-15mm\fi\relax}%
 \providecommand\netdslHeading[1]{\netdslGap{8pt}{\large\bfseries#1\par}\nobreak}%
 \providecommand\netdslStep[1]{\netdslGap{4pt}{\itshape#1\par}\nobreak}%
 \providecommand\netdslLine[1]{{\leftskip1em\hangindent2em\parskip2pt\lineskiplimit2pt\lineskip2pt#1\par}}%

@@ -118,7 +118,7 @@ def _control(word: str, knob: Knob, value: float | str | None, moved: bool, is_k
     if isinstance(value, str | None):
         text, position = value or "", 0.0
     else:
-        text, position = str(value) if knob.is_whole else decimal(value, ".3g"), knob.position(value)
+        text, position = str(value) if knob.is_whole else decimal(value), knob.position(value)
     return tag(
         "div",
         tag("span", word if word.startswith("@") else step_words(word)),

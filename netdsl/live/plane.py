@@ -81,13 +81,21 @@ class Plane:
         return self._over(np.arange(len(self.circuit.names)))
 
     def response(self, name: str, small: bool = False) -> Pixels:
-        """From the colour of the low class through the paper's to that of the high one."""
         n, stride = self.circuit.index[name], max(1, self.side // _RESPONSE_SIDE) if small else 1
         outputs, (low, high) = self._outputs[::-stride, ::stride, n], self._ends(n)
-        strength = 0.62 if small else 0.34
-        tints = [self.theme.tint(class_colour(self.snapshot, k, self.theme), strength) for k in (0, 1)]
         with np.errstate(all="ignore"):
-            return blended((outputs - low) / (high - low), [tints[0], self.theme.paper, tints[1]])
+            return blended((outputs - low) / (high - low), self._ramp(name, 0.62 if small else 0.34))
+
+    def _ramp(self, name: str, strength: float) -> list[str]:
+        """An output for one class of several has that class's colour. All others run from low to high."""
+        snapshot, theme = self.snapshot, self.theme
+
+        def tint(number: int) -> str:
+            return theme.tint(class_colour(snapshot, number, theme), strength)
+
+        if name in snapshot.outputs and len(snapshot.outputs) == len(snapshot.classes) > 1:
+            return [theme.paper, tint(snapshot.outputs.index(name))]
+        return [tint(0), theme.paper, tint(1)]
 
     def _ends(self, n: int) -> Span:
         judge, outputs = self.snapshot.session.judge, self.circuit.outputs.tolist()

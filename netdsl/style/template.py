@@ -1,6 +1,7 @@
 """Gathers every phrase of the source into a catalogue, for a translator to fill in."""
 
 import ast
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -24,27 +25,31 @@ _FUNCTIONS: dict[str, Any] = {
 }
 
 
+@cache
 def template() -> Catalog:
     """A comment that starts with `Translators:`, just above a phrase, goes with it."""
     catalog = Catalog(project="netdsl")
     for path in sorted(_SOURCE.rglob("*.py")):
         source, file = path.read_bytes(), path.relative_to(_SOURCE).as_posix()
-        functions = _FUNCTIONS if path.parent.name == "style" else _imported(source)
-        code = BytesIO(source + _fields_of_f_strings(source))
+        if b"netdsl.style" not in source:
+            continue
+        nodes = list(ast.walk(ast.parse(source)))
+        functions = _FUNCTIONS if path.parent.name == "style" else _imported(nodes)
+        code = BytesIO(source + _fields_of_f_strings(nodes))
         for _, english, comments, context in extract("python", code, functions, ["Translators:"]):
             catalog.add(english, locations=[(file, 0)], auto_comments=comments, context=context)
     return catalog
 
 
-def _fields_of_f_strings(source: bytes) -> bytes:
+def _fields_of_f_strings(nodes: list[ast.AST]) -> bytes:
     """Each as a line of code, since before Python 3.12 Babel does not look into f-strings."""
-    fields = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.FormattedValue))
+    fields = (node.value for node in nodes if isinstance(node, ast.FormattedValue))
     return "".join(f"\n{ast.unparse(field)}\n" for field in fields).encode()
 
 
-def _imported(source: bytes) -> dict[str, Any]:
+def _imported(nodes: list[ast.AST]) -> dict[str, Any]:
     """Those of our functions that a file takes from here. Another `say` is none of the catalogue's."""
-    imports = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.ImportFrom))
+    imports = (node for node in nodes if isinstance(node, ast.ImportFrom))
     aliases = (
         alias for node in imports if str(node.module).startswith("netdsl.style") for alias in node.names
     )

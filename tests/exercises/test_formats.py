@@ -113,9 +113,10 @@ def test_the_page_marks_answers(tmp_path):
         boxes = page.locator("article:visible input").all()
 
         def verdicts(texts):
-            for box, text in zip(boxes, texts, strict=True):
-                box.fill(text)
-                box.blur()
+            boxes[0].select_text()
+            for _, text in zip(boxes, texts, strict=True):
+                page.keyboard.insert_text(text)
+                page.keyboard.press("Tab")  # which selects what the next box holds
             return set(
                 page.locator("article:visible input").evaluate_all("all => all.map(one => one.className)")
             )

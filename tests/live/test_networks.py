@@ -9,8 +9,9 @@ import pytest
 import netdsl
 from netdsl.bundled import example
 from netdsl.live.documents import Documents
-from netdsl.live.plane import classes_of
+from netdsl.live.plane import Plane, classes_of
 from netdsl.live.timeline import LONGEST_HISTORY
+from netdsl.render.theme import Theme
 from tests.live.driver import Remote
 
 ECHO = """input x
@@ -159,3 +160,27 @@ def test_a_lesson_finds_its_table_and_is_saved_with_it(tmp_path, monkeypatch):
     documents.save_as("mine")
     assert sorted(file.name for file in tmp_path.iterdir()) == ["letters.csv", "mine.net"]
     assert documents.current.data_folder == tmp_path
+
+
+def test_an_output_responds_in_the_colour_of_its_class(tmp_path):
+    text = """input x[2]
+    output y[3]: softmax, threshold 0, classes "a" "b" "c", colors "red" "lime" "blue"
+    x -> y[1]: -9 -9
+    x -> y[2]: 9 0
+    x -> y[3]: 0 9
+    data {
+      -1 -1 -> "a"
+      1 0 -> "b"
+      0 1 -> "c"
+    }"""
+    bench = Remote(text, tmp_path).page.view.bench
+    plane = Plane(bench.playback.snapshot, bench.box, Theme())
+    for channel in range(3):
+        pixels = plane.response(f"y[{channel + 1}]").reshape(-1, 3)
+        assert pixels[pixels.sum(axis=1).argmin()].argmax() == channel
+        assert pixels[:, channel].min() == 255
+
+
+def test_a_slider_shows_its_number_as_it_is_written(tmp_path):
+    text = "input x\noutput y: linear\nx -> y\ndata { 1 -> 1 }\nlearn adam: beta2 0.9999\n"
+    assert 'value="0.9999"' in Remote(text, tmp_path).parts["knobs"]
