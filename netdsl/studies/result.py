@@ -7,10 +7,9 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from netdsl.data.patterns import Data
+from netdsl.data.patterns import Data, has_sequences
 from netdsl.data.scaling import Fitted, Scaling
 from netdsl.data.splitting import recorded
-from netdsl.engine.simulator import Simulator
 from netdsl.engine.translation import graph_of
 from netdsl.errors import listed
 from netdsl.network.graph import groups
@@ -94,7 +93,10 @@ class Result(Generic[AnyStudy]):
             graph.nodes[name].update(attributes)
         self.data.settle(graph)
         done = study.done + tuple(report.used for report in self.steps)
-        data = recorded(study.data, self.data.sets, study.seed)
+        sources = study.data
+        if has_sequences(study.graph) and not has_sequences(graph):  # pruning took the last delayed link
+            sources = tuple(replace(source, ordered=bool(source.split)) for source in sources)
+        data = recorded(sources, self.data.sets, study.seed)
         return replace(study, graph=graph, data=data, steps=(), done=done, thinnings=(), rivals=())
 
     @cached_property
@@ -120,15 +122,9 @@ class Result(Generic[AnyStudy]):
             names = (circuit.names[n] for n in np.flatnonzero(circuit.parameters.entered_by(untrained)))
             kept = "their random start" if session.unset.any() else "what was written"
             notes.append(f"No step trained the values that enter {listed(names)}: they keep {kept}.")
-        patterns = session.sets.get("train") or next(iter(session.sets.values()))
-        simulator = Simulator(
-            circuit,
-            session.values,
-            patterns.inputs,
-            starts=patterns.starts,
-            compiled=session.compiled or None,
-        )
-        constant = (np.ptp(simulator().table, axis=0) < _CONSTANT) & (circuit.kind[circuit.outputs] != WINNER)
+        name = "train" if "train" in session.sets else next(iter(session.sets))
+        patterns, outputs = session.sets[name], session.simulator(name)().table
+        constant = (np.ptp(outputs, axis=0) < _CONSTANT) & (circuit.kind[circuit.outputs] != WINNER)
         if patterns.targets is not None:
             constant &= np.fmax.reduce(patterns.targets) > np.fmin.reduce(patterns.targets)
         if constant.any() and len(patterns) > 1:

@@ -77,3 +77,15 @@ def test_a_recurrent_network_keeps_the_memory_that_it_needs(prune):
 def test_curvature_is_refused_for_delayed_links(text, method):
     with pytest.raises(NetError, match=f"`{method}` .* is delayed"):
         netdsl.parse(f"{text}\nprune {method}").train()
+
+
+def test_the_sets_stay_the_same_when_the_last_delayed_link_goes(tmp_path):
+    x = np.random.default_rng(0).random((40, 2))
+    np.savetxt(tmp_path / "d.csv", np.column_stack([x, 3 * x[:, 0]]), "%.3f", ",")
+    text = 'input x[2]\noutput y: linear\nx -> y\ny ~> y\ndata from "d.csv": split 75 25'
+    result = netdsl.parse(text, tmp_path).train("rprop: epochs 60; prune magnitude: links 1, retrain 0")
+    assert not has_delays(result.model.graph)
+    result.model.save(tmp_path / "t.net")
+    table = netdsl.load(tmp_path / "t.net").table(set="test")
+    assert table.patterns.inputs == pytest.approx(x[30:], abs=1e-3)
+    assert table.error == pytest.approx(result.sets["test"].error)
