@@ -153,7 +153,7 @@ class Model(Study):
         style: PathLike | None = None,
         **look: Any,
     ) -> bytes:
-        """The diagram as svg, pdf, png, dot or tex; given a pattern, with its activity.
+        """The diagram as svg, pdf, png, dot, tex or pptx; given a pattern, with its activity.
 
         `unroll` shows so many ticks side by side.
         `look` takes the fields of `Look`, such as `theme`, `size` and `bare`.
@@ -295,7 +295,7 @@ def logic(formula: str | None = None, *, table: str | None = None) -> Model:
 
 
 def convert(path: PathLike) -> Model:
-    """Read a network from an `.onnx` file, or a feedforward one from SNNS."""
+    """Read a network from an `.onnx` file, or from SNNS."""
     if is_onnx(path):
         from netdsl.foreign.onnx.reader import read_onnx
 

@@ -8,6 +8,7 @@ from netdsl.arrays import Floats
 from netdsl.cli.printing import figure, say_table
 from netdsl.data.patterns import with_target
 from netdsl.network.graph import groups
+from netdsl.rounding import formatted
 from netdsl.studies.table import Table
 
 WIDE = 12  # more columns of one sort than this do not fit a screen
@@ -86,9 +87,8 @@ def _written(names: Sequence[str], values: Floats, digits: str) -> list[Column]:
     columns = []
     for name, column in zip(names, values.T, strict=True):
         whole = np.all((column == np.round(column)) & (np.abs(column) < 1e15))
-        columns.append(
-            (name, [format(value, "z.0f" if whole else "z" + digits) for value in column.tolist()])
-        )
+        cells = [f"{value:z.0f}" if whole else formatted(value, f"z{digits}") for value in column.tolist()]
+        columns.append((name, cells))
     return columns
 
 

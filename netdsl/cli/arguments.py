@@ -95,11 +95,11 @@ Sweep = Annotated[
 SetName = Annotated[str | None, Option("--set", metavar="NAME", help="Which of the model's data sets.")]
 ModelFile = Annotated[Path | None, _output("Write the model here, instead of printing it.")]
 TrainedFile = Annotated[Path | None, _output("Save the trained model here.")]
+ConvertedFile = Annotated[Path | None, _output("The .net or .onnx file to write.")]
+Picture = Annotated[Path | None, _output("The file to write; its extension gives the format.")]
 Force = Annotated[
     bool, Option("--force", help="Replace the output file even if it is your own work or data.")
 ]
-
-Picture = Annotated[Path | None, _output("The file to write; its extension gives the format.")]
 
 
 @dataclass(frozen=True)
@@ -176,8 +176,10 @@ def given_values(texts: Sequence[str] | None) -> Values:
     return {name: values[0] for name, values in sweep.items()}
 
 
-def given_patterns(texts: Sequence[str], study: Study) -> Sequence[Sequence[float | str]]:
+def given_patterns(texts: Sequence[str] | None, study: Study) -> Sequence[Sequence[float | str]] | None:
     """The patterns of `--input`. Only the data's reader can count those that hold words."""
+    if not texts:
+        return None
     typed = [typed_values(text) for text in texts]
     if input_classes(study.graph) or any(isinstance(value, str) for row in typed for value in row):
         return typed

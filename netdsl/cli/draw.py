@@ -56,7 +56,7 @@ def draw(
         check_output(target, force, [loaded])
         picture = loaded.picture(
             format_of(target),
-            input=arguments.given_patterns(input, loaded) if input else None,
+            input=arguments.given_patterns(input, loaded),
             pattern=pattern,
             set=set,
             radius=radius,

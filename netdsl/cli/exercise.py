@@ -8,9 +8,7 @@ from typer import Option
 from netdsl.cli import arguments
 from netdsl.cli.outputs import check_output
 from netdsl.cli.printing import remark, say_json
-from netdsl.errors import FileError
 from netdsl.exercises import exercise as making
-from netdsl.files import reported
 from netdsl.model import load
 from netdsl.render.pictures import format_of
 
@@ -43,16 +41,14 @@ def exercise(
     if target:
         making.check_format(format_of(target, making.FORMATS), bare)
         for path in making.files_for(target):
-            check_output(path, force, [loaded])
-            if not force:
-                _check_ours(path)
+            check_output(path, force, [loaded], written_by_hand=making.FORMATS)
     made = making.exercise(
         loaded,
         ask,
         variants=variants,
         updates=updates,
         pattern=pattern,
-        input=arguments.given_patterns(input, loaded) if input else None,
+        input=arguments.given_patterns(input, loaded),
         learn=learn,
         seed=seed,
         **vars(speech),
@@ -61,13 +57,3 @@ def exercise(
         remark(f"wrote {path}")
     if json:
         say_json(made.as_json())
-
-
-def _check_ours(path: Path) -> None:
-    """Notes and web pages are written by hand as often as LaTeX is."""
-    with reported("write", path):
-        if path.is_file() and path.stat().st_size:
-            with path.open("rb") as file:
-                if b"Made by netdsl" not in file.readline(200):
-                    fix = "give another name with -o, or replace it with --force; nothing was changed"
-                    raise FileError(f"{path} is in the way: netdsl did not write it", fix=fix)

@@ -21,6 +21,7 @@ from netdsl.limits import CONTESTANTS
 from netdsl.model import load
 from netdsl.options import in_force
 from netdsl.render.theme import Look
+from netdsl.rounding import formatted
 from netdsl.steps.session import Score
 
 _ABSENT = Score(0, None, None, None)  # for a set that only other models have
@@ -81,8 +82,7 @@ def compare(
 
 def _report_comparison(comparison: Comparison) -> None:
     rules, one_model = comparison.rules, len({standing.model for standing in comparison.rules}) == 1
-    columns = {name: [figure(one.values[name], 10) for one in rules] for name in comparison.swept}
-    columns = {f"@{name}": cells for name, cells in columns.items()}
+    columns = {f"@{name}": [figure(one.values[name], 10) for one in rules] for name in comparison.swept}
     if not columns or len(set(comparison.entries())) > 1:
         columns = {"learn" if one_model else "model": comparison.entries()} | columns
     word = "distance" if all(standing.competes for standing in rules) else "E"
@@ -115,9 +115,9 @@ def _say_yardsticks(comparison: Comparison, name: str) -> None:
     """The baseline and the recall on the set that matters most. As columns, they would not fit a screen."""
     scores = [standing.sets.get(name, _ABSENT) for standing in comparison.rules]
     if cells := judged_columns(scores).get("baseline"):
-        alike = len(set(cells) - {"-"}) == 1
+        known = set(cells) - {"-"}
         each = [f"{cell} ({label})" for cell, label in zip(cells, comparison.labels, strict=True)]
-        say(f"{name} baseline: {max(cells) if alike else ', '.join(each)}. {baseline_note(scores)}")
+        say(f"{name} baseline: {', '.join(known if len(known) == 1 else each)}. {baseline_note(scores)}")
     for label, score in zip(comparison.labels, scores, strict=True):
         if score.recall:
             say(f"{name} recall, {label}: {recall_text(score.recall)}")
@@ -139,7 +139,7 @@ def _scores(rules: list[Standing], set_names: list[str], word: str) -> dict[str,
 
 
 def _count(value: float) -> str:
-    return f"{value:,.1f}".removesuffix(".0")
+    return formatted(value, ",.1f").removesuffix(".0")
 
 
 def lesion(
@@ -203,11 +203,12 @@ def _report_lesions(lesions: Lesions) -> None:
     patterns, repeats = counted(lesions.patterns, "pattern"), counted(lesions.repeats, "repeat")
     say(f"On the set `{lesions.set}` ({patterns}): mean and standard deviation of {repeats}.")
     for kind, meaning in lesions.meanings.items():
-        rows = [
-            (f"{100 * level.damage:.3g}%", percent(level.accuracy), f"{level.sd:.1%}")
-            if lesions.measure == "accuracy"
-            else (f"{100 * level.damage:.3g}%", figure(level.error), figure(level.sd, 2))
-            for level in lesions.of(kind)
-        ]
+        rows = []
+        for level in lesions.of(kind):
+            if lesions.measure == "accuracy":
+                score = percent(level.accuracy), formatted(level.sd, ".1%")
+            else:
+                score = figure(level.error), figure(level.sd, 2)
+            rows.append((f"{figure(100 * level.damage, 3)}%", *score))
         say()
         say_table([meaning, lesions.measure_text, "sd"], rows, left=())

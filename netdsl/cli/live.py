@@ -1,4 +1,4 @@
-"""netdsl live"""
+"""The command `live`: serves the page on which a model learns."""
 
 import signal
 from pathlib import Path

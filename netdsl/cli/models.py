@@ -1,17 +1,16 @@
 """The commands that give a model's text: `examples`, `logic` and `convert`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from netdsl import bundled, model
-from netdsl.cli.arguments import Force, ModelFile, With, given_values, place_to_write, refuse_without_output
-from netdsl.cli.outputs import check_model_output, check_output
+from netdsl.cli import arguments
+from netdsl.cli.outputs import check_model_output, check_output, give_model
 from netdsl.cli.printing import remark, say_file, say_table
 from netdsl.errors import UsageError
 from netdsl.experiments.logic import logic_model
-from netdsl.files import is_onnx, save_model
+from netdsl.files import is_onnx
 
 
 def examples(
@@ -19,11 +18,15 @@ def examples(
     output: Annotated[
         str | None,
         Option(
-            "-o", "--output", metavar="PATH", parser=place_to_write, help="The file or folder to copy it to."
+            "-o",
+            "--output",
+            metavar="PATH",
+            parser=arguments.place_to_write,
+            help="The file or folder to copy it to.",
         ),
     ] = None,
     show: Annotated[bool, Option("--show", help="Print it instead.")] = False,
-    force: Force = False,
+    force: arguments.Force = False,
 ) -> None:
     """List the bundled models, or copy one into the current folder."""
     if show and (output or force):
@@ -46,33 +49,26 @@ def logic(
     table: Annotated[
         str | None, Option(metavar="BITS", help="A truth table's last column, as in 0110.")
     ] = None,
-    output: ModelFile = None,
-    force: Force = False,
+    output: arguments.ModelFile = None,
+    force: arguments.Force = False,
 ) -> None:
     """Print a network of McCulloch-Pitts neurons that computes a Boolean function."""
-    refuse_without_output(output, force=force)
+    arguments.refuse_without_output(output, force=force)
     if output:
         check_model_output(output, force)
-    text = logic_model(formula, table)
-    if output:
-        save_model(output, text)
-        remark(f"wrote {output}")
-    else:
-        say_file(text)
+    give_model(logic_model(formula, table), output)
 
 
 def convert(
     file: Annotated[str, Argument(help="An ONNX or SNNS network, or a model.", show_default=False)],
-    output: Annotated[
-        Path | None, Option("-o", "--output", help="The .net or .onnx file to write.", show_default=False)
-    ] = None,
-    force: Force = False,
-    values: With = None,
+    output: arguments.ConvertedFile = None,
+    force: arguments.Force = False,
+    values: arguments.With = None,
 ) -> None:
     """Write an ONNX or SNNS network in this language, or a model as ONNX."""
-    refuse_without_output(output, force=force)
+    arguments.refuse_without_output(output, force=force)
     if output and is_onnx(output):
-        source = model.load(file, given_values(values))
+        source = model.load(file, arguments.given_values(values))
         check_output(output, force, [source])
         source.export(output)
         remark(f"wrote {output}")
@@ -83,9 +79,4 @@ def convert(
         )
     if output:
         check_model_output(output, force)
-    converted = model.convert(file)
-    if output:
-        model.write_model(converted, output)
-        remark(f"wrote {output}")
-    else:
-        say_file(converted.text())
+    give_model(model.convert(file).text(), output)

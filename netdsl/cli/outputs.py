@@ -1,11 +1,11 @@
-"""A command's output file: what is checked before any work, and the writing of a plot."""
+"""A command's output file: what is checked before any work, and the writing of a plot or a model."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from netdsl.cli.printing import remark
+from netdsl.cli.printing import remark, say_file
 from netdsl.errors import FileError
 from netdsl.files import (
     PathLike,
@@ -15,6 +15,7 @@ from netdsl.files import (
     is_unedited,
     reported,
     same_file,
+    save_model,
     write_file,
 )
 from netdsl.limits import MODEL_BYTES
@@ -43,8 +44,13 @@ def check_model_output(path: Path, force: bool, source: Study | None = None) -> 
     _check_unedited(path, in_place=bool(source and source.path and same_file(path, source.path)))
 
 
-def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
-    """For a command that writes anything else, such as a picture of its `sources`."""
+def check_output(
+    path: PathLike, force: bool, sources: Sequence[Study], written_by_hand: Sequence[str] = ("tex",)
+) -> None:
+    """For a command that writes anything else, such as a picture of its `sources`.
+
+    A file in a format that is also `written_by_hand` is replaced only if its first line says that it is ours.
+    """
     if force:
         return
     for source in sources:
@@ -56,7 +62,7 @@ def check_output(path: PathLike, force: bool, sources: Sequence[Study]) -> None:
         _check_unedited(Path(path), in_place=False)
     elif suffix == ".onnx" and b"\x06netdsl" not in content[:16]:  # the producer's name comes early
         raise FileError(f"{path} is in the way: another program exported it", fix=_FIX)
-    elif suffix == ".tex" and b"% Made by netdsl" not in content.partition(b"\n")[0]:  # the lecture itself
+    elif suffix[1:] in written_by_hand and b"Made by netdsl" not in content[:200].partition(b"\n")[0]:
         raise FileError(f"{path} is in the way: netdsl did not write it", fix=_FIX)
     elif suffix == ".pptx" and not content.endswith(b"Made by netdsl"):  # saving it again drops this
         raise FileError(_EDITED.format(path=path), fix=_FIX)
@@ -76,6 +82,15 @@ def write_plot(figure: "Figure", path: Path) -> None:
 
     write_file(path, figure_bytes(figure, path.suffix.lower().removeprefix(".")))
     remark(f"wrote {path}")
+
+
+def give_model(text: str, path: Path | None) -> None:
+    """Save a model's text, or with no path print it."""
+    if path:
+        save_model(path, text)
+        remark(f"wrote {path}")
+    else:
+        say_file(text)
 
 
 def _content(path: Path) -> bytes:

@@ -7,6 +7,8 @@ from typing import Any
 
 from rich.cells import cell_len
 
+from netdsl.rounding import formatted
+
 # Users' text must not steer the terminal.
 _CONTROLS = dict.fromkeys((*range(9), *range(11, 32), *range(127, 160)), "�")
 
@@ -33,7 +35,7 @@ def say_file(text: str) -> None:
 
 
 def figure(value: float | None, digits: int = 4) -> str:
-    return "-" if value is None else f"{value + 0.0:.{digits}g}"
+    return "-" if value is None else formatted(value, f"z.{digits}g")
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Collection[int] = (0,)) -> None:

@@ -6,18 +6,8 @@ from typing import Annotated
 
 from typer import Option
 
+from netdsl.cli import arguments
 from netdsl.cli.answers import say_answers
-from netdsl.cli.arguments import (
-    Inputs,
-    Json,
-    ModelName,
-    Pattern,
-    SetName,
-    Speech,
-    With,
-    given_patterns,
-    given_values,
-)
 from netdsl.cli.printing import remark, say, say_file, say_json
 from netdsl.cli.scores import score_line
 from netdsl.data.cells import csv_text
@@ -29,28 +19,28 @@ from netdsl.style import using
 
 
 def run(
-    model: ModelName,
-    input: Inputs = None,
+    model: arguments.ModelName,
+    input: arguments.Inputs = None,
     data: Annotated[Path | None, Option(metavar="FILE", help="A table of patterns.")] = None,
-    set: SetName = None,
-    pattern: Pattern = None,
-    values: With = None,
+    set: arguments.SetName = None,
+    pattern: arguments.Pattern = None,
+    values: arguments.With = None,
     show: Annotated[
         list[str] | None, Option(metavar="NEURONS", help="Also give these neurons' outputs.")
     ] = None,
     without: Annotated[list[str] | None, Option(metavar="NEURONS", help="Silence these neurons.")] = None,
     trace: Annotated[bool, Option("--trace", help="Show each neuron's arithmetic.")] = False,
     csv: Annotated[bool, Option("--csv", help="Print CSV, with every column and every digit.")] = False,
-    json: Json = False,
+    json: arguments.Json = False,
     *,
-    speech: Speech,
+    speech: arguments.Speech,
 ) -> None:
     """Print the outputs: by default for the training set or, with no data, the truth table."""
     if csv and json:
         raise UsageError("--csv and --json exclude each other", fix="keep one of them")
-    loaded = load(model, given_values(values))
+    loaded = load(model, arguments.given_values(values))
     runner = loaded.runner(without or ())
-    choice = choose(loaded, given_patterns(input, loaded) if input else None, data, set, pattern)
+    choice = choose(loaded, arguments.given_patterns(input, loaded), data, set, pattern)
     table = runner.table(choice, loaded.neurons(show or ()))
     for note in table.notes if data else ():
         remark(note)

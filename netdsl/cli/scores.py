@@ -5,23 +5,20 @@ from collections.abc import Mapping, Sequence
 from netdsl.cli.printing import figure
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import counted, listed, percent
+from netdsl.rounding import formatted
 from netdsl.steps.session import Score
 from netdsl.studies.table import Table
 
 _MOST_CLASSES = 12
 
 
-def amount(value: float | None) -> str:
+def _amount(value: float | None) -> str:
     """In the user's units, where 45,210 reads better than 4.521e+04."""
-    return f"{value:,.0f}" if value is not None and 1000 <= value < 1e12 else figure(value)
+    return formatted(value, ",.0f") if value is not None and 1000 <= value < 1e12 else figure(value)
 
 
-def r2_text(value: float | None) -> str:
-    return f"{value:z.3f}" if value is not None and value > -100 else figure(value, 3)
-
-
-def baseline_text(score: Score) -> str:
-    return amount(score.baseline) if score.accuracy is None else percent(score.baseline)
+def _r2_text(value: float | None) -> str:
+    return formatted(value, "z.3f") if value is not None and value > -100 else figure(value, 3)
 
 
 def baseline_note(scores: Sequence[Score]) -> str:
@@ -38,9 +35,9 @@ def judged_columns(scores: Sequence[Score]) -> dict[str, list[str]]:
     """Those of accuracy, rmse, r2 and baseline that some score has."""
     columns = {
         "accuracy": [percent(score.accuracy) for score in scores],
-        "rmse": [amount(score.rmse) for score in scores],
-        "r2": [r2_text(score.r2) for score in scores],
-        "baseline": [baseline_text(score) for score in scores],
+        "rmse": [_amount(score.rmse) for score in scores],
+        "r2": [_r2_text(score.r2) for score in scores],
+        "baseline": [(_amount if score.accuracy is None else percent)(score.baseline) for score in scores],
     }
     return {name: cells for name, cells in columns.items() if set(cells) - {"-"}}
 

@@ -68,7 +68,7 @@ def slides(
             loaded,
             target,
             show=show,
-            input=arguments.given_patterns(input, loaded) if input else None,
+            input=arguments.given_patterns(input, loaded),
             pattern=pattern,
             set=set,
             update=update,

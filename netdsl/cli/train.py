@@ -4,19 +4,9 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+import netdsl
+from netdsl.cli import arguments
 from netdsl.cli.answers import fits_screen, say_answers
-from netdsl.cli.arguments import (
-    Force,
-    Json,
-    Learn,
-    ModelName,
-    Seed,
-    Speech,
-    TrainedFile,
-    With,
-    given_values,
-    refuse_without_output,
-)
 from netdsl.cli.outputs import check_model_output
 from netdsl.cli.printing import figure, remark, say, say_json, say_table
 from netdsl.cli.progress import Bar, Progressing
@@ -24,6 +14,7 @@ from netdsl.cli.scores import judged_columns, lacks_targets, recall_text
 from netdsl.data.patterns import Data
 from netdsl.errors import UsageError, counted
 from netdsl.model import Model, load, write_model
+from netdsl.steps.session import Observer
 from netdsl.studies.choosing import Choice
 from netdsl.studies.result import Interrupted, Result, StepReport
 
@@ -38,41 +29,35 @@ _ENDINGS = {
 
 
 def train(
-    model: ModelName,
-    output: TrainedFile = None,
-    force: Force = False,
-    learn: Learn = None,
-    seed: Seed = None,
-    values: With = None,
+    model: arguments.ModelName,
+    output: arguments.TrainedFile = None,
+    force: arguments.Force = False,
+    learn: arguments.Learn = None,
+    seed: arguments.Seed = None,
+    values: arguments.With = None,
     trace: Annotated[bool, Option("--trace", help="Show each update as one would work it by hand.")] = False,
     table: Annotated[bool, Option("--table", help="Show the classic table, a row for each pattern.")] = False,
-    json: Json = False,
+    json: arguments.Json = False,
     *,
-    speech: Speech,
+    speech: arguments.Speech,
 ) -> None:
     """Carry out the model's steps, and report on each data set. Ctrl-C keeps the weights so far."""
-    refuse_without_output(output, force=force)
+    arguments.refuse_without_output(output, force=force)
     if trace and table:
         raise UsageError("--trace and --table show the same updates in two ways", fix="keep one of them")
-    loaded = load(model, given_values(values))
+    loaded = load(model, arguments.given_values(values))
     if output:
         check_model_output(output, force, loaded)
-    if table:
-        from netdsl.exercises.table import Tabulator
-
-        tabulator = Tabulator()
-    try:
+    with Bar() as bar:
+        observer: Observer = Progressing(bar)
         if table:
-            result = loaded.train(learn, seed=seed, observer=tabulator, **vars(speech))
+            observer = tabulator = netdsl.Tabulator()
         elif trace:
-            from netdsl.explain.tracer import Tracer
-
-            result = loaded.train(learn, seed=seed, observer=Tracer(remark if json else say), **vars(speech))
-        else:
-            with Bar() as bar:
-                result = loaded.train(learn, seed=seed, observer=Progressing(bar), **vars(speech))
-    except Interrupted as interruption:
-        result = interruption.result
+            observer = netdsl.Tracer(remark if json else say)
+        try:
+            result = loaded.train(learn, seed=seed, observer=observer, **vars(speech))
+        except Interrupted as interruption:
+            result = interruption.result
     tables = tabulator.by_step(result) if table else []
     if output:
         write_model(result.model, output)
@@ -83,16 +68,16 @@ def train(
             header, *rows = classic.cells()
             say(f"\n{classic.step.in_full()}")
             say_table(header, rows, left=())
-        _report(result, spaced=trace)
+        if trace:
+            say()
+        _report(result)
     if output:
         remark(f"wrote {output}")
     if result.steps[-1].stopped == "interrupted":
         raise Exit(130)
 
 
-def _report(result: Result[Model], spaced: bool) -> None:
-    if spaced:
-        say()
+def _report(result: Result[Model]) -> None:
     for note in result.data.notes:
         say(note)
     for report in result.steps:

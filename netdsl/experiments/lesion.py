@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields
 from numbers import Real
 from typing import Any, Literal
 
@@ -252,7 +252,7 @@ def _lost_neurons(
         for count in counts:
             damaged = circuit.silencing(order[:count])
             dark = damaged.silenced[: circuit.inputs]
-            yield damaged, replace(patterns, inputs=patterns.inputs * ~dark) if dark.any() else patterns
+            yield damaged, patterns.with_inputs(patterns.inputs * ~dark) if dark.any() else patterns
 
     return Damage("neurons", [count / len(neurons) for count in counts], inflict)
 
@@ -282,7 +282,7 @@ def input_noise(runner: Runner, data: Data, name: str, shares: Sequence[float] |
     off, on = low.min(), high.max()
 
     def shown(inputs: Floats) -> tuple[Circuit, PatternSet]:
-        return runner.circuit, runner.scaled(replace(patterns, inputs=inputs))
+        return runner.circuit, runner.scaled(patterns.with_inputs(inputs))
 
     def flip(random: np.random.Generator) -> Iterator[tuple[Circuit, PatternSet]]:
         # Each pattern has just its share flipped; where that is no whole number, chance rounds it.

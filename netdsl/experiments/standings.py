@@ -28,22 +28,15 @@ def quantile(values: Sequence[float], share: float) -> float:
     return low if low == high else low + (high - low) * (position % 1)
 
 
-def _median(values: Sequence[float | None]) -> float | None:
-    known = [value for value in values if value is not None]
-    return quantile(known, 0.5) if len(known) == len(values) else None
-
-
 def _median_of(key: str, scores: Sequence[Score]) -> float | None:
     """A run that diverged counts as the worst, and has no baseline of its own."""
-    sound = [getattr(score, key) for score in scores if score.error != math.inf]
-    if key in ("error", "accuracy", "error_per_pattern"):
-        return _median([getattr(score, key) for score in scores])
-    if not sound or None in sound:
+    always_scored = key in ("error", "accuracy", "error_per_pattern")
+    values = [getattr(score, key) for score in scores if always_scored or score.error != math.inf]
+    if not values or None in values:
         return None
-    if key == "baseline":
-        return _median(sound)
+    worst = [] if key == "baseline" else [math.inf] * (len(scores) - len(values))
     sign = -1 if key == "r2" else 1
-    return sign * quantile([sign * one for one in sound] + [math.inf] * (len(scores) - len(sound)), 0.5)
+    return sign * quantile([sign * value for value in values] + worst, 0.5)
 
 
 def _median_recall(scores: Sequence[Score]) -> dict[str, float] | None:

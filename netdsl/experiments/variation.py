@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
 from math import prod
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from netdsl.bundled import located
@@ -100,7 +100,8 @@ def _values_of(name: str, given: Any) -> list[float]:
     values = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     if not values:
         raise UsageError(f"`{name}` is given no value", fix="give one, or a list of several")
-    if any(values.count(value) > 1 for value in values):
+    numbers = [value for value in values if isinstance(value, Real)]  # the others are refused later
+    if len(set(numbers)) < len(numbers):
         raise UsageError(f"`{name}` is given one value twice", fix="give each once")
     return values
 

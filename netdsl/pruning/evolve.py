@@ -45,11 +45,7 @@ class Evolve(Prune):
 
     def prune_once(self, bench: Bench) -> bool:
         """One generation."""
-        session, living, wanted = (
-            bench.session,
-            list(bench.memory or [bench.last]),
-            self.links_wanted(bench.whole),
-        )
+        session, wanted = bench.session, self.links_wanted(bench.whole)
         if bench.last.links <= (wanted or 0):
             return False
         if bench.rounds > self.generations:
@@ -58,6 +54,7 @@ class Evolve(Prune):
                 bench.notes.append(f"In {tried}, no network of {counted(wanted, 'link')} did without harm.")
             return False
         random, prunable = session.random("evolve"), self.prunable(bench.whole)
+        living = list(bench.memory or [bench.last])
         for _ in range(self.population):
             parent = living[int(len(living) * random.random() ** 2)]  # the fitter, the likelier
             living.append(bench.try_out(*_mutated(bench.whole, parent, prunable, wanted or 0, random)))

@@ -116,12 +116,8 @@ class Prune(Step):
                 )
         elif most is None:
             targets = bench.session.patterns(self.set_name).targets
-            spread = (
-                0.0
-                if targets is None
-                else float(np.ma.masked_invalid(targets).var(axis=0).sum()) * score.patterns
-            )
-            if not score.error <= max(2 * first.error, _NOISE * spread):
+            variance = 0.0 if targets is None else float(np.ma.masked_invalid(targets).var(axis=0).sum())
+            if not score.error <= max(2 * first.error, _NOISE * variance * score.patterns):
                 return say(
                     "{error} = {now} is over twice the {first} at the start",
                     error=letter("error"),

@@ -20,6 +20,7 @@ from netdsl.steps.session import Session
 from netdsl.style import say
 
 _SHOWN = 8  # the largest corrections that a trace works out
+_ROUNDING = 1e-12  # of the diagonal: beside huge entries a fixed damping is lost in rounding
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,9 +63,6 @@ def _worked(circuit: Circuit, free: Ints, w: Floats, column: Floats, i: int, gon
         yield say("change of {weight} = {formula}", weight=name, formula=formula)
     if len(others) > _SHOWN:
         yield say("and {number} smaller corrections", number=len(others) - _SHOWN)
-
-
-_ROUNDING = 1e-12  # of the diagonal: beside huge entries a fixed damping is lost in rounding
 
 
 class Surgeon:

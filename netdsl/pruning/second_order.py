@@ -24,6 +24,11 @@ from netdsl.pruning.method import weights_and_thresholds
 from netdsl.pruning.removal import Removal
 from netdsl.steps.session import Session
 
+DAMPING = 1e-6  # on the diagonal, without which H is singular
+_CELLS = 4_000_000  # in the arrays for a batch of patterns
+_TOGETHER = 8  # neurons in one matrix product
+_CACHED = 50_000  # numbers that are worked on together
+
 
 @dataclass(frozen=True, kw_only=True)
 class SecondOrder(Removal):
@@ -60,12 +65,6 @@ class SecondOrder(Removal):
                 "use `prune magnitude` or `prune evolve`, or make it `logistic` or `tanh`",
             )
         super().check(session)
-
-
-DAMPING = 1e-6  # on the diagonal, without which H is singular
-_CELLS = 4_000_000  # in the arrays for a batch of patterns
-_TOGETHER = 8  # neurons in one matrix product
-_CACHED = 50_000  # numbers that are worked on together
 
 
 def hessian(session: Session, name: str, which: Ints, decay: float) -> Floats:
@@ -173,10 +172,8 @@ class _Presented:
         """What o − y is to be, for output n."""
         circuit = self._circuit
         block = next(block for block in circuit.blocks if n in block)
-        own, together = (
-            circuit.outputs == n,
-            (circuit.outputs >= block.start) & (circuit.outputs < block.stop),
-        )
+        own = circuit.outputs == n
+        together = (circuit.outputs >= block.start) & (circuit.outputs < block.stop)
         pool = together[:, None] * self.out[circuit.outputs]
         return circuit.error_functions[n].curvature_root(self.out[n], own[:, None] * 1.0, pool)
 

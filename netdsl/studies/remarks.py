@@ -1,7 +1,7 @@
 """The one remark on a poor result: what is wrong, its likely cause, and a cure. A good result gets none."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -64,10 +64,9 @@ class _Case:
             if score.rmse is None or score.r2 is None or not score.baseline:
                 return None
             return min(score.rmse / score.baseline, 1e6) ** 2
-        if (
-            _is_balanced(patterns) and score.recall and len(score.recall) > 1
-        ):  # it gives up accuracy on purpose
-            return (len(score.recall) - sum(score.recall.values())) / (len(score.recall) - 1)
+        recall = score.recall or {}
+        if _is_balanced(patterns) and len(recall) > 1:  # it gives up accuracy on purpose
+            return (len(recall) - sum(recall.values())) / (len(recall) - 1)
         return (1 - score.accuracy) / (1 - score.baseline) if score.baseline < 1 else None
 
     def underfitted(self) -> str | None:
@@ -137,21 +136,10 @@ class _Case:
         step = 1 if self.session.circuit.has_sequences else 1 + len(patterns) // _SAMPLE
         return patterns.take(np.arange(0, len(patterns), step)[:_SAMPLE])
 
-    @property
-    def _inputs(self) -> Floats:
-        return self._sample.inputs
-
     def _activity(self, neurons: Ints) -> Floats:
-        session = self.session
-        compiled = session.compiled or None
-        return Simulator(
-            session.circuit,
-            session.values,
-            self._inputs,
-            starts=self._sample.starts,
-            shown=neurons,
-            compiled=compiled,
-        )().table
+        session, sample = self.session, self._sample
+        simulator = partial(Simulator, session.circuit, session.values, compiled=session.compiled or None)
+        return simulator(sample.inputs, starts=sample.starts, shown=neurons)().table
 
     def _names(self, neurons: Ints) -> str:
         return listed(self.session.circuit.names[n] for n in neurons)
@@ -168,12 +156,12 @@ class _Case:
         return f"A dead neuron fires for no pattern, and so learns no more; here: {self._names(dead)}. {cure}"
 
     def _unscaled(self) -> str | None:
-        circuit, size = self.session.circuit, np.sqrt(np.square(self._inputs).mean(axis=0))
+        circuit, size = self.session.circuit, np.sqrt(np.square(self._sample.inputs).mean(axis=0))
         far = [n for n in np.flatnonzero(size > _FAR) if circuit.nodes[n].get("scale", "none") == "none"]
         if not far or not circuit.free.all():
             return None
         names = listed(f"`{name}`" for name in groups(circuit.names[n] for n in far))
-        largest = np.abs(self._inputs[:, far]).max()
+        largest = np.abs(self._sample.inputs[:, far]).max()
         return f"Inputs as large as {largest:g} slow learning down: write `scale standard` on {names}."
 
     def _saturated(self) -> str | None:
@@ -196,18 +184,13 @@ class _Case:
 
     def _doubt(self) -> str:
         """The likeliest cause, where no neuron shows one."""
-        circuit, patterns, recall = (
-            self.session.circuit,
-            self.session.sets["train"],
-            self.sets["train"].recall,
-        )
         if self.session.init.zero and self._hidden.size:
             return "Hidden neurons that start alike stay alike: leave out `init`."
         if self.written.epochs is not None or self._written_rate:
             return f"It may need more epochs or another rate: try `learn {self.used.name}` with no options."
-        if recall and not _is_balanced(patterns) and self._noise:
+        if self.sets["train"].recall and not _is_balanced(self.session.sets["train"]) and self._noise:
             return "It favours the commonest class: `balanced` on the data makes each class count the same."
-        if circuit.linear[self._hidden].all():
+        if self.session.circuit.linear[self._hidden].all():
             return "The network can only draw a straight line: give it a hidden layer of `tanh` neurons."
         if self.stopped == "patience":
             return "It stopped on a plateau, or the inputs say too little: try a larger `patience`."

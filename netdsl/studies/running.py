@@ -45,7 +45,7 @@ class Runner:
         self._checks_inputs = bool(np.any(circuit.kind == MCP) or without)
         self._read = InputReader(study.data, study.graph, study.seed)
         self._several_classes = any(source.has_several_classes for source in study.data)
-        self._single: list[Simulator] = []  # kept for the next call with one pattern
+        self._single: list[Simulator] = []  # for calls with one pattern; each thread takes one out
 
     def scaled(self, patterns: PatternSet) -> PatternSet:
         return in_network_units(patterns, self.scaling, self.circuit)
@@ -53,7 +53,7 @@ class Runner:
     def __call__(self, inputs: Any) -> Floats:
         patterns = self._read(inputs)
         if self.circuit.has_sequences:
-            return self._in_user_units(self.respond(self.scaled(replace(patterns, targets=None))).table)
+            return self._in_user_units(self._respond(self.scaled(replace(patterns, targets=None))).table)
         rows = patterns.inputs
         rows = self.scaled(PatternSet(rows)).inputs if self._checks_inputs else self.scaling.inputs(rows)
         if len(rows) != 1:
@@ -71,7 +71,7 @@ class Runner:
         compiled = is_big(self.circuit, len(inputs)) if self._compiled is None else self._compiled
         return Simulator(self.circuit, self.circuit.written, inputs, targets, compiled=compiled, **options)
 
-    def respond(self, scaled: PatternSet, shown: Ints | None = None) -> Response:
+    def _respond(self, scaled: PatternSet, shown: Ints | None = None) -> Response:
         """To patterns in the network's units, after their history."""
         whole = _after_history(scaled)
         options = {"shown": shown, "frequencies": whole.weights, "starts": whole.starts}
@@ -101,8 +101,7 @@ class Runner:
 
     def table(self, choice: Choice, show: Sequence[str] = ()) -> Table:
         circuit, scaled, count = self.circuit, self.scaled(choice.patterns), len(self.circuit.outputs)
-        shown = np.concatenate([circuit.outputs, circuit.numbers(show)])
-        response = self.respond(scaled, shown)
+        response = self._respond(scaled, np.concatenate([circuit.outputs, circuit.numbers(show)]))
         outputs, hidden = response.table[:, :count], response.table[:, count:]
         sets = [*choice.data.sets.values(), *choice.kin]
         judge = judge_of(sets, self.graph, self.scaling)

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from netdsl.errors import UsageError
+from netdsl.rounding import formatted
 
 Column = tuple[str, Sequence[Any]]
 
@@ -35,4 +36,4 @@ def html_table(columns: Sequence[Column]) -> str:
 def _cell(value: Any) -> str:
     if value is None:
         return ""
-    return f"{value:z.6g}" if isinstance(value, float) else escape(str(value))
+    return formatted(value, "z.6g") if isinstance(value, float) else escape(str(value))

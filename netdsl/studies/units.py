@@ -41,7 +41,7 @@ def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -
             "`winner` outputs count each pattern once, so they take neither `frequency` nor `balanced`",
             fix="leave that option out, and repeat the rows that are to count more",
         )
-    inputs = scaling.inputs(patterns.inputs)
+    inputs = scaling.inputs(patterns.stored)
     counted_links = (circuit.kind[circuit.target] == MCP) & (circuit.source < circuit.inputs)
     for source in np.flatnonzero(np.bincount(circuit.source[counted_links])):
         if (odd := np.flatnonzero((inputs[:, source] != 0) & (inputs[:, source] != 1))).size:
@@ -57,7 +57,7 @@ def in_network_units(patterns: PatternSet, scaling: Scaling, circuit: Circuit) -
     history = patterns.history
     if history is not None:
         history = in_network_units(PatternSet(history), scaling, circuit).inputs
-    return replace(patterns, inputs=inputs, targets=targets, history=history)
+    return replace(patterns.with_inputs(inputs), targets=targets, history=history)
 
 
 @dataclass(frozen=True, eq=False)

@@ -153,3 +153,8 @@ def test_other_programs_net_files_are_recognised(netdsl, command, text, owner):
     Path("other.net").write_text(text)
     ran = netdsl(f"{command} other.net")
     assert ran.status == 1 and owner in ran.errors
+
+
+def test_run_rounds_a_half_as_the_trace_does(netdsl, tmp_path):
+    (tmp_path / "m.net").write_text("input x\noutput y: linear, threshold 0\nx -> y: 6.75")
+    assert netdsl("run m.net --input 3.375").out.split()[-1] == "22.7813"
