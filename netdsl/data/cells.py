@@ -6,6 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from itertools import chain
 from typing import Any
 
@@ -132,6 +133,20 @@ def _inert(text: str) -> str:
     return text if number(text) is not None else _FORMULA.sub("'", text)
 
 
+def as_numbers(cells: list[str], truths: bool) -> Floats:
+    """NaN for what is no number. With `truths`, TRUE and FALSE are 1 and 0."""
+    text = "\0".join(cells)
+    if text.isascii() and "_" not in text:  # else `float` takes more than users mean as numbers
+        pointed = text.replace(",", ".").split("\0") if "," in text else cells
+        with suppress(ValueError):
+            numbers = np.fromiter(map(float, pointed), np.float64, len(cells))
+            numbers[np.isinf(numbers)] = np.nan
+            return numbers
+    read = value if truths else number
+    known = {cell: math.nan if (found := read(cell)) is None else found for cell in set(cells)}
+    return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+
+
 class Numerals:
     """Reads many numbers at once, `2,5` as `2.5`. `1,234` is a fraction too, unless the file casts doubt."""
 
@@ -142,23 +157,12 @@ class Numerals:
         self._suspects: dict[str, tuple[str, Spot, int]] = {}
 
     def read(self, cells: list[str], spot: Spot, truths: bool = True) -> Floats:
-        """NaN for what is no number. With `truths`, TRUE and FALSE are 1 and 0."""
+        """As `as_numbers`."""
         text = "\0".join(["", *cells, ""])
         for mark in ".,":
             if mark in text:
                 self._watch(mark, text, cells, spot)
-        if text.isascii() and "_" not in text:  # else `float` takes more than users mean as numbers
-            pointed = text.replace(",", ".").split("\0")[1:-1] if "," in text else cells
-            try:
-                numbers = np.fromiter(map(float, pointed), np.float64, len(cells))
-            except ValueError:
-                pass
-            else:
-                numbers[np.isinf(numbers)] = np.nan
-                return numbers
-        read = value if truths else number
-        known = {cell: math.nan if (found := read(cell)) is None else found for cell in set(cells)}
-        return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+        return as_numbers(cells, truths)
 
     def _watch(self, mark: str, text: str, cells: list[str], spot: Spot) -> None:
         self._seen.add(mark)

@@ -20,9 +20,9 @@ def with_medians(fields: Sequence[Field], train: PatternSet) -> tuple[Field, ...
     counts = np.ones(len(train)) if train.frequency is None else train.frequency
     for field, span in spans(fields):
         if not field.classes and field.fill is None:
-            known = ~np.isnan(train.inputs[:, span.start]) & (counts > 0)
-            if known.any():
-                field = replace(field, fill=_median(train.inputs[known, span.start], counts[known]))
+            values = train.stored[:, span.start]
+            if (known := ~np.isnan(values) & (counts > 0)).any():
+                field = replace(field, fill=_median(values[known], counts[known]))
         fitted.append(field)
     return tuple(fitted)
 

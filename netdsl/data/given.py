@@ -156,7 +156,7 @@ def _target_frame(targets: Any, count: int, source: DataSource, ends: Ends) -> F
     if not is_frame(targets):
         return FrameCopy(None, list(target_rows(targets, count).T.copy()))
     frame = row_of(targets) if is_series(targets) and count == 1 < len(targets) else frame_of(targets)
-    target_rows(frame.columns[0][:, None], count)
+    target_rows(np.empty((len(frame), 1)), count)  # refuses another length
     if not frame.names or len(frame.columns) == 1:
         return frame
     _, heading = frame.opened()

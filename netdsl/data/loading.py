@@ -133,14 +133,16 @@ class DataLoader:
 
 def _finished(patterns: PatternSet, source: DataSource, fields: Sequence[Field]) -> PatternSet:
     """With what depends on the split: its gaps filled, its ticks predicted, and its classes balanced."""
-    if (inputs := filled(patterns.inputs, fields)) is not patterns.inputs:
+    if (inputs := filled(patterns.stored, fields)) is not patterns.stored:
         targets = inputs if source.makes_targets and patterns.targets is not None else patterns.targets
-        patterns = replace(patterns, inputs=inputs, targets=targets)
+        patterns = replace(patterns, stored=inputs, targets=targets)
     if source.predict and patterns.targets is not None:
         patterns = from_next_tick(patterns)
     patterns = patterns.unlabelled_if_empty()
-    if patterns.frequency is not None and not patterns.frequency.any():
-        raise DataError("every pattern of a set has the frequency 0", fix="delete the rows that never occur")
+    taught = slice(None) if patterns.targets is None else patterns.has_target
+    if patterns.frequency is not None and not patterns.frequency[taught].any():
+        which = "of a set" if not patterns.frequency.any() else "that has a target"
+        raise DataError(f"every pattern {which} has the frequency 0", fix="delete the rows that never occur")
     if not source.balanced or (source.like and patterns.targets is None):
         return patterns
     kinds = strata(Labels.of(patterns.classes) if patterns.classes else None, patterns.targets)

@@ -10,6 +10,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.cells import class_name, number
 from netdsl.data.fields import Field, fields_of, in_words, set_fields
+from netdsl.data.storage import Stored, widened
 from netdsl.errors import Place
 from netdsl.limits import CELLS, PATTERNS
 from netdsl.network.graph import classes, groups, has_delays, set_classes, with_role
@@ -23,7 +24,7 @@ NO_HEADERS: Headers = (None, None)
 class PatternSet:
     """A row per pattern, in the user's own units; columns follow the neurons as declared."""
 
-    inputs: Floats
+    stored: Stored  # the inputs, in bytes where a table allows it
     targets: Floats | None = None  # None if unlabelled, or if the classes only label a map; NaN is no target
     classes: tuple[str, ...] | None = None  # each pattern's class or "", where the data names one
     names: tuple[str, ...] | None = None
@@ -34,19 +35,19 @@ class PatternSet:
     history: Floats | None = None  # the inputs of the ticks that lead up to the first pattern
 
     def __len__(self) -> int:
-        return len(self.inputs)
+        return len(self.stored)
 
-    @property
-    def stored(self) -> Floats:
-        return self.inputs
+    @cached_property
+    def inputs(self) -> Floats:
+        return widened(self.stored)
 
     def with_inputs(self, inputs: Floats) -> "PatternSet":
-        return replace(self, inputs=inputs)
+        return replace(self, stored=inputs)
 
     def take(self, rows: Ints) -> "PatternSet":
         """A copy of these patterns, counted from 0. A new sequence starts wherever some are left out."""
         return PatternSet(
-            self.inputs[rows],
+            self.stored[rows],
             _rows(self.targets, rows),
             _texts(self.classes, rows),
             _texts(self.names, rows),
@@ -95,7 +96,7 @@ class PatternSet:
     def worded(self) -> Mask:
         """Which input neurons stand for words."""
         flags = [bool(field.classes) for field in self.fields for _ in field.neurons]
-        return np.array(flags) if flags else np.zeros(self.inputs.shape[1], bool)
+        return np.array(flags) if flags else np.zeros(self.stored.shape[1], bool)
 
     def in_words(self) -> list[list[float | str]]:
         """The inputs as the user wrote them."""
@@ -255,6 +256,13 @@ class Labels:
         }
         return cls(tuple(names), np.fromiter(map(code.__getitem__, written), np.int64, len(written)))
 
+    def of_patterns(self, written: Ints) -> "Labels":
+        """From those of some texts, and each pattern's text. Names stand in the order of the patterns."""
+        codes, firsts = self.codes[written], np.full(len(self.names) + 1, len(written))
+        firsts[codes[::-1]] = np.arange(len(codes))[::-1]
+        order = np.argsort(firsts[:-1])
+        return Labels(tuple(self.names[code] for code in order), np.append(np.argsort(order), -1)[codes])
+
     def kept(self, keep: Mask) -> "Labels":
         present, codes = np.unique(self.codes[keep], return_inverse=True)
         return Labels(tuple(self.names[code] for code in present if code >= 0), codes - (present < 0).sum())
@@ -268,7 +276,7 @@ class Labels:
 class Raw:
     """What every reader gives: patterns whose classes are still names, with no option applied yet."""
 
-    inputs: Floats
+    inputs: Stored
     targets: Floats | None = None
     labels: Labels | None = None
     truth: bool = False  # the targets' 0 means "no", whatever value that is for the outputs

@@ -13,6 +13,7 @@ from netdsl.data.cells import class_name, class_order, gist, number, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size, has_gaps
 from netdsl.data.sequences import as_own_targets
 from netdsl.data.source import DataSource
+from netdsl.data.storage import widened
 from netdsl.errors import DataError, Place, counted, listed, nearest, offer
 
 
@@ -37,6 +38,8 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
         )
     if source.classes:
         raw = _only(raw, source, ends, title)
+    if source.bipolar or source.makes_targets:
+        raw = replace(raw, inputs=widened(raw.inputs))
     if source.bipolar:
         raw = replace(raw, inputs=bipolar_inputs(raw.inputs, title))
     if source.autoassociate:

@@ -9,6 +9,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet, has_gaps
+from netdsl.data.storage import Stored, widened
 from netdsl.errors import DataError, ModelError
 from netdsl.network.attributes import FITTED
 from netdsl.network.graph import groups, with_role
@@ -20,7 +21,7 @@ _BLOCK = 1 << 18  # numbers handled at a time, so that no temporary is as large 
 def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
     """The attributes to add to each neuron whose `scale` is not fitted yet."""
     fitted: Fitted = {}
-    for role, values in (("input", train.inputs), ("output", train.targets)):
+    for role, values in (("input", train.stored), ("output", train.targets)):
         names = with_role(graph, role)
         waiting = [(i, name) for i, name in enumerate(names) if _unfitted(graph.nodes[name])]
         if role == "input" and waiting and train.fields:
@@ -87,7 +88,7 @@ def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
     if has_gaps(values):
         columns = [_figures_of_present(column, counts) for column in values.T]
         return {key: np.concatenate([column[key] for column in columns]) for key in columns[0]}
-    least, most = values.min(axis=0), values.max(axis=0)
+    least, most = widened(values.min(axis=0)), widened(values.max(axis=0))
     with np.errstate(over="ignore", invalid="ignore"):
         spread = most - least
         mean = np.where(spread == 0, least, np.average(values, 0, counts))  # a constant's must be exact
@@ -130,11 +131,12 @@ class _Linear:
         return cls(offset, spread)
 
     def forward(self, values: Floats) -> Floats:
-        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-            result = values - self.offset
-            result /= self.spread
         constant = self.spread == 0
-        result[..., constant] = np.where(np.isnan(values[..., constant]), np.nan, 0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            result = values - self.offset
+            result /= np.where(constant, np.inf, self.spread)
+        if constant.any():
+            result[..., constant] = np.where(np.isnan(values[..., constant]), np.nan, 0)
         return result
 
     def back(self, values: Floats) -> Floats:
@@ -166,9 +168,9 @@ class Scaling:
                 spans.setdefault(node.get("statement"), []).append(i)
         return cls(_Linear.of(inputs), _Linear.of(outputs), tuple(map(np.array, spans.values())))
 
-    def inputs(self, values: Floats) -> Floats:
+    def inputs(self, values: Stored) -> Floats:
         """From the user's units to the network's."""
-        result = self._inputs.forward(values) if self._inputs else values
+        result = self._inputs.forward(values) if self._inputs else widened(values)
         if self._lengths and result is values:
             result = values.astype(np.float64)
         for columns in self._lengths:

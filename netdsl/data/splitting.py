@@ -9,6 +9,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import Labels, PatternSet
 from netdsl.data.source import DataSource
+from netdsl.data.storage import Stored, narrowed, widened
 from netdsl.errors import DataError, counted
 from netdsl.seeds import stream
 
@@ -16,7 +17,7 @@ Sets = Mapping[str, PatternSet]
 
 _TRUTH_TABLES = ("and", "or", "xor", "identity")
 _DROPPED_BITS = 28  # leaves seven digits: spreadsheets and maths libraries differ in the last ones
-_ROWS_AT_ONCE = 4096
+_AT_ONCE = 1 << 18  # numbers
 
 
 class Split:
@@ -147,20 +148,21 @@ def _fingerprint(source: DataSource, sets: Sets) -> str:
     for patterns in (sets[name] for name in source.parts):
         answers = Labels.of(patterns.classes).codes if patterns.classes else patterns.targets
         digest.update(f"{len(patterns)} patterns".encode())
-        firsts = patterns.firsts if source.marks_sequences else ()
-        for table in (patterns.inputs, () if answers is None else answers, firsts):
-            for start in range(0, len(table), _ROWS_AT_ONCE):
-                digest.update(_rounded(np.asarray(table[start : start + _ROWS_AT_ONCE], float)).tobytes())
+        firsts = patterns.firsts if source.marks_sequences else None
+        for table in (each.ravel() for each in (patterns.stored, answers, firsts) if each is not None):
+            for start in range(0, len(table), _AT_ONCE):
+                part = table[start : start + _AT_ONCE]
+                digest.update(part if part.dtype == np.uint8 else narrowed(_rounded(part)))
     return digest.hexdigest()[:16]
 
 
-def _rounded(values: Floats) -> Ints:
-    bits = (values + 0.0).view(np.int64)  # adding 0 makes 0 of −0
-    return (bits + (1 << _DROPPED_BITS - 1)) >> _DROPPED_BITS
+def _rounded(values: Stored) -> Floats:
+    bits = (widened(values) + 0.0).view(np.int64)  # adding 0 makes 0 of −0
+    return ((bits + (1 << _DROPPED_BITS - 1)) & -(1 << _DROPPED_BITS)).view(np.float64)
 
 
 def _pieces(patterns: PatternSet, as_sequences: bool) -> Iterator[bytes]:
     """The inputs of each pattern, or of each sequence."""
-    inputs = _rounded(patterns.inputs)
+    inputs = _rounded(patterns.stored)
     pieces = np.split(inputs, np.flatnonzero(patterns.firsts)[1:]) if as_sequences else inputs
     return (piece.tobytes() for piece in pieces)

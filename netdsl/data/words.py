@@ -9,7 +9,8 @@ import numpy as np
 from netdsl.arrays import Ints
 from netdsl.data.cells import class_name, class_order, gist, is_missing, quoted
 from netdsl.data.fields import Field, spans
-from netdsl.data.patterns import Ends, Raw, check_size
+from netdsl.data.patterns import Ends, Raw, check_size, has_gaps
+from netdsl.data.storage import Stored
 from netdsl.errors import DataError, Place, counted, listed, nearest
 
 _MOST_LIKELY = 50  # a column with more different words is more likely text than classes
@@ -66,12 +67,12 @@ def as_neurons(raw: Raw, fields: Sequence[Field]) -> Raw:
     count, width = len(raw.inputs), sum(len(field.neurons) for field in fields)
     check_size(count, width)
     inputs = np.zeros((count, width))
-    row_starts = np.arange(0, inputs.size, width)
+    row_starts, columns = np.arange(0, inputs.size, width), np.ascontiguousarray(raw.inputs.T)
     for i, (field, span) in enumerate(spans(fields)):
         if i not in raw.words:
-            inputs[:, span.start] = raw.inputs[:, i]
+            inputs[:, span.start] = columns[i]
             continue
-        classes = _classes(raw, i, field)
+        classes = _classes(raw, i, columns[i], field)
         if field.is_group:
             inputs.ravel()[row_starts + span.start + np.maximum(classes, 0)] = classes >= 0
         else:
@@ -79,7 +80,7 @@ def as_neurons(raw: Raw, fields: Sequence[Field]) -> Raw:
     return replace(raw, inputs=inputs, fields=tuple(fields), words={})
 
 
-def _classes(raw: Raw, column: int, field: Field) -> Ints:
+def _classes(raw: Raw, column: int, values: Stored, field: Field) -> Ints:
     """Each pattern's class, as an index into the field's, or −1."""
     missing, unknown = -1, -2
     exact = {class_name(name): i for i, name in enumerate(field.classes)}
@@ -87,7 +88,7 @@ def _classes(raw: Raw, column: int, field: Field) -> Ints:
     index = {gist(name): i for name, i in exact.items() if alike[gist(name)] == 1}
     words = raw.words[column]
     table = np.array([*(exact.get(word, index.get(gist(word), unknown)) for word in words), missing])
-    codes = np.fmax(raw.inputs[:, column], missing).astype(np.int64)
+    codes = (np.fmax(values, missing) if has_gaps(values) else values).astype(np.int64)
     classes = table[codes]
     if (classes == unknown).any():
         word = words[codes[classes.argmin()]]

@@ -57,6 +57,8 @@ def draft(
     columns = survey(cells, heading)
     ignored = [column for name in ignore for column in _found(name, columns, heading)]
     chosen = _target(target, [column for column in columns if column not in ignored], columns, heading)
+    if chosen.is_numeric:
+        chosen.words.clear()  # among numbers, a mark such as `-` is a gap and no class
     decided = plan(columns, chosen, ignored, classes)
     options = [
         f"{word} {quoted(value)}" for word, value in (("encoding", encoding), ("sheet", sheet)) if value

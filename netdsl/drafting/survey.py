@@ -10,7 +10,7 @@ import numpy as np
 from netdsl.arrays import Floats
 from netdsl.data.cells import Numerals, class_name, class_order, gist, is_gap, is_missing, is_numeric
 from netdsl.data.patterns import check_size
-from netdsl.data.readers.scanning import batches, cell_spot
+from netdsl.data.readers.scanning import batches, cell_spot, read_numbers
 from netdsl.data.readers.sheet import Heading, Sheet
 from netdsl.data.words import without_twins
 
@@ -70,17 +70,14 @@ def survey(sheet: Sheet, heading: Heading) -> list[SurveyedColumn]:
     columns, numerals = heading.columns, Numerals(sheet.separator)
     blocks: list[Floats] = []
     texts = [Counter[str]() for _ in columns]
-    rows = 0
+    rows, spot = 0, partial(cell_spot, sheet, heading)
     for batch in batches(sheet, heading):
         rows += len(batch.rows)
         check_size(rows, len(columns))
-        if (numbers := batch.numbers(columns)) is None:
-            cells = batch.cells(columns)
-            spot = partial(cell_spot, sheet, heading, batch.rows, columns, cells.codes)
-            numbers = numerals.read(cells.texts, spot, truths=False)[cells.codes]
-            unread = np.isnan(numbers)
-            for i in np.flatnonzero(unread.any(axis=0)):
-                texts[i].update(map(cells.texts.__getitem__, cells.codes[unread[:, i], i].tolist()))
+        numbers, unread, cells = read_numbers(batch, columns, numerals, spot, truths=False)
+        pairs, times = np.unique(cells.codes * len(columns) + unread % len(columns), return_counts=True)
+        for pair, count in zip(pairs.tolist(), times.tolist(), strict=True):
+            texts[pair % len(columns)][cells.texts[pair // len(columns)]] += count
         blocks.append(np.ascontiguousarray(numbers.T))
 
     def described(i: int, column: int) -> SurveyedColumn:
@@ -93,7 +90,7 @@ def survey(sheet: Sheet, heading: Heading) -> list[SurveyedColumn]:
             heading.number(column),
             heading.names.get(column, ""),
             rows,
-            numbers[np.isfinite(numbers)],
+            numbers[~np.isnan(numbers)],
             words,
             column in sheet.nominal,
             bool(first) and not any(map(is_numeric, first)),

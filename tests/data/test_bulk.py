@@ -5,7 +5,8 @@ import random
 import numpy as np
 import pytest
 
-from netdsl.data.readers import text
+import netdsl
+from netdsl.data.readers import files, text
 from netdsl.data.readers.batches import CellBatch
 from netdsl.errors import DataError
 from tests.data.helpers import load, network
@@ -61,3 +62,55 @@ def test_more_different_cells_than_hash_slots(saved):
 def test_a_fault_deep_in_a_file_has_its_row(saved, row, message):
     with pytest.raises(DataError, match=message):
         load(saved("1,2,0,\n" * 900 + row + "\n" + "1,2,1,\n" * 50), network(2, 1))
+
+
+def spelled_at_random(draw):
+    digits = "".join(draw.choices("0123456789", k=draw.randint(1, 18)))
+    at = draw.randint(0, len(digits))
+    plain = draw.choice([digits, f"{digits[:at]}.{digits[at:]}"])
+    return draw.choice(["", "", "-", "-", "+", " "]) + plain + draw.choice([""] * 9 + ["e-3"])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_numbers_are_those_of_float_to_the_last_bit(saved, seed):
+    draw = random.Random(seed)
+    rows = [[spelled_at_random(draw) for _ in range(3)] for _ in range(3000)]
+    inputs = load(saved("".join(",".join(row) + "\n" for row in rows)), network(3, 1)).sets["train"].inputs
+    assert inputs.tobytes() == np.array([list(map(float, row)) for row in rows]).tobytes()
+
+
+@pytest.mark.parametrize("cell", ["1.2.3", "1-2", "--1", "-.", "1:2", "1/2"])
+def test_what_only_resembles_a_number_is_refused(saved, cell):
+    with pytest.raises(DataError, match=r"row 901, column 2.* is not a number"):
+        load(saved("1,2.5,0\n" * 900 + f"1,{cell},0\n" + "1,2,1\n" * 50), network(2, 1))
+
+
+def test_a_point_that_may_mark_thousands_is_noticed_deep_in_a_file(saved):
+    start = "1;2;0\n" * 900 + "1;1.234;1\n"
+    with pytest.raises(DataError, match=r'"1\.234" in row 901'):
+        load(saved(start + "1;2;0\n"), network(2, 1))
+    assert load(saved(start + "1;0.125;0\n"), network(2, 1)).sets["train"].inputs[900, 1] == 1.234
+
+
+@pytest.mark.parametrize("last", [255, 256, -1, 0.5])
+def test_grey_levels_are_stored_in_bytes_and_given_as_floats(saved, last):
+    patterns = load(saved("200,2,0\n" * 900 + f"{last},2,1\n"), network(2, 1)).sets["train"]
+    assert patterns.stored.itemsize == (1 if last == 255 else 8)
+    assert (-patterns.inputs).tolist() == [[-200, -2]] * 900 + [[-last, -2]]
+
+
+def test_a_table_in_bytes_is_learned_as_its_floats_are(saved):
+    table = np.random.default_rng(0).integers(0, 256, (30, 3))
+    path = saved("".join(f"{a},{b},{c}\n" for a, b, c in table.tolist()))
+    for scale in ("", ": scale standard", ": scale length", ": scale none"):
+        model = netdsl.parse(f"input x[2]{scale}\noutput y: linear\nx -> y\nlearn adam: epochs 2")
+        narrow, wide = (model.train(data=data) for data in (path, (table[:, :2], table[:, 2])))
+        assert narrow.sets == wide.sets
+
+
+def test_the_header_of_a_large_file_is_saved_from_its_start(saved, monkeypatch):
+    monkeypatch.setattr(files, "_START_BYTES", 3000)
+    for comments in ("", "# a remark\n" * 270):
+        path = saved(comments + "a,b,y\n" + "1,2,0\n3,1,1\n" * 900)
+        model = netdsl.parse(f'input x[2]\noutput y: linear\nx -> y\ndata from "{path.as_posix()}"')
+        assert 'header "a" "b" "y"' in model.train("least_squares").model.text()

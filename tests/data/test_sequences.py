@@ -198,3 +198,9 @@ def test_ordered_data_is_cut_in_order_for_any_network():
     for seed in range(3):
         sets = data_of(netdsl.parse(model.text()).reseeded(seed)).sets
         assert sets["test"].inputs.ravel().tolist() == [6, 7]
+
+
+def test_some_tick_with_a_target_must_count(tmp_path):
+    (tmp_path / "t.csv").write_text("n,x,y\n1,1,.\n0,2,3\n")
+    with pytest.raises(NetError, match="every pattern that has a target has the frequency 0"):
+        data_of(netdsl.parse(SUM + 'data from "t.csv": frequency "n"', tmp_path))

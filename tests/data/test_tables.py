@@ -224,3 +224,22 @@ def test_one_pattern_too_many_is_foreseen(saved, monkeypatch, header, end):
     monkeypatch.delattr("netdsl.data.readers.rows.batches")
     with pytest.raises(LimitError, match="6 patterns"):
         load(saved(header + "\n".join(["1,2,3"] * 6) + end), GRAPH)
+
+
+@pytest.mark.parametrize("mark", [".", "-", "unknown"])
+@pytest.mark.parametrize("others", [("1", "1"), ("0", "2.5")])
+def test_a_mark_among_numbers_is_a_missing_target_and_no_class(saved, mark, others):
+    path = saved(f"x,y\n1,{others[0]}\n2,{mark}\n3,{others[1]}\n")
+    with pytest.raises(DataError, match=r"row 3.* has no value"):
+        load(path, network("x", "y"))
+    data = load(path, network("x", "y"), skip_incomplete=True)
+    assert contents(data) == ([[1], [3]], [[float(each)] for each in others])
+    if others[0] == others[1]:
+        assert load(path, network("x", "y", classes=("1", mark))).sets["train"].classes == ("1", mark, "1")
+
+
+def test_a_dot_beside_one_word_is_a_class_only_if_listed(saved):
+    path = saved("x,y\n1,yes\n2,.\n3,yes\n")
+    with pytest.raises(DataError, match=r"row 3.* may be a class"):
+        load(path, network("x", "y"))
+    assert contents(load(path, network("x", "y", classes=(".", "yes"))))[1] == [[1], [0], [1]]

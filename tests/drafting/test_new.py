@@ -158,3 +158,14 @@ def test_public_tables_have_their_published_sizes(outside_data, name, target, ro
     data = data_of(netdsl.new(outside_data / "tables" / name, target))
     found = sum(map(len, data.sets.values())), data.sets["train"].inputs.shape[1], len(data.classes)
     assert found == (rows, neurons, classes)
+
+
+def test_a_mark_among_the_target_s_numbers_leaves_its_row_out(tmp_path):
+    rows = "".join(f"{i * 7 % 10},{'.' if i == 4 else i * 1.5}\n" for i in range(9))
+    (tmp_path / "t.csv").write_text("a,price\n" + rows)
+    assert netdsl.new(tmp_path / "t.csv").train("adam: epochs 1").sets["train"].patterns == 8
+
+
+def test_a_long_frame_s_truth_values_stay_one_input():
+    frame = pandas.DataFrame({"ripe": [True, False, False] * 200, "y": [0.5, 1.5, 2.25] * 200})
+    assert "input ripe: scale standard" in netdsl.new(frame).text()

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from netdsl.arrays import Ints
+from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.readers.batches import CellBatch, Cells
 
-_LINE_END, _QUOTE = b'\n"'
+_LINE_END, _QUOTE, _MINUS, _POINT, _ZERO = b'\n"-.0'
+_EXACT = 15  # characters: with so few digits, a division by a power of ten rounds as `float` does
+_TENS = np.array([float(10**power) for power in range(_EXACT + 1)])
 _LONGEST = 64  # bytes of a cell; longer ones seldom recur
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, as in Fibonacci hashing
@@ -27,10 +29,23 @@ class ByteBatch(CellBatch):
     lengths: Ints
 
     def cells(self, columns: list[int]) -> Cells:
-        starts, lengths = (each.take(columns, axis=1).ravel() for each in (self.starts, self.lengths))
+        return self._cells(*self._spans(columns))
+
+    def plain_numbers(self, columns: list[int]) -> tuple[Floats, Ints, Cells]:
+        starts, lengths = self._spans(columns)
+        numbers, is_plain = _decimals(np.frombuffer(self.content, np.uint8), starts, lengths)
+        others = np.flatnonzero(~is_plain)
+        return numbers, others, self._cells(starts[others], lengths[others])
+
+    def _spans(self, columns: list[int]) -> tuple[Ints, Ints]:
+        return self.starts.take(columns, axis=1).ravel(), self.lengths.take(columns, axis=1).ravel()
+
+    def _cells(self, starts: Ints, lengths: Ints) -> Cells:
+        if not len(starts):
+            return Cells.of([])
         if (longest := int(lengths.max())) > _LONGEST:
             spans = zip(starts.tolist(), (starts + lengths).tolist(), strict=True)
-            return Cells.of(_texts([self.content[start:end] for start, end in spans]), len(self.rows))
+            return Cells.of(_texts([self.content[start:end] for start, end in spans]))
         eights = np.ndarray(len(self.content) - 7, "<u8", self.content, strides=(1,))  # one at every byte
         pieces = [
             eights[starts + offset] & _FIRST_BYTES.take(lengths - offset, mode="clip")
@@ -38,8 +53,36 @@ class ByteBatch(CellBatch):
         ]
         firsts, codes = _distinct(pieces)
         spelled = np.column_stack([piece[firsts] for piece in pieces]).astype("<u8")
-        texts = _texts(spelled.view(f"S{8 * len(pieces)}").ravel().tolist())
-        return Cells(texts, codes.reshape(len(self.rows), -1))
+        return Cells(_texts(spelled.view(f"S{8 * len(pieces)}").ravel().tolist()), codes)
+
+
+def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Floats, Mask]:
+    """Reads cells such as `-12.5`, a character of each at a time, and says which are of that form."""
+    sizes = np.minimum(lengths, _EXACT + 1).astype(np.uint8)
+    sizes *= sizes <= _EXACT
+    longest = int(sizes.max())
+    whole = np.zeros(len(starts), np.uint32 if longest < 10 else np.uint64)
+    digits, points, places = np.zeros((3, len(starts)), np.uint8)
+    for at in range(longest):
+        byte, inside = data[at:].take(starts), sizes > at
+        digit = byte - _ZERO
+        is_digit = ((digit < 10) & inside).view(np.uint8)
+        whole *= 1 + 9 * is_digit
+        whole += digit * is_digit
+        digits += is_digit
+        places += is_digit & points
+        points += (byte == _POINT) & inside
+    numbers, is_negative = whole.astype(np.float64), data.take(starts) == _MINUS
+    is_plain = (digits > 0) & (points <= 1) & (digits + points + is_negative == sizes)
+    if points.any():
+        numbers /= _TENS.take(places)
+        # `Numerals` judges whether 1.234 may be a thousand, for which it must see one point of each sort.
+        is_grouped = (places == 3) & (digits > 3) & (digits <= 6) & (data.take(starts + is_negative) != _ZERO)
+        for sort in is_plain & is_grouped, is_plain & ~is_grouped & (points > 0):
+            is_plain[sort.argmax()] = False
+    if is_negative.any():
+        numbers *= 1 - 2 * is_negative.view(np.int8)
+    return numbers, is_plain
 
 
 def _distinct(pieces: list[NDArray[np.uint64]]) -> tuple[Ints, Ints]:
@@ -87,7 +130,8 @@ def cut(lines: bytes, separator: str, width: int, first_row: int) -> ByteBatch |
     ends, count = np.flatnonzero(ends_cell), np.count_nonzero(ends_line)
     if len(ends) != count * width or not ends_line[ends[width - 1 :: width]].all():
         return None
-    starts = np.concatenate([[0], ends[:-1] + 1])
+    starts = np.zeros_like(ends)
+    np.add(ends[:-1], 1, out=starts[1:])
     rows, content = np.arange(first_row, first_row + count), lines + bytes(_LONGEST + 8)
     return ByteBatch(rows, content, starts.reshape(count, width), (ends - starts).reshape(count, width))
 

@@ -1,7 +1,6 @@
 """Reads FANN's training files and SNNS's pattern files: the counts, then a stream of numbers."""
 
 import re
-from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +12,7 @@ import numpy as np
 from netdsl.data.cells import BATCH, Numerals, quoted
 from netdsl.data.patterns import Ends, Raw, check_size
 from netdsl.data.readers.text import TextFile
+from netdsl.data.storage import NumberRows
 from netdsl.errors import DataError, Place, counted
 
 _FANN = re.compile(r"([1-9][0-9]{0,17})\s+([1-9][0-9]{0,17})\s+([0-9]{1,18})")
@@ -62,7 +62,7 @@ def read_stream(text: TextFile, counts: Counts) -> Raw:
     check_size(counts.patterns, width, header)
     text.count_lines()
     numerals = Numerals(" ")
-    inputs, targets, pending = array("d"), array("d"), np.empty(0)
+    inputs, targets, pending = NumberRows(), NumberRows(), np.empty(0)
     found = 0
     lines = (line for row, line in _lines(text) if row > counts.row)
     while words := _batch(lines, max(BATCH, width)):
@@ -82,8 +82,8 @@ def read_stream(text: TextFile, counts: Counts) -> Raw:
         whole, pending = np.split(
             np.concatenate([pending, numbers]), [(len(pending) + len(words)) // width * width]
         )
-        inputs.frombytes(whole.reshape(-1, width)[:, : counts.inputs].tobytes())
-        targets.frombytes(whole.reshape(-1, width)[:, counts.inputs :].tobytes())
+        inputs.add(whole.reshape(-1, width)[:, : counts.inputs])
+        targets.add(whole.reshape(-1, width)[:, counts.inputs :])
     if found < counts.patterns * width:
         raise DataError(
             f"the header promises {counted(counts.patterns, 'pattern')} of {counted(width, 'number')}, "
@@ -93,8 +93,8 @@ def read_stream(text: TextFile, counts: Counts) -> Raw:
         )
     numerals.refuse_doubt()
     return Raw(
-        np.frombuffer(inputs).reshape(counts.patterns, -1),
-        np.frombuffer(targets).reshape(counts.patterns, -1) if targets else None,
+        inputs.stored(),
+        targets.floats() if counts.outputs else None,
         notes=(f"{counts.format}: {counted(counts.inputs, 'input')}, {counted(counts.outputs, 'target')}",),
     )
 

@@ -29,6 +29,7 @@ from netdsl.network.graph import groups
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls
 _GZIP = b"\x1f\x8b"
+_START_BYTES = 1 << 22
 _FOR_COLUMNS = ("inputs", "targets", "ignore", "names", "frequency", "sequence", "skip_incomplete", "sheet")
 
 
@@ -93,7 +94,7 @@ def self_contained(source: DataSource, ends: Ends) -> DataSource:
     alone = replace(source, like=None, header=None)
     if isinstance(source.given, FrameCopy):
         heading = source.given.opened()[1]
-    elif isinstance(source.origin, Path) and isinstance(sheet := _open(source.origin, source, ends), Sheet):
+    elif isinstance(source.origin, Path) and (sheet := _open_head(source.origin, source, ends)):
         heading = _heading_in(sheet, source, ends)
         alone = replace(alone, encoding=None) if sheet.separator is None else replace(alone, sheet=None)
     else:
@@ -179,13 +180,31 @@ def columns_for(
 
 
 def _open(path: Path, source: DataSource, ends: Ends) -> Sheet | tuple[TextFile, Counts]:
-    """The one place that tells formats apart. Any format of table gives a `Sheet`."""
     try:
         content = read_bytes(path, DATA_BYTES, source.place)
     except FileError as error:
         if source.place and not os.path.lexists(path):
             error.fix = f"paths start from the model's folder; {error.fix}"
         raise
+    return _recognised(content, path, source, ends)
+
+
+def _open_head(path: Path, source: DataSource, ends: Ends) -> Sheet | None:
+    """A table for its heading alone, for which the start of a large text will do."""
+    with suppress(OSError, NetError):
+        if path.stat().st_size > 2 * _START_BYTES:
+            with path.open("rb") as file:
+                start = _recognised(file.read(_START_BYTES), path, source, ends)
+            if isinstance(start, Sheet) and next(start.rest, None):
+                return start
+    whole = _open(path, source, ends)
+    return whole if isinstance(whole, Sheet) else None
+
+
+def _recognised(
+    content: bytes, path: Path, source: DataSource, ends: Ends
+) -> Sheet | tuple[TextFile, Counts]:
+    """The one place that tells formats apart. Any format of table gives a `Sheet`."""
     if content.startswith(_GZIP):
         content = _unpacked(content, Place(_shown(path)))
     if content.startswith(_WORKBOOKS):
@@ -224,7 +243,7 @@ def _heading_in_file(source: DataSource, ends: Ends) -> Heading | None:
     """None unless the source is a table that can be read now."""
     if isinstance(source.origin, Path) and source.origin.is_file():
         with suppress(NetError):
-            if isinstance(sheet := _open(source.origin, source, ends), Sheet):
+            if sheet := _open_head(source.origin, source, ends):
                 return find_heading(sheet, known_names(source, ends), _narrowest(source, ends))
     return None
 

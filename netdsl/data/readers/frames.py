@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,10 +12,12 @@ from netdsl.data.cells import BATCH, plain
 from netdsl.data.patterns import check_size
 from netdsl.data.readers.arrays import is_frame
 from netdsl.data.readers.batches import CellBatch, Cells
-from netdsl.data.readers.sheet import Heading, Row, Sheet, head_of, table_heading
+from netdsl.data.readers.sheet import HEAD_ROWS, Heading, Row, Sheet, head_of, table_heading
 from netdsl.errors import DataError, Place
 
-_BATCH = 1 << 20  # cells; stored numbers need no converting, so more than a file's at a time
+Column = NDArray[Any] | Cells
+
+_BATCH = 1 << 19  # cells; stored numbers need no converting, so more than a file's at a time
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +25,8 @@ class FrameCopy:
     """A copy of a table, which later changes to the program's own do not reach."""
 
     names: Sequence[str] | None  # None where the columns are only numbered
-    columns: Sequence[NDArray[Any]]
-    index: NDArray[Any] | None = None  # pandas' names for the rows
+    columns: Sequence[Column]
+    index: Column | None = None  # pandas' names for the rows
 
     def __len__(self) -> int:
         return len(self.columns[0])
@@ -37,36 +39,53 @@ class FrameCopy:
 
     def _batches(self, first: int) -> Iterator[CellBatch]:
         step = 1 + _BATCH // len(self.columns)
-        index = np.full(len(self), "") if self.index is None else self.index
         for start in range(first, len(self), step):
-            columns = [column[start : start + step] for column in (index, *self.columns)]
-            yield _FrameBatch(start + 1 + np.arange(len(columns[0])), columns)
+            yield _FrameBatch(1 + np.arange(start, min(start + step, len(self))), self)
 
     def _lines(self) -> Iterator[Row]:
-        step = 1 + BATCH // len(self.columns)
+        step = min(1 + BATCH // len(self.columns), HEAD_ROWS)
         for start in range(0, len(self), step):
-            cells = [_cells(column[start : start + step]) for column in self.columns]
-            index = [""] * len(cells[0]) if self.index is None else _cells(self.index[start : start + step])
+            cells = [_cells(column[start : start + step]).flat() for column in self.columns]
+            index = (
+                [""] * len(cells[0])
+                if self.index is None
+                else _cells(self.index[start : start + step]).flat()
+            )
             yield from enumerate(map(list, zip(index, *cells, strict=True)), start + 1)
 
 
 @dataclass(eq=False)
 class _FrameBatch(CellBatch):
     rows: Ints
-    columns: list[NDArray[Any]]
+    frame: FrameCopy
 
     def cells(self, columns: list[int]) -> Cells:
-        if columns == [0] and self.columns[0].dtype.kind in "iu":  # an index that only counts says nothing
-            return Cells(["0"], np.zeros((len(self.rows), 1), np.int64))
-        texts = [cell for column in columns for cell in _cells(self.columns[column])]
-        index = {text: i for i, text in enumerate(dict.fromkeys(texts))}
-        codes = np.fromiter(map(index.__getitem__, texts), np.int64, len(texts))
-        return Cells(list(index), codes.reshape(len(columns), -1).T)
+        cells = Cells.joined([_cells(self._column(column)) for column in columns])
+        return Cells(cells.texts, cells.codes.reshape(len(columns), -1).T.ravel())
 
-    def numbers(self, columns: list[int]) -> Floats | None:
-        if any(self.columns[column].dtype.kind not in "biuf" for column in columns):
-            return None
-        return np.array([self.columns[column] for column in columns], np.float64).T
+    def plain_numbers(self, columns: list[int]) -> tuple[Floats, Ints, Cells]:
+        numbers = np.empty((len(columns), len(self.rows)))
+        others, cells = [np.arange(0)], []
+        for i, values in enumerate(map(self._column, columns)):
+            if _holds_numbers(values):
+                numbers[i] = values
+                if values.dtype.kind != "f" or not len(rows := np.flatnonzero(~np.isfinite(values))):
+                    continue
+            else:
+                rows = np.arange(len(values))
+            others.append(rows * len(columns) + i)
+            cells.append(_cells(values[rows]))
+        return numbers.T.ravel(), np.concatenate(others), Cells.joined(cells)
+
+    def _column(self, number: int) -> Column:
+        column = self.frame.columns[number - 1] if number else self.frame.index
+        if column is None or (not number and _holds_numbers(column)):  # such an index says nothing
+            return Cells(["0"], np.zeros(len(self.rows), np.int64))
+        return column[self.rows[0] - 1 : self.rows[-1]]
+
+
+def _holds_numbers(column: Column) -> TypeGuard[NDArray[Any]]:
+    return isinstance(column, np.ndarray) and column.dtype.kind in "iuf"
 
 
 def is_series(value: Any) -> bool:
@@ -89,7 +108,8 @@ def frame_of(table: Any) -> FrameCopy:
 def row_of(series: Any) -> FrameCopy:
     """A Series as one pattern, as `table.iloc[0]` gives it."""
     [values] = frame_of(series).columns
-    return FrameCopy(None if _is_polars(series) else _headers(list(series.index)), list(values[:, None]))
+    names = None if _is_polars(series) else _headers(list(series.index))
+    return FrameCopy(names, [values[i : i + 1] for i in range(len(values))])
 
 
 def _is_polars(table: Any) -> bool:
@@ -103,24 +123,26 @@ def _headers(labels: list[Any]) -> list[str] | None:
     return [plain(" ".join(map(str, label)) if isinstance(label, tuple) else str(label)) for label in labels]
 
 
-def _values(column: Any) -> NDArray[Any]:
+def _values(column: Any) -> Column:
     if str(column.dtype) in ("str", "string", "category"):  # pandas' own, which it sorts out fastest
         codes, words = column.factorize()
-        return np.array([*map(str, words), None], object)[codes]
+        return Cells([*map(_text, words.tolist()), _text(None)], np.where(codes < 0, len(words), codes))
     values = np.array(column.to_numpy())
     return values.astype(str) if values.dtype.kind in "Mm" else values  # else dates would turn into numbers
 
 
-def _cells(values: NDArray[Any]) -> list[str]:
-    """Python writes a number so that it reads back exactly."""
+def _cells(values: Column) -> Cells:
+    if isinstance(values, Cells):
+        return values
+    texts = values.tolist()
     if values.dtype.kind in "biuf":
-        return list(map(str, values.tolist()))
-    items = values.tolist()
-    if set(map(type, items)) == {str} and "\0" not in "".join(items):
-        return items
-    return [
-        "NaN"
-        if value is None or type(value).__name__ in ("NAType", "NaTType")
-        else str(value).replace("\0", " ")
-        for value in items
-    ]
+        texts = list(map(str, texts))  # Python writes a number so that it reads back exactly
+    elif set(map(type, texts)) != {str} or "\0" in "".join(texts):
+        texts = list(map(_text, texts))
+    index = {text: i for i, text in enumerate(dict.fromkeys(texts))}
+    return Cells(list(index), np.fromiter(map(index.__getitem__, texts), np.int64, len(texts)))
+
+
+def _text(value: Any) -> str:
+    is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")
+    return "NaN" if is_missing else str(value).replace("\0", " ")

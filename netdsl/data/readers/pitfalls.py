@@ -51,7 +51,7 @@ class Summaries:
     def watch(self, columns: dict[int, Cells], keep: Mask) -> None:
         """Takes the cells of the next rows, of which those to `keep` are patterns."""
         for column, cells in columns.items():
-            texts, codes = cells.texts, cells.codes[keep, 0]
+            texts, codes = cells.texts, cells.codes[keep]
             distinct = set(texts)
             if _WORD.search("\n".join(distinct)):
                 words = set(filter(_WORD.search, distinct))

@@ -1,22 +1,35 @@
 """Converts a table's rows to patterns, a batch at a time, so that only the numbers are kept."""
 
 from array import array
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from netdsl.arrays import Floats, Mask
-from netdsl.data.cells import Numerals, is_absent, is_gap, is_grouped, is_missing, is_numeric, plain, quoted
+from netdsl.data.cells import (
+    Numerals,
+    as_numbers,
+    is_absent,
+    is_gap,
+    is_grouped,
+    is_missing,
+    is_numeric,
+    plain,
+    quoted,
+)
 from netdsl.data.patterns import Ends, Labels, Raw, check_size
 from netdsl.data.readers.batches import CellBatch, Cells
 from netdsl.data.readers.columns import ColumnChoice
 from netdsl.data.readers.pitfalls import Summaries, class_hint
-from netdsl.data.readers.scanning import batches, cell_spot
+from netdsl.data.readers.scanning import batches, cell_spot, read_numbers
 from netdsl.data.readers.sheet import Heading, Sheet, runs
 from netdsl.data.readers.word_columns import holds_words
 from netdsl.data.sequences import changes
 from netdsl.data.source import DataSource
+from netdsl.data.storage import NumberRows
 from netdsl.data.words import Vocabulary
 from netdsl.errors import DataError, Place, counted
 
@@ -27,7 +40,7 @@ class TableReader:
     def __init__(
         self, sheet: Sheet, heading: Heading, choice: ColumnChoice, source: DataSource, ends: Ends
     ) -> None:
-        self._sheet, self._heading, self._layout = sheet, heading, choice
+        self._sheet, self._heading, self._choice = sheet, heading, choice
         self._source, self._ends = source, ends
         self._numerals = Numerals(sheet.separator)
         self._spot = partial(cell_spot, sheet, heading)
@@ -45,75 +58,69 @@ class TableReader:
         # Ticks need no targets, so among those a gap is no fault.
         self._are_ticks = ends.has_sequences or source.marks_sequences
         self._optional = self._fillable.union(choice.targets if self._are_ticks else ())
+        # Whether a lone target is a number or a class, only its whole column tells.
+        self._lone = choice.targets if len(choice.targets) == 1 else []
         self._sequences = Vocabulary()
         self._rows = array("q")  # each pattern's row in the file
         self._skipped: list[int] = []
 
     def read(self) -> Raw:
-        choice, heading = self._layout, self._heading
+        choice, heading = self._choice, self._heading
         width = len(choice.inputs) + len(choice.targets)
         self._sheet.check_size(heading.body[0][0] - 1, width)
-        # Whether a lone target is a number or a class, only its whole column tells.
-        lone = choice.targets if len(choice.targets) == 1 else []
-        inputs, targets, frequency, labels, names = (
-            array("d"),
-            array("d"),
-            array("d"),
-            list[str](),
-            list[str](),
-        )
-        sequences, kept = array("d"), array("b")
-        classes = [*self._vocabularies, *self._worded_target(lone)]
-        watched = sorted({*self._spare(lone), *classes})
+        inputs, targets, frequency, sequences = NumberRows(), NumberRows(), NumberRows(), NumberRows()
+        labels, names, kept = list[Cells](), list[str](), list[Mask]()
+        lone_words = [column for column in self._lone if not any(map(is_numeric, heading.sample(column)))]
+        classes = [*self._vocabularies, *lone_words]
+        watched = sorted({*self._spare(), *classes})
         summaries = Summaries(watched, [cells for _, cells in heading.body], classes)
         for batch in batches(self._sheet, heading):
             check_size(len(self._rows) + len(batch.rows), width)
             keep = np.ones(len(batch.rows), bool)
-            texts = {column: batch.cells([column]) for column in watched}
+            texts = {column: batch.cells([column]) for column in {*watched, *self._lone}}
             x = self._inputs(batch, texts, keep)
-            y = self._numbers(batch, [] if lone else choice.targets, keep)
-            counts = self._frequency(batch, keep)
-            if heading.sequence is not None:
-                sequences.frombytes(self._sequence(batch, heading.sequence, keep)[keep].tobytes())
-            if lone:
-                labels += self._labels(batch, lone[0], keep)
+            y = self._numbers(batch, [] if self._lone else choice.targets, keep)
+            counts, sequence = self._frequency(batch, keep), self._sequence(batch, keep)
+            labels += (self._labels(batch, column, texts[column], keep) for column in self._lone)
             if heading.pattern_names is not None:
-                names += map(plain, _kept(batch.cells([heading.pattern_names]), keep))
-            summaries.watch(texts, keep)
-            for store, values in (inputs, x), (targets, y), (frequency, counts), (self._rows, batch.rows):
-                store.frombytes((values if keep.all() else values[keep]).tobytes())
-            kept.frombytes(keep.tobytes())
+                names += map(plain, texts[heading.pattern_names][keep].flat())
+            summaries.watch({column: texts[column] for column in watched}, keep)
+            for store, values in (inputs, x), (targets, y), (frequency, counts), (sequences, sequence):
+                store.add(values if keep.all() else values[keep])
+            self._rows.frombytes(batch.rows[keep].tobytes())
             self._skipped += batch.rows[~keep].tolist()
+            kept.append(keep)
         if not self._rows:
             raise DataError(
                 "every row has an empty cell", fix="leave that column out, with `inputs` or `targets`"
             )
-        x = np.frombuffer(inputs).reshape(len(self._rows), -1)
+        x = inputs.stored()
         if choice.targets or not self._source.like:  # else it is just one more row to answer for
             self._refuse_summary(summaries, x[:, self._numeric] if self._vocabularies else x)
-        if lone:
-            raw = self._with_lone(x, labels, lone[0])
+        if self._lone:
+            raw = self._with_lone(x, Cells.joined(labels), self._lone[0])
         else:
-            numbers = np.frombuffer(targets).reshape(len(x), -1) if targets else None
-            raw = Raw(x, numbers, notes=self._notes("targets"))
+            raw = Raw(x, targets.floats() if choice.targets else None, notes=self._notes("targets"))
         self._numerals.refuse_doubt()
         self._refuse_hidden_rows()
         raw = replace(
             raw,
             names=tuple(names) or None,
-            frequency=np.frombuffer(frequency) if frequency else None,
-            starts=self._starts(np.frombuffer(sequences), np.frombuffer(kept, bool)),
+            frequency=None if heading.frequency is None else frequency.floats().ravel(),
+            starts=self._starts(sequences.floats().ravel(), np.concatenate(kept)),
             fields=self._ends.fields,
             words={choice.inputs.index(i): tuple(each.words) for i, each in self._vocabularies.items()},
             input_place=lambda pattern, i: self._sheet.place(self._rows[pattern], choice.inputs[i]),
         )
         return replace(raw, hint=class_hint(raw, choice, heading, self._source, self._ends))
 
-    def _sequence(self, batch: CellBatch, column: int, keep: Mask) -> Floats:
+    def _sequence(self, batch: CellBatch, keep: Mask) -> Floats:
         """Rows of one sequence get the same number."""
-        codes = batch.cells([column]).converted(self._sequences.__getitem__)[:, 0]
+        if (column := self._heading.sequence) is None:
+            return np.empty((len(keep), 0))
+        codes = batch.cells([column]).converted(self._sequences.__getitem__)
         self._skip(np.isnan(codes), batch, column, keep)
-        return codes
+        return codes[:, None]
 
     def _starts(self, sequences: Floats, kept: Mask) -> Mask | None:
         """A row that is left out ends its sequence, as the next does not follow on the one before."""
@@ -122,15 +129,12 @@ class TableReader:
         after_gap = np.diff(np.flatnonzero(kept), prepend=-2) != 1
         return after_gap | changes(sequences) if len(sequences) else after_gap
 
-    def _worded_target(self, lone: list[int]) -> list[int]:
-        return [column for column in lone if not any(map(is_numeric, self._heading.sample(column)))]
-
-    def _spare(self, lone: list[int]) -> set[int]:
+    def _spare(self) -> set[int]:
         """The columns in which a word such as "Total" would pass unnoticed."""
-        choice, heading = self._layout, self._heading
+        choice, heading = self._choice, self._heading
         spare = set(range(heading.span.stop)).difference(choice.inputs, choice.targets, heading.blank)
         if self._ends.competing or self._source.makes_targets:  # any word would do as a label
-            spare.update(lone)
+            spare.update(self._lone)
         return spare
 
     def _refuse_summary(self, summaries: Summaries, inputs: Floats) -> None:
@@ -157,7 +161,7 @@ class TableReader:
 
     def _inputs(self, batch: CellBatch, texts: dict[int, Cells], keep: Mask) -> Floats:
         """A column for each field. A word is its index in its vocabulary, and a gap to fill is NaN."""
-        columns = self._layout.inputs
+        columns = self._choice.inputs
         numbers = self._numbers(batch, [columns[i] for i in self._numeric], keep)
         if not self._vocabularies:
             return numbers
@@ -165,7 +169,7 @@ class TableReader:
         inputs[:, self._numeric] = numbers
         for i, column in enumerate(columns):
             if column in self._vocabularies:
-                inputs[:, i] = codes = texts[column].converted(self._vocabularies[column].__getitem__)[:, 0]
+                inputs[:, i] = codes = texts[column].converted(self._vocabularies[column].__getitem__)
                 if column not in self._fillable:
                     self._skip(np.isnan(codes), batch, column, keep)
         return inputs
@@ -174,38 +178,26 @@ class TableReader:
         """Clears `keep` for the rows that `skip_incomplete` leaves out."""
         if not columns:
             return np.empty((len(batch.rows), 0))
-        numbers = batch.numbers(columns)
-        if numbers is None or np.isinf(numbers).any():
-            numbers = self._read_numbers(batch, columns)
-        gaps = np.isnan(numbers)
-        for i in sorted(np.flatnonzero(gaps.any(axis=0)).tolist(), key=lambda i: gaps[:, i].argmax()):
+        numbers, unread, cells = read_numbers(batch, columns, self._numerals, self._spot)
+        if (wrong := np.flatnonzero(cells.converted(lambda cell: not is_gap(cell)))).size:
+            first = wrong[unread[wrong].argmin()]
+            at, i = divmod(int(unread[first]), len(columns))
+            row, whole_column = int(batch.rows[at]), len(batch.rows) > 1 and np.isnan(numbers[:, i]).all()
+            fix = self._fix(row, columns[i], bool(whole_column))
+            raise _no_number(cells.texts[cells.codes[first]], *self._spot(row, columns[i]), fix)
+        for i in dict.fromkeys((np.sort(unread) % len(columns)).tolist()):
             if columns[i] not in self._optional:
-                self._skip(gaps[:, i], batch, columns[i], keep)
-        return numbers
-
-    def _read_numbers(self, batch: CellBatch, columns: list[int]) -> Floats:
-        """NaN for a gap. Any other text is refused."""
-        cells = batch.cells(columns)
-        spot = partial(self._spot, batch.rows, columns, cells.codes)
-        values = self._numerals.read(cells.texts, spot)
-        numbers = values[cells.codes]
-        unread = np.flatnonzero(np.isnan(values)).tolist()
-        if wrong := {text for text in {cells.texts[i] for i in unread} if not is_gap(text)}:
-            row, i = np.argwhere(cells.converted(wrong.__contains__))[0]
-            whole_column = len(batch.rows) > 1 and np.isnan(numbers[:, i]).all()
-            code = cells.codes[row, i]
-            fix = self._fix(int(batch.rows[row]), columns[i], bool(whole_column))
-            raise _no_number(cells.texts[code], *spot(code), fix)
+                self._skip(np.isnan(numbers[:, i]), batch, columns[i], keep)
         return numbers
 
     def _skip(self, gaps: Mask, batch: CellBatch, column: int, keep: Mask) -> None:
         if gaps.any() and not self._source.skip_incomplete:
             index = int(gaps.argmax())
-            where, place = self._spot(batch.rows, [column], None, index)
+            where, place = self._spot(int(batch.rows[index]), column)
             cell = batch.cells([column]).flat()[index]
             state = f"has no value, only {quoted(cell)}" if cell.strip() else "is empty"
             fix = "fill it in, or leave such rows out with `skip_incomplete`"
-            if column in self._layout.inputs:
+            if column in self._choice.inputs:
                 fix += ", or keep them with `fill_incomplete`"
             raise DataError(f"{where} {state}", place, fix)
         keep &= ~gaps
@@ -214,7 +206,7 @@ class TableReader:
         column = self._heading.frequency
         counts = self._numbers(batch, [] if column is None else [column], keep)
         if column is not None and (counts < 0).any():
-            where, place = self._spot(batch.rows, [column], None, int((counts < 0).argmax()))
+            where, place = self._spot(int(batch.rows[(counts < 0).argmax()]), column)
             raise DataError(f"the frequency in {where} is negative", place, "write a number, 0 or more")
         return counts
 
@@ -231,43 +223,57 @@ class TableReader:
             return "write a number there, or delete the row if it is not a pattern"
         return "write a number there, or start the row with # if it is not a pattern"
 
-    def _labels(self, batch: CellBatch, column: int, keep: Mask) -> list[str]:
-        """A column's cells as text, empty for no target. Clears `keep` as `_numbers` does."""
-        cells = batch.cells([column])
-        distinct = {cell: cell for cell in cells.texts}  # so that equal classes share one string
-        if self._are_ticks:
-            distinct |= {
-                cell: "" for cell in distinct if is_absent(cell) and cell.strip() not in self._written
-            }
-        elif missing := {cell for cell in distinct if is_missing(cell) and cell.strip() not in self._written}:
-            self._skip(cells.converted(missing.__contains__)[:, 0] > 0, batch, column, keep)
-        return _kept(Cells(list(map(distinct.__getitem__, cells.texts)), cells.codes), keep)
+    def _labels(self, batch: CellBatch, column: int, cells: Cells, keep: Mask) -> Cells:
+        """A lone target's cells, empty for no target. Clears `keep` as `_numbers` does."""
+        words = set(compress(cells.texts, np.isnan(as_numbers(cells.texts, truths=False))))
+        is_none = self._says_no_target(column) if words else is_missing
+        if missing := {word for word in words if is_none(word) and word.strip() not in self._written}:
+            if self._are_ticks:
+                cells = Cells(["" if text in missing else text for text in cells.texts], cells.codes)
+            else:
+                self._skip(cells.converted(missing.__contains__) > 0, batch, column, keep)
+        return cells if keep.all() else cells[keep]
 
-    def _with_lone(self, inputs: Floats, cells: list[str], column: int) -> Raw:
-        spot = partial(self._spot, self._rows, [column], None)
+    def _says_no_target(self, column: int) -> Callable[[str], bool]:
+        """Marks such as `-` may be classes among words, but not among numbers."""
+        known = [cell for cell in self._heading.sample(column) if not is_gap(cell)]
+        if known and all(map(is_numeric, known)):
+            return is_gap
+        return is_absent if self._are_ticks else is_missing
+
+    def _with_lone(self, inputs: Floats, cells: Cells, column: int) -> Raw:
+        def spot(text: int) -> tuple[str, Place]:
+            return self._spot(self._rows[(cells.codes == text).argmax()], column)
+
         classes = self._ends.numbers_are_classes() or bool(self._source.classes)
-        numbers = Numerals(None).read(cells, spot, truths=False)
-        text = np.isnan(numbers)
-        present = np.fromiter(map(bool, cells), bool, len(cells)) if self._are_ticks else True
-        text &= present
-        labels = Labels.of([cell or None for cell in cells]) if classes or text.any() else None
-        if labels and not classes and not self._ends.classes and len(labels.names) > 2:
-            index = int(text.argmax())
-            if (text != present).any() or is_grouped(cells[index]):
-                raise _no_number(cells[index], *spot(index), "write a number there, as in the other rows")
-        if labels is None:
-            return Raw(inputs, self._numerals.read(cells, spot)[:, None], notes=self._notes("targets"))
-        unchecked = self._layout.assumed and (self._ends.competing or self._source.makes_targets)
+        numbers, present = as_numbers(cells.texts, truths=False), np.array(cells.texts, object).astype(bool)
+        is_word = np.isnan(numbers) & present
+        if not (classes or is_word.any()):
+            targets = self._numerals.read(cells.texts, spot)[cells.codes, None]
+            return Raw(inputs, targets, notes=self._notes("targets"))
+        labels = Labels.of([text or None for text in cells.texts]).of_patterns(cells.codes)
+        if not classes and not self._ends.classes and len(labels.names) > 2:
+            word = cells.codes[is_word[cells.codes].argmax()]
+            if (is_word != present).any() or is_grouped(cells.texts[word]):
+                raise _no_number(cells.texts[word], *spot(word), "write a number there, as in the other rows")
+        if "." in labels.names and len(labels.names) == 2 and "." not in self._written:
+            where, place = self._spot(self._rows[labels.first(".")], column)
+            fix = 'for no target, empty the cell and write `skip_incomplete`; else list "." in `classes`'
+            raise DataError(f'"." in {where} may be a class, or stand for no target', place, fix)
+        unchecked = self._choice.assumed and (self._ends.competing or self._source.makes_targets)
         many = len(labels.names) > max(20, len(cells) // 2)
-        if unchecked and not text.any() and (many or (numbers % 1).any()):
+        if unchecked and not is_word.any() and (many or (numbers % 1).any()):
             raise DataError(
                 f"{self._heading.call(column)} would label the patterns, but it looks like a measurement",
                 fix="say which column holds the labels, as in `targets 1`, or declare one more input",
             )
-        return Raw(inputs, None, labels, notes=self._notes("classes"), place=lambda i: spot(i)[1])
+        notes = self._notes("classes")
+        return Raw(
+            inputs, None, labels, notes=notes, place=lambda i: self._sheet.place(self._rows[i], column)
+        )
 
     def _notes(self, what: str) -> tuple[str, ...]:
-        heading, choice = self._heading, self._layout
+        heading, choice = self._heading, self._choice
         untaught = "targets from the next row" if self._source.predict else "no targets"
         taken = f"inputs from {heading.describe(choice.inputs)}, "
         taken += f"{what} from {heading.describe(choice.targets)}" if choice.targets else untaught
@@ -293,10 +299,6 @@ class TableReader:
             count = counted(len(self._skipped), "incomplete row")
             notes.append(f"left out {count}: {runs('row', self._skipped, most=50)}")
         return tuple(notes)
-
-
-def _kept(cells: Cells, keep: Mask) -> list[str]:
-    return Cells(cells.texts, cells.codes[keep]).flat()
 
 
 def _no_number(cell: str, where: str, place: Place, fix: str) -> DataError:

@@ -1,16 +1,18 @@
-"""Walks through a table's rows in batches, and refuses those of the wrong width."""
+"""Walks through a table's rows in batches, refuses those of the wrong width, and reads their numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from itertools import chain, groupby, islice
 from typing import cast
 
 import numpy as np
 
-from netdsl.arrays import Ints
-from netdsl.data.cells import BATCH
-from netdsl.data.readers.batches import CellBatch, RowBatch
+from netdsl.arrays import Floats, Ints
+from netdsl.data.cells import BATCH, Numerals
+from netdsl.data.readers.batches import CellBatch, Cells, RowBatch
 from netdsl.data.readers.sheet import Heading, Row, Sheet
 from netdsl.errors import DataError, Place, counted
+
+CellSpot = Callable[[int, int], tuple[str, Place]]  # `cell_spot` for one table
 
 
 def batches(sheet: Sheet, heading: Heading) -> Iterator[CellBatch]:
@@ -33,7 +35,8 @@ def _refuse_strays(batch: CellBatch, sheet: Sheet, heading: Heading) -> None:
     """Its rows are equally wide, but columns that began blank must stay so."""
     width = len(sheet.head[-1][1])
     if unused := [*heading.blank, *range(heading.span.stop, width)]:
-        for index in np.argwhere(batch.cells(unused).converted(lambda cell: bool(cell.strip())))[:1, 0]:
+        strays = np.flatnonzero(batch.cells(unused).converted(lambda cell: bool(cell.strip())))
+        for index in strays[:1] // len(unused):
             cells = batch.cells(list(range(width))).flat()[index * width : (index + 1) * width]
             _refuse_ragged((int(batch.rows[index]), cells), sheet, heading)
 
@@ -55,16 +58,22 @@ def _refuse_ragged(line: Row, sheet: Sheet, heading: Heading) -> None:
     raise DataError(f"row {row:,} has {found}, but the table has {columns}", sheet.place(row, stray), fix)
 
 
-def cell_spot(
-    sheet: Sheet,
-    heading: Heading,
-    rows: Ints | Sequence[int],
-    columns: list[int],
-    codes: Ints | None,
-    index: int,
-) -> tuple[str, Place]:
-    """Where a cell of these rows and columns is. With `codes`, it is the first that has the text `index`."""
-    if codes is not None:
-        index = int((codes == index).argmax())
-    row, column = int(rows[index // len(columns)]), columns[index % len(columns)]
+def read_numbers(
+    batch: CellBatch, columns: list[int], numerals: Numerals, spot: CellSpot, truths: bool = True
+) -> tuple[Floats, Ints, Cells]:
+    """By row and column, with NaN for what is no number; then where those cells are, and their texts."""
+    numbers, others, cells = batch.plain_numbers(columns)
+
+    def first_with(text: int) -> tuple[str, Place]:
+        row, i = divmod(int(others[cells.codes == text].min()), len(columns))
+        return spot(int(rows[row]), columns[i])
+
+    rows = batch.rows  # `numerals` may keep `first_with`, which must not keep the batch
+    numbers[others] = values = numerals.read(cells.texts, first_with, truths)[cells.codes]
+    unread = np.isnan(values)
+    return numbers.reshape(len(rows), -1), others[unread], cells[unread]
+
+
+def cell_spot(sheet: Sheet, heading: Heading, row: int, column: int) -> tuple[str, Place]:
+    """Where a cell is, in words and as a place."""
     return f"row {row:,}, {heading.call(column)}", sheet.place(row, column)

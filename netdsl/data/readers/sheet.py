@@ -9,7 +9,7 @@ from netdsl.data.readers.batches import CellBatch
 from netdsl.errors import DataError, Place, counted, listed
 
 Row = tuple[int, list[str]]  # a row's number in the file, from 1, and its cells
-_HEAD_ROWS, _HEAD_CELLS = 200, 20_000
+HEAD_ROWS, _HEAD_CELLS = 200, 20_000
 _TITLE_ROWS = 10
 _MOSTLY = 0.9  # the share of numbers in a column of numbers, which may have slips
 _ROW_NAMES = ("", "#", "Unnamed: 0")  # as R and pandas head them
@@ -37,7 +37,7 @@ def head_of(lines: Iterator[Row]) -> list[Row]:
     for line in lines:
         head.append(line)
         cells += len(line[1])
-        if len(head) >= _HEAD_ROWS or (cells >= _HEAD_CELLS and len(head) > 3):
+        if len(head) >= HEAD_ROWS or (cells >= _HEAD_CELLS and len(head) > 3):
             break
     return head
 
