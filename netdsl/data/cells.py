@@ -5,7 +5,7 @@ import io
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.errors import DataError, Place
+from netdsl.errors import DataError, Place, listed, nearest
 
 _PLAIN = re.compile(r"[-+]?(?:[0-9]++(?:\.[0-9]*+|,[0-9]++)?|[.,][0-9]++)(?:[eE][-+]?[0-9]++)?")
 _SPACED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[ \u00a0\u2009\u202f'’][0-9]{3})++(?:[.,][0-9]++)?")
@@ -109,6 +109,12 @@ def plain(cell: str) -> str:
 def quoted(cell: str) -> str:
     text = plain(cell)
     return f'"{text[:40]}…"' if len(text) > 40 else f'"{text}"'
+
+
+def offered_class(word: str, classes: Sequence[str], otherwise: str) -> str:
+    """The fix for an unknown class: the nearest, or else `otherwise` and all of them."""
+    match = nearest(word, classes)
+    return f"did you mean {quoted(match)}?" if match else f"{otherwise} {listed(map(quoted, classes), 12)}"
 
 
 def loose(name: str) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 
 import networkx as nx
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.data.cells import number
 from netdsl.errors import DataError
-from netdsl.network.graph import split_name, with_role
+from netdsl.network.graph import classes_of, set_classes_of, split_name, with_role
 
 EMPTY = "?"
 _TYPED = re.compile(r""""([^"]*)"|'([^']*)'(?![^\s,])|([^\s,]+)""")
@@ -54,23 +54,18 @@ def fields_of(graph: nx.DiGraph) -> tuple[Field, ...]:
     fields = []
     for name, members in groupby(with_role(graph, "input"), owner):
         neurons = tuple(members)
-        nodes = [graph.nodes[neuron] for neuron in neurons]
-        classes = tuple(node[key] for node in nodes for key in ("low_class", "class") if key in node)
-        fields.append(Field(name, neurons, classes, nodes[0].get("fill")))
+        fields.append(Field(name, neurons, classes_of(graph, neurons), graph.nodes[neurons[0]].get("fill")))
     return tuple(fields)
 
 
 def set_fields(graph: nx.DiGraph, fields: Sequence[Field]) -> None:
     for field in fields:
-        nodes = [graph.nodes[name] for name in field.neurons]
         if field.fill is not None:
-            nodes[0]["fill"] = field.fill
-        if len(field.classes) > len(nodes):
-            nodes[0]["low_class"] = field.classes[0]
-        for node, name in zip(reversed(nodes), reversed(field.classes), strict=False):
-            node["class"] = name
-            for key in ("scale", "mean", "sd", "min", "max"):  # words are not scaled
-                node.pop(key, None)
+            graph.nodes[field.neurons[0]]["fill"] = field.fill
+        if field.classes:
+            set_classes_of(graph, field.neurons, field.classes)
+            for name, key in product(field.neurons, ("scale", "mean", "sd", "min", "max")):
+                graph.nodes[name].pop(key, None)  # words are not scaled
 
 
 def spans(fields: Sequence[Field]) -> Iterator[tuple[Field, slice]]:

@@ -14,7 +14,7 @@ from netdsl.data.loading import load_data
 from netdsl.data.patterns import Ends, PatternSet, has_sequences
 from netdsl.data.readers.arrays import as_ticks, input_rows, is_frame, read_inputs
 from netdsl.data.recoding import bipolar_inputs, typed_bipolar
-from netdsl.data.source import DataSource
+from netdsl.data.source import DataSource, learned_from
 from netdsl.data.words import as_neurons
 from netdsl.errors import DataError, NetError
 
@@ -22,7 +22,7 @@ from netdsl.errors import DataError, NetError
 class InputReader:
     def __init__(self, sources: Sequence[DataSource], graph: nx.DiGraph, seed: int) -> None:
         self._sources, self._graph, self._seed = sources, graph, seed
-        own = min(sources, key=lambda source: source.name != "train", default=None)
+        own = learned_from(sources)
         self._bipolar, self._fills = bool(own and own.bipolar), bool(own and own.fill_incomplete)
         inputs = (node for node in graph.nodes.values() if node["role"] == "input")
         self._only_numbers = not any("class" in node for node in inputs)

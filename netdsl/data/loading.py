@@ -74,13 +74,10 @@ class DataLoader:
             with _at(source.place):
                 parts = {name: _finished(part, source, fields) for name, part in parts.items()}
                 if split and source.like and has_changed(source, parts):  # given to a trained network
-                    source, parts = (
-                        replace(source, split=None),
-                        {source.name: _finished(whole, source, fields)},
-                    )
-                    notes += (
-                        f"{source.title}: not split, as the network may have learned some of it before",
-                    )
+                    source = replace(source, split=None)
+                    parts = {source.name: _finished(whole, source, fields)}
+                    note = "not split, as the network may have learned some of it before"
+                    notes += (f"{source.title}: {note}",)
             sources.append(source)
             sets.update(parts)
         refuse_leaks(sources, sets, self._ends.has_sequences)
@@ -166,17 +163,8 @@ def source_like(path: PathLike, sources: Sequence[DataSource]) -> DataSource:
     if not sources:
         return DataSource(origin=origin)
     model = min(sources, key=lambda source: (source.origin != origin, source.name != "train"))
-    return replace(
-        model,
-        origin=origin,
-        like=model,
-        name="train",
-        place=None,
-        split=None,
-        count=None,
-        noise=None,
-        given=None,
-    )
+    options = replace(model, split=None, count=None, noise=None, shift=None)
+    return replace(options, origin=origin, like=model, name="train", place=None, given=None)
 
 
 def ends_for(source: DataSource, ends: Ends) -> Ends:

@@ -9,12 +9,12 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.data.builtin import PYTHON
-from netdsl.data.cells import class_name, class_order, gist, number, quoted
+from netdsl.data.cells import class_name, class_order, gist, number, offered_class, quoted
 from netdsl.data.patterns import Ends, Labels, Raw, check_size, has_gaps
 from netdsl.data.sequences import as_own_targets
 from netdsl.data.source import DataSource
 from netdsl.data.storage import widened
-from netdsl.errors import DataError, Place, counted, listed, nearest, offer
+from netdsl.errors import DataError, Place, counted, listed, offer
 
 
 def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
@@ -26,8 +26,8 @@ def recoded(raw: Raw, source: DataSource, ends: Ends, title: str) -> Raw:
             fix=f"declare as many, such as `input x[{width}]`",
         )
     built_in = isinstance(source.origin, str) and source.origin != PYTHON
-    lone = raw.targets is not None and raw.targets.shape[1] == 1 and not built_in
-    if raw.targets is not None and lone and (ends.numbers_are_classes() or source.classes):
+    may_be_classes = not built_in and (ends.numbers_are_classes() or source.classes)
+    if may_be_classes and raw.targets is not None and raw.targets.shape[1] == 1:
         written = [None if math.isnan(target) else target for target in raw.targets[:, 0].tolist()]
         raw = replace(raw, targets=None, labels=Labels.of(written))
     if raw.owners is not None and (ends.softmax.any() or ends.competing or len(ends.outputs) == 1):
@@ -161,7 +161,8 @@ def resolve_classes(raws: Sequence[Raw], ends: Ends, chosen: Sequence[str] = ())
         known = set(map(class_name, ends.classes))
         for name in counts:
             if name not in known:
-                raise _unknown(name, taught, ends)
+                fix = _hint(taught) or offered_class(name, ends.classes, "they stand for")
+                raise DataError(f"the outputs have no class {quoted(name)}", _first(name, taught), fix)
         return ends.classes
     names = tuple(sorted(counts, key=class_order))
     if len(names) != max(2, len(ends.outputs)):
@@ -213,16 +214,6 @@ def _refuse_twins(raws: Sequence[Raw], written: set[str]) -> None:
                 _first(odd, raws),
                 "spell them alike; if they really are two classes, list them all with `classes`",
             )
-
-
-def _unknown(name: str, raws: Sequence[Raw], ends: Ends) -> DataError:
-    match = nearest(name, ends.classes)
-    fix = (
-        f"did you mean {quoted(match)}?"
-        if match
-        else f"they stand for {listed(map(quoted, ends.classes), 12)}"
-    )
-    return DataError(f"the outputs have no class {quoted(name)}", _first(name, raws), _hint(raws) or fix)
 
 
 def _miscounted(names: Sequence[str], counts: Counter[str], raws: Sequence[Raw], ends: Ends) -> DataError:

@@ -1,13 +1,13 @@
 """Fits `scale` to the training set, and converts between the user's units and the network's."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import networkx as nx
 import numpy as np
 
-from netdsl.arrays import Floats, Ints
+from netdsl.arrays import Floats
 from netdsl.data.patterns import PatternSet, has_gaps
 from netdsl.data.storage import Stored, widened
 from netdsl.errors import DataError, ModelError
@@ -33,33 +33,33 @@ def fit_scaling(graph: nx.DiGraph, train: PatternSet) -> Fitted:
         if values is None:
             message = f"`{waiting[0][1]}` has a `scale`, but the training set has no targets to fit it on"
             raise DataError(message, fix="give the patterns targets, or leave out `scale` on the outputs")
-        figures = _figures(values, train.frequency)
+        scales = {graph.nodes[name]["scale"] for _, name in waiting}
+        figures = _figures(values, train.frequency, "standard" in scales)
         for i, name in waiting:
             fitted[name] = _attributes(name, graph.nodes[name]["scale"], figures, i)
     return fitted
 
 
 def fit_unasked(
-    names: Sequence[str], values: Floats, only_divide: bool, counts: Floats | None = None
+    names: Sequence[str], values: Stored, only_divide: bool, counts: Floats | None = None
 ) -> Fitted:
     """For a statement with no `scale`: `standard`, but one `range` for all the pixels of a grid."""
-    figures, column = _figures(values, counts), {name: i for i, name in enumerate(names)}
     grids = [group.members for group in groups(names).values() if len(group.shape) > 1]
+    scale = "range" if grids or only_divide else "standard"
+    figures, column = _figures(values, counts, scale == "standard"), {name: i for i, name in enumerate(names)}
+    least, most = figures["min"], figures["max"]
     for grid in grids:
         pixels = [column[name] for name in grid]
-        figures["min"][pixels], figures["max"][pixels] = (
-            figures["min"][pixels].min(),
-            figures["max"][pixels].max(),
-        )
+        least[pixels], most[pixels] = least[pixels].min(), most[pixels].max()
     if only_divide:
-        figures["max"], figures["min"] = np.maximum(figures["max"], -figures["min"]), np.zeros(len(names))
-    scale = "range" if grids or only_divide else "standard"
+        figures["max"], figures["min"] = np.maximum(most, -least), np.zeros(len(names))
     return {name: {"scale": scale} | _attributes(name, scale, figures, i) for name, i in column.items()}
 
 
 def _attributes(name: str, scale: str, figures: dict[str, Floats], column: int) -> dict[str, Any]:
+    spread = float(figures["max"][column]) - float(figures["min"][column])
     found = {key: float(figures[key][column]) for key in FITTED[scale]}
-    if not np.isfinite([figures["max"][column], figures["spread"][column], *found.values()]).all():
+    if not np.isfinite([spread, *found.values()]).all():
         raise DataError(f"the values of `{name}` are too large to scale", fix="use a larger unit")
     return found
 
@@ -68,20 +68,35 @@ def is_scaled(node: Mapping[str, Any]) -> bool:
     return bool(node.get("scale", "none") != "none")
 
 
+def _scale_of(node: Mapping[str, Any]) -> str:
+    """`scale` passes over words."""
+    is_word = "class" in node and node["role"] == "input"
+    return "none" if is_word else node.get("scale", "none")
+
+
 def offset_and_spread(node: Mapping[str, Any]) -> tuple[float, float]:
     """scaled = (value − offset) / spread, for a neuron whose `scale` is fitted."""
-    if node.get("scale") == "standard":
+    if _scale_of(node) == "standard":
         return node["mean"], node["sd"]
-    if node.get("scale") == "range":
+    if _scale_of(node) == "range":
         return node["min"], node["max"] - node["min"]
     return 0.0, 1.0
 
 
+def length_spans(inputs: Iterable[Mapping[str, Any]]) -> list[list[int]]:
+    """The columns of each statement with `scale length`."""
+    spans: dict[int | None, list[int]] = {}
+    for column, node in enumerate(inputs):
+        if _scale_of(node) == "length":
+            spans.setdefault(node.get("statement"), []).append(column)
+    return list(spans.values())
+
+
 def _unfitted(node: Mapping[str, Any]) -> bool:
-    return any(key not in node for key in FITTED.get(node.get("scale", ""), ()))
+    return any(key not in node for key in FITTED[node.get("scale", "none")])
 
 
-def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
+def _figures(values: Stored, counts: Floats | None, with_sd: bool) -> dict[str, Floats]:
     """As if each row were written out `counts` times."""
     if counts is not None:
         values, counts = values[counts > 0], counts[counts > 0]
@@ -89,6 +104,8 @@ def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
         columns = [_figures_of_present(column, counts) for column in values.T]
         return {key: np.concatenate([column[key] for column in columns]) for key in columns[0]}
     least, most = widened(values.min(axis=0)), widened(values.max(axis=0))
+    if not with_sd:
+        return {"min": least, "max": most}
     with np.errstate(over="ignore", invalid="ignore"):
         spread = most - least
         mean = np.where(spread == 0, least, np.average(values, 0, counts))  # a constant's must be exact
@@ -97,15 +114,15 @@ def _figures(values: Floats, counts: Floats | None) -> dict[str, Floats]:
         blocks = zip(np.array_split(values, parts), np.array_split(times[:, None], parts), strict=True)
         squares = sum((np.square((block - mean) / unit) * each).sum(axis=0) for block, each in blocks)
         sd = unit * np.sqrt(squares / times.sum())
-    return {"min": least, "max": most, "spread": spread, "mean": mean, "sd": sd}
+    return {"min": least, "max": most, "mean": mean, "sd": sd}
 
 
 def _figures_of_present(column: Floats, counts: Floats | None) -> dict[str, Floats]:
     """An output that never has a target counts as a constant 0."""
     present = ~np.isnan(column)
     if not present.any():
-        return _figures(np.zeros((1, 1)), None)
-    return _figures(column[present, None], None if counts is None else counts[present])
+        return _figures(np.zeros((1, 1)), None, True)
+    return _figures(column[present, None], None if counts is None else counts[present], True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,11 +134,11 @@ class _Linear:
 
     @classmethod
     def of(cls, nodes: Mapping[str, Mapping[str, Any]]) -> "_Linear | None":
-        if not any(FITTED.get(node.get("scale", "")) for node in nodes.values()):
+        if not any(FITTED[_scale_of(node)] for node in nodes.values()):
             return None
         offset, spread = np.zeros(len(nodes)), np.ones(len(nodes))
         for i, (name, node) in enumerate(nodes.items()):
-            if _unfitted(node):
+            if _scale_of(node) != "none" and _unfitted(node):
                 first, second = FITTED[node["scale"]]
                 raise ModelError(
                     f"the `scale` of `{name}` has not been fitted to any data yet",
@@ -131,11 +148,10 @@ class _Linear:
         return cls(offset, spread)
 
     def forward(self, values: Floats) -> Floats:
-        constant = self.spread == 0
-        with np.errstate(over="ignore", invalid="ignore"):
+        with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
             result = values - self.offset
-            result /= np.where(constant, np.inf, self.spread)
-        if constant.any():
+            result /= self.spread
+        if (constant := self.spread == 0).any():
             result[..., constant] = np.where(np.isnan(values[..., constant]), np.nan, 0)
         return result
 
@@ -152,7 +168,7 @@ class Scaling:
 
     _inputs: _Linear | None = None
     _outputs: _Linear | None = None
-    _lengths: tuple[Ints, ...] = ()  # the input columns of each statement with `scale length`
+    _lengths: Sequence[list[int]] = ()
 
     @classmethod
     def of(cls, graph: nx.DiGraph, fitted: Fitted | None = None) -> "Scaling":
@@ -161,12 +177,7 @@ class Scaling:
             {name: graph.nodes[name] | (fitted or {}).get(name, {}) for name in with_role(graph, role)}
             for role in ("input", "output")
         )
-        inputs |= {name: {} for name, node in inputs.items() if "class" in node}  # `scale` passes over words
-        spans: dict[int | None, list[int]] = {}
-        for i, node in enumerate(inputs.values()):
-            if node.get("scale") == "length":
-                spans.setdefault(node.get("statement"), []).append(i)
-        return cls(_Linear.of(inputs), _Linear.of(outputs), tuple(map(np.array, spans.values())))
+        return cls(_Linear.of(inputs), _Linear.of(outputs), length_spans(inputs.values()))
 
     def inputs(self, values: Stored) -> Floats:
         """From the user's units to the network's."""

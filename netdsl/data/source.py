@@ -1,6 +1,7 @@
 """`DataSource`: a data statement and its options. Nothing is read until the patterns are needed."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -140,8 +141,9 @@ class DataSource:
             if getattr(self, word) is not item.default and word not in (*own, *_FOR_ANY, *_FOR_TRAINED):
                 fix = f"leave it out; the options here are {listed((*own, *_FOR_ANY), most=15)}"
                 raise DataError(f"`{word}` does not apply to {self.title}", fix=fix)
-        first, second, *_ = *(w for w in ("autoassociate", "predict", "targets") if getattr(self, w)), "", ""
-        if second:
+        rivals = [word for word in ("autoassociate", "predict", "targets") if getattr(self, word)]
+        if len(rivals) > 1:
+            first, second = rivals[:2]
             fix = f"keep one of them; `inputs` chooses the columns for `{first}`"
             raise DataError(f"`{first}` and `{second}` both say what the targets are", fix=fix)
 
@@ -156,3 +158,8 @@ class DataSource:
                 f"`split` makes the sets {listed(self.parts)}, so this data cannot be called `{self.name}`",
                 fix="leave out the name, or the split",
             )
+
+
+def learned_from(sources: Sequence[DataSource]) -> DataSource | None:
+    """The statement of the training set, or else the first."""
+    return min(sources, key=lambda source: source.name != "train", default=None)

@@ -152,7 +152,7 @@ def _fingerprint(source: DataSource, sets: Sets) -> str:
         for table in (each.ravel() for each in (patterns.stored, answers, firsts) if each is not None):
             for start in range(0, len(table), _AT_ONCE):
                 part = table[start : start + _AT_ONCE]
-                digest.update(part if part.dtype == np.uint8 else narrowed(_rounded(part)))
+                digest.update((part if part.dtype == np.uint8 else narrowed(_rounded(part))).tobytes())
     return digest.hexdigest()[:16]
 
 

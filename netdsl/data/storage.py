@@ -25,8 +25,8 @@ class NumberRows:
     """A table that grows by rows."""
 
     def __init__(self) -> None:
-        self._content, self._type = bytearray(), np.dtype(np.uint8)
-        self._shape = (0, 0)
+        self._content, self._shape = bytearray(), (0, 0)
+        self._type: np.dtype[Any] = np.dtype(np.uint8)
 
     def add(self, rows: Floats) -> None:
         if self._type == np.uint8 and (rows := narrowed(rows)).dtype != np.uint8:

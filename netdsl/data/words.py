@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from netdsl.arrays import Ints
-from netdsl.data.cells import class_name, class_order, gist, is_missing, quoted
+from netdsl.data.cells import class_name, class_order, gist, is_missing, offered_class, quoted
 from netdsl.data.fields import Field, spans
 from netdsl.data.patterns import Ends, Raw, check_size, has_gaps
 from netdsl.data.storage import Stored
-from netdsl.errors import DataError, Place, counted, listed, nearest
+from netdsl.errors import DataError, Place, counted, listed
 
 _MOST_LIKELY = 50  # a column with more different words is more likely text than classes
 
@@ -92,12 +92,10 @@ def _classes(raw: Raw, column: int, values: Stored, field: Field) -> Ints:
     classes = table[codes]
     if (classes == unknown).any():
         word = words[codes[classes.argmin()]]
-        match = nearest(word, field.classes)
-        known = listed(map(quoted, field.classes), 12)
         raise DataError(
             f"the input `{field.name}` has no class {quoted(word)}",
             _first(word, column, [raw]),
-            f"did you mean {quoted(match)}?" if match else f"it stands for {known}",
+            offered_class(word, field.classes, "it stands for"),
         )
     return classes
 

@@ -19,6 +19,7 @@ from netdsl.network.graph import is_name
 _WIDTH = 100
 _MOST_NAMED = 20  # columns of numbers; more become one group
 _MOST_LINES = 8  # of inputs; beyond that, classes are left to the table where it can tell them
+_MOST_CODES = 100  # a target with more different whole numbers is surely an amount
 _LONGEST_NAME = 32
 _OPTION_WORDS = ("scale", "label", "caption")  # among names, they would be taken for a missing colon
 _SPLITS = {
@@ -111,9 +112,8 @@ def _inputs(plan: TablePlan, taken: set[str]) -> list[_Input]:
 
 
 def _classes(names: Sequence[str]) -> str:
-    return " ".join(
-        ["classes", *(name if name.isdecimal() and name.isascii() else quoted(name) for name in names)]
-    )
+    spelled = (name if re.fullmatch("0|[1-9][0-9]*", name) else quoted(name) for name in names)
+    return " ".join(["classes", *spelled])
 
 
 def _needs_listing(names: Sequence[str]) -> bool:
@@ -183,7 +183,7 @@ def _summary(plan: TablePlan, by_default: bool) -> list[str]:
         text += " `--target` names another."
     if target.is_whole and plan.has_classes and target.different > 2:
         text += " If its values are amounts, draft it again with `--number`."
-    elif target.is_whole and not plan.has_classes and target.different <= _WIDTH:
+    elif target.is_whole and not plan.has_classes and target.different <= _MOST_CODES:
         text += " If its values are codes, draft it again with `--classes`."
     lines = _comment(text)
     reasons: dict[str, list[str]] = {}

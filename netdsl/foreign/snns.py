@@ -28,7 +28,9 @@ _KINDS = {
     "Act_TanH": "tanh",
     "Act_TanH_Xdiv2": "tanh",  # of half the net input
     "Act_IdentityPlusBias": "linear",
-    "Act_Identity": "linear",  # has no use for its bias
+    "Act_Identity": "linear",  # this and the next two have no use for their bias
+    "Act_StepFunc": "step",
+    "Act_Signum": "sign",
     "Act_Perceptron": "step",  # takes its bias as the threshold
     "Act_RBF_Gaussian": "gaussian",  # takes its bias as 1 / σ²
 }
@@ -204,10 +206,12 @@ def _attributes(status: str, activation: str, bias: float, line: Line) -> dict[s
         return {"role": "input"}
     if activation not in _KINDS:
         what = f"the activation function `{shortened(activation)}`"
-        raise _beyond(what, line.whole, f"those with an exact equal are {listed(_KINDS)}")
+        raise _beyond(what, line.whole, f"those with an exact equal are {listed(_KINDS, most=20)}")
     node: dict[str, Any] = {"role": _ROLES[status], "kind": _KINDS[activation]}
     if activation == "Act_Identity":
         return node | {"threshold": 0.0, "fixed_threshold": True}
+    if activation in ("Act_StepFunc", "Act_Signum"):
+        return node | {"threshold": 0.0, "fixed_threshold": True, "strict": True}
     if activation == "Act_Perceptron":
         return node | {"threshold": bias}
     if activation == "Act_RBF_Gaussian":

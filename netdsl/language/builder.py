@@ -18,8 +18,9 @@ from netdsl.language.neurons import Declarations, check_neuron_count
 from netdsl.language.parser import parse_all
 from netdsl.language.rereading import AnyStudy, carried_over
 from netdsl.language.selection import Names
+from netdsl.language.settings import FORMAT, SETTINGS, read_setting
 from netdsl.language.slips import suggest
-from netdsl.language.steps import FORMAT, SETTINGS, TRAINED_BY, VERBS, read_setting, read_step
+from netdsl.language.steps import TRAINED_BY, VERBS, read_step
 from netdsl.language.syntax import Line, Report, Statement, numbered_lines, shortened
 from netdsl.limits import collector_paused
 from netdsl.network.checks import faults
@@ -272,8 +273,9 @@ def _sort(statement: Statement) -> str:
     elif match := suggest(first.name, [*RESERVED, *SETTINGS]):
         fix = f"did you mean `{match}`?" if match != first.name.casefold() else f"add a name: `{match} x[2]`"
     else:
+        words = ", ".join(word for word in dict.fromkeys([*RESERVED, *SETTINGS]) if word != "format")
         fix = (
-            f"a line is a link, such as `x -> y`, or starts with {', '.join(RESERVED[:-1])}; "
+            f"a line is a link, such as `x -> y`, or starts with {words}; "
             "options stay on their statement's line, and comments start with `#`"
         )
     raise first.error(f"{first.shown} does not start a statement", fix)

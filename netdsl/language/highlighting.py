@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from pygments.lexer import RegexLexer, bygroups, include
 from pygments.token import Comment, Keyword, Name, Number, Operator, Punctuation, String, Text, Whitespace
 
-from netdsl.language.steps import SETTINGS
+from netdsl.language.settings import SETTINGS
 from netdsl.network.graph import RESERVED
 from netdsl.network.kinds import KINDS
 

@@ -137,9 +137,7 @@ class LinkWriter:
         for pairs in sharers.values():
             (source, target), link = pairs[0], self.graph.edges[pairs[0]]
             spelled = spelled_number(link["weight"]) if "weight" in link else ""
-            if link.get("delayed") and pairs[1:] == [
-                (target, source)
-            ]:  # the source is the one declared first
+            if link.get("delayed") and pairs[1:] == [(target, source)]:
                 sort = (run_of[target], _TWO_WAY, bool(spelled), run_of[source], bool(link.get("fixed")))
                 sorts[sort][target][source] = spelled
                 continue

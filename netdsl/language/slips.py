@@ -99,7 +99,7 @@ _SLIPS = (
         "put each statement or row on its own line, and commas between options",
     ),
     (r"\|", "`|` has no meaning here", "a veto is written `-|`, and a pattern `0 1 -> 1`"),
-    (r"[-−–—]+", _NO_ARROW, "a link is written `->`, and a veto `-|`"),
+    (r"[-−–—]+", _NO_ARROW, "a link is written `->`, a delayed one `~>`, and a veto `-|`"),
 )
 
 # What people call things elsewhere, so that an error can offer this language's word.

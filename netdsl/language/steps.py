@@ -1,37 +1,18 @@
-"""Reads how to train: `learn` and `prune` steps, and the settings, such as `title`, `seed` and `init`."""
-
-from pathlib import Path
-from typing import Any
+"""Reads `learn` and `prune` steps."""
 
 from netdsl.errors import NetError, listed
 from netdsl.language.data import set_name
 from netdsl.language.options import read_options
 from netdsl.language.selection import Names
 from netdsl.language.slips import suggestion
-from netdsl.language.style import read_language, read_notation
 from netdsl.language.syntax import Atom, Statement
-from netdsl.language.values import singly, text_of, whole_number
 from netdsl.learning import RULES
-from netdsl.network.attributes import PRECISIONS
-from netdsl.network.settling import Settle
 from netdsl.pruning import METHODS
-from netdsl.steps.init import Init
 from netdsl.steps.step import Step
 
 VERBS = {"learn": RULES, "prune": METHODS}
 _NOUNS = {"learn": "learning rule", "prune": "pruning method"}
-FORMAT = 2
 TRAINED_BY = "# Trained by these steps:"
-SETTINGS = {
-    "format": f"format {FORMAT}",
-    "title": 'title "Two spirals"',
-    "seed": "seed 7",
-    "init": "init: uniform -0.5 0.5",
-    "language": "language de",
-    "notation": 'notation: rate "η"',
-    "settle": "settle: order shuffled",
-    "precision": "precision single",
-}
 
 
 def read_step(statement: Statement, verb: str, head: list[Atom], names: Names) -> Step:
@@ -69,39 +50,3 @@ def read_any_step(statement: Statement, names: Names) -> Step:
     except NetError as error:
         error.place = error.place or statement.place
         raise
-
-
-def read_setting(statement: Statement, folder: Path) -> Any:
-    word, atoms = statement.first.word, singly(statement.rest)
-    if word == "language":
-        return read_language(statement, folder)
-    if word == "notation":
-        return read_notation(statement)
-    fix = f"write it as in `{SETTINGS[word]}`"
-    statement.refuse_block()
-    if word in ("init", "settle") and atoms:
-        raise statement.missing_colon(atoms[0])
-    if word == "settle":
-        return Settle(**read_options(Settle, statement.options, "`settle`"))
-    if word == "init":
-        if not statement.options:
-            raise statement.error(
-                "`init` does not say how to start", f"{fix}, `init: normal 0.1` or `init: zero`"
-            )
-        return Init(**read_options(Init, statement.options, "`init`"))
-    if statement.options:
-        raise statement.error(f"`{word}` takes no colon", fix)
-    if word == "title":
-        if len(atoms) != 1 or atoms[0].kind != "TEXT":
-            raise statement.error("`title` takes one text, in quotes", fix)
-        return text_of(atoms[0])
-    if word == "precision":
-        if len(atoms) != 1 or atoms[0].word not in PRECISIONS:
-            fix = "write `precision single` for float32, or `precision double` for float64"
-            raise statement.error("`precision` is `single` or `double`", fix)
-        return atoms[0].word
-    number = whole_number(atoms[0]) if len(atoms) == 1 and atoms[0].kind == "NUMBERS" else None
-    least = int(word == "format")
-    if number is None or number < least:
-        raise statement.error(f"`{word}` takes one whole number, {least} or more", fix)
-    return number

@@ -129,15 +129,6 @@ class Statement:
         mended = f"{shortened(head)}: {shortened(tail)}{', …' if self.options else ''}"
         return option.error(f"a colon is missing before {option.shown}", f"write `{mended}`")
 
-    def options_only(self, example: str) -> list[Phrase]:
-        """The options of a statement that needs some, and takes nothing else."""
-        self.refuse_block()
-        if self.rest:
-            raise self.missing_colon(self.rest[0])
-        if not self.options:
-            raise self.error(f"{self.first.shown} has no options", f"write it as in `{example}`")
-        return self.options
-
     def refuse_block(self) -> None:
         if self.block is not None:
             fix = "only links and `data` take one; options follow a colon on the same line"

@@ -14,8 +14,10 @@ from netdsl.language.link_writer import LinkWriter
 from netdsl.language.options import with_options, written_options
 from netdsl.language.patterns import columns_of
 from netdsl.language.selection import declared_neurons, selected_neurons
-from netdsl.language.steps import FORMAT, TRAINED_BY
+from netdsl.language.settings import FORMAT
+from netdsl.language.steps import TRAINED_BY
 from netdsl.language.values import NONE, quoted, spelled_number, spelled_value, word_or_quoted
+from netdsl.network.attributes import STATEMENT_KEYS
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import (
     Group,
@@ -33,7 +35,6 @@ from netdsl.studies.study import Study
 from netdsl.style.languages import BUNDLED
 
 _FLAGS = ("as_bias", "fixed_threshold", "fixed_width", "shared_threshold", "strict")
-_SHARED = ("statement", "role", "kind", "by", "winners", "error", "caption", "scale")
 
 
 def write_study(study: Study, folder: Path | None) -> str:
@@ -146,7 +147,7 @@ def _runs(graph: nx.DiGraph) -> list[tuple[str, ...]]:
 
     def likeness(name: str) -> list[object]:
         node = graph.nodes[name]
-        return [*map(node.get, _SHARED), *(bool(node.get(flag)) for flag in _FLAGS)]
+        return [*map(node.get, ("statement", *STATEMENT_KEYS)), *(bool(node.get(flag)) for flag in _FLAGS)]
 
     return [tuple(names) for _, names in groupby(graph, likeness)]
 

@@ -23,6 +23,7 @@ from netdsl.network.windows import Window
 Check = tuple[Callable[[Any], bool], str]  # a test, and what it asks for
 
 FITTED = {"standard": ("mean", "sd"), "range": ("min", "max"), "length": (), "none": ()}
+STATEMENT_KEYS = ("role", "kind", "by", "winners", "error", "caption", "scale")  # one value for a statement
 _LARGEST = sys.float_info.max
 _CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f]")
 _SURROGATE = re.compile("[\ud800-\udfff]")

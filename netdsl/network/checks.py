@@ -14,6 +14,7 @@ from netdsl.network.attributes import (
     FLAGS,
     GRAPH_RULES,
     LINK_RULES,
+    STATEMENT_KEYS,
     Fault,
     bad_value,
     name_faults,
@@ -26,19 +27,7 @@ from netdsl.network.sharing import sharing_faults
 Nodes = Mapping[str, Mapping[str, Any]]
 
 _MOST_FAULTS = 10  # one wrong edit in a loop breaks thousands of links in the same way
-_SHARED_BY_A_POOL = (
-    "role",
-    "kind",
-    "by",
-    "winners",
-    "error",
-    "as_bias",
-    "fixed_threshold",
-    "shared_threshold",
-    "strict",
-    "caption",
-    "scale",
-)
+_SHARED_BY_A_POOL = (*STATEMENT_KEYS, "as_bias", "fixed_threshold", "shared_threshold", "strict")
 _PLAIN_TYPES = {"weight": float, "fixed": bool, "shared": int, "delayed": bool}
 Successors = Mapping[str, Mapping[str, Any]]
 Pools = Mapping[str, list[str]]  # for each softmax or winner neuron, all those of its statement

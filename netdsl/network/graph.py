@@ -147,35 +147,34 @@ def layers(graph: nx.DiGraph) -> list[list[str]]:
 
 def classes(graph: nx.DiGraph) -> tuple[str, ...]:
     """The outputs' classes, if they have any: one each, or low and high for a single output."""
-    return _classes_of(graph, with_role(graph, "output"))
+    return classes_of(graph, with_role(graph, "output"))
 
 
 def set_classes(graph: nx.DiGraph, names: Sequence[str]) -> None:
-    _set_classes(graph, with_role(graph, "output"), names)
+    set_classes_of(graph, with_role(graph, "output"), names)
 
 
 def class_colors(graph: nx.DiGraph) -> tuple[str, ...]:
     """The colours of the outputs' classes, in their order, if the model gives any."""
-    outputs = [graph.nodes[name] for name in with_role(graph, "output")]
-    return tuple(node[key] for node in outputs for key in ("low_color", "color") if key in node)
+    return classes_of(graph, with_role(graph, "output"), "color")
 
 
 def input_classes(graph: nx.DiGraph) -> dict[str, tuple[str, ...]]:
     """The words of each input, or group of inputs, that has any."""
     worded = (name for name, node in graph.nodes(data=True) if "class" in node and node["role"] == "input")
-    return {name: _classes_of(graph, group.members) for name, group in groups(worded).items()}
+    return {name: classes_of(graph, group.members) for name, group in groups(worded).items()}
 
 
 def set_input_classes(graph: nx.DiGraph, group: str, words: Sequence[str]) -> None:
-    _set_classes(graph, groups(with_role(graph, "input"))[group].members, words)
+    set_classes_of(graph, groups(with_role(graph, "input"))[group].members, words)
 
 
-def _classes_of(graph: nx.DiGraph, neurons: Sequence[str]) -> tuple[str, ...]:
+def classes_of(graph: nx.DiGraph, neurons: Sequence[str], high: str = "class") -> tuple[str, ...]:
     nodes = [graph.nodes[name] for name in neurons]
-    return tuple(node[key] for node in nodes for key in ("low_class", "class") if key in node)
+    return tuple(node[key] for node in nodes for key in (f"low_{high}", high) if key in node)
 
 
-def _set_classes(graph: nx.DiGraph, neurons: Sequence[str], words: Sequence[str]) -> None:
+def set_classes_of(graph: nx.DiGraph, neurons: Sequence[str], words: Sequence[str]) -> None:
     nodes = [graph.nodes[name] for name in neurons]
     if len(nodes) == 1:
         nodes[0]["low_class"], nodes[0]["class"] = words

@@ -103,3 +103,10 @@ def test_a_further_set_with_moved_and_renamed_columns_is_refused(saved):
     test, train = saved("q,r,k\n6,5,2"), saved("p,q,k\n7,8,1", "train.csv")
     with pytest.raises(DataError, match="lacks p"):
         load_data([DataSource(origin=train), DataSource(origin=test, name="test")], GRAPH, 0)
+
+
+@pytest.mark.parametrize("origin", ["digits: shift 1, noise 0.1", "moons: count 50"])
+def test_a_new_file_takes_none_of_a_built_in_set_s_own_options(origin):
+    model = netdsl.parse(f"input x\noutput y: linear\nx -> y\ndata from {origin}")
+    source = source_like("new.csv", model.data)
+    assert (source.shift, source.noise, source.count) == (None, None, None)

@@ -243,3 +243,13 @@ def test_a_dot_beside_one_word_is_a_class_only_if_listed(saved):
     with pytest.raises(DataError, match=r"row 3.* may be a class"):
         load(path, network("x", "y"))
     assert contents(load(path, network("x", "y", classes=(".", "yes"))))[1] == [[1], [0], [1]]
+
+
+def test_a_frequency_that_would_overflow_is_refused(saved):
+    with pytest.raises(DataError, match=r"frequency in row 3.* is too large"):
+        load(saved("n,x,y\n1,1,0\n1e308,2,1\n"), network("x", "y"), frequency="n", balanced=True)
+
+
+def test_a_first_row_that_starts_with_a_gap_is_no_title(saved):
+    path = saved("age,town,sex,y\n,Oulu,f,0.5\n31,Turku,m,1.5\n47,Oulu,m,2.5\n")
+    assert len(load(path, network("age town sex", "y"), fill_incomplete=True).sets["train"]) == 3

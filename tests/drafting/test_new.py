@@ -72,7 +72,7 @@ def test_the_same_table_without_its_header(passengers, tmp_path):
 def test_two_commands_and_a_question(passengers, tmp_path, capsys):
     table, model, trained = written(passengers, tmp_path), tmp_path / "m.net", tmp_path / "t.net"
     assert execute(["new", str(table), "--target", "Survived", "--ignore", "6", "-o", str(model)]) == 0
-    assert execute(["train", str(model), "--learn", "rprop: epochs 200", "-o", str(trained)]) == 0
+    assert execute(["train", str(model), "--learn", "rprop: epochs 20", "-o", str(trained)]) == 0
     asked = [[10, "C", 0], [70, "C", 0]]
     assert netdsl.load(trained).table(asked).classes == ["1", "0"]
     model.write_text(model.read_text() + "seed 3\n")

@@ -174,3 +174,20 @@ def test_elman_and_jordan_networks_answer_as_in_snns(copied, decay):
             net -= graph.nodes[name]["threshold"]
             ours[name] = net if graph.nodes[name]["kind"] == "linear" else 1 / (1 + math.exp(-net))
         assert ours["u4"] == pytest.approx(theirs[4], rel=1e-12)
+
+
+@pytest.mark.parametrize(("activation", "low"), [("Act_StepFunc", 0), ("Act_Signum", -1)])
+def test_units_that_fire_only_above_zero_whatever_their_bias(activation, low):
+    text = f"""SNNS network definition file V1.4-3D
+unit definition section :
+----|
+1 | | x | 0 | 0 | i | 1, 1, 0 |||
+2 | | y | 0 | 5 | o | 2, 1, 0 | {activation} ||
+----|
+connection definition section :
+----|
+2 | | 1: 2.0
+----|
+"""
+    model = netdsl.parse(write_study(parse_snns(text), None))
+    assert model.run([[-0.1], [0], [0.1]]).ravel().tolist() == [low, low, 1]

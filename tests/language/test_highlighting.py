@@ -5,7 +5,8 @@ from pathlib import Path
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Error, Keyword, Name, Number, Operator, String
 
-from netdsl.language.steps import SETTINGS, VERBS
+from netdsl.language.settings import SETTINGS
+from netdsl.language.steps import VERBS
 from netdsl.network.graph import RESERVED, ROLES
 from netdsl.network.kinds import KINDS
 

@@ -5,6 +5,7 @@ It takes only what it is sure to read as `csv` would. Anything else is left to t
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +62,7 @@ def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Flo
     sizes = np.minimum(lengths, _EXACT + 1).astype(np.uint8)
     sizes *= sizes <= _EXACT
     longest = int(sizes.max())
-    whole = np.zeros(len(starts), np.uint32 if longest < 10 else np.uint64)
+    whole: NDArray[Any] = np.zeros(len(starts), np.uint32 if longest < 10 else np.uint64)
     digits, points, places = np.zeros((3, len(starts)), np.uint8)
     for at in range(longest):
         byte, inside = data[at:].take(starts), sizes > at

@@ -33,6 +33,8 @@ from netdsl.data.storage import NumberRows
 from netdsl.data.words import Vocabulary
 from netdsl.errors import DataError, Place, counted
 
+_MOST_TIMES = 1e15  # as a frequency; sums of many must stay far from overflow
+
 
 class TableReader:
     """Reads each chosen column as numbers or as words. A row that cannot be read is refused or skipped."""
@@ -205,9 +207,10 @@ class TableReader:
     def _frequency(self, batch: CellBatch, keep: Mask) -> Floats:
         column = self._heading.frequency
         counts = self._numbers(batch, [] if column is None else [column], keep)
-        if column is not None and (counts < 0).any():
-            where, place = self._spot(int(batch.rows[(counts < 0).argmax()]), column)
-            raise DataError(f"the frequency in {where} is negative", place, "write a number, 0 or more")
+        if column is not None and (wrong := np.flatnonzero((counts < 0) | (counts > _MOST_TIMES))).size:
+            where, place = self._spot(int(batch.rows[wrong[0]]), column)
+            how = "negative" if counts[wrong[0], 0] < 0 else "too large"
+            raise DataError(f"the frequency in {where} is {how}", place, "write a number from 0 to 1e15")
         return counts
 
     def _fix(self, row: int, column: int, whole_column: bool) -> str:

@@ -98,7 +98,7 @@ def find_heading(sheet: Sheet, known: Collection[object], narrowest: int = 2) ->
     A table of words has `narrowest` columns or more; any text would pass for one of a single column.
     """
     if sheet.header:
-        return _heading((sheet.head[0][0], sheet.header), sheet.head, len(sheet.header), [])
+        return _heading((sheet.head[0][0], sheet.header), sheet.head, len(sheet.header))
     numeric = [{i for i, cell in enumerate(cells) if is_numeric(cell)} for _, cells in sheet.head]
     data = [i for i, found in enumerate(numeric) if found]
     if heading := _heading_of_words(sheet, numeric, known, narrowest):
@@ -109,8 +109,7 @@ def find_heading(sheet: Sheet, known: Collection[object], narrowest: int = 2) ->
             sheet.place(sheet.head[0][0] if sheet.head else 1, None),
             "write a pattern on each row, with commas, semicolons, tabs or spaces between its numbers",
         )
-    widths = Counter(_width(sheet.head[i][1]) for i in data)
-    width = max(widths, key=lambda each: (widths[each] * min(each, 4), each))  # short titles count for less
+    width, _ = _usual_width(sheet.head[i] for i in data)
     data = [i for i in data if _width(sheet.head[i][1]) == width]
     votes = Counter(column for i in data for column in numeric[i])
     usual = {column for column, count in votes.items() if 2 * count >= len(data)}
@@ -141,18 +140,15 @@ def find_heading(sheet: Sheet, known: Collection[object], narrowest: int = 2) ->
     lengths = {len(cells) for _, cells in body}
     if header is None and len(lengths) == 1:  # the last columns may be empty in most rows
         width = max(width, *sorted(_width(cells) for _, cells in body)[-2:-1], 0)
-    above = [row for row, _ in sheet.head[:start] if header is None or row != header[0]]
-    notes = [f"left out {runs('row', above)}, above the data"] if above else []
-    return _heading(header, body, max(width, _width(header[1]) if header else 0), notes)
+    return _heading(header, body, width, sheet.head)
 
 
 def _heading_of_words(
     sheet: Sheet, numeric: list[set[int]], known: Collection[object], narrowest: int
 ) -> Heading | None:
     """That of a table with no column of numbers. Its header is told by being unlike what stands below it."""
-    widths = Counter(_width(cells) for _, cells in sheet.head)
-    width = max(widths, key=lambda each: (widths[each] * min(each, 4), each), default=0)
-    if width < narrowest or (widths[width] < 2 and len(sheet.head) > 1):
+    width, times = _usual_width(sheet.head)
+    if width < narrowest or (times < 2 and len(sheet.head) > 1):
         return None
     if any(_is_numeric_column(column, sheet.head, numeric) for column in set[int]().union(*numeric)):
         return None
@@ -164,11 +160,14 @@ def _heading_of_words(
     below = [line for line in sheet.head if header and line[0] > header[0]]
     if header and not _is_header(header[1], below, known):
         header, below = None, [line for line in sheet.head if line[0] >= full[0][0]]
-    if not below:
-        return None
-    above = [row for row, _ in sheet.head if row < below[0][0] and (header is None or row != header[0])]
-    notes = [f"left out {runs('row', above)}, above the data"] if above else []
-    return _heading(header, below, max(width, _width(header[1]) if header else 0), notes)
+    return _heading(header, below, width, sheet.head) if below else None
+
+
+def _usual_width(lines: Iterable[Row]) -> tuple[int, int]:
+    """And how many rows have it. Short ones count for less, as they may be titles."""
+    widths = Counter(_width(cells) for _, cells in lines)
+    width = max(widths, key=lambda each: (widths[each] * min(each, 4), each), default=0)
+    return width, widths[width]
 
 
 def _is_numeric_column(column: int, head: list[Row], numeric: list[set[int]]) -> bool:
@@ -216,7 +215,7 @@ def _counts_columns(cells: list[str], usual: set[int]) -> bool:
 
 def heading_of(header: Sequence[str]) -> Heading:
     """That of a table of which only the header is known. Its first column is in use, named or not."""
-    return _heading((1, list(header)), [(2, ["0", *header[1:]])], len(header), [])
+    return _heading((1, list(header)), [(2, ["0", *header[1:]])], len(header))
 
 
 def table_heading(names: Sequence[str] | None, body: list[Row]) -> Heading:
@@ -228,7 +227,11 @@ def table_heading(names: Sequence[str] | None, body: list[Row]) -> Heading:
     return Heading(0, body, span, columns, [], headers, ())
 
 
-def _heading(header: Row | None, body: list[Row], width: int, notes: list[str]) -> Heading:
+def _heading(header: Row | None, body: list[Row], width: int, head: Sequence[Row] = ()) -> Heading:
+    """Of the rows of `head`, those above the body are titles."""
+    above = [line[0] for line in head if line[0] < body[0][0] and line is not header]
+    notes = [f"left out {runs('row', above)}, above the data"] if above else []
+    width = max(width, _width(header[1])) if header else width
     names = {i: plain(name) for i, name in enumerate(header[1][:width])} if header else {}
     used = {i for _, cells in body for i, cell in enumerate(cells[:width]) if cell.strip()}
     used.update(i for i, name in names.items() if name)
@@ -270,10 +273,11 @@ def _fits(header: list[str], sample: list[str]) -> bool:
 
 def _is_title(cells: list[str], sample: list[str]) -> bool:
     """Such as `Experiment 3`: it starts with a word where the data has a number, and has few numbers."""
-    filled, usual = _filled(cells), _filled(sample)
-    if not filled or is_numeric(filled[0]) or is_missing(filled[0]) or len(filled) == len(usual):
+    filled = _filled(cells)
+    if not filled or is_numeric(filled[0]) or is_missing(filled[0]) or len(filled) == len(_filled(sample)):
         return False
-    return 2 * sum(map(is_numeric, filled)) <= len(filled) and is_numeric(usual[0])
+    below = _filled(sample[cells.index(filled[0]) :])
+    return 2 * sum(map(is_numeric, filled)) <= len(filled) and all(map(is_numeric, below[:1]))
 
 
 def _refuse_misfit(sheet: Sheet, candidates: list[Row], first: Row, known: Collection[object]) -> None:

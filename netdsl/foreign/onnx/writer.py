@@ -13,7 +13,8 @@ import numpy as np
 from onnx import TensorProto, helper, numpy_helper
 
 from netdsl.arrays import Floats
-from netdsl.data.scaling import offset_and_spread
+from netdsl.data.scaling import length_spans, offset_and_spread
+from netdsl.data.source import learned_from
 from netdsl.errors import ModelError
 from netdsl.limits import ONNX_NUMBERS
 from netdsl.network import kinds
@@ -40,7 +41,7 @@ def onnx_bytes(study: Study) -> bytes:
         )
     inputs, outputs = with_role(graph, "input"), with_role(graph, "output")
     writer = _OnnxWriter(graph)
-    source = min(study.data, key=lambda source: source.name != "train", default=None)
+    source = learned_from(study.data)
     writer.add_inputs(inputs, bipolar=bool(source and source.bipolar))
     for layer in _like_layers(graph):
         writer.add_layer(layer, study)
@@ -61,11 +62,6 @@ def onnx_bytes(study: Study) -> bytes:
     names = {"inputs": inputs, "outputs": outputs, "classes": classes(graph), "words": input_classes(graph)}
     helper.set_model_props(model, {key: json.dumps(value) for key, value in names.items() if value})
     return model.SerializeToString()
-
-
-def _is_word(node: dict[str, Any]) -> bool:
-    """`scale` passes over these."""
-    return node["role"] == "input" and "class" in node
 
 
 def _like_layers(graph: nx.DiGraph) -> list[list[str]]:
@@ -130,9 +126,7 @@ class _OnnxWriter:
         return parts[0] if len(parts) == 1 else self.apply("Concat", *parts, axis=1)
 
     def _scaling(self, neurons: Sequence[str]) -> tuple[Floats, Floats] | None:
-        nodes = (self.graph.nodes[name] for name in neurons)
-        figures = [offset_and_spread({} if _is_word(node) else node) for node in nodes]
-        offset, spread = np.transpose(figures)
+        offset, spread = np.transpose([offset_and_spread(self.graph.nodes[name]) for name in neurons])
         return (offset, spread) if offset.any() or (spread != 1).any() else None
 
     def add_inputs(self, inputs: list[str], bipolar: bool) -> None:
@@ -148,11 +142,8 @@ class _OnnxWriter:
             offset, spread = scaling
             x = self.apply("Div", self.apply("Sub", x, offset), np.where(spread == 0, np.inf, spread))
         self._keep(x, inputs)
-        spans: dict[int, list[str]] = {}
-        for name in inputs:
-            if self.graph.nodes[name].get("scale") == "length" and not _is_word(self.graph.nodes[name]):
-                spans.setdefault(self.graph.nodes[name]["statement"], []).append(name)
-        for span in spans.values():
+        for columns in length_spans([self.graph.nodes[name] for name in inputs]):
+            span = [inputs[column] for column in columns]
             self._keep(self.apply("LpNormalization", self._outputs_of(span), axis=1, p=2), span)
 
     def add_outputs(self, outputs: list[str]) -> None:
