@@ -24,8 +24,9 @@ def _jobs() -> Iterator[tuple[str, pandas.DataFrame, str]]:
     yield "300,000 rows, 10 columns of words", words, ", ".join(f"{name}[6]" for name in words)
     pixels = random.integers(1, 256, (60_000, 784)) * (random.random((60_000, 784)) < 0.2)
     yield "60,000 rows, 784 pixels", pandas.DataFrame(pixels).add_prefix("pixel"), "x[784]"
-    measured = random.normal(size=(300_000, 10)).round(5)
-    yield "300,000 rows, 10 measurements", pandas.DataFrame(measured).add_prefix("c"), "x[10]"
+    measured = pandas.DataFrame(random.normal(size=(300_000, 10))).add_prefix("c")
+    yield "300,000 rows, 10 measurements of 5 decimals", measured.round(5), "x[10]"
+    yield "300,000 rows, 10 measurements of 17 digits", measured, "x[10]"
 
 
 def _seconds(job: Callable[[], object]) -> float:
@@ -40,12 +41,12 @@ def _measure(name: str, table: pandas.DataFrame, inputs: str, path: Path, rounds
     names = ", ".join(declared.partition("[")[0] for declared in inputs.split(", "))
     model = netdsl.parse(f"input {inputs}\noutput y: logistic\n{names} -> y")
 
-    def theirs(frame: pandas.DataFrame) -> object:
-        return pandas.get_dummies(frame)
+    def floats(data: object) -> object:
+        return data_of(model, data).sets["train"].inputs
 
     jobs = {
-        "file": (lambda: data_of(model, path), lambda: theirs(pandas.read_csv(path))),
-        "DataFrame": (lambda: data_of(model, table), lambda: theirs(table).to_numpy(float)),
+        "file": (lambda: floats(path), lambda: pandas.get_dummies(pandas.read_csv(path))),
+        "DataFrame": (lambda: floats(table), lambda: pandas.get_dummies(table).to_numpy(float)),
     }
     for source, (ours, peer) in jobs.items():
         own, other = zip(*((_seconds(ours), _seconds(peer)) for _ in range(rounds)), strict=True)
