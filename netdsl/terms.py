@@ -11,6 +11,7 @@ from netdsl.style import language, notation, say, separated
 SUM, PRODUCT, POWER, ATOM = range(4)  # how tightly a formula binds
 _NOISE = 1e-14  # a sum that is this small a share of its terms is 0 but for rounding
 _FAR = 20.0  # from here on ln(1 + e^−x) is e^−x, to nine digits
+_NUDGE = 1e-8  # to find a slope
 _SHORT = 1e-12  # a number this near to its rounded form needs no trailing zeros
 
 
@@ -21,8 +22,16 @@ class Term:
     binding = ATOM
     parts: Sequence["Term"] = ()
 
-    def by_hand(self) -> float:
+    def _evaluated(self, value_of: Callable[["Number"], float]) -> float:
         raise NotImplementedError
+
+    def by_hand(self) -> float:
+        return self._evaluated(Number.by_hand)
+
+    def slope(self, by: "Number") -> float:
+        """How strongly it depends on one of its numbers."""
+        nudged = self._evaluated(lambda number: number.exact + _NUDGE if number is by else number.exact)
+        return (nudged - self._evaluated(lambda number: number.exact)) / _NUDGE
 
     def sharpen(self) -> bool:
         """Give another digit to the numbers whose rounding does most harm. False if none has one left."""
@@ -89,6 +98,9 @@ class Number(Term):
             number.places = max(number.places, 5 - order_of(value))
         return number
 
+    def _evaluated(self, value_of: Callable[["Number"], float]) -> float:
+        return value_of(self)
+
     def by_hand(self) -> float:
         return rounded(self.exact, self.places)
 
@@ -143,8 +155,8 @@ class Sum(Term):
         total, size = sum(part.exact for part in self.parts), sum(abs(part.exact) for part in self.parts)
         self.exact = 0.0 if abs(total) <= _NOISE * size < math.inf else total
 
-    def by_hand(self) -> float:
-        return sum(part.by_hand() for part in self.parts)
+    def _evaluated(self, value_of: Callable[[Number], float]) -> float:
+        return sum(part._evaluated(value_of) for part in self.parts)
 
     def _kept(self, most: int) -> Sequence[Term]:
         if len(self.parts) <= most:
@@ -169,8 +181,8 @@ class Operation(Term):
         except (ArithmeticError, ValueError):
             return math.inf
 
-    def by_hand(self) -> float:
-        return self._result([part.by_hand() for part in self.parts])
+    def _evaluated(self, value_of: Callable[[Number], float]) -> float:
+        return self._result([part._evaluated(value_of) for part in self.parts])
 
     def _harms(self) -> list[float]:
         exact = [part.exact for part in self.parts]

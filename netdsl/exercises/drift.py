@@ -2,19 +2,16 @@
 
 import math
 from collections.abc import Iterable
-from copy import deepcopy
 
 import numpy as np
 
-from netdsl.arithmetic.worked import Section, Worked, steps_in
+from netdsl.arithmetic.worked import Section, steps_in
 from netdsl.arrays import Floats
 from netdsl.style import notation
-from netdsl.terms import Constant, Number
+from netdsl.terms import ZERO, Constant, Number, Term
 
 DUST = 1e-9  # a smaller difference is the computer's own rounding
 _DECIMALS = 3
-_NUDGE = 1e-8  # to find a slope
-_IN_FULL = 400  # decimals that round nothing
 
 
 def decimals() -> int:
@@ -42,7 +39,7 @@ class Drift:
         for k, step in enumerate(steps):
             if step.result in self._effects:  # a linear neuron's output is its net
                 continue
-            value, effects = step.result.exact, self._inherited(step)
+            value, effects = step.result.exact, self._inherited(step.formula or ZERO)
             if _is_rounded(value) or np.abs(effects).sum() > DUST:
                 effects[k] = self._half
                 self._effects[step.result] = effects
@@ -56,20 +53,11 @@ class Drift:
             return self._effects[same] * np.sign(number.exact * same.exact)
         return self._none
 
-    def _inherited(self, step: Worked) -> Floats:
+    def _inherited(self, formula: Term) -> Floats:
         effects = self._none.copy()
-        if not step.formula or all(self._on(number) is self._none for number in step.formula.numbers()):
-            return effects
-        formula = deepcopy(step.formula)
-        originals = dict(zip(formula.numbers(), step.formula.numbers(), strict=True))
-        for number in originals:
-            number.places = _IN_FULL
-        start = formula.by_hand()
-        for number, original in originals.items():
-            if (earlier := self._on(original)) is not self._none:
-                number.exact += _NUDGE
-                effects += earlier * (formula.by_hand() - start) / _NUDGE
-                number.exact = original.exact
+        for number in dict.fromkeys(formula.numbers()):
+            if (earlier := self._on(number)) is not self._none:
+                effects += earlier * formula.slope(number)
         return effects
 
     def of(self, result: Number) -> float:

@@ -180,8 +180,12 @@ def _with_enough_digits(study: Study, question: Question, style: Style) -> Style
     best, most = style, 0
     for digits in _DIGITS if style.notation.digits is None else ():
         finer = Style(notation=Notation(digits=digits)).over(style)
+        suitable: list[bool] = []
         with using(finer):
-            suitable = [isinstance(one, Working) for _, one in islice(_draws(study, question), _TRIAL)]
+            for _, one in islice(_draws(study, question), _TRIAL):
+                suitable.append(isinstance(one, Working))
+                if sum(suitable) >= _ENOUGH * _TRIAL:
+                    break
         if sum(suitable) >= _ENOUGH * len(suitable):
             return finer
         if sum(suitable) > most:
