@@ -10,7 +10,6 @@ _ICONS = {  # paths in a square of 24
     "play": "M8 5.5v13l11-6.5z",
     "pause": "M7.5 6h2v12h-2zM14.5 6h2v12h-2z",
     "back": "M6 6v12M18 6.5v11L9.5 12z",
-    "forward": "M18 6v12M6 6.5v11l8.5-5.5z",
     "restart": "M5.5 9A7 7 0 1 1 5 13.5M5 4.5V9.5h5",
     "dice": "M7 4h10a3 3 0 0 1 3 3v10a3 3 0 0 1-3 3H7a3 3 0 0 1-3-3V7a3 3 0 0 1 3-3zM8.5 8.5h.1M12 12h.1"
     "M15.5 15.5h.1",
