@@ -1,12 +1,14 @@
 """The quick reader of large files gives what Python's `csv` gives."""
 
+import math
 import random
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
 import netdsl
-from netdsl.data.readers import files, text
+from netdsl.data.readers import bulk, files, text
 from netdsl.data.readers.batches import CellBatch
 from netdsl.errors import DataError
 from tests.data.helpers import load, network
@@ -65,7 +67,7 @@ def test_a_fault_deep_in_a_file_has_its_row(saved, row, message):
 
 
 def spelled_at_random(draw):
-    digits = "".join(draw.choices("0123456789", k=draw.randint(1, 18)))
+    digits = "".join(draw.choices("0123456789", k=draw.randint(1, 21)))
     at = draw.randint(0, len(digits))
     plain = draw.choice([digits, f"{digits[:at]}.{digits[at:]}"])
     return draw.choice(["", "", "-", "-", "+", " "]) + plain + draw.choice([""] * 9 + ["e-3"])
@@ -114,3 +116,13 @@ def test_the_header_of_a_large_file_is_saved_from_its_start(saved, monkeypatch):
         path = saved(comments + "a,b,y\n" + "1,2,0\n3,1,1\n" * 900)
         model = netdsl.parse(f'input x[2]\noutput y: linear\nx -> y\ndata from "{path.as_posix()}"')
         assert 'header "a" "b" "y"' in model.train("least_squares").model.text()
+
+
+def test_long_numbers_near_the_middle_of_two_floats_are_rounded_as_float_rounds_them():
+    draw = random.Random(0)
+    floats = [draw.choice([1, draw.uniform(1, 2)]) * 2.0 ** draw.randint(-9, 56) for _ in range(3000)]
+    middles = [(Decimal(x) + Decimal(math.nextafter(x, draw.choice([0, math.inf])))) / 2 for x in floats]
+    cells = [f"{middle:.25f}"[: draw.randint(18, 20)] for middle in middles] + ["0." + "0" * 18]
+    numbers, others, _ = bulk.cut("\n".join([*cells, ""]).encode(), ",", 1, 1).plain_numbers([0])
+    assert len(others) < 500
+    assert np.array_equal(np.delete(numbers, others), np.delete(list(map(float, cells)), others))

@@ -14,8 +14,9 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.readers.batches import CellBatch, Cells
 
 _LINE_END, _QUOTE, _MINUS, _POINT, _ZERO = b'\n"-.0'
-_EXACT = 15  # characters: with so few digits, a division by a power of ten rounds as `float` does
-_TENS = np.array([float(10**power) for power in range(_EXACT + 1)])
+_MOST_DIGITS = 19  # they fit into 64 bits
+_TENS = np.array([float(10**power) for power in range(_MOST_DIGITS + 1)])
+_FIVES = np.array([5**power for power in range(_MOST_DIGITS + 1)], np.uint64)
 _LONGEST = 64  # bytes of a cell; longer ones seldom recur
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, as in Fibonacci hashing
@@ -59,8 +60,7 @@ class ByteBatch(CellBatch):
 
 def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Floats, Mask]:
     """Reads cells such as `-12.5`, a character of each at a time, and says which are of that form."""
-    sizes = np.minimum(lengths, _EXACT + 1).astype(np.uint8)
-    sizes *= sizes <= _EXACT
+    sizes = lengths.astype(np.uint8) * (lengths <= _MOST_DIGITS + len("-."))
     longest = int(sizes.max())
     whole: NDArray[Any] = np.zeros(len(starts), np.uint32 if longest < 10 else np.uint64)
     digits, points, places = np.zeros((3, len(starts)), np.uint8)
@@ -74,9 +74,13 @@ def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Flo
         places += is_digit & points
         points += (byte == _POINT) & inside
     numbers, is_negative = whole.astype(np.float64), data.take(starts) == _MINUS
-    is_plain = (digits > 0) & (points <= 1) & (digits + points + is_negative == sizes)
+    is_plain = (
+        (digits > 0) & (digits <= _MOST_DIGITS) & (points <= 1) & (digits + points + is_negative == sizes)
+    )
     if points.any():
-        numbers /= _TENS.take(places)
+        numbers /= _TENS.take(places, mode="clip")
+        if digits.max() > 15:  # so many are rounded twice, as a float and as a quotient
+            is_plain &= _mend_rounding(numbers, whole, places)
         # `Numerals` judges whether 1.234 may be a thousand, for which it must see one point of each sort.
         is_grouped = (places == 3) & (digits > 3) & (digits <= 6) & (data.take(starts + is_negative) != _ZERO)
         for sort in is_plain & is_grouped, is_plain & ~is_grouped & (points > 0):
@@ -84,6 +88,20 @@ def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Flo
     if is_negative.any():
         numbers *= 1 - 2 * is_negative.view(np.int8)
     return numbers, is_plain
+
+
+def _mend_rounding(numbers: Floats, whole: NDArray[np.uint64], places: NDArray[np.uint8]) -> Mask:
+    """Moves each to the float nearest to whole / 10^places, and says where that could be done.
+
+    A number is m·2^e, and lacks (whole·2^shift − m·5^places) / 5^places of a last bit, with
+    shift = −e − places. The difference is small, so it comes out right though both products overflow.
+    """
+    fraction, exponent = np.frexp(numbers)
+    m, e, fives = (fraction * 2**53).astype(np.uint64), exponent - 53, _FIVES.take(places, mode="clip")
+    shift = -e - places
+    lacking = ((whole << shift.astype(np.uint64)) - m * fives).view(np.int64)
+    numbers += np.ldexp(lacking / fives, e)
+    return shift >= 0
 
 
 def _distinct(pieces: list[NDArray[np.uint64]]) -> tuple[Ints, Ints]:

@@ -154,6 +154,8 @@ def picked(wanted: Columns, heading: Heading) -> list[int]:
             if (column := headed[item]) is None:
                 headers = [name for name in heading.names.values() if name]
                 fix = offer(item, headers) if headers else "the table has no header; choose columns by number"
+                if not headers and len(heading.body) == 1:
+                    fix = "the table has a single row; if that is its header, put the patterns below it"
                 raise DataError(f"no column is headed {quoted(item)}", fix=fix)
             columns.append(column)
             continue

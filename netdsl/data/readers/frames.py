@@ -13,6 +13,7 @@ from netdsl.data.patterns import check_size
 from netdsl.data.readers.arrays import is_frame
 from netdsl.data.readers.batches import CellBatch, Cells
 from netdsl.data.readers.sheet import HEAD_ROWS, Heading, Row, Sheet, head_of, table_heading
+from netdsl.data.storage import narrowed
 from netdsl.errors import DataError, Place
 
 Column = NDArray[Any] | Cells
@@ -127,7 +128,10 @@ def _values(column: Any) -> Column:
     if str(column.dtype) in ("str", "string", "category"):  # pandas' own, which it sorts out fastest
         codes, words = column.factorize()
         return Cells([*map(_text, words.tolist()), _text(None)], np.where(codes < 0, len(words), codes))
-    values = np.array(column.to_numpy())
+    values = column.to_numpy()
+    if values.dtype.kind in "iu":
+        return np.array(narrowed(values))
+    values = np.array(values)
     return values.astype(str) if values.dtype.kind in "Mm" else values  # else dates would turn into numbers
 
 
