@@ -8,7 +8,7 @@ from netdsl.arithmetic.forward import Forward
 from netdsl.arithmetic.sharing import Use
 from netdsl.arithmetic.symbols import neuron_symbol, notated
 from netdsl.arithmetic.worked import Row, Section, Worked, stated, worked
-from netdsl.arrays import Mask
+from netdsl.arrays import Ints, Mask
 from netdsl.network import kinds
 from netdsl.style import all_of, notation, say
 from netdsl.terms import OMITTED, TWO, ZERO, Constant, Number, Sum, Term, square
@@ -38,9 +38,10 @@ class Backward:
                 self._softmax(pool)
             else:
                 self.rows += map(self._neuron, pool)
-            for n in pool:
-                for link in self._links_back(n):
-                    self._leaving.setdefault(int(self.circuit.source[link]), []).append(link)
+            links = np.concatenate([self._links_back(n) for n in pool])
+            links = links[needed[self.circuit.source[links]]]
+            for link, source in zip(links.tolist(), self.circuit.source[links].tolist(), strict=True):
+                self._leaving.setdefault(source, []).append(link)
 
     @property
     def section(self) -> Section:
@@ -48,11 +49,11 @@ class Backward:
         rule = notated(f"δ = {minus}∂E/∂net = {minus}∂E/∂o · ∂o/∂net")
         return Section("backward", say("Backward"), rule, self.rows)
 
-    def _links_back(self, n: int) -> Iterable[int]:
+    def _links_back(self, n: int) -> Ints:
         if self.circuit.kind[n] != kinds.MAX:
-            return self.forward.links(n)
+            return np.arange(*self.circuit.start[n : n + 2])
         largest = self.forward.largest_link(n)
-        return () if largest is None else (largest,)
+        return np.array([] if largest is None else [largest], np.int64)
 
     def leaving(self, n: int, delayed: bool) -> list[int]:
         """The links by which δ comes back to neuron n: from this tick or, if `delayed`, from the next."""
@@ -69,9 +70,10 @@ class Backward:
         return (TWO * (forward.carried(link) - w) if kind == kinds.GAUSSIAN else w) * delta
 
     def _passed_back(self, n: int) -> list[Term]:
-        terms = [self._through(link) for link in self.leaving(n, delayed=False)]
+        ledger = self.forward.ledger
+        terms = ledger.terms(n, self.leaving(n, delayed=False), self._through)
         if self._later:
-            return terms + [self._later._through(link) for link in self.leaving(n, delayed=True)]
+            return terms + ledger.terms(n, self.leaving(n, delayed=True), self._later._through)
         return [*terms, OMITTED] if self.forward.one.reached and self._awaited[n] else terms
 
     def _from_error(self, n: int, by_net: bool) -> list[Term]:

@@ -15,7 +15,7 @@ from netdsl.engine.trace import Pass
 from netdsl.network import kinds
 from netdsl.network.error_functions import ERROR_FUNCTIONS, WorkedOutput
 from netdsl.style import any_of, say
-from netdsl.terms import ONE, ZERO, Constant, Largest, Number, Sum, Term, call, claim, exp, square
+from netdsl.terms import ONE, ZERO, Constant, Largest, Number, Sum, Term, call, claim, exp, square, times
 
 _VETO_LEVEL = Constant(kinds.VETO_LEVEL)
 _LARGE_NET = 20.0  # beyond this, softmax is worked with the largest net taken off
@@ -124,9 +124,15 @@ class Forward:
         self.net[n] = step.result
         return step
 
-    def _incoming(self, n: int) -> list[tuple[Number, Number]]:
-        """w and x of each link into the neuron."""
-        return [(self.ledger.of_link(link), self.carried(link)) for link in self.links(n)]
+    def product(self, link: int) -> Term:
+        """w·x"""
+        return self.ledger.of_link(link) * self.carried(link)
+
+    def _pulse(self, link: int) -> Term:
+        return times(self.ledger.of_link(link), self.carried(link))
+
+    def _squared_gap(self, link: int) -> Term:
+        return square(self.carried(link) - self.ledger.of_link(link))
 
     def against_target(self, n: int) -> WorkedOutput:
         gain = Constant(self.circuit.kinds[n].gain(self.circuit.option[n]))
@@ -140,18 +146,18 @@ class Forward:
         return self.frequency * term if self.frequency else term
 
     def squared_distance(self, n: int) -> Term:
-        return Sum(square(x - w) for w, x in self._incoming(n))
+        return Sum(map(self._squared_gap, self.links(n)))
 
     def _net(self, n: int) -> Worked:
         circuit, ledger, kind, net = self.circuit, self.ledger, self.circuit.kind[n], self.one.net[n]
         if is_radial(circuit.nodes[n]):
-            step = worked("net", self.squared_distance(n), net)
+            step = worked("net", Sum(ledger.terms(n, self.links(n), self._squared_gap)), net)
         elif kind == kinds.MCP:
-            lines = (x if w.exact == 1 else w * x for w, x in self._incoming(n))
+            lines = ledger.terms(n, self.links(n), self._pulse)
             step = worked("count", Sum(lines), net - ledger.values[circuit.parameters.of_neuron[n]])
         else:
             own = [] if kind == kinds.WINNER else [ledger.offset(circuit.parameters.of_neuron[n])]
-            formula = Sum([*(w * x for w, x in self._incoming(n)), *own])
+            formula = Sum([*ledger.terms(n, self.links(n), self.product), *own])
             if kind in (kinds.STEP, kinds.SIGN):
                 step = self._gated_net(n, formula)
             else:

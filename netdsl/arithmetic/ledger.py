@@ -1,15 +1,17 @@
 """The network's values as numbers on a page, and what the reader has been told of them so far."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from typing import NamedTuple
 
 from netdsl.arithmetic.symbols import Symbol, as_written, parameter_symbol, symbol_in
 from netdsl.arithmetic.worked import Section, Worked, steps_in, worked
 from netdsl.arrays import Floats
 from netdsl.engine.circuit import Circuit
-from netdsl.terms import ZERO, Number, Subtracted, Term
+from netdsl.terms import OMITTED, ZERO, Number, Subtracted, Term
 
 Told = dict[Symbol, tuple[float, Number]]  # the engine's figure, and how it was last shown
+Shown = Container[int] | None
+_LONGEST = 100  # terms; far more than a slide has room for
 
 
 class _Figure(NamedTuple):
@@ -20,13 +22,30 @@ class _Figure(NamedTuple):
 
 
 class Ledger:
-    """For one update or one pattern. `told` is carried on from one to the next."""
+    """For one update or one pattern. `told` is carried on from one to the next.
 
-    def __init__(self, circuit: Circuit, values: Floats, told: Told | None = None) -> None:
+    Slides show the sums of a few neurons only. If these are given as `shown`, no others are worked out.
+    """
+
+    def __init__(
+        self, circuit: Circuit, values: Floats, told: Told | None = None, shown: Shown = None
+    ) -> None:
         self.circuit, self.values, self._told = circuit, values, {} if told is None else told
+        self._shown = shown
         self._taken: dict[Symbol, _Figure] = {}
         self._found: Told = {}
         self._numbers: dict[int, Number] = {}
+
+    def terms(self, n: int, links: Sequence[int], term: Callable[[int], Term]) -> list[Term]:
+        """Of neuron n's sum over these links."""
+        is_wanted = self._shown is None or n in self._shown or not links
+        return list(map(term, links)) if is_wanted else [OMITTED]
+
+    def outer_terms(self, parts: Sequence[int], term: Callable[[int], Term]) -> list[Term]:
+        """Of a sum over the whole network. For slides, a long one lacks its middle."""
+        if self._shown is None or len(parts) <= _LONGEST:
+            return list(map(term, parts))
+        return [*map(term, parts[:_LONGEST]), OMITTED, term(parts[-1])]
 
     def symbol(self, i: int) -> Symbol:
         return parameter_symbol(self.circuit, i)

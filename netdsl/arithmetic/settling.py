@@ -81,20 +81,22 @@ class WorkedSettling(Forward):
         return WorkedTick(title, turns, {n: self.out[n] for n in self.neurons.tolist()}, energy)
 
     def _energy(self) -> Term:
-        circuit, ledger = self.circuit, self.ledger
-        pairs: list[Term] = []
-        fields: list[Term] = []
-        for n in self.neurons.tolist():
-            field: list[Term] = []
-            for link in self.links(n):
-                if not circuit.delayed[link]:
-                    field.append(ledger.of_link(link) * self.carried(link))
-                elif (other := int(circuit.source[link])) > n:
-                    pairs.append(ledger.of_link(link) * self.out[n] * self.out[other])
-            if (offset := ledger.offset(circuit.parameters.of_neuron[n])).exact:
-                field.append(offset)
-            if field:
-                fields.append(self.out[n] * Sum(field))
+        circuit, ledger, out = self.circuit, self.ledger, self.out
+        source, target, delayed = circuit.source, circuit.target, circuit.delayed
+
+        def pair(link: int) -> Term:
+            return ledger.of_link(link) * out[int(target[link])] * out[int(source[link])]
+
+        def field(n: int) -> Term:
+            feeding = ledger.outer_terms([link for link in self.links(n) if not delayed[link]], self.product)
+            offset = ledger.offset(circuit.parameters.of_neuron[n])
+            return out[n] * Sum([*feeding, offset] if offset.exact else feeding)
+
+        has_field = ledger.values[circuit.parameters.of_neuron[self.neurons]] != 0
+        has_field |= np.isin(self.neurons, target[~delayed])
+        among_them = np.flatnonzero(delayed & circuit.settles[target] & (source > target))
+        pairs = ledger.outer_terms(among_them.tolist(), pair)
+        fields = ledger.outer_terms(self.neurons[has_field].tolist(), field)
         among = Subtracted(Sum(pairs))
         return among - Sum(fields) if fields else among
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arithmetic.forward import Forward, targets_by_neuron
-from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.ledger import Ledger, Shown, Told
 from netdsl.arithmetic.settling import WorkedSettling
 from netdsl.arithmetic.symbols import Symbol, neuron_symbol, symbol_in
 from netdsl.arithmetic.worked import Row, Section, Worked, rows_in, settle, stated, worked
@@ -29,9 +29,11 @@ _CHUNK = 256  # patterns simulated at a time, so that a long trace starts at onc
 class WorkedRun:
     """One pattern. `inputs` and `targets` are by neuron, as the user gave them."""
 
-    def __init__(self, runner: Runner, pattern: PatternSet, one: Pass, told: Told | None = None) -> None:
+    def __init__(
+        self, runner: Runner, pattern: PatternSet, one: Pass, told: Told | None = None, shown: Shown = None
+    ) -> None:
         circuit = self._circuit = runner.circuit
-        self.pattern, self.ledger = pattern, Ledger(circuit, circuit.written, told)
+        self.pattern, self.ledger = pattern, Ledger(circuit, circuit.written, told, shown)
         if pattern.weights is not None:
             one = replace(one, frequency=float(pattern.weights[0]))
         self.inputs = dict(enumerate(map(Number.given, pattern.inputs[0].tolist())))
@@ -122,22 +124,28 @@ class WorkedRun:
         return rows
 
 
-def worked_runs(runner: Runner, patterns: PatternSet, told: Told | None = None) -> Iterator[WorkedRun]:
+def worked_runs(
+    runner: Runner, patterns: PatternSet, told: Told | None = None, shown: Shown = None
+) -> Iterator[WorkedRun]:
     size = max(1, len(patterns)) if runner.circuit.has_sequences else _CHUNK
     for first in range(0, len(patterns), size):
         chunk = patterns.take(np.arange(first, min(first + size, len(patterns))))
         for p, one in enumerate(runner.passes(chunk)):
             with collector_paused():  # every link becomes several objects
-                run = WorkedRun(runner, chunk.take(np.array([p])), replace(one, pattern=first + p), told)
+                run = WorkedRun(
+                    runner, chunk.take(np.array([p])), replace(one, pattern=first + p), told, shown
+                )
             yield run
 
 
-def ticks_from(runner: Runner, patterns: PatternSet, first: int, most: int) -> Iterator[WorkedRun]:
+def ticks_from(
+    runner: Runner, patterns: PatternSet, first: int, most: int, shown: Shown = None
+) -> Iterator[WorkedRun]:
     """The ticks from this pattern on, as far as its sequence goes."""
     for row in range(first, min(first + most, len(patterns))):
         if row > first and patterns.firsts[row]:
             return
-        yield from worked_runs(runner, patterns.with_history(row))
+        yield from worked_runs(runner, patterns.with_history(row), shown=shown)
 
 
 def pattern_name(patterns: PatternSet, p: int) -> str:

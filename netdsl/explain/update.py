@@ -7,7 +7,7 @@ import numpy as np
 
 from netdsl.arithmetic.changes import Changes
 from netdsl.arithmetic.forward import Forward, forwards_of
-from netdsl.arithmetic.ledger import Ledger, Told
+from netdsl.arithmetic.ledger import Ledger, Shown, Told
 from netdsl.arithmetic.settling import Held
 from netdsl.arithmetic.worked import Row, Section, Worked, settle
 from netdsl.engine.trace import Pass, Update
@@ -35,7 +35,10 @@ class Visit:
 
 
 class WorkedUpdate:
-    """Of all the update's passes and values, or of `some` passes and `only` some values."""
+    """Of all the update's passes and values, or of `some` passes and `only` some values.
+
+    `told` and `shown` are as in the Ledger.
+    """
 
     def __init__(
         self,
@@ -43,9 +46,10 @@ class WorkedUpdate:
         told: Told | None = None,
         some: Sequence[Pass] = (),
         only: Iterable[int] | None = None,
+        shown: Shown = None,
     ) -> None:
         self.update, rule = update, update.rule
-        self.ledger = Ledger(update.circuit, update.before, told)
+        self.ledger = Ledger(update.circuit, update.before, told, shown)
         forwards = forwards_of(self.ledger, some or update.passes, Held if update.circuit.settle else Forward)
         self.patterns = [self._presented(forward) for forward in forwards]
         self.change: list[Section] = []

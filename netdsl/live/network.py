@@ -12,10 +12,11 @@ from netdsl.live.axes import Size
 from netdsl.live.bench import Workbench
 from netdsl.live.markup import Markup, tag
 from netdsl.live.plane import Plane
-from netdsl.live.svg import course, element, image, outline
+from netdsl.live.svg import image
 from netdsl.network.graph import Group, classes, groups, set_classes
 from netdsl.network.kinds import GAUSSIAN
-from netdsl.render.diagram import Frame, LaidOut, Pair
+from netdsl.render.diagram import OF_INSIDE, Frame, LaidOut, Pair
+from netdsl.render.printers.svg import course, elements, outline
 from netdsl.render.scene import Box, Circle, Curve, Scene
 from netdsl.render.theme import Look
 from netdsl.rounding import rounded
@@ -121,14 +122,15 @@ class Network:
         if self._drawn is not None and circuit.links == len(self._pairs):
             links = self._drawn
             pairs = [self._pairs[link] for link in links]
-            weights: dict[Pair, float | None] = {}
+            pruned: set[Pair] = set()
         else:
             links, pairs = np.arange(circuit.links), _pairs(circuit)
-            weights = dict.fromkeys(self._pairs)  # None is a pruned link
-        weights.update(zip(pairs, shown(circuit.parameters.of_link[links]), strict=True))
+            pruned = set(self._pairs).difference(pairs)
+        weights = dict(zip(pairs, shown(circuit.parameters.of_link[links]), strict=True))
         own = dict(enumerate(shown(circuit.parameters.of_neuron[circuit.inputs :]), circuit.inputs))
         frame = Frame(
             weights=weights,
+            pruned=pruned,
             thresholds={names[n]: 0.0 - value for n, value in own.items() if circuit.kinds[n].has_threshold},
             widths={names[n]: abs(value) for n, value in own.items() if circuit.kind[n] == GAUSSIAN},
         )
@@ -174,9 +176,8 @@ class Network:
             for item in neurons
             if plane and session.circuit.index[item.owner[0]] >= session.circuit.inputs
         }
-        shapes = [
-            element(item) for item in scene.items if item.role != "inside" or item.owner not in pictured
-        ]
+        items = (item for item in scene.items if item.role != "inside" or item.owner not in pictured)
+        shapes = [Markup(elements(item for item in items if not (pictured and item.owner == OF_INSIDE)))]
         for circle in neurons:
             (x, y), radius = circle.centre, circle.radius - circle.pen / 2
             if plane and circle.owner in pictured:
@@ -186,7 +187,7 @@ class Network:
             if circle.owner[0] in self.bench.playback.silenced:
                 colours, arm = self.look.colours, 0.7 * radius
                 cross = f"M{x - arm} {y - arm}l{2 * arm} {2 * arm}m0 {-2 * arm}l{-2 * arm} {2 * arm}"
-                shapes.append(outline(circle, f'fill="{colours.paper}" opacity="0.65"'))
+                shapes.append(Markup(outline(circle, f'fill="{colours.paper}" opacity="0.65"')))
                 shapes.append(
                     tag("path", d=cross, stroke=colours.negative, stroke_width=3, class_="silenced")
                 )
@@ -202,7 +203,7 @@ class Network:
             if is_link and isinstance(item, Curve):
                 shapes.setdefault(item.owner, []).append(tag("path", d=course(item)))
             elif (is_link or item.role in ("neuron", "pill")) and isinstance(item, Circle | Box):
-                shapes.setdefault(item.owner, []).append(outline(item))
+                shapes.setdefault(item.owner, []).append(Markup(outline(item)))
         labels = []  # they lie over all links, so that a link that passes behind one does not take its clicks
         for owner in sorted(shapes, key=len, reverse=True):
             name = " → ".join(owner)
@@ -215,4 +216,4 @@ class Network:
         yield from labels
         for group, box in self.grids.items():
             hint, message = tag("title", say("Paint on the inputs")), {"do": "paint", "grid": group.name}
-            yield tag("g", hint, outline(box), class_="handle paint", data_drag=message)
+            yield tag("g", hint, Markup(outline(box)), class_="handle paint", data_drag=message)

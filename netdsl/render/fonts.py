@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from netdsl.errors import PictureError
-from netdsl.render.scene import SMALLEST_TEXT, Face, Line, TextRun
+from netdsl.render.scene import SMALLEST_TEXT, Face, Line, Text, TextRun
 
 FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
 ITALIC = "DejaVu Serif Italic"  # by its full name, as Graphviz on macOS ignores `<i>`
@@ -69,6 +69,11 @@ def width(line: Line, size: float, face: Face = "sans") -> float:
     return total
 
 
+def left_end(text: Text) -> float:
+    share = {"start": 0.0, "middle": 0.5, "end": 1.0}[text.anchor]
+    return text.at[0] - share * width(text.line, text.size, text.face)
+
+
 def _span(text: str, size: float, font: str) -> float:
     """The wider of what Graphviz paints and what a viewer of SVG does."""
     advances, pixels = [_advance(character, font) for character in text], size / _PIXEL
@@ -85,12 +90,12 @@ def _advance(character: str, font: str) -> float:
     if unicodedata.east_asian_width(character) in "WF":
         return 1.25 if unicodedata.category(character) == "So" else 1.0
     for candidate in (font, "sans"):
-        if character.isascii() or _has(character, candidate):
+        if character.isascii() or has(character, candidate):
             return _font(candidate).getlength(character) / _EM
     return 0.9
 
 
-def _has(character: str, font: str) -> bool:
+def has(character: str, font: str = "sans") -> bool:
     return _font(font).getbbox(character) != _font(font).getbbox("\U0010ffff")
 
 

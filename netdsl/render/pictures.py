@@ -6,8 +6,7 @@ from pathlib import PurePath
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike
-from netdsl.render.printers.dot import dot_source
-from netdsl.render.printers.paint import paint
+from netdsl.render.printers.svg import svg_source
 from netdsl.render.scene import Scene
 from netdsl.render.theme import Look
 
@@ -31,7 +30,11 @@ def picture(scene: Scene, format: str, look: Look | None = None) -> bytes:
 def pictures(scenes: Sequence[Scene], format: str, look: Look | None = None) -> Iterator[bytes]:
     if format not in FORMATS:
         raise UsageError(f"there is no picture format `{format}`", fix=_choices(FORMATS))
+    if format == "svg":
+        return (svg_source(scene).encode() for scene in scenes)
     if format == "dot":
+        from netdsl.render.printers.dot import dot_source
+
         return (dot_source(scene).encode() for scene in scenes)
     if format == "tex":
         from netdsl.render.printers.tikz import tikz_pictures
@@ -41,6 +44,8 @@ def pictures(scenes: Sequence[Scene], format: str, look: Look | None = None) -> 
         from netdsl.render.printers.pptx import presentation_of_scenes
 
         return (presentation_of_scenes([scene]) for scene in scenes)
+    from netdsl.render.printers.paint import paint
+
     return (paint(scene, format, (look or Look()).resolution) for scene in scenes)
 
 

@@ -10,10 +10,12 @@ from typing import Literal
 
 Point = tuple[float, float]
 Face = Literal["sans", "serif"]
+Anchor = Literal["start", "middle", "end"]
 
 SMALLEST_TEXT = 16.0  # legible from the back of a hall
 BASELINE = 0.33  # how far a line's baseline lies under its middle, in font sizes
 DASH = 6.0  # the length of a dash, and of the space after it
+HEAD_SHAPE = 0.7  # the width of an arrowhead, to its length
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Box(_Tagged):
 class Curve(_Tagged):
     """Cubic Béziers end to end: 3n + 1 points.
 
-    With a `tip`, a filled arrowhead spans from the last point to it, 0.7 times as wide as long.
+    With a `tip`, a filled arrowhead spans from the last point to it.
     """
 
     points: tuple[Point, ...]
@@ -78,6 +80,15 @@ class Curve(_Tagged):
     pen: float = 1.0
     dashed: bool = False
     tip: Point | None = None
+
+    @property
+    def head(self) -> tuple[Point, ...]:
+        """The corners of its arrowhead, if it has one."""
+        if self.tip is None or self.tip == self.points[-1]:
+            return ()
+        base, tip = complex(*self.points[-1]), complex(*self.tip)
+        wing = 0.5j * HEAD_SHAPE * (tip - base)
+        return tuple((corner.real, corner.imag) for corner in (base + wing, tip, base - wing))
 
 
 @dataclass(frozen=True)
@@ -89,7 +100,11 @@ class Text(_Tagged):
     size: float
     colour: str
     face: Face = "sans"
-    anchor: Literal["start", "middle", "end"] = "middle"
+    anchor: Anchor = "middle"
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(run.text.strip() for run in self.line)
 
 
 Item = Circle | Box | Curve | Text
@@ -102,3 +117,7 @@ class Scene:
     items: tuple[Item, ...]
     background: str | None = "#FFFFFF"  # None is transparent
     scale: float = 1.0  # the page is this many times as large, and so is everything on it
+
+    @property
+    def paper(self) -> Box:
+        return Box((self.width / 2, self.height / 2), self.width, self.height, self.background, rounded=False)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from netdsl.errors import UsageError, offer
+from netdsl.limits import PIXELS, PIXELS_A_SIDE
 from netdsl.options import option
 
 SLIDE = (960.0, 540.0)
@@ -47,12 +48,18 @@ class Theme:
         """The colours that tell classes apart."""
         return (*self.series[:6], "#8E6BC9", "#8C6D31", "#7FB800", "#8A949E")
 
+    def of_series(self, number: int) -> str:
+        return self.series[number % len(self.series)]
+
+    def of_role(self, role: str) -> str:
+        return {"input": self.input, "hidden": self.hidden, "output": self.output}[role]
+
     def chosen(self, colour: str | None) -> str | None:
         """A model's own colour, such as `red`, as a code. A theme for print has only greys."""
-        from PIL.ImageColor import getrgb
-
         if colour is None or self.is_grey:
             return None
+        from PIL.ImageColor import getrgb
+
         return "#" + bytes(getrgb(colour)[:3]).hex().upper()
 
     def tint(self, colour: str, share: float = 0.28) -> str:
@@ -167,6 +174,13 @@ class Look:
         width, height = self.page
         share = math.sqrt(width * height / (SLIDE[0] * SLIDE[1]))
         return min(max(share, min(share / 0.86, 1.0)), width / 540, height / 320)
+
+
+def check_pixels(width: float, height: float, dpi: float) -> None:
+    """Of a page of so many points."""
+    across, down = (round(side * dpi / 72) for side in (width, height))
+    PIXELS.check(across * down)
+    PIXELS_A_SIDE.check(max(across, down))
 
 
 def _in_points(size: object) -> tuple[float, float]:

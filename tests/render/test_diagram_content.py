@@ -218,7 +218,7 @@ def test_outputs_show_their_classes_and_inputs_their_own_units():
 
 
 def test_frames_override_weights_and_a_pruned_link_vanishes():
-    change = Frame(weights={("h", "y"): -2.25, ("x1", "y"): None}, thresholds={"y": 0.75})
+    change = Frame(weights={("h", "y"): -2.25}, pruned=[("x1", "y")], thresholds={"y": 0.75})
     before, after = diagrams(target("xor-shortcut"), [Frame(), change])
     assert (labels(before)["h", "y"], labels(after)["h", "y"]) == ("−2.00", "−2.25")
     assert set(shapes(before, "link")) - set(shapes(after, "link")) == {("x1", "y")}

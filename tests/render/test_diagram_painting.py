@@ -178,7 +178,7 @@ def test_graphvizs_complaints_are_not_swallowed():
 
 def test_threads_paint_the_same_bytes():
     def draw(name):
-        return picture(target_scene(name), "svg")
+        return picture(target_scene(name), "png", Look(dpi=24))
 
     names = ["rbf", "xor-shortcut", "kohonen"] * 3
     with ThreadPoolExecutor(4) as pool:
@@ -203,13 +203,13 @@ print(os.environ["FONTCONFIG_FILE"], "matplotlib" in sys.modules)
 
 
 @linux_only
-def test_a_missing_system_library_is_named_and_dot_still_works(tmp_path):
+def test_a_missing_system_library_is_named_and_dot_and_svg_still_work(tmp_path):
     (tmp_path / "pygraphviz.py").write_text(
         "raise ImportError('libXrender.so.1: cannot open shared object file')"
     )
-    code = "scene = target_scene('rbf')\nprint(picture(scene, 'dot')[:7])\npicture(scene, 'svg')"
+    code = "s = target_scene('rbf')\nprint(picture(s, 'dot')[:7], picture(s, 'svg')[:5])\npicture(s, 'png')"
     done = in_a_new_process(code, PYTHONPATH=str(tmp_path))
-    assert done.stdout == "b'digraph'\n"
+    assert done.stdout == "b'digraph' b'<?xml'\n"
     assert "PictureError" in done.stderr
     assert "apt install libglib2.0-0 libx11-6 libxext6 libxrender1" in done.stderr
 

@@ -9,6 +9,7 @@ import pytest
 from PIL import Image, ImageFilter
 from pptx import Presentation
 from pptx.enum.shapes import MSO_SHAPE_TYPE
+from pptx.oxml.shapes.groupshape import CT_GroupShape
 from pypdf import PdfReader
 
 import netdsl
@@ -96,3 +97,11 @@ def test_libreoffice_shows_what_the_pdf_does(tmp_path):
     shown = [(ink(tmp_path / "office" / name, page), ink(tmp_path / name, page)) for name, page in pages]
     assert max(stray(office, pdf) for office, pdf in shown) < 0.02
     assert stray(shown[1][0], shown[2][1]) > 0.05  # the measure tells frames apart
+
+
+def test_no_shape_searches_a_full_slide_for_its_id(monkeypatch):
+    searched, next_id = [], CT_GroupShape._next_shape_id.fget
+    counting = property(lambda tree: searched.append(len(tree)) or next_id(tree))
+    monkeypatch.setattr(CT_GroupShape, "_next_shape_id", counting)
+    netdsl.load("encoder").picture("pptx")
+    assert searched and max(searched) < 10

@@ -2,10 +2,13 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import netdsl
+from netdsl.arithmetic.ledger import Ledger
 from netdsl.errors import PictureError
+from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.slides import slides, storyboard
 from netdsl.render.slides.deck import Deck
 from tests.explain.networks import SMOOTH, random_linked
@@ -119,3 +122,42 @@ def test_random_networks_in_another_language(frames, time, tmp_path):
     for show in ("forward", "learning"):
         shown = " ".join(map(words, frames(text, show=show, language=made_up_language(tmp_path).language)))
         assert english_in(shown, own=["net", "rate"]) == set()
+
+
+@pytest.fixture
+def links_worked(monkeypatch):
+    """The links that have been turned into numbers for a sum."""
+    links, of_link = set(), Ledger.of_link
+    monkeypatch.setattr(Ledger, "of_link", lambda self, link: links.add(link) or of_link(self, link))
+    return links
+
+
+def dense(inputs, hidden):
+    return (
+        f"input x[{inputs}]\nhidden h[{hidden}]: tanh, threshold 0\noutput y[4]: linear, threshold 0\n"
+        "x -> h -> y: 0.01\nlearn backprop: epochs 1"
+    )
+
+
+@pytest.mark.parametrize("hidden", [30, 300])
+@pytest.mark.parametrize("show", ["forward", "learning"])
+def test_only_the_sums_that_are_shown_are_worked_out(frames, links_worked, show, hidden):
+    made = frames(dense(30, hidden), show=show, data=(np.ones((1, 30)), np.eye(4)[:1]))
+    assert any("…" in words(frame) and "net" in words(frame) for frame in made)
+    assert 30 + hidden <= len(links_worked) <= 30 + hidden + 4  # into one h and one y, and back from that h
+
+
+def test_the_energy_of_a_large_network_is_not_worked_out_link_by_link(frames, links_worked):
+    text = "input x[60]\noutput s[60]: sign, threshold 0, start x\ns <-> s: 0.5\nsettle"
+    made = frames(text, show="settling", input=[1] * 59 + [-1], frames=10)
+    assert words(made[-2]).endswith(" = −885")  # −0.5 for each of the 1,770 pairs
+    assert len(links_worked) <= 101 + 59  # the ends of the energy's sum, and the one turn that changes
+
+
+@pytest.mark.parametrize("delayed", ["", "\nh ~> h: 0.01"])
+def test_frames_look_up_only_the_weights_that_are_drawn(frames, monkeypatch, delayed):
+    pairs, weight = set(), FrameState.weight
+    monkeypatch.setattr(FrameState, "weight", lambda self, pair: pairs.add(pair) or weight(self, pair))
+    monkeypatch.delattr(storyboard._Weights, "__iter__")  # so that nothing goes through them all
+    frames(dense(30, 40) + delayed, show="training", frames=2, data=(np.ones((1, 30)), np.eye(4)[:1]))
+    assert 0 < len(pairs) < 150

@@ -9,6 +9,7 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.errors import NetError, UsageError
+from netdsl.limits import collector_paused
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.render.diagram import diagram
@@ -27,12 +28,13 @@ def with_classes(study: Study) -> nx.DiGraph:
     if study.data and (study.steps or not classes(study.graph)):
         with suppress(NetError, OSError):  # a model can be drawn without its data
             files = [source.origin for source in study.data if isinstance(source.origin, Path)]
-            size = sum(file.stat().st_size for file in files)
-            if size < _QUICK_BYTES:
-                graph = study.graph.copy(as_view=True)  # its links may be millions, and stay as they are
-                graph._node = {name: dict(node) for name, node in study.graph.nodes(data=True)}
-                data_of(study).settle(graph)
-                return graph
+            if sum(file.stat().st_size for file in files) < _QUICK_BYTES:
+                data, graph = data_of(study), nx.create_empty_copy(study.graph)
+                data.settle(graph)
+                if graph.nodes != study.graph.nodes:  # only then are its links worth copying
+                    with collector_paused():
+                        graph.add_edges_from(study.graph.edges(data=True))
+                    return graph
     return study.graph
 
 

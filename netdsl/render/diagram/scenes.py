@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import networkx as nx
 
 from netdsl.errors import PictureError, UsageError, offer
 from netdsl.limits import FULL_LINKS, FULL_NEURONS, FULL_SIDE
 from netdsl.network.graph import has_delays, layers, undelayed
-from netdsl.render.diagram.content.blocks import Blocks
 from netdsl.render.diagram.content.contexts import DrawnContexts
 from netdsl.render.diagram.content.elision import Room
+from netdsl.render.diagram.content.forms import MOST_ON_RING, form_of
 from netdsl.render.diagram.content.frame import Frame, FrameState, answer_in, idle_neurons, winners_in
 from netdsl.render.diagram.content.unrolling import unrolled
 from netdsl.render.diagram.content.view import Body, Column, View, view_of
@@ -21,16 +21,17 @@ from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.draw.footer import arithmetic_items, footnote_rows, legend_items
 from netdsl.render.diagram.draw.links import band_items, copy_items, link_items
 from netdsl.render.diagram.draw.neurons import body_items, grid_items
-from netdsl.render.diagram.figures import MOST_ON_RING, Figured, form_of
 from netdsl.render.diagram.layout.captions import count_texts
 from netdsl.render.diagram.layout.footer import LEGEND_ROW
 from netdsl.render.diagram.layout.page import Layout, frame_text
 from netdsl.render.diagram.layout.search import ALWAYS_LABELLED, MOST_ON_REQUEST, best_layout
-from netdsl.render.diagram.layout.seating import tick_by_tick
 from netdsl.render.notation import formula
 from netdsl.render.scene import Item, Line, Scene
 from netdsl.render.theme import LARGEST_PAGE, Look
 from netdsl.style import say
+
+if TYPE_CHECKING:
+    from netdsl.render.diagram.figures import Figured
 
 _WEIGHTS = ("numbers", "symbols", "none")
 
@@ -137,33 +138,35 @@ class _Columns:
 
 def _picture(
     graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look
-) -> _Columns | Figured:
+) -> "_Columns | Figured":
     form = form_of(graph)
     if options.unroll is not None:
         if any(frame.outputs or frame.inputs or frame.focus for frame in frames):
             raise UsageError(
                 "an unrolled network shows no pattern and no focus", fix="leave out one of the two"
             )
-        settle, form = graph.graph.get("settle"), tick_by_tick
+        settle, form = graph.graph.get("settle"), "ticks"
         graph = unrolled(graph, options.unroll)
         if settle and settle.order != "together":
             note = formula(say("drawn as if all neurons were updated together"))
             frames = [replace(frame, footnotes=[*frame.footnotes, note]) for frame in frames]
-    elif options.full and form is Blocks and not has_delays(graph):
-        form = None
-    if form is None:
+    elif options.full and form == "blocks" and not has_delays(graph):
+        form = "columns"
+    if form == "columns":
         return _Columns(graph, frames, options, look)
-    if options.bias_node or (options.full and (form is Blocks or options.unroll)):
+    if options.bias_node or (options.full and (form == "blocks" or options.unroll)):
         option = "bias-node" if options.bias_node else "full"
         raise UsageError(
             f"`{option}` is for diagrams in layers, not of planes, loops or ticks", fix="leave it out"
         )
+    from netdsl.render.diagram.figures import Figured  # late, to start sooner without it
+
     return Figured(graph, frames, form, look, options.weights, options.decimals)
 
 
 def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
     """As a diagram shows them when nothing is singled out. Of planes and rings, the layers."""
-    if form_of(graph) is None:
+    if form_of(graph) == "columns":
         return view_of(undelayed(graph), Room.on(*look.canvas), (), {}, False, False).columns
     return [
         Column(range(index, index + 1), names, _bodies(index, names), set(), set(), "")
@@ -172,11 +175,9 @@ def columns_of(graph: nx.DiGraph, look: Look) -> list[Column]:
 
 
 def _bodies(column: int, names: list[str]) -> list[Body]:
-    return (
-        [Body("neuron", column, name) for name in names]
-        if len(names) <= MOST_ON_RING
-        else [Body("dots", column)]
-    )
+    if len(names) > MOST_ON_RING:
+        return [Body("dots", column)]
+    return [Body("neuron", column, name) for name in names]
 
 
 def _view(graph: nx.DiGraph, frames: Sequence[Frame], options: DiagramOptions, look: Look) -> View:

@@ -95,11 +95,9 @@ def _accuracy(run: Run, only: str | None) -> str:
         return ""
     name = run.chosen(only, "test")[0]
     accuracy = run.score(name).accuracy
-    return (
-        ""
-        if accuracy is None
-        else say("{set}: {share} correct", set=set_name(name), share=share_text(accuracy))
-    )
+    if accuracy is None:
+        return ""
+    return say("{set}: {share} correct", set=set_name(name), share=share_text(accuracy))
 
 
 class _Plane:
@@ -155,7 +153,7 @@ class _Plane:
 
     def _tint(self, n: int) -> str:
         number = self.numbers[n]
-        if self.look.theme == "print":
+        if self.look.colours.is_grey:
             return ("#FFFFFF", "#DADADA", "#EDEDED", "#C6C6C6")[number % 4]
         return self.look.colours.tint(self._colour(n), 0.27)
 
@@ -163,16 +161,16 @@ class _Plane:
         colours = self.look.colours
         if self.graded:
             return ramp(colours.paper, colours.tint(colours.positive, 0.75))
-        middle = [] if self.look.theme == "print" else [colours.paper]
+        middle = [] if self.look.colours.is_grey else [colours.paper]
         return ramp(self._tint(0), *middle, self._tint(1))
 
     def _classes_of(self, patterns: PatternSet) -> Ints | None:
         if patterns.targets is None or self.graded:
             return None
         targets = patterns.targets[:, self.columns]
-        return (
-            (targets[:, 0] > sum(self.ends) / 2).astype(np.int64) if self.single else targets.argmax(axis=1)
-        )
+        if self.single:
+            return (targets[:, 0] > sum(self.ends) / 2).astype(np.int64)
+        return targets.argmax(axis=1)
 
     def draw_patterns(self, only: str | None, order: dict[str, int]) -> list[Entry]:
         look, run, ink = self.look, self.run, self.look.colours.muted

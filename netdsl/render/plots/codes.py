@@ -93,10 +93,8 @@ def _name_points(
 ) -> list[str]:
     """Returns the names that find no room."""
     room = np.maximum(np.subtract(panel_size(figure, axes), (125, 190)), 50)  # a cautious guess at the axes
-    texts, shares = (
-        [shortened(name, 150) for name in names],
-        (points - np.min(box, axis=1)) / np.ptp(box, axis=1),
-    )
+    texts = [shortened(name, 150) for name in names]
+    shares = (points - np.min(box, axis=1)) / np.ptp(box, axis=1)
     shifts = name_places(shares * room, texts, room)
     for point, text, shift in zip(points, texts, shifts, strict=True):
         if shift is not None:

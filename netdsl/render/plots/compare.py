@@ -5,7 +5,6 @@ from typing import Any, get_args
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
 from netdsl.arrays import Floats
@@ -18,6 +17,7 @@ from netdsl.limits import CONTESTANTS
 from netdsl.render.notation import number_text
 from netdsl.render.plots.contest import Reading, entry_names, measure_name, readings_of
 from netdsl.render.plots.lettering import SMALL, text_width, wrapped
+from netdsl.render.plots.panels import Entry, Style, sample, seeds_band
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.style import (
     LABEL,
@@ -177,7 +177,7 @@ def _row(
     if not values:
         return
     colours, (left, right) = figure.look.colours, axes.get_xlim()
-    colour, labelled = colours.series[row % len(colours.series)], pitch > 50
+    colour, labelled = colours.of_series(row), pitch > 50
     half = min(0.26 if labelled else 0.36, 30 / pitch)
     quartiles = [quantile(values, share) for share in (0.25, 0.5, 0.75)]
     (low, middle, high), median = np.clip(quartiles, left, right), quartiles[1]
@@ -186,7 +186,7 @@ def _row(
     x = np.clip(values, left, right)
     y = row + 1.6 * half * ((0.5 + _GOLDEN * np.arange(len(x))) % 1 - 0.5)
     failed = np.array([_failed(run, show) for run in standing.results])
-    style: dict[str, Any] = {"color": colour, "linestyle": "none", "clip_on": False, "in_layout": False}
+    style: Style = {"color": colour, "linestyle": "none", "clip_on": False, "in_layout": False}
     size = float(np.clip(20 / len(x) ** 0.27, 3, 10))
     beyond, style["rasterized"] = np.less(values, left), len(x) > 2000
     axes.plot(x[~failed & ~beyond], y[~failed & ~beyond], marker="o", ms=size, mew=0, alpha=0.75, **style)
@@ -195,34 +195,29 @@ def _row(
     if math.isfinite(median):
         axes.plot([middle] * 2, [row - half, row + half], color=colours.ink, solid_capstyle="butt")
         if labelled:
-            text = (
-                share_text(median) if show == "accuracy" else number_text(median, 2 if show == "error" else 3)
-            )
+            digits = 2 if show == "error" else 3
+            text = share_text(median) if show == "accuracy" else number_text(median, digits)
             axes.annotate(text, (middle, row - half), (0, 5), textcoords="offset points", ha="center")
 
 
 def _successes(figure: Plot, axes: Axes, rules: list[Standing]) -> None:
     beside = axes.get_yaxis_transform()
-    place: dict[str, Any] = {"xycoords": beside, "textcoords": "offset points", "xytext": (14, 0)}
+    place: Style = {"xycoords": beside, "textcoords": "offset points", "xytext": (14, 0)}
     for row, standing in enumerate(rules):
-        axes.annotate(
-            say("{part} of {count}", part=standing.successes, count=standing.runs),
-            (1, row),
-            va="center",
-            **place,
-        )
+        text = say("{part} of {count}", part=standing.successes, count=standing.runs)
+        axes.annotate(text, (1, row), va="center", **place)
     if not figure.look.bare:
         axes.annotate(say("successes"), (1, -0.6), color=figure.look.colours.muted, fontsize=SMALL, **place)
 
 
-def _key(figure: Plot, any_failed: bool, show: str) -> list[tuple[Any, str]]:
+def _key(figure: Plot, any_failed: bool, show: str) -> list[Entry]:
     colours = figure.look.colours
-    dot: dict[str, Any] = {"color": colours.link, "linestyle": "none"}
-    cross = Line2D([], [], marker="x", mew=2, **dot), say("failed") if show == "epochs" else say("diverged")
+    dot: Style = {"color": colours.link, "linestyle": "none"}
+    cross = sample(marker="x", mew=2, **dot), say("failed") if show == "epochs" else say("diverged")
     return [
-        (Line2D([], [], marker="o", mew=0, **dot), say("one seed")),
+        (sample(marker="o", mew=0, **dot), say("one seed")),
         *([cross] if any_failed else []),
-        (Line2D([], [], marker="|", ms=20, mew=3, color=colours.ink, linestyle="none"), say("median")),
+        (sample(marker="|", ms=20, mew=3, color=colours.ink, linestyle="none"), say("median")),
         (Patch(color=colours.tint(colours.link), linewidth=0), say("middle half")),
     ]
 
@@ -231,10 +226,10 @@ def _draw_pruning(figure: Plot, comparison: Comparison, xlabel: str | None, ylab
     axes = figure.add_subplot()
     name_axes(figure, axes, *Request(xlabel=xlabel, ylabel=ylabel).labels(say("links left"), error_name()))
     axes.grid(axis="y")
-    entries, seen = list[tuple[Any, str]](), list[Floats]()
+    entries, seen = list[Entry](), list[Floats]()
     for number, (standing, label) in enumerate(zip(comparison.rules, entry_names(comparison), strict=True)):
         links, low, median, high = np.array(standing.pruning_curve, float).reshape(-1, 4).T
-        style: dict[str, Any] = series(figure.look, number, marked=True) | {"markevery": [-1], "ms": 13}
+        style: Style = series(figure.look, number, marked=True) | {"markevery": [-1], "ms": 13}
         entries.append((axes.plot(links, median, zorder=3, **style)[0], label))
         axes.fill_between(
             links, low, high, where=np.isfinite(high), color=style["color"], alpha=0.18, linewidth=0
@@ -251,7 +246,4 @@ def _draw_pruning(figure: Plot, comparison: Comparison, xlabel: str | None, ylab
         plain_axis(axes.yaxis, 5)
     axes.invert_xaxis()
     whole_axis(axes.xaxis)
-    if comparison.seeds > 1:
-        band = Patch(color=figure.look.colours.link, alpha=0.18, linewidth=0)
-        entries.append((band, say("middle half of {count} seeds", count=comparison.seeds)))
-    legend(figure, entries)
+    legend(figure, entries + seeds_band(figure.look, comparison.seeds))

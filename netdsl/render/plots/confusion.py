@@ -21,9 +21,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), colours = runs, figure.look.colours
     name, counts = confusions(run, request.set)
     counts = counts if counts[:, -1].any() else counts[:, :-1]
-    names = [shortened(text, _NAME) for text in (*run.classes, say_as("no answer", "none"))][
-        : counts.shape[1]
-    ]
+    answers = (*run.classes, say_as("no answer", "none"))[: counts.shape[1]]
+    names = [shortened(text, _NAME) for text in answers]
     right = np.eye(len(counts), counts.shape[1]) > 0
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
     strength = np.where(right, shares, (counts > 0) * (0.2 + 0.8 * np.sqrt(shares)))  # one mistake must show
@@ -41,7 +40,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     axes.set(ylim=(len(counts), 0), aspect=max(down, 1e-3) / across)
     axes.spines[:].set_visible(False)
     axes.tick_params(length=0, pad=7, labelcolor=colours.ink)
-    rows = strided(names[: len(counts)], max(down, 0.01), False)
+    rows = strided(names[: len(counts)], down, False)
     columns = strided(names, across / (1 if upright else 1.5), upright)
     axes.set_yticks(np.add(rows, 0.5), [names[n] for n in rows])
     slant: Style = {} if upright else {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}

@@ -9,7 +9,7 @@ import numpy as np
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import Data, PatternSet
 from netdsl.experiments.lesion import input_noise, meaning_of
-from netdsl.render.plots.lettering import Kept, about_set
+from netdsl.render.plots.lettering import Kept, unless_train
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.wording import in_percent, set_phrase
@@ -41,7 +41,7 @@ def cues_of(run: Run, request: Request, most: int, repeats: bool) -> Cues:
         rows = _shown_rows(whole, most, repeats and bool(request.noise))
     patterns = whole.take(rows)
     seen = clean = run.scaling.inputs(patterns.inputs)
-    remarks = ["" if name == "train" else about_set(name, set_phrase(name))]
+    remarks = [unless_train(name)]
     if (count := len(set(rows))) < len(whole):
         fields = {"shown": count, "count": len(whole), "set": set_phrase(name)}
         remarks = [Kept(say("{shown} of {count} patterns of the {set}", **fields))]

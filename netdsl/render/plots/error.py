@@ -6,13 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from netdsl.errors import PictureError
-from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unnamed
+from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unless_train, unnamed
 from netdsl.render.plots.panels import Entry, Style, caption, cross, mark, name_panel, panels, ring, sample
 from netdsl.render.plots.recording import Leg, Measure, legs_of
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, log_axis, marker, percent_axis, series, whole_axis
-from netdsl.render.plots.wording import error_name, set_phrase
+from netdsl.render.plots.wording import error_name
 from netdsl.style import decimal, phrase, say
 
 _DEPTH = 1e-9  # a logarithmic axis reaches this far below the greatest error of a sound run
@@ -45,7 +45,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request, measure: Measure =
         for label, legs in own:
             number = [name for name, _ in courses].index(label)
             entries += _draw_curves(figure, axes, legs, sets, label if len(own) > 1 else "", number)
-        facts = [about_set(sets[0], set_phrase(sets[0]))] if len(sets) == 1 and sets != ["train"] else []
+        facts = [unless_train(sets[0])] if len(sets) == 1 else []
         if len(own) == 1:
             facts += [_mark_steps(figure, axes, own[0][1], len(shown)), *(leg.note for leg in own[0][1])]
         _scale_x(axes, along, own)

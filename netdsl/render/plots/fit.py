@@ -38,9 +38,8 @@ _MOST_BASES = 60
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     look, entries = figure.look, []
     inputs = [patterns.inputs for run in runs for patterns in run.sets().values()]
-    across = (
-        request.range[0] if request.range else padded(np.concatenate(inputs), 0.03) if inputs else (-5, 5)
-    )
+    usual = padded(np.concatenate(inputs), 0.03) if inputs else (-5, 5)
+    across = request.range[0] if request.range else usual
     x = np.linspace(across[0], across[1], _SAMPLES)[:, None]
     heights = request.range[1] if len(request.range) > 1 else _heights(runs, x, bool(request.range))
     with_bases = len(runs) <= 3 and any(_bases(run, request).size for run in runs)
@@ -56,11 +55,8 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         facts.append(part_of(_MOST_OUTPUTS, len(run.outputs), phrase("{shown} of {count} outputs")))
         facts.append(sampled(run.sets(request.set).values()))
         bases = _bases(run, request)
-        facts += (
-            [part_of(_MOST_BASES, len(bases), phrase("{shown} of {count} hidden neurons"))]
-            if with_bases
-            else []
-        )
+        if with_bases:
+            facts.append(part_of(_MOST_BASES, len(bases), phrase("{shown} of {count} hidden neurons")))
         caption(figure, axes, run.title, *facts)
         if with_bases:
             strip = _strip_under(figure, axes)
@@ -102,7 +98,7 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
         for name, patterns in sets.items():
             fill = order[name]
             assert patterns.targets is not None
-            own = colours.series[fill % len(colours.series)] if fill else colours.ink
+            own = colours.of_series(fill) if fill else colours.ink
             colour = series(look, n)["color"] if several else own
             style = dot(look, colour, fill, fill, min(11, dot_size(len(patterns)) * 0.85))
             points = np.column_stack([patterns.inputs, patterns.targets[:, n]])
@@ -110,10 +106,8 @@ def _draw_fit(axes: Axes, look: Look, run: Run, x: Floats, order: dict[str, int]
             key = dot(look, colours.muted if several else own, fill, fill, 10)
             entries.append((sample(**key), about_set(name)))
     if not several:
-        name_patterns(
-            axes,
-            [(one.names, np.column_stack([one.inputs, np.asarray(one.targets)])) for one in sets.values()],
-        )
+        places = (np.column_stack([one.inputs, np.asarray(one.targets)]) for one in sets.values())
+        name_patterns(axes, [(one.names, own) for one, own in zip(sets.values(), places, strict=True)])
     return entries
 
 

@@ -6,13 +6,12 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from netdsl.render.notation import number_text
-from netdsl.render.plots.lettering import Kept, about_set, neuron_text
+from netdsl.render.plots.lettering import Kept, neuron_text, unless_train
 from netdsl.render.plots.panels import Entry, Style, caption, name_panel, panels, ramp
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.slopes import Slopes, slopes_of
 from netdsl.render.plots.style import Plot, legend, log_axis, marker, series, whole_axis
-from netdsl.render.plots.wording import set_phrase
 from netdsl.render.theme import Look
 from netdsl.style import say
 
@@ -37,8 +36,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         axes.margins(x=0.02)
         axes.grid(axis="y")
         name_panel(figure, axes, request.labels(say("epoch"), say("length of the gradient")), shared_y=True)
-        own_set = "" if slopes.set == "train" else about_set(slopes.set, set_phrase(slopes.set))
-        caption(figure, axes, run.title, own_set, _ratio(slopes))
+        caption(figure, axes, run.title, unless_train(slopes.set), _ratio(slopes))
     lengths = np.concatenate([one.lengths.ravel() for one in found])
     if (above := lengths[np.isfinite(lengths) & (lengths > 0)]).size:
         all_axes[0].set_ylim(max(above.min(), above.max() * _DEPTH) / 2, above.max() * 2)

@@ -11,14 +11,12 @@ from netdsl.data.fields import spans
 from netdsl.data.patterns import PatternSet
 from netdsl.network.graph import groups, with_role
 from netdsl.render.notation import number_text
-from netdsl.render.plots.lettering import Kept, about_set, part_of
-from netdsl.render.plots.measures import some
-from netdsl.render.plots.runs import Run, State
-from netdsl.render.plots.wording import set_phrase
+from netdsl.render.plots.lettering import Kept, part_of, unless_train
+from netdsl.render.plots.measures import principal_components, some
+from netdsl.render.plots.runs import MOST_CELLS, Run, State
 from netdsl.style import phrase, say
 
 _MOST_SPELLED = 4  # inputs that name a pattern by their values
-_CELLS = 4_000_000  # of activity, held at one time
 _FEW = 16  # patterns of a class are still shown one by one, where they have no names
 
 
@@ -109,26 +107,22 @@ class Inside:
 
     @property
     def layer_name(self) -> str:
-        captions = self.run.words("caption", self.neurons)
-        return Kept(", ".join(captions)) if captions else ", ".join(groups(self.neurons))
+        return self.run.captions(self.neurons) or ", ".join(groups(self.neurons))
 
     @property
     def remarks(self) -> list[str]:
         """What a caption must say about the items."""
-        own_set = "" if self.set == "train" else about_set(self.set, set_phrase(self.set))
         part = part_of(len(self.items), self._count, phrase("{shown} of {count} patterns drawn"))
-        return [own_set, Kept(self._averaged), part]
+        return [unless_train(self.set), Kept(self._averaged), part]
 
     def activity(self, state: State) -> Floats:
         """A row per item, and a column per neuron."""
         if state not in self._known:
-            rows, neurons = (
-                np.concatenate([one.rows for one in self.items]),
-                state.circuit.numbers(self.neurons),
-            )
+            rows = np.concatenate([one.rows for one in self.items])
+            neurons = state.circuit.numbers(self.neurons)
             sizes = np.array([len(item.rows) for item in self.items])
             owners, sums = np.arange(len(sizes)).repeat(sizes), np.zeros((len(sizes), len(neurons)))
-            stride = len(rows) if state.circuit.has_sequences else max(1, _CELLS // len(neurons))
+            stride = len(rows) if state.circuit.has_sequences else max(1, MOST_CELLS // len(neurons))
             for part in (slice(first, first + stride) for first in range(0, len(rows), stride)):
                 table = state.activity_in(self.run.scaled[self.set], rows[part], neurons)
                 np.add.at(sums, owners[part], np.nan_to_num(table))
@@ -158,12 +152,7 @@ class Inside:
 
     @cached_property
     def components(self) -> tuple[Floats, Floats]:
-        """The first two, a row each, and their shares of the variance."""
-        activity = self.activity(self.run.states[-1])
-        centred = np.vstack([activity - activity.mean(axis=0), 0 * activity[:1]])  # at least two rows
-        _, sizes, directions = np.linalg.svd(centred, full_matrices=False)
-        signs = np.sign([row[np.abs(row).argmax()] for row in directions[:2]])  # which the SVD leaves open
-        return directions[:2] * signs[:, None], sizes[:2] ** 2 / (np.sum(sizes**2) or 1)
+        return principal_components(self.activity(self.run.states[-1]))
 
 
 def _last_layer(run: Run) -> list[str]:

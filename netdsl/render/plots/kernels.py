@@ -6,7 +6,7 @@ import numpy as np
 
 from netdsl.network.graph import groups
 from netdsl.network.windows import Window
-from netdsl.render.plots.lettering import SMALL, Kept, neuron_text, part_of, shortened, text_width
+from netdsl.render.plots.lettering import SMALL, neuron_text, part_of, shortened, text_width
 from netdsl.render.plots.panels import (
     BAR,
     LINE,
@@ -38,7 +38,7 @@ def draw_kernels(figure: Plot, run: Run, request: Request, windows: Sequence[Win
     targets, sources = (list(dict.fromkeys(planes)) for planes in zip(*pairs, strict=True))
     ends = [", ".join(groups(planes)) for planes in (sources, targets)]
     about = run.state.when or say("kernels from {sources} into {targets}", sources=ends[0], targets=ends[1])
-    captions = Kept(", ".join(run.words("caption", [windows[0].sources[0], windows[0].targets[0]])))
+    captions = run.captions([windows[0].sources[0], windows[0].targets[0]])
     axes, width, height = board(figure, request, about, run.units(run.scaling), captions, part)
     sizes = [
         np.abs(one).ravel()
@@ -77,4 +77,4 @@ def draw_kernels(figure: Plot, run: Run, request: Request, windows: Sequence[Win
             write(axes, origin[0] - 6, origin[1] + n * pitch[1] + side * shape / 2, rows[n], "right")
     if bar:
         tall, x = min(max(extent[1] - head - 20, 5 * SMALL), 260), origin[0] - left + extent[0] + 20
-        colour_bar(axes, x, (height + head - tall) / 2, tall, shades, look.colours.silent)
+        colour_bar(axes, look, x, (height + head - tall) / 2, tall, shades)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from netdsl.render import fonts, notation
-from netdsl.render.plots.wording import set_name
+from netdsl.render.plots.wording import set_name, set_phrase
 from netdsl.style import say
 
 SMALL = 16  # no text is smaller
@@ -19,6 +19,11 @@ def about_set(name: str, text: str | None = None) -> str:
     """A set's name, or a text with it. Only the usual names are ours."""
     text = set_name(name) if text is None else text
     return text if name in ("train", "validation", "test") else Kept(text)
+
+
+def unless_train(name: str) -> str:
+    """The remark on which set is shown. The training set goes without saying."""
+    return "" if name == "train" else about_set(name, set_phrase(name))
 
 
 def part_of(shown: int, count: int, words: str) -> str:

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from netdsl.arrays import Mask
 from netdsl.errors import PictureError, UsageError, listed, offer
 from netdsl.render.notation import number_text
-from netdsl.render.plots.lettering import Kept, about_set, part_of, shortened, text_width, unnamed
+from netdsl.render.plots.lettering import part_of, shortened, text_width, unless_train, unnamed
 from netdsl.render.plots.measures import Winners, padded, sampled, some
 from netdsl.render.plots.panels import (
     Entry,
@@ -36,7 +36,6 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
-from netdsl.render.plots.wording import set_phrase
 from netdsl.style import phrase, say
 
 VIEWS = ("space", "prototypes", "distances", "classes")
@@ -63,14 +62,9 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     all_axes, entries = panels(figure, len(views)), []
     for axes, view in zip(all_axes, views, strict=True):
         entries += getattr(chart, f"draw_{view}")(axes, figure.points[0] / len(views))
-        facts = (
-            [say("patterns") if view == "classes" and chart.by_name else say(_CAPTIONS[view])]
-            if not runs[0].frames or len(views) > 1
-            else []
-        )
-        caption(
-            figure, axes, "", *facts, *chart.remarks(view), *(chart.facts(views) if view == views[0] else ())
-        )
+        name = say("patterns") if view == "classes" and chart.by_name else say(_CAPTIONS[view])
+        facts = ["" if runs[0].frames and len(views) == 1 else name, *chart.remarks(view)]
+        caption(figure, axes, "", *facts, *(chart.facts(views) if view == views[0] else ()))
     key_for(figure, all_axes, entries)
 
 
@@ -101,8 +95,8 @@ class _Map(Winners):
         run, neurons = self.run, [self.run.final.circuit.names[n] for n in self.neurons]
         return [
             run.state.when,
-            about_set(self.set, set_phrase(self.set)) if self.set != "train" else "",
-            Kept(", ".join(run.words("caption", neurons))),
+            unless_train(self.set),
+            run.captions(neurons),
             "" if "space" in views else unnamed(run.words("label", neurons)),
         ]
 
@@ -147,17 +141,13 @@ class _Map(Winners):
             name_point(axes, point, run.words("label", [run.state.circuit.names[neuron]]))
         everywhere = np.concatenate([points, *(self.flat(self.prototypes(state)) for state in run.states)])
         frame_plane(axes, [padded(column, 0.05) for column in everywhere.T])
-        names = (
-            [*map(run.axis_text, run.inputs), ""][:2]
-            if len(run.inputs) <= 2
-            else [say("component {number}", number=n) for n in (1, 2)]
-        )
+        if len(run.inputs) <= 2:
+            names = [*map(run.axis_text, run.inputs), ""][:2]
+        else:
+            names = [say("component {number}", number=n) for n in (1, 2)]
         name_panel(self.figure, axes, self.request.labels(*names))
-        return [
-            *entries,
-            (sample(**busy | {"ms": 11}), say("neurons")),
-            *self._cross_out(axes, here, 1.3 * size),
-        ]
+        entries.append((sample(**busy | {"ms": 11}), say("neurons")))
+        return entries + self._cross_out(axes, here, 1.3 * size)
 
     def _frame_grid(self, axes: Axes, room: float, tall: float = 1) -> float:
         """A cell is 1 × 1; returns about its width in points."""

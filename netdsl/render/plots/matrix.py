@@ -4,7 +4,7 @@ import numpy as np
 
 from netdsl.engine.circuit import Circuit
 from netdsl.network.graph import groups
-from netdsl.render.plots.lettering import Kept, shortened, text_width, unnamed
+from netdsl.render.plots.lettering import shortened, text_width, unnamed
 from netdsl.render.plots.panels import (
     BAR,
     LINE,
@@ -38,23 +38,18 @@ def draw_matrix(figure: Plot, run: Run, request: Request) -> None:
     edges = np.arange(step, len(names), step) if step else np.cumsum([len(one.members) for one in parts[:-1]])
     margin, bar = max(map(text_width, texts)) + 8, 0 if look.bare else BAR
     pitch = (min(figure.points) - 110 - margin) / len(names)
-    named = strided(texts, max(pitch, 0.01), upright=False)
+    named = strided(texts, pitch, upright=False)
     if len(named) < len(names) and len(edges):  # the first of each part says more than round numbers do
         firsts = [0, *edges]
-        named = [
-            firsts[n] for n in strided(texts[: len(firsts)], max(pitch, 0.01) * np.diff(firsts).min(), False)
-        ]
+        named = [firsts[n] for n in strided(texts[: len(firsts)], pitch * np.diff(firsts).min(), False)]
     skipped = unnamed(run.words("label", np.delete(names, named)))
-    captions = Kept(", ".join(run.words("caption", names)))
+    captions = run.captions(names)
     axes, width, height = board(figure, request, about, run.units(run.scaling), captions, skipped)
     upright = margin <= min(width - bar - margin, height - LINE) / len(names)
     head = LINE if upright else margin
     side = max(1, min(width - bar - margin, height - head))
-    x, y, cell = (
-        margin + (width - bar - margin - side) / 2,
-        head + (height - head - side) / 2,
-        side / len(names),
-    )
+    x, y = margin + (width - bar - margin - side) / 2, head + (height - head - side) / 2
+    cell = side / len(names)
     largest = max(np.nanmax(np.abs(state.weights(neurons, neurons)), initial=0) for state in run.states)
     weights, shades = run.state.weights(neurons, neurons), signed_shades(look, largest)
     draw_tiles(axes, [weights], [(x, y)], (side, side), shades, look.colours.silent)
@@ -67,4 +62,4 @@ def draw_matrix(figure: Plot, run: Run, request: Request) -> None:
         write(axes, x + (n + 0.5) * cell, y - 5, texts[n], va="bottom", rotation=0 if upright else 90)
     if bar:
         tall = min(side - 20, 260)
-        colour_bar(axes, x + side + 20, y + (side - tall) / 2, tall, shades, look.colours.silent)
+        colour_bar(axes, look, x + side + 20, y + (side - tall) / 2, tall, shades)

@@ -10,7 +10,7 @@ from netdsl.data.patterns import PatternSet
 from netdsl.data.scoring import predicted
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.speed.tiers import effort, is_big
-from netdsl.errors import PictureError, UsageError, listed
+from netdsl.errors import UsageError, listed
 from netdsl.network.kinds import WINNER
 from netdsl.render.plots.lettering import Kept, part_of
 from netdsl.render.plots.request import Request, Span
@@ -78,6 +78,14 @@ def padded(values: Floats, share: float) -> Span:
     return low - margin, high + margin
 
 
+def principal_components(points: Floats) -> tuple[Floats, Floats]:
+    """The first two, a row each, and their shares of the variance."""
+    centred = np.vstack([points - points.mean(axis=0), 0 * points[:1]])  # at least two rows
+    _, sizes, directions = np.linalg.svd(centred, full_matrices=False)
+    signs = np.sign([row[np.abs(row).argmax()] for row in directions[:2]])  # which the SVD leaves open
+    return directions[:2] * signs[:, None], sizes[:2] ** 2 / (np.sum(sizes**2) or 1)
+
+
 def set_order(runs: Sequence[Run], only: str | None) -> dict[str, int]:
     """A number for each set, so that it looks the same in every panel."""
     return {name: n for n, name in enumerate(dict.fromkeys(name for run in runs for name in run.sets(only)))}
@@ -85,26 +93,22 @@ def set_order(runs: Sequence[Run], only: str | None) -> dict[str, int]:
 
 def some(count: int, most: int = _MOST_POINTS) -> Ints:
     """All the rows, or always the same sample of them: more would be a blot."""
-    return (
-        np.arange(count) if count <= most else np.sort(stream(0, "plot").choice(count, most, replace=False))
-    )
+    if count <= most:
+        return np.arange(count)
+    return np.sort(stream(0, "plot").choice(count, most, replace=False))
 
 
 def sampled(sets: Iterable[PatternSet]) -> str:
     """The remark for sets of which only `some` patterns are drawn."""
     sizes = [len(patterns) for patterns in sets]
-    return part_of(
-        sum(min(size, _MOST_POINTS) for size in sizes),
-        sum(sizes),
-        phrase("{shown} of {count} patterns drawn"),
-    )
+    shown = sum(min(size, _MOST_POINTS) for size in sizes)
+    return part_of(shown, sum(sizes), phrase("{shown} of {count} patterns drawn"))
 
 
 def confusions(run: Run, only: str | None) -> tuple[str, Ints]:
     """The set's name, and its counts: a row per true class, a column per answer, and one for ties."""
-    name, patterns = run.chosen(only, "test")
-    if patterns.targets is None:
-        raise PictureError(f"the set `{name}` has no classes", run.study.place, "choose another with `--set`")
+    name, patterns = run.with_targets(only, "test")
+    assert patterns.targets is not None
     graph, counts = run.study.graph, np.zeros((len(run.classes), len(run.classes) + 1), np.int64)
     true = predicted(patterns.targets[patterns.has_target], graph, run.judge)
     answered = predicted(run.answers_in(name)[patterns.has_target], graph, run.judge)
@@ -186,8 +190,7 @@ class Winners:
     @cached_property
     def _components(self) -> tuple[Floats, Floats]:
         inputs = self.run.scaled[self.set].inputs[some(len(self.patterns), 500)]
-        centred = np.vstack([inputs - inputs.mean(axis=0), 0 * inputs[:1]])  # at least two rows
-        return inputs.mean(axis=0), np.linalg.svd(centred, full_matrices=False).Vh[:2]
+        return inputs.mean(axis=0), principal_components(inputs)[0]
 
     @cached_property
     def neighbours(self) -> Ints:

@@ -11,7 +11,7 @@ from matplotlib.collections import PatchCollection
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_hex
 from matplotlib.image import AxesImage
 from matplotlib.lines import Line2D
-from matplotlib.patches import Rectangle
+from matplotlib.patches import Patch, Rectangle
 
 from netdsl.arrays import Floats
 from netdsl.render.notation import number_text
@@ -19,7 +19,7 @@ from netdsl.render.plots.lettering import SMALL, Kept, kept, shortened, text_wid
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes, plain_axis
 from netdsl.render.theme import Look
-from netdsl.style import language
+from netdsl.style import language, say
 
 Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend
@@ -43,31 +43,31 @@ def panels(figure: Plot, count: int, share_y: bool = False) -> list[Axes]:
     return made
 
 
-def _share(axes: Axes) -> float:
-    """Of the figure's width."""
+def _place(axes: Axes) -> Any:
+    """Its cell among the panels."""
     spec: Any = axes.get_subplotspec()
-    return 1 / spec.get_topmost_subplotspec().get_gridspec().ncols
+    return spec.get_topmost_subplotspec()
 
 
 def panel_size(figure: Plot, axes: Axes) -> tuple[float, float]:
     """In points, with its labels and its caption."""
-    spec: Any = axes.get_subplotspec()
-    width, height = figure.points
-    return width * _share(axes), height / spec.get_topmost_subplotspec().get_gridspec().nrows
+    (width, height), grid = figure.points, _place(axes).get_gridspec()
+    return width / grid.ncols, height / grid.nrows
 
 
 def name_panel(
     figure: Plot, axes: Axes, labels: tuple[str | None, str | None], shared_y: bool = False
 ) -> None:
-    spec: Any = axes.get_subplotspec()
-    place = spec.get_topmost_subplotspec()
-    ylabel = labels[1] if place.is_first_col() or not shared_y else None
-    name_axes(figure, axes, labels[0], ylabel, _share(axes), 1 / place.get_gridspec().nrows)
+    ylabel, grid = (
+        labels[1] if _place(axes).is_first_col() or not shared_y else None,
+        _place(axes).get_gridspec(),
+    )
+    name_axes(figure, axes, labels[0], ylabel, 1 / grid.ncols, 1 / grid.nrows)
 
 
 def caption(figure: Plot, axes: Axes, name: str, *facts: str) -> None:
     """A panel's name, and under it the facts. A bare plot keeps the name, and the facts that are `Kept`."""
-    room = figure.points[0] * _share(axes) - 40
+    room = panel_size(figure, axes)[0] - 40
     always = kept(facts, bare=True)
     ours = [fact for fact in kept(facts, figure.look.bare) if fact not in always]
     lines = 1 if language().code == "en" else 3  # translations run longer
@@ -80,13 +80,8 @@ def key_for(figure: Plot, all_axes: Sequence[Axes], entries: Sequence[Entry]) ->
     (width, height), axes = figure.points, all_axes[0]
     handles = {text: handle for handle, text in entries}
     too_long = any(text_width(text) > width - height - 130 for text in handles if not isinstance(text, Kept))
-    if (
-        too_long
-        or len(all_axes) > 1
-        or axes.get_aspect() == "auto"
-        or width < 1.5 * height
-        or len(handles) > height / 34
-    ):
+    is_lone_square = len(all_axes) == 1 and axes.get_aspect() != "auto"
+    if too_long or not is_lone_square or width < 1.5 * height or len(handles) > height / 34:
         legend(figure, entries)
     elif names := kept([*handles], figure.look.bare):
         texts = [shortened(text, width - height - 130) for text in names]
@@ -106,7 +101,7 @@ def frame_plane(axes: Axes, box: Sequence[Span]) -> None:
 def class_colour(look: Look, number: int, chosen: str | None = None) -> str:
     """The colour that the model has `chosen` for it, or else the theme's."""
     own = look.colours.series
-    colours = own[:2] + own[3:4] if look.theme == "print" else look.colours.classes
+    colours = own[:2] + own[3:4] if look.colours.is_grey else look.colours.classes
     return look.colours.chosen(chosen) or colours[number % len(colours)]
 
 
@@ -174,9 +169,16 @@ def sample(**style: Any) -> Line2D:
     return Line2D([], [], **style)
 
 
+def seeds_band(look: Look, seeds: int) -> list[Entry]:
+    """For the legend of a plot of medians."""
+    band = Patch(color=look.colours.link, alpha=0.18, linewidth=0)
+    return [(band, say("middle half of {count} seeds", count=seeds))] if seeds > 1 else []
+
+
 def strided(texts: Sequence[str], pitch: float, upright: bool) -> list[int]:
     """Which of these labels, a `pitch` apart, have room: all, or the first and then round numbers."""
     needed = max(map(text_width, texts)) + 6 if upright else SMALL + 1
+    pitch = max(pitch, 0.01)
     stride = next(n for power in range(8) for m in (1, 2, 5) if (n := m * 10**power) * pitch >= needed)
     later = range(stride - 1, len(texts), stride)
     return list(later) if stride == 1 else [0, *(n for n in later if n * pitch >= needed)]
@@ -209,8 +211,8 @@ def signed_shades(look: Look, largest: float) -> ScalarMappable:
     low, high = (colours.shade(colour, 0.25) for colour in (colours.negative, colours.positive))
     stops = [low, colours.negative, colours.tint(colours.negative, 0.55), colours.paper]
     stops += [colours.tint(colours.positive, 0.55), colours.positive, high]
-    shades = ramp("#FFFFFF", "#000000") if look.theme == "print" else ramp(*stops)
-    missing = colours.paper if look.theme == "print" else colours.dimmed
+    shades = ramp("#FFFFFF", "#000000") if look.colours.is_grey else ramp(*stops)
+    missing = colours.paper if look.colours.is_grey else colours.dimmed
     return ScalarMappable(Normalize(-(largest or 1), largest or 1), shades.with_extremes(bad=missing))
 
 
@@ -247,9 +249,9 @@ def tiling(count: int, shape: float, room: tuple[float, float], gap: float, foot
     return columns, width(columns)
 
 
-def colour_bar(axes: Axes, x: float, top: float, height: float, shades: ScalarMappable, rim: str) -> None:
+def colour_bar(axes: Axes, look: Look, x: float, top: float, height: float, shades: ScalarMappable) -> None:
     levels: Floats = np.linspace(*shades.get_clim(), 101)[::-1]
-    draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, rim)
+    draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, look.colours.silent)
     for n in (0, 50, 100) if levels[0] == -levels[-1] else (0, 100):
         write(axes, x + 23, top + height * n / 100, number_text(0.0 if n == 50 else levels[n], 2), "left")
 
@@ -268,12 +270,5 @@ def write_cells(
     for (row, column), text in texts.items() if fitting >= SMALL else ():
         ink = look.colours.ink_on(to_hex(tuple(shades.to_rgba(image[row, column]))))
         x, y = corner + cell * (column + 0.5, row + 0.5)
-        write(
-            axes,
-            x,
-            y,
-            text,
-            va="center_baseline",
-            color=ink,
-            size=np.clip(cell.min() / 3.5, SMALL, min(fitting, 32)),
-        )
+        points = np.clip(cell.min() / 3.5, SMALL, min(fitting, 32))
+        write(axes, x, y, text, va="center_baseline", color=ink, size=points)

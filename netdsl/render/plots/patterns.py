@@ -11,7 +11,7 @@ from netdsl.data.scoring import predicted
 from netdsl.engine.trace import Settled, settlings
 from netdsl.network.graph import groups
 from netdsl.render.plots.cues import Cues, cues_of
-from netdsl.render.plots.lettering import SMALL, Kept, kept, part_of, shortened, text_width, unnamed, wrapped
+from netdsl.render.plots.lettering import SMALL, kept, part_of, shortened, text_width, unnamed, wrapped
 from netdsl.render.plots.measures import padded
 from netdsl.render.plots.panels import LINE, Style, board, draw_tiles, inked_shades, write
 from netdsl.render.plots.request import Request
@@ -42,9 +42,8 @@ def _grid_of(neurons: Sequence[str]) -> tuple[int, ...] | None:
     (group, *others), count = groups(neurons).values(), len(neurons)
     if others or len(group.shape) < 2 or count % np.prod(group.shape[-2:]):
         return None
-    return (
-        group.shape if len(group.shape) == 2 else (count // int(np.prod(group.shape[1:])), *group.shape[1:])
-    )
+    plane = group.shape[-2:]
+    return plane if len(group.shape) == 2 else (count // int(np.prod(plane)), *plane)
 
 
 def _grids_among(neurons: Sequence[str]) -> list[Sequence[str]]:
@@ -76,9 +75,9 @@ def _layer_activities(look: Look, run: Run, cues: Cues, hidden: list[list[str]])
     def layer(
         name: str, neurons: Sequence[str], values: Floats, ends: tuple[float, float], role: str
     ) -> LayerActivity:
-        ink = colours.ink if look.theme == "print" else colours.shade(getattr(colours, role), 0.3)
-        if captions := run.words("caption", neurons):
-            name = name if name == say("with noise") else Kept(", ".join(captions))
+        ink = colours.ink if look.colours.is_grey else colours.shade(colours.of_role(role), 0.3)
+        if name != say("with noise"):
+            name = run.captions(neurons) or name
         return LayerActivity(name, neurons, values, _grid_of(neurons), inked_shades(look, *ends, ink))
 
     def ends(neurons: Sequence[str], values: Floats, is_scaled: bool = False) -> tuple[float, float]:
@@ -202,9 +201,8 @@ def _draw_images(
     margin = max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
     shapes = np.array([min(2.0, image.shape[1] / image.shape[2]) for image in images])
     gap, foot = 8, 1.6 * LINE if answers else 0.0
-    side = max(
-        1, min((width - margin + gap) / count - gap, (height - foot - 2 * gap * len(layers)) / shapes.sum())
-    )
+    across, down = (width - margin + gap) / count - gap, height - foot - 2 * gap * len(layers)
+    side = max(1, min(across, down / shapes.sum()))
     leading = min(36, (height - foot - side * shapes.sum()) / len(layers))
     xs = (width + margin - count * (side + gap) + gap) / 2 + (side + gap) * np.arange(count)
     y, middles = head + (height - foot - side * shapes.sum() - leading * (len(layers) - 1)) / 2, []

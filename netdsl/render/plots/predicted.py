@@ -42,11 +42,9 @@ _Answered = dict[str, tuple[PatternSet, Floats]]  # each set, with one output's 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), entries = runs, []
+    if request.set is not None:
+        run.with_targets(request.set)
     sets = {name: one for name, one in run.sets(request.set).items() if one.targets is not None}
-    if not sets:
-        raise PictureError(
-            f"the set `{request.set}` has no targets", run.study.place, "choose another with `--set`"
-        )
     answers = {name: run.answers_in(name) for name in sets}
     asked = run.neurons(request.show)
     outputs = [name for name in run.outputs if name in asked] or run.outputs
@@ -79,7 +77,7 @@ def _draw_answers(axes: Axes, look: Look, answered: _Answered, request: Request)
     axes.axline((0, 0), slope=1, zorder=6, **diagonal)
     entries: list[Entry] = []
     for n, (name, (_, points)) in enumerate(answered.items()):
-        colour = look.colours.series[n % len(look.colours.series)]
+        colour = look.colours.of_series(n)
         mark(axes, points[some(len(points))], dot(look, colour, n, n, size))
         entries.append((sample(**dot(look, colour, n, n, 11)), about_set(name)))
     named = [(one.names, points) for one, points in answered.values() if one.names]

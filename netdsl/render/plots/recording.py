@@ -18,7 +18,7 @@ from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session
 from netdsl.steps.step import Step
 from netdsl.studies.result import StepReport
-from netdsl.style import say
+from netdsl.style import phrase, say
 
 Note = TypeVar("Note")
 Measure = Literal["error_per_pattern", "accuracy"]
@@ -171,16 +171,11 @@ def step_title(step: Step) -> str:
 
 def legs_of(run: Run, only: str | None, measure: Measure = "error_per_pattern") -> list[Leg]:
     names, by_error = list(run.sets(only)), measure != "accuracy"
-    if by_error and run.result and run.result.steps[-1].stopped == "interrupted":  # it cannot be played again
+    reports = run.result.steps if by_error and run.result else []
+    if is_cut_short := bool(reports) and reports[-1].stopped == "interrupted":  # it cannot be played again
         names = [run.chosen(only)[0]]
-    if (
-        by_error
-        and run.result
-        and len(names) == 1
-        and (run.result.steps[-1].stopped == "interrupted" or _history_is_score(run, names[0]))
-        and all(_has_history(report, names[0]) for report in run.result.steps)
-    ):
-        reports = run.result.steps
+    is_recorded = reports and len(names) == 1 and all(_has_history(report, names[0]) for report in reports)
+    if is_recorded and (is_cut_short or _history_is_score(run, names[0])):
         trails = [_from_history(report, names[0]) for report in reports]
     else:
         recorder = Recorder(_Scorer(names, measure), run.observer, _DETAIL, _MOST)
@@ -212,11 +207,9 @@ def _has_history(report: StepReport, name: str) -> bool:
 def _from_history(report: StepReport, name: str) -> Trail[_Note]:
     """An epoch's E was summed before its updates, and so stands at the epoch's start."""
     score = report.sets[name]
-    share = (
-        score.error_per_pattern / score.error
-        if score.error and score.error_per_pattern
-        else 1 / score.patterns
-    )
+    share = 1 / score.patterns
+    if score.error and score.error_per_pattern:
+        share = score.error_per_pattern / score.error
     notes: list[_Note] = [(report.links, {name: error * share}) for error in report.history]
     return Trail(report.used, list(range(report.epochs)), notes)
 
@@ -257,14 +250,10 @@ def _leg(
         best = int(np.argmin(losses if kept is None else np.abs(np.subtract(times, kept))))
         best_text = say("best epoch") if kept is None else say("early stop: weights kept")
     tries = report.details.get("tries", 1)
-    facts = (
-        [say("try {number} of {count}", number=report.details["kept_try"], count=tries)] if tries > 1 else []
-    )
+    facts = []
+    if tries > 1:
+        facts.append(say("try {number} of {count}", number=report.details["kept_try"], count=tries))
     if best is not None:
-        epoch = int(x[best])
-        facts.append(
-            say("best: epoch {epoch}", epoch=epoch)
-            if kept is None
-            else say("kept: epoch {epoch}", epoch=epoch)
-        )
+        words = phrase("best: epoch {epoch}") if kept is None else phrase("kept: epoch {epoch}")
+        facts.append(say(words, epoch=int(x[best])))
     return Leg(step_title(step), along, x, errors, " · ".join(facts), best, best_text)

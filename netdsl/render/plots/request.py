@@ -102,9 +102,9 @@ def _no_history(run: Run) -> str | None:
 
 
 def _map(run: Run) -> str | None:
-    return (
-        (_no_history(run) or _data(run)) if _has_winners(run) else "`winner` neurons, and the model has none"
-    )
+    if not _has_winners(run):
+        return "`winner` neurons, and the model has none"
+    return _no_history(run) or _data(run)
 
 
 def _ticks(run: Run) -> str | None:

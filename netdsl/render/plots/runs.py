@@ -17,7 +17,7 @@ from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
-from netdsl.errors import DivergenceError, UsageError, offer
+from netdsl.errors import DivergenceError, PictureError, UsageError, offer
 from netdsl.experiments.variation import named_neurons
 from netdsl.network.graph import Group, class_colors, classes, groups, with_role
 from netdsl.network.kinds import KINDS, Kind
@@ -34,7 +34,7 @@ from netdsl.studies.training import train_study
 from netdsl.studies.units import in_network_units, judge_of
 from netdsl.style import say
 
-_CELLS = 4_000_000  # of activity, held at one time
+MOST_CELLS = 4_000_000  # of activity, held at one time
 Made = TypeVar("Made")
 
 
@@ -57,14 +57,14 @@ class State:
             return self.activity(patterns.inputs[rows], neurons, nets)
         end = int(rows.max()) + 1
         inputs, starts = patterns.inputs[:end], None if patterns.starts is None else patterns.starts[:end]
-        stride = max(1, 8 * _CELLS // end)
+        stride = max(1, 8 * MOST_CELLS // end)
         parts = (neurons[first : first + stride] for first in range(0, len(neurons), stride))
         simulator = partial(Simulator, self.circuit, self.values, inputs, starts=starts, nets=nets)
         return np.hstack([simulator(shown=part)().table[rows] for part in parts])
 
     def activities(self, inputs: Floats, neurons: Ints) -> Iterator[tuple[slice, Floats]]:
         """The same for some rows at a time."""
-        stride = max(1, _CELLS // len(neurons))
+        stride = max(1, MOST_CELLS // len(neurons))
         for first in range(0, len(inputs), stride):
             rows = slice(first, first + stride)
             yield rows, self.activity(inputs[rows], neurons)
@@ -75,9 +75,8 @@ class State:
         row[targets], column[sources] = np.arange(len(targets)), np.arange(len(sources))
         links = np.flatnonzero((row[circuit.target] >= 0) & (column[circuit.source] >= 0))
         matrix = np.full((len(targets), len(sources)), np.nan)
-        matrix[row[circuit.target[links]], column[circuit.source[links]]] = self.values[
-            circuit.parameters.of_link[links]
-        ]
+        weights = self.values[circuit.parameters.of_link[links]]
+        matrix[row[circuit.target[links]], column[circuit.source[links]]] = weights
         return matrix
 
 
@@ -135,11 +134,8 @@ class Run:
         if not (self.result and self.diverged):
             return self.name
         last = self.result.steps[-1]
-        return say(
-            "{name} (diverges in epoch {epoch})",
-            name=self.name or rule_name(last.step),
-            epoch=last.epochs + 1,
-        )
+        name = self.name or rule_name(last.step)
+        return say("{name} (diverges in epoch {epoch})", name=name, epoch=last.epochs + 1)
 
     @cached_property
     def _ready(self) -> tuple[State, Scaling]:
@@ -189,6 +185,9 @@ class Run:
     def text(self, neuron: str) -> str:
         return neuron_text(neuron, self.study.graph.nodes[neuron])
 
+    def captions(self, neurons: Iterable[str]) -> str:
+        return Kept(", ".join(self.words("caption", neurons)))
+
     def known_as(self, neuron: str) -> str:
         """Its label and its class, or else its name."""
         node = self.study.graph.nodes[neuron]
@@ -201,9 +200,8 @@ class Run:
     def words(self, key: str, neurons: Iterable[str]) -> list[str]:
         """The labels or captions that the user gave these neurons, each once."""
         nodes, spare = self.study.graph.nodes, self._input_words if key == "label" else {}
-        return list(
-            dict.fromkeys(filter(None, (nodes[name].get(key) or spare.get(name) for name in neurons)))
-        )
+        found = (nodes[name].get(key) or spare.get(name) for name in neurons)
+        return list(dict.fromkeys(filter(None, found)))
 
     @cached_property
     def _fields(self) -> tuple[Field, ...]:
@@ -272,6 +270,14 @@ class Run:
         name = next(name for name in (usual, "train", *sets) if name in sets)
         return name, sets[name]
 
+    def with_targets(self, only: str | None, usual: str = "train") -> tuple[str, PatternSet]:
+        """As `chosen`, for the plots that need targets."""
+        name, patterns = self.chosen(only, usual)
+        if patterns.targets is None:
+            fix = "choose another with `--set`"
+            raise PictureError(f"the set `{name}` has no targets", self.study.place, fix)
+        return name, patterns
+
     @cached_property
     def scaled(self) -> dict[str, PatternSet]:
         """The sets in the network's units."""
@@ -299,10 +305,8 @@ class Run:
 
     def answers_in(self, name: str) -> Floats:
         """The same for a whole set, whose patterns may be ticks."""
-        patterns, state = self.scaled[name], self.state
-        return self.scaling.outputs(
-            state.activity_in(patterns, np.arange(len(patterns)), state.circuit.outputs)
-        )
+        rows, state = np.arange(len(self.scaled[name])), self.state
+        return self.scaling.outputs(state.activity_in(self.scaled[name], rows, state.circuit.outputs))
 
     def score(self, name: str) -> Score:
         circuit, patterns = self.state.circuit, self.scaled[name]

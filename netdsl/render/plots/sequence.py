@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet
 from netdsl.errors import UsageError
-from netdsl.render.plots.lettering import SMALL, Kept, about_set, part_of, shortened, text_width
+from netdsl.render.plots.lettering import SMALL, Kept, part_of, shortened, text_width, unless_train
 from netdsl.render.plots.measures import padded
 from netdsl.render.plots.panels import (
     Entry,
@@ -25,7 +25,6 @@ from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, legend, name_axes, plain_axis, series, whole_axis
 from netdsl.render.plots.ticks import errors_of
-from netdsl.render.plots.wording import set_phrase
 from netdsl.render.theme import Look
 from netdsl.style import letter, phrase, say
 
@@ -63,12 +62,9 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         activity = run.state.activity_in(run.scaled[name], rows, run.state.circuit.numbers(hidden))
         _draw_signals(strips[1], look, run, hidden, x, activity, "hidden", room * 2)
         strips[1].set_ylabel(say("hidden"))
-    answers = run.scaling.outputs(run.state.activity_in(run.scaled[name], rows, run.circuit.outputs))[
-        :, columns
-    ]
-    targets = (
-        np.full(answers.shape, np.nan) if patterns.targets is None else patterns.targets[rows][:, columns]
-    )
+    answers = run.scaling.outputs(run.state.activity_in(run.scaled[name], rows, run.circuit.outputs))
+    targets = np.full(answers.shape, np.nan) if patterns.targets is None else patterns.targets[rows]
+    answers, targets = answers[:, columns], targets[:, columns]
     if len(outputs) <= _MOST_CURVES:
         entries = _draw_curves(main, look, run, outputs, x, answers, targets, starts)
     else:
@@ -87,7 +83,7 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         for strip in strips:
             strip.vlines(x[starts] - 0.5, 0, 1, transform=strip.get_xaxis_transform(), **border)
         entries.append((sample(**border), say("a new sequence")))
-    facts = ["" if name == "train" else about_set(name, set_phrase(name))]
+    facts = [unless_train(name)]
     if len(rows) < len(patterns):
         fields = {"first": int(x[0]), "last": int(x[-1]), "count": len(patterns)}
         facts.append(Kept(say("ticks {first} to {last} of {count}", **fields)))
@@ -136,7 +132,7 @@ def _draw_signals(
 ) -> None:
     """An image with a row for each neuron; or a curve for a lone one that takes many values."""
     colours = look.colours
-    ink = colours.ink if colours.is_grey else colours.shade(getattr(colours, role), 0.3)
+    ink = colours.ink if colours.is_grey else colours.shade(colours.of_role(role), 0.3)
     if len(neurons) == 1 and len(np.unique(values)) > 2:
         axes.plot(x, values[:, 0], color=ink, lw=2.2)
         plain_axis(axes.yaxis, 2)
@@ -148,7 +144,7 @@ def _draw_signals(
     axes.imshow(values.T, shades.cmap, aspect="auto", extent=extent).set_clim(*shades.get_clim())
     axes.spines[:].set_visible(True)
     texts = [shortened(run.known_as(neuron), _NAME) for neuron in neurons]
-    named = strided(texts, max(tall / len(neurons), 0.01), upright=False)
+    named = strided(texts, tall / len(neurons), upright=False)
     axes.set_yticks(named, [texts[n] for n in named])
 
 
@@ -169,11 +165,8 @@ def _draw_curves(
         broken = (np.insert(one.astype(float), starts, np.nan) for one in (x, answers[:, n]))
         axes.plot(*broken, zorder=6, **style)
         entries.append((sample(**style), run.known_as(output)))
-        axes.plot(
-            x,
-            targets[:, n],
-            **dot(look, style["color"] if len(outputs) > 1 else look.colours.ink, 0, 1, size),
-        )
+        ink = style["color"] if len(outputs) > 1 else look.colours.ink
+        axes.plot(x, targets[:, n], **dot(look, ink, 0, 1, size))
     known = np.concatenate(
         [answers, targets, *([run.judge.low, run.judge.high] if run.judge else [])], axis=None
     )

@@ -96,10 +96,8 @@ class Slopes:
 def slopes_of(run: Run, show: Sequence[str] = (), only: str | None = None) -> Slopes:
     """Trains the run. Of several tries, the one that is kept."""
     rule = next(step for step in run.study.steps if isinstance(step, GradientRule))
-    name, patterns = run.chosen(only, rule.set_name)
+    name, _ = run.with_targets(only, rule.set_name)
     layers = weighted_layers(run.circuit, run.neurons(show))
-    if patterns.targets is None:
-        raise PictureError(f"the set `{name}` has no targets", run.study.place, "choose another with `--set`")
     if not layers:
         raise PictureError("no weight that learns enters these neurons", fix="name others after `--show`")
     recorder = _Recorder(LayerGradients(list(layers.values()), name), run.observer)

@@ -22,8 +22,7 @@ from netdsl.render.notation import number_text
 from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
 from netdsl.render.plots.wording import in_percent
-from netdsl.render.printers.paint import check_pixels
-from netdsl.render.theme import Look
+from netdsl.render.theme import Look, check_pixels
 from netdsl.style import Style, current_style, decimal, say, using
 
 FORMATS = ("svg", "pdf", "png")
@@ -130,8 +129,7 @@ def name_axes(
 
 def series(look: Look, number: int, marked: bool = False) -> dict[str, Any]:
     """Keywords for `Axes.plot`. Dashes and markers keep the lines apart in greyscale."""
-    colours = look.colours.series
-    style = {"color": colours[number % len(colours)], "linestyle": _DASHES[number % len(_DASHES)]}
+    style = {"color": look.colours.of_series(number), "linestyle": _DASHES[number % len(_DASHES)]}
     return style | ({"marker": marker(number)} if marked else {})
 
 

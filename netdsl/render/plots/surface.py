@@ -117,7 +117,7 @@ def _draw_landscape(
     x, y = np.linspace(*box[0], side * 3 // 2), np.linspace(*box[1], side)
     heights = terrain.grid(x, y)
     levels, ticks = _levels(heights)
-    far = colours.tint(colours.link, 0.3 if look.theme == "print" else 0.5)
+    far = colours.tint(colours.link, 0.3 if look.colours.is_grey else 0.5)
     shades = ramp(colours.paper, far) if look.theme != "dark" else ramp(far, colours.paper)
     filled = axes.contourf(x, y, heights, levels, cmap=shades, norm=BoundaryNorm(levels, shades.N))
     if np.ptp(heights) > 0:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.patches import Patch
 
 from netdsl.arrays import Floats
 from netdsl.experiments.standings import Comparison, Standing, quantile
@@ -12,7 +11,7 @@ from netdsl.limits import CONTESTANTS
 from netdsl.render.notation import number_text
 from netdsl.render.plots.contest import Reading, entry_names, measure_name, readings_of
 from netdsl.render.plots.lettering import Kept, about_set, text_width
-from netdsl.render.plots.panels import Entry, Style, caption, cross, name_panel, panels, sample
+from netdsl.render.plots.panels import Entry, Style, caption, cross, name_panel, panels, sample, seeds_band
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.style import Plot, legend, log_axis, percent_axis, series
 from netdsl.render.plots.wording import set_phrase
@@ -53,10 +52,7 @@ def draw_sweep(figure: Plot, comparison: Comparison, show: str, request: Request
         caption(figure, axes, "", heading)
         axes.grid(axis="y")
     _scale_y(all_axes[0], drawn, show)
-    if comparison.seeds > 1:
-        band = Patch(color=figure.look.colours.link, alpha=0.18, linewidth=0)
-        entries.append((band, say("middle half of {count} seeds", count=comparison.seeds)))
-    legend(figure, entries)
+    legend(figure, entries + seeds_band(figure.look, comparison.seeds))
 
 
 def _curve(sweep: Sequence[Standing], number: str, reading: Reading) -> Floats:

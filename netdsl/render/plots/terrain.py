@@ -7,6 +7,7 @@ from itertools import product
 
 import numpy as np
 
+from netdsl.arithmetic.symbols import as_written
 from netdsl.arrays import Floats
 from netdsl.data.scaling import Scaling
 from netdsl.engine.circuit import Circuit
@@ -47,13 +48,9 @@ class Terrain:
             raise UsageError(
                 "a surface is over one value, or two different ones", fix="give `--over` once or twice"
             )
-        self.labels, signs = zip(*(_meaning(run, circuit, i) for i in self._indices), strict=True)
-        self._signs = np.array(signs)
-        self.set, patterns = run.chosen(only, next((step.set_name for step in _movers(run)), "train"))
-        if patterns.targets is None:
-            raise PictureError(
-                f"the set `{self.set}` has no targets", run.study.place, "choose another with `--set`"
-            )
+        self.labels = [_meaning(run, circuit, i) for i in self._indices]
+        self._signs = np.array([as_written(circuit, i, 1) for i in self._indices])
+        self.set, patterns = run.with_targets(only, next((step.set_name for step in _movers(run)), "train"))
         # Before a threshold, the delta rule descends a bowl of its own; E itself would be terraces.
         by_net = _movers(run) and all(isinstance(step, Delta) for step in _movers(run))
         self.by_net = bool(by_net) and not circuit.linear[circuit.outputs].all()
@@ -182,21 +179,20 @@ def _index(run: Run, circuit: Circuit, text: str) -> int:
     return int(circuit.parameters.of_link[links[0]])
 
 
-def _meaning(run: Run, circuit: Circuit, i: int) -> tuple[str, int]:
-    """The value's name, and its sign: the engine holds −θ."""
+def _meaning(run: Run, circuit: Circuit, i: int) -> str:
     n = circuit.parameters.neuron[i]
     name, is_shared = run.text(circuit.names[n]), circuit.parameters.sharers[i] > 1
     if circuit.parameters.is_weight[i]:
         source = run.text(circuit.names[circuit.source[circuit.parameters.link[i]]])
         if circuit.two_way[circuit.parameters.link[i]]:
-            return say("weight {source} ↔ {target}", source=source, target=name), 1
+            return say("weight {source} ↔ {target}", source=source, target=name)
         if is_shared:
-            return say("shared weight {source} → {target}", source=source, target=name), 1
-        return say("weight {source} → {target}", source=source, target=name), 1
+            return say("shared weight {source} → {target}", source=source, target=name)
+        return say("weight {source} → {target}", source=source, target=name)
     if is_shared:
         name = say("{name} and those that share it", name=name)
     if circuit.kind[n] == GAUSSIAN:
-        return say("width of {name}", name=name), 1
+        return say("width of {name}", name=name)
     if circuit.nodes[n].get("as_bias"):
-        return say("bias of {name}", name=name), 1
-    return say("threshold of {name}", name=name), -1
+        return say("bias of {name}", name=name)
+    return say("threshold of {name}", name=name)

@@ -14,14 +14,14 @@ from netdsl.steps.session import Session
 from netdsl.studies.training import train_study
 from netdsl.style import say, say_count
 
-_VALUES = 12_000_000  # held at one time
+MOST_VALUES = 12_000_000  # held at one time
 _Moment = tuple[float, State]  # with its time in epochs
 
 
 def moments(run: Run, frames: int) -> list[State]:
     """At most this many, from the start to the weights that are kept, spaced so that the action shows."""
     size = run.study.graph.number_of_edges() + len(run.study.graph)
-    most = max(_VALUES // size, min(frames, 10 * _VALUES // size), 4)
+    most = max(MOST_VALUES // size, min(frames, 10 * MOST_VALUES // size), 4)
     recorder = Recorder(_copy, run.observer, max(40, frames), most)
     reports = run.train(recorder).steps
     states: list[State] = []
@@ -41,18 +41,14 @@ def moments(run: Run, frames: int) -> list[State]:
         states += [state for _, state in timed]
     best, epochs = reports[-1].details.get("best_epoch", reports[-1].epochs), reports[-1].epochs
     if not states or not (run.diverged or np.array_equal(states[-1].values, run.final.values)):
-        when = (
-            say("back to epoch {epoch}", epoch=best) if best != epochs else say("epoch {epoch}", epoch=epochs)
-        )
-        when = (
-            when
-            if isinstance(reports[-1].used, Iterative)
-            else say("after {rule}", rule=rule_name(reports[-1].step))
-        )
-        states, progress = (
-            [*states, replace(run.final, when=when)],
-            [*progress, progress[-1] if progress else 0],
-        )
+        if not isinstance(reports[-1].used, Iterative):
+            when = say("after {rule}", rule=rule_name(reports[-1].step))
+        elif best != epochs:
+            when = say("back to epoch {epoch}", epoch=best)
+        else:
+            when = say("epoch {epoch}", epoch=epochs)
+        states.append(replace(run.final, when=when))
+        progress.append(progress[-1] if progress else 0)
     return [states[n] for n in _evenly(np.array(progress), frames)]
 
 
@@ -65,11 +61,9 @@ def _when(trail: Trail[State], time: float, state: State) -> str:
         return say("start")
     if isinstance(trail.step, Iterative):
         return say("epoch {epoch}", epoch=round(time))
-    return (
-        say_count("{count} link", "{count} links", state.circuit.links)
-        if trail.step.verb == "prune"
-        else say("done")
-    )
+    if trail.step.verb == "prune":
+        return say_count("{count} link", "{count} links", state.circuit.links)
+    return say("done")
 
 
 def _updates(run: Run, prefix: str, detail: int, most: int) -> list[_Moment]:
@@ -81,11 +75,8 @@ def _updates(run: Run, prefix: str, detail: int, most: int) -> list[_Moment]:
         count = update.number + 1
         if count - last > (count - 1) / min(detail, most / 8):
             inputs = run.data.sets[update.rule.set_name].inputs
-            when = say(
-                "epoch {epoch}, pattern {number}",
-                epoch=update.epoch + 1,
-                number=update.number % len(inputs) + 1,
-            )
+            number = update.number % len(inputs) + 1
+            when = say("epoch {epoch}, pattern {number}", epoch=update.epoch + 1, number=number)
             when = prefix + (when if len(inputs) > 1 else say("epoch {epoch}", epoch=count))
             found.append((time, State(update.circuit, update.after, when, inputs[update.passes[0].pattern])))
             last = count

@@ -83,7 +83,7 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
     words = run.words("label", run.grid.members) + [
         text for text in texts if isinstance(text, Kept) and not foot
     ]
-    captions = Kept(", ".join(run.words("caption", [*run.grid.members, *names])))
+    captions = run.captions([*run.grid.members, *names])
     part = part_of(len(names), len(seeing), phrase("{shown} of {count} neurons, from the first"))
     about = run.state.when or say(
         "weights from {sources} into {targets}", sources=run.grid.name, targets=", ".join(groups(names))
@@ -116,9 +116,7 @@ def _draw_images(figure: Plot, run: Run, request: Request, seeing: list[str]) ->
             axes.plot(x + side / 2, y + side * shape / 2, **cross(look, side / 2))
     if bar:
         tall = min(extent[1] - foot - 20, 260)
-        colour_bar(
-            axes, origin[0] + extent[0] + 20, (height - foot - tall) / 2, tall, shades, look.colours.silent
-        )
+        colour_bar(axes, look, origin[0] + extent[0] + 20, (height - foot - tall) / 2, tall, shades)
 
 
 def _shades(look: Look, run: Run, neurons: Ints, pixels: Ints) -> ScalarMappable:
@@ -191,11 +189,8 @@ def _blocks(run: Run, circuit: Circuit, asked: list[str], apart: bool) -> list[_
         sources = np.unique(ends[np.isin(ends[:, 1], targets), 0])
         rows, columns = ([_source_text(run, circuit, n) for n in some] for some in (targets, sources))
         biased = any(circuit.kinds[n].has_threshold for n in targets)
-        blocks.append(
-            _Block(
-                targets, sources, rows, [*columns, f"−{letter('threshold')}"] if biased else columns or [""]
-            )
-        )
+        columns = [*columns, f"−{letter('threshold')}"] if biased else columns or [""]
+        blocks.append(_Block(targets, sources, rows, columns))
     return blocks
 
 
@@ -218,15 +213,13 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
         ]
         if len(whole.vetoes):
             entries.append((sample(**ring(look, 13, 2)), say("veto")))
-        legend(
-            figure,
-            [*entries, (Patch(visible=False), say("a full square is {weight}", weight=number_text(largest)))],
-        )
+        scale = say("a full square is {weight}", weight=number_text(largest))
+        legend(figure, [*entries, (Patch(visible=False), scale)])
     keys = np.unique([n for one in blocks for n in (*one.sources, *one.targets)])
     names = [whole.names[n] for n in np.unique(keys % len(whole.names))]
     earlier = say("′ is a tick before") if keys[-1] >= len(whole.names) else ""
     about = run.state.when or say("weights from each column into each row")
-    captions = Kept(", ".join(run.words("caption", names)))
+    captions = run.captions(names)
     axes, width, height = board(figure, request, about, earlier, run.units(run.scaling), captions)
     labels = [text for text in map(run.known_as, names) if isinstance(text, Kept)]
     height -= LINE if labels else 0  # for a remark on those that have no room
@@ -254,25 +247,19 @@ def _draw_hinton(figure: Plot, run: Run, request: Request, asked: list[str]) -> 
     if remark := unnamed(label for label in labels if shortened(label, _NAME) not in written):
         write(axes, width / 2, height + LINE, shortened(remark, width), va="bottom")
     if not (sized or look.bare):
-        colour_bar(axes, x, height / 2 - 100, 200, shades, look.colours.silent)
+        colour_bar(axes, look, x, height / 2 - 100, 200, shades)
 
 
 def _square(look: Look, sign: int, rim: float = 1.4) -> Style:
     colours = look.colours
     if sign > 0:
         return {"facecolor": colours.positive, "edgecolor": colours.positive, "linewidth": 0}
-    inside = colours.paper if look.theme == "print" else colours.tint(colours.negative, 0.4)
+    inside = colours.paper if look.colours.is_grey else colours.tint(colours.negative, 0.4)
     return {"facecolor": inside, "edgecolor": colours.negative, "linewidth": rim}
 
 
 def _draw_squares(
-    axes: Axes,
-    look: Look,
-    block: _Block,
-    state: State,
-    corner: _Pair,
-    cell: float,
-    largest: float,
+    axes: Axes, look: Look, block: _Block, state: State, corner: _Pair, cell: float, largest: float
 ) -> None:
     size = cell * len(block.column_texts), cell * len(block.targets)
     axes.add_patch(Rectangle(corner, *size, fc=look.colours.panel, ec=look.colours.dimmed, clip_on=False))

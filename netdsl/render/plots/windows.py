@@ -41,10 +41,8 @@ def kernels_of(state: State, windows: Sequence[Window]) -> Kernels:
         links = keys.searchsorted(wanted)
         is_there, weights = keys[links] == wanted, np.full(window.kernel_shape, np.nan)
         weights.flat[entry[is_there]] = state.values[circuit.parameters.of_link[links[is_there]]]
-        targets, sources = (
-            plane_names(window.targets, window.target_shape[0]),
-            plane_names(window.sources, len(weights[0])),
-        )
+        targets = plane_names(window.targets, window.target_shape[0])
+        sources = plane_names(window.sources, len(weights[0]))
         found |= {(targets[t], sources[s]): weights[t, s] for t, s in np.ndindex(weights.shape[:2])}
     return found
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import reduce
 
 from netdsl.errors import percent
 from netdsl.learning import rule_title
@@ -97,6 +96,6 @@ def settings_text(values: Values) -> str:
 def in_turn(names: Iterable[str]) -> str:
     """`kmeans, then rprop`"""
     first, *rest = list(names) or [""]
-    return reduce(
-        lambda before, after: say("{first}, then {second}", first=before, second=after), rest, first
-    )
+    for name in rest:
+        first = say("{first}, then {second}", first=first, second=name)
+    return first

@@ -6,19 +6,15 @@ then paints in the order declared.
 
 import html
 import math
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import groupby
+
+import graphviz
 
 from netdsl.render import fonts
-from netdsl.render.scene import Box, Circle, Curve, Item, Line, Point, Scene, Text
-
-_DROP = 0.25  # of a symbol's subscript, in font sizes
+from netdsl.render.printers.pieces import pieces
+from netdsl.render.scene import Box, Circle, Curve, Point, Scene, Text
 
 
 def dot_source(scene: Scene, dpi: float = 72) -> str:
-    import graphviz
-
     page = f"{scene.width * scene.scale / 72:.6f},{scene.height * scene.scale / 72:.6f}!"
     graph = graphviz.Digraph(
         graph_attr={
@@ -35,7 +31,7 @@ def dot_source(scene: Scene, dpi: float = 72) -> str:
     middle = _position((scene.width / 2, scene.height / 2), scene)
     graph.node("canvas", pos=middle, style="invis", penwidth="0", **_extent(scene.width, scene.height))
     owners: dict[str, str] = {}  # numbered, so that users' words reach labels only
-    for number, item in enumerate(pieces(scene)):
+    for number, item in enumerate(pieces(scene.items)):
         node = f"n{number}"
         ids = [owners.setdefault(owner, str(len(owners))) for owner in item.owner]
         tags = {"role": item.role, **dict(zip(("src", "dst"), ids, strict=False))}
@@ -49,38 +45,6 @@ def dot_source(scene: Scene, dpi: float = 72) -> str:
     return graph.source
 
 
-def pieces(scene: Scene) -> Iterator[Item]:
-    """The items, with text cut where it drops to a subscript: Graphviz's own `<sub>` differs by format."""
-    for item in scene.items:
-        if not isinstance(item, Text):
-            yield item
-        elif any(run.of for run in item.line):
-            yield from _levels(item)
-        elif any(run.text.strip() for run in item.line):
-            yield item
-
-
-def _levels(text: Text) -> Iterator[Text]:
-    stretches: list[tuple[bool, Line]] = []
-    for run in text.line:
-        stretches.append((False, (replace(run, of=()),)))
-        if run.of:
-            stretches.append((True, fonts.lowered(run)))
-    x = _start(text)
-    for low, group in groupby(stretches, key=lambda stretch: stretch[0]):
-        line = tuple(run for _, runs in group for run in runs)
-        size = fonts.lowered_size(text.size) if low else text.size
-        if any(run.text.strip() for run in line):
-            at = (x, text.at[1] + low * _DROP * text.size)
-            yield replace(text, at=at, line=line, size=size, anchor="start")
-        x += fonts.width(line, size, text.face)
-
-
-def _start(text: Text) -> float:
-    share = {"start": 0.0, "middle": 0.5, "end": 1.0}[text.anchor]
-    return text.at[0] - share * fonts.width(text.line, text.size, text.face)
-
-
 def _text(text: Text, scene: Scene) -> dict[str, str]:
     label = "".join(
         f'<font face="{fonts.ITALIC}"><i>{_escaped(run.text)}</i></font>{fonts.subscript(run)}'
@@ -89,7 +53,7 @@ def _text(text: Text, scene: Scene) -> dict[str, str]:
         for run in text.line
         if run.text
     )
-    middle = _start(text) + fonts.width(text.line, text.size, text.face) / 2
+    middle = fonts.left_end(text) + fonts.width(text.line, text.size, text.face) / 2
     return {
         "label": f"<{label}>",
         "pos": _position((middle, text.at[1]), scene),

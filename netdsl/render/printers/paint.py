@@ -12,12 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from netdsl.errors import PictureError
-from netdsl.limits import PIXELS, PIXELS_A_SIDE
 from netdsl.render import fonts
 from netdsl.render.printers.dot import dot_source
-from netdsl.render.printers.svg import portable
 from netdsl.render.scene import Scene, Text, TextRun
-from netdsl.render.theme import DEFAULT_DPI
+from netdsl.render.theme import DEFAULT_DPI, check_pixels
 
 _PACKAGES = "libglib2.0-0 libx11-6 libxext6 libxrender1 libexpat1 zlib1g libstdc++6"
 # Graphviz also speaks up about large graphs, and about metrics where text has no width.
@@ -32,26 +30,18 @@ _CONFIG = """<fontconfig>
 
 
 def paint(scene: Scene, format: str, dpi: float = DEFAULT_DPI) -> bytes:
-    """The scene as `svg`, `pdf`, `png` or Graphviz's `json`."""
+    """The scene as `pdf`, `png` or Graphviz's `json`."""
     if format == "png":
         check_pixels(scene.width * scene.scale, scene.height * scene.scale, dpi)
     with _LOCK:
         if format in ("png", "pdf"):
             _require_glyphs(scene)
-        painted = _draw(_graphviz(), dot_source(scene, dpi if format == "png" else 72), format)
-    return portable(painted.decode(), scene).encode() if format == "svg" else painted
-
-
-def check_pixels(width: float, height: float, dpi: float) -> None:
-    """Of a page of so many points."""
-    across, down = (round(side * dpi / 72) for side in (width, height))
-    PIXELS.check(across * down)
-    PIXELS_A_SIDE.check(max(across, down))
+        return _draw(_graphviz(), dot_source(scene, dpi if format == "png" else 72), format)
 
 
 @cache
 def _graphviz() -> Any:
-    with fonts_offered():
+    with _fonts_offered():
         try:
             import pygraphviz
         except ImportError as error:
@@ -102,7 +92,7 @@ def _require_glyphs(scene: Scene) -> None:
     runs = [run for item in scene.items if isinstance(item, Text) for run in item.line]
     used = {character for run in runs for part in (run, *run.of) for character in part.text}
     for character in sorted(used):
-        if not character.isascii() and not _paintable(character):
+        if not (character.isascii() or fonts.has(character) or _paintable(character)):
             raise fonts.lacking(character)
 
 
@@ -115,7 +105,7 @@ def _paintable(character: str) -> bool:
 
 
 @contextmanager
-def fonts_offered() -> Iterator[None]:
+def _fonts_offered() -> Iterator[None]:
     """Graphviz reads its fonts when it first sets text, which must happen inside this block."""
     for file in fonts.FILES.values():
         _register(fonts.folder() / file)

@@ -16,11 +16,11 @@ from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Emu, Pt
 
 from netdsl.render import fonts
-from netdsl.render.scene import DASH, Box, Circle, Curve, Item, Line, Point, Scene, Text
+from netdsl.render.scene import DASH, HEAD_SHAPE, Box, Circle, Curve, Item, Line, Point, Scene, Text
 
 # Office has these on Windows and macOS, and they are no wider than the DejaVu fonts that text is measured in.
 _FONTS = {"sans": "Verdana", "serif": "Cambria"}
-_ALIGNMENTS = {"start": (PP_ALIGN.LEFT, 0.0), "middle": (PP_ALIGN.CENTER, 0.5), "end": (PP_ALIGN.RIGHT, 1.0)}
+_ALIGNMENTS = {"start": PP_ALIGN.LEFT, "middle": PP_ALIGN.CENTER, "end": PP_ALIGN.RIGHT}
 _LONGEST_SIDE = 56 * 72  # points; PowerPoint opens no larger slide
 _BLANK_LAYOUT = 6
 _SIGNATURE = b"Made by netdsl"
@@ -29,31 +29,32 @@ _LINE_HEIGHT = 1.3  # in font sizes
 _SUBSCRIPT = "-25000"  # a quarter of the font size down
 _HEAD_SIZES = {"sm": 2, "med": 3, "lg": 5}  # in pen widths, of at least _HEAD_PEN
 _HEAD_PEN = 2.0
-_HEAD_SHAPE = 0.7  # width to length
 
 
 def presentation_of_scenes(scenes: Sequence[Scene], title: str = "") -> bytes:
     first = scenes[0]
     deck, shrink = _new_deck(first.width * first.scale, first.height * first.scale, title)
+    # Shapes are made on an empty slide and then moved, as each new one searches its slide for a free id.
+    bench = _new_slide(Presentation()).shapes
     for scene in scenes:
-        slide = deck.slides.add_slide(deck.slide_layouts[_BLANK_LAYOUT])
+        slide = _new_slide(deck)
         if scene.background:
             _fill(slide.background.fill, scene.background)
         printer = _SlidePrinter(Pt(1) * scene.scale * shrink)
-        slide.shapes.turbo_add_enabled = True  # or each new shape searches all others for a free id
         for items in _moving_together(scene.items):
-            shapes = [printer.add(slide.shapes, item) for item in items]
-            if len(shapes) > 1:
-                slide.shapes.add_group_shape(shapes).name = shapes[0].name
+            shapes = [printer.add(bench, item) for item in items]
+            whole = bench.add_group_shape(shapes) if len(shapes) > 1 else shapes[0]
+            whole.name = shapes[0].name
+            slide.shapes.element.append(whole.element)
         for number, properties in enumerate(slide.element.iter(qn("p:cNvPr")), 1):
-            properties.set("id", str(number))  # groups and freeforms take theirs past the quick count
+            properties.set("id", str(number))
     return _content(deck)
 
 
 def presentation_of_pictures(pngs: Iterable[bytes], page: tuple[float, float], title: str) -> bytes:
     deck, _ = _new_deck(*page, title)
     for png in pngs:
-        slide = deck.slides.add_slide(deck.slide_layouts[_BLANK_LAYOUT])
+        slide = _new_slide(deck)
         slide.shapes.add_picture(io.BytesIO(png), 0, 0, deck.slide_width, deck.slide_height)
     return _content(deck)
 
@@ -66,6 +67,10 @@ def _new_deck(width: float, height: float, title: str) -> tuple[Any, float]:
     about = deck.core_properties
     about.title, about.last_modified_by, about.comments = title[:255], "netdsl", ""
     return deck, shrink
+
+
+def _new_slide(deck: Any) -> Any:
+    return deck.slides.add_slide(deck.slide_layouts[_BLANK_LAYOUT])
 
 
 def _content(deck: Any) -> bytes:
@@ -83,7 +88,7 @@ def _moving_together(items: Iterable[Item]) -> Iterator[list[Item]]:
     """A neuron with what is written in it, or a weight with its backing."""
     group: list[Item] = []
     for item in items:
-        if isinstance(item, Text) and not any(run.text.strip() for run in item.line):
+        if isinstance(item, Text) and item.is_blank:
             continue
         owner = group[0].owner if group else ()
         if group and not (owner and (item.owner == owner or item.role == "glyph")):
@@ -143,7 +148,7 @@ class _SlidePrinter:
             outline.append(_xml("custDash", f'<a:ds d="{dash}" sp="{dash}"/>'))
         if curve.tip:
             length = math.dist(curve.points[-1], curve.tip) / max(curve.pen, _HEAD_PEN)
-            head = {"type": "triangle", "w": _head_size(_HEAD_SHAPE * length), "len": _head_size(length)}
+            head = {"type": "triangle", "w": _head_size(HEAD_SHAPE * length), "len": _head_size(length)}
             outline.append(outline.makeelement(qn("a:tailEnd"), head))
         return shape
 
@@ -160,14 +165,14 @@ class _SlidePrinter:
         return shape
 
     def _text(self, shapes: Any, text: Text) -> Any:
-        alignment, share = _ALIGNMENTS[text.anchor]
-        (x, y), height = text.at, _LINE_HEIGHT * text.size
-        width = fonts.width(text.line, text.size, text.face)
-        shape = shapes.add_textbox(*self._lengths(x - share * width, y - height / 2, width, height))
+        width, height = fonts.width(text.line, text.size, text.face), _LINE_HEIGHT * text.size
+        shape = shapes.add_textbox(
+            *self._lengths(fonts.left_end(text), text.at[1] - height / 2, width, height)
+        )
         frame = shape.text_frame
         frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
         frame.word_wrap, frame.vertical_anchor = False, MSO_ANCHOR.MIDDLE
-        frame.paragraphs[0].alignment = alignment
+        frame.paragraphs[0].alignment = _ALIGNMENTS[text.anchor]
         for words, is_name, is_lowered in _stretches(text.line):
             run = frame.paragraphs[0].add_run()
             run.text = _CHARACTER_CODE.sub("_x005F_", words)

@@ -1,50 +1,80 @@
-"""Rewriting Graphviz's SVG, so that it looks right in viewers that lack our fonts."""
+"""A Scene as SVG. Text stays text, and flows from its anchor, so that it suits viewers that lack our fonts.
+
+No element has an id, which would clash between pictures on one web page.
+"""
 
 import html
-import re
+from collections.abc import Iterable
 
 from netdsl.render import fonts
-from netdsl.render.printers.dot import pieces
-from netdsl.render.scene import BASELINE, DASH, Scene, Text, TextRun
+from netdsl.render.printers.pieces import pieces
+from netdsl.render.scene import BASELINE, DASH, Box, Circle, Curve, Item, Point, Scene, Text, TextRun
 
 _FAMILIES = {
     "sans": f"'{fonts.FAMILIES['sans']}', Verdana, sans-serif",
     "serif": f"'{fonts.FAMILIES['serif']}', Cambria, 'Times New Roman', serif",
 }
-_GROUP = re.compile(
-    r'<g id="\w+" class="(?:node|edge)">\s*<title>n(\d+)[^<]*</title>\s*(.*?)</g>\s*', re.DOTALL
-)
 
 
-def portable(svg: str, scene: Scene) -> str:
-    """Graphviz pins each stretch of a line where it falls in DejaVu; here a line flows from its anchor.
-
-    Node ids go too: they would show as tooltips, and clash between pictures on one web page.
-    """
-    items = list(pieces(scene))
-
-    def rewritten(group: re.Match[str]) -> str:
-        item = items[int(group[1])]
-        return _text(item, scene) if isinstance(item, Text) else group[2]
-
-    svg = re.sub(r'<!--.*?-->\s*|<!DOCTYPE[^>]*>\s*| id="graph0"', "", svg, flags=re.DOTALL)
-    svg = svg.replace('stroke-dasharray="5,2"', f'stroke-dasharray="{DASH:g}"')
-    return _GROUP.sub(rewritten, svg)
-
-
-def _text(text: Text, scene: Scene) -> str:
-    y = text.at[1] + BASELINE * text.size - scene.height
+def svg_source(scene: Scene) -> str:
     return (
-        f'<text xml:space="preserve" x="{text.at[0]:.2f}" y="{y:.2f}" text-anchor="{text.anchor}" '
+        '<?xml version="1.0" encoding="UTF-8"?>\n'
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {scene.width:g} {scene.height:g}" '
+        f'width="{scene.width * scene.scale:g}pt" height="{scene.height * scene.scale:g}pt">\n'
+        f"{elements([scene.paper, *scene.items])}\n</svg>\n"
+    )
+
+
+def elements(items: Iterable[Item]) -> str:
+    return "\n".join(map(_element, pieces(items)))
+
+
+def _element(item: Item) -> str:
+    if isinstance(item, Text):
+        return _text(item)
+    if not isinstance(item, Curve):
+        return outline(item, f'fill="{item.fill or "none"}" {_stroke(item.rim, item.pen)}')
+    stroke = _stroke(item.colour, item.pen)
+    dashes = f' stroke-dasharray="{DASH:g}"' if item.dashed else ""
+    line = f'<path d="{course(item)}" fill="none" {stroke}{dashes}/>'
+    if not (head := item.head):
+        return line
+    return f'{line}<path d="M{_coordinates(head)}Z" fill="{item.colour}" {stroke} stroke-linejoin="round"/>'
+
+
+def _stroke(colour: str | None, pen: float) -> str:
+    return f'stroke="{colour}" stroke-width="{pen:.3g}"' if colour else 'stroke="none"'
+
+
+def outline(shape: Circle | Box, attributes: str = "") -> str:
+    x, y = shape.centre
+    if isinstance(shape, Circle):
+        return f'<circle cx="{x:.2f}" cy="{y:.2f}" r="{shape.radius:.2f}" {attributes}/>'
+    return (
+        f'<rect x="{x - shape.width / 2:.2f}" y="{y - shape.height / 2:.2f}" width="{shape.width:.2f}" '
+        f'height="{shape.height:.2f}" rx="{shape.corner:.3g}" {attributes}/>'
+    )
+
+
+def course(curve: Curve) -> str:
+    return f"M{_coordinates(curve.points[:1])}C{_coordinates(curve.points[1:])}"
+
+
+def _coordinates(points: Iterable[Point]) -> str:
+    return " ".join(f"{x:.2f} {y:.2f}" for x, y in points)
+
+
+def _text(text: Text) -> str:
+    x, y = text.at[0], text.at[1] + BASELINE * text.size
+    return (
+        f'<text xml:space="preserve" x="{x:.2f}" y="{y:.2f}" text-anchor="{text.anchor}" '
         f'font-family="{_FAMILIES[text.face]}" font-size="{text.size:g}" fill="{text.colour}">'
-        f"{''.join(map(_run, text.line))}</text>\n"
+        f"{''.join(map(_run, text.line))}</text>"
     )
 
 
 def _run(run: TextRun) -> str:
     words = html.escape(run.text, quote=False)
-    if run.kind != "name":
-        return words
-    return (
-        f'<tspan font-family="{_FAMILIES["serif"]}" font-style="italic">{words}</tspan>{fonts.subscript(run)}'
-    )
+    if run.kind == "name":
+        words = f'<tspan font-family="{_FAMILIES["serif"]}" font-style="italic">{words}</tspan>'
+    return words + fonts.subscript(run)

@@ -1,7 +1,6 @@
 """A Scene as a TikZ picture to `\\input`. Its text needs no package, whatever the document's fonts."""
 
 import logging
-import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -53,10 +52,7 @@ def tikz_pictures(scenes: Sequence[Scene]) -> list[str]:
 
 def _picture(scene: Scene) -> str:
     printer = _Printer(min(1.0, _LONGEST_SIDE / max(scene.width, scene.height)))
-    paper = Box(
-        (scene.width / 2, scene.height / 2), scene.width, scene.height, scene.background, rounded=False
-    )
-    lines = [printer.item(item) for item in (paper, *scene.items)]
+    lines = [printer.item(item) for item in (scene.paper, *scene.items)]
     head = _HEAD.format(
         macros=MACROS,
         colours="\n".join(_COLOUR.format(name, code[1:].upper()) for code, name in printer.colours.items()),
@@ -114,16 +110,13 @@ class _Printer:
         )
         dashes = f", dash pattern=on {self._length(DASH)} off {self._length(DASH)}" if curve.dashed else ""
         line = rf"\path[{self._stroke(curve.colour, curve.pen)}{dashes}] {path};"
-        if curve.tip is None or not math.dist(curve.tip, curve.points[-1]):
+        if not (head := " -- ".join(map(self._at, curve.head))):
             return line
-        base, tip = complex(*curve.points[-1]), complex(*curve.tip)
-        corners = (base + 0.35j * (tip - base), tip, base - 0.35j * (tip - base))
-        head = " -- ".join(self._at((corner.real, corner.imag)) for corner in corners)
         return f"{line}\n\\fill[{self._colour(curve.colour)}] {head} -- cycle;"
 
     def text(self, text: Text) -> str:
         """It is shrunk if the document's font would make it wider than the room that was kept for it."""
-        if not any(run.text.strip() for run in text.line):
+        if text.is_blank:
             return ""
         scale = text.size * _ENLARGED / _DESIGN_SIZE
         room = fonts.width(text.line, text.size, text.face) / scale

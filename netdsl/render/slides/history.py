@@ -5,11 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from netdsl.engine.translation import compile_graph
 from netdsl.render.notation import formula, number_text
 from netdsl.render.plots.recording import Recorder
 from netdsl.render.plots.runs import Run, State
-from netdsl.render.plots.timeline import moments
+from netdsl.render.plots.timeline import MOST_VALUES, moments
 from netdsl.render.scene import Line, Scene
 from netdsl.render.slides.equations import mathematics
 from netdsl.render.slides.storyboard import Storyboard
@@ -21,7 +20,6 @@ from netdsl.studies.choosing import data_of
 from netdsl.studies.study import Study
 from netdsl.style import letter, say, say_count, separator
 
-_MOST_VALUES = 12_000_000  # values kept at one time
 _MOST_ACTIONS = 4_000
 
 
@@ -29,8 +27,8 @@ class _History(Storyboard):
     """The frames of a training, which it runs."""
 
     def __init__(self, study: Study, look: Look, observer: Observer) -> None:
-        super().__init__(study, compile_graph(study.graph), look)
         self.run = Run(study, "", partial(data_of, study), observer)
+        super().__init__(study, self.run.circuit, look)
 
     def enter(self, state: State) -> None:
         self.set_parameters(state.circuit, state.values)
@@ -41,13 +39,8 @@ class _History(Storyboard):
         score, worded = self.run.score(self.run.chosen(None)[0]), not self.look.bare
         parts = [] if score.error is None else [f"{letter('error')} = {number_text(score.error, 4)}"]
         if score.accuracy is not None and worded:
-            parts.append(
-                say(
-                    "{right} of {total} right",
-                    right=round(score.accuracy * score.patterns),
-                    total=score.patterns,
-                )
-            )
+            right = round(score.accuracy * score.patterns)
+            parts.append(say("{right} of {total} right", right=right, total=score.patterns))
         lead = "" if not worded else f"{when}:    " if parts else when
         return formula(lead) + mathematics(f"{separator()}   ".join(parts))
 
@@ -96,7 +89,7 @@ class _ActionRecorder(Recorder[_Action]):
 def action_scenes(study: Study, look: Look, frames: int, observer: Observer, verb: str) -> list[Scene]:
     """What the steps with this verb do, one thing after another. The last frame has what they leave."""
     history = _History(study, look, observer)
-    most = max(4, min(_MOST_ACTIONS, _MOST_VALUES // len(history.circuit.written)))
+    most = max(4, min(_MOST_ACTIONS, MOST_VALUES // len(history.circuit.written)))
     recorder = _ActionRecorder(observer, most)
     trails = [trail for trail in recorder.kept(history.run.train(recorder).steps) if trail.step.verb == verb]
     actions = [trails[0].notes[0], *(action for trail in trails for action in trail.notes if action.words)]
@@ -106,15 +99,13 @@ def action_scenes(study: Study, look: Look, frames: int, observer: Observer, ver
         told = action.words[: 2 if verb == "prune" else 3 if len(action.words) <= 3 else 1]
         words = [line for text in told for line in history.setter.report(text)]
         if two_frames_each and action.words:
-            last = history.run.state
-            before, after = (history.weights(one.circuit, one.values) for one in (last, action.state))
-            if words[1:] and (cut := np.flatnonzero(np.isnan(after) & ~np.isnan(before))).size:
-                history.show(words[1:], links=history.pairs(cut))
+            cut = set(history.pruned(action.state.circuit)).difference(history.lasting["pruned"])
+            if words[1:] and cut:
+                history.show(words[1:], links=cut)
             words = words[:1]
         history.enter(action.state)
-        history.show(
-            words or [history.summary(say_count("{count} link", "{count} links", action.state.circuit.links))]
-        )
+        count = say_count("{count} link", "{count} links", action.state.circuit.links)
+        history.show(words or [history.summary(count)])
     history.enter(history.run.final)
     kept, links = history.run.final.circuit.links, history.circuit.links
     left = say_count("{kept} of {count} link left", "{kept} of {count} links left", links, kept=kept)

@@ -71,8 +71,8 @@ def slides(
 
     `forward` and `settling` follow one `input` or `pattern`, or the ticks of a sequence.
     `learning` works the `update`th update, or the first on `pattern`, and goes on for `updates` in all.
-    The others show training in at most `frames` frames; the
-    plots among them take `range`, `neurons`, `view` and their own words. A GIF shows a frame for `seconds`.
+    The others show training in at most `frames` frames; the plots among them take `range`, `neurons`,
+    `view` and their own words. A GIF shows a frame for `seconds`.
     `language` and `style` are as `--language` and `--style`, and `data` is as in `train`.
     The other options are those of `Look`. Only `force` replaces a file of the model's own data.
     """

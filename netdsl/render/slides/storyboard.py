@@ -1,7 +1,6 @@
 """Building a sequence of frames, each of which adds to what the diagram shows so far."""
 
-from collections.abc import Hashable, ItemsView, Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -26,6 +25,7 @@ from netdsl.terms import Number
 
 _ONE_BY_ONE = 24  # with more neurons than this after the inputs, a layer is one step
 _WINDOW_MOVES = 3  # but its window is first shown at so many places
+_MOST_LISTED = 40  # values; more than any line has room for
 
 
 class Storyboard:
@@ -49,6 +49,16 @@ class Storyboard:
                     self._noted.add(n)
         self.lasting: dict[str, Any] = {}
         self.frames: list[Frame] = []
+        self._examples: set[int] = set()  # the neurons whose rows have been written out
+
+    def work(self, play: Callable[[Container[int]], None]) -> None:
+        """`play` adds the frames, working out the sums of the neurons that it is given.
+
+        It is first rehearsed with none, to learn whose sums the frames show.
+        """
+        play(())
+        self.lasting, self.frames = {}, []
+        play(frozenset(self._examples))
 
     def scenes(self, in_full: bool = True) -> list[Scene]:
         """`in_full` gives numbers the digits that the arithmetic uses."""
@@ -66,20 +76,19 @@ class Storyboard:
                 widths[circuit.names[n]] = abs(value)
             elif circuit.kind[n] != WINNER:
                 thresholds[circuit.names[n]] = 0.0 - value  # never −0
-        weights = _FrameWeights(self._link_numbers, self.weights(circuit, values))
-        self.lasting |= {"weights": weights, "thresholds": thresholds, "widths": widths}
+        self.lasting |= {
+            "weights": _Weights(circuit, values.copy()),
+            "thresholds": thresholds,
+            "widths": widths,
+        }
+        self.lasting["pruned"] = self.pruned(circuit)
 
-    def weights(self, circuit: Circuit, values: Floats) -> Floats:
-        """Per link of the whole network; NaN for one that is gone."""
-        everywhere, here = (one.target * len(one.names) + one.source for one in (self.circuit, circuit))
-        weights = np.full(self.circuit.links, np.nan)
-        weights[np.searchsorted(everywhere, here)] = values[circuit.parameters.of_link]
-        return weights
-
-    @cached_property
-    def _link_numbers(self) -> dict[Pair, int]:
-        sources, targets = (self.named(ends.tolist()) for ends in (self.circuit.source, self.circuit.target))
-        return {pair: i for i, pair in enumerate(zip(sources, targets, strict=True))}
+    def pruned(self, circuit: Circuit) -> list[Pair]:
+        """The links of the whole network that this circuit has lost."""
+        if circuit.links == self.circuit.links:
+            return []
+        every, left = (one.target * len(one.names) + one.source for one in (self.circuit, circuit))
+        return self.pairs(np.flatnonzero(np.isin(every, left, invert=True)))
 
     def present(
         self,
@@ -94,13 +103,11 @@ class Storyboard:
         self.lasting |= {"inputs": self._by_name(inputs), "outputs": {}}
         line, wanted = self.listed(inputs), self.listed(targets, "y")
         if wanted:
-            self.lasting["footnotes"] = [
+            target = (
                 formula("→ ") + wanted if setter.bare else worded(say_parts("target {values}", values=wanted))
-            ]
-            parts = say_parts("target {values}", values=wanted)
-            at = parts.index(wanted)
-            target = worded([f";   {''.join(map(str, parts[:at]))} ", *parts[at:]])
-            line += formula("   →   ") + wanted if setter.bare else target
+            )
+            self.lasting["footnotes"] = [target]
+            line += formula("   " if setter.bare else ";   ") + target
         if frequency:
             counts = f"f = {frequency}" if setter.bare else say("frequency f = {number}", number=frequency)
             self.lasting["footnotes"].append(formula(counts))
@@ -123,8 +130,10 @@ class Storyboard:
 
     def listed(self, numbers: Mapping[int, Number], letter: str = "o") -> Line:
         """By name; numbered neurons as the index of `letter`."""
+        neurons = list(numbers)
+        del neurons[_MOST_LISTED:-1]
         return self.setter.listed(
-            [equation(subject(neuron_symbol(self.circuit, n, letter)), numbers[n]) for n in numbers]
+            [equation(subject(neuron_symbol(self.circuit, n, letter)), numbers[n]) for n in neurons]
         )
 
     def steps_of(self, rows: Iterable[Row]) -> Iterator[list[Row]]:
@@ -147,6 +156,7 @@ class Storyboard:
         """Of several neurons, or of `count` weights, one serves as the `example`."""
         example = example or next((row for row in rows if row.subject), rows[0])
         own = [row for row in rows if row.subject == example.subject]
+        self._examples.update(neurons_of(row for row in own if row.value is None))
         count, lead = count or len({row.subject for row in rows if row.subject}), Line()
         if example.subject and count > 1:
             among = "" if self.look.bare else " " + say("(1 of {number})", number=count)
@@ -215,22 +225,26 @@ def neurons_of(rows: Iterable[Row]) -> list[int]:
     return list(dict.fromkeys(row.neuron for row in rows if row.neuron is not None))
 
 
-class _FrameWeights(Mapping[Pair, float | None]):
-    """A dict for each frame of a large network would fill the memory."""
+class _Weights(Mapping[Pair, float]):
+    """Looks up the few links that are drawn. A dict of all, for each frame, would fill the memory."""
 
-    def __init__(self, index: dict[Pair, int], weights: Floats) -> None:
-        self._index, self._weights = index, weights
+    def __init__(self, circuit: Circuit, values: Floats) -> None:
+        self._circuit, self._values, self._known = circuit, values, dict[Pair, float]()
 
-    def __getitem__(self, pair: Pair) -> float | None:
-        weight = self._weights.item(self._index[pair])
-        return None if weight != weight else weight
+    def __getitem__(self, pair: Pair) -> float:
+        if pair not in self._known:
+            circuit = self._circuit
+            source, target = (circuit.index[name] for name in pair)
+            first, end = circuit.start[target : target + 2]
+            link = first + circuit.source[first:end].searchsorted(source)
+            if link == end or circuit.source[link] != source:
+                raise KeyError(pair)
+            self._known[pair] = self._values.item(circuit.parameters.of_link[link])
+        return self._known[pair]
 
     def __iter__(self) -> Iterator[Pair]:
-        return iter(self._index)
+        names, ends = self._circuit.names, zip(self._circuit.source, self._circuit.target, strict=True)
+        return ((names[source], names[target]) for source, target in ends)
 
     def __len__(self) -> int:
-        return len(self._index)
-
-    def items(self) -> ItemsView[Pair, float | None]:
-        weights = np.where(np.isnan(self._weights), np.array(None), self._weights).tolist()
-        return dict(zip(self._index, weights, strict=True)).items()
+        return self._circuit.links

@@ -1,6 +1,6 @@
 """The shows `forward` and `learning`: a pattern or an update worked by hand, a frame for each step."""
 
-from collections.abc import Hashable
+from collections.abc import Container, Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -49,25 +49,28 @@ def forward_scenes(
 
     Of a sequence it is a few ticks, or all that are given as `input`. `frames` bounds the settling.
     """
-    choice, has_ticks = (
-        choose(study, input, set=set, pattern=pattern),
-        has_sequences(study.graph),
-    )
+    choice, has_ticks = choose(study, input, set=set, pattern=pattern), has_sequences(study.graph)
     patterns = choice.patterns
     if input is not None and len(patterns) != 1 and not has_ticks:
         raise UsageError(f"slides follow one pattern, not {len(patterns)}", fix="give just one")
     FRAMES.check(0 if input is None else 3 * len(patterns))
-    if train or (study.steps and not _can_run(study)):
+    if train or not (runner := _as_written(study)):
         study = train_study(study, observer=observer).model
-    runner = Runner(study)
-    if has_ticks:
-        patterns = choose(study, input, set=set).patterns
-        runs = ticks_from(runner, patterns, choice.first, _PATTERNS if input is None else len(patterns))
-    else:
-        runs = worked_runs(runner, patterns.take(np.array([patterns.inputs.any(axis=1).argmax()])))
+        runner = Runner(study)
     board = Storyboard(study, runner.circuit, look)
-    for run in runs:
-        _follow(board, run, frames)
+    patterns = choose(study, input, set=set).patterns if has_ticks else patterns
+
+    def play(shown: Container[int]) -> None:
+        if has_ticks:
+            most = _PATTERNS if input is None else len(patterns)
+            runs = ticks_from(runner, patterns, choice.first, most, shown)
+        else:
+            first = patterns.inputs.any(axis=1).argmax()
+            runs = worked_runs(runner, patterns.take(np.array([first])), shown=shown)
+        for run in runs:
+            _follow(board, run, frames)
+
+    board.work(play)
     return board.scenes()
 
 
@@ -109,12 +112,14 @@ def _tick_words(board: Storyboard, forward: Forward, heading: str = "") -> list[
     return board.setter.words(f"{tick}.  {heading}" if heading else tick)
 
 
-def _can_run(study: Study) -> bool:
+def _as_written(study: Study) -> Runner | None:
+    """None if its steps must first give it the values that it lacks."""
     try:
-        Runner(study)
+        return Runner(study)
     except ModelError:
-        return False
-    return True
+        if not study.steps:
+            raise
+        return None
 
 
 class _FoundError(Exception):
@@ -191,20 +196,28 @@ def learning_scenes(
             "ask for an earlier one, or allow more `epochs`",
         )
     board = Storyboard(study, updates[0].circuit, look)
-    for update in updates:
-        examples = _examples(board, update)
-        example = WorkedUpdate(update, some=_passes(update, pattern) or _passes(update, None), only=examples)
-        board.set_parameters(update.circuit, update.before)
-        left: dict[Presented, dict[str, Any]] = {}  # the picture of each tick, for the way back
-        for visit in example.visits:
-            if visit.returning:
-                board.lasting = left[visit.presented]
-            else:
-                _present(board, update, visit.presented.forward, finder.patterns[update.rule.set_name])
-            _work(board, visit)
-            left[visit.presented] = dict(board.lasting)
-        _change(board, example, examples)
+
+    def play(shown: Container[int]) -> None:
+        for update in updates:
+            examples, passes = _examples(board, update), _passes(update, pattern) or _passes(update, None)
+            example = WorkedUpdate(update, some=passes, only=examples, shown=shown)
+            _go_through(board, example, finder.patterns[update.rule.set_name])
+            _change(board, example, examples)
+
+    board.work(play)
     return board.scenes()
+
+
+def _go_through(board: Storyboard, example: WorkedUpdate, patterns: PatternSet) -> None:
+    board.set_parameters(example.update.circuit, example.update.before)
+    left: dict[Presented, dict[str, Any]] = {}  # the picture of each tick, for the way back
+    for visit in example.visits:
+        if visit.returning:
+            board.lasting = left[visit.presented]
+        else:
+            _present(board, example.update, visit.presented.forward, patterns)
+        _work(board, visit)
+        left[visit.presented] = dict(board.lasting)
 
 
 def _present(board: Storyboard, update: Update, forward: Forward, patterns: PatternSet) -> None:
@@ -248,8 +261,8 @@ def _examples(board: Storyboard, update: Update) -> dict[int, list[int]]:
     wins = (circuit.kind[entered] == WINNER) & (out[entered] == 1)
     order = np.lexsort((-moves[values], ~circuit.parameters.is_weight[values], entered, ~wins))
     steps: dict[Hashable, list[int]] = {}
-    for i, n in zip(values[order].tolist(), entered[order].tolist(), strict=True):
-        steps.setdefault(board.step_of[n], []).append(i)
+    for run in np.split(order, np.flatnonzero(np.diff(entered[order])) + 1):
+        steps.setdefault(board.step_of[entered[run[0]]], []).extend(values[run].tolist())
     return {group[0]: group for group in steps.values()}
 
 

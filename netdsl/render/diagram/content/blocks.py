@@ -57,11 +57,6 @@ class BlockLinks:
     windows: tuple[Window, ...] = ()
 
 
-def has_planes(graph: nx.DiGraph) -> bool:
-    """Or windows."""
-    return bool(graph.graph.get("windows")) or any(len(split_name(name)[1]) == 3 for name in graph)
-
-
 def _wrapped(count: int) -> tuple[int, ...]:
     """A long state is set in rows of equal length, if it can be, so that all of it shows."""
     rows = max(rows for rows in range(1, math.isqrt(count) + 1) if count % rows == 0)
@@ -73,6 +68,7 @@ class Blocks:
 
     def __init__(self, graph: nx.DiGraph) -> None:
         self.graph, self.sources_of = graph, predecessors(graph)
+        self._windows: tuple[Window, ...] = graph.graph.get("windows", ())
         self.row = blocks = list(self._blocks())
         self.block_of = {name: block for block in blocks for name in block.members}
         delays = has_delays(graph)
@@ -107,10 +103,6 @@ class Blocks:
             planes, rows, columns = (1, 1, *shape)[-3:] if is_image else (1, len(members), 1)
             yield Block(names, members, (planes, rows, columns), is_image, first["role"], first.get("kind"))
 
-    @property
-    def _windows(self) -> tuple[Window, ...]:
-        return tuple(self.graph.graph.get("windows", ()))
-
     def _bundles_into(self, target: Block, delays: bool) -> Iterator[BlockLinks]:
         counts: Counter[tuple[Block, Timing]] = Counter()
         plain: Counter[Block] = Counter()
@@ -127,20 +119,14 @@ class Blocks:
         for (source, timing), count in counts.items():
             if timing == "two-way" and self.row.index(source) > self.row.index(target):
                 continue  # the other block has it
+            if timing == "two-way" and source is target:
+                count //= 2
             windows = tuple(
                 window
-                for window in self._windows
-                if timing != "start"
-                and window.sources[0] in source.index
-                and window.targets[0] in target.index
+                for window in (() if timing == "start" else self._windows)
+                if window.sources[0] in source.index and window.targets[0] in target.index
             )
-            yield BlockLinks(
-                source,
-                target,
-                timing,
-                count // 2 if timing == "two-way" and source is target else count,
-                windows,
-            )
+            yield BlockLinks(source, target, timing, count, windows)
 
     def _timing(self, source: str, target: str) -> Timing:
         if not self.sources_of[target][source].get("delayed"):

@@ -40,7 +40,7 @@ class DrawnContexts:
             frame,
             inputs={**(frame.inputs or {}), **held} if held else frame.inputs,
             links=[self._pair(pair) for pair in frame.links],
-            weights={self._pair(pair): weight for pair, weight in frame.weights.items()},
+            pruned=[self._pair(pair) for pair in frame.pruned],
         )
 
     def item(self, item: Item) -> Item:

@@ -1,8 +1,8 @@
 """Which layers and neurons to leave out of a network too large for the page."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -14,8 +14,7 @@ _MOST_GROUPS = 4
 MOST_DOTS = 3  # in one group; the names show where else it skips
 
 
-@dataclass(frozen=True)
-class Room:
+class Room(NamedTuple):
     """How many columns and neurons a page takes."""
 
     columns: int

@@ -21,11 +21,8 @@ def block_name(block: Block) -> Line:
 def captions(block: Block, wording: Wording) -> list[Line]:
     """The user's caption or else its name, over its kind."""
     own = plain(str(wording.graph.nodes[block.members[0]].get("caption", ""))) or block_name(block)
-    return (
-        [own]
-        if wording.bare
-        else [own, formula(kind_title(block.kind) if block.kind else say_as("layer", "input"))]
-    )
+    kind = kind_title(block.kind) if block.kind else say_as("layer", "input")
+    return [own] if wording.bare else [own, formula(kind)]
 
 
 def bundle_words(bundle: BlockLinks, wording: Wording) -> Line:

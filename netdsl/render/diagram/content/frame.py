@@ -32,7 +32,8 @@ class Frame:
     backward       the lit links point from target to source
     focus          neurons with a halo, shown with all their links while the rest fades
     notes          lines beside neurons. A neuron with a note in any frame shows no value of its own
-    weights, thresholds, widths   in place of the graph's; a weight of None is a pruned link
+    weights, thresholds, widths   in place of the graph's
+    pruned         the links that are gone
     winners        of a competition; by default the `winner` neurons whose output is 1
     neighbourhood  each neuron's strength, 0 to 1, round the winner
     footnotes      lines under the network
@@ -49,7 +50,8 @@ class Frame:
     backward: bool = False
     focus: Collection[str] = ()
     notes: Mapping[str, Sequence[str | Line]] = field(default_factory=dict)
-    weights: Mapping[Pair, float | None] = field(default_factory=dict)
+    weights: Mapping[Pair, float] = field(default_factory=dict)
+    pruned: Collection[Pair] = ()
     thresholds: Mapping[str, float] = field(default_factory=dict)
     widths: Mapping[str, float] = field(default_factory=dict)
     winners: Collection[str] = ()
@@ -64,7 +66,7 @@ class FrameState:
     def __init__(self, graph: nx.DiGraph, view: View, frame: Frame, idle: frozenset[str]) -> None:
         """`idle` is the graph's own idle neurons, before the frame prunes anything."""
         self.graph, self.view, self.frame = graph, view, frame
-        self.pruned = {pair for pair, weight in frame.weights.items() if weight is None}
+        self.pruned = set(frame.pruned)
         self.idle = idle_neurons(graph, self.pruned) if self.pruned else idle
         self.dropped = set(frame.dropped)
         self.lit = {*frame.links, *((BIAS, name) for name in frame.biases)}
@@ -92,9 +94,11 @@ class FrameState:
         if pair[0] == BIAS:
             threshold = self.threshold(pair[1])
             return None if threshold is None else -threshold
-        if self.is_max(pair[1]):
+        source, target = pair
+        if self.is_max(target) or pair in self.pruned:
             return None
-        return self.frame.weights.get(pair, self.graph.edges[pair].get("weight"))
+        written = self.graph.nodes[source].get("copy_of", source), target  # a context stands for its neuron
+        return self.frame.weights.get(written, self.graph.edges[pair].get("weight"))
 
     def output(self, name: str) -> float | None:
         return (self.frame.outputs or {}).get(name, (self.frame.inputs or {}).get(name))
@@ -121,8 +125,9 @@ class FrameState:
         return kinds <= set(GATES) and all(self.output(name) in (-1, 0, 1) for name in inputs)
 
     def is_pending(self, name: str) -> bool:
-        known = self.frame.outputs is None or name not in self.graph
-        return not known and self.value(name) is None and name not in self.haloed
+        if self.frame.outputs is None or name not in self.graph:
+            return False
+        return self.value(name) is None and name not in self.haloed
 
     def is_faded(self, name: str) -> bool:
         if name in self.haloed or name not in self.graph:

@@ -57,11 +57,8 @@ def kernels_of(bundle: BlockLinks, blocks: Blocks) -> Kernels | None:
     if target.kind == "max" or (bundle.timing != "plain" and source is not target):
         return None
     if source is target:
-        return (
-            Kernels(bundle, (1, *source.shape), of_marked=True)
-            if source.is_image and source.shape[0] == 1
-            else None
-        )
+        is_one_image = source.is_image and source.shape[0] == 1
+        return Kernels(bundle, (1, *source.shape), of_marked=True) if is_one_image else None
     if bundle.count > _MOST_LINKS or len(bundle.windows) > 1:
         return None
     if bundle.windows:
@@ -71,7 +68,6 @@ def kernels_of(bundle: BlockLinks, blocks: Blocks) -> Kernels | None:
         found = Kernels(bundle, shape, window, of_marked=not shared)
     else:
         seen = source.shape if source.is_image else (1, 1, len(source.members))
-        found = Kernels(
-            bundle, (1 if target.is_image else len(target.members), *seen), of_marked=target.is_image
-        )
+        rows = 1 if target.is_image else len(target.members)
+        found = Kernels(bundle, (rows, *seen), of_marked=target.is_image)
     return found if math.prod(found.shape) <= _MOST_ENTRIES else None

@@ -4,12 +4,13 @@ import math
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import networkx as nx
 
 from netdsl.network.graph import Group, groups, layers, split_name
 from netdsl.network.kinds import KINDS
+from netdsl.network.sharing import is_two_way
 from netdsl.render.diagram.content.elision import MOST_DOTS, Room, groups_in, shown_layers, shown_neurons
 
 Pair = tuple[str, str]  # a link's source and target
@@ -67,6 +68,10 @@ class Link:
         return self.is_single and len(self.pairs) == 2
 
     @property
+    def ends(self) -> Pair:
+        return self.source.name, self.target.name
+
+    @property
     def span(self) -> tuple[int, int]:
         return self.source.column, self.target.column
 
@@ -75,8 +80,7 @@ class Link:
         return self.target.column > self.source.column + 1
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     layers: range
     neurons: list[str]  # all of them, shown or not
     bodies: list[Body]
@@ -100,8 +104,7 @@ class Column:
         return any(body.form == form for body in self.bodies)
 
 
-@dataclass(frozen=True)
-class View:
+class View(NamedTuple):
     columns: list[Column]
     links: list[Link]
     column_of: dict[str, int]
@@ -167,6 +170,20 @@ def view_of(
     )
     links = _links(graph, columns)
     return View(columns, links + (_add_bias_nodes(graph, columns) if bias_node else []), column_of, counts)
+
+
+def web_view(graph: nx.DiGraph) -> View:
+    """For a web: every neuron and link, with the two halves of a two-way link as one."""
+    bodies = {name: Body("neuron", 0, name, role) for name, role in graph.nodes(data="role")}
+    links: dict[tuple[str, str], Link] = {}
+    for source, target, data in graph.edges(data=True):
+        if (target, source) in links and is_two_way(graph, source, target):
+            links[target, source].pairs.append((source, target))
+        else:
+            flags = bool(data.get("veto")), bool(data.get("fixed"))
+            links[source, target] = Link(bodies[source], bodies[target], (0, 0), [(source, target)], *flags)
+    column = Column(range(1), list(graph), list(bodies.values()), set(), set(), "")
+    return View([column], list(links.values()), dict.fromkeys(graph, 0), Counter())
 
 
 def _role(graph: nx.DiGraph, name: str) -> str:

@@ -28,6 +28,7 @@ _COUNTS: dict[str, Callable[[int, str], str]] = {  # from a number and its digit
     "link": lambda n, digits: say_count("{count} link", "{count} links", n, count=digits),
     "input": lambda n, digits: say_count("{count} input", "{count} inputs", n, count=digits),
     "neuron": lambda n, digits: say_count("{count} neuron", "{count} neurons", n, count=digits),
+    "parameter": lambda n, digits: say_count("{count} parameter", "{count} parameters", n, count=digits),
     "layer": lambda n, digits: say_count("{count} layer", "{count} layers", n, count=digits),
     "hidden layer": lambda n, digits: say_count(
         "{count} hidden layer", "{count} hidden layers", n, count=digits
@@ -65,6 +66,7 @@ class Wording:
         self.originals = {name: original for name, original in graph.nodes(data="copy_of") if original}
         self.footnote_rows = 0  # kept free under the picture
         self.bias_node = any(body.form == "bias" for body in view.bodies)
+        self.haloed = {name for state in states for name in state.haloed}
         self.noted = {name for state in states for name in state.frame.notes}
         self.neurons = [body.name for body in view.bodies if body.form == "neuron"]
         neurons = self.neurons if view.columns or len(graph) > _MOST_WITH_NUMBERS else list(graph)
@@ -145,9 +147,8 @@ class Wording:
 
     def weight(self, state: FrameState, link: Link) -> Line:
         source, target = pair = link.pairs[0]
-        if not link.is_single or link.veto or self.weights == "none" or pair in state.pruned:
-            return ()
-        if state.is_max(target):
+        weightless = not link.is_single or link.veto or pair in state.pruned or state.is_max(target)
+        if weightless or self.weights == "none":
             return ()
         if shared := self._shared_symbol(link):
             number = () if self.weights == "symbols" else self._number(state, link)
@@ -155,9 +156,8 @@ class Wording:
         if self.weights == "symbols":
             if source != BIAS:
                 return self.symbol("w", target, source)
-            return (
-                self.symbol("b", target) if self.as_bias(target) else formula("−") + self.symbol("θ", target)
-            )
+            own = self.symbol(self._letter(target), target)
+            return own if self.as_bias(target) else formula("−") + own
         return self._number(state, link)
 
     @cached_property
@@ -247,9 +247,8 @@ class Wording:
     def title(self, name: str, without_name: bool) -> Line:
         """What a neuron is called outside its circle."""
         label = plain(str(self.graph.nodes[name].get("label", "")))
-        return (
-            self._input_words(name, label, without_name) or label or (() if without_name else self.name(name))
-        )
+        words = self._input_words(name, label, without_name) or label
+        return words if words or without_name else self.name(name)
 
     def _input_words(self, name: str, label: Line, without_name: bool) -> Line:
         """The column of an input that stands for words, and which of them."""
@@ -257,9 +256,8 @@ class Wording:
         if self.kind(name) or "class" not in node:
             return ()
         if "low_class" not in node:
-            return label or plain(
-                node["class"] if without_name else f"{split_name(name)[0]}: {node['class']}"
-            )
+            group = "" if without_name else f"{split_name(name)[0]}: "
+            return label or plain(group + node["class"])
         column = node.get("label", name)
         if any(state.value(name) is not None for state in self.states):  # which says the word
             return plain(str(column))

@@ -10,13 +10,12 @@ from netdsl.render.diagram.draw.bundles import BundleDrawing
 from netdsl.render.diagram.draw.footer import FEW_NOTES, entry
 from netdsl.render.diagram.draw.planes import column_items, image_items, kernel_items
 from netdsl.render.diagram.layout.blocks import FACT_ROW, BlockLayout, Part
-from netdsl.render.diagram.layout.captions import role_colour
 from netdsl.render.diagram.layout.footer import Key, dropout_keys
 from netdsl.render.diagram.layout.typeset import wrapped
 from netdsl.render.notation import formula, worded
 from netdsl.render.scene import SMALLEST_TEXT, Item, Line, Text
 from netdsl.render.theme import Theme
-from netdsl.style import say, say_count, say_parts
+from netdsl.style import say, say_parts
 
 
 class BlockFigure:
@@ -36,67 +35,42 @@ class BlockFigure:
             yield Key(say("delayed by a tick"), "delay", theme.link, 2)
         if not layout.has_numbers:
             if any(isinstance(part, Kernels) for part in layout.parts):
-                yield Key(
-                    say("positive weight"), "disc", theme.positive, fill=theme.tint(theme.positive, 0.5)
-                )
-                yield Key(
-                    say("negative weight"), "split disc", theme.negative, fill=theme.tint(theme.negative, 0.5)
-                )
+                positive, negative = theme.positive, theme.negative
+                yield Key(say("positive weight"), "disc", positive, fill=theme.tint(positive, 0.5))
+                yield Key(say("negative weight"), "split disc", negative, fill=theme.tint(negative, 0.5))
             if any(state.frame.outputs for state in layout.states):
                 yield Key(say("stronger = larger output"))
         yield from dropout_keys(self.wording, theme)
-        links, count = sum(one.count for one in bundles if one.timing != "start"), self.blocks.all_parameters
-        digits = self.wording.count(count, "")[0].text
-        parameters = say_count("{count} parameter", "{count} parameters", count, count=digits)
-        yield Key(
-            worded(
-                say_parts(
-                    "in all: {links}, {parameters}",
-                    links=self.wording.count(links, "link"),
-                    parameters=parameters,
-                )
-            )
-        )
+        links = self.wording.count(sum(one.count for one in bundles if one.timing != "start"), "link")
+        parameters = self.wording.count(self.blocks.all_parameters, "parameter")
+        yield Key(worded(say_parts("in all: {links}, {parameters}", links=links, parameters=parameters)))
 
     def footnotes(self, state: FrameState) -> Iterator[Line]:
         wording = self.wording
         for block in self.blocks.row:
-            if (
-                block.is_image
-                and (shown := len(self.layout.tilings[block].corners)) < block.shape[0]
-                and not wording.bare
-            ):
-                yield entry(
-                    block_name(block),
-                    [formula(say("{shown} of {all} planes", shown=shown, all=block.shape[0]))],
-                )
+            shown = len(self.layout.tilings[block].corners) if block.is_image else 1
+            if shown < block.shape[0] and not wording.bare:
+                words = say("{shown} of {all} planes", shown=shown, all=block.shape[0])
+                yield entry(block_name(block), [formula(words)])
             if self.layout.has_numbers and block.kind and wording.weights not in ("none", "symbols"):
                 yield from self._thresholds(block, state)
         for name in state.frame.notes:
-            if (len(wording.noted) <= FEW_NOTES or name in state.haloed) and (
-                notes := wording.notes(state, name)
-            ):
+            is_wanted = len(wording.noted) <= FEW_NOTES or name in state.haloed
+            if is_wanted and (notes := wording.notes(state, name)):
                 yield entry(wording.name(name), notes)
 
     def _thresholds(self, block: Block, state: FrameState) -> Iterator[Line]:
         """One for the block if they are alike, else one a plane, else one a neuron."""
         wording = self.wording
         lines = {name: wording.telling_parameter(state, name) for name in block.members}
+        planes = [{lines[name] for name in block.plane(p)} for p in range(block.shape[0])]
         if len(set(lines.values())) == 1:
             named = {block_name(block): lines[block.members[0]]}
-        elif block.is_image and all(
-            len({lines[name] for name in block.plane(p)}) == 1 for p in range(block.shape[0])
-        ):
-            named = {
-                wording.name(f"{block.names[0]}[{p + 1}]"): lines[block.plane(p)[0]]
-                for p in range(block.shape[0])
-            }
+        elif all(len(own) == 1 for own in planes):
+            named = {wording.name(f"{block.names[0]}[{p}]"): own.pop() for p, own in enumerate(planes, 1)}
         else:
-            named = {
-                wording.name(name): line
-                for name, line in lines.items()
-                if len(lines) <= FEW_NOTES or name in state.haloed
-            }
+            wanted = (name for name in lines if len(lines) <= FEW_NOTES or name in state.haloed)
+            named = {wording.name(name): lines[name] for name in wanted}
         yield from (entry(name, [line]) for name, line in named.items() if line)
 
     def items(self, state: FrameState) -> Iterator[Item]:
@@ -116,7 +90,7 @@ class BlockFigure:
         x, room = self.layout.slots[part]
         room = min(room, 2 * (self.layout.area.width - x))
         if isinstance(part, Block):
-            lines, colour = captions(part, self.wording), self.theme.shade(role_colour(part.role, self.theme))
+            lines, colour = captions(part, self.wording), self.theme.shade(self.theme.of_role(part.role))
         else:
             lines, colour = [] if self.wording.bare else self._kernel_captions(part, state), self.theme.muted
         for line, size, down in zip(lines, (20, SMALLEST_TEXT), (12, 35), strict=False):
@@ -128,20 +102,16 @@ class BlockFigure:
             name = self.wording.name(self.layout.target_of(kernels.bundle, state))
             return [formula(say("weights")), worded(say_parts("into {neuron}", neuron=name))]
         if kernels.window:
-            return [
-                formula(say("kernel") if kernels.shape[0] == 1 else say("kernels")),
-                formula(say("shared")),
-            ]
+            title = say("kernel") if kernels.shape[0] == 1 else say("kernels")
+            return [formula(title), formula(say("shared"))]
         return [formula(say("weights"))]
 
     def _facts(self) -> Iterator[Item]:
         layout = self.layout
         for up, (heading, row) in enumerate(reversed(layout.facts.items())):
             y = layout.area.bottom - (up + 0.5) * FACT_ROW
-            left = layout.slots[self.blocks.row[0]][0] - 54
-            yield Text(
-                (left, y), formula(heading), SMALLEST_TEXT, self.theme.muted, anchor="end", role="count"
-            )
+            at = layout.slots[self.blocks.row[0]][0] - 54, y
+            yield Text(at, formula(heading), SMALLEST_TEXT, self.theme.muted, anchor="end", role="count")
             for block, fact in row.items():
                 x, room = layout.slots[block]
                 for line in wrapped(formula(fact), room - 4, SMALLEST_TEXT, "sans", 1):

@@ -10,21 +10,10 @@ from netdsl.render.diagram.content.facts import bundle_words
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.kernels import Kernels
 from netdsl.render.diagram.draw import marks
-from netdsl.render.diagram.draw.planes import square
 from netdsl.render.diagram.layout.blocks import LANE, LOOP_ROOM, BlockLayout
-from netdsl.render.diagram.layout.geometry import (
-    Path,
-    halved,
-    leaving,
-    point,
-    points,
-    reaching,
-    rounded,
-    straight,
-)
-from netdsl.render.diagram.layout.places import Spot
-from netdsl.render.diagram.layout.planes import around
-from netdsl.render.scene import SMALLEST_TEXT, Curve, Item, Line, Text
+from netdsl.render.diagram.layout.geometry import Path, halved, leaving, point, reaching, rounded, straight
+from netdsl.render.diagram.layout.places import Spot, around
+from netdsl.render.scene import SMALLEST_TEXT, Item, Text
 from netdsl.render.theme import Theme
 
 _PORTS = 5  # on the side of an image
@@ -56,9 +45,8 @@ class BundleDrawing:
         """The marks on the images. A frame that singles something out has only its own."""
         marked = {name for name in self.state.haloed if self.blocks.block_of[name].is_image}
         for bundle in self.blocks.bundles:
-            if self._is_shown(bundle) and (
-                bundle.windows or (bundle in self.kernels and self.kernels[bundle].of_marked)
-            ):
+            of_marked = bundle in self.kernels and self.kernels[bundle].of_marked
+            if self._is_shown(bundle) and (bundle.windows or of_marked):
                 marked.add(self.layout.target_of(bundle, self.state))
                 yield from self._window(bundle) if bundle.windows else ()
         if self.layout.has_numbers:
@@ -72,7 +60,7 @@ class BundleDrawing:
         for name in sorted(marked):
             if spot := self.layout.spot(name):
                 if self.theme.is_grey:  # so that it shows on any shade
-                    yield square(spot, None, self.theme.paper, 6, "casing")
+                    yield marks.square(spot, None, self.theme.paper, 6, "casing")
                 yield self._mark(spot, "halo")
 
     def _is_shown(self, bundle: BlockLinks) -> bool:
@@ -84,7 +72,7 @@ class BundleDrawing:
         """A cell that shows no value is filled."""
         is_blank = role == "halo" and not (self.layout.has_numbers or self.state.frame.outputs)
         fill = self.theme.accent if is_blank else None
-        return square(spot, fill, self.theme.accent, 4 if self.layout.has_numbers else 2.6, role)
+        return marks.square(spot, fill, self.theme.accent, 4 if self.layout.has_numbers else 2.6, role)
 
     def _patches(self, bundle: BlockLinks) -> list[Spot]:
         """What the marked target sees of each plane, by its links; of a stack, only of the foremost."""
@@ -92,9 +80,8 @@ class BundleDrawing:
         if not source.is_image:
             return []
         tiling = self.layout.tilings[source]
-        places = sorted(
-            map(source.place, self.blocks.seen_by(self.layout.target_of(bundle, self.state), bundle))
-        )
+        target = self.layout.target_of(bundle, self.state)
+        places = sorted(map(source.place, self.blocks.seen_by(target, bundle)))
         patches = [
             around([tiling.one(*place) for place in own])
             for plane, own in groupby(places, key=lambda place: place[0])
@@ -106,15 +93,14 @@ class BundleDrawing:
         patches = self._patches(bundle)
         yield from (self._mark(patch, "window") for patch in patches)
         target = self.layout.spot(self.layout.target_of(bundle, self.state))
-        if patches and target and bundle in self.layout.direct and not self.layout.has_numbers:
+        if not (patches and target and bundle in self.layout.direct):
+            return
+        if not self.layout.has_numbers:
             nearest = max(patches, key=lambda patch: (round(patch.centre.real), -patch.centre.imag))
             yield from self._rays(nearest, target, self.theme.shade(self.theme.accent, 0.15))
-        elif patches and target and bundle in self.layout.direct and bundle not in self.kernels:
-            yield from self._rays(
-                self._beside(around(patches), bundle.source),
-                self._beside(target, bundle.target),
-                self.theme.accent,
-            )
+        elif bundle not in self.kernels:
+            seen, target = self._beside(around(patches), bundle.source), self._beside(target, bundle.target)
+            yield from self._rays(seen, target, self.theme.accent)
 
     def _beside(self, spot: Spot, block: Block) -> Spot:
         """At the height of the spot and as wide as the block, so that no line crosses a number."""
@@ -126,7 +112,7 @@ class BundleDrawing:
         for side in (-1j, 1j):
             start = left.centre + left.half.real + side * left.half.imag
             end = right.centre - right.half.real + side * right.half.imag * (not right.radius)
-            yield Curve(points(straight(start, end)), colour, 1.5, role="ray")
+            yield marks.curve(straight(start, end), colour, 1.5, "ray")
 
     def _through(self, bundle: BlockLinks, kernels: Kernels) -> Iterator[Item]:
         """From what is seen to each row of kernels, and from there to its target."""
@@ -140,9 +126,8 @@ class BundleDrawing:
             yield from self._rays(layout.bounds[bundle.source], layout.bounds[kernels], theme.dimmed)
             for name, row in zip(bundle.target.members, rows, strict=True):
                 if spot := layout.spot(name):
-                    yield from self._rays(
-                        row, spot, theme.accent if name in self.state.haloed else theme.dimmed
-                    )
+                    colour = theme.accent if name in self.state.haloed else theme.dimmed
+                    yield from self._rays(row, spot, colour)
             return
         name = layout.target_of(bundle, self.state)
         seen, target = layout.bounds[bundle.source], layout.bounds[bundle.target]
@@ -183,31 +168,28 @@ class BundleDrawing:
                 if owner not in state.pruned:
                     lit = target in state.haloed or owner in state.lit
                     colour = theme.accent if lit else theme.faded if state.singles_out else theme.silent
-                    yield Curve(
-                        points(straight(start, end)), colour, 1.6 if lit else 0.8, role="link", owner=owner
-                    )
+                    yield marks.curve(straight(start, end), colour, 1.6 if lit else 0.8, "link", *owner)
 
     def _arrow(self, path: Path, bundle: BlockLinks) -> Iterator[Item]:
         colour = self.theme.input if bundle.timing == "start" else self.theme.link
         shaft = reaching(path, path[-1], _HEAD)
         if bundle.timing == "two-way":
             shaft = leaving(shaft, path[0], _HEAD)
-            yield Curve(points((shaft[0],) * 4), colour, 3, tip=point(path[0]), role="head")
-        yield Curve(points(shaft), colour, 3, tip=point(path[-1]), role="bundle")
+            yield marks.arrowhead(shaft[0], path[0], colour, 3)
+        yield marks.curve(shaft, colour, 3, "bundle", tip=path[-1])
         if bundle.timing == "delayed":
             at, on, *_ = leaving(path, path[0], 14)
             yield from marks.delay(at, (on - at) / abs(on - at), colour)
 
-    def _words(self, bundle: BlockLinks) -> Line:
-        return bundle_words(bundle, self.layout.wording)
+    def _words(self, bundle: BlockLinks, at: complex) -> Item:
+        line = bundle_words(bundle, self.layout.wording)
+        return Text(point(at), line, SMALLEST_TEXT, self.theme.muted, role="count")
 
     def _across(self, bundle: BlockLinks) -> Iterator[Item]:
         left, right = self.layout.bounds[bundle.source], self.layout.bounds[bundle.target]
         start, end = left.centre + left.half.real + 4, right.centre - right.half.real - 4
         yield from self._arrow(straight(start, end), bundle)
-        yield Text(
-            point((start + end) / 2 - 22j), self._words(bundle), SMALLEST_TEXT, self.theme.muted, role="count"
-        )
+        yield self._words(bundle, (start + end) / 2 - 22j)
 
     def _loop(self, bundle: BlockLinks) -> Iterator[Item]:
         bounds = self.layout.bounds[bundle.source]
@@ -216,9 +198,7 @@ class BundleDrawing:
         half = [foot, complex(foot + 34, -0.6 * rise), complex(foot + 8, -rise), -1j * rise]
         path = tuple(top + at for at in (*half, *(-at.conjugate() for at in half[-2::-1])))
         yield from self._arrow(halved(path), bundle)
-        yield Text(
-            point(top - 1j * (rise + 15)), self._words(bundle), SMALLEST_TEXT, self.theme.muted, role="count"
-        )
+        yield self._words(bundle, top - 1j * (rise + 15))
 
     def _detour(self, bundle: BlockLinks, lane: int) -> Iterator[Item]:
         layout, theme = self.layout, self.theme
@@ -226,7 +206,7 @@ class BundleDrawing:
         start, end = self._foot(bundle, 0), self._foot(bundle, 1)
         corners = [start, complex(start.real, level), complex(end.real, level), end]
         yield from self._arrow(rounded(corners, min(9, abs(end.real - start.real) / 3)), bundle)
-        if line := self._words(bundle):
+        if line := bundle_words(bundle, layout.wording):
             way = 1 if bundle.target is not bundle.source and end.real > start.real else -1
             x, slot = layout.slots[bundle.source]
             at = complex(x + way * slot / 2, level)
@@ -235,13 +215,8 @@ class BundleDrawing:
     def _foot(self, bundle: BlockLinks, end: int) -> complex:
         """Each end of a detour has a place of its own under its block."""
         block = (bundle.source, bundle.target)[end]
-        here = [
-            (one, side)
-            for one in self.layout.detours
-            for side in (0, 1)
-            if (one.source, one.target)[side] is block
-        ]
+        detours = self.layout.detours
+        here = [(one, side) for one in detours for side in (0, 1) if (one.source, one.target)[side] is block]
         bounds = self.layout.bounds[block]
-        return bounds.centre + complex(
-            16 * (here.index((bundle, end)) - (len(here) - 1) / 2), bounds.half.imag + 3
-        )
+        across = 16 * (here.index((bundle, end)) - (len(here) - 1) / 2)
+        return bounds.centre + complex(across, bounds.half.imag + 3)

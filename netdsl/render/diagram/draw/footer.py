@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from netdsl.render import notation
 from netdsl.render.diagram.content.frame import Frame, FrameState
@@ -10,11 +11,11 @@ from netdsl.render.diagram.content.wording import Wording
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.layout import footer
 from netdsl.render.diagram.layout.footer import KEY_GAP, LEGEND_ROW, Key
-from netdsl.render.diagram.layout.geometry import point, points, straight
+from netdsl.render.diagram.layout.geometry import point, straight
 from netdsl.render.diagram.layout.page import Layout
 from netdsl.render.diagram.layout.typeset import wrapped
 from netdsl.render.notation import formula, plain
-from netdsl.render.scene import SMALLEST_TEXT, Box, Circle, Curve, Item, Line, Text
+from netdsl.render.scene import SMALLEST_TEXT, Box, Circle, Item, Line, Text
 from netdsl.render.theme import Theme
 
 FEW_NOTES = 12
@@ -24,9 +25,10 @@ def legend_items(rows: list[list[Key]], width: float, last_y: float, theme: Them
     for up, row in enumerate(reversed(rows)):
         at = complex((width - sum(key.reach for key in row) + KEY_GAP) / 2, last_y - up * LEGEND_ROW)
         for key in row:
-            yield from _sample(key, at + key.width / 2, theme)
             start = point(at + key.text_start)
-            yield Text(start, key.line, SMALLEST_TEXT, theme.muted, anchor="start", role="legend")
+            words = Text(start, key.line, SMALLEST_TEXT, theme.muted, anchor="start", role="legend")
+            for item in (*_sample(key, at + key.width / 2, theme), words):
+                yield replace(item, owner=key.owner) if key.owner else item
             at += key.reach
 
 
@@ -36,17 +38,11 @@ def _sample(key: Key, at: complex, theme: Theme) -> Iterator[Item]:
         yield Circle(point(at), half - 1, key.fill, key.colour, key.pen, role="key")
     elif key.sample == "two-way":
         for side in (-1, 1):
-            yield Curve(
-                points(straight(at, at + side * 10)),
-                key.colour,
-                key.pen,
-                tip=point(at + side * half),
-                role="key",
-            )
+            yield marks.curve(straight(at, at + side * 10), key.colour, key.pen, "key", tip=at + side * half)
     elif key.sample:
         end = at + half - 14 if key.sample in ("arrow", "ring") else at + half
-        tip = point(at + half) if key.sample == "arrow" else None
-        yield Curve(points(straight(at - half, end)), key.colour, key.pen, key.dashed, tip, role="key")
+        tip = at + half if key.sample == "arrow" else None
+        yield marks.curve(straight(at - half, end), key.colour, key.pen, "key", tip=tip, dashed=key.dashed)
     if key.sample == "split disc":
         yield marks.divider(at, half + 2, key.colour)
     elif key.sample == "ring":

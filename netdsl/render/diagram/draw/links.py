@@ -1,17 +1,16 @@
 """Drawing links, bands and their labels."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from netdsl.render.diagram.content.frame import Emphasis, FrameState
 from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.content.wording import DENSE, Wording
 from netdsl.render.diagram.draw import marks
-from netdsl.render.diagram.layout.geometry import point, points
 from netdsl.render.diagram.layout.page import Layout
 from netdsl.render.diagram.layout.routes import ARROWHEAD, has_arrowheads
 from netdsl.render.notation import formula
-from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item
+from netdsl.render.scene import SMALLEST_TEXT, Item
 from netdsl.render.theme import Theme
 from netdsl.style import say
 
@@ -19,8 +18,7 @@ _BAND = 7.0
 PAINTING_ORDER = ("aside", "idle", "normal", "focused", "lit")
 
 
-@dataclass(frozen=True)
-class Stroke:
+class Stroke(NamedTuple):
     colour: str
     pen: float
     dashed: bool = False
@@ -59,11 +57,10 @@ def band_items(layout: Layout, state: FrameState) -> Iterator[Item]:
     yield from (marks.frame(spot, theme) for spot in layout.places.frames)
     for band in layout.bands:
         if band.spans:
-            yield Curve(points(band.path), theme.paper, 2 * _BAND, role="casing")
-        yield Curve(points(band.path), theme.band, _BAND, role="band")
+            yield marks.curve(band.path, theme.paper, 2 * _BAND, "casing")
+        yield marks.curve(band.path, theme.band, _BAND, "band")
         if band.tip is not None:
-            stub = (band.path[-1],) * 4
-            yield Curve(points(stub), theme.band, 1, tip=point(band.tip), role="arrow")
+            yield marks.arrowhead(band.path[-1], band.tip, theme.band, 1, "arrow")
     for band, (at, noun) in layout.band_labels.items():
         line = layout.wording.count(sum(state.counts[span] for span in band.spans), noun)
         yield from marks.label(line, at, SMALLEST_TEXT, (theme.ink, theme.band, theme.paper), "band label")
@@ -75,8 +72,8 @@ def copy_items(layout: Layout) -> Iterator[Item]:
     theme = layout.theme
     yield from (marks.ground(spot, theme) for spot in copying.frames if not layout.places.frames)
     for path in copying.paths:
-        tip = point(copying.tip) if path is copying.paths[-1] else None
-        yield Curve(points(path), theme.link, 2.6, tip=tip, role="copy")
+        tip = copying.tip if path is copying.paths[-1] else None
+        yield marks.curve(path, theme.link, 2.6, "copy", tip=tip)
     if not layout.wording.bare:
         line, colours = formula(say("copy after each tick")), (theme.ink, theme.link, theme.paper)
         yield from marks.label(line, copying.label, SMALLEST_TEXT, colours, "note")
@@ -97,14 +94,14 @@ def link_items(
     for link in links:
         stroke = stroke_of(link, state, wording, link in layout.labels, theme)
         if emphasis[link] == "lit":
-            under.append(Curve(points(layout.routes[link].path), marks.glow(theme), glow, role="glow"))
+            under.append(marks.curve(layout.routes[link].path, marks.glow(theme), glow, "glow"))
         backward = emphasis[link] == "lit" and state.frame.backward
         (under if emphasis[link] == "aside" else over).extend(_link(layout, link, stroke, backward))
         at, line = layout.labels.get(link, own.get(link)), wording.weight(state, link)
         if at is not None and line:
             role = "passing weight" if link in own else "weight"
             colours = label_colours(stroke, emphasis[link], theme)
-            labels += marks.label(line, at, layout.text_size, colours, role, *_owner(link))
+            labels += marks.label(line, at, layout.text_size, colours, role, *link.ends)
     return under, over, labels
 
 
@@ -112,10 +109,6 @@ def label_colours(stroke: Stroke, emphasis: Emphasis, theme: Theme) -> tuple[str
     """Of a weight's text, rim and fill."""
     ink = theme.shade(stroke.colour, 0.22 if stroke.colour in (theme.positive, theme.negative) else 0.45)
     return marks.faint_ink(theme) if emphasis in ("aside", "idle") else ink, stroke.colour, theme.paper
-
-
-def _owner(link: Link) -> tuple[str, str]:
-    return link.source.name, link.target.name
 
 
 def _link(layout: Layout, link: Link, stroke: Stroke, backward: bool) -> Iterator[Item]:
@@ -126,13 +119,14 @@ def _link(layout: Layout, link: Link, stroke: Stroke, backward: bool) -> Iterato
     colour = marks.glow(theme) if backward else stroke.colour
     arrowhead = layout.arrowheads and link.target.is_round and not link.veto
     path = route.short_of_end(head + link.veto) if link.veto or arrowhead else route.path
-    tip = point(route.path[-1]) if arrowhead else None
-    yield Curve(points(path), colour, stroke.pen, stroke.dashed, tip, role=role, owner=_owner(link))
+    tip = route.path[-1] if arrowhead else None
+    yield marks.curve(path, colour, stroke.pen, role, *link.ends, tip=tip, dashed=stroke.dashed)
     if backward:
-        back = points(route.after_start(head)[::-1])
-        yield Curve(back, stroke.colour, stroke.pen, stroke.dashed, point(route.path[0]), role="backward")
+        back = route.after_start(head)[::-1]
+        yield marks.curve(
+            back, stroke.colour, stroke.pen, "backward", tip=route.path[0], dashed=stroke.dashed
+        )
     if link.veto:
-        ring = (route.path[-1] - path[-1]) / 2
-        yield Circle(point(path[-1] + ring), abs(ring), theme.paper, stroke.colour, stroke.pen, role="veto")
+        yield marks.veto(path[-1], route.path[-1], stroke.colour, stroke.pen, theme)
     if link.fixed:
         yield marks.pin(route.pin, stroke.colour, theme)

@@ -2,25 +2,26 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.view import Body
 from netdsl.render.diagram.content.wording import Wording
 from netdsl.render.diagram.draw import marks
-from netdsl.render.diagram.layout.captions import role_colour
 from netdsl.render.diagram.layout.footer import faded_colours
-from netdsl.render.diagram.layout.geometry import point, points, straight
+from netdsl.render.diagram.layout.geometry import point, straight
 from netdsl.render.diagram.layout.labels import Tag
 from netdsl.render.diagram.layout.neuron_text import SPLIT, NeuronText
 from netdsl.render.diagram.layout.page import FrameText, Layout
-from netdsl.render.diagram.layout.places import GRID_PADDING, Spot
+from netdsl.render.diagram.layout.places import GRID_PADDING, Spot, circle
+from netdsl.render.diagram.layout.planes import Tiling
 from netdsl.render.diagram.layout.typeset import PADDING, extent
 from netdsl.render.notation import formula
-from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
+from netdsl.render.scene import SMALLEST_TEXT, Item, Line, Text
 from netdsl.render.theme import Theme
 from netdsl.style import decimal
 
+_Cells = list[tuple[Spot, list[str]]]  # each with its neurons
+Colours = tuple[str, str, float]  # a circle's fill, rim and pen
 _FINEST = 4.5  # cells any smaller merge into blocks
 _FAINTEST = 0.1  # a strength too small to write
 
@@ -31,42 +32,48 @@ def body_items(layout: Layout, state: FrameState, body: Body, own: FrameText) ->
         step = min(12.0, 0.55 * spot.radius)
         yield from marks.dots(spot.centre, step * (1j if body.form == "dots" else 1), theme.ink)
     elif body.form == "bias":
-        owner = (body.name,)
-        yield Circle(point(spot.centre), spot.radius, theme.panel, theme.link, 2, role="neuron", owner=owner)
+        yield marks.neuron(body.name, spot, theme.panel, theme.link, 2)
         size = max(SMALLEST_TEXT, min(24, round(0.72 * spot.radius)))
-        yield Text(point(spot.centre), formula("1"), size, theme.ink, "serif", role="inside", owner=owner)
+        yield marks.inside(formula("1"), spot.centre, size, theme.ink, body.name)
     elif body.form == "neuron":
-        yield from _neuron(layout.texts[body], body, spot, state, theme)
-        yield from _side_text(layout, state, body)
         text = layout.texts[body]
+        yield from _neuron(text, body, spot, state, theme)
+        yield from _side_text(layout, state, body)
         yield from _note(layout, state, body, layout.notes.get(body), layout.note(text, state))
         yield from _note(layout, state, body, own.notes.get(body), text.frame_note(state))
         yield from _pill(layout, state, body, layout.pills.get(body, own.pills.get(body)))
 
 
-def strength_fill(strength: float, theme: Theme) -> str:
+def _strength_fill(strength: float, theme: Theme) -> str:
     return theme.tint(theme.positive, min(max(strength, 0.0), 1.0))
 
 
-def neuron_colours(wording: Wording, state: FrameState, name: str, theme: Theme) -> tuple[str, str, float]:
-    """Fill, rim and pen outside the columns, where a graded output always deepens the colour."""
+def neuron_colours(wording: Wording, state: FrameState, name: str, theme: Theme) -> Colours:
+    """Outside the columns, where a graded output always deepens the colour."""
     value = None if wording.kind(name) == "winner" else state.value(name)
     shade = None if value is None else min(max(value, 0.0), 1.0)
-    return _fill_rim_pen(
-        wording, Body("neuron", 0, name, wording.graph.nodes[name]["role"]), shade, state, theme
-    )
+    body = Body("neuron", 0, name, wording.graph.nodes[name]["role"])
+    return _fill_rim_pen(wording, body, shade, state, theme)
+
+
+def circle_items(name: str, spot: Spot, colours: Colours, state: FrameState, theme: Theme) -> Iterator[Item]:
+    """A small circle has a finer rim."""
+    fill, rim, pen = colours
+    yield marks.neuron(name, spot, fill, rim, pen * min(1, spot.radius / 18))
+    if name in state.dropped:
+        yield from marks.cross(spot.centre, 0.7 * spot.radius, theme)
 
 
 def _fill_rim_pen(
     wording: Wording, body: Body, shade: float | None, state: FrameState, theme: Theme
-) -> tuple[str, str, float]:
-    colour = theme.chosen(wording.colour_of(state, body.name)) or role_colour(body.role, theme)
+) -> Colours:
+    colour = theme.chosen(wording.colour_of(state, body.name)) or theme.of_role(body.role)
     if state.is_faded(body.name):
         return (*faded_colours(colour, theme), 2)
     haloed, fires, value = body.name in state.haloed, state.fires(body.name), state.value(body.name)
     rim, pen = (theme.ink, 3.0) if haloed else (theme.shade(colour), 2.0)
     if body.name in (state.frame.neighbourhood or ()) or body.name in state.winners:
-        return strength_fill(value if value is not None else 1, theme), rim, pen
+        return _strength_fill(value if value is not None else 1, theme), rim, pen
     if fires is not None:
         return (theme.firing, rim, 3.5) if fires else (theme.paper, rim, pen)
     if shade is not None:
@@ -76,26 +83,20 @@ def _fill_rim_pen(
 
 def _neuron(text: NeuronText, body: Body, spot: Spot, state: FrameState, theme: Theme) -> Iterator[Item]:
     fill, rim, pen = _fill_rim_pen(text.wording, body, text.shade(state), state, theme)
-    at, owner = spot.centre, (body.name,)
-    yield Circle(
-        point(at), spot.radius, fill, rim, pen * min(1, spot.radius / 18), role="neuron", owner=owner
-    )
-    if body.name in state.dropped:
-        yield from marks.cross(at, 0.7 * spot.radius, theme)
+    yield from circle_items(body.name, spot, (fill, rim, pen), state, theme)
     ink = marks.faint_ink(theme) if state.is_faded(body.name) else theme.ink_on(fill)
     split = text.under != "nothing"
-    head = at - 1j * (SPLIT + (spot.radius - 28) / 4) * split
+    head = spot.centre - 1j * (SPLIT + (spot.radius - 28) / 4) if split else spot.centre
     if text.head == "graph":
         yield marks.graph(text.wording.kind(body.name), head, (0.38 if split else 0.66) * spot.radius, ink)
     elif line := text.head_line(state):
         size = text.size + 5 * (text.head == "sum" and not split and spot.radius > 22)
-        yield Text(point(head), line, size, ink, "serif", role="inside", owner=owner)
+        yield marks.inside(line, head, size, ink, body.name)
     if split:
-        yield marks.divider(at + 1j, spot.radius, theme.tint(rim, 0.6))
+        yield marks.divider(spot.centre + 1j, spot.radius, theme.tint(rim, 0.6))
         if line := text.line(text.under, state):
             size = text.space.under_size
-            foot = at + 1j * (SPLIT + size - 15)
-            yield Text(point(foot), line, size, ink, "serif", role="inside", owner=owner)
+            yield marks.inside(line, spot.centre + 1j * (SPLIT + size - 15), size, ink, body.name)
 
 
 def _ink(state: FrameState, body: Body, theme: Theme) -> str:
@@ -161,17 +162,10 @@ def _pill(layout: Layout, state: FrameState, body: Body, tag: Tag | None) -> Ite
         ink = theme.shade(colour, 0.22)
     if tag.tail is not None and tag.tip is not None:
         if lit:
-            yield Curve(points(straight(tag.tail, tag.tip)), marks.glow(theme), 13, role="glow")
+            yield marks.curve(straight(tag.tail, tag.tip), marks.glow(theme), 13, "glow")
         yield marks.arrow(tag.tail, tag.tip, colour, 2.8 if lit else pen, body.name)
     fill = theme.tint(theme.accent, 0.32) if lit and tag.tail is None else theme.paper
     yield from marks.label(line, tag.centre, layout.text_size, (ink, colour, fill), "pill", body.name)
-
-
-@dataclass(frozen=True)
-class _Cell:
-    at: complex
-    size: complex
-    names: list[str]
 
 
 def grid_items(layout: Layout, state: FrameState, body: Body) -> Iterator[Item]:
@@ -179,66 +173,55 @@ def grid_items(layout: Layout, state: FrameState, body: Body) -> Iterator[Item]:
     yield marks.frame(spot, theme)
     rows, columns = body.shape
     pitch = (2 * spot.half.real - 2 * GRID_PADDING) / columns
-    corner = spot.centre - complex(columns, rows) * pitch / 2
-    block = math.ceil(_FINEST / pitch)
-    cells = []
-    for row in range(0, rows, block):
-        for column in range(0, columns, block):
-            down, across = range(row, min(row + block, rows)), range(column, min(column + block, columns))
-            size = complex(len(across), len(down)) * pitch
-            names = [body.members[r * columns + c] for r in down for c in across]
-            cells.append(_Cell(corner + complex(column, row) * pitch + size / 2, size, names))
-    yield from (
-        _map(cells, block * pitch, state, theme) if body.is_map else _image(cells, body, state, theme)
-    )
+    tiling, step = Tiling({0: 0j}, pitch * (1 + 1j), (rows, columns)), math.ceil(_FINEST / pitch)
+    cells = list(tiling.centred(spot.centre).cells(0, body.members, step))
+    yield from _map(cells, step * pitch, state, theme) if body.is_map else _image(cells, body, state, theme)
 
 
-def _map(cells: list[_Cell], pitch: float, state: FrameState, theme: Theme) -> Iterator[Item]:
-    xs, ys = sorted({cell.at.real for cell in cells}), sorted({cell.at.imag for cell in cells})
+def _map(cells: _Cells, pitch: float, state: FrameState, theme: Theme) -> Iterator[Item]:
+    xs, ys = sorted({cell.centre.real for cell, _ in cells}), sorted({cell.centre.imag for cell, _ in cells})
     edges = [(complex(xs[0], y), complex(xs[-1], y)) for y in ys]
     edges += [(complex(x, ys[0]), complex(x, ys[-1])) for x in xs]
     radius, pen = (0.32 if pitch > 66 else 0.37) * pitch, min(2.0, pitch / 24)
     for edge in edges:
-        yield Curve(points(straight(*edge)), theme.link, pen, role="grid edge")
-    haloed = [cell for cell in cells if not state.haloed.isdisjoint(cell.names)]
+        yield marks.curve(straight(*edge), theme.link, pen, "grid edge")
+    haloed = [cell for cell, names in cells if not state.haloed.isdisjoint(names)]
     for cell in haloed:
-        yield marks.halo(cell.at, max(radius, 6), theme)
+        yield marks.halo(cell.centre, max(radius, 6), theme)
     strengths = state.frame.neighbourhood or {}
-    for cell in cells:
-        strength = max(strengths.get(name, name in state.winners) for name in cell.names)
-        fill, owner = strength_fill(strength, theme), (cell.names[0],)
+    for cell, names in cells:
+        strength = max(strengths.get(name, name in state.winners) for name in names)
+        fill = _strength_fill(strength, theme)
         rim = (theme.ink, 1.5 * pen) if cell in haloed else (theme.shade(theme.hidden), pen)
-        yield Circle(point(cell.at), radius, fill, *rim, role="neuron", owner=owner)
+        yield marks.neuron(names[0], circle(cell.centre, radius), fill, *rim)
         if strengths and strength >= _FAINTEST and radius >= 20.5:
-            line = formula(decimal(strength, ".2f"))
-            yield Text(point(cell.at), line, SMALLEST_TEXT, theme.ink_on(fill), role="inside", owner=owner)
+            line, ink = formula(decimal(strength, ".2f")), theme.ink_on(fill)
+            yield Text(point(cell.centre), line, SMALLEST_TEXT, ink, role="inside", owner=(names[0],))
 
 
-def _image(cells: list[_Cell], body: Body, state: FrameState, theme: Theme) -> Iterator[Item]:
+def _image(cells: _Cells, body: Body, state: FrameState, theme: Theme) -> Iterator[Item]:
     """Ink shows values. Without any, a focused neuron's weights from or to the grid take their place."""
-    colour = role_colour(body.role, theme)
+    colour = theme.of_role(body.role)
     values = {name: value for name in body.members if (value := state.value(name)) is not None}
-    low, high = min(0.0, *values.values(), 0.0), max(1.0, *values.values(), 1.0)
+    low, high = min([0.0, *values.values()]), max([1.0, *values.values()])
     weights = {} if values else _focused_weights(body, state)
     largest = max(map(abs, weights.values()), default=0.0) or 1.0
-    for cell in cells:
-        fill, weight = theme.tint(colour), weights.get(cell.names[0])
-        if known := [values[name] for name in cell.names if name in values]:
+    for cell, names in cells:
+        fill, weight, width = theme.tint(colour), weights.get(names[0]), 2 * cell.half.real
+        if known := [values[name] for name in names if name in values]:
             fill = theme.tint(theme.shade(colour, 0.55), (sum(known) / len(known) - low) / (high - low))
         elif weight is not None:
             hue = theme.positive if weight >= 0 else theme.negative
             fill = theme.tint(hue, 0.12 + 0.88 * abs(weight) / largest)
-        elif weights or all(map(state.is_faded, cell.names)):
+        elif weights or all(map(state.is_faded, names)):
             fill = theme.tint(colour, 0.06)
-        rim, pen = theme.tint(theme.shade(colour), 0.45), min(1.0, cell.size.real / 20)
-        yield marks.box(cell.at, cell.size, fill, rim, pen, False, role="cell")
-        if weight is not None and weight < 0 and cell.size.real > 12:  # the sign must survive greyscale
-            yield marks.divider(cell.at, cell.size.real / 6 + 3, theme.ink_on(fill))
-    for cell in cells:
-        if state.dropped.issuperset(cell.names):
-            yield from marks.cross(cell.at, 0.35 * cell.size.real, theme)
-        if not state.haloed.isdisjoint(cell.names):
-            yield marks.box(cell.at, cell.size, None, theme.accent, 3, False, role="halo")
+        yield marks.square(cell, fill, theme.tint(theme.shade(colour), 0.45), min(1.0, width / 20), "cell")
+        yield from marks.minus(cell, weight, fill, theme)
+    for cell, names in cells:
+        if state.dropped.issuperset(names):
+            yield from marks.cross(cell.centre, 0.7 * cell.half.real, theme)
+        if not state.haloed.isdisjoint(names):
+            yield marks.square(cell, None, theme.accent, 3, "halo")
 
 
 def _focused_weights(body: Body, state: FrameState) -> dict[str, float]:

@@ -2,37 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from itertools import product
 
 from netdsl.render import fonts
 from netdsl.render.diagram.content.blocks import Block
 from netdsl.render.diagram.content.frame import GATES, FrameState
 from netdsl.render.diagram.content.kernels import Kernels
 from netdsl.render.diagram.draw import marks
-from netdsl.render.diagram.draw.neurons import neuron_colours
+from netdsl.render.diagram.draw.neurons import circle_items, neuron_colours
 from netdsl.render.diagram.layout.blocks import BlockLayout
-from netdsl.render.diagram.layout.captions import role_colour
-from netdsl.render.diagram.layout.geometry import point, points, straight
+from netdsl.render.diagram.layout.geometry import point, straight
 from netdsl.render.diagram.layout.places import Spot
 from netdsl.render.diagram.layout.planes import Tiling
-from netdsl.render.scene import SMALLEST_TEXT, Box, Circle, Curve, Item, Text
+from netdsl.render.scene import SMALLEST_TEXT, Box, Item, Text
 from netdsl.render.theme import Theme
 
 _FINEST = 3.5  # cells any smaller merge
 _RULED = 7.0  # and from this size they have rims
 
 
-def square(spot: Spot, fill: str | None, rim: str | None, pen: float, role: str, *owner: str) -> Box:
-    return marks.box(spot.centre, 2 * spot.half, fill, rim, pen, False, role=role, owner=owner)
-
-
 def _backing(spot: Spot) -> Box:
     """Unseen, it tells where the items of a block begin."""
-    return square(spot, None, None, 0, "frame")
+    return marks.square(spot, None, None, 0, "frame")
 
 
 def image_items(layout: BlockLayout, block: Block, state: FrameState, theme: Theme) -> Iterator[Item]:
-    tiling, colour = layout.tilings[block], role_colour(block.role, theme)
+    tiling, colour = layout.tilings[block], theme.of_role(block.role)
     values = {name: value for name in block.members if (value := state.value(name)) is not None}
     low, high = min([0.0, *values.values()]), max([0.0, *values.values()])
     high = max(high, 1.0) if block.role == "input" or block.kind in GATES or high == low else high
@@ -43,10 +37,12 @@ def image_items(layout: BlockLayout, block: Block, state: FrameState, theme: The
             yield from _cells(layout, block, plane, levels, state, theme)
         else:
             pending = state.frame.outputs is not None
-            yield square(tiling.whole(plane), theme.tint(colour, 0.06 if pending else 0.28), None, 0, "plane")
+            yield marks.square(
+                tiling.whole(plane), theme.tint(colour, 0.06 if pending else 0.28), None, 0, "plane"
+            )
             if not tiling.is_stack or plane == 0:
                 yield from _rules(tiling, plane, theme.tint(theme.shade(colour), 0.45))
-        yield square(tiling.whole(plane), None, theme.shade(colour), 1.4, "plane")
+        yield marks.square(tiling.whole(plane), None, theme.shade(colour), 1.4, "plane")
     for name in state.frame.dropped:
         if name in block.index and (spot := layout.spot(name)) and spot.half.imag >= _RULED / 2:
             yield from marks.cross(spot.centre, 0.7 * spot.half.imag, theme)
@@ -59,37 +55,25 @@ def _rules(tiling: Tiling, plane: int, colour: str) -> Iterator[Item]:
         lines += [((0, column), (rows, column)) for column in range(1, columns)]
         for start, end in lines:
             path = straight(tiling.at(plane, *start), tiling.at(plane, *end))
-            yield Curve(points(path), colour, min(1.0, tiling.cell.real / 14), role="rule")
+            yield marks.curve(path, colour, min(1.0, tiling.cell.real / 14), "rule")
 
 
 def _cells(
     layout: BlockLayout, block: Block, plane: int, levels: dict[str, float], state: FrameState, theme: Theme
 ) -> Iterator[Item]:
     """Ink shows each value's level between the block's lowest and highest; less of it behind a number."""
-    tiling, colour, names = layout.tilings[block], role_colour(block.role, theme), block.plane(plane)
-    (rows, columns), step = tiling.shape, math.ceil(_FINEST / tiling.cell.real)
+    tiling, colour, names = layout.tilings[block], theme.of_role(block.role), block.plane(plane)
     rim = theme.tint(theme.shade(colour), 0.45) if tiling.cell.real >= _RULED or not levels else None
     ink = theme.tint(colour, 0.6) if layout.has_numbers else theme.shade(colour, 0.55)
     role = "cell" if block.role == "input" else "activity"
-    for row, column in product(range(0, rows, step), range(0, columns, step)):
-        down, across = range(row, min(row + step, rows)), range(column, min(column + step, columns))
-        own = [names[r * columns + c] for r in down for c in across]
+    for spot, own in tiling.cells(plane, names, math.ceil(_FINEST / tiling.cell.real)):
         if known := [levels[name] for name in own if name in levels]:
             fill = theme.tint(ink, sum(known) / len(known))
         else:
             fill = theme.tint(colour, 0.28 if state.frame.outputs is None else 0.06)
-        spot = tiling.patch(plane, down, across)
-        yield square(spot, fill, rim, min(1.0, tiling.cell.real / 14), role)
+        yield marks.square(spot, fill, rim, min(1.0, tiling.cell.real / 14), role)
         if layout.has_numbers and (line := layout.cell_text(state, own[0])):
-            yield Text(
-                point(spot.centre),
-                line,
-                layout.text_size,
-                theme.ink_on(fill),
-                "serif",
-                role="inside",
-                owner=(own[0],),
-            )
+            yield marks.inside(line, spot.centre, layout.text_size, theme.ink_on(fill), own[0])
 
 
 def column_items(layout: BlockLayout, block: Block, state: FrameState, theme: Theme) -> Iterator[Item]:
@@ -98,20 +82,10 @@ def column_items(layout: BlockLayout, block: Block, state: FrameState, theme: Th
         if name is None:
             yield from marks.dots(spot.centre, 0.6j * min(spot.radius, 18), theme.ink)
             continue
-        fill, rim, pen = neuron_colours(layout.wording, state, name, theme)
+        colours = neuron_colours(layout.wording, state, name, theme)
         if name in state.haloed:
             yield marks.halo(spot.centre, spot.radius, theme)
-        yield Circle(
-            point(spot.centre),
-            spot.radius,
-            fill,
-            rim,
-            pen * min(1, spot.radius / 18),
-            role="neuron",
-            owner=(name,),
-        )
-        if name in state.dropped:
-            yield from marks.cross(spot.centre, 0.7 * spot.radius, theme)
+        yield from circle_items(name, spot, colours, state, theme)
         if block is layout.blocks.row[-1]:
             yield from _side_text(layout, name, spot, state, theme)
         elif (
@@ -119,15 +93,7 @@ def column_items(layout: BlockLayout, block: Block, state: FrameState, theme: Th
             and (line := layout.cell_text(state, name))
             and fonts.width(line, SMALLEST_TEXT, "serif") <= 2 * spot.radius - 4
         ):
-            yield Text(
-                point(spot.centre),
-                line,
-                SMALLEST_TEXT,
-                theme.ink_on(fill),
-                "serif",
-                role="inside",
-                owner=(name,),
-            )
+            yield marks.inside(line, spot.centre, SMALLEST_TEXT, theme.ink_on(colours[0]), name)
 
 
 def _side_text(layout: BlockLayout, name: str, spot: Spot, state: FrameState, theme: Theme) -> Iterator[Item]:
@@ -149,27 +115,19 @@ def kernel_items(layout: BlockLayout, kernels: Kernels, state: FrameState, theme
         fill = theme.panel
         if weight and layout.wording.weights != "symbols":
             share = min(1.0, abs(weight) / layout.heaviest[kernels])
-            fill = theme.tint(
-                theme.positive if weight > 0 else theme.negative,
-                0.1 + (0.3 if layout.has_numbers else 0.8) * share,
-            )
-        yield square(spot, fill, theme.dimmed, min(1.0, tiling.cell.real / 14), "weight", *pairs[0])
+            hue = theme.positive if weight > 0 else theme.negative
+            fill = theme.tint(hue, 0.1 + (0.3 if layout.has_numbers else 0.8) * share)
+        yield marks.square(spot, fill, theme.dimmed, min(1.0, tiling.cell.real / 14), "weight", *pairs[0])
         if layout.has_numbers:
-            line = layout.weight(kernels, state, entry, pairs[0])
+            line, ink = layout.weight(kernels, state, entry, pairs[0]), theme.ink_on(fill)
             yield Text(
-                point(spot.centre),
-                line,
-                layout.text_size,
-                theme.ink_on(fill),
-                "serif",
-                role="weight",
-                owner=pairs[0],
+                point(spot.centre), line, layout.text_size, ink, "serif", role="weight", owner=pairs[0]
             )
-        elif weight and weight < 0 and tiling.cell.real > 12:  # the sign must survive greyscale
-            yield marks.divider(spot.centre, tiling.cell.real / 6 + 3, theme.ink_on(fill))
+        else:
+            yield from marks.minus(spot, weight, fill, theme)
         if not state.lit.isdisjoint(pairs):
             lit.append(spot)
     for plane in tiling.corners:
-        yield square(tiling.whole(plane), None, theme.link, 1.4, "plane")
+        yield marks.square(tiling.whole(plane), None, theme.link, 1.4, "plane")
     if layout.has_numbers and not kernels.of_marked:
-        yield from (square(spot, None, theme.accent, 3, "halo") for spot in lit)
+        yield from (marks.square(spot, None, theme.accent, 3, "halo") for spot in lit)

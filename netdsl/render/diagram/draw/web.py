@@ -1,7 +1,6 @@
 """Drawing a web: circles, and links that may run both ways, be delayed, or return to their own neuron."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from netdsl.render import notation
 from netdsl.render.diagram.content.frame import FrameState
@@ -10,14 +9,21 @@ from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.draw.footer import entry
 from netdsl.render.diagram.draw.links import PAINTING_ORDER, Stroke, label_colours, stroke_of
-from netdsl.render.diagram.draw.neurons import neuron_colours
-from netdsl.render.diagram.layout.footer import Key, dropout_keys, firing_keys, meaning_keys, sharing_keys
-from netdsl.render.diagram.layout.geometry import leaving, point, points, reaching
+from netdsl.render.diagram.draw.neurons import circle_items, neuron_colours
+from netdsl.render.diagram.layout.footer import (
+    Key,
+    dropout_keys,
+    firing_keys,
+    fixed_keys,
+    meaning_keys,
+    sharing_keys,
+)
+from netdsl.render.diagram.layout.geometry import leaving, point, reaching
 from netdsl.render.diagram.layout.routes import ARROWHEAD
 from netdsl.render.diagram.layout.typeset import extent
 from netdsl.render.diagram.layout.web import CAPTION, Web
 from netdsl.render.notation import formula, variable
-from netdsl.render.scene import SMALLEST_TEXT, Circle, Curve, Item, Line, Text
+from netdsl.render.scene import SMALLEST_TEXT, Item, Line, Text
 from netdsl.render.theme import Theme
 from netdsl.style import say, say_as
 
@@ -32,7 +38,7 @@ class WebFigure:
         for meaning in sorted(meanings, reverse=True):
             number = web.sign_weights.get(meaning) if web.unlabelled else None
             for key in meaning_keys([meaning], theme):
-                yield replace(key, words=key.line + formula(": ") + number) if number else key
+                yield key._replace(words=key.line + formula(": ") + number) if number else key
         if two_way := [link for link in web.links if link.is_two_way]:
             if web.has_arrowheads(two_way[0]):
                 yield Key(say("two-way"), "two-way", theme.link, 1.6)
@@ -40,8 +46,7 @@ class WebFigure:
                 yield Key(say("no arrowhead: two-way"))
         if any(map(web.is_delayed, web.links)):
             yield Key(say("delayed by a tick"), "delay", theme.link, 1.6)
-        if any(link.fixed for link in web.links):
-            yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
+        yield from fixed_keys(web.links, theme)
         if any(web.is_dot(name) and not wording.kind(name) for name in web.spots):
             yield Key(
                 say_as("layer", "input"), "disc", theme.shade(theme.input), fill=theme.tint(theme.input)
@@ -84,16 +89,12 @@ class WebFigure:
         strokes = {link: stroke_of(link, state, self.wording, link in web.labels, theme) for link in links}
         for link in links:
             if state.emphasis(link) == "lit":
-                yield Curve(points(web.routes[link].path), marks.glow(theme), 10, role="glow")
-        yield from (
-            marks.halo(web.spots[name].centre, web.spots[name].radius, theme)
-            for name in web.spots
-            if name in state.haloed
-        )
+                yield marks.curve(web.routes[link].path, marks.glow(theme), 10, "glow")
+        for name, spot in web.spots.items():
+            if name in state.haloed:
+                yield marks.halo(spot.centre, spot.radius, theme)
         for route in web.starts.values():
-            yield Curve(
-                points(route.short_of_end(12)), theme.input, 2, tip=point(route.path[-1]), role="start"
-            )
+            yield marks.curve(route.short_of_end(12), theme.input, 2, "start", tip=route.path[-1])
         for link in links:
             yield from self._link(link, strokes[link], state.frame.backward and state.emphasis(link) == "lit")
         for name in web.spots:
@@ -106,38 +107,22 @@ class WebFigure:
 
     def _link(self, link: Link, stroke: Stroke, backward: bool) -> Iterator[Item]:
         web, route = self.web, self.web.routes[link]
-        start, end, head = (
-            route.path[0],
-            route.path[-1],
+        colour, pen, path, start, end = stroke.colour, stroke.pen, route.path, route.path[0], route.path[-1]
+        head, has_heads = (
             min(ARROWHEAD, 0.6 * web.spots[link.target.name].radius + 2),
+            web.has_arrowheads(link),
         )
-        path = route.path
-        if web.has_arrowheads(link) or link.veto:
+        if has_heads or link.veto:
             path = reaching(path, end, head)
-        if (web.has_arrowheads(link) and link.is_two_way) or backward:
+        if (has_heads and link.is_two_way) or backward:
             rest = leaving(path, start, head)
             path = path if backward else rest
-            yield Curve(points((rest[0],) * 4), stroke.colour, stroke.pen, tip=point(start), role="head")
-        heads = web.has_arrowheads(link) and not (link.veto or backward)
+            yield marks.arrowhead(rest[0], start, colour, pen)
+        tip = end if has_heads and not (link.veto or backward) else None
         role = "faded link" if stroke.faded else "link"
-        yield Curve(
-            points(path),
-            stroke.colour,
-            stroke.pen,
-            stroke.dashed,
-            point(end) if heads else None,
-            role=role,
-            owner=link.pairs[0],
-        )
+        yield marks.curve(path, colour, pen, role, *link.ends, tip=tip, dashed=stroke.dashed)
         if link.veto:
-            yield Circle(
-                point((path[-1] + end) / 2),
-                head / 2,
-                self.theme.paper,
-                stroke.colour,
-                stroke.pen,
-                role="veto",
-            )
+            yield marks.veto(path[-1], end, colour, pen, self.theme)
         if web.is_delayed(link):
             yield from marks.delay(*web.delay_mark(link), stroke.colour)
         if link.fixed:
@@ -146,18 +131,12 @@ class WebFigure:
     def _neuron(self, state: FrameState, name: str) -> Iterator[Item]:
         web, theme, spot, owner = self.web, self.theme, self.web.spots[name], (name,)
         fill, rim, pen = neuron_colours(self.wording, state, name, theme)
-        yield Circle(point(spot.centre), spot.radius, fill, rim, pen, role="neuron", owner=owner)
-        if name in state.dropped:
-            yield from marks.cross(spot.centre, 0.7 * spot.radius, theme)
+        yield from circle_items(name, spot, (fill, rim, pen), state, theme)
         ink = marks.faint_ink(theme) if state.is_faded(name) else theme.ink_on(fill)
         lines = web.inside(state, name)
-        roomy = (
-            len(lines) == 1 and spot.radius >= 28 and extent(lines, 22, "serif").real <= 2 * spot.radius - 14
-        )
-        yield from marks.rows(
-            lines, spot.centre, 22 if roomy else SMALLEST_TEXT, ink, "serif", "inside", owner
-        )
+        roomy = len(lines) == 1 and spot.radius >= max(28, extent(lines, 22, "serif").real / 2 + 7)
+        size = 22 if roomy else SMALLEST_TEXT
+        yield from marks.rows(lines, spot.centre, size, ink, "serif", "inside", owner)
         if tag := web.tags.get(name):
-            yield from marks.rows(
-                web.beside(state, name), tag.centre, SMALLEST_TEXT, theme.ink, "serif", "note", owner
-            )
+            lines = web.beside(state, name)
+            yield from marks.rows(lines, tag.centre, SMALLEST_TEXT, theme.ink, "serif", "note", owner)

@@ -8,7 +8,7 @@ from netdsl.render.diagram.content.view import GRID_SLOTS, Body, Column, by_gap
 from netdsl.render.diagram.content.wording import Wording
 from netdsl.render.diagram.layout.bands import ABOVE, BELOW, Lanes
 from netdsl.render.diagram.layout.neuron_text import NeuronText, Space, column_texts
-from netdsl.render.diagram.layout.places import GRID_PADDING, Area, Places, Plan, Spot
+from netdsl.render.diagram.layout.places import GRID_PADDING, Area, Places, Plan, Spot, around
 from netdsl.render.diagram.layout.typeset import extent
 
 FRAME_PADDING = 13.0
@@ -70,12 +70,12 @@ class Arrangement:
         return [self.texts[body] for body in bodies if body in self.texts]
 
     def _pitches(self) -> list[float]:
-        pitches = [
-            min(
-                _WIDEST_PITCH,
-                (self.height - 30 * (index in self.crossed and column.has("grid"))) / column.slots,
-            )
+        heights = (
+            self.height - (30 if index in self.crossed and column.has("grid") else 0)
             for index, column in enumerate(self.columns)
+        )
+        pitches = [
+            min(_WIDEST_PITCH, own / one.slots) for own, one in zip(heights, self.columns, strict=True)
         ]
         grids = [column.has("grid") for column in self.columns]
         columns = zip(pitches, self.columns, grids, strict=True)
@@ -96,9 +96,8 @@ class Arrangement:
         gates = [wording.gate(state, name) for state in wording.states for name in wording.neurons]
         radius = max(usual, min(_LARGEST_RADIUS, extent(gates, 17, "serif").real / 2 + 5))
         has_numbers = any(wording.parameter(last, name) for name in wording.neurons)
-        return (
-            max(radius, self.split_radius) if has_numbers and (self.plan.label_size or last.focus) else radius
-        )
+        is_split = has_numbers and (self.plan.labels_all or last.focus)
+        return max(radius, self.split_radius) if is_split else radius
 
     def _is_crowded(self, index: int) -> bool:
         return self.pitches[index] < _CROWDED or self.columns[index].has("dots")
@@ -126,9 +125,7 @@ class Arrangement:
                 space = self._space(index, min(most, self.split_radius))
                 trial = column_texts(self.wording, column, space).values()
                 rows = [len(text.note(state)) for text in trial for state in self.wording.states]
-                diameter = (
-                    2 * self.split_radius if self.plan.bias_inside else 44
-                )  # notes never take from this
+                diameter = 2 * self.split_radius if self.plan.bias_inside else 44  # notes leave this much
                 between = max(between, min(pitch - diameter, 18 + _NOTE_ROW * max(rows)) if any(rows) else 0)
             radii.append(min(most, (pitch - between) / 2) if column.has("neuron") else most)
         least, split = min(radii), _SPLIT_RADIUS if self.labelled else 0.0
@@ -261,9 +258,8 @@ class Arrangement:
                 radius = 0.0 if body.form == "grid" else self.radii[index]
                 spots[body] = Spot(complex(x, y), self._half(body), radius)
             if self.lanes:
-                first, last = spots[column.bodies[0]], spots[column.bodies[-1]]
-                top, bottom = (first.centre - first.half).imag, (last.centre + last.half).imag
                 padding = min(FRAME_PADDING, 0.6 * self.radii[index])
-                half = complex(self.halves[index] + padding, (bottom - top) / 2 + min(padding, 10))
-                frames.append(Spot(complex(x, (top + bottom) / 2), half))
+                frames.append(
+                    around([spots[body] for body in column.bodies], complex(padding, min(padding, 10)))
+                )
         return Places(spots, list(zip(self.xs, self.halves, strict=True)), frames)

@@ -1,8 +1,8 @@
 """Bundling many shortcuts into one band for each pair of layers."""
 
 from collections import Counter
-from dataclasses import dataclass
 from itertools import combinations, product
+from typing import NamedTuple
 
 from netdsl.render.diagram.content.view import View
 from netdsl.render.diagram.layout.geometry import Path, rounded, straight
@@ -18,8 +18,7 @@ _FEW_SHORTCUTS = 14
 _TOO_MANY = 80
 
 
-@dataclass(frozen=True)
-class Lanes:
+class Lanes(NamedTuple):
     """Each band's side and lane, counted outwards. With too many for that, all share one `trunk`."""
 
     of: dict[Span, tuple[int, int]]
@@ -31,8 +30,7 @@ class Lanes:
         return _FIRST_LANE + _LANE * max(lanes) + 14 if lanes else 0.0
 
 
-@dataclass(frozen=True)
-class Band:
+class Band(NamedTuple):
     spans: tuple[Span, ...]  # whose links its label counts; none for a trunk's branch
     path: Path
     tip: complex | None

@@ -13,7 +13,7 @@ from netdsl.render.diagram.content.frame import FrameState
 from netdsl.render.diagram.content.kernels import Entry, Kernels, kernels_of
 from netdsl.render.diagram.content.view import Pair
 from netdsl.render.diagram.content.wording import Wording
-from netdsl.render.diagram.layout.places import Area, Spot
+from netdsl.render.diagram.layout.places import Area, Spot, around, column_of_circles
 from netdsl.render.diagram.layout.planes import Tiling, fitted_stack, fitted_tiles, tiles
 from netdsl.render.diagram.layout.typeset import extent, wrapped
 from netdsl.render.notation import Digits, formula
@@ -41,10 +41,12 @@ class BlockLayout:
         self.blocks, self.wording, self.area, self.states = blocks, wording, area, wording.states
         self._sort_bundles()
         self.top = area.top + _CAPTIONS + (LOOP_ROOM if self.loops else 0)
-        self.has_numbers = True
+        self.has_numbers = True  # until they prove not to fit
         every = [found for bundle in self.direct + self.loops if (found := kernels_of(bundle, blocks))]
         every = [] if wording.weights == "none" else [one for one in every if self._says_something(one)]
-        self._digits(every)
+        self._weight_digits = {one: wording.digits(self._weights(one)) for one in every}
+        self.heaviest = {one: max(map(abs, self._weights(one)), default=0.0) or 1.0 for one in every}
+        self._value_digits: dict[Block, Digits] = {}
         self.tilings: dict[Part, Tiling] = {}
         if not (self._fit_numbers(every) or self._fit_numbers([one for one in every if one.window])):
             self._fit_pictures([one for one in every if one.bundle in self.loops])
@@ -75,7 +77,7 @@ class BlockLayout:
         names, rows = list(block.members), max(5, int((self.bottom - self.top) // _PITCH))
         if len(names) <= min(rows, _MOST_CIRCLES):
             return list(names)
-        keep = {name for state in self.states for name in (*state.haloed, state.answer) if name}
+        keep = self.wording.haloed.union(state.answer for state in self.states if state.answer)
         kept = some_of(names, min(rows - 2, 9), keep, {})
         return [
             name if name in kept else None
@@ -113,23 +115,11 @@ class BlockLayout:
         """A kernel does, even before it has numbers."""
         return bool(self._weights(kernels) or (kernels.window and not kernels.of_marked))
 
-    def _digits(self, every: list[Kernels]) -> None:
-        self._weight_digits = {one: self.wording.digits(self._weights(one)) for one in every}
-        self.heaviest = {one: max(map(abs, self._weights(one)), default=0.0) or 1.0 for one in every}
-        self._value_digits: dict[Block, Digits] = {}
-
-    def _values(self, block: Block) -> list[float]:
-        return [
-            value
-            for state in self.states
-            for name in block.members
-            if (value := state.value(name)) is not None
-        ]
-
     def value(self, state: FrameState, name: str) -> Line:
         block, value = self.blocks.block_of[name], state.value(name)
         if block not in self._value_digits:
-            self._value_digits[block] = self.wording.digits(self._values(block))
+            values = (other.value(member) for other in self.states for member in block.members)
+            self._value_digits[block] = self.wording.digits(values)
         return () if value is None else formula(self._value_digits[block](value))
 
     def cell_text(self, state: FrameState, name: str) -> Line:
@@ -179,11 +169,9 @@ class BlockLayout:
         return parts
 
     def _width(self, part: Part) -> float:
-        return (
-            2 * self.radius(part)
-            if isinstance(part, Block) and not part.is_image
-            else 2 * self.tilings[part].bounds.half.real
-        )
+        if isinstance(part, Block) and not part.is_image:
+            return 2 * self.radius(part)
+        return 2 * self.tilings[part].bounds.half.real
 
     def _slot(self, part: Part) -> float:
         """With its share of the gaps."""
@@ -232,11 +220,7 @@ class BlockLayout:
             self.tilings = {}
             for part, lines in texts.items():
                 cell = complex(max(side, extent(lines, self.text_size, "serif").real + 12), side)
-                planes, across = (
-                    (part.shape[0], 1)
-                    if isinstance(part, Block)
-                    else (part.shape[0] * part.shape[1], part.shape[1])
-                )
+                planes, across = math.prod(part.shape[:-2]), 1 if isinstance(part, Block) else part.shape[1]
                 self.tilings[part] = tiles(list(range(planes)), part.shape[-2:], cell, across, apart=14)
             tallest = max(2 * tiling.bounds.half.imag for tiling in self.tilings.values())
             if tallest <= self.bottom - self.top - 10 and sum(map(self._slot, self.parts)) <= self._room:
@@ -284,14 +268,9 @@ class BlockLayout:
         self.bounds = {part: tiling.bounds for part, tiling in self.tilings.items()}
         self.circles: dict[Block, list[tuple[str | None, Spot]]] = {}
         for block, names in self.shown.items():
-            x, pitch, radius = self.slots[block][0], self.pitch(block), self.radius(block)
-            centres = (complex(x, middle + (row - (len(names) - 1) / 2) * pitch) for row in range(len(names)))
-            self.circles[block] = [
-                (name, Spot(at, radius * (1 + 1j), radius)) for name, at in zip(names, centres, strict=True)
-            ]
-            self.bounds[block] = Spot(
-                complex(x, middle), complex(radius, (len(names) - 1) / 2 * pitch + radius)
-            )
+            at = complex(self.slots[block][0], middle)
+            circles = column_of_circles(len(names), at, self.pitch(block), self.radius(block))
+            self.circles[block], self.bounds[block] = list(zip(names, circles, strict=True)), around(circles)
 
     @property
     def heading_top(self) -> float:

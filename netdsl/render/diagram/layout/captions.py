@@ -1,7 +1,7 @@
 """The title, the captions over the columns, and the counts of neurons and links under them."""
 
-from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 import networkx as nx
 
@@ -25,8 +25,7 @@ _NARROWEST = 30.0  # less room than this holds no word
 _TOLD_AS_OUTPUTS = ("softmax", *(name for name, kind in KINDS.items() if kind.linear))
 
 
-@dataclass(frozen=True)
-class _Caption:
+class _Caption(NamedTuple):
     x: float
     line: Line
     colour: str
@@ -77,7 +76,7 @@ def _roles(columns: list[Column]) -> list[str]:
 
 
 def _colour(columns: list[Column], theme: Theme) -> str:
-    return theme.shade(role_colour(_roles(columns)[0], theme))
+    return theme.shade(theme.of_role(_roles(columns)[0]))
 
 
 def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> list[_Caption]:
@@ -95,7 +94,7 @@ def _captions(wording: Wording, places: Places, width: float, theme: Theme) -> l
         ]
         if wording.bare:
             return [entry for entry in entries if entry.line]
-        if not wording.view.is_deep and _apart([replace(entry, size=17) for entry in entries], width):
+        if not wording.view.is_deep and _apart([entry._replace(size=17) for entry in entries], width):
             return entries
     shared = []
     for plain_hidden, group in groupby(range(len(own)), lambda i: 0 < i < len(own) - 1 and not own[i]):
@@ -162,7 +161,7 @@ def _apart(entries: list[_Caption], width: float) -> bool:
 
 def _on_page(entry: _Caption, width: float) -> _Caption:
     margin = _EDGE + entry.width / 2
-    return replace(entry, x=min(max(entry.x, margin), width - margin))
+    return entry._replace(x=min(max(entry.x, margin), width - margin))
 
 
 def has_counts(wording: Wording) -> bool:
@@ -185,9 +184,8 @@ def count_texts(
         for column, (x, _) in zip(columns, places.columns, strict=True):
             noun = "input" if _roles([column]) == ["input"] and not wording.originals else "neuron"
             *others, last = map(len, column.groups)
-            line = formula("".join(f"{count} + " for count in others)) + wording.count(
-                last, noun if in_words else ""
-            )
+            sizes = formula("".join(f"{count} + " for count in others))
+            line = sizes + wording.count(last, noun if in_words else "")
             entries.append(_Caption(x, line, _colour([column], theme), size))
         return entries
 
@@ -200,7 +198,3 @@ def count_texts(
         if _apart([*kept, entry], corner.real):
             kept.append(_on_page(entry, corner.real))
     return [Text((float(e.x), float(corner.imag)), e.line, e.size, e.colour, role="count") for e in kept]
-
-
-def role_colour(role: str, theme: Theme) -> str:
-    return {"input": theme.input, "hidden": theme.hidden, "output": theme.output}[role]

@@ -1,18 +1,17 @@
 """The arrow over the columns that copies outputs to the context neurons."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from netdsl.render.diagram.content.view import Body, View
 from netdsl.render.diagram.layout.geometry import Path, rounded
-from netdsl.render.diagram.layout.places import Places, Spot
+from netdsl.render.diagram.layout.places import Places, Spot, around
 
 COPY_LANE = 52.0  # the height that it takes
 _PADDING = 8.0
 _ARROWHEAD = 14.0
 
 
-@dataclass(frozen=True)
-class Copying:
+class Copying(NamedTuple):
     frames: list[Spot]  # round the contexts, and round each column that they copy from
     paths: list[Path]  # the last leads to the tip
     tip: complex
@@ -37,7 +36,4 @@ def copying(view: View, originals: dict[str, str], places: Places, level: float)
 
 def _frame(bodies: list[Body], places: Places) -> Spot:
     spots = [places.spots[body] for body in bodies]
-    top, bottom = (spots[0].centre - spots[0].half).imag, (spots[-1].centre + spots[-1].half).imag
-    padding = min(_PADDING, 0.3 * spots[-1].half.imag)
-    half = complex(max(spot.half.real for spot in spots) + padding, (bottom - top) / 2 + padding)
-    return Spot(complex(spots[0].centre.real, (top + bottom) / 2), half)
+    return around(spots, min(_PADDING, 0.3 * spots[-1].half.imag) * (1 + 1j))

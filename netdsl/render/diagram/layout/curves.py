@@ -12,6 +12,7 @@ from netdsl.render.diagram.layout.geometry import (
     Points,
     halved,
     leaving,
+    overlap,
     polyline,
     reaching,
     straight,
@@ -60,14 +61,7 @@ def curve(source: str, target: str, spots: Mapping[str, Spot], area: Area, oppos
 
 
 def _is_within(line: Points, area: Area) -> bool:
-    return bool(
-        (
-            (line.real > 4)
-            & (line.real < area.width - 4)
-            & (line.imag > area.top)
-            & (line.imag < area.bottom)
-        ).all()
-    )
+    return bool(overlap(line - area.middle, complex(area.width / 2 - 4, area.height / 2)).all())
 
 
 def _trimmed(path: Path, source: Spot, target: Spot) -> Route:
@@ -81,7 +75,7 @@ def _loop(name: str, seating: Seating, area: Area, routes: Mapping[Link, Route])
     if seating.middle is not None and spot.centre != seating.middle:
         wish = (spot.centre - seating.middle) / abs(spot.centre - seating.middle)
     else:
-        wish = 1j if spot.centre.imag > (area.top + area.bottom) / 2 + 1 else -1j
+        wish = 1j if spot.centre.imag > area.middle.imag + 1 else -1j
     lines = [route.line for route in routes.values()]
     starts, ends = (np.concatenate([[], *(line[part] for line in lines)]) for part in np.s_[:-1, 1:])
     others = [other for other in seating.spots.values() if other is not spot]

@@ -3,8 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from netdsl.arithmetic.symbols import in_index_order, notated
 from netdsl.data.scaling import is_scaled
@@ -33,13 +32,13 @@ _QUANTITIES = {
     "output": phrase("output"),
     "neighbourhood": phrase("neighbourhood"),
 }
+OF_INSIDE = ("inside the circles",)  # owns the keys to what is written there
 KEY_GAP = 28.0
 ARITHMETIC_MARGIN = 18.0
 _ARITHMETIC_ROWS = 4
 
 
-@dataclass(frozen=True)
-class Key:
+class Key(NamedTuple):
     """Words, after a sample of what they explain."""
 
     words: str | Line
@@ -51,6 +50,7 @@ class Key:
     fill: str | None = None
     dashed: bool = False
     optional: bool = False  # left out where the keys need more than one row
+    owner: tuple[str, ...] = ()  # of its items
 
     @property
     def line(self) -> Line:
@@ -86,7 +86,8 @@ def needed_keys(arrangement: Arrangement, theme: Theme) -> list[Key]:
             if wording.bare
             else say("lower half: {quantity}", quantity=say(_QUANTITIES[half]))
         )
-        keys.append(Key(words, "split disc", theme.shade(theme.hidden), fill=theme.tint(theme.hidden)))
+        rim, fill = theme.shade(theme.hidden), theme.tint(theme.hidden)
+        keys.append(Key(words, "split disc", rim, fill=fill, owner=OF_INSIDE))
     if _hides_numbers(arrangement):
         other = arrangement.labelled or wording.most_singled_out
         words = say("other numbers left out") if other else say("numbers left out")
@@ -110,6 +111,11 @@ def sharing_keys(wording: Wording, labelled: Collection[Link]) -> Iterable[Key]:
         yield Key(say("same letter: one shared weight"))
     elif any(uses[wording.shared_number(link)] > 1 or not link.is_single for link in shared):
         yield Key(say("links share weights"))
+
+
+def fixed_keys(links: Iterable[Link], theme: Theme) -> Iterable[Key]:
+    if any(link.fixed for link in links):
+        yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
 
 
 def dropout_keys(wording: Wording, theme: Theme) -> Iterable[Key]:
@@ -180,14 +186,10 @@ def _link_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     if wording.weights == "symbols":
         i, j = variable("i"), variable("j")
         (to, source), weight = in_index_order((i, j)), variable(notated("w"), i, j)
-        yield Key(
-            worded(
-                say_parts("{symbol}: the weight from {source} to {to}", symbol=weight, source=source, to=to)
-            )
-        )
+        parts = say_parts("{symbol}: the weight from {source} to {to}", symbol=weight, source=source, to=to)
+        yield Key(worded(parts))
     yield from meaning_keys(meanings, theme)
-    if any(link.fixed for link in links):
-        yield Key(say_as("link", "fixed"), "pin", theme.link, 1.6)
+    yield from fixed_keys(links, theme)
     if any_faded:
         yield Key(say("other links"), "line", theme.faded, optional=True)
     elif signed and len(links) > 8:
@@ -212,11 +214,11 @@ def _neuron_keys(arrangement: Arrangement, theme: Theme) -> Iterable[Key]:
     if firing := firing_keys(wording, theme):
         yield from firing
     elif any(text.head == "gate" for text in texts):
-        yield Key(say("threshold inside"), "disc", rim, fill=fill, optional=True)
+        yield Key(say("threshold inside"), "disc", rim, fill=fill, optional=True, owner=OF_INSIDE)
     alone = {wording.parameter_word(text.name) for text in texts if text.head == "parameter"}
     if alone and wording.weights != "symbols":
         inside = ", ".join(say(_QUANTITIES[word]) for word in sorted(alone))
-        yield Key(say("inside: {quantities}", quantities=inside), "disc", rim, fill=fill)
+        yield Key(say("inside: {quantities}", quantities=inside), "disc", rim, fill=fill, owner=OF_INSIDE)
     numberless = [text for text in texts if "value" not in (text.head, text.under)]
     if any(text.shade(state) for state in states for text in numberless):
         yield Key(

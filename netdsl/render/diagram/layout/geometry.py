@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netdsl.arrays import Floats, Mask
+from netdsl.render.diagram.layout.places import Area
 from netdsl.render.scene import Point
 
 Path = tuple[complex, ...]
@@ -140,6 +141,10 @@ class Obstacles:
     circles: list[tuple[complex, float]] = field(default_factory=list)
     boxes: list[tuple[complex, complex]] = field(default_factory=list)  # centre and half size
     lines: dict[object, Points] = field(default_factory=dict)
+
+    @classmethod
+    def within(cls, area: Area) -> "Obstacles":
+        return cls(complex(6, area.top - 4), complex(area.width - 6, area.bottom + 2))
 
     def copy(self) -> "Obstacles":
         return Obstacles(self.low, self.high, [*self.circles], [*self.boxes], {**self.lines})

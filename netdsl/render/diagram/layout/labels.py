@@ -2,9 +2,9 @@
 
 import cmath
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Mapping
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,8 +45,7 @@ def place_labels(
     chosen = search.complete(lined_up)
     if len(chosen) < len(links) and lined_up and free.any(axis=1).all():
         lined_up, chosen = {}, max(chosen, search.complete({}), key=len)
-    search.relax(chosen, [label for label in chosen if label not in lined_up])
-    return {links[label]: complex(places[label, place]) for label, place in sorted(chosen.items())}
+    return search.centres(links, chosen, fixed=lined_up)
 
 
 def place_along(
@@ -61,9 +60,7 @@ def place_along(
     rows = zip(links, places, halves, strict=True)
     free = np.array([obstacles.clear(row, half, 4, riding=link) for link, row, half in rows])
     search = _LabelSearch(places, halves, free)
-    chosen = search.complete({})
-    search.relax(chosen, list(chosen))
-    return {links[label]: complex(places[label, place]) for label, place in sorted(chosen.items())}
+    return search.centres(links, search.complete({}))
 
 
 def _places(route: Route, half: complex, off_centre: bool) -> Points:
@@ -130,13 +127,16 @@ class _LabelSearch:
                     break
         return best
 
-    def relax(self, chosen: dict[int, int], movable: list[int]) -> None:
-        """Give each label the most room that the others leave it."""
+    def centres(
+        self, links: list[Link], chosen: dict[int, int], fixed: Container[int] = ()
+    ) -> dict[Link, complex]:
+        """After each label that is not `fixed` has moved to the most room that the others leave it."""
         blocks = {label: self._blocked_by(label, place) for label, place in chosen.items()}
-        for label in movable * 2:
+        for label in [label for label in chosen if label not in fixed] * 2:
             taken = np.any([blocked[label] for blocked in blocks.values()], axis=0)
             chosen[label] = int(_merit(self.free[label] & ~taken).argmax())
             blocks[label] = self._blocked_by(label, chosen[label])
+        return {links[label]: complex(self.places[label, place]) for label, place in sorted(chosen.items())}
 
 
 def _merit(free: Mask) -> Floats:
@@ -149,8 +149,7 @@ def _merit(free: Mask) -> Floats:
     return np.where(free, merit, -np.inf)
 
 
-@dataclass(frozen=True)
-class Tag:
+class Tag(NamedTuple):
     """Room for text beside a neuron. A pill's arrow runs from `tail` to `tip`."""
 
     centre: complex

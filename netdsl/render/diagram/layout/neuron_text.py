@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from netdsl.network.graph import split_name
 from netdsl.network.kinds import INPUT, KINDS
@@ -25,8 +25,7 @@ _CLASS_GAP = 14.0
 _LEEWAY, _UTMOST = 1.15, 1.7  # how much wider than its room text may be before it is wrapped, or cut
 
 
-@dataclass(frozen=True)
-class Space:
+class Space(NamedTuple):
     """The room that a column has for each of its neurons."""
 
     radius: float

@@ -70,9 +70,8 @@ class Layout:
             self.footnotes_bottom = max(box, 12 + footer.LEGEND_ROW * len(self.legend))
             key_rows = footer.in_rows(self.slide_keys, width)
             self.footnote_rows = max(self.wording.footnote_rows, len(key_rows))
-            needed = (
-                self.footnotes_bottom + footer.LEGEND_ROW * self.footnote_rows + (8 if self.legend else 2)
-            )
+            gap = 8 if self.legend else 2
+            needed = self.footnotes_bottom + footer.LEGEND_ROW * self.footnote_rows + gap
             if reach <= top and needed <= foot:
                 break
             top, foot = max(top, reach), max(foot, needed)
@@ -94,9 +93,7 @@ class Layout:
             self.routes |= shortcut_routes(shortcuts, self.places, wished, others)
 
     def _obstacles(self, links: list[Link], ends: bool = True) -> Obstacles:
-        area = self.arrangement.area
-        obstacles = Obstacles(complex(6, area.top - 4), complex(area.width - 6, area.bottom + 2))
-        haloed = set().union(*(state.haloed for state in self.wording.states))
+        obstacles, haloed = Obstacles.within(self.arrangement.area), self.wording.haloed
         for body, spot in self.places.spots.items():
             if not spot.radius:
                 obstacles.boxes.append((spot.centre, spot.half))

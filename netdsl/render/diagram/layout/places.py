@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from netdsl.render.diagram.content.view import Body, Link
 
@@ -26,8 +27,7 @@ class Plan:
         return self.label_size is not None
 
 
-@dataclass(frozen=True)
-class Area:
+class Area(NamedTuple):
     """The part of the page between captions and legend."""
 
     width: float
@@ -38,14 +38,31 @@ class Area:
     def height(self) -> float:
         return self.bottom - self.top
 
+    @property
+    def middle(self) -> complex:
+        return complex(self.width / 2, (self.top + self.bottom) / 2)
 
-@dataclass(frozen=True)
-class Spot:
+
+class Spot(NamedTuple):
     """A circle or, with no radius, a frame."""
 
     centre: complex
     half: complex
     radius: float = 0.0
+
+
+def circle(centre: complex, radius: float) -> Spot:
+    return Spot(complex(centre), complex(radius, radius), radius)
+
+
+def column_of_circles(count: int, middle: complex, pitch: float, radius: float) -> list[Spot]:
+    return [circle(middle + 1j * (row - (count - 1) / 2) * pitch, radius) for row in range(count)]
+
+
+def around(spots: list[Spot], padding: complex = 0) -> Spot:
+    corners = [spot.centre + side * spot.half for spot in spots for side in (-1, 1)]
+    low, high = (complex(end(c.real for c in corners), end(c.imag for c in corners)) for end in (min, max))
+    return Spot((low + high) / 2, (high - low) / 2 + padding)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Where the planes of one block lie: side by side where they show values, else stacked."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 
 from netdsl.network.windows import Planes
-from netdsl.render.diagram.layout.places import Spot
+from netdsl.render.diagram.layout.places import Spot, around
 
 _APART = 6.0
 _STEP = 10 + 22j  # from one stacked plane to the next, at most
@@ -34,6 +36,13 @@ class Tiling:
     def one(self, plane: int, row: int, column: int) -> Spot:
         return self.patch(plane, range(row, row + 1), range(column, column + 1))
 
+    def cells(self, plane: int, names: Sequence[str], step: int) -> Iterator[tuple[Spot, list[str]]]:
+        """With the neurons in each. So many cells, across and down, are merged into one."""
+        rows, columns = self.shape
+        for row, column in product(range(0, rows, step), range(0, columns, step)):
+            down, across = range(row, min(row + step, rows)), range(column, min(column + step, columns))
+            yield self.patch(plane, down, across), [names[r * columns + c] for r in down for c in across]
+
     @property
     def bounds(self) -> Spot:
         return around([self.whole(plane) for plane in self.corners])
@@ -41,12 +50,6 @@ class Tiling:
     def centred(self, at: complex) -> "Tiling":
         shift = at - self.bounds.centre
         return replace(self, corners={plane: corner + shift for plane, corner in self.corners.items()})
-
-
-def around(spots: list[Spot]) -> Spot:
-    corners = [spot.centre + side * spot.half for spot in spots for side in (-1, 1)]
-    low, high = (complex(end(c.real for c in corners), end(c.imag for c in corners)) for end in (min, max))
-    return Spot((low + high) / 2, (high - low) / 2)
 
 
 def tiles(

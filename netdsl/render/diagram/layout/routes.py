@@ -145,8 +145,6 @@ def shortcut_routes(
     links: Sequence[Link], places: Places, obstacles: Obstacles, others: Iterable[Route]
 ) -> dict[Link, Route]:
     """A bow where that clears the neurons, else a thread between them; away from all links so far."""
-    if not links:
-        return {}
     costs = _CostMap(obstacles)
     for route in others:
         costs.occupy(route.line, 0.5)

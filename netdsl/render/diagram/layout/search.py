@@ -64,8 +64,8 @@ def _labelled(wording: Wording, count: int, page: complex, insist: bool, theme: 
         variants = (replace(best.plan, bias_inside=True), replace(best.plan, compact=True))
         best = _best(chain([best], attempts(variants, page)))
     if best.unplaced_thresholds and not best.unplaced_labels:
-        unplaced_tags = best.plan.footnotes.union(body.name for body in best.unplaced_thresholds)
-        best = min(best, _nudged(*attempts([replace(best.plan, footnotes=unplaced_tags)], page)), key=_flaws)
+        listed = best.plan.footnotes.union(body.name for body in best.unplaced_thresholds)
+        best = min(best, _nudged(*attempts([replace(best.plan, footnotes=listed)], page)), key=_flaws)
     for factor in _ENLARGEMENTS if insist else ():
         if best.unplaced_labels:
             best = _best(attempts(plans[2:], factor * page), hopeless=_HOPELESS)

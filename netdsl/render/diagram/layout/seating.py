@@ -8,14 +8,13 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.network.graph import groups, layer_of, layers
-from netdsl.render.diagram.content.webs import looping
+from netdsl.render.diagram.content.forms import SMALL_RING, looping, moons
 from netdsl.render.diagram.layout.geometry import Points
-from netdsl.render.diagram.layout.places import Area, Spot
+from netdsl.render.diagram.layout.places import Area, Spot, circle, column_of_circles
 
 _RADIUS = 34.0
 _LOOP_ROOM = 62.0  # beyond a rim
 _COLUMN = 210.0  # the width of a layer beside a ring
-_SMALL_RING = 8
 
 
 @dataclass(frozen=True)
@@ -23,13 +22,7 @@ class Seating:
     spots: dict[str, Spot]
     middle: complex | None = None  # of a ring, from which text and loops turn away
     panels: list[Spot] = field(default_factory=list)  # one for each tick
-    captions: dict[str, complex] = field(
-        default_factory=dict
-    )  # of groups, whose circles then hold only an index
-
-
-def circle(centre: complex, radius: float) -> Spot:
-    return Spot(complex(centre), complex(radius, radius), radius)
+    captions: dict[str, complex] = field(default_factory=dict)  # of groups; circles then hold only an index
 
 
 def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
@@ -43,7 +36,7 @@ def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
     after = [own for names in others[first:] if (own := [name for name in names if name in fed])]
     step = min(_COLUMN, 0.55 * area.width / max(1, len(before) + len(after)))
     left, right = step * len(before), area.width - step * len(after)
-    small = len(ring) <= _SMALL_RING
+    small = len(ring) <= SMALL_RING
     radius = _RADIUS if len(ring) <= 6 else 30.0 if small else 22.0
     moon, orbit = (28.0, radius + 76) if small else (11.0, radius + 34)
     loops = nx.number_of_selfloops(graph)
@@ -52,7 +45,7 @@ def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
     facing = len(halves) == 2 and len(halves[0]) == len(halves[1]) > 1
     ring = [*halves[0][::-1], *halves[1]] if facing else ring
     turns = _turns(len(ring), facing)
-    middle = complex((left + right) / 2, (area.top + area.bottom) / 2)
+    middle = complex((left + right) / 2, area.middle.imag)
     rise = area.height / 2 - (radius + 12 if small and not loops else margin)
     half = complex(min((right - left) / 2 - margin - 30, (1.3 + 0.1 * len(ring)) * rise), rise)
     centres = middle + (_stretched(turns, half) if small else _evenly(len(ring), half, facing))
@@ -66,17 +59,6 @@ def on_ring(graph: nx.DiGraph, area: Area) -> Seating:
     for index, names in enumerate(after):
         spots |= _column(names, right + (index + 0.6) * step, area, radius)
     return Seating(spots, middle)
-
-
-def moons(graph: nx.DiGraph, ring: list[str]) -> dict[str, str]:
-    """For such an input, its neuron. There are none if a neuron would have two."""
-    served = {name: set(graph.succ[name]) for name, role in graph.nodes(data="role") if role == "input"}
-    for name, start in graph.nodes(data="start"):
-        served.get(start, set()).add(name)
-    planets = {name: min(own) for name, own in served.items() if len(own) == 1 and min(own) in ring}
-    if len(ring) <= _SMALL_RING:  # a weight needs more room for its label
-        planets = {name: planet for name, planet in planets.items() if not graph.succ[name]}
-    return planets if len(set(planets.values())) == len(planets) else {}
 
 
 def _turns(count: int, facing: bool) -> Points:
@@ -105,11 +87,8 @@ def _evenly(count: int, half: complex, facing: bool) -> Points:
 
 def _column(names: list[str], x: float, area: Area, radius: float) -> dict[str, Spot]:
     pitch = min(area.height / len(names), 230)
-    middle = (area.top + area.bottom) / 2
-    return {
-        name: circle(complex(x, middle + (row - (len(names) - 1) / 2) * pitch), min(radius, 0.42 * pitch))
-        for row, name in enumerate(names)
-    }
+    circles = column_of_circles(len(names), complex(x, area.middle.imag), pitch, min(radius, 0.42 * pitch))
+    return dict(zip(names, circles, strict=True))
 
 
 def in_layers(graph: nx.DiGraph, area: Area) -> Seating:
@@ -139,8 +118,7 @@ def tick_by_tick(graph: nx.DiGraph, area: Area) -> Seating:
         slant = (layer.index(name) / (len(layer) - 1) - 0.5) * 0.42 * width if is_layered and layer[1:] else 0
         reach = max(reach, abs(slant))
         for tick, x in enumerate(xs, 1):
-            spots[f"{nodes[name]['of']}@{tick}"] = circle(
-                complex(x + slant, top + (row + 0.5) * pitch), radius
-            )
+            centre = complex(x + slant, top + (row + 0.5) * pitch)
+            spots[f"{nodes[name]['of']}@{tick}"] = circle(centre, radius)
     half = complex(min(width / 2 - 5, max(48, reach + radius + 14)), area.height / 2)
-    return Seating(spots, panels=[Spot(complex(x, (area.top + area.bottom) / 2), half) for x in xs])
+    return Seating(spots, panels=[Spot(complex(x, area.middle.imag), half) for x in xs])

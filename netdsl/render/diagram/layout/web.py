@@ -1,9 +1,8 @@
 """Laying out a web: the links of circles that are seated, their labels, and the text at each circle."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
-
-import numpy as np
 
 from netdsl.network.graph import split_name
 from netdsl.render import fonts, notation
@@ -60,9 +59,7 @@ class Web:
         return at, (on - at) / abs(on - at)
 
     def _obstacles(self) -> Obstacles:
-        area = self.area
-        obstacles = Obstacles(complex(6, area.top - 4), complex(area.width - 6, area.bottom + 2))
-        haloed = set().union(*(state.haloed for state in self.wording.states))
+        obstacles, haloed = Obstacles.within(self.area), self.wording.haloed
         for name, spot in self.spots.items():
             obstacles.circles.append((spot.centre, spot.radius + (HALO - 2) * (name in haloed)))
         obstacles.boxes += [
@@ -111,17 +108,11 @@ class Web:
     def _place_labels(self) -> dict[Link, complex]:
         """All or none. Over several ticks, it is enough that each weight has its label at one of them."""
         sizes, nodes = self._sizes(self.links, self.wording.states), self.wording.graph.nodes
+        of, tick = {name: of or name for name, of in nodes(data="of")}, nodes(data="tick", default=0)
 
         def weights(links: Iterable[Link]) -> set[tuple[str, str, int]]:
-            ends = ((link.source.name, link.target.name) for link in links)
-            return {
-                (
-                    nodes[a].get("of", a),
-                    nodes[b].get("of", b),
-                    nodes[b].get("tick", 0) - nodes[a].get("tick", 0),
-                )
-                for a, b in ends
-            }
+            ends = (link.pairs[0] for link in links)
+            return {(of[a], of[b], tick[b] - tick[a]) for a, b in ends}
 
         most = 2 * MOST_LABELS if self.wording.weights or not self.sign_weights else ALWAYS_LABELLED
         labels = place_along(sizes, self.routes, self.obstacles) if len(sizes) <= most else {}
@@ -147,11 +138,7 @@ class Web:
         lines = [self.wording.name(name), self.wording.value(state, name, short=True)]
         if self.seating.captions and not self.wording.numbers:
             lines[0] = formula(",".join(map(str, split_name(name)[1])))
-        if (
-            radius >= _SPLIT_RADIUS
-            and lines[1]
-            and np.hypot(extent(lines, 16, "serif").real / 2, 14) <= radius
-        ):
+        if lines[1] and radius >= max(_SPLIT_RADIUS, math.hypot(extent(lines, 16, "serif").real / 2, 14)):
             return lines
         fits = not self.is_dot(name) and fonts.width(lines[0], SMALLEST_TEXT, "serif") <= 2 * radius - 6
         return lines[:1] if fits else []
@@ -162,10 +149,8 @@ class Web:
         node = wording.graph.nodes[name]
         if node.get("tick", 1) > 1:
             return []
-        lines = [
-            wording.title(name, without_name=bool(inside) or self.is_dot(name)),
-            wording.class_of(state, name),
-        ]
+        title = wording.title(name, without_name=bool(inside) or self.is_dot(name))
+        lines = [title, wording.class_of(state, name)]
         if node.get("size", 1) > 1:
             lines.append(wording.count(node["size"], "input" if node["role"] == "input" else "neuron"))
         value = wording.value(state, name)
