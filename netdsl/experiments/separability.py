@@ -20,6 +20,7 @@ from netdsl.network.graph import has_delays, with_role
 MOST_WORK = 200_000_000  # as `_work` counts it: a few seconds
 TOO_LARGE = "the set is too large to decide quickly"
 _MOST_EXACT = 70  # patterns whose conflict is checked in whole numbers; more are checked to rounding
+_CLEAR = 0.01  # far above any rounding
 _WHOLE = (*range(1, 21), 30, 50, *(10**power for power in range(2, 16)))  # the largest weight, tried in turn
 
 
@@ -45,7 +46,7 @@ def separability(patterns: PatternSet, graph: nx.DiGraph, *, any_size: bool = Fa
     There is none with delayed links, as an answer then depends on more than the present inputs.
     """
     sides = {} if has_delays(graph) else _sides(patterns, graph)
-    if not any_size and len(sides) * _work(*patterns.inputs.shape) > MOST_WORK:
+    if not any_size and len(sides) * _work(*patterns.stored.shape) > MOST_WORK:
         return [Separation(name, None, reason=TOO_LARGE) for name in sides]
     with np.errstate(all="ignore"):
         return [_separation(name, patterns.inputs, *side) for name, side in sides.items()]
@@ -111,12 +112,19 @@ def _solve(rows: Floats) -> tuple[Floats, Ints]:
 
     Few rows matter, so it starts with those worst served by least squares, and adds those that it fails.
     """
+    width = rows.shape[1]
+    fit, _, rank, _ = np.linalg.lstsq(rows, np.ones(len(rows)))
+    normal: Floats = fit.astype(np.float64)
+    batch, margins = 2 * width + 30, rows @ normal
+    chosen = np.sort(np.argsort(margins, kind="stable")[:batch])
+    # The rows cancel with the factors 1 − a·v. For a gate that settles it, and the solver is slow to import.
+    if len(rows) <= width + 1:
+        if margins.min() > _CLEAR:
+            return normal, chosen[:0]
+        if rank == len(rows) - 1 and margins.max() < 1 - _CLEAR:
+            return normal, chosen
     from scipy.optimize import linprog
 
-    width = rows.shape[1]
-    normal: Floats = np.linalg.lstsq(rows, np.ones(len(rows)))[0].astype(np.float64)
-    batch = 2 * width + 30
-    chosen = np.sort(np.argsort(rows @ normal, kind="stable")[:batch])
     while True:
         result = linprog(
             np.append(np.zeros(width), -1),
