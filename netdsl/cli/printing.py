@@ -2,7 +2,8 @@
 
 import json
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from itertools import repeat
 from typing import Any
 
 from rich.cells import cell_len
@@ -40,13 +41,10 @@ def figure(value: float | None, digits: int = 4) -> str:
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Collection[int] = (0,)) -> None:
     """Set to the right, but for the `left` columns. Rich's tables wrap, and are slow for a long set."""
-    columns = []
-    for number, cells in enumerate(zip(header, *rows, strict=True)):
-        lengths = list(map(len if "".join(cells).isascii() else cell_len, cells))
-        width, pad = max(lengths), str.ljust if number in left else str.rjust
-        columns.append(
-            [pad(cell, width - length + len(cell)) for cell, length in zip(cells, lengths, strict=True)]
-        )
+    columns = (
+        _padded(cells, str.ljust if number in left else str.rjust)
+        for number, cells in enumerate(zip(header, *rows, strict=True))
+    )
     head, *lines = ("  ".join(row).rstrip() for row in zip(*columns, strict=True))
     if sys.stdout.isatty():
         from rich.console import Console
@@ -55,3 +53,11 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[str]], left: Collec
     else:
         say(head)
     say("\n".join(lines))
+
+
+def _padded(cells: Sequence[str], pad: Callable[[str, int], str]) -> Iterator[str]:
+    """To one width on the screen, where a character may take two places or none."""
+    if "".join(cells).isascii():
+        return map(pad, cells, repeat(max(map(len, cells))))
+    width = max(map(cell_len, cells))
+    return (pad(cell, width - cell_len(cell) + len(cell)) for cell in cells)

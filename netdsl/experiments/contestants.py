@@ -4,20 +4,22 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from netdsl.data.loading import DataLoader
-from netdsl.data.patterns import Data
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError
+from netdsl.network.checks import check_graph
 from netdsl.network.named_numbers import Values
 from netdsl.pruning.method import Prune
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session
 from netdsl.steps.step import Learn, Step
 from netdsl.studies.result import Interrupted, StepReport
+from netdsl.studies.setup import Setup
 from netdsl.studies.study import Study
-from netdsl.studies.training import train_study
+from netdsl.studies.training import Training
 
 
 @dataclass(frozen=True)
@@ -117,7 +119,7 @@ class Contestant:
             for step in self.study.steps
         )
         with suppress(CalledOff, DivergenceError):
-            self._train(replace(self.study, steps=steps), self.loader.load(self.study.seed), _UntilPruning())
+            self._train(replace(self.study, steps=steps), self._setup(self.study), _UntilPruning())
 
     def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[RunResult]:
         """The runs of these numbers, counted from 0."""
@@ -125,18 +127,36 @@ class Contestant:
         for number in numbers:
             if called_off():
                 raise CalledOff
-            study, counter = self.study.reseeded(self.first_seed + number), _EpochCounter(called_off)
-            loader = DataLoader(study.data, study.graph) if study.draws_numbers else self.loader
-            data = loader.load(study.seed)
+            (study, setup), counter = self._seeded(self.first_seed + number), _EpochCounter(called_off)
             try:
-                runs.append(_finished(study, self._train(study, data, counter), counter))
+                runs.append(_finished(study, self._train(study, setup, counter), counter))
             except DivergenceError:
                 runs.append(_diverged(study, counter))
         return runs
 
-    def _train(self, study: Study, data: Data, observer: Observer) -> list[StepReport]:
+    def _seeded(self, seed: int) -> tuple[Study, Setup]:
+        if self._common_setup:
+            return replace(self.study, seed=seed), self._common_setup
+        study = self.study.reseeded(seed)
+        return study, self._setup(study)
+
+    def _setup(self, study: Study) -> Setup:
+        check_graph(study.graph)
+        is_redrawn = study.draws_numbers and study is not self.study
+        loader = DataLoader(study.data, study.graph) if is_redrawn else self.loader
+        return Setup.of(study, loader.load(study.seed))
+
+    @cached_property
+    def _common_setup(self) -> Setup | None:
+        """None if the seed has a say in the network, the patterns or the order of settling."""
+        study = self.study
+        draws_sets = any(source.pinned(study.seed) is not source for source in study.data)
+        varies = draws_sets or study.draws_numbers or study.thinnings or study.graph.graph.get("settle")
+        return None if varies else self._setup(study)
+
+    def _train(self, study: Study, setup: Setup, observer: Observer) -> list[StepReport]:
         try:
-            return train_study(study, data, observer, self.compiled, self.runs).steps
+            return Training(study, setup, observer, self.compiled, self.runs).finish().steps
         except Interrupted:
             raise KeyboardInterrupt from None
 

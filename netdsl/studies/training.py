@@ -10,45 +10,26 @@ from typing import Any, Generic, Self
 
 import numpy as np
 
-from netdsl.data.patterns import Data
-from netdsl.data.scaling import Fitted, Scaling, fit_scaling, offset_and_spread
+from netdsl.data.patterns import Data, PatternSet
+from netdsl.data.scaling import Fitted
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.speed.tiers import interpreted_epochs, working_time
-from netdsl.engine.translation import compile_graph
 from netdsl.errors import NetError, TrainingError, UsageError, offer
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MAX, MCP
-from netdsl.steps.default_scaling import default_scaling
-from netdsl.steps.session import Observer, Score, Session, score_of
+from netdsl.steps.session import Observer, Score, Session
 from netdsl.steps.step import Learn, Outcome, Step, StepRun, finite, option_value
-from netdsl.studies.choosing import data_of, taught_set
+from netdsl.studies.choosing import data_of
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
+from netdsl.studies.setup import Setup
 from netdsl.studies.study import Study
-from netdsl.studies.units import in_network_units, judge_of, yardstick_of
 from netdsl.style import current_style, using
 
 
 def start_session(study: Study, data: Data) -> tuple[Session, Fitted]:
     """The network at its start values, with the data in its units. The graph has been checked."""
-    circuit, fitted, unasked = compile_graph(study.graph, study.seed), Fitted(), Fitted()
-    if data.sets:
-        train = data.sets[taught_set(study, data)]
-        unasked = default_scaling(circuit, train, (study.steps, *study.rivals))
-        fitted = fit_scaling(study.graph, train) | unasked
-    if fitted:
-        nodes = (node | fitted.get(name, {}) for name, node in zip(circuit.names, circuit.nodes, strict=True))
-        circuit = replace(circuit, nodes=tuple(nodes))
-    scaling = Scaling.of(study.graph, fitted) if data.sets else Scaling()
-    sets = {name: in_network_units(patterns, scaling, circuit) for name, patterns in data.sets.items()}
-    session = Session(
-        circuit, sets, judge_of(data.sets.values(), study.graph, scaling), study.seed, study.init
-    )
-    if any(circuit.names[n] in unasked for n in circuit.outputs):
-        session.units = np.array(
-            [offset_and_spread(unasked.get(circuit.names[n], {}))[1] for n in circuit.outputs]
-        )
-    session.last_learn = next((step for step in reversed(study.done) if isinstance(step, Learn)), None)
-    return session, fitted
+    setup = Setup.of(study, data)
+    return setup.session(study.seed), setup.fitted
 
 
 def check_steps(study: Study, data: Data) -> None:
@@ -70,30 +51,28 @@ def _rehearse(study: Study, session: Session) -> None:
 
 
 def train_study(
-    study: AnyStudy,
-    data: Data | None = None,
-    observer: Observer | None = None,
-    compiled: bool = False,
-    runs: int = 1,
+    study: AnyStudy, data: Data | None = None, observer: Observer | None = None, compiled: bool = False
 ) -> Result[AnyStudy]:
-    return Training(study, data, observer, compiled, runs).finish()
+    return Training(study, data, observer, compiled).finish()
 
 
 class Training(Generic[AnyStudy]):
     """It stands still between calls. How its work is divided among them never changes a result.
 
-    `data` saves reading the study's own again. `runs` is how many such trainings make up the job.
+    `data` saves reading the study's own again, and a `Setup` in its place saves all the preparation.
+    `runs` is how many such trainings make up the job.
     """
 
     def __init__(
         self,
         study: AnyStudy,
-        data: Data | None = None,
+        data: Data | Setup | None = None,
         observer: Observer | None = None,
         compiled: bool = False,
         runs: int = 1,
     ) -> None:
-        check_graph(study.graph)
+        if not isinstance(data, Setup):
+            check_graph(study.graph)
         if not study.steps:
             raise TrainingError(
                 "the model has no step to carry out: it is trained already"
@@ -102,13 +81,13 @@ class Training(Generic[AnyStudy]):
                 study.place,
                 "add one to the file, such as `learn rprop`, or give `--learn rprop`",
             )
-        self._study, self._data = study, data_of(study) if data is None else data
-        session, self.fitted = start_session(study, self._data)
+        if not isinstance(data, Setup):
+            data = Setup.of(study, data_of(study) if data is None else data)
+        self._study, self._setup, session = study, data, data.session(study.seed)
         session.observer, session.compiled, session.runs = _checked(observer or Observer()), compiled, runs
         if len(study.steps) > 1:
             _rehearse(study, session)
         self.session = session
-        self._take(self._data)
         self.reports: list[StepReport] = []  # on the steps that are over
         self._failure: NetError | None = None
         self._style = current_style()  # which observers speak in, whoever advances it
@@ -149,12 +128,12 @@ class Training(Generic[AnyStudy]):
 
     @property
     def sets(self) -> dict[str, Score]:
-        return {name: self._score(name) for name in self.session.sets}
+        return {name: self._setup.score(self.session, name) for name in self.session.sets}
 
     @property
     def result(self) -> Result[AnyStudy]:
         """With the reports on the steps that are over."""
-        return Result(self.reports[:], self._study, self._data, self.session, self.fitted)
+        return Result(self.reports[:], self._study, self._setup.data, self.session, self._setup.fitted)
 
     @property
     def model(self) -> AnyStudy:
@@ -221,12 +200,13 @@ class Training(Generic[AnyStudy]):
         circuit, names = self.session.circuit, [neurons] if isinstance(neurons, str) else list(neurons)
         if unknown := [name for name in names if name not in circuit.index]:
             raise UsageError(f"there is no neuron `{unknown[0]}`", fix=offer(str(unknown[0]), circuit.names))
-        self._change("silence a neuron", replace(circuit, silenced=np.isin(circuit.names, names)), self._data)
+        silenced = replace(circuit, silenced=np.isin(circuit.names, names))
+        self._change("silence a neuron", silenced, self._setup.data)
 
     def set_data(self, data: Data) -> None:
         """Go on with other patterns, in sets of the same names that may have grown, scaled as before."""
-        old = self._data.sets
-        if _widths(data) != _widths(self._data) or any(len(data.sets[name]) < len(old[name]) for name in old):
+        old = self._setup.data.sets
+        if _widths(data.sets) != _widths(old) or any(len(data.sets[name]) < len(old[name]) for name in old):
             raise UsageError(
                 "the sets of a training keep their names and columns, and cannot shrink",
                 fix="start a new training with this data",
@@ -246,10 +226,8 @@ class Training(Generic[AnyStudy]):
                 f"it is not possible to {what} while `{self.step.name}` prunes",
                 fix="do that before or after this step",
             )
-        session, scaling = self.session, self._scaling
-        session.sets = {name: in_network_units(one, scaling, circuit) for name, one in data.sets.items()}
-        session.circuit, session.judge = circuit, judge_of(data.sets.values(), self._study.graph, scaling)
-        self._take(data)
+        session, setup = self.session, replace(self._setup, circuit=circuit, data=data)
+        self._setup, session.circuit, session.sets, session.judge = setup, circuit, setup.sets, setup.judge
         self._run.task_changed()
 
     def copy(self, observer: Observer | None = None) -> Self:
@@ -262,18 +240,6 @@ class Training(Generic[AnyStudy]):
 
     def __repr__(self) -> str:
         return f"<Training at epoch {self.epoch} of `{self.step}`>"
-
-    def _take(self, data: Data) -> None:
-        graph, train = self._study.graph, data.sets.get(taught_set(self._study, data))
-        self._data, self._scaling = data, Scaling.of(graph, self.fitted) if data.sets else Scaling()
-        self._yardstick = yardstick_of(data.sets.values(), train, graph, data.classes)
-
-    def _score(self, name: str) -> Score:
-        session, response = self.session, self.session.simulator(name)()
-        score = score_of(session.circuit, session.judge, session.sets[name], response)
-        if session.circuit.competes:
-            return score
-        return self._yardstick.completed(score, self._data.sets[name], self._scaling.outputs(response.table))
 
     def _set(self, i: int, value: float) -> None:
         self.session.values[i], self.session.unset[i] = value, False
@@ -329,10 +295,10 @@ class Training(Generic[AnyStudy]):
             self.session.last_learn = used
 
 
-def _widths(data: Data) -> dict[str, Any]:
+def _widths(sets: dict[str, PatternSet]) -> dict[str, Any]:
     return {
-        name: (one.inputs.shape[1], None if one.targets is None else one.targets.shape[1])
-        for name, one in data.sets.items()
+        name: (one.stored.shape[1], None if one.targets is None else one.targets.shape[1])
+        for name, one in sets.items()
     }
 
 

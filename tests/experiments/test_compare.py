@@ -68,6 +68,24 @@ def test_all_rules_start_from_the_same_weights_and_split():
     assert len({run.sets["test"].error for run in first.results}) == 4
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        LINE + "n = 1\nlearn rprop: epochs @n",
+        LINE.replace("6", "@w") + "w = choose 1 2 3 4\ninit: zero\nlearn delta: epochs 0",
+        "input x\noutput y: linear\nx -> y\ninit: zero\ndata from sine: noise 0.1\nlearn delta: epochs 0",
+        "input c[2]\noutput s[2]: sign, fixed_threshold, start c\ns <-> s\nsettle: order shuffled\n"
+        "data {\n1 1 -> 1 -1\n}\nlearn hebb",
+    ],
+    ids=["weights", "numbers", "patterns", "settling"],
+)
+def test_whatever_a_seed_decides_is_decided_for_each_run(text):
+    model = netdsl.parse(text)
+    errors = [run.sets["train"].error for run in compare(model, seeds=8).rules[0].results]
+    assert errors == pytest.approx([model.train(seed=seed).sets["train"].error for seed in range(8)])
+    assert len(set(errors)) > 1
+
+
 def test_a_seed_thins_the_links_afresh():
     model = netdsl.load("letters")
     (standing,) = compare(model, "perceptron: epochs 30", seeds=3, seed=7).rules
