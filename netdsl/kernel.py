@@ -1,7 +1,8 @@
 """Kernels: plain Python functions that tiny jobs run as they are, and big jobs compiled.
 
 A kernel uses only numbers, tuples, flat arrays and other kernels, and allocates nothing. The
-helpers here have faster twins in `engine.speed`, which compiled code takes in their place.
+helpers here have faster twins in `engine.native`, which compiled code takes in their place.
+The compiler knows which of an argument's fields are None, and leaves out what an `if` hangs on them.
 """
 
 import math
@@ -15,10 +16,13 @@ from netdsl.arrays import Floats, Indices
 Function = TypeVar("Function", bound=Callable[..., Any])
 Numbers = TypeVar("Numbers")
 Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it, and whether it is transposed
-Room = tuple[Indices, Floats]  # scratch for `add_product`: five sizes, and a matrix
+Room = tuple[int, Indices, Floats]  # for `add_product`: the address of BLAS's; scratch for five sizes, and a matrix
 
 KERNELS: list[Callable[..., Any]] = []
 EXP_RANGE = 708.0  # e^±708 is about as far as a float64 goes
+
+# A range whose turns do not depend on each other but by a sum, so that compiled code takes several at once.
+each = range
 
 
 def kernel(function: Function) -> Function:
@@ -38,12 +42,6 @@ def call_for(
     return function(choices[index], *rest)
 
 
-def call_if(present: tuple[Any, ...], function: Callable[..., None], rest: tuple[Any, ...]) -> None:
-    """For a tuple of one thing or none. With none, the function is not even compiled."""
-    if present:
-        function(present[0], *rest)
-
-
 def exp(x: float) -> float:
     """e^x, which saturates where `math.exp` would raise."""
     return 0.0 if x < -EXP_RANGE else math.exp(EXP_RANGE if x > EXP_RANGE else x)
@@ -61,11 +59,6 @@ def tanh(x: float) -> float:
 def log_one_plus_exp(x: float) -> float:
     """ln(1 + e^x), which neither overflows nor loses its digits."""
     return (x if x > 0.0 else 0.0) + math.log1p(exp(-abs(x)))
-
-
-def unsigned(index: int) -> int:
-    """An index that cannot count from the end; only loops over such indices are vectorised."""
-    return index
 
 
 def like(example: float, numbers: Numbers) -> Numbers:

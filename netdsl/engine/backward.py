@@ -1,10 +1,10 @@
 """The backward pass: E and the outputs' blame; then, block by block, δ from blame and blame from δ."""
 
 from netdsl.arrays import Floats
-from netdsl.engine.buffers import Block, Buffers, Links, Wiring, clear
+from netdsl.engine.buffers import Block, Buffers, Wiring, clear
 from netdsl.engine.dropout import drop_blame
 from netdsl.engine.forward import silence
-from netdsl.kernel import call_for, call_if, kernel, unsigned
+from netdsl.kernel import call_for, each, kernel
 from netdsl.network import kinds
 from netdsl.network.error_functions import ErrorFunction
 from netdsl.network.kinds import Pointwise
@@ -20,14 +20,13 @@ def assess(wiring: Wiring, buffers: Buffers, margin: Signals, count: int) -> tup
     out, target, blame = buffers.out, buffers.target, buffers.blame
     clear(blame, wiring.inputs * width, len(blame))
     error, misses = 0.0, 0
-    for column in range(unsigned(len(target)) // width):
+    for column in range(len(target) // width):
         row, wanted = wiring.outputs[column] * width, column * width
         slope = buffers.direct if wiring.by_net[column] else blame
         bounds = margin[0][column], margin[1][column], margin[2][column]
         signals = buffers.net, out, target, buffers.frequency, slope
-        given = signals, row, wanted, unsigned(count), wiring.gain[column], bounds
-        for i in range(row + unsigned(count), row + width):  # the last tile may not be full
-            slope[i] = 0.0
+        given = signals, row, wanted, count, wiring.gain[column], bounds
+        clear(slope, row + count, row + width)  # the last tile may not be full
         own, missed = call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
         error += own
         misses += missed
@@ -41,7 +40,7 @@ def _compare(
     """One output with its targets. A target that is NaN is none."""
     (net, out, target, frequency, slope), (low, high, tolerance) = signals, margin
     error, misses = 0.0, 0
-    for p in range(count):
+    for p in each(count):
         o, y, times = out[row + p], target[wanted + p], frequency[p]
         counts = (times > 0.0) & (y == y)
         slope[row + p] = times * function.loss_derivative(o, y, gain) if counts else 0.0
@@ -56,26 +55,27 @@ def find_deltas(wiring: Wiring, buffers: Buffers, block: Block, flat_spot: float
     width = buffers.lanes()
     first, last, kind = block.first * width, block.last * width, block.kind
     out, blame, delta = buffers.undropped, buffers.blame, buffers.delta
-    call_if(buffers.dropout, drop_blame, (blame, first, last))
+    if buffers.dropout:
+        drop_blame(buffers.dropout, blame, first, last)
     if kind == kinds.POINTWISE:
         n = block.first
         flat = flat_spot if wiring.saturates[n] else 0.0
         given = (buffers.net, out, blame, delta), first, last, wiring.option[n], flat
         call_for(wiring.kinds, wiring.kind[n], _pointwise_deltas, given)
-    elif kind == kinds.GAUSSIAN:
+    elif wiring.has_rare and kind == kinds.GAUSSIAN:
         for n in range(block.first, block.last):
-            sigma = buffers.values[unsigned(wiring.own + n)]
-            for i in range(n * width, n * width + width):
+            sigma = buffers.values[wiring.own + n]
+            for i in each(n * width, n * width + width):
                 delta[i] = blame[i] * kinds.gaussian_derivative(out[i], sigma)
     elif kind == kinds.SOFTMAX:
         _softmax_deltas(buffers, block)
     else:
-        for i in range(first, last):
+        for i in each(first, last):
             delta[i] = blame[i] if kind == kinds.MAX else 0.0
     if block.by_net:
-        for i in range(first, last):
+        for i in each(first, last):
             delta[i] += buffers.direct[i]
-    if block.gated:
+    if wiring.has_rare and block.gated:
         silence(delta, buffers.out, width, block, wiring)
 
 
@@ -84,7 +84,7 @@ def _pointwise_deltas(
     kind: Pointwise, signals: Signals, first: int, last: int, option: float, flat_spot: float
 ) -> None:
     net, out, blame, delta = signals
-    for i in range(first, last):
+    for i in each(first, last):
         delta[i] = blame[i] * (kind.derivative(net[i], out[i], option) + flat_spot)
 
 
@@ -95,28 +95,29 @@ def _softmax_deltas(buffers: Buffers, block: Block) -> None:
     out, blame, delta, mean = buffers.out, buffers.blame, buffers.delta, buffers.pooled
     clear(mean, 0, width)
     for n in range(block.first, block.last):
-        for p in range(width):
+        for p in each(width):
             mean[p] += out[n * width + p] * blame[n * width + p]
     for n in range(block.first, block.last):
-        for p in range(width):
+        for p in each(width):
             i = n * width + p
             delta[i] = out[i] * (blame[i] - mean[p])
 
 
 @kernel
-def blame_largest(links: Links, buffers: Buffers, block: Block) -> None:
+def blame_largest(wiring: Wiring, buffers: Buffers, block: Block) -> None:
     """For `max` neurons: the first of the largest sources takes the whole δ."""
-    (start, source), width = links, buffers.lanes()
+    start, source, width = wiring.start, wiring.source, buffers.lanes()
     net, out, delta, blame = buffers.net, buffers.out, buffers.delta, buffers.blame
     left = buffers.direct  # the δ that is still to give; these neurons have no other use for it
     for n in range(block.first, block.last):
         row = n * width
-        for p in range(width):
+        for p in each(width):
             left[row + p] = delta[row + p]
-        for k in range(start[n], start[unsigned(n + 1)]):
-            for p in range(width):
-                taken = left[row + p] * (out[source[k] * width + p] == net[row + p])
-                blame[source[k] * width + p] += taken
+        for k in range(start[n], start[n + 1]):
+            there = source[k] * width
+            for p in each(width):
+                taken = left[row + p] * (out[there + p] == net[row + p])
+                blame[there + p] += taken
                 left[row + p] -= taken
 
 
@@ -126,12 +127,12 @@ def radial_gradient(wiring: Wiring, buffers: Buffers, block: Block) -> None:
     width = buffers.lanes()
     w, g, out, delta = buffers.values, buffers.gradient, buffers.out, buffers.delta
     for n in range(block.first, block.last if block.kind == kinds.GAUSSIAN else block.first):
-        row, own = n * width, unsigned(wiring.own + n)
-        for p in range(width):
+        row, own = n * width, wiring.own + n
+        for p in each(width):
             g[own] += kinds.width_gradient(delta[row + p], buffers.net[row + p], w[own])
-        for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+        for k in range(wiring.start[n], wiring.start[n + 1]):
             source, centre, total = wiring.source[k] * width, w[k], 0.0
-            for p in range(width):
+            for p in each(width):
                 part = delta[row + p] * kinds.distance_derivative(out[source + p], centre)
                 buffers.blame[source + p] -= part
                 total += part

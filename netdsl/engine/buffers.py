@@ -7,47 +7,47 @@ shared and no link delayed: `expansion` sees to that.
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from netdsl.arrays import Floats, Indices, Mask
-from netdsl.kernel import Room, kernel, unsigned
+from netdsl.kernel import Room, each, kernel
 
 LANES = 8  # numbers in the widest vector
 _CACHE_LINE = 64  # bytes
 
+
+def _record(*names: str) -> Any:
+    return np.dtype([(name, np.int64) for name in names])
+
+
 # A block is a run of neurons of one kind with no link among them, so that they can be worked together.
-BLOCK = np.dtype(
-    [
-        ("first", np.uint64),  # its neurons are first … last − 1
-        ("last", np.uint64),
-        ("source", np.uint64),  # if dense, each of them listens to source … source + fan − 1
-        ("fan", np.uint64),  # 0 if not dense
-        ("winners", np.uint32),
-        ("kind", np.uint8),
-        ("radial", np.bool_),  # net is a squared distance, not a weighted sum
-        ("gated", np.bool_),  # some of its neurons can be vetoed or are silenced
-        ("deep", np.bool_),  # some of its sources are not inputs, so blame goes on from it
-        ("output", np.bool_),
-        ("by_net", np.bool_),  # its error function gives ∂E/∂net itself
-    ]
+BLOCK = _record(
+    "first",  # its neurons are first … last − 1
+    "last",
+    "source",  # if dense, each of them listens to source … source + fan − 1
+    "fan",  # 0 if not dense
+    "winners",
+    "kind",
+    "radial",  # net is a squared distance, not a weighted sum
+    "gated",  # some of its neurons can be vetoed or are silenced
+    "deep",  # some of its sources are not inputs, so blame goes on from it
+    "output",
+    "by_net",  # its error function gives ∂E/∂net itself
 )
 # Planes whose shared links are one matrix product: see `speed.windows`.
-WINDOW = np.dtype(
-    [
-        ("first", np.uint64),  # the first of its neurons
-        ("planes", np.uint64),
-        ("entries", np.uint64),  # of each kernel
-        ("places", np.uint64),  # in each plane
-        ("kernels", np.uint64),  # where they start in the values
-        ("reads", np.uint64),  # where its patches start
-        ("deep", np.bool_),
-    ]
+WINDOW = _record(
+    "first",  # the first of its neurons
+    "planes",
+    "entries",  # of each kernel
+    "places",  # in each plane
+    "kernels",  # where they start in the values
+    "reads",  # where its patches start
+    "deep",
 )
 Block = Any  # one record of each type
 Window = Any
-Links = tuple[Indices, Indices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,8 +55,9 @@ class Wiring:
     blocks: Any
     start: Indices  # the links into neuron n are start[n] … start[n + 1] − 1
     source: Indices  # per link
-    into_max: tuple[Links, ...]  # those two again; empty if plain with no `max`, to compile less
-    windows: tuple[Any, ...]  # one `speed.windows.Products`, or none; its links are not among the others
+    has_max: Literal[True] | None  # not False: what hangs on a None is not even compiled
+    has_rare: Literal[True] | None  # neurons that are radial, jump, can be vetoed or are silenced
+    windows: Any  # `speed.windows.Products` or None; its links are not among the others
     veto_start: Indices  # likewise for vetoes
     vetoer: Indices
     silenced: Mask  # per neuron
@@ -92,7 +93,7 @@ class Buffers:
     direct: Floats  # the part of δ that an error function gives `by_net`
     pooled: Floats  # per pattern: scratch for a softmax's sums
     carried: Floats  # per link, for a single pattern: its source's output, unless the block is dense
-    dropout: tuple[Any, ...]  # one `Dropout`, or none
+    dropout: Any  # a `Dropout` or None
     undropped: Floats  # the outputs before it; with none, `out` itself
     patches: Floats  # for `speed.windows`
     room: Room
@@ -106,15 +107,15 @@ class Buffers:
         net, out, blame, delta, direct = (zeros(len(wiring.kind) * width) for _ in range(5))
         target = zeros(len(wiring.outputs) * width if has_targets else 0)
         gradient, carried = zeros(len(values)), zeros(len(wiring.source) if width == 1 else 0)
-        room, tiled, tile = (np.zeros(5, np.uint32), zeros(len(out))), zeros(0), np.zeros(1, np.uint32)
+        room, tiled, tile = (0, np.zeros(5, np.uint32), zeros(len(out))), zeros(0), np.zeros(1, np.uint32)
         signals = net, out, target, np.ones(width, values.dtype), blame, delta, direct, zeros(width)
-        patches = zeros(sum(len(one.reads) for one in wiring.windows) * width)
-        return cls(width, values, gradient, *signals, carried, (), out, patches, room, tiled, tile)
+        patches = zeros(len(wiring.windows.reads) * width if wiring.windows else 0)
+        return cls(width, values, gradient, *signals, carried, None, out, patches, room, tiled, tile)
 
     def signals(self) -> dict[str, Floats]:
         """All that is held for each pattern."""
         names = "net", "out", "target", "frequency", "blame", "delta", "direct"
-        dropped = {"factor": self.dropout[0].factor, "undropped": self.undropped} if self.dropout else {}
+        dropped = {"factor": self.dropout.factor, "undropped": self.undropped} if self.dropout else {}
         return {name: getattr(self, name) for name in names} | dropped
 
     def lanes(self) -> int:
@@ -160,5 +161,5 @@ def aligned(numbers: Floats, precision: Any) -> Floats:
 
 @kernel
 def clear(array: Floats, first: int, last: int) -> None:
-    for i in range(unsigned(first), unsigned(last)):
+    for i in each(first, last):
         array[i] = 0.0

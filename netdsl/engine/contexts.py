@@ -9,7 +9,7 @@ from netdsl.arrays import Floats, Indices, Ints
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.parameters import NONE
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,5 +36,5 @@ class Contexts:
     def restart(self, out: Floats, width: int, p: int) -> None:
         """For pattern p, whose inputs are loaded."""
         for c in range(len(self.neurons)):
-            start = self.start[c] if self.cue[c] == NONE else out[unsigned(self.cue[c]) * width + p]
-            out[unsigned(self.first + c) * width + p] = start
+            start = self.start[c] if self.cue[c] == NONE else out[self.cue[c] * width + p]
+            out[self.first + c * width + p] = start

@@ -13,7 +13,7 @@ from netdsl.engine.buffers import Buffers, Wiring, aligned, clear
 from netdsl.engine.forward import PatternBuffers
 from netdsl.engine.speed.tiles import TileBuffers
 from netdsl.engine.speed.windows import windows_backward
-from netdsl.kernel import call_if, kernel, like, unsigned
+from netdsl.kernel import each, kernel, like
 from netdsl.network.kinds import MAX
 
 # The length of a tuple is known to the compiler, so an empty one costs the inner loops nothing.
@@ -53,39 +53,47 @@ def _move(
         w[i] += rule.update(i, g + share * restraints[1][i] * w[i], memory, now)
 
 
+@kernel
+def sum_gradient(wiring: Wiring, buffers: TileBuffers, flat_spot: float, first: bool) -> None:
+    """The backward pass of a tile, which adds to the gradient unless it is the `first` of its batch."""
+    if first:  # the links' sums are started block by block
+        clear(buffers.gradient, wiring.own + wiring.inputs, len(buffers.gradient))
+    for b in range(len(wiring.blocks) - 1, -1, -1):
+        block = wiring.blocks[b]
+        find_deltas(wiring, buffers, block, flat_spot)
+        if wiring.has_rare and block.radial:
+            if first:
+                clear(buffers.gradient, wiring.start[block.first], wiring.start[block.last])
+            radial_gradient(wiring, buffers, block)
+        elif wiring.has_max and block.kind == MAX:
+            blame_largest(wiring, buffers, block)
+        else:
+            if block.deep:
+                buffers.pass_blame(wiring, block)
+            buffers.add_gradient(wiring, block, first)
+            if wiring.windows:
+                windows_backward(wiring.windows, buffers, block)
+
+
 @dataclass(frozen=True, eq=False)
 class GradientSum:
-    """Sums the gradient over the tiles of a batch."""
+    """Ends each tile with `sum_gradient`, which is compiled once for all rules."""
 
-    flat_spot: float
+    add: Callable[[bool], Any]
 
     @kernel
     def end_tile(
-        self, wiring: Wiring, buffers: TileBuffers, error: float, first: bool, share: float, now: Any
+        self, wiring: Wiring, buffers: Buffers, error: float, first: bool, share: float, now: Any
     ) -> float:
-        if first:  # the links' sums are started block by block
-            clear(buffers.gradient, wiring.own + wiring.inputs, len(buffers.gradient))
-        for b in range(len(wiring.blocks) - 1, -1, -1):
-            block = wiring.blocks[unsigned(b)]
-            find_deltas(wiring, buffers, block, self.flat_spot)
-            if block.radial:
-                if first:
-                    clear(buffers.gradient, wiring.start[block.first], wiring.start[block.last])
-                radial_gradient(wiring, buffers, block)
-            elif block.kind == MAX:
-                call_if(wiring.into_max, blame_largest, (buffers, block))
-            else:
-                if block.deep:
-                    buffers.pass_blame(wiring, block)
-                buffers.add_gradient(wiring, block, first)
-                call_if(wiring.windows, windows_backward, (buffers, block))
+        self.add(first)
         return error
 
 
 @dataclass(frozen=True, eq=False)
-class Descent(GradientSum):
+class Descent:
     buffers: ClassVar[type[Buffers]] = TileBuffers
 
+    flat_spot: float
     rule: GradientFormula
     memory: Memory
     restraints: Restraints
@@ -116,13 +124,13 @@ class BatchDescent(Descent):
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
         w, g, count = buffers.values, buffers.gradient, self.divided_by(share)
-        each, portion, moment = like(w[0], (1.0 / count, share / count, now))
+        factor, portion, moment = like(w[0], (1.0 / count, share / count, now))
         if self.unrestrained:
-            for i in range(unsigned(len(w))):
-                _move(self.rule, self.memory, (), w, i, g[i] * each, portion, moment)
+            for i in each(len(w)):
+                _move(self.rule, self.memory, (), w, i, g[i] * factor, portion, moment)
         else:
-            for i in range(unsigned(len(w))):
-                _move(self.rule, self.memory, self.restraints, w, i, g[i] * each, portion, moment)
+            for i in each(len(w)):
+                _move(self.rule, self.memory, self.restraints, w, i, g[i] * factor, portion, moment)
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,11 +154,11 @@ class Clipping:
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Parameters, share: float, now: Any) -> None:
         g, squares = buffers.gradient, 0.0
-        for i in range(unsigned(len(g))):
+        for i in each(len(g)):
             squares += g[i] * g[i] if self.free[i] else 0.0
         length = math.sqrt(squares) / self.descent.divided_by(share)
         self.shortened[0] = factor = self.clip / max(length, self.clip)
-        for i in range(unsigned(len(g))):
+        for i in each(len(g)):
             self.clipped.gradient[i] = factor * g[i]
         self.descent.end_batch(wiring, self.clipped, share, now)
 
@@ -178,12 +186,12 @@ class OnlineDescent(Descent):
     def end_batch(self, wiring: Wiring, buffers: PatternBuffers, share: float, now: Any) -> None:
         w, out, start, source = buffers.values, buffers.out, wiring.start, wiring.source
         for b in range(len(wiring.blocks) - 1, -1, -1):
-            block = wiring.blocks[unsigned(b)]
+            block = wiring.blocks[b]
             first, last, fan, x = block.first, block.last, block.fan, block.source
             find_deltas(wiring, buffers, block, self.flat_spot)
-            if block.radial:
-                centres = unsigned(start[first]), unsigned(start[last])
-                widths = unsigned(wiring.own + first), unsigned(wiring.own + last)
+            if wiring.has_rare and block.radial:
+                centres = start[first], start[last]
+                widths = wiring.own + first, wiring.own + last
                 for low, high in (centres, widths):
                     clear(buffers.gradient, low, high)
                 radial_gradient(wiring, buffers, block)
@@ -195,15 +203,15 @@ class OnlineDescent(Descent):
             for n in range(first, last):
                 delta = buffers.delta[n]
                 if fan:
-                    row = unsigned(start[n])
-                    for j in range(fan if deep else unsigned(0)):
+                    row = start[n]
+                    for j in each(fan if deep else 0):
                         blame[x + j] += w[row + j] * delta
-                    for j in range(fan):
+                    for j in each(fan):
                         self.move(w, row + j, delta * out[x + j], share, now)
                 else:
-                    row, end = unsigned(start[n]), unsigned(start[unsigned(n + 1)])
-                    for k in range(row, end if deep else row):
+                    row, end = start[n], start[n + 1]
+                    for k in each(row, end if deep else row):
                         blame[source[k]] += w[k] * delta
-                    for k in range(row, end):
+                    for k in each(row, end):
                         self.move(w, k, delta * buffers.carried[k], share, now)
-                self.move(w, unsigned(wiring.own + n), delta, share, now)
+                self.move(w, wiring.own + n, delta, share, now)

@@ -10,7 +10,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Indices
 from netdsl.engine.buffers import Buffers
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import each, kernel
 
 if TYPE_CHECKING:
     from numpy.random import Generator
@@ -26,29 +26,30 @@ class Dropout:
 
 def with_dropout(buffers: Buffers, chance: Floats, generator: "Generator") -> Buffers:
     dropout = Dropout(generator, np.flatnonzero(chance).astype(np.uint32), chance, np.ones_like(buffers.out))
-    return replace(buffers, dropout=(dropout,), undropped=np.zeros_like(buffers.out))
+    return replace(buffers, dropout=dropout, undropped=np.zeros_like(buffers.out))
 
 
 @kernel
 def draw_dropout(dropout: Dropout, buffers: Buffers, inputs: int, count: int) -> None:
     """Pattern by pattern, so that the width of a tile changes nothing. The inputs drop out at once."""
     width = buffers.lanes()
-    for p in range(unsigned(count)):
-        for n in dropout.neurons:
+    for p in range(count):
+        for k in range(len(dropout.neurons)):
+            n = dropout.neurons[k]
             stays = dropout.generator.random() >= dropout.chance[n]
             dropout.factor[n * width + p] = stays / (1.0 - dropout.chance[n])
-    for n in range(unsigned(inputs)):
-        drop(dropout, buffers.out, buffers.undropped, n * width, n * width + unsigned(count))
+    for n in range(inputs):
+        drop(dropout, buffers.out, buffers.undropped, n * width, n * width + count)
 
 
 @kernel
 def drop(dropout: Dropout, out: Floats, undropped: Floats, first: int, last: int) -> None:
-    for i in range(first, last):
+    for i in each(first, last):
         undropped[i] = out[i]
         out[i] *= dropout.factor[i]
 
 
 @kernel
 def drop_blame(dropout: Dropout, blame: Floats, first: int, last: int) -> None:
-    for i in range(first, last):
+    for i in each(first, last):
         blame[i] *= dropout.factor[i]

@@ -14,13 +14,13 @@ from netdsl.engine.buffers import Buffers, Margin, Wiring, aligned, aligned_zero
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Clipping, Descent, Memory, OnlineDescent, Parameters, mapped
 from netdsl.engine.expansion import expansion_of
-from netdsl.engine.patterns import FlatPatterns, shuffle
+from netdsl.engine.patterns import FlatPatterns, Presenting, shuffle
 from netdsl.engine.sequences import ThroughTime
 from netdsl.engine.sharing import SharedLearning
 from netdsl.engine.speed.tiers import bind
 from netdsl.engine.stage import Learner, Stage, pieces_of
 from netdsl.engine.trace import Pass, Update, passes_in
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import kernel
 from netdsl.network.kinds import MAX
 
 if TYPE_CHECKING:
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 PAUSED, FINISHED, REACHED, DIVERGED = range(4)
 
 Clock = tuple[int, int, int, float, int]  # epoch, position in it, updates made, E so far, misses so far
-Stops = tuple[int, float, int, float]  # last epoch, E that is enough, misses allowed, E that is divergence
 START: Clock = (0, 0, 0, 0.0, 0)
 _EPOCHS_PER_SLICE = 1 << 16
 
@@ -71,68 +70,72 @@ class Progress:
     ended: bool = False  # the rule has found the exact minimum
 
 
-class Optimizer(Protocol):
-    @property
-    def rule(self) -> Any: ...
-    @property
-    def size(self) -> int: ...
-    def end_tile(
-        self, wiring: Wiring, buffers: Any, error: float, first: bool, share: float, now: Any
-    ) -> float:
-        """After the forward pass of each tile, the `first` of its batch or not. Returns the tile's E."""
+@dataclass(frozen=True, eq=False)
+class Course:
+    """All that stays the same from epoch to epoch."""
 
-    def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
-        """After the last tile of a batch, which is this `share` of the set."""
+    rule: Any
+    size: int  # patterns, or pieces of sequences, to an update
+    present: Presenting
+    summing: Any  # its `end_tile` follows the forward pass of each tile, and gives the tile's E
+    updating: Any  # its `end_batch` follows the last tile of a batch, which is some `share` of the set
+    order: Indices
+    random: "Generator"
+    shuffled: bool
+    enough: float  # an E that meets the goal
+    few: int  # or misses that do
+    ceiling: float  # an E beyond this is divergence
 
 
 @kernel
 def advance(
-    optimizer: Optimizer,
+    course: Course,
     wiring: Wiring,
     buffers: Buffers,
-    data: FlatPatterns,
-    random: "Generator",
-    shuffled: bool,
     history: Floats,
-    stops: Stops,
-    clock: Clock,
     tiles: int,
-) -> tuple[int, Clock]:
-    """Present at most this many tiles. `history` gets the E of each epoch that ends, from its start."""
-    epoch, position, updates, error, misses = clock
-    last_epoch, enough, few, ceiling = stops
-    patterns, size, first_epoch = len(data.order), optimizer.size, epoch
+    last_epoch: int,
+    epoch: int,
+    position: int,
+    updates: int,
+    error: float,
+    misses: int,
+) -> tuple[int, int, int, int, float, int]:
+    """Present at most this many tiles, and give a status and the clock.
+
+    `history` gets the E of each epoch that ends, from its start.
+    """
+    patterns, size, first_epoch = len(course.order), course.size, epoch
     begun = position - position % size  # where this batch began
-    status, each = PAUSED, 1 / patterns
+    status, part = PAUSED, 1 / patterns
     while tiles > 0 and status == PAUSED:
         tiles -= 1
-        if position == 0 and shuffled:
-            shuffle(data.order, random)
+        if position == 0 and course.shuffled:
+            shuffle(course.order, patterns, course.random)
         end = min(begun + size, patterns)
-        count = (
-            1 if buffers.lanes() == 1 else min(buffers.width, end - position)
-        )  # a known 1 compiles to no loop
-        now = optimizer.rule.schedule(epoch, updates)
-        stretches = data.stretches(position, count)
-        for stretch in range(stretches):
-            tile_error, tile_misses = data.present(wiring, buffers, position, count, stretch)
-            first = position == begun and stretch == 0
-            error += optimizer.end_tile(wiring, buffers, tile_error, first, count * each / stretches, now)
+        count = min(buffers.width, end - position)
+        now = course.rule.schedule(epoch, updates)
+        stretch, stretches = 0, 1
+        while stretch < stretches:
+            tile_error, tile_misses, stretches = course.present(position, count, stretch)
+            first, share = position == begun and stretch == 0, count * part / stretches
+            error += course.summing.end_tile(wiring, buffers, tile_error, first, share, now)
             misses += tile_misses
+            stretch += 1
         position += count
-        if not error <= ceiling:
+        if not error <= course.ceiling:
             status = DIVERGED
         elif position == end:
-            reached = position == patterns and (error <= enough or misses <= few)
+            reached = position == patterns and (error <= course.enough or misses <= course.few)
             if not (reached and begun == 0):  # a whole batch that meets the goal keeps its weights
-                optimizer.end_batch(wiring, buffers, (end - begun) * each, now)
+                course.updating.end_batch(wiring, buffers, (end - begun) * part, now)
                 updates += 1
             begun = position
             if position == patterns:
-                history[unsigned(epoch - first_epoch)] = error
+                history[epoch - first_epoch] = error
                 epoch, position, begun, error, misses = epoch + 1, 0, 0, 0.0, 0
                 status = REACHED if reached else FINISHED if epoch == last_epoch else PAUSED
-    return status, (epoch, position, updates, error, misses)
+    return status, epoch, position, updates, error, misses
 
 
 class Loop(Protocol):
@@ -157,15 +160,20 @@ def _is_single(optimizer: Any, circuit: Circuit) -> bool:
     return circuit.precision == "single" and isinstance(optimizer, Descent) and bool(is_smooth)
 
 
-def _in_slots(optimizer: Any, job: Job, stage: Stage, size: int) -> SharedLearning:
-    updating = each_tick = optimizer if isinstance(optimizer, Descent) else optimizer.in_slots(job.circuit)
+def _ends(optimizer: Any, job: Job, stage: Stage) -> tuple[Any, Any]:
+    """What ends each tile, and what ends each batch."""
+    is_direct = expansion_of(job.circuit).is_plain and not job.clip
+    if not (is_direct or isinstance(optimizer, Descent)):
+        optimizer = optimizer.in_slots(job.circuit)
+    summing = stage.gradient_sum(optimizer.flat_spot) if isinstance(optimizer, BatchDescent) else optimizer
+    if is_direct:
+        return summing, optimizer
     values = stage.values
     collected, clipped = (Parameters(values, aligned_zeros(len(values), values.dtype)) for _ in range(2))
     if job.clip:
-        updating = Clipping(optimizer, float(job.clip), job.free, clipped, np.ones(1))
+        optimizer = Clipping(optimizer, float(job.clip), job.free, clipped, np.ones(1))
     slot, parameter = (numbers.astype(np.uint32) for numbers in expansion_of(job.circuit).ties)
-    summing = ThroughTime.around(each_tick, stage.data)
-    return SharedLearning(optimizer.rule, size, summing, updating, collected, slot, parameter)
+    return ThroughTime.around(summing, stage.data), SharedLearning(optimizer, collected, slot, parameter)
 
 
 class EpochLoop:
@@ -203,24 +211,21 @@ class EpochLoop:
             for part, saved in zip(optimizer.memory, memory, strict=False):  # an option may add or drop one
                 part[job.real] = saved
         self._history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
-        self._goal = (
-            -np.inf if job.enough is None else float(job.enough),
-            0 if job.margin else -1,
-            job.ceiling,
-        )
-        shuffled = job.shuffled and not whole and (not pieces or bool(pieces.fresh.all()))
-        is_direct = expansion_of(circuit).is_plain and not job.clip
-        self._working = optimizer if is_direct else _in_slots(optimizer, job, stage, self._size)
-        bound = (
-            self._working,
-            expansion_of(circuit).wiring,
-            stage.buffers,
-            stage.data,
+        self._course = course = Course(
+            optimizer.rule,
+            self._size,
+            stage.present,
+            *_ends(optimizer, job, stage),
+            self._order,
             job.random,
-            shuffled,
-            self._history,
+            shuffled=job.shuffled and not whole and (not pieces or bool(pieces.fresh.all())),
+            enough=-math.inf if job.enough is None else float(job.enough),
+            few=0 if job.margin else -1,
+            ceiling=job.ceiling,
         )
-        self._run = bind(advance, job.compiled, bound, ((0, *self._goal), START, 0))
+        self._run = bind(
+            advance, job.compiled, course, expansion_of(circuit).wiring, stage.buffers, self._history
+        )
         self._slice = 1 if job.on_update else stage.tiles_per_slice
 
     def state(self) -> tuple[Clock, Indices, Memory, Floats]:
@@ -231,13 +236,14 @@ class EpochLoop:
 
     def advance(self, epochs: int, single: bool) -> Progress:
         job, start, errors, passes = self._job, self._clock, array("d"), list[Pass]()
-        stops = min(job.epochs, start[0] + min(epochs, len(self._history))), *self._goal
+        last_epoch = min(job.epochs, start[0] + min(epochs, len(self._history)))
         before = (job.values.copy(), self._memory()) if job.on_update else None
         self._stage.spread()
         while True:
             epoch, position = self._clock[:2]
             tiles = min(self._slice, self._tiles_to_update()) if single else self._slice
-            status, self._clock = self._run(stops, self._clock, tiles)
+            ended = self._run(tiles, last_epoch, *self._clock)
+            status, self._clock = ended[0], ended[1:]
             errors.frombytes(self._history[: self._clock[0] - epoch].tobytes())
             if before:
                 passes += passes_in(self._stage, self._order[position : self._clock[1] or None])
@@ -272,6 +278,6 @@ class EpochLoop:
             now=rule.schedule(epoch, number),
             share=min(self._size, len(self._order) - position) / len(self._order),
             patterns=len(job.inputs),
-            shortened=float(self._working.updating.shortened[0]) if job.clip else 1.0,
+            shortened=float(self._course.updating.updating.shortened[0]) if job.clip else 1.0,
             applied=self._clock[2] > number or not np.array_equal(job.values, values),
         )

@@ -18,13 +18,15 @@ from netdsl.engine.buffers import BLOCK, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit, source_runs
 from netdsl.engine.speed.windows import Windows
 from netdsl.network.error_functions import USUAL_ERRORS
-from netdsl.network.kinds import MAX, USUAL, Kind, Pointwise
+from netdsl.network.kinds import MAX, POINTWISE, SOFTMAX, USUAL, Kind, Pointwise
 
 
 class Expansion:
     def __init__(self, circuit: Circuit) -> None:
         self._circuit, inputs, neurons = circuit, circuit.inputs, np.arange(len(circuit.names))
-        self.remembered = np.union1d(circuit.source[circuit.delayed], np.flatnonzero(circuit.settles))
+        is_remembered = circuit.settles.copy()
+        is_remembered[circuit.source[circuit.delayed]] = True
+        self.remembered = np.flatnonzero(is_remembered)
         self.contexts = inputs + np.arange(len(self.remembered))  # the row of each of those
         self.row = np.where(neurons < inputs, neurons, neurons + len(self.contexts))  # per neuron
         self.rows = len(neurons) + len(self.contexts)
@@ -89,12 +91,14 @@ class Expansion:
         number: dict[Kind, int] = {kind: k for k, kind in enumerate(kinds)}
         errors, silenced = circuit.error_functions, self.per_row(circuit.silenced, bool)
         functions = tuple(dict.fromkeys([*USUAL_ERRORS, *errors.values()]))
-        start, source = self.start.astype(np.uint32), self.source.astype(np.uint32)
+        blocks = self._block_records(gated=(silenced | (np.diff(veto_start) > 0)).tolist())
+        is_rare = blocks["gated"] | ~np.isin(blocks["kind"], (POINTWISE, SOFTMAX, MAX))
         return Wiring(
-            blocks=self._block_records(gated=(silenced | (np.diff(veto_start) > 0)).tolist()),
-            start=start,
-            source=source,
-            into_max=((start, source),) if MAX in circuit.kind or not self.is_plain else (),
+            blocks=blocks,
+            start=self.start.astype(np.uint32),
+            source=self.source.astype(np.uint32),
+            has_max=MAX in circuit.kind or None,
+            has_rare=bool(is_rare.any()) or None,
             windows=self._windows.products(first_slot=self.own + self.rows),
             veto_start=veto_start.astype(np.uint32),
             vetoer=vetoes[:, 0].astype(np.uint32),

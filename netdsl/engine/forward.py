@@ -1,17 +1,16 @@
 """The forward pass: block by block in topological order, first net and then the output.
 
 The sums here are for a single pattern; `speed.tiles` has the same for many at once.
-A kernel that is given plain arrays is compiled once, and not for each class of buffers.
 """
 
 import math
 from dataclasses import dataclass
 
 from netdsl.arrays import Floats, Mask
-from netdsl.engine.buffers import Block, Buffers, Links, Wiring, clear
+from netdsl.engine.buffers import Block, Buffers, Wiring, clear
 from netdsl.engine.dropout import drop
 from netdsl.engine.speed.windows import add_windows
-from netdsl.kernel import call_for, call_if, exp, kernel, unsigned
+from netdsl.kernel import call_for, each, exp, kernel
 from netdsl.network import kinds
 from netdsl.network.kinds import VETO_LEVEL, WINNER, Pointwise, distance_term, reaches
 
@@ -22,30 +21,33 @@ _CLEAR = 1e-3  # a net further from 0 than this is no matter of rounding
 def forward_by_blocks(self: Buffers, wiring: Wiring, first: int, last: int) -> None:
     """The `forward` method of the buffers that go by blocks."""
     width = self.lanes()
-    for b in range(unsigned(first), unsigned(last)):
+    for b in range(first, last):
         block, net, out = wiring.blocks[b], self.net, self.out
         low, high, kind = block.first * width, block.last * width, block.kind
-        if block.radial:
+        if wiring.has_rare and block.radial:
             self.distance(wiring, block)
         elif kind != kinds.MAX:
             self.weighted_sum(wiring, block)
-            call_if(wiring.windows, add_windows, (self, block))
+            if wiring.windows:
+                add_windows(wiring.windows, self, block)
         if kind == kinds.POINTWISE:
             n = block.first
             call_for(wiring.kinds, wiring.kind[n], _activate, (net, out, low, high, wiring.option[n]))
-        elif kind == kinds.GAUSSIAN:
-            _gaussian(net, out, width, block, self.values, wiring.own)
         elif kind == kinds.SOFTMAX:
             _softmax(net, out, self.pooled, width, block, wiring.silenced)
-        elif kind == kinds.WINNER:
-            _compete(net, out, width, block, wiring.silenced)
-        elif kind == kinds.MAX:
-            call_if(wiring.into_max, _largest, (net, out, width, block))
-        else:
-            _fire(net, out, width, block, self.values, wiring)
-        if block.gated:
+        elif wiring.has_max and kind == kinds.MAX:
+            _largest(wiring, net, out, width, block)
+        elif wiring.has_rare:
+            if kind == kinds.GAUSSIAN:
+                _gaussian(net, out, width, block, self.values, wiring.own)
+            elif kind == kinds.WINNER:
+                _compete(net, out, width, block, wiring.silenced)
+            else:
+                _fire(net, out, width, block, self.values, wiring)
+        if wiring.has_rare and block.gated:
             silence(out, out, width, block, wiring)
-        call_if(self.dropout, drop, (out, self.undropped, low, high))
+        if self.dropout:
+            drop(self.dropout, out, self.undropped, low, high)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +61,7 @@ class PatternBuffers(Buffers):
 
     @kernel
     def lanes(self) -> int:
-        return unsigned(1)
+        return 1
 
     @kernel
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
@@ -68,39 +70,39 @@ class PatternBuffers(Buffers):
         if not fan:
             _gather(wiring, self, block)
         for n in range(block.first, block.last):
-            total = w[unsigned(wiring.own + n)]
+            total = w[wiring.own + n]
             if fan:
-                row = unsigned(start[n])
-                for j in range(fan):
+                row = start[n]
+                for j in each(fan):
                     total += w[row + j] * out[x + j]
             else:
-                for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
+                for k in each(start[n], start[n + 1]):
                     total += w[k] * carried[k]
             net[n] = total
 
     @kernel
     def distance(self, wiring: Wiring, block: Block) -> None:
         w, net, out, start = self.values, self.net, self.out, wiring.start
-        row = unsigned(start[block.first])
+        row = start[block.first]
         # Maps of a plane or of colours: where the compiler knows the fan, it vectorises across neurons.
         if block.fan == 2:
-            _dense_distances(net, out, w, row, block, unsigned(2))
+            _dense_distances(net, out, w, row, block, 2)
         elif block.fan == 3:
-            _dense_distances(net, out, w, row, block, unsigned(3))
+            _dense_distances(net, out, w, row, block, 3)
         elif block.fan:
             _dense_distances(net, out, w, row, block, block.fan)
         else:
             _gather(wiring, self, block)
             for n in range(block.first, block.last):
                 total = 0.0
-                for k in range(unsigned(start[n]), unsigned(start[unsigned(n + 1)])):
+                for k in each(start[n], start[n + 1]):
                     total += distance_term(self.carried[k], w[k])
                 net[n] = total
 
 
 @kernel
 def _gather(wiring: Wiring, buffers: Buffers, block: Block) -> None:
-    for k in range(wiring.start[block.first], wiring.start[block.last]):
+    for k in each(wiring.start[block.first], wiring.start[block.last]):
         buffers.carried[k] = buffers.out[wiring.source[k]]
 
 
@@ -116,7 +118,7 @@ def _dense_distances(net: Floats, out: Floats, w: Floats, row: int, block: Block
 
 @kernel
 def _activate(kind: Pointwise, net: Floats, out: Floats, first: int, last: int, option: float) -> None:
-    for i in range(first, last):
+    for i in each(first, last):
         out[i] = kind.output(net[i], option)
 
 
@@ -126,7 +128,7 @@ def silence(signal: Floats, out: Floats, width: int, block: Block, wiring: Wirin
     for n in range(block.first, block.last):
         for p in range(width):
             vetoed = wiring.silenced[n]
-            for v in range(wiring.veto_start[n], wiring.veto_start[unsigned(n + 1)]):
+            for v in range(wiring.veto_start[n], wiring.veto_start[n + 1]):
                 vetoed |= reaches(out[wiring.vetoer[v] * width + p], VETO_LEVEL, 1.0)
             if vetoed:
                 signal[n * width + p] = 0.0
@@ -139,30 +141,31 @@ def _fire(net: Floats, out: Floats, width: int, block: Block, values: Floats, wi
         for p in range(width):
             i, size = n * width + p, 0.0
             if 0.0 < abs(net[i]) < _CLEAR:
-                for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                for k in range(wiring.start[n], wiring.start[n + 1]):
                     size += abs(values[k] * out[wiring.source[k] * width + p])
             out[i] = 1.0 if kinds.fires(net[i], size, wiring.option[n] != 0.0) else low
 
 
 @kernel
-def _largest(links: Links, net: Floats, out: Floats, width: int, block: Block) -> None:
+def _largest(wiring: Wiring, net: Floats, out: Floats, width: int, block: Block) -> None:
     """With no source left, it is 0."""
-    start, source = links
+    start, source = wiring.start, wiring.source
     for n in range(block.first, block.last):
         row, first = n * width, start[n]
-        for k in range(first, start[unsigned(n + 1)]):
-            for p in range(width):
-                x, largest = out[source[k] * width + p], net[row + p]
+        for k in range(first, start[n + 1]):
+            there = source[k] * width
+            for p in each(width):
+                x, largest = out[there + p], net[row + p]
                 net[row + p] = x if k == first or x > largest else largest
-    for i in range(block.first * width, block.last * width):
+    for i in each(block.first * width, block.last * width):
         out[i] = net[i]
 
 
 @kernel
 def _gaussian(net: Floats, out: Floats, width: int, block: Block, values: Floats, own: int) -> None:
     for n in range(block.first, block.last):
-        sigma = values[unsigned(own + n)]
-        for i in range(n * width, n * width + width):
+        sigma = values[own + n]
+        for i in each(n * width, n * width + width):
             out[i] = kinds.gaussian(net[i], sigma)
 
 
@@ -170,23 +173,23 @@ def _gaussian(net: Floats, out: Floats, width: int, block: Block, values: Floats
 def _softmax(net: Floats, out: Floats, pooled: Floats, width: int, block: Block, silenced: Mask) -> None:
     """Silenced neurons take no part, so the others share the whole."""
     first, last, largest, total = block.first, block.last, pooled, pooled
-    for p in range(width):
+    for p in each(width):
         largest[p] = -math.inf
     for n in range(first, last):
-        for p in range(unsigned(0) if silenced[n] else width):
+        for p in each(0 if silenced[n] else width):
             largest[p] = max(largest[p], net[n * width + p])
     for n in range(first, last):
         is_silenced = silenced[n]
-        for p in range(width):
+        for p in each(width):
             out[n * width + p] = -math.inf if is_silenced else net[n * width + p] - largest[p]
-    for i in range(first * width, last * width):
+    for i in each(first * width, last * width):
         out[i] = exp(out[i])
     clear(total, 0, width)
     for n in range(first, last):
-        for p in range(width):
+        for p in each(width):
             total[p] += out[n * width + p]
     for n in range(first, last):
-        for p in range(width):
+        for p in each(width):
             out[n * width + p] /= total[p] if total[p] else 1.0
 
 
@@ -194,8 +197,7 @@ def _softmax(net: Floats, out: Floats, pooled: Floats, width: int, block: Block,
 def _compete(net: Floats, out: Floats, width: int, block: Block, silenced: Mask) -> None:
     first, last = block.first, block.last
     sense = -1.0 if block.radial else 1.0
-    for i in range(first * width, last * width):
-        out[i] = 0.0
+    clear(out, first * width, last * width)
     for p in range(width):
         for _ in range(block.winners):
             winner, best = last, 0.0
@@ -212,7 +214,7 @@ def _compete(net: Floats, out: Floats, width: int, block: Block, silenced: Mask)
 def first_winner(out: Floats, width: int, p: int, first: int, last: int) -> int:
     """Of these neurons, for pattern p; `last` if none has won. With no early exit, the loop is vectorised."""
     found = last
-    for n in range(first, last):
+    for n in each(first, last):
         found = min(found, n if out[n * width + p] != 0.0 else last)
     return found
 
@@ -222,19 +224,20 @@ def winners_distance(wiring: Wiring, buffers: Buffers, count: int) -> float:
     """How far each pattern lies from its winner (from several: on average), summed over the tile."""
     width = buffers.lanes()
     total, winners = 0.0, 0
-    for block in wiring.blocks:
+    for b in range(len(wiring.blocks)):
+        block = wiring.blocks[b]
         if block.kind == WINNER:
-            for p in range(unsigned(count)):
+            for p in range(count):
                 n = block.first
                 for _ in range(block.winners):
                     n = first_winner(buffers.out, width, p, n, block.last)
                     if n < block.last:
                         squared = 0.0
-                        for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+                        for k in range(wiring.start[n], wiring.start[n + 1]):
                             squared += distance_term(
                                 buffers.out[wiring.source[k] * width + p], buffers.values[k]
                             )
                         total += math.sqrt(squared)
                         winners += p == 0  # silencing may leave fewer than the statement asks for
-                        n += unsigned(1)
+                        n += 1
     return total / max(winners, 1)

@@ -12,7 +12,7 @@ from netdsl.engine.buffers import Block, Buffers, Wiring, clear
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import PatternBuffers, first_winner, silence, winners_distance
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import each, kernel
 
 RUNAWAY = 1e50  # a net or a weight this large is divergence, however tame the outputs look
 
@@ -48,7 +48,7 @@ class LocalLearning:
 
     @kernel
     def add_sums(self, buffers: Buffers) -> None:
-        for i in range(unsigned(len(buffers.values))):
+        for i in each(len(buffers.values)):
             buffers.values[i] += buffers.gradient[i]
 
     @kernel
@@ -66,9 +66,9 @@ class LocalLearning:
         # The usual case, with no choice left in the loops.
         if fan and self.plain and self.size == 1 and buffers.frequency[0] == 1.0:
             for n in range(block.first, block.last):
-                strength, o, row = buffers.delta[n], out[n], unsigned(start[n])
+                strength, o, row = buffers.delta[n], out[n], start[n]
                 if not abs(strength) <= self.faint:
-                    for j in range(fan):
+                    for j in each(fan):
                         w[row + j] += self.rule.change(strength, out[x + j], w[row + j], o)
             return
         for n in range(block.first, block.last):
@@ -76,11 +76,11 @@ class LocalLearning:
             if abs(strength) <= self.faint:
                 continue
             if fan:
-                row = unsigned(start[n])
-                for j in range(fan):
+                row = start[n]
+                for j in each(fan):
                     self.adjust(buffers, row + j, strength, out[x + j], o)
             else:
-                for k in range(start[n], start[unsigned(n + 1)]):
+                for k in range(start[n], start[n + 1]):
                     self.adjust(buffers, k, strength, buffers.carried[k], o)
 
 
@@ -110,7 +110,7 @@ class OutputLearning(LocalLearning):
         w, fading = buffers.values, self.decay * share
         if first and (self.size > 1 or fading):
             clear(buffers.gradient, 0, len(w))
-        for column in range(unsigned(len(wiring.outputs))):
+        for column in range(len(wiring.outputs)):
             n = wiring.outputs[column]
             o = buffers.out[n]
             y = buffers.target[column] if len(buffers.target) else o
@@ -121,15 +121,16 @@ class OutputLearning(LocalLearning):
                 buffers.delta[n] = 0.0
             if not abs(buffers.net[n]) < RUNAWAY:
                 error = math.inf
-            for k in range(wiring.start[n], wiring.start[unsigned(n + 1)] if fading else wiring.start[n]):
+            for k in range(wiring.start[n], wiring.start[n + 1] if fading else wiring.start[n]):
                 buffers.gradient[k] -= fading * w[k] * self.fades[k]
-        for block in wiring.blocks:
+        for b in range(len(wiring.blocks)):
+            block = wiring.blocks[b]
             if block.output:
-                if block.gated:
+                if wiring.has_rare and block.gated:
                     silence(buffers.delta, buffers.out, buffers.lanes(), block, wiring)
                 self.adjust_links(wiring, buffers, block)
                 for n in range(block.first, block.last):
-                    own = unsigned(wiring.own + n)
+                    own = wiring.own + n
                     if self.free[own]:
                         self.adjust(buffers, own, buffers.delta[n], 1.0, buffers.out[n])
         return error
@@ -160,20 +161,20 @@ class WinnerLearning(LocalLearning):
             clear(buffers.gradient, 0, len(buffers.gradient))
         distance = winners_distance(wiring, buffers, 1)
         out, steps, row, column = buffers.out, buffers.blame, self.row, self.column
-        for b in self.learning:
-            block = wiring.blocks[b]
+        for b in range(len(self.learning)):
+            block = wiring.blocks[self.learning[b]]
             first, last = block.first, block.last
-            for n in range(first, last):
+            for n in each(first, last):
                 steps[n] = math.inf
             winner = first
             for _ in range(block.winners):
-                winner = first_winner(out, buffers.lanes(), unsigned(0), winner, last)
+                winner = first_winner(out, buffers.lanes(), 0, winner, last)
                 if winner < last:
                     down, across = row[winner], column[winner]
-                    for n in range(first, last):
+                    for n in each(first, last):
                         steps[n] = min(steps[n], abs(row[n] - down) + abs(column[n] - across))
-                    winner += unsigned(1)
-            for n in range(first, last):
+                    winner += 1
+            for n in each(first, last):
                 buffers.delta[n] = self.rule.pull(steps[n], now)
             self.adjust_links(wiring, buffers, block)
         return distance * share

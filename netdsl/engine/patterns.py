@@ -1,5 +1,6 @@
 """A set of patterns as the kernels read it, and how a tile of them is presented."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -9,7 +10,9 @@ from netdsl.arrays import Floats, Indices
 from netdsl.engine.backward import assess
 from netdsl.engine.buffers import LANES, Buffers, Margin, Wiring
 from netdsl.engine.dropout import draw_dropout
-from netdsl.kernel import call_if, kernel, unsigned
+from netdsl.kernel import each, kernel
+
+Presenting = Callable[[int, int, int], tuple[float, int, int]]  # `present`, bound to a network's buffers
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,19 +39,20 @@ class FlatPatterns:
         return cls(x, y, counts, np.empty(0), np.arange(len(inputs), dtype=np.uint32), (low, high, tolerance))
 
     @kernel
-    def stretches(self, position: int, count: int) -> int:
-        """In how many goes a tile is presented. Only long sequences need several."""
-        return 1
-
-    @kernel
     def present(
         self, wiring: Wiring, buffers: Buffers, position: int, count: int, stretch: int
-    ) -> tuple[float, int]:
-        """The forward pass for `count` patterns, from this position in the order. Gives E and the misses."""
+    ) -> tuple[float, int, int]:
+        """The forward pass for `count` patterns, from this position in the order.
+
+        Gives E, the misses, and how many stretches the tile has. Only long sequences have several.
+        """
+        count = 1 if buffers.lanes() == 1 else count  # a known 1 compiles to no loop
         load(wiring, buffers, self, self.order, position, count)
-        call_if(buffers.dropout, draw_dropout, (buffers, wiring.inputs, count))
+        if buffers.dropout:
+            draw_dropout(buffers.dropout, buffers, wiring.inputs, count)
         buffers.forward(wiring, 0, len(wiring.blocks))
-        return assess(wiring, buffers, self.margin, count)
+        error, misses = assess(wiring, buffers, self.margin, count)
+        return error, misses, 1
 
 
 @kernel
@@ -57,36 +61,36 @@ def load(
 ) -> None:
     """Set the inputs and targets to those of `count` patterns, from this position in the order."""
     width = buffers.lanes()
-    inputs, outputs = unsigned(wiring.inputs), unsigned(len(buffers.target)) // width
-    for p in range(unsigned(count if len(data.frequencies) else 0)):
-        buffers.frequency[p] = data.frequencies[order[unsigned(position) + p]]
+    inputs, outputs = wiring.inputs, len(buffers.target) // width
+    for p in range(count if len(data.frequencies) else 0):
+        buffers.frequency[p] = data.frequencies[order[position + p]]
     if width > 1 and len(data.tiled):
-        tile = unsigned(position) * (inputs + outputs)
+        tile = position * (inputs + outputs)
         buffers.tile[0] = tile
-        for i in range(unsigned(0) if len(buffers.tiled) else inputs * width):
+        for i in each(0 if len(buffers.tiled) else inputs * width):
             buffers.out[i] = data.tiled[tile + i]
-        for i in range(outputs * width):
+        for i in each(outputs * width):
             buffers.target[i] = data.tiled[tile + inputs * width + i]
         return
     # In a tile a pattern's inputs lie far apart. A few at a time, their places stay in the cache.
-    whole = inputs - inputs % unsigned(LANES) if width > 1 else unsigned(0)
-    for part in range(whole // unsigned(LANES)):
-        first = part * unsigned(LANES)
-        for p in range(unsigned(count)):
-            row = order[unsigned(position) + p] * inputs + first
-            for i in range(unsigned(LANES)):
+    whole = inputs - inputs % LANES if width > 1 else 0
+    for part in range(whole // LANES):
+        first = part * LANES
+        for p in range(count):
+            row = order[position + p] * inputs + first
+            for i in each(LANES):
                 buffers.out[(first + i) * width + p] = data.inputs[row + i]
-    for p in range(unsigned(count)):
-        pattern = order[unsigned(position) + p]
-        for i in range(whole, inputs):
+    for p in range(count):
+        pattern = order[position + p]
+        for i in each(whole, inputs):
             buffers.out[i * width + p] = data.inputs[pattern * inputs + i]
-        for i in range(outputs):
+        for i in each(outputs):
             buffers.target[i * width + p] = data.targets[pattern * outputs + i]
 
 
 @kernel
-def shuffle(order: Indices, generator: Any) -> None:
-    """Fisher-Yates; the Generator's own takes seconds to compile."""
-    for i in range(len(order) - 1, 0, -1):
-        here, there = unsigned(i), unsigned(int(generator.random() * (i + 1)))
+def shuffle(order: Indices, count: int, generator: Any) -> None:
+    """Its first `count` places, by Fisher and Yates's method."""
+    for i in range(count - 1, 0, -1):
+        here, there = i, int(generator.random() * (i + 1))
         order[here], order[there] = order[there], order[here]

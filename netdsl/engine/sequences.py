@@ -19,7 +19,7 @@ from netdsl.engine.contexts import Contexts
 from netdsl.engine.dropout import draw_dropout
 from netdsl.engine.patterns import FlatPatterns, load
 from netdsl.engine.speed.windows import refill_patches
-from netdsl.kernel import call_if, kernel, unsigned
+from netdsl.kernel import each, kernel
 
 USUAL_STRETCH = 50  # ticks that the gradient is followed over, unless another number is given
 
@@ -81,13 +81,13 @@ class Tape:
         """Copy the buffers to this tick's place on the tape, or `back` from there."""
         for s in range(len(self.signals)):
             signal, copy = self.signals[s], self.copies[s]
-            size = unsigned(len(signal) if len(copy) else 0)
-            at = unsigned(tick % self.length) * size
+            size = len(signal) if len(copy) else 0
+            at = tick % self.length * size
             if back:
-                for i in range(size):
+                for i in each(size):
                     signal[i] = copy[at + i]
             else:
-                for i in range(size):
+                for i in each(size):
                     copy[at + i] = signal[i]
 
 
@@ -116,28 +116,25 @@ class Sequences(FlatPatterns):
     def most_ticks(self, position: int, count: int) -> int:
         most, bounds = 0, self.pieces.bounds
         for p in range(position, position + count):
-            most = max(most, int(bounds[self.order[p] + 1]) - int(bounds[self.order[p]]))
+            most = max(most, bounds[self.order[p] + 1] - bounds[self.order[p]])
         return most
-
-    @kernel
-    def stretches(self, position: int, count: int) -> int:
-        return (self.most_ticks(position, count) - 1) // self.pieces.stretch + 1
 
     @kernel
     def present(
         self, wiring: Wiring, buffers: Buffers, position: int, count: int, stretch: int
-    ) -> tuple[float, int]:
+    ) -> tuple[float, int, int]:
         width, out, bounds, neurons = buffers.lanes(), buffers.out, self.pieces.bounds, self.contexts.neurons
-        first = stretch * self.pieces.stretch
-        last = min(first + self.pieces.stretch, self.most_ticks(position, count))
+        count = 1 if width == 1 else count
+        first, most = stretch * self.pieces.stretch, self.most_ticks(position, count)
+        last = min(first + self.pieces.stretch, most)
         self.tape.span[0], self.tape.span[1] = first, last
-        error, misses, contexts = 0.0, 0, unsigned(self.contexts.first) * width
+        error, misses, contexts = 0.0, 0, self.contexts.first * width
         for tick in range(first, last):
             for p in range(count):
                 piece = self.order[position + p]
                 self.ticks[p] = min(bounds[piece] + tick, bounds[piece + 1] - 1)
             load(wiring, buffers, self, self.ticks, 0, count)
-            for i in range(unsigned(len(self.state))):
+            for i in each(len(self.state)):
                 out[contexts + i] = self.state[i]
             for p in range(count):
                 piece = self.order[position + p]
@@ -145,18 +142,19 @@ class Sequences(FlatPatterns):
                 if is_over:  # it idles beside the longer ones, and counts for nothing
                     buffers.frequency[p] = 0.0
                 if is_over or (tick == 0 and self.pieces.fresh[piece]):
-                    self.contexts.restart(out, width, unsigned(p))
-            call_if(buffers.dropout, draw_dropout, (buffers, wiring.inputs, count))
+                    self.contexts.restart(out, width, p)
+            if buffers.dropout:
+                draw_dropout(buffers.dropout, buffers, wiring.inputs, count)
             buffers.forward(wiring, 0, len(wiring.blocks))
             tick_error, tick_misses = assess(wiring, buffers, self.margin, count)
             error += tick_error
             misses += tick_misses
-            for c in range(unsigned(len(neurons))):
+            for c in range(len(neurons)):
                 for p in range(width):
                     self.state[c * width + p] = out[neurons[c] * width + p] if p < count else 0.0
             if tick < last - 1:  # the way back starts from the last, which is still in the buffers
                 self.tape.transfer(tick, False)
-        return error, misses
+        return error, misses, (most - 1) // self.pieces.stretch + 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -184,16 +182,17 @@ class ThroughTime:
             self.contexts.neurons,
             self.tape.span[1] - 1,
         )
-        contexts = unsigned(self.contexts.first) * width
+        contexts = self.contexts.first * width
         for tick in range(last, self.tape.span[0] - 1, -1):
             if tick < last:
                 self.tape.transfer(tick, True)
-                call_if(wiring.windows, refill_patches, (buffers,))
-                for c in range(unsigned(len(neurons))):
+                if wiring.windows:
+                    refill_patches(wiring.windows, buffers)
+                for c in range(len(neurons)):
                     for p in range(width):
                         blame[neurons[c] * width + p] += self.later[c * width + p]
             error = self.each_tick.end_tile(wiring, buffers, error, first and tick == last, share, now)
-            for i in range(unsigned(len(self.later))):
+            for i in each(len(self.later)):
                 self.later[i] = blame[contexts + i]
             if self.tape.traced:
                 self.tape.transfer(tick, False)

@@ -16,7 +16,7 @@ from netdsl.engine.contexts import Contexts
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.parameters import NONE
 from netdsl.engine.patterns import FlatPatterns, load, shuffle
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import kernel
 from netdsl.seeds import stream
 
 _MODULUS, _MULTIPLIER = 2**31 - 1, 48271
@@ -105,23 +105,24 @@ class Settling(FlatPatterns):
     @kernel
     def present(
         self, wiring: Wiring, buffers: Buffers, position: int, count: int, stretch: int
-    ) -> tuple[float, int]:
+    ) -> tuple[float, int, int]:
         load(wiring, buffers, self, self.order, position, 1)
-        judged = 0.0, 0
+        error, misses = 0.0, 0
         for phase in range(2 if self.taught else 1):
             self.settle(wiring, buffers, phase == 1)
             if phase == 0:
-                judged = assess(wiring, buffers, self.margin, 1)
+                error, misses = assess(wiring, buffers, self.margin, 1)
         for k in range(len(buffers.carried) if self.taught else 0):  # it may have ended in mid-change
             buffers.carried[k] = buffers.out[wiring.source[k]]
-        return judged
+        return error, misses, 1
 
     @kernel
     def settle(self, wiring: Wiring, buffers: Buffers, held: bool) -> None:
         out, blocks, outcome = buffers.out, wiring.blocks, self.record.outcome
-        self.contexts.restart(out, buffers.lanes(), unsigned(0))
+        self.contexts.restart(out, buffers.lanes(), 0)
         buffers.forward(wiring, 0, len(blocks))  # for those that only feed the others
-        for n in self.contexts.neurons:
+        for c in range(len(self.contexts.neurons)):
+            n = self.contexts.neurons[c]
             if n >= wiring.inputs:
                 out[n] = out[self.context[n]]
         self.publish(buffers, wiring.inputs if self.together else 0, len(out), held)
@@ -131,13 +132,12 @@ class Settling(FlatPatterns):
         self.note(wiring, buffers, 0)
         self.compare(out, 0)
         for tick in range(1, self.limit + 1):
-            shuffle(self.turns[: self.shuffled], self.dice)
-            for b in self.turns:
-                last = len(blocks) if self.together else int(b) + 1
-                buffers.forward(wiring, int(b), last)
-                self.publish(
-                    buffers, 0 if self.together else int(blocks[b].first), int(blocks[last - 1].last), held
-                )
+            shuffle(self.turns, self.shuffled, self.dice)
+            for turn in range(len(self.turns)):
+                b = self.turns[turn]
+                last = len(blocks) if self.together else b + 1
+                buffers.forward(wiring, b, last)
+                self.publish(buffers, 0 if self.together else blocks[b].first, blocks[last - 1].last, held)
             self.note(wiring, buffers, tick)
             changed, cycle = self.compare(out, tick)
             if not changed:
@@ -197,7 +197,8 @@ class Settling(FlatPatterns):
 def energy(wiring: Wiring, buffers: Buffers, contexts: Contexts) -> float:
     """−Σ over pairs w·o·o′ − Σ o·(its other net input − θ). Each pair is met from both of its ends."""
     w, out, total = buffers.values, buffers.out, 0.0
-    for n in contexts.neurons:
+    for c in range(len(contexts.neurons)):
+        n = contexts.neurons[c]
         field = w[wiring.own + n]
         for k in range(wiring.start[n], wiring.start[n + 1]):
             is_pair = contexts.first <= wiring.source[k] < contexts.first + len(contexts.neurons)

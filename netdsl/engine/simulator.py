@@ -11,19 +11,19 @@ from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import GradientSum
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import winners_distance
-from netdsl.engine.patterns import FlatPatterns
+from netdsl.engine.patterns import FlatPatterns, Presenting
 from netdsl.engine.sequences import ThroughTime
 from netdsl.engine.speed.tiers import bind, is_big
 from netdsl.engine.speed.tiles import TileBuffers
 from netdsl.engine.stage import Stage, pieces_of
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import kernel
 
 
 @kernel
 def _respond(
     wiring: Wiring,
     buffers: Buffers,
-    data: FlatPatterns,
+    present: Presenting,
     signal: Floats,
     shown: Indices,
     table: Floats,
@@ -31,31 +31,34 @@ def _respond(
     last: int,
 ) -> tuple[float, int, float]:
     """Present these patterns, and copy the `signal` of the `shown` neurons into their rows of `table`."""
-    width, columns = buffers.lanes(), unsigned(len(shown))
+    width, columns = buffers.lanes(), len(shown)
     error, misses, distance = 0.0, 0, 0.0
     for position in range(first, last, buffers.width):
         count = min(buffers.width, last - position)
-        tile_error, tile_misses = data.present(wiring, buffers, position, count, 0)
+        tile_error, tile_misses, _ = present(position, count, 0)
         error += tile_error
         misses += tile_misses
-        distance += winners_distance(wiring, buffers, count)
-        for p in range(unsigned(count)):
+        if wiring.has_rare:
+            distance += winners_distance(wiring, buffers, count)
+        for p in range(count):
             for column in range(columns):
-                table[(unsigned(position) + p) * columns + column] = signal[shown[column] * width + p]
+                table[(position + p) * columns + column] = signal[shown[column] * width + p]
     return error, misses, distance
 
 
 @kernel
 def _differentiate(
-    wiring: Wiring, buffers: TileBuffers, data: FlatPatterns, summed: GradientSum, first: int, last: int
+    wiring: Wiring, buffers: TileBuffers, present: Presenting, summed: GradientSum, first: int, last: int
 ) -> tuple[float, int]:
     error, misses = 0.0, 0
     for position in range(first, last, buffers.width):
         count = min(buffers.width, last - position)
-        for stretch in range(data.stretches(position, count)):
-            tile_error, tile_misses = data.present(wiring, buffers, position, count, stretch)
+        stretch, stretches = 0, 1
+        while stretch < stretches:
+            tile_error, tile_misses, stretches = present(position, count, stretch)
             error += summed.end_tile(wiring, buffers, tile_error, position == 0 and stretch == 0, 0.0, 0.0)
             misses += tile_misses
+            stretch += 1
     return error, misses
 
 
@@ -119,8 +122,15 @@ class Simulator(_Presenter):
         rows = expansion_of(self.circuit).row[shown].astype(np.uint32)
         self._table = np.zeros((self.patterns, len(rows)))
         signal = self.buffers.net if self.nets else self.buffers.out
-        bound = expansion_of(self.circuit).wiring, self.buffers, self.data, signal, rows, self._table.ravel()
-        self._respond = bind(_respond, self._big, bound, (0, 0))
+        bound = (
+            expansion_of(self.circuit).wiring,
+            self.buffers,
+            self.stage.present,
+            signal,
+            rows,
+            self._table.ravel(),
+        )
+        self._respond = bind(_respond, self._big, *bound)
 
     def __call__(self) -> Response:
         parts = (self._respond(*ends) for ends in self._slices(self.stage.tiles_per_slice))
@@ -142,9 +152,9 @@ class Gradient(_Presenter):
 
     def __post_init__(self) -> None:
         self._set_up(goes_back=True, through_time=self.through_time)
-        summed = ThroughTime.around(GradientSum(flat_spot=0.0), self.data)
-        bound = expansion_of(self.circuit).wiring, self.buffers, self.data, summed
-        self._differentiate = bind(_differentiate, self._big, bound, (0, 0))
+        summed = ThroughTime.around(self.stage.gradient_sum(flat_spot=0.0), self.data)
+        bound = expansion_of(self.circuit).wiring, self.buffers, self.stage.present, summed
+        self._differentiate = bind(_differentiate, self._big, *bound)
 
     def __call__(self) -> tuple[float, Floats, int]:
         parts = (self._differentiate(*ends) for ends in self._slices(self.stage.tiles_per_slice))

@@ -8,6 +8,7 @@ import numpy as np
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import LANES, Buffers
 from netdsl.engine.circuit import Circuit
+from netdsl.engine.descent import GradientSum, sum_gradient
 from netdsl.engine.dropout import with_dropout
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import PatternBuffers
@@ -15,9 +16,11 @@ from netdsl.engine.patterns import FlatPatterns
 from netdsl.engine.sequences import Pieces, Sequences
 from netdsl.engine.settling import Settling
 from netdsl.engine.speed.lone import LoneBuffers
-from netdsl.engine.speed.tiers import tiles_per_slice
+from netdsl.engine.speed.tiers import bind, tiles_per_slice
 from netdsl.engine.speed.tiles import (
     TileBuffers,
+    gemm_address,
+    has_products,
     in_tiles,
     only_blas_reads_inputs,
     sequences_abreast,
@@ -63,12 +66,14 @@ class Stage:
             )
         width, slots = self._width(), expansion.room_for(self.values)
         kind = self.learner.buffers if self.learner else TileBuffers if self.in_tiles else PatternBuffers
-        if self.learner and self.in_tiles and width == 1:
+        if self.in_tiles and width == 1:
             kind = LoneBuffers
         self.buffers = kind.zeroed(expansion_of(circuit).wiring, slots, width, len(self.data.targets) > 0)
         if self.learner and circuit.dropout.any() and not circuit.settle:
             chance = expansion.per_row(circuit.dropout, float)
             self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
+        if self.compiled and has_products(circuit, width):
+            self.buffers = replace(self.buffers, room=(gemm_address(slots.dtype), *self.buffers.room[1:]))
         self.data = replace(self.data, tiled=self.buffers.tiled)  # none so far, but in their precision
         if circuit.settle:
             self.data = Settling.from_patterns(self.data, circuit, bool(self.learner), self.traced)
@@ -76,6 +81,7 @@ class Stage:
             self.data = Sequences.from_patterns(self.data, circuit, self.buffers, pieces, self.traced)
         elif self.in_order and width > 1:
             self._tile(width)
+        self.present = bind(type(self.data).present, self.compiled, self.data, expansion.wiring, self.buffers)
         steps = -(-width // LANES) if self.compiled else width  # a vector's patterns take the time of one
         self.tiles_per_slice = tiles_per_slice(
             circuit, steps * (pieces.longest if pieces else 1), self.compiled
@@ -93,6 +99,10 @@ class Stage:
         self.data = replace(self.data, tiled=in_tiles(next(tables), next(tables), width, self.values.dtype))
         if self.learner and not self.traced and only_blas_reads_inputs(self.circuit, width):
             self.buffers = replace(self.buffers, tiled=self.data.tiled)
+
+    def gradient_sum(self, flat_spot: float) -> GradientSum:
+        wiring = expansion_of(self.circuit).wiring
+        return GradientSum(bind(sum_gradient, self.compiled, wiring, self.buffers, flat_spot))
 
     @property
     def carried(self) -> Floats:

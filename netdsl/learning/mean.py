@@ -7,7 +7,7 @@ from netdsl.arrays import Mask
 from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.descent import BatchDescent
 from netdsl.engine.local import OutputLearning
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import each, kernel
 from netdsl.options import option
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
@@ -62,5 +62,5 @@ class MeanOutputLearning(OutputLearning):
 
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Buffers, share: float, now: Any) -> None:
-        for i in range(unsigned(len(buffers.values))):
+        for i in each(len(buffers.values)):
             buffers.values[i] += buffers.gradient[i] / (share * self.total)

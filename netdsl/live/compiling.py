@@ -24,7 +24,7 @@ _one_at_a_time = threading.Lock()
 def _variant(circuit: Circuit, presenter: Presenter) -> Hashable:
     """One compilation serves all networks that agree in this."""
     wiring = expansion_of(circuit).wiring
-    parts = circuit.has_sequences, circuit.settle, wiring.into_max, wiring.windows
+    parts = circuit.has_sequences, circuit.settle, wiring.has_max, wiring.has_rare, wiring.windows
     return presenter, *map(bool, parts), *map(type, wiring.kinds + wiring.error_functions)
 
 

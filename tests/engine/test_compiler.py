@@ -56,20 +56,37 @@ def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
         return b"compiling" in done.stderr
 
     assert compiles()
-    (index,), (code,) = tmp_path.rglob("*.nbi"), tmp_path.rglob("*.nbc")
-    index.write_bytes(b"")
-    assert compiles()
-    code.write_bytes(code.read_bytes()[:1000])
-    assert compiles()
+    code = max(tmp_path.rglob("present_*"))
+    whole = code.read_bytes()
+    for damaged in (b"", whole[:1000], whole[:500] + bytes([whole[500] ^ 1]) + whole[501:]):
+        code.write_bytes(damaged)
+        assert compiles()
     assert not compiles()
-    index.unlink()
-    index.mkdir()  # can be neither read nor removed, even by root
+    code.unlink()
+    code.mkdir()  # can be neither read nor replaced, even by root
     assert compiles()
 
 
-def test_numba_still_has_the_two_private_names_that_save_time():
-    from numba.core.codegen import CPUCodeLibrary
-    from numba.core.cpu import CPUTargetOptions
+def test_cached_code_runs_without_the_compiler():
+    script = "import netdsl, sys; netdsl.load('xor').train(compiled=True); print('numba' in sys.modules)"
+    runs = [subprocess.run([sys.executable, "-P", "-c", script], capture_output=True) for _ in range(2)]
+    assert runs[1].stdout.strip() == b"False", runs[1].stderr
 
-    assert callable(CPUCodeLibrary._optimize_final_module)
-    assert hasattr(CPUTargetOptions, "_nrt")
+
+@dataclass(frozen=True, kw_only=True)
+class Raising(GradientRule):
+    name = "raising"
+
+    rate: float = option(0.1, "a number")
+
+    @kernel
+    def update(self, i, g, memory, now):
+        if abs(g) < self.rate:
+            raise ValueError("too flat")
+        return -g
+
+
+def test_an_exception_in_a_compiled_kernel_is_not_lost(monkeypatch):
+    monkeypatch.setitem(RULES.data, "raising", Raising)
+    with pytest.raises(netdsl.NetError, match="kernel raised an exception"):
+        netdsl.load("xor").train("raising: rate 9", compiled=True)

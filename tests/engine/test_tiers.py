@@ -94,9 +94,9 @@ for network, steps in {networks!r}.items():
     model = netdsl.parse("input x[2]\\n" + network)
     for step in steps:
         model = model.train(step).model
-print(sorted({{"numba", "scipy", "sklearn", "matplotlib"}} & set(sys.modules)))
+print(sorted({{"llvmlite", "scipy", "sklearn", "matplotlib"}} & set(sys.modules)))
 netdsl.load("rbf-kmeans").train("kmeans")
-print(sorted({{"numba", "matplotlib"}} & set(sys.modules)))  # it is scikit-learn's
+print(sorted({{"llvmlite", "matplotlib"}} & set(sys.modules)))  # it is scikit-learn's
 """
     out, errors = command("-c", script).communicate()
     assert out.splitlines()[-2:] == ["[]", "[]"], errors
@@ -111,7 +111,7 @@ def test_processes_on_a_cold_cache_each_get_their_own_rule_from_a_read_only_inst
     model = tmp_path / "encoder.net"
     model.write_text(netdsl.examples()["encoder"].text)
     environment = {"PYTHONPATH": str(package.parent), "XDG_CACHE_HOME": str(tmp_path), "HOME": str(tmp_path)}
-    environment["NUMBA_CACHE_DIR"] = ""
+    environment["NUMBA_CACHE_DIR"] = str(tmp_path) if os.name == "nt" else ""
     rules = ["rprop", "quickprop", "rprop"]
     expected = [netdsl.load(model).train(f"{rule}: epochs 5").steps[0].history for rule in rules]
     for cold in (True, False):
@@ -126,7 +126,6 @@ def test_processes_on_a_cold_cache_each_get_their_own_rule_from_a_read_only_inst
             assert out, errors
             assert json.loads(out)["steps"][0]["history"][:5] == pytest.approx(history, rel=1e-9)
         assert any("compiling" in errors for _, errors in results) == cold
-    assert not list(package.rglob("*.nbi"))
 
 
 @pytest.mark.parametrize("step", ["backprop: rate 0.1, momentum 0.5, decay 0.01", "rprop: step 0.01"])

@@ -3,7 +3,8 @@
 import pytest
 
 import netdsl
-from netdsl.engine.speed import compiler, tiers
+from netdsl.engine.native import loading
+from netdsl.engine.speed import tiers
 from netdsl.studies.compiling import compile_ahead
 from tests.networks import random_patterns
 
@@ -44,7 +45,7 @@ def test_an_epoch_that_is_a_big_job_is_compiled_from_the_start(monkeypatch):
 def test_after_compiling_ahead_the_switch_has_nothing_to_compile(monkeypatch):
     model = netdsl.parse(netdsl.examples()["xor"].text + "\nlearn supersab: epochs 30")
     compile_ahead(model)
-    known = len(compiler._entries)
+    known = len(loading._addresses)
     monkeypatch.setattr(tiers, "_BIG", 2000)
     assert model.train().session.compiled
-    assert len(compiler._entries) == known
+    assert len(loading._addresses) == known

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import netdsl
-from netdsl.engine.speed import compiler
+from netdsl.engine.native import loading
 from netdsl.render.plots import plot
 
 
@@ -40,7 +40,7 @@ def test_a_sliver_between_two_lines_is_kept():
 
 @pytest.mark.parametrize("name", ["perceptron-and", "xor-mcp", "xor-hidden"])
 def test_a_tiny_network_does_not_wait_for_the_compiler(name, monkeypatch):
-    monkeypatch.setattr(compiler, "compiled", lambda *_: pytest.fail("it was compiled"))
+    monkeypatch.setattr(loading, "BoundKernel", lambda *_: pytest.fail("it was compiled"))
     assert plot("boundary", netdsl.load(name)).axes[0].images
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from netdsl.engine.buffers import Block, Wiring, clear
 from netdsl.engine.forward import PatternBuffers
-from netdsl.kernel import kernel, unsigned
+from netdsl.kernel import each, kernel
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +18,10 @@ class LoneBuffers(PatternBuffers):
     def pass_blame(self, wiring: Wiring, block: Block) -> None:
         w, blame, start, x = self.values, self.blame, wiring.start, block.source
         for n in range(block.first, block.last):
-            row, delta = unsigned(start[n]), self.delta[n]
-            for j in range(block.fan):
+            row, delta = start[n], self.delta[n]
+            for j in each(block.fan):
                 blame[x + j] += w[row + j] * delta
-            for k in range(row + block.fan, unsigned(start[unsigned(n + 1)])):  # unless it is dense
+            for k in range(row + block.fan, start[n + 1]):  # unless it is dense
                 if wiring.source[k] >= wiring.inputs:
                     blame[wiring.source[k]] += w[k] * delta
 
@@ -31,9 +31,9 @@ class LoneBuffers(PatternBuffers):
         if afresh:
             clear(g, start[block.first], start[block.last])
         for n in range(block.first, block.last):
-            row, delta = unsigned(start[n]), self.delta[n]
-            g[unsigned(wiring.own + n)] += delta
-            for j in range(block.fan):
+            row, delta = start[n], self.delta[n]
+            g[wiring.own + n] += delta
+            for j in each(block.fan):
                 g[row + j] += delta * out[x + j]
-            for k in range(row + block.fan, unsigned(start[unsigned(n + 1)])):
+            for k in each(row + block.fan, start[n + 1]):
                 g[k] += delta * out[wiring.source[k]]

@@ -11,7 +11,7 @@ from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import OnlineDescent
 from netdsl.engine.expansion import expansion_of
-from netdsl.kernel import call_for, kernel, unsigned
+from netdsl.kernel import call_for, kernel
 from netdsl.network.kinds import POINTWISE, Pointwise
 
 _LINKS_PER_BLOCK = 12  # with more, vectors pay
@@ -37,15 +37,15 @@ def _slope(kind: Pointwise, net: float, o: float, option: float, flat_spot: floa
 class NarrowBuffers(Buffers):
     @kernel
     def lanes(self) -> int:
-        return unsigned(1)
+        return 1
 
     @kernel
     def forward(self, wiring: Wiring, first: int, last: int) -> None:
         w, out, start, source = self.values, self.out, wiring.start, wiring.source
-        for n in range(unsigned(wiring.inputs), unsigned(len(out))):
-            net = w[unsigned(wiring.own + n)]
-            for k in range(start[n], start[unsigned(n + 1)]):
-                self.net[n] = net = net + w[k] * out[source[k]]  # the store keeps this short loop scalar
+        for n in range(wiring.inputs, len(out)):
+            net = w[wiring.own + n]
+            for k in range(start[n], start[n + 1]):
+                net += w[k] * out[source[k]]
             self.net[n] = net
             out[n] = call_for(wiring.kinds, wiring.kind[n], _output, (net, wiring.option[n]))
 
@@ -58,14 +58,14 @@ class NarrowDescent(OnlineDescent):
     def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
         w, out, blame, start, source = buffers.values, buffers.out, buffers.blame, wiring.start, wiring.source
         for neuron in range(len(out) - 1, wiring.inputs - 1, -1):
-            n = unsigned(neuron)
+            n = neuron
             flat = self.flat_spot if wiring.saturates[n] else 0.0
             slope = call_for(
                 wiring.kinds, wiring.kind[n], _slope, (buffers.net[n], out[n], wiring.option[n], flat)
             )
             buffers.delta[n] = delta = blame[n] * slope
-            for k in range(start[n], start[unsigned(n + 1)]):
+            for k in range(start[n], start[n + 1]):
                 if source[k] >= wiring.inputs:
                     blame[source[k]] += w[k] * delta
                 self.move(w, k, delta * out[source[k]], share, now)
-            self.move(w, unsigned(wiring.own + n), delta, share, now)
+            self.move(w, wiring.own + n, delta, share, now)

@@ -51,18 +51,16 @@ def tiles_per_slice(circuit: Circuit, width: int, compiled: bool) -> int:
     return max(1, _SLICE[compiled] // (effort(circuit) * width))
 
 
-def bind(
-    function: Callable[..., Any], compiled: bool, bound: tuple[Any, ...], rest: tuple[Any, ...]
-) -> Callable[..., Any]:
-    """A kernel with its first arguments bound. `rest` is an example of the others, which are numbers."""
-    if compiled:
-        began = time.perf_counter()
-        from netdsl.engine.speed import compiler
+def bind(function: Callable[..., Any], compiled: bool, *bound: Any) -> Callable[..., Any]:
+    """A kernel with its first arguments bound. The others are numbers, and so are its results."""
+    if not compiled:
+        return partial(function, *map(_plain, bound))
+    began = time.perf_counter()
+    from netdsl.engine.native.loading import BoundKernel
 
-        entry = compiler.compiled(function, bound, rest)
-        _waiting.seconds = getattr(_waiting, "seconds", 0.0) + time.perf_counter() - began
-        return entry
-    return partial(function, *map(_plain, bound))
+    entry = BoundKernel(function, bound)
+    _waiting.seconds = getattr(_waiting, "seconds", 0.0) + time.perf_counter() - began
+    return entry
 
 
 @cache

@@ -3,7 +3,9 @@
 The inner loops run across patterns, so they are vectorised on any graph. Large dense blocks go to BLAS.
 """
 
+import ctypes
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.kernel import Matrix, add_product, kernel, like, unsigned
+from netdsl.kernel import Matrix, add_product, each, kernel, like
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
 _BLAS_FROM = 400  # multiplications in a product; below this the call costs more than it saves
@@ -71,6 +73,25 @@ def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
     return buffers.out, at, transposed
 
 
+def has_products(circuit: Circuit, width: int) -> bool:
+    """Without any, BLAS need not be loaded."""
+    wiring = expansion_of(circuit).wiring
+    return bool(wiring.windows) or (
+        width > 1 and any(_extent(block, width)[1] for block in wiring.blocks.view(np.recarray))
+    )
+
+
+@cache
+def gemm_address(precision: Any) -> int:
+    """Of BLAS's matrix product, as SciPy hands it to compiled code."""
+    from scipy.linalg import cython_blas
+
+    capsule = ctypes.py_object(cython_blas.__pyx_capi__["sgemm" if precision == np.float32 else "dgemm"])
+    name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
+    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    return int(pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name(capsule)))
+
+
 def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
     """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
     if not expansion_of(circuit).is_plain or circuit.dropout.any():
@@ -88,7 +109,7 @@ def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
 def _four_links(k: int, end: int) -> tuple[int, int, int, int]:
     """Links k … k + 3; past the end, the last link stands in."""
     last = end - 1
-    return unsigned(k), unsigned(min(k + 1, last)), unsigned(min(k + 2, last)), unsigned(min(k + 3, last))
+    return k, min(k + 1, last), min(k + 2, last), min(k + 3, last)
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +118,7 @@ class TileBuffers(Buffers):
 
     @kernel
     def lanes(self) -> int:
-        return unsigned(self.width)
+        return self.width
 
     @kernel
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
@@ -105,19 +126,19 @@ class TileBuffers(Buffers):
         width = self.lanes()
         count, large = _extent(block, width)
         for n in range(block.first, block.last):
-            row, bias = n * width, w[unsigned(wiring.own + n)]
-            for p in range(width):
+            row, bias = n * width, w[wiring.own + n]
+            for p in each(width):
                 net[row + p] = bias
-            k, end = start[n] + 0, start[unsigned(n + 1)] + 0
+            k, end = start[n], start[n + 1]
             while k < end and not large:
                 ka, kb, kc, kd = _four_links(k, end)
                 a, b, c, d = source[ka] * width, source[kb] * width, source[kc] * width, source[kd] * width
                 wa, wb, wc, wd = w[ka], w[kb] * (kb != ka), w[kc] * (kc != kb), w[kd] * (kd != kc)
-                for p in range(width):
+                for p in each(width):
                     net[row + p] += wa * out[a + p] + wb * out[b + p] + wc * out[c + p] + wd * out[d + p]
                 k += 4
         if large:
-            weights, sources = (w, unsigned(start[block.first]), False), _signals(self, block, False)
+            weights, sources = (w, start[block.first], False), _signals(self, block, False)
             add_product(
                 (net, block.first * width, False),
                 weights,
@@ -132,11 +153,11 @@ class TileBuffers(Buffers):
         net, out, width = self.net, self.out, self.lanes()
         for n in range(block.first, block.last):
             row = n * width
-            for p in range(width):
+            for p in each(width):
                 net[row + p] = 0.0
-            for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+            for k in range(wiring.start[n], wiring.start[n + 1]):
                 source, centre = wiring.source[k] * width, self.values[k]
-                for p in range(width):
+                for p in each(width):
                     net[row + p] += distance_term(out[source + p], centre)
 
     @kernel
@@ -146,7 +167,7 @@ class TileBuffers(Buffers):
         count, large = _extent(block, width)
         if large:
             weights, deltas = (
-                (w, unsigned(wiring.start[block.first]), True),
+                (w, wiring.start[block.first], True),
                 (delta, block.first * width, False),
             )
             add_product(
@@ -160,10 +181,10 @@ class TileBuffers(Buffers):
             return
         for n in range(block.first, block.last):
             row = n * width
-            for k in range(wiring.start[n], wiring.start[unsigned(n + 1)]):
+            for k in range(wiring.start[n], wiring.start[n + 1]):
                 if wiring.source[k] >= wiring.inputs:
                     source, weight = wiring.source[k] * width, w[k]
-                    for p in range(width):
+                    for p in each(width):
                         blame[source + p] += weight * delta[row + p]
 
     @kernel
@@ -175,15 +196,15 @@ class TileBuffers(Buffers):
         zero = like(g[0], 0.0)
         for n in range(block.first, block.last):
             row, total = n * width, zero
-            for p in range(width):
+            for p in each(width):
                 total += delta[row + p]
-            g[unsigned(wiring.own + n)] += total
-            k, end = start[n] + 0, start[unsigned(n + 1)] + 0
+            g[wiring.own + n] += total
+            k, end = start[n], start[n + 1]
             while k < end and not large:
                 ka, kb, kc, kd = _four_links(k, end)
                 a, b, c, d = source[ka] * width, source[kb] * width, source[kc] * width, source[kd] * width
                 ga, gb, gc, gd = (zero, zero, zero, zero) if afresh else (g[ka], g[kb], g[kc], g[kd])
-                for p in range(width):
+                for p in each(width):
                     here = delta[row + p]
                     ga += here * out[a + p]
                     gb += here * out[b + p]
@@ -194,7 +215,7 @@ class TileBuffers(Buffers):
         if large:
             deltas, sources = (delta, block.first * width, False), _signals(self, block, True)
             add_product(
-                (g, unsigned(start[block.first]), False),
+                (g, start[block.first], False),
                 deltas,
                 sources,
                 (count, width, block.fan),

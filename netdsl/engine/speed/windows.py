@@ -15,7 +15,7 @@ import numpy as np
 from netdsl.arrays import Floats, Indices, Ints
 from netdsl.engine.buffers import WINDOW, Block, Buffers, Window
 from netdsl.engine.circuit import Circuit
-from netdsl.kernel import add_product, kernel
+from netdsl.kernel import add_product, each, kernel
 from netdsl.network.graph import split_name
 from netdsl.network.kinds import POINTWISE
 
@@ -76,12 +76,12 @@ class Windows:
                 windows.slots += planes * len(entries)
         return windows
 
-    def products(self, first_slot: int) -> tuple[Products, ...]:
+    def products(self, first_slot: int) -> Products | None:
         if not self.records:
-            return ()
+            return None
         records = np.array(self.records, WINDOW)
         records["kernels"] += first_slot
-        return (Products(records, self.reads.astype(np.uint32)),)
+        return Products(records, self.reads.astype(np.uint32))
 
 
 def _planes(circuit: Circuit) -> Iterator[tuple[range, int]]:
@@ -104,7 +104,8 @@ def _planes(circuit: Circuit) -> Iterator[tuple[range, int]]:
 def add_windows(products: Products, buffers: Buffers, block: Block) -> None:
     """Their part of the block's weighted sum."""
     width = buffers.lanes()
-    for window in products.windows:
+    for number in range(len(products.windows)):
+        window = products.windows[number]
         if block.first <= window.first < block.last:
             _fill(window, products.reads, buffers.out, buffers.patches, width)
             add_product(
@@ -120,7 +121,8 @@ def add_windows(products: Products, buffers: Buffers, block: Block) -> None:
 @kernel
 def refill_patches(products: Products, buffers: Buffers) -> None:
     """For outputs that were put back, and not computed."""
-    for window in products.windows:
+    for number in range(len(products.windows)):
+        window = products.windows[number]
         _fill(window, products.reads, buffers.out, buffers.patches, buffers.lanes())
 
 
@@ -128,12 +130,12 @@ def refill_patches(products: Products, buffers: Buffers) -> None:
 def _fill(window: Window, reads: Indices, out: Floats, patches: Floats, width: int) -> None:
     first, last = window.reads, window.reads + window.entries * window.places
     if width == 1:
-        for cell in range(first, last):
+        for cell in each(first, last):
             patches[cell] = out[reads[cell]]
     else:
         for cell in range(first, last):
             here, there = cell * width, reads[cell] * width
-            for p in range(width):
+            for p in each(width):
                 patches[here + p] = out[there + p]
 
 
@@ -141,7 +143,8 @@ def _fill(window: Window, reads: Indices, out: Floats, patches: Floats, width: i
 def windows_backward(products: Products, buffers: Buffers, block: Block) -> None:
     """The kernels' gradient; and the sources' blame, for which the patches give up their room."""
     width, patches, blame, reads = buffers.lanes(), buffers.patches, buffers.blame, products.reads
-    for window in products.windows:
+    for number in range(len(products.windows)):
+        window = products.windows[number]
         if not block.first <= window.first < block.last:
             continue
         first, last = window.reads, window.reads + window.entries * window.places
@@ -158,5 +161,5 @@ def windows_backward(products: Products, buffers: Buffers, block: Block) -> None
         else:
             for cell in range(first, last):
                 here, there = cell * width, reads[cell] * width
-                for p in range(width):
+                for p in each(width):
                     blame[there + p] += patches[here + p]

@@ -1,0 +1,95 @@
+"""What compiled code uses for `add_product`: SciPy's BLAS. `np.dot` cannot add to its result.
+
+BLAS first packs both matrices into a layout of its own, which for a small batch takes almost as long
+as the product. With AVX-512, OpenBLAS multiplies small ones where they lie; so it is given a
+few rows at a time.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from llvmlite.binding import get_host_cpu_features
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from netdsl.arrays import Floats
+from netdsl.engine.buffers import LANES
+from netdsl.engine.native.datatypes import item_address
+from netdsl.kernel import Matrix, Room, add_product, each, kernel
+
+_UNPACKED = 1_000_000 if get_host_cpu_features().get("avx512f") else 0  # multiplications: OpenBLAS's limit
+_ROWS = 6  # that it works together
+_LEAST_ROWS = 2 * _ROWS  # at a time; with fewer, packing pays
+_INT = ir.IntType(32)
+
+
+@intrinsic
+def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, sizes: Any, afresh: Any) -> Any:
+    """`sizes` are rows, inner, columns, and how far the rows (if transposed, the columns) of `left` lie apart."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def matrix(n: int) -> tuple[Any, Any]:
+            *place, is_turned = cgutils.unpack_tuple(builder, arguments[n])
+            return item_address(context, builder, types.none(*signature.args[n]), place), is_turned
+
+        (c, _), (b, left_turned), (a, right_turned) = map(matrix, (1, 2, 3))
+        rows, inner, columns, apart = (
+            builder.trunc(n, _INT) for n in cgutils.unpack_tuple(builder, arguments[4])
+        )
+        number, letters = c.type.pointee, (ir.IntType(8)(ord("T")), ir.IntType(8)(ord("N")))
+        turns = (builder.select(turned, *letters) for turned in (right_turned, left_turned))
+        kept = builder.select(arguments[5], number(0), number(1))
+        # BLAS counts by columns, so ask it for the transposed product: right · left.
+        given = (
+            *turns,
+            columns,
+            rows,
+            inner,
+            number(1),
+            a,
+            builder.select(right_turned, inner, columns),
+            b,
+            apart,
+            kept,
+            c,
+            columns,
+        )
+        addresses = [
+            one if any(one is m for m in (a, b, c)) else cgutils.alloca_once_value(builder, one)
+            for one in given
+        ]
+        gemm = ir.FunctionType(ir.VoidType(), [one.type for one in addresses])
+        builder.call(builder.inttoptr(arguments[0], gemm.as_pointer()), addresses)
+        return context.get_dummy_value()
+
+    return types.none(address, total, left, right, sizes, afresh), emit
+
+
+@kernel
+def _transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats) -> None:
+    """A few rows at a time, so that whole cache lines are written."""
+    for first in range(0, rows, LANES):
+        for j in range(columns):
+            for i in each(first, min(first + LANES, rows)):
+                into[j * rows + i] = flat[start + i * columns + j]
+
+
+def _add_product(
+    total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Room, afresh: bool
+) -> None:
+    (rows, inner, columns), (gemm, _, spare) = shape, room
+    step = _UNPACKED // (inner * columns) // _ROWS * _ROWS
+    if step < _LEAST_ROWS or (right[2] and (rows < 2 * _LEAST_ROWS or inner * columns > len(spare))):
+        step = rows
+    elif right[2]:  # OpenBLAS would pack it for each call
+        _transpose(right[0], right[1], columns, inner, spare)
+        right = spare, 0, False
+    for row in range(0, rows, step):
+        part = left[0], left[1] + (row if left[2] else row * inner), left[2]
+        sizes = min(step, rows - row), inner, columns, rows if left[2] else inner
+        _gemm(gemm, (total[0], total[1] + row * columns, False), part, right, sizes, afresh)
+
+
+TWINS: dict[Any, Callable[..., Any]] = {add_product: _add_product}

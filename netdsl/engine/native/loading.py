@@ -1,0 +1,155 @@
+"""Runs a kernel as machine code, which comes from the cache or else from the compiler."""
+
+import ctypes
+import hashlib
+import logging
+import os
+import struct
+import threading
+import zlib
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, get_args
+
+import llvmlite
+import llvmlite.binding as llvm
+import numpy as np
+from platformdirs import user_cache_path
+
+from netdsl.engine.native.packing import Packed, Shape, is_all_built_in, pack
+from netdsl.errors import NetError, TrainingError
+from netdsl.files import write_file
+
+Kernel = Callable[..., Any]
+
+_log = logging.getLogger("netdsl")
+_lock = threading.Lock()
+_compiling = threading.Lock()
+_addresses: dict[tuple[Kernel, Shape], Future[int]] = {}
+
+
+class BoundKernel(Packed):
+    """With its first arguments bound. The others, and its results, are numbers, as its annotations say.
+
+    Python can call it, and so can a kernel that is given it. That one is then compiled apart from it.
+    """
+
+    def __init__(self, function: Kernel, bound: tuple[Any, ...]) -> None:
+        words: list[int] = []
+        shape = pack(bound, words)
+        self._kept = bound, (row := np.array(words, np.int64))  # the words point into these
+        given, results = numbers_of(function, len(bound))
+        self.shape, self.words = ("call", given, results), (_address(function, shape), row.ctypes.data)
+        self._entry = _prototype(given)(self.words[0])
+        self._layout = struct.Struct("".join("d" if kind is float else "q" for kind in results))
+        self._results = ctypes.create_string_buffer(self._layout.size)
+
+    def __call__(self, *numbers: float) -> tuple[Any, ...]:
+        if self._entry(self.words[1], self._results, *numbers):
+            raise TrainingError(
+                "a compiled kernel raised an exception", fix="to see it, give `compiled=False`"
+            )
+        return self._layout.unpack(self._results)
+
+
+@cache
+def numbers_of(function: Kernel, bound: int) -> tuple[tuple[type, ...], tuple[type, ...]]:
+    """The types of the arguments that are not bound, and of the results."""
+    *given, results = function.__annotations__.values()
+    unbound = function.__code__.co_argcount - bound
+    return tuple(given[len(given) - unbound :]), get_args(results)
+
+
+@cache
+def _prototype(given: tuple[type, ...]) -> Any:
+    numbers = (ctypes.c_double if kind is float else ctypes.c_int64 for kind in given)
+    return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *numbers)
+
+
+def _address(function: Kernel, shape: Shape) -> int:
+    with _lock:
+        if (address := _addresses.get((function, shape))) is None:
+            address = _addresses[function, shape] = Future()
+            # In a thread of its own, because LLVM would not hear a Ctrl-C for seconds.
+            threading.Thread(target=_load, args=(function, shape, address), daemon=True).start()
+    while True:
+        with suppress(TimeoutError):
+            return address.result(timeout=0.1)
+
+
+def _load(function: Kernel, shape: Shape, address: Future[int]) -> None:
+    try:
+        name = f"{function.__name__}_{hashlib.sha256(repr((function.__qualname__, shape)).encode()).hexdigest()[:24]}"
+        if is_all_built_in(shape):
+            code = _through_cache(function, shape, name)
+        else:  # an edit to a user's own rule or kind would go unseen in a cache
+            name = f"{name}_{id(address)}"
+            code = _compiled(function, shape, name)
+        with _lock:
+            _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
+            _engine().finalize_object()
+            address.set_result(_engine().get_function_address(name))
+    except Exception as error:
+        address.set_exception(error)
+
+
+def _through_cache(function: Kernel, shape: Shape, name: str) -> bytes:
+    """Compression comes with a checksum, so that a damaged file is never run."""
+    file = _cache_folder() / name
+    with suppress(OSError, zlib.error):
+        return zlib.decompress(file.read_bytes())
+    code = _compiled(function, shape, name)
+    with suppress(OSError, NetError):  # without a cache, only time is lost
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write_file(file, zlib.compress(code))
+    return code
+
+
+@cache
+def _cache_folder() -> Path:
+    """One for each processor, each compiler and each state of the kernels' sources."""
+    package, machine = (
+        Path(__file__).parents[2],
+        (llvm.get_process_triple(), _processor(), llvmlite.__version__),
+    )
+    texts = (file.read_bytes() for file in sorted(package.rglob("*.py")))
+    sources = b"".join(
+        text for text in texts if b"netdsl.kernel" in text or b"kernel(" in text or b"llvmlite" in text
+    )
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "netdsl"
+    return folder / hashlib.sha256(repr(machine).encode() + sources).hexdigest()[:16]
+
+
+def _compiled(function: Kernel, shape: Shape, name: str) -> bytes:
+    with _compiling:
+        _announce()
+        from netdsl.engine.native.compiler import machine_code
+
+        return machine_code(function, shape, numbers_of(function, len(shape[2])), name, _machine())
+
+
+@cache
+def _announce() -> None:
+    _log.warning("compiling the simulator for big jobs; this takes a few seconds, once")
+
+
+@cache
+def _processor() -> tuple[str, str]:
+    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+
+
+def _machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(*_processor(), opt=2, jit=True)
+
+
+@cache
+def _engine() -> Any:
+    """Holds all the code that is loaded."""
+    machine = _machine()
+    return llvm.create_mcjit_compiler(llvm.parse_assembly(f'target triple = "{machine.triple}"'), machine)

@@ -1,0 +1,110 @@
+"""A kernel's bound arguments as one row of 8-byte words, so that compiled code is handed a single address.
+
+A *shape* says how to read them, and is all that the code depends on. It is one of:
+
+    bool, int, float              a word
+    None, or a text               no word: the compiler knows it
+    ("unset",)                    no word: a user's numeric option that is not written
+    ("array", its dtype)          its address and length
+    ("generator",)                the addresses of its `random` and of its state
+    ("call", given, results)      a bound kernel: the addresses of its code and of its own words
+    ("tuple", class, parts)       the words of its parts, one after another
+    ("record", class, fields)     likewise for a dataclass; each field is a name and a shape
+"""
+
+import ctypes
+import struct
+from collections.abc import Callable, Iterator
+from dataclasses import fields, is_dataclass
+from functools import cache
+from typing import Any, get_args, get_type_hints
+
+import numpy as np
+
+from netdsl.kernel import KERNELS, Formulas
+from netdsl.options import declared
+
+Shape = Any
+
+_NUMBERS = {bool: bool, np.bool_: bool, int: int, np.int64: int, float: float, np.float64: float}
+_AS_WORD = struct.Struct("d").pack, struct.Struct("q").unpack
+
+
+class Packed:
+    """What knows its own shape and words."""
+
+    shape: Shape
+    words: tuple[int, ...]
+
+
+def pack(value: Any, words: list[int]) -> Shape:
+    """Append the value's words, and give its shape."""
+    kind = type(value)
+    if kind is np.ndarray:
+        assert value.ndim == 1 and value.flags.c_contiguous
+        words += value.ctypes.data, len(value)
+        return "array", value.dtype
+    if number := _NUMBERS.get(kind):
+        words.append(_AS_WORD[1](_AS_WORD[0](value))[0] if number is float else int(value))
+        return number
+    if isinstance(value, tuple):
+        return "tuple", kind, tuple([pack(part, words) for part in value])
+    if value is None or kind is str:
+        return value
+    if isinstance(value, Packed):
+        words += value.words
+        return value.shape
+    if isinstance(value, Formulas) or is_dataclass(value):
+        return "record", kind, tuple(_packed_fields(value, words))
+    interface = value.bit_generator.ctypes
+    words += ctypes.cast(interface.next_double, ctypes.c_void_p).value or 0, interface.state_address
+    return ("generator",)
+
+
+def _packed_fields(value: Any, words: list[int]) -> Iterator[tuple[str, Shape]]:
+    for name, is_numeric_option in _fields(type(value)):
+        part = getattr(value, name)
+        if is_numeric_option and is_built_in(type(value)):
+            # One compilation serves whichever numbers are written: these rules take None and 0 alike.
+            part = float(part or 0) if isinstance(part, int | float | None) else part
+        yield name, ("unset",) if is_numeric_option and part is None else pack(part, words)
+
+
+@cache
+def _fields(kind: Any) -> list[tuple[str, bool]]:
+    """Their names, and whether each is an option that may be a number."""
+    if not is_dataclass(kind):
+        return []
+    if not (options := list(declared(kind))):  # type: ignore[arg-type]
+        return [(item.name, False) for item in fields(kind)]
+    if is_built_in(kind):  # an option that no kernel reads is no reason to compile again
+        methods = [one for one in KERNELS if getattr(kind, one.__name__, None) is one]
+        return [(word, True) for word in options if any(word in one.__code__.co_names for one in methods)]
+    hints = get_type_hints(kind)
+    return [(word, bool({int, float} & set(get_args(hints[word])))) for word in options]
+
+
+def is_built_in(thing: type | Callable[..., Any]) -> bool:
+    return thing.__module__.startswith("netdsl.")
+
+
+def is_all_built_in(shape: Shape) -> bool:
+    match shape:
+        case "tuple", _, parts:
+            return all(map(is_all_built_in, parts))
+        case "record", kind, parts:
+            return is_built_in(kind) and all(is_all_built_in(part) for _, part in parts)
+    return True
+
+
+@cache
+def size(shape: Shape) -> int:
+    """In words."""
+    match shape:
+        case "tuple", _, parts:
+            return sum(map(size, parts))
+        case "record", _, parts:
+            return sum(size(part) for _, part in parts)
+        case ("array" | "generator" | "call", *_):
+            return 2
+    return int(shape in (bool, int, float))

@@ -1,0 +1,108 @@
+"""Helpers whose instructions are emitted in place: those of `netdsl.kernel`, and a few of Python's."""
+
+from typing import Any
+
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, type_callable
+
+from netdsl import kernel
+from netdsl.engine.native.datatypes import DOUBLE, WORD
+
+
+@intrinsic
+def shifted_to_exponent(typing: Any, number: Any) -> Any:
+    """The float whose exponent is this one's lowest bits."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(builder.shl(builder.bitcast(arguments[0], WORD), WORD(52)), DOUBLE)
+
+    return types.float64(types.float64), emit
+
+
+def _chooser(way: str) -> Any:
+    """`min` or `max` of two numbers; the first, unless the second beats it."""
+
+    def choose(typing: Any, first: Any, second: Any) -> Any:
+        kind = types.unliteral(typing.unify_types(first, second))
+
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            compare = builder.fcmp_ordered if isinstance(kind, types.Float) else builder.icmp_signed
+            return builder.select(compare(way, arguments[1], arguments[0]), arguments[1], arguments[0])
+
+        return kind(kind, kind), emit
+
+    return intrinsic(choose)
+
+
+@intrinsic
+def _whole(typing: Any, number: Any) -> Any:
+    return types.int64(types.float64), lambda context, builder, signature, given: builder.fptosi(*given, WORD)
+
+
+BUILTINS = {"min": _chooser("<"), "max": _chooser(">"), "int": _whole}  # numba's own are slow to compile
+
+
+def _in_precision(precision: Any, numbers: Any) -> Any:
+    if isinstance(numbers, types.BaseTuple):
+        parts = [_in_precision(precision, part) for part in numbers]
+        return types.BaseTuple.from_types(parts, getattr(numbers, "instance_class", None))
+    return precision if isinstance(numbers, types.Float) else numbers
+
+
+def _fenced(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    if isinstance(given, types.BaseTuple):
+        parts = zip(cgutils.unpack_tuple(builder, value, len(given)), given, wanted, strict=True)
+        return context.make_tuple(builder, wanted, [_fenced(context, builder, *part) for part in parts])
+    if not isinstance(given, types.Float):
+        return value
+    value = context.cast(builder, value, given, wanted)
+    return builder.call(builder.module.declare_intrinsic("llvm.arithmetic.fence", [value.type]), [value])
+
+
+@type_callable(kernel.like)
+def _type_like(typing: Any) -> Any:
+    return lambda example, numbers: _in_precision(example, numbers)
+
+
+@lower_builtin(kernel.like, types.Float, types.Any)
+def _like(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return _fenced(context, builder, arguments[1], signature.args[1], signature.return_type)
+
+
+def _calls(typing: Any, choices: Any, function: Any, rest: Any) -> list[Any]:
+    """The function's signature for each of the choices."""
+    return [typing.resolve_function_type(function, (choice, *rest), {}) for choice in choices]
+
+
+def _call(context: Any, builder: Any, function: Any, call: Any, choice: Any, rest: Any) -> Any:
+    given = [builder.extract_value(rest, i) for i in range(len(call.args) - 1)]
+    return context.get_function(function, call)(builder, [choice, *given])
+
+
+@type_callable(kernel.call_for)
+def _type_call_for(typing: Any) -> Any:
+    def typer(choices: Any, index: Any, function: Any, rest: Any) -> Any:
+        return typing.unify_types(*(call.return_type for call in _calls(typing, choices, function, rest)))
+
+    return typer
+
+
+@lower_builtin(kernel.call_for, types.VarArg(types.Any))
+def _call_for(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    (choices, _, function, rest), (members, number, _, given) = signature.args, arguments
+    calls = _calls(context.typing_context, choices, function, rest)
+    blocks, end = [builder.append_basic_block() for _ in calls], builder.append_basic_block()
+    switch = builder.switch(number, blocks[0])
+    builder.position_at_end(end)
+    result = builder.phi(context.get_value_type(signature.return_type))
+    for k, (call, block) in enumerate(zip(calls, blocks, strict=True)):
+        switch.add_case(k, block)
+        builder.position_at_end(block)
+        value = _call(context, builder, function, call, builder.extract_value(members, k), given)
+        result.add_incoming(
+            context.cast(builder, value, call.return_type, signature.return_type), builder.block
+        )
+        builder.branch(end)
+    builder.position_at_end(end)
+    return result
