@@ -11,12 +11,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from netdsl.arrays import Floats, Indices
+from netdsl.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Numbers = TypeVar("Numbers")
 Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it, and whether it is transposed
-Room = tuple[int, Indices, Floats]  # for `add_product`: the address of BLAS's; scratch for five sizes, and a matrix
+Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own, and scratch for a matrix
 
 KERNELS: list[Callable[..., Any]] = []
 EXP_RANGE = 708.0  # e^±708 is about as far as a float64 goes
@@ -55,10 +55,19 @@ def tanh(x: float) -> float:
     return math.tanh(x)
 
 
+def log(x: float) -> float:
+    """For an x above 0."""
+    return math.log(x)
+
+
+def log1p(x: float) -> float:
+    return math.log1p(x)
+
+
 @kernel
 def log_one_plus_exp(x: float) -> float:
     """ln(1 + e^x), which neither overflows nor loses its digits."""
-    return (x if x > 0.0 else 0.0) + math.log1p(exp(-abs(x)))
+    return (x if x > 0.0 else 0.0) + log1p(exp(-abs(x)))
 
 
 def like(example: float, numbers: Numbers) -> Numbers:
@@ -67,6 +76,13 @@ def like(example: float, numbers: Numbers) -> Numbers:
     Left to itself, the compiler widens a float32 to meet a float64, and turns x·(1/c) back into x/c.
     """
     return numbers
+
+
+def transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats, at: int, apart: int) -> None:
+    """Copy a matrix so that its columns become rows, which start so far `apart`."""
+    for i in range(rows):
+        for j in range(columns):
+            into[at + j * apart + i] = flat[start + i * columns + j]
 
 
 def add_product(

@@ -10,43 +10,46 @@ from netdsl.network.error_functions import ErrorFunction
 from netdsl.network.kinds import Pointwise
 
 Signals = tuple[Floats, ...]
-Bounds = tuple[float, float, float]
+Cells = tuple[int, int, int]  # where they start among the outputs and among the targets, and how many
 
 
 @kernel
-def assess(wiring: Wiring, buffers: Buffers, margin: Signals, count: int) -> tuple[float, int]:
+def assess(wiring: Wiring, buffers: Buffers, margin: Signals) -> tuple[float, int]:
     """E of the tile and its number of misses. Starts the backward pass with the derivative of E."""
     width = buffers.lanes()
-    out, target, blame = buffers.out, buffers.target, buffers.blame
-    clear(blame, wiring.inputs * width, len(blame))
+    clear(buffers.blame, wiring.inputs * width, len(buffers.blame))
     error, misses = 0.0, 0
-    for column in range(len(target) // width):
-        row, wanted = wiring.outputs[column] * width, column * width
-        slope = buffers.direct if wiring.by_net[column] else blame
-        bounds = margin[0][column], margin[1][column], margin[2][column]
-        signals = buffers.net, out, target, buffers.frequency, slope
-        given = signals, row, wanted, count, wiring.gain[column], bounds
-        clear(slope, row + count, row + width)  # the last tile may not be full
-        own, missed = call_for(wiring.error_functions, wiring.error_function[column], _compare, given)
-        error += own
-        misses += missed
+    for r in range(len(wiring.runs) if len(buffers.target) else 0):
+        run = wiring.runs[r]
+        cells = run.first * width, run.column * width, run.outputs * width
+        given = buffers, buffers.direct if run.by_net else buffers.blame, cells, wiring.gain[run.column]
+        error += call_for(wiring.error_functions, run.error_function, _compare, given)
+        if len(margin[0]):
+            misses += _misses(buffers, margin, cells)
     return error, misses
 
 
 @kernel
-def _compare(
-    function: ErrorFunction, signals: Signals, row: int, wanted: int, count: int, gain: float, margin: Bounds
-) -> tuple[float, int]:
-    """One output with its targets. A target that is NaN is none."""
-    (net, out, target, frequency, slope), (low, high, tolerance) = signals, margin
-    error, misses = 0.0, 0
-    for p in each(count):
-        o, y, times = out[row + p], target[wanted + p], frequency[p]
+def _compare(function: ErrorFunction, buffers: Buffers, slope: Floats, cells: Cells, gain: float) -> float:
+    """Outputs with their targets. A target that is NaN is none."""
+    (row, wanted, count), error = cells, 0.0
+    for i in each(count):
+        net, o = buffers.net[row + i], buffers.out[row + i]
+        y, times = buffers.target[wanted + i], buffers.frequency[wanted + i]
         counts = (times > 0.0) & (y == y)
-        slope[row + p] = times * function.loss_derivative(o, y, gain) if counts else 0.0
-        error += times * function.loss(net[row + p], o, y, gain) if counts else 0.0
-        misses += (abs((low if o < low else high if o > high else o) - y) >= tolerance) & counts
-    return error, misses
+        derivative, loss = function.loss_derivative(o, y, gain), function.loss(net, o, y, gain)
+        slope[row + i] = times * derivative if counts else 0.0
+        error += times * loss if counts else 0.0
+    return error
+
+
+@kernel
+def _misses(buffers: Buffers, margin: Signals, cells: Cells) -> int:
+    (low, high, tolerance), (row, wanted, count), misses = margin, cells, 0
+    for i in each(wanted, wanted + count):
+        o = min(max(buffers.out[row - wanted + i], low[i]), high[i])
+        misses += (abs(o - buffers.target[i]) >= tolerance[i]) & (buffers.frequency[i] > 0.0)
+    return misses
 
 
 @kernel

@@ -36,6 +36,14 @@ BLOCK = _record(
     "output",
     "by_net",  # its error function gives ∂E/∂net itself
 )
+# Outputs that follow each other both as declared and as rows, and that are judged alike.
+RUN = _record(
+    "first",  # its first row
+    "column",  # and that row's target
+    "outputs",
+    "error_function",  # which of the wiring's
+    "by_net",
+)
 # Planes whose shared links are one matrix product: see `speed.windows`.
 WINDOW = _record(
     "first",  # the first of its neurons
@@ -67,8 +75,7 @@ class Wiring:
     saturates: Mask  # per neuron
     outputs: Indices  # the output neurons, as declared
     error_functions: tuple[Any, ...]
-    error_function: Indices  # per output: which of those
-    by_net: Mask  # per output: as that function says
+    runs: Any
     gain: Floats  # per output: as its kind says
     inputs: int  # how many there are
     own: int  # values[own + n] is neuron n's −θ, or its width σ; the links' weights come before
@@ -87,7 +94,7 @@ class Buffers:
     net: Floats
     out: Floats
     target: Floats  # [output, pattern]
-    frequency: Floats  # per pattern: how many times it counts
+    frequency: Floats  # likewise: how many times it counts
     blame: Floats  # ∂E/∂o
     delta: Floats  # ∂E/∂net
     direct: Floats  # the part of δ that an error function gives `by_net`
@@ -107,8 +114,17 @@ class Buffers:
         net, out, blame, delta, direct = (zeros(len(wiring.kind) * width) for _ in range(5))
         target = zeros(len(wiring.outputs) * width if has_targets else 0)
         gradient, carried = zeros(len(values)), zeros(len(wiring.source) if width == 1 else 0)
-        room, tiled, tile = (0, np.zeros(5, np.uint32), zeros(len(out))), zeros(0), np.zeros(1, np.uint32)
-        signals = net, out, target, np.ones(width, values.dtype), blame, delta, direct, zeros(width)
+        room, tiled, tile = (0, zeros(len(out))), zeros(0), np.zeros(1, np.uint32)
+        signals = (
+            net,
+            out,
+            target,
+            np.ones(max(width, len(target)), values.dtype),
+            blame,
+            delta,
+            direct,
+            zeros(width),
+        )
         patches = zeros(len(wiring.windows.reads) * width if wiring.windows else 0)
         return cls(width, values, gradient, *signals, carried, None, out, patches, room, tiled, tile)
 

@@ -10,7 +10,7 @@ import numpy as np
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.backward import blame_largest, find_deltas, radial_gradient
 from netdsl.engine.buffers import Buffers, Wiring, aligned, clear
-from netdsl.engine.forward import PatternBuffers
+from netdsl.engine.speed.lone import LoneBuffers
 from netdsl.engine.speed.tiles import TileBuffers
 from netdsl.engine.speed.windows import windows_backward
 from netdsl.kernel import each, kernel, like
@@ -170,11 +170,12 @@ class OnlineDescent(Descent):
     Only for plain networks with no `max`: elsewhere, online learning is a batch of one.
     """
 
-    buffers: ClassVar[type[Buffers]] = PatternBuffers
+    buffers: ClassVar[type[Buffers]] = LoneBuffers
 
     @kernel
-    def move(self, w: Floats, i: int, g: float, share: float, now: Any) -> None:
-        _move(self.rule, self.memory, self.restraints, w, i, g, share, now)
+    def take(self, buffers: Buffers, i: int, g: float, given: tuple[float, Any]) -> None:
+        share, now = given
+        _move(self.rule, self.memory, self.restraints, buffers.values, i, g, share, now)
 
     @kernel
     def end_tile(
@@ -183,35 +184,20 @@ class OnlineDescent(Descent):
         return error
 
     @kernel
-    def end_batch(self, wiring: Wiring, buffers: PatternBuffers, share: float, now: Any) -> None:
-        w, out, start, source = buffers.values, buffers.out, wiring.start, wiring.source
+    def end_batch(self, wiring: Wiring, buffers: LoneBuffers, share: float, now: Any) -> None:
         for b in range(len(wiring.blocks) - 1, -1, -1):
             block = wiring.blocks[b]
-            first, last, fan, x = block.first, block.last, block.fan, block.source
             find_deltas(wiring, buffers, block, self.flat_spot)
             if wiring.has_rare and block.radial:
-                centres = start[first], start[last]
-                widths = wiring.own + first, wiring.own + last
+                centres = wiring.start[block.first], wiring.start[block.last]
+                widths = wiring.own + block.first, wiring.own + block.last
                 for low, high in (centres, widths):
                     clear(buffers.gradient, low, high)
                 radial_gradient(wiring, buffers, block)
                 for low, high in (centres, widths):
-                    for i in range(low, high):
-                        self.move(w, i, buffers.gradient[i], share, now)
-                continue
-            deep, blame = block.deep, buffers.blame
-            for n in range(first, last):
-                delta = buffers.delta[n]
-                if fan:
-                    row = start[n]
-                    for j in each(fan if deep else 0):
-                        blame[x + j] += w[row + j] * delta
-                    for j in each(fan):
-                        self.move(w, row + j, delta * out[x + j], share, now)
-                else:
-                    row, end = start[n], start[n + 1]
-                    for k in each(row, end if deep else row):
-                        blame[source[k]] += w[k] * delta
-                    for k in each(row, end):
-                        self.move(w, k, delta * buffers.carried[k], share, now)
-                self.move(w, wiring.own + n, delta, share, now)
+                    for i in each(low, high):
+                        self.take(buffers, i, buffers.gradient[i], (share, now))
+            else:
+                if block.deep:
+                    buffers.pass_blame(wiring, block)
+                buffers.hand_gradient(wiring, block, self, (share, now))

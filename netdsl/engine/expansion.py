@@ -9,15 +9,16 @@ and a slot a parameter, and nothing is copied.
 """
 
 from functools import cached_property
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from netdsl.arrays import Floats, Ints
-from netdsl.engine.buffers import BLOCK, Wiring, aligned_zeros
+from netdsl.engine.buffers import BLOCK, RUN, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit, source_runs
 from netdsl.engine.speed.windows import Windows
-from netdsl.network.error_functions import USUAL_ERRORS
+from netdsl.network.error_functions import USUAL_ERRORS, ErrorFunction
 from netdsl.network.kinds import MAX, POINTWISE, SOFTMAX, USUAL, Kind, Pointwise
 
 
@@ -109,12 +110,24 @@ class Expansion:
             saturates=self.per_row(circuit.where(lambda kind: kind.saturates), bool),
             outputs=self.row[circuit.outputs].astype(np.uint32),
             error_functions=functions,
-            error_function=np.array(list(map(functions.index, errors.values())), np.uint32),
-            by_net=np.array([error.by_net for error in errors.values()], bool),
+            runs=self._run_records(functions),
             gain=np.array([circuit.kinds[n].gain(circuit.option[n]) for n in errors], float),
             inputs=circuit.inputs,
             own=self.own,
         )
+
+    def _run_records(self, functions: tuple[ErrorFunction, ...]) -> Any:
+        circuit, records, column = self._circuit, [], 0
+
+        def likeness(output: tuple[int, int]) -> tuple[Any, ...]:
+            place, n = output
+            return n - place, circuit.error_functions[n], circuit.kinds[n].gain(circuit.option[n])
+
+        for (offset, error, _), run in groupby(enumerate(circuit.outputs.tolist()), likeness):
+            outputs = len(list(run))
+            records.append((self.row[offset + column], column, outputs, functions.index(error), error.by_net))
+            column += outputs
+        return np.array(records, RUN)
 
     def _block_records(self, gated: list[bool]) -> Any:
         circuit, records, all_runs = self._circuit, [], source_runs(self.start, self.source)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import Block, Buffers, Wiring, clear
 from netdsl.engine.dropout import drop
+from netdsl.engine.speed.fours import sum_in_fours
 from netdsl.engine.speed.windows import add_windows
 from netdsl.kernel import call_for, each, exp, kernel
 from netdsl.network import kinds
@@ -69,7 +70,7 @@ class PatternBuffers(Buffers):
         fan, x = block.fan, block.source
         if not fan:
             _gather(wiring, self, block)
-        for n in range(block.first, block.last):
+        for n in range(sum_in_fours(wiring, self, block), block.last):
             total = w[wiring.own + n]
             if fan:
                 row = start[n]

@@ -1,5 +1,6 @@
 """A set of patterns as the kernels read it, and how a tile of them is presented."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,7 +11,7 @@ from netdsl.arrays import Floats, Indices
 from netdsl.engine.backward import assess
 from netdsl.engine.buffers import LANES, Buffers, Margin, Wiring
 from netdsl.engine.dropout import draw_dropout
-from netdsl.kernel import each, kernel
+from netdsl.kernel import each, kernel, transpose
 
 Presenting = Callable[[int, int, int], tuple[float, int, int]]  # `present`, bound to a network's buffers
 
@@ -24,18 +25,19 @@ class FlatPatterns:
     frequencies: Floats  # per pattern: how many times it counts in E; empty if each counts once
     tiled: Floats  # inputs and targets again, as [tile, input or output, pattern]; empty unless that pays
     order: Indices
-    margin: tuple[Floats, Floats, Floats]  # per output: the low, high and tolerance of a `Margin`
+    margin: tuple[
+        Floats, Floats, Floats
+    ]  # as [output, pattern]: the low, high and tolerance of a `Margin`, or empty
 
     @classmethod
     def of(
         cls, inputs: Floats, targets: Floats | None, frequencies: Floats | None, margin: Margin | None
     ) -> Self:
-        targets, margin = np.empty((len(inputs), 0)) if targets is None else targets, margin or Margin()
+        targets = np.empty((len(inputs), 0)) if targets is None else targets
         tables = inputs, targets, np.empty(0) if frequencies is None else frequencies
         x, y, counts = (np.require(table, float, ["C", "A", "W"]).ravel() for table in tables)
-        low, high, tolerance = (
-            np.full(targets.shape[1], one, float) for one in (margin.low, margin.high, margin.tolerance)
-        )
+        bounds = (margin.low, margin.high, margin.tolerance) if margin else (0, 0, 0)
+        low, high, tolerance = (np.full(targets.shape[1] if margin else 0, one, float) for one in bounds)
         return cls(x, y, counts, np.empty(0), np.arange(len(inputs), dtype=np.uint32), (low, high, tolerance))
 
     @kernel
@@ -51,7 +53,7 @@ class FlatPatterns:
         if buffers.dropout:
             draw_dropout(buffers.dropout, buffers, wiring.inputs, count)
         buffers.forward(wiring, 0, len(wiring.blocks))
-        error, misses = assess(wiring, buffers, self.margin, count)
+        error, misses = assess(wiring, buffers, self.margin)
         return error, misses, 1
 
 
@@ -63,7 +65,8 @@ def load(
     width = buffers.lanes()
     inputs, outputs = wiring.inputs, len(buffers.target) // width
     for p in range(count if len(data.frequencies) else 0):
-        buffers.frequency[p] = data.frequencies[order[position + p]]
+        for i in range(p, len(buffers.frequency), width):
+            buffers.frequency[i] = data.frequencies[order[position + p]]
     if width > 1 and len(data.tiled):
         tile = position * (inputs + outputs)
         buffers.tile[0] = tile
@@ -72,20 +75,34 @@ def load(
         for i in each(outputs * width):
             buffers.target[i] = data.tiled[tile + inputs * width + i]
         return
-    # In a tile a pattern's inputs lie far apart. A few at a time, their places stay in the cache.
-    whole = inputs - inputs % LANES if width > 1 else 0
-    for part in range(whole // LANES):
-        first = part * LANES
-        for p in range(count):
-            row = order[position + p] * inputs + first
-            for i in each(LANES):
-                buffers.out[(first + i) * width + p] = data.inputs[row + i]
-    for p in range(count):
-        pattern = order[position + p]
-        for i in each(whole, inputs):
-            buffers.out[i * width + p] = data.inputs[pattern * inputs + i]
-        for i in each(outputs):
-            buffers.target[i * width + p] = data.targets[pattern * outputs + i]
+    _load_rows(data.inputs, inputs, order, position, count, buffers.out, buffers)
+    _load_rows(data.targets, outputs, order, position, count, buffers.target, buffers)
+    for p in range(count, width):  # the last tile may not be full
+        leave_out(buffers, p)
+
+
+@kernel
+def _load_rows(
+    table: Floats, columns: int, order: Indices, position: int, count: int, into: Floats, buffers: Buffers
+) -> None:
+    """A tile has a pattern in each column, so a few rows at a time are put side by side and then turned."""
+    width = buffers.lanes()
+    rows = into if width == 1 else buffers.room[1]
+    for first in range(0, count, LANES):
+        few = min(LANES, count - first)
+        for p in range(few):
+            row = order[position + first + p] * columns
+            for i in each(columns):
+                rows[p * columns + i] = table[row + i]
+        if width > 1:
+            transpose(rows, 0, few, columns, into, first, width)
+
+
+@kernel
+def leave_out(buffers: Buffers, p: int) -> None:
+    """With no targets, pattern p counts for nothing."""
+    for i in range(p, len(buffers.target), buffers.lanes()):
+        buffers.target[i] = math.nan
 
 
 @kernel

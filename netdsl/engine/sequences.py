@@ -17,7 +17,7 @@ from netdsl.engine.buffers import Buffers, Wiring
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.contexts import Contexts
 from netdsl.engine.dropout import draw_dropout
-from netdsl.engine.patterns import FlatPatterns, load
+from netdsl.engine.patterns import FlatPatterns, leave_out, load
 from netdsl.engine.speed.windows import refill_patches
 from netdsl.kernel import each, kernel
 
@@ -36,7 +36,7 @@ class Pieces:
     @classmethod
     def of(cls, ticks: int, starts: Mask | None, stretch: int | None, cut: bool = False) -> Self:
         """`starts` marks the ticks that begin a sequence. A lone sequence is always cut."""
-        firsts = np.union1d(np.flatnonzero([] if starts is None else starts), np.arange(min(ticks, 1)))
+        firsts = np.flatnonzero((np.arange(ticks) == 0) | (False if starts is None else starts))
         bounds = np.append(firsts, ticks)
         stretch = min(stretch or USUAL_STRETCH, int(np.diff(bounds).max(initial=1)))
         if cut or len(firsts) == 1:
@@ -106,8 +106,7 @@ class Sequences(FlatPatterns):
         cls, flat: FlatPatterns, circuit: Circuit, buffers: Buffers, pieces: Pieces, traced: bool
     ) -> Self:
         contexts, order = Contexts.of(circuit), np.arange(len(pieces.fresh), dtype=np.uint32)
-        frequencies = flat.frequencies if len(flat.frequencies) else np.ones(len(flat.order))
-        patterns = flat.inputs, flat.targets, frequencies, np.empty(0), order, flat.margin
+        patterns = flat.inputs, flat.targets, flat.frequencies, flat.tiled, order, flat.margin
         state = np.zeros(len(contexts.neurons) * buffers.width, buffers.out.dtype)
         ticks = np.zeros(buffers.width, np.uint32)
         return cls(*patterns, pieces, contexts, Tape.of(buffers, pieces, traced), state, ticks)
@@ -140,13 +139,13 @@ class Sequences(FlatPatterns):
                 piece = self.order[position + p]
                 is_over = bounds[piece] + tick >= bounds[piece + 1]
                 if is_over:  # it idles beside the longer ones, and counts for nothing
-                    buffers.frequency[p] = 0.0
+                    leave_out(buffers, p)
                 if is_over or (tick == 0 and self.pieces.fresh[piece]):
                     self.contexts.restart(out, width, p)
             if buffers.dropout:
                 draw_dropout(buffers.dropout, buffers, wiring.inputs, count)
             buffers.forward(wiring, 0, len(wiring.blocks))
-            tick_error, tick_misses = assess(wiring, buffers, self.margin, count)
+            tick_error, tick_misses = assess(wiring, buffers, self.margin)
             error += tick_error
             misses += tick_misses
             for c in range(len(neurons)):

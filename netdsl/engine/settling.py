@@ -111,7 +111,7 @@ class Settling(FlatPatterns):
         for phase in range(2 if self.taught else 1):
             self.settle(wiring, buffers, phase == 1)
             if phase == 0:
-                error, misses = assess(wiring, buffers, self.margin, 1)
+                error, misses = assess(wiring, buffers, self.margin)
         for k in range(len(buffers.carried) if self.taught else 0):  # it may have ended in mid-change
             buffers.carried[k] = buffers.out[wiring.source[k]]
         return error, misses, 1

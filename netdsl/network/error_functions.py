@@ -8,7 +8,7 @@ import numpy as np
 
 from netdsl import terms
 from netdsl.arrays import Floats
-from netdsl.kernel import EXP_RANGE, Formulas, exp, kernel
+from netdsl.kernel import EXP_RANGE, Formulas, exp, kernel, log, log1p
 from netdsl.network.kinds import KINDS, SOFTMAX, WINNER, Kind
 from netdsl.terms import HALF, ONE, Constant, Number, Sum, Term
 
@@ -90,7 +90,7 @@ class CrossEntropy(ErrorFunction):
 
     @kernel
     def loss(self, net: float, o: float, y: float, gain: float) -> float:
-        return -y * math.log(o + _LEAST) if y != 0.0 else 0.0
+        return -y * log(o + _LEAST) if y != 0.0 else 0.0
 
     @kernel
     def loss_derivative(self, o: float, y: float, gain: float) -> float:
@@ -118,7 +118,7 @@ class BinaryCrossEntropy(ErrorFunction):
         z = gain * net
         if o == 0.0 and z >= -EXP_RANGE:  # silenced or vetoed, whatever its net
             return -y * math.log(_LEAST)
-        return ((1.0 - y) * z if z > 0.0 else -y * z) + math.log1p(exp(-abs(z)))
+        return ((1.0 - y) * z if z > 0.0 else -y * z) + log1p(exp(-abs(z)))
 
     @kernel
     def loss_derivative(self, o: float, y: float, gain: float) -> float:

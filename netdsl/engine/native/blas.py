@@ -16,8 +16,8 @@ from numba.extending import intrinsic
 
 from netdsl.arrays import Floats
 from netdsl.engine.buffers import LANES
-from netdsl.engine.native.datatypes import item_address
-from netdsl.kernel import Matrix, Room, add_product, each, kernel
+from netdsl.engine.native.datatypes import WORD, item_address
+from netdsl.kernel import Matrix, Room, add_product, transpose
 
 _UNPACKED = 1_000_000 if get_host_cpu_features().get("avx512f") else 0  # multiplications: OpenBLAS's limit
 _ROWS = 6  # that it works together
@@ -67,24 +67,54 @@ def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, sizes: A
     return types.none(address, total, left, right, sizes, afresh), emit
 
 
-@kernel
-def _transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats) -> None:
-    """A few rows at a time, so that whole cache lines are written."""
-    for first in range(0, rows, LANES):
+@intrinsic
+def _transpose_square(typing: Any, flat: Any, start: Any, step: Any, into: Any, at: Any, apart: Any) -> Any:
+    """LANES rows of LANES numbers, which LLVM turns in its registers."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        def rows(first: int) -> list[Any]:
+            address = item_address(context, builder, types.none(*signature.args[first:]), arguments[first:])
+            vector = ir.VectorType(address.type.pointee, LANES).as_pointer()
+            starts = (builder.mul(arguments[first + 2], WORD(n)) for n in range(LANES))
+            return [builder.bitcast(builder.gep(address, [start]), vector) for start in starts]
+
+        square = [builder.load(row, align=1) for row in rows(0)]
+        for size in (1, 2, 4):  # swap the corners of ever larger squares
+            upper = [n + LANES - size if n & size else n for n in range(LANES)]
+            picks = [ir.VectorType(_INT, LANES)([n + shift for n in upper]) for shift in (0, size)]
+            square = [
+                builder.shuffle_vector(square[n & ~size], square[n | size], picks[bool(n & size)])
+                for n in range(LANES)
+            ]
+        for row, address in zip(square, rows(3), strict=True):
+            builder.store(row, address, align=1)
+        return context.get_dummy_value()
+
+    return types.none(flat, types.int64, types.int64, into, types.int64, types.int64), emit
+
+
+def _transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats, at: int, apart: int) -> None:
+    """Square by square; the last ones overlap the others."""
+    if min(rows, columns) < LANES:
         for j in range(columns):
-            for i in each(first, min(first + LANES, rows)):
-                into[j * rows + i] = flat[start + i * columns + j]
+            for i in range(rows):
+                into[at + j * apart + i] = flat[start + i * columns + j]
+        return
+    for across in range(0, columns, LANES):
+        for down in range(0, rows, LANES):
+            i, j = min(down, rows - LANES), min(across, columns - LANES)
+            _transpose_square(flat, start + i * columns + j, columns, into, at + j * apart + i, apart)
 
 
 def _add_product(
     total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Room, afresh: bool
 ) -> None:
-    (rows, inner, columns), (gemm, _, spare) = shape, room
+    (rows, inner, columns), (gemm, spare) = shape, room
     step = _UNPACKED // (inner * columns) // _ROWS * _ROWS
     if step < _LEAST_ROWS or (right[2] and (rows < 2 * _LEAST_ROWS or inner * columns > len(spare))):
         step = rows
     elif right[2]:  # OpenBLAS would pack it for each call
-        _transpose(right[0], right[1], columns, inner, spare)
+        transpose(right[0], right[1], columns, inner, spare, 0, columns)
         right = spare, 0, False
     for row in range(0, rows, step):
         part = left[0], left[1] + (row if left[2] else row * inner), left[2]
@@ -92,4 +122,4 @@ def _add_product(
         _gemm(gemm, (total[0], total[1] + row * columns, False), part, right, sizes, afresh)
 
 
-TWINS: dict[Any, Callable[..., Any]] = {add_product: _add_product}
+TWINS: dict[Any, Callable[..., Any]] = {add_product: _add_product, transpose: _transpose}

@@ -19,13 +19,14 @@ from netdsl.engine.native.packing import Shape, size
 
 WORD, DOUBLE, STATUS = ir.IntType(64), ir.DoubleType(), ir.IntType(32)
 ADDRESS = WORD.as_pointer()
+_ARRAY = ir.LiteralStructType([ADDRESS, WORD])
 NUMBERS = {bool: types.boolean, int: types.int64, float: types.float64}
 
 _serial: dict[Shape, int] = {}  # numba tells types apart by their names
 
 
 class Words(types.Type):
-    """A value that stays where it was packed. Compiled code holds only its address."""
+    """Unless it is an array, it stays where it was packed, and compiled code holds only its address."""
 
     def __init__(self, shape: Shape) -> None:
         self.shape = shape
@@ -70,16 +71,16 @@ class Call(Words, types.Callable):
         return Call
 
 
-_IN_PLACE = {"record": Record, "array": Flat, "generator": Generator, "call": Call}
+_TAGGED = {"record": Record, "array": Flat, "generator": Generator, "call": Call}
 
 
-class _AddressModel(models.PrimitiveModel):
+class _Model(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Words) -> None:
-        super().__init__(manager, kind, ADDRESS)
+        super().__init__(manager, kind, _ARRAY if isinstance(kind, Flat) else ADDRESS)
 
 
-for _kind in _IN_PLACE.values():
-    register_model(_kind)(_AddressModel)
+for _kind in _TAGGED.values():
+    register_model(_kind)(_Model)
 
 
 @cache
@@ -94,7 +95,7 @@ def type_of(shape: Shape) -> Any:
         case "tuple", kind, parts:
             return types.BaseTuple.from_types(list(map(type_of, parts)), kind)
         case (tag, *_):
-            return _IN_PLACE[tag](shape)
+            return _TAGGED[tag](shape)
     return NUMBERS[shape]
 
 
@@ -116,6 +117,9 @@ def unpacked(context: Any, builder: Any, address: Any, start: int, shape: Shape)
             starts = (start + sum(map(size, parts[:n])) for n in range(len(parts)))
             values = [unpacked(context, builder, address, *one) for one in zip(starts, parts, strict=True)]
             return context.make_tuple(builder, type_of(shape), values)
+        case "array", _:
+            parts = word(builder, address, start, ADDRESS), word(builder, address, start + 1)
+            return cgutils.make_anonymous_struct(builder, parts)
         case tuple():
             return builder.gep(address, [WORD(start)], True)
     value = word(builder, address, start, DOUBLE if shape is float else WORD)
@@ -146,7 +150,7 @@ def _type_len(typing: Any) -> Any:
 
 @lower_builtin(len, Flat)
 def _len(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
-    return word(builder, arguments[0], 1)
+    return builder.extract_value(arguments[0], 1)
 
 
 def item_address(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
@@ -158,7 +162,9 @@ def item_address(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
         else context.get_data_type(numba.from_dtype(dtype))
     )
     index = context.cast(builder, arguments[1], sig.args[1], types.int64)
-    return builder.gep(word(builder, arguments[0], 0, item.as_pointer()), [index], True)
+    return builder.gep(
+        builder.bitcast(builder.extract_value(arguments[0], 0), item.as_pointer()), [index], True
+    )
 
 
 def _is_indexed(array: Any, index: Any) -> bool:

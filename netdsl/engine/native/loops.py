@@ -15,8 +15,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from netdsl.engine.native.datatypes import ADDRESS, WORD
 
-_YES, _ONE = ir.IntType(1)(1), ir.IntType(32)(1)
-_VECTORISED = [("vectorize.predicate.enable", _YES), ("interleave.count", _ONE), ("unroll.disable",)]
+_ONE, _TWO = ir.IntType(32)(1), ir.IntType(32)(2)
+_VECTORISED = [("interleave.count", _TWO), ("unroll.disable",)]
 _AS_WRITTEN = [("vectorize.width", _ONE), ("interleave.count", _ONE), ("unroll.disable",)]
 
 

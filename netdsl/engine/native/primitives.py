@@ -11,13 +11,17 @@ from netdsl.engine.native.datatypes import DOUBLE, WORD
 
 
 @intrinsic
-def shifted_to_exponent(typing: Any, number: Any) -> Any:
-    """The float whose exponent is this one's lowest bits."""
+def bits_of(typing: Any, number: Any) -> Any:
+    return types.int64(types.float64), lambda context, builder, signature, given: builder.bitcast(
+        *given, WORD
+    )
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.bitcast(builder.shl(builder.bitcast(arguments[0], WORD), WORD(52)), DOUBLE)
 
-    return types.float64(types.float64), emit
+@intrinsic
+def from_bits(typing: Any, bits: Any) -> Any:
+    return types.float64(types.int64), lambda context, builder, signature, given: builder.bitcast(
+        *given, DOUBLE
+    )
 
 
 def _chooser(way: str) -> Any:

@@ -67,5 +67,5 @@ class NarrowDescent(OnlineDescent):
             for k in range(start[n], start[n + 1]):
                 if source[k] >= wiring.inputs:
                     blame[source[k]] += w[k] * delta
-                self.move(w, k, delta * out[source[k]], share, now)
-            self.move(w, wiring.own + n, delta, share, now)
+                self.take(buffers, k, delta * out[source[k]], (share, now))
+            self.take(buffers, wiring.own + n, delta, (share, now))

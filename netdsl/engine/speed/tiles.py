@@ -18,7 +18,7 @@ from netdsl.engine.forward import forward_by_blocks
 from netdsl.kernel import Matrix, add_product, each, kernel, like
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
-_BLAS_FROM = 400  # multiplications in a product; below this the call costs more than it saves
+_BLAS_FROM = 1500  # multiplications in a product; below this the call costs more than it saves
 _NARROWEST, _WIDEST = 16, 256  # patterns in a tile
 _CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
 _TILE_CELLS = 2_000_000  # neurons × patterns in a tile, for very large networks
@@ -54,6 +54,7 @@ def in_tiles(inputs: Floats, targets: Floats, width: int, precision: Any) -> Flo
         x, y = inputs[t * width : (t + 1) * width], targets[t * width : (t + 1) * width]
         with np.errstate(over="ignore"):  # it shows as divergence
             cells[:n_inputs, : len(x)], cells[n_inputs:, : len(x)] = x.T, y.T
+        cells[n_inputs:, len(x) :] = np.nan  # the last tile may not be full
     return tiled
 
 
