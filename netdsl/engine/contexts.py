@@ -37,4 +37,4 @@ class Contexts:
         """For pattern p, whose inputs are loaded."""
         for c in range(len(self.neurons)):
             start = self.start[c] if self.cue[c] == NONE else out[self.cue[c] * width + p]
-            out[self.first + c * width + p] = start
+            out[(self.first + c) * width + p] = start

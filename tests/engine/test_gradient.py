@@ -74,7 +74,7 @@ def test_the_path_for_narrow_networks_learns_as_the_general_one_does(compiled, m
     [
         ("tanh", "x -> h -> y", True),
         ("softmax", "x -> h -> y", True),
-        ("relu", "x[1..8] -> h[1]\nx[3..12] -> h[2..3]\nh -> y", True),
+        ("relu", "x[1..11] -> h[1]\nx[3..12] -> h[2..3]\nh -> y", True),
         ("gaussian, width 3", "x -> h -> y", False),
         ("tanh", "x -> h -> y: shortcuts", False),
         ("tanh", "x -> h -> y\nx[2] -> y", False),
