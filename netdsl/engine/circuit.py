@@ -133,7 +133,7 @@ class Circuit:
         """
         if not self.settle:
             return np.zeros(len(self.names), bool)
-        ends = np.union1d(self.source[self.delayed], self.target[self.delayed])
+        ends = np.concatenate([self.source[self.delayed], self.target[self.delayed]])
         ends = ends[ends >= self.inputs]
         return self.reach(ends, vetoes=True) & self.reach(ends, backward=True, vetoes=True)
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from netdsl.arrays import Floats, Indices
-from netdsl.engine.backward import assess
+from netdsl.engine.backward import Signals, assess
 from netdsl.engine.buffers import LANES, Buffers, Margin, Wiring
 from netdsl.engine.dropout import draw_dropout
 from netdsl.kernel import each, kernel, transpose
@@ -25,9 +25,7 @@ class FlatPatterns:
     frequencies: Floats  # per pattern: how many times it counts in E; empty if each counts once
     tiled: Floats  # inputs and targets again, as [tile, input or output, pattern]; empty unless that pays
     order: Indices
-    margin: tuple[
-        Floats, Floats, Floats
-    ]  # as [output, pattern]: the low, high and tolerance of a `Margin`, or empty
+    margin: Signals  # the low, high and tolerance of a `Margin`, as [output, pattern]; empty with none
 
     @classmethod
     def of(

@@ -74,10 +74,8 @@ class Stage:
             self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
         if self.compiled and has_products(circuit, width):
             self.buffers = replace(self.buffers, room=(gemm_address(slots.dtype), self.buffers.room[1]))
-        low, high, tolerance = (np.repeat(one, width) for one in self.data.margin)
-        self.data = replace(
-            self.data, margin=(low, high, tolerance), tiled=self.buffers.tiled
-        )  # none so far, but in their precision
+        margin = tuple(one.repeat(width) for one in self.data.margin)
+        self.data = replace(self.data, margin=margin, tiled=self.buffers.tiled)  # empty, in their precision
         if circuit.settle:
             self.data = Settling.from_patterns(self.data, circuit, bool(self.learner), self.traced)
         elif pieces:

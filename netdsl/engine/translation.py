@@ -1,5 +1,6 @@
 """From a graph to a circuit, and back."""
 
+import math
 from itertools import chain, repeat
 from typing import Any
 
@@ -112,7 +113,7 @@ def graph_of(circuit: Circuit, values: Floats, like: nx.DiGraph) -> nx.DiGraph:
     for name, own in zip(names[circuit.inputs :], owns, strict=True):
         node = graph.nodes[name]
         if node["kind"] == "gaussian":
-            node["width"] = abs(own)
+            node["width"] = max(abs(own), math.ulp(0.0))  # a file has no width of 0
         elif KINDS[node["kind"]].has_threshold and node.get("threshold") != -own:
             node["threshold"] = 0.0 - own
     sources, targets = (map(names.__getitem__, ends.tolist()) for ends in (circuit.source, circuit.target))

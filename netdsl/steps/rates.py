@@ -83,15 +83,12 @@ def gradient_rate(session: Session, name: str, free: Mask, batch: int) -> float:
     mean_square = float(np.einsum("ij,ij->", inputs, inputs)) / inputs.size
     rate = min(0.5, 3 / (batch * _heaviness(session, name, batch))) / max(1.0, mean_square) / steepness
     rate /= math.sqrt(_most_sharers(circuit, trained))
-    unbounded = trained & circuit.where(lambda kind: kind.reach[1] == np.inf)
-    unbounded[np.setdiff1d(np.arange(len(unbounded)), circuit.outputs)] = False
+    is_output = np.isin(np.arange(len(trained)), circuit.outputs)
+    unbounded = trained & is_output & circuit.where(lambda kind: kind.reach[1] == np.inf)
     if not unbounded.any():
         return rate
     rate = min(rate, 0.5 * linear_rate(session, name, unbounded, batch))
-    hidden = np.setdiff1d(np.flatnonzero(trained & circuit.smooth), circuit.outputs).tolist()
-    shakes = (
-        batch == 1 and len(session.patterns(name)) >= FEWEST and any(circuit.steepness(n) > 1 for n in hidden)
-    )
-    return (
-        rate / 4 if shakes else rate
-    )  # steep hidden neurons pass on each pattern's jolt, and nothing bounds it
+    # Steep hidden neurons pass on each pattern's jolt, and nothing bounds it.
+    hidden = np.flatnonzero(trained & circuit.smooth & ~is_output).tolist()
+    is_steep = any(circuit.steepness(n) > 1 for n in hidden)
+    return rate / 4 if is_steep and batch == 1 and len(session.patterns(name)) >= FEWEST else rate

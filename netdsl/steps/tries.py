@@ -154,13 +154,18 @@ class Try:
         must_look = len(self._units) > 1 or (has_goal and session.circuit.dropout.any())
         if session.observer.every_epoch or rule.patience or must_look:
             epochs = 1
+        was_compiled = session.compiled
         epochs = min(epochs, session.epochs_in_this_tier(rule.set_name))
-        if (bool(self._job.on_update), self._job.compiled) != (
-            session.observer.every_update,
-            session.compiled,
-        ):
+        is_traced = session.observer.every_update
+        if (bool(self._job.on_update), self._job.compiled) != (is_traced, session.compiled):
             self.untie()
-        progress = self._loop.advance(epochs, single)
+        try:
+            loop = self._loop
+        except KeyboardInterrupt:  # the last scores are not to wait for the compiler
+            session.compiled = was_compiled
+            self.untie()
+            raise
+        progress = loop.advance(epochs, single)
         history.extend(progress.errors)
         self.epochs += len(progress.errors)
         if (longest := session.observer.longest_history) is not None:

@@ -27,7 +27,7 @@ _INT = ir.IntType(32)
 
 @intrinsic
 def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, sizes: Any, afresh: Any) -> Any:
-    """`sizes` are rows, inner, columns, and how far the rows (if transposed, the columns) of `left` lie apart."""
+    """`sizes` are rows, inner, columns, and the stride of `left`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def matrix(n: int) -> tuple[Any, Any]:

@@ -35,7 +35,7 @@ from netdsl.engine.native.datatypes import (
     type_of,
     unpacked,
 )
-from netdsl.engine.native.packing import Shape, is_built_in, size
+from netdsl.engine.native.packing import Shape, is_built_in, numbers_of, size
 from netdsl.kernel import KERNELS
 from netdsl.limits import collector_paused
 
@@ -69,7 +69,7 @@ class _KnownNones(FunctionPass):
 
     def run_pass(self, state: Any) -> bool:
         code = state.func_ir
-        records = {name: kind for name, kind in zip(code.arg_names, state.args, strict=True)}
+        records = dict(zip(code.arg_names, state.args, strict=True))
         for block in code.blocks.values():
             for assignment in block.find_insts(numba_ir.Assign):
                 read = assignment.value
@@ -110,7 +110,8 @@ def _translated(kernel: Kernel, arguments: tuple[Any, ...]) -> _Translation:
     )
     if is_built_in(function):
         function = _with_leaner_builtins(function)
-    library, modules, callees = cpu_target.target_context.codegen().create_library(kernel.__name__), [], []
+    library = cpu_target.target_context.codegen().create_library(kernel.__name__)
+    modules, callees = list[Any](), list[Any]()
     library.add_ir_module, library.add_linking_library = modules.append, callees.append
     contexts = cpu_target.typing_context, cpu_target.target_context
     result = compiler.compile_extra(*contexts, function, arguments, None, flags, {}, library, _Pipeline)
@@ -170,14 +171,13 @@ def _register_kernels() -> None:
     cpu_target.target_context.refresh()
 
 
-def machine_code(
-    kernel: Kernel, bound: Shape, numbers: tuple[tuple[type, ...], ...], name: str, machine: Any
-) -> bytes:
+def machine_code(kernel: Kernel, bound: Shape, name: str, machine: Any) -> bytes:
     """An object file in which `name` is the kernel's entry."""
+    given, results = numbers_of(kernel, len(bound[2]))
     with global_compiler_lock, collector_paused():
         _register_kernels()
-        translation = _translated(kernel, (*type_of(bound), *(NUMBERS[kind] for kind in numbers[0])))
-        module = llvm.parse_assembly(str(_entry(translation.result, bound, *numbers, name)))
+        translation = _translated(kernel, (*type_of(bound), *(NUMBERS[kind] for kind in given)))
+        module = llvm.parse_assembly(str(_entry(translation.result, bound, given, results, name)))
         for part in _with_callees(translation, {}).values():
             module.link_in(part, preserve=True)
     module.triple, module.data_layout = machine.triple, str(machine.target_data)

@@ -210,7 +210,7 @@ def _draw(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
 
 
 def entry_type(given: tuple[type, ...]) -> Any:
-    """Of a bound kernel: it takes its words, room for its results, and numbers. It gives 0 unless it raised."""
+    """A bound kernel takes its words, room for its results, and numbers. It gives 0 unless it raised."""
     return ir.FunctionType(STATUS, [ADDRESS, ADDRESS, *(DOUBLE if kind is float else WORD for kind in given)])
 
 

@@ -12,14 +12,14 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 import numpy as np
 from platformdirs import user_cache_path
 
-from netdsl.engine.native.packing import Packed, Shape, is_all_built_in, pack
+from netdsl.engine.native.packing import Packed, Shape, is_all_built_in, numbers_of, pack
 from netdsl.errors import NetError, TrainingError
 from netdsl.files import write_file
 
@@ -56,14 +56,6 @@ class BoundKernel(Packed):
 
 
 @cache
-def numbers_of(function: Kernel, bound: int) -> tuple[tuple[type, ...], tuple[type, ...]]:
-    """The types of the arguments that are not bound, and of the results."""
-    *given, results = function.__annotations__.values()
-    unbound = function.__code__.co_argcount - bound
-    return tuple(given[len(given) - unbound :]), get_args(results)
-
-
-@cache
 def _prototype(given: tuple[type, ...]) -> Any:
     numbers = (ctypes.c_double if kind is float else ctypes.c_int64 for kind in given)
     return ctypes.CFUNCTYPE(ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, *numbers)
@@ -82,7 +74,8 @@ def _address(function: Kernel, shape: Shape) -> int:
 
 def _load(function: Kernel, shape: Shape, address: Future[int]) -> None:
     try:
-        name = f"{function.__name__}_{hashlib.sha256(repr((function.__qualname__, shape)).encode()).hexdigest()[:24]}"
+        digest = hashlib.sha256(repr((function.__qualname__, shape)).encode()).hexdigest()
+        name = f"{function.__name__}_{digest[:24]}"
         if is_all_built_in(shape):
             code = _through_cache(function, shape, name)
         else:  # an edit to a user's own rule or kind would go unseen in a cache
@@ -128,7 +121,7 @@ def _compiled(function: Kernel, shape: Shape, name: str) -> bytes:
         _announce()
         from netdsl.engine.native.compiler import machine_code
 
-        return machine_code(function, shape, numbers_of(function, len(shape[2])), name, _machine())
+        return machine_code(function, shape, name, _machine())
 
 
 @cache

@@ -62,7 +62,7 @@ def pack(value: Any, words: list[int]) -> Shape:
 
 
 def _packed_fields(value: Any, words: list[int]) -> Iterator[tuple[str, Shape]]:
-    for name, is_numeric_option in _fields(type(value)):
+    for name, is_numeric_option in _fields(value.__class__):
         part = getattr(value, name)
         if is_numeric_option and is_built_in(type(value)):
             # One compilation serves whichever numbers are written: these rules take None and 0 alike.
@@ -75,7 +75,7 @@ def _fields(kind: Any) -> list[tuple[str, bool]]:
     """Their names, and whether each is an option that may be a number."""
     if not is_dataclass(kind):
         return []
-    if not (options := list(declared(kind))):  # type: ignore[arg-type]
+    if not (options := list(declared(kind))):
         return [(item.name, False) for item in fields(kind)]
     if is_built_in(kind):  # an option that no kernel reads is no reason to compile again
         methods = [one for one in KERNELS if getattr(kind, one.__name__, None) is one]
@@ -84,7 +84,15 @@ def _fields(kind: Any) -> list[tuple[str, bool]]:
     return [(word, bool({int, float} & set(get_args(hints[word])))) for word in options]
 
 
-def is_built_in(thing: type | Callable[..., Any]) -> bool:
+@cache
+def numbers_of(function: Callable[..., Any], bound: int) -> tuple[tuple[type, ...], tuple[type, ...]]:
+    """The types of the arguments that are not bound, and of the results."""
+    *given, results = function.__annotations__.values()
+    unbound = function.__code__.co_argcount - bound
+    return tuple(given[len(given) - unbound :]), get_args(results)
+
+
+def is_built_in(thing: Any) -> bool:
     return thing.__module__.startswith("netdsl.")
 
 

@@ -1,4 +1,4 @@
-"""A dense block's sums for a single pattern, four neurons at a time, so that each source is read once for all.
+"""A dense block's sums for a single pattern, four neurons at a time: each source is read once for all.
 
 Each kernel gives the first neuron that it has left to the plain loop.
 """

@@ -11,6 +11,7 @@ from collections import namedtuple
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from functools import cache, partial
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from netdsl.engine.circuit import Circuit
 
 # Effort is counted in links that learn from one pattern.
 _NEURON_EFFORT = 25
-_USUAL_TICKS = 5  # until a network settles
+_USUAL_TICKS = 12  # that settling costs
 _BIG = 6_000_000  # about as long as loading the compiled code
 _SLICE = {False: 100_000, True: 40_000_000}  # interpreted and compiled: some tens of milliseconds
 
@@ -56,11 +57,18 @@ def bind(function: Callable[..., Any], compiled: bool, *bound: Any) -> Callable[
     if not compiled:
         return partial(function, *map(_plain, bound))
     began = time.perf_counter()
-    from netdsl.engine.native.loading import BoundKernel
-
-    entry = BoundKernel(function, bound)
+    entry = imported("netdsl.engine.native.loading").BoundKernel(function, bound)
     _waiting.seconds = getattr(_waiting, "seconds", 0.0) + time.perf_counter() - began
     return entry
+
+
+@cache
+def imported(name: str) -> Any:
+    """By another thread, so that Ctrl-C cannot leave the module half imported."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(import_module, name).result()
 
 
 @cache

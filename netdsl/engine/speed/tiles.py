@@ -15,6 +15,7 @@ from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import forward_by_blocks
+from netdsl.engine.speed.tiers import imported
 from netdsl.kernel import Matrix, add_product, each, kernel, like
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
@@ -85,9 +86,8 @@ def has_products(circuit: Circuit, width: int) -> bool:
 @cache
 def gemm_address(precision: Any) -> int:
     """Of BLAS's matrix product, as SciPy hands it to compiled code."""
-    from scipy.linalg import cython_blas
-
-    capsule = ctypes.py_object(cython_blas.__pyx_capi__["sgemm" if precision == np.float32 else "dgemm"])
+    functions = imported("scipy.linalg.cython_blas").__pyx_capi__
+    capsule = ctypes.py_object(functions["sgemm" if precision == np.float32 else "dgemm"])
     name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
     pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     return int(pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name(capsule)))
