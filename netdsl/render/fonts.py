@@ -3,6 +3,8 @@
 import importlib.util
 import sys
 import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +13,7 @@ from netdsl.errors import PictureError
 from netdsl.render.scene import SMALLEST_TEXT, Face, Line, Text, TextRun
 
 FAMILIES = {"sans": "DejaVu Sans", "serif": "DejaVu Serif"}
+FALLBACKS = {"sans": "Verdana, sans-serif", "serif": "Cambria, 'Times New Roman', serif"}  # for SVG
 ITALIC = "DejaVu Serif Italic"  # by its full name, as Graphviz on macOS ignores `<i>`
 FILES = {"sans": "DejaVuSans.ttf", "serif": "DejaVuSerif.ttf", "italic": "DejaVuSerif-Italic.ttf"}
 # Fonts, most of them matplotlib's, that would answer for letters which they only have stand-ins for.
@@ -52,6 +55,18 @@ def lowered(run: TextRun) -> Line:
     if all(len(part.text) == 1 for part in run.of):
         return run.of
     return tuple(piece for part in run.of for piece in (TextRun("formula", ","), part))[1:]
+
+
+def levels(line: Line) -> Iterator[tuple[bool, Line]]:
+    """The line cut where it drops to a symbol's subscript or rises again, and whether each stretch is low."""
+    stretch: Line = ()
+    for run in line:
+        stretch += (replace(run, of=()),)
+        if run.of:
+            yield from ((False, stretch), (True, lowered(run)))
+            stretch = ()
+    if stretch:
+        yield False, stretch
 
 
 def lowered_size(size: float) -> float:

@@ -14,6 +14,7 @@ Anchor = Literal["start", "middle", "end"]
 
 SMALLEST_TEXT = 16.0  # legible from the back of a hall
 BASELINE = 0.33  # how far a line's baseline lies under its middle, in font sizes
+DROP = 0.25  # how far a subscript lies under the baseline, in font sizes
 DASH = 6.0  # the length of a dash, and of the space after it
 HEAD_SHAPE = 0.7  # the width of an arrowhead, to its length
 

@@ -65,6 +65,14 @@ def test_a_named_number_has_a_slider(visit):
     expect(tab(".response")).to_have_count(0)
 
 
+def test_the_legend_explains_no_numbers_that_responses_cover(visit):
+    tab = visit("xor")
+    expect(tab("#network")).to_contain_text("lower half: threshold")
+    tab.button("Responses").click()
+    expect(tab(".response")).to_have_count(2)
+    expect(tab("#network")).not_to_contain_text("lower half")
+
+
 def test_dragging_and_typing_weights_moves_the_boundary_and_no_neuron(visit):
     tab = visit("perceptron-and")
     tab.play_to_the_end()

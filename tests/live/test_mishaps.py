@@ -1,5 +1,7 @@
 """What goes wrong in a lecture is said on the page, and never costs any text."""
 
+import re
+
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright").expect
@@ -131,7 +133,7 @@ def test_markup_in_labels_stays_text(visit):
     )
     tab.button("x1").click()
     for part in ("h1", "#network", "#plot", "#legend", "#colours", "#inspector"):
-        expect(tab(part)).to_contain_text(label)
+        expect(tab(part)).to_contain_text(re.compile(r"</script><b/\s*id=made>&amp;"))  # it may be wrapped
     tab.type_at_end(f'learn "{label}"')
     expect(tab("#remarks")).to_contain_text("Line 11")
     expect(tab("#made")).to_have_count(0)

@@ -8,6 +8,7 @@ import pytest
 
 import netdsl
 from netdsl.errors import NetError
+from netdsl.render import fonts
 from netdsl.render.diagram import Frame, LaidOut, columns_of, diagram, diagrams
 from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.pictures import FORMATS, picture
@@ -254,3 +255,11 @@ def test_sharing_max_and_dropout_in_layers():
 def test_bare_pictures_have_no_word_of_ours(name):
     written = texts(diagram(weighted(FIGURES[name]), look=Look(bare=True)))
     assert not any(len(word) > 3 and word.isalpha() for text in written for word in text.split())
+
+
+@pytest.mark.parametrize("name", ["h", "alt", "zust", "stand", "zustand"])
+def test_a_shorter_number_than_the_layout_expects_stays_on_the_page(name):
+    graph = graph_of(f"input x\nhidden {name}[4]: tanh\noutput y: linear\nx -> {name} -> y\n{name} ~> {name}")
+    wide, short = (Frame(previous=dict.fromkeys(graph, value), outputs={}) for value in (-10.55, 0.0))
+    scene = LaidOut(graph, [wide]).scene(short)
+    assert min(fonts.left_end(item) for item in scene.items if isinstance(item, Text)) > 0

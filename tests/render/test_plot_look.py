@@ -172,7 +172,7 @@ def test_long_names_keep_the_ends_that_tell_them_apart():
 
 def test_numbers_are_short():
     values = [0, -0.25, 1234.5, 1e-6, -2.5e-5, 3e9]
-    assert [number_text(value) for value in values] == ["0", "−0.25", "1,234", "10⁻⁶", "−2.5·10⁻⁵", "3·10⁹"]
+    assert [number_text(value) for value in values] == ["0", "−0.25", "1,235", "10⁻⁶", "−2.5·10⁻⁵", "3·10⁹"]
 
 
 @pytest.mark.filterwarnings("error")

@@ -196,7 +196,7 @@ def _portable(svg: str, width: float, height: float) -> str:
     """At the page's size, and with fonts for viewers that lack ours."""
     size = f'width="{width:g}pt" height="{height:g}pt" xml:space="preserve"'
     svg = re.sub(r'width="[\d.]+pt" height="[\d.]+pt"', size, svg, count=1)
-    return re.sub(r"(<text [^>]*?'DejaVu Sans'[^;\"]*)", r"\1, Verdana, sans-serif", svg)
+    return re.sub(r"(<text [^>]*?'DejaVu Sans'[^;\"]*)", rf"\1, {fonts.FALLBACKS['sans']}", svg)
 
 
 def _scaled(pdf: io.BytesIO, scale: float) -> bytes:

@@ -6,12 +6,13 @@ then paints in the order declared.
 
 import html
 import math
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import graphviz
 
 from netdsl.render import fonts
-from netdsl.render.printers.pieces import pieces
-from netdsl.render.scene import Box, Circle, Curve, Point, Scene, Text
+from netdsl.render.scene import DROP, Box, Circle, Curve, Item, Point, Scene, Text
 
 
 def dot_source(scene: Scene, dpi: float = 72) -> str:
@@ -31,7 +32,7 @@ def dot_source(scene: Scene, dpi: float = 72) -> str:
     middle = _position((scene.width / 2, scene.height / 2), scene)
     graph.node("canvas", pos=middle, style="invis", penwidth="0", **_extent(scene.width, scene.height))
     owners: dict[str, str] = {}  # numbered, so that users' words reach labels only
-    for number, item in enumerate(pieces(scene.items)):
+    for number, item in enumerate(_pieces(scene.items)):
         node = f"n{number}"
         ids = [owners.setdefault(owner, str(len(owners))) for owner in item.owner]
         tags = {"role": item.role, **dict(zip(("src", "dst"), ids, strict=False))}
@@ -43,6 +44,21 @@ def dot_source(scene: Scene, dpi: float = 72) -> str:
         else:
             graph.node(node, **_shape(item, scene), **tags)
     return graph.source
+
+
+def _pieces(items: Iterable[Item]) -> Iterator[Item]:
+    """Each subscript is a Text of its own, as Graphviz does not set them alike in all formats."""
+    for item in items:
+        if not isinstance(item, Text):
+            yield item
+            continue
+        x = fonts.left_end(item)
+        for is_low, line in fonts.levels(item.line):
+            size = fonts.lowered_size(item.size) if is_low else item.size
+            at = x, item.at[1] + is_low * DROP * item.size
+            if not (piece := replace(item, at=at, line=line, size=size, anchor="start")).is_blank:
+                yield piece
+            x += fonts.width(line, size, item.face)
 
 
 def _text(text: Text, scene: Scene) -> dict[str, str]:

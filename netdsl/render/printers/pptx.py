@@ -16,7 +16,7 @@ from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Emu, Pt
 
 from netdsl.render import fonts
-from netdsl.render.scene import DASH, HEAD_SHAPE, Box, Circle, Curve, Item, Line, Point, Scene, Text
+from netdsl.render.scene import DASH, DROP, HEAD_SHAPE, Box, Circle, Curve, Item, Line, Point, Scene, Text
 
 # Office has these on Windows and macOS, and they are no wider than the DejaVu fonts that text is measured in.
 _FONTS = {"sans": "Verdana", "serif": "Cambria"}
@@ -26,7 +26,7 @@ _BLANK_LAYOUT = 6
 _SIGNATURE = b"Made by netdsl"
 _CHARACTER_CODE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")  # Office would read `_x0041_` as "A"
 _LINE_HEIGHT = 1.3  # in font sizes
-_SUBSCRIPT = "-25000"  # a quarter of the font size down
+_SUBSCRIPT = f"{-100_000 * DROP:.0f}"  # in thousandths of a percent
 _HEAD_SIZES = {"sm": 2, "med": 3, "lg": 5}  # in pen widths, of at least _HEAD_PEN
 _HEAD_PEN = 2.0
 
@@ -180,7 +180,7 @@ class _SlidePrinter:
             run.font.size = max(Pt(1), *self._lengths(text.size))
             _fill(run.font.fill, text.colour)
             if is_lowered:
-                run.font._element.set("baseline", _SUBSCRIPT)
+                shape.element.xpath(".//a:rPr")[-1].set("baseline", _SUBSCRIPT)
         return shape
 
 

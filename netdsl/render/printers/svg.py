@@ -7,13 +7,9 @@ import html
 from collections.abc import Iterable
 
 from netdsl.render import fonts
-from netdsl.render.printers.pieces import pieces
-from netdsl.render.scene import BASELINE, DASH, Box, Circle, Curve, Item, Point, Scene, Text, TextRun
+from netdsl.render.scene import BASELINE, DASH, DROP, Box, Circle, Curve, Item, Point, Scene, Text, TextRun
 
-_FAMILIES = {
-    "sans": f"'{fonts.FAMILIES['sans']}', Verdana, sans-serif",
-    "serif": f"'{fonts.FAMILIES['serif']}', Cambria, 'Times New Roman', serif",
-}
+_FAMILIES = {face: f"'{family}', {fonts.FALLBACKS[face]}" for face, family in fonts.FAMILIES.items()}
 
 
 def svg_source(scene: Scene) -> str:
@@ -26,7 +22,7 @@ def svg_source(scene: Scene) -> str:
 
 
 def elements(items: Iterable[Item]) -> str:
-    return "\n".join(map(_element, pieces(items)))
+    return "\n".join(_element(item) for item in items if not (isinstance(item, Text) and item.is_blank))
 
 
 def _element(item: Item) -> str:
@@ -69,8 +65,21 @@ def _text(text: Text) -> str:
     return (
         f'<text xml:space="preserve" x="{x:.2f}" y="{y:.2f}" text-anchor="{text.anchor}" '
         f'font-family="{_FAMILIES[text.face]}" font-size="{text.size:g}" fill="{text.colour}">'
-        f"{''.join(map(_run, text.line))}</text>"
+        f"{_line(text)}</text>"
     )
+
+
+def _line(text: Text) -> str:
+    """Subscripts drop by `dy`, as Firefox knows no `baseline-shift`."""
+    parts, drop, small = [], DROP * text.size, fonts.lowered_size(text.size)
+    for number, (is_low, line) in enumerate(fonts.levels(text.line)):
+        words = "".join(map(_run, line))
+        if is_low:
+            words = f'<tspan dy="{drop:g}" font-size="{small:g}">{words}</tspan>'
+        elif number:
+            words = f'<tspan dy="{-drop:g}">{words}</tspan>'
+        parts.append(words)
+    return "".join(parts)
 
 
 def _run(run: TextRun) -> str:

@@ -111,7 +111,8 @@ def graph(kind: str | None, at: complex, reach: float, colour: str) -> Curve:
 
 
 def dots(at: complex, step: complex, colour: str) -> list[Item]:
-    return [Circle(point(at + place * step), 2.5, colour, role="dot") for place in (-1, 0, 1)]
+    radius = min(2.5, 0.32 * abs(step))
+    return [Circle(point(at + place * step), radius, colour, role="dot") for place in (-1, 0, 1)]
 
 
 def arrow(tail: complex, tip: complex, colour: str, pen: float, owner: str) -> Curve:

@@ -20,7 +20,7 @@ from netdsl.style import separator
 Part = Literal["name", "gate", "graph", "sum", "value", "parameter", "nothing"]
 SPLIT = 11.5  # from a split circle's centre to the middle of each half
 _WORD = 120.0  # the width of an ordinary word, which is not broken however narrow the page
-_CONTEXT = 150.0  # holds `h₁(t−1) = −0.55`, so that it is wrapped in no frame
+_CONTEXT = 150.0  # holds `h₁(t−1) = −0.55` in one row
 _CLASS_GAP = 14.0
 _LEEWAY, _UTMOST = 1.15, 1.7  # how much wider than its room text may be before it is wrapped, or cut
 
@@ -147,11 +147,21 @@ class NeuronText:
         return bool(self.space.side_room and self.wording.kind(self.name)) and 68 < self.space.pitch < 180
 
     def side_rows(self, state: FrameState) -> list[Line]:
-        line = self._caption(state, "") if self.space.side_room else ()
+        if not self.space.side_room:
+            return []
         notes = self.wording.notes(state, self.name) if self._notes_at_side else []
         is_context = self.name in self.wording.originals
         room = max(self.space.side_room, _CONTEXT) if is_context else self.space.side_room
-        return self._wrapped(line, room, self.side_size) + notes
+        return (
+            self._wrapped(self._caption(state, ""), room, self.side_size, widest=self._widest_caption) + notes
+        )
+
+    @cached_property
+    def _widest_caption(self) -> float:
+        """If that is wrapped, all must be: a shorter one in a single row would overrun the room for it."""
+        return extent(
+            [self._caption(state, "") for state in self.wording.states], self.side_size, "serif"
+        ).real
 
     def class_rows(self, state: FrameState) -> list[Line]:
         """An output's class, and a number that has no other room."""
@@ -192,9 +202,11 @@ class NeuronText:
     def side_height(self) -> float:
         return sum(self.heights) + 4 if self.stacked else max(self.heights)
 
-    def _wrapped(self, line: Line, room: float, size: float, face: Face = "serif") -> list[Line]:
+    def _wrapped(
+        self, line: Line, room: float, size: float, face: Face = "serif", widest: float = 0.0
+    ) -> list[Line]:
         """In `title = value` only the title gives way. It may overrun a little rather than be cut."""
-        if fonts.width(line, size, face) <= _LEEWAY * room:
+        if not line or max(widest, fonts.width(line, size, face)) <= _LEEWAY * room:
             return [line] if line else []
         most = max(1, min(4, int((self.space.pitch - 4) // (LEADING * size))))
         value = line[-2:] if len(line) > 2 and line[-2].text == " = " else ()
