@@ -15,6 +15,7 @@ from netdsl.errors import UsageError
 from netdsl.experiments.variation import Steps, named_neurons, style_for, varied
 from netdsl.files import PathLike, check_model_name, check_not_read, is_onnx, name_of, save_model, write_file
 from netdsl.language.reader import parse_study, read_study
+from netdsl.limits import collector_paused
 from netdsl.network.adoption import adopt_graph
 from netdsl.network.checks import check_graph
 from netdsl.network.named_numbers import Values
@@ -263,7 +264,8 @@ def parse(text: str, folder: PathLike | None = None, values: Values | None = Non
 
 def from_graph(graph: nx.DiGraph) -> Model:
     """A model of a copy of this graph."""
-    return Model(adopt_graph(graph))
+    with collector_paused():
+        return Model(adopt_graph(graph))
 
 
 def new(

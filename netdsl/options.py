@@ -13,7 +13,9 @@ None stands for "not written".
 """
 
 import operator
+from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
+from functools import cache
 from typing import Any, NewType
 
 Neurons = NewType("Neurons", tuple[str, ...])  # single neurons, as the graph names them
@@ -57,8 +59,13 @@ def automatic(meaning: str, **bounds: float) -> Any:
     return option(None, meaning, **bounds)
 
 
-def declared(owner: Any) -> dict[str, Field[Any]]:
+def declared(owner: Any) -> Mapping[str, Field[Any]]:
     """The options of a dataclass or of its instance, by word."""
+    return _declared(owner if isinstance(owner, type) else type(owner))
+
+
+@cache
+def _declared(owner: Any) -> Mapping[str, Field[Any]]:
     return {item.name: item for item in fields(owner) if "about" in item.metadata}
 
 

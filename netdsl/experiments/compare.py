@@ -1,6 +1,7 @@
 """Trains models and rules over many seeds, on several workers. Who does which run changes no figure."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
@@ -135,22 +136,23 @@ def _contestants(
 
 
 @cache
-def _thread_pools() -> Any:
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+def _thread_pools(with_scipy: bool) -> Any:
+    if with_scipy:
+        import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
 
 @contextmanager
-def _one_blas_thread() -> Iterator[None]:
+def _one_blas_thread(with_scipy: bool) -> Iterator[None]:
     """The workers fill the cores, and BLAS rounds differently on more threads.
 
     The limit holds for the whole process, so the last worker to leave lifts it.
     """
     with _lock:
         if not _blas_users:
-            _blas_limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
+            _blas_limit.enter_context(_thread_pools(with_scipy).limit(limits=1, user_api="blas"))
         _blas_users.append(None)
     try:
         yield
@@ -161,8 +163,10 @@ def _one_blas_thread() -> Iterator[None]:
                 _blas_limit.close()
 
 
-def _play(contestant: Contestant, numbers: range, called_off: Callable[[], bool]) -> list[RunResult]:
-    with _one_blas_thread():
+def _play(
+    contestant: Contestant, numbers: range, called_off: Callable[[], bool], with_scipy: bool
+) -> list[RunResult]:
+    with _one_blas_thread(with_scipy):
         return contestant.play(numbers, called_off)
 
 
@@ -178,12 +182,13 @@ def _play_all(
     size = -(-total // _BATCHES)
     # Only threads can share the event; workers elsewhere finish the batch that they have begun.
     called_off = stop.is_set if isinstance(executor, ThreadPoolExecutor) else bool
+    with_scipy = "scipy.linalg" in sys.modules  # slow to import; the rehearsals did, if the runs need it
     futures: list[Future[list[RunResult]]] = []
     try:
         for first in range(0, seeds, size):
             for contestant in contestants:
                 numbers = range(first, min(first + size, seeds))
-                futures.append(executor.submit(_play, contestant, numbers, called_off))
+                futures.append(executor.submit(_play, contestant, numbers, called_off, with_scipy))
         pending, done = set(futures), 0
         while pending:
             finished, pending = wait(pending, _GLANCE, FIRST_COMPLETED)

@@ -16,6 +16,7 @@ from netdsl.pruning.method import Prune
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer, Score, Session
 from netdsl.steps.step import Learn, Step
+from netdsl.studies.compiling import briefly
 from netdsl.studies.result import Interrupted, StepReport
 from netdsl.studies.setup import Setup
 from netdsl.studies.study import Study
@@ -114,12 +115,9 @@ class Contestant:
 
     def rehearse(self) -> None:
         """One epoch of each step: it refuses what cannot be trained, and compiles what the runs will need."""
-        steps = tuple(
-            replace(step, epochs=1, restarts=None) if isinstance(step, Iterative) else step
-            for step in self.study.steps
-        )
+        brief = replace(self.study, steps=briefly(self.study.steps))
         with suppress(CalledOff, DivergenceError):
-            self._train(replace(self.study, steps=steps), self._setup(self.study), _UntilPruning())
+            self._train(brief, self._setup(self.study), _UntilPruning())
 
     def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[RunResult]:
         """The runs of these numbers, counted from 0."""

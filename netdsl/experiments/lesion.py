@@ -10,9 +10,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import Data, PatternSet
-from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.errors import DataError, UsageError, offer
 from netdsl.experiments.variation import Steps, as_list, named_neurons, study_of, varied, whole_number
@@ -20,9 +18,9 @@ from netdsl.files import PathLike
 from netdsl.limits import TRIALS
 from netdsl.network.graph import groups, with_role
 from netdsl.seeds import stream
-from netdsl.steps.session import Observer, Score, score_of
+from netdsl.steps.session import Observer, Score
 from netdsl.studies.choosing import data_of
-from netdsl.studies.running import Runner
+from netdsl.studies.running import Runner, score_with
 from netdsl.studies.study import Study
 from netdsl.studies.tabular import Column, data_frame, html_table
 from netdsl.studies.training import train_study
@@ -134,7 +132,7 @@ def lesion(
     runner = Runner(train_study(study, data, observer).model if study.steps else study)
     circuit, patterns = runner.circuit, runner.scaled(data.sets[name])
     judge = judge_of(data.sets.values(), runner.graph, runner.scaling)
-    measure = _measure(_score(circuit, patterns, judge), circuit, patterns, name, study)
+    measure = _measure(score_with(circuit, circuit.written, judge, patterns), circuit, patterns, name, study)
     competes = measure == "distance"
     if not (chosen or links or noise):
         chosen, links, noise = [] if competes else with_role(study.graph, "hidden"), not competes, True
@@ -157,28 +155,13 @@ def lesion(
     def score(damaged: Circuit, shown: PatternSet) -> Score:
         if progress:
             progress(next(done), total)
-        return _score(damaged, shown, judge, compiled)
+        return score_with(damaged, damaged.written, judge, shown, compiled)
 
     found = [level for damage in damages for level in _levels(damage, score, repeats, study.seed)]
     called, flips = ", ".join(texts), damages[-1].flips
     with using(Style()):  # JSON stays English
         meanings = {damage.kind: meaning_of(damage.kind, called, flips) for damage in damages}
     return Lesions(found, meanings, measure, name, len(patterns), repeats, called, flips, study.style)
-
-
-def _score(
-    circuit: Circuit, patterns: PatternSet, judge: Judge | None, compiled: bool | None = None
-) -> Score:
-    response = Simulator(
-        circuit,
-        circuit.written,
-        patterns.inputs,
-        patterns.targets,
-        compiled=compiled,
-        frequencies=patterns.weights,
-        starts=patterns.starts,
-    )()
-    return score_of(circuit, judge, patterns, response)
 
 
 def _measure(intact: Score, circuit: Circuit, patterns: PatternSet, name: str, study: Study) -> Measure:

@@ -8,7 +8,7 @@ import numpy as np
 from netdsl import limits
 from netdsl.arithmetic.numbers import number
 from netdsl.arrays import Mask
-from netdsl.engine.circuit import Circuit, is_radial
+from netdsl.engine.circuit import Circuit
 from netdsl.errors import ModelError
 from netdsl.learning.hebb import Hebb
 from netdsl.learning.least_squares import LeastSquares
@@ -26,8 +26,7 @@ _REHEARSED = 1000  # links that a rehearsal leaves at least
 
 def weights_and_thresholds(circuit: Circuit) -> Mask:
     """The free values but for centres and widths: a centre's coordinate is no less needed for being 0."""
-    radial = np.array(["kind" in node and is_radial(node) for node in circuit.nodes])
-    return circuit.free & ~circuit.parameters.entering(radial)
+    return circuit.free & ~circuit.parameters.entering(circuit.radial)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,6 +12,7 @@ from netdsl.data.inputs import InputReader
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import Judge, active, predicted
+from netdsl.engine.circuit import Circuit
 from netdsl.engine.simulator import Response, Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.trace import Pass, Settled, forward_passes, settlings
@@ -20,7 +21,7 @@ from netdsl.errors import DataError, ModelError, counted
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.network.kinds import MCP
-from netdsl.steps.session import score_of
+from netdsl.steps.session import Score, score_of
 from netdsl.studies.choosing import Choice
 from netdsl.studies.study import Study
 from netdsl.studies.table import Table
@@ -141,6 +142,15 @@ class Runner:
         if len(names) < 2 or len(names) != len(self.circuit.outputs) or kinds & {"softmax", "winner"}:
             return False
         return self._several_classes or bool(judge and not judge.one_hot and (judge.high == 1).all())
+
+
+def score_with(
+    circuit: Circuit, values: Floats, judge: Judge | None, scaled: PatternSet, compiled: bool | None = None
+) -> Score:
+    """How the circuit does with these values, on patterns in its units."""
+    given = circuit, values, scaled.inputs, scaled.targets
+    simulator = Simulator(*given, compiled=compiled, frequencies=scaled.weights, starts=scaled.starts)
+    return score_of(circuit, judge, scaled, simulator())
 
 
 def _after_history(patterns: PatternSet) -> PatternSet:
