@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from netdsl.arrays import Floats, Ints, Mask
+from netdsl.arrays import Ints, Mask
 from netdsl.data.patterns import PatternSet
 from netdsl.data.scaling import Fitted, fit_unasked, is_scaled
+from netdsl.data.storage import Stored
 from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import MAX, MCP, WINNER
 from netdsl.steps.session import Session
@@ -48,8 +49,8 @@ def largest_unscaled(session: Session, name: str, only_inputs: bool = False) -> 
     return max(found, key=lambda one: abs(one[1]), default=None)
 
 
-def _ends(circuit: Circuit, train: PatternSet) -> Iterator[tuple[str, Ints, Floats]]:
-    yield "input", np.arange(circuit.inputs), train.inputs
+def _ends(circuit: Circuit, train: PatternSet) -> Iterator[tuple[str, Ints, Stored]]:
+    yield "input", np.arange(circuit.inputs), train.stored
     if train.targets is not None and train.targets.shape[1] == len(circuit.outputs):
         yield "output", circuit.outputs, train.targets
 

@@ -7,6 +7,7 @@ import numpy as np
 from netdsl.arrays import Floats, Mask
 from netdsl.data.scaling import offset_and_spread
 from netdsl.data.scoring import Judge
+from netdsl.data.storage import Stored, widened
 from netdsl.engine.buffers import Margin
 from netdsl.engine.circuit import Circuit
 from netdsl.network.kinds import KINDS, SOFTMAX
@@ -18,9 +19,10 @@ _SATURATED = 0.1  # of that gap: outputs that get nearer only by ever larger wei
 _EXACT = 1e-4  # of the targets' range, for all others
 
 
-def extremes(table: Floats) -> tuple[Floats, Floats]:
+def extremes(table: Stored) -> tuple[Floats, Floats]:
     """Each column's least and greatest value. Absent targets are passed over; with none, both are 0."""
-    return np.nan_to_num(np.fmin.reduce(table)), np.nan_to_num(np.fmax.reduce(table))
+    least, most = np.nan_to_num(widened(np.array([np.fmin.reduce(table), np.fmax.reduce(table)])))
+    return least, most
 
 
 def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
@@ -71,7 +73,7 @@ def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
 
 
 def _reaching(kind: str, wanted: Floats, scale: str) -> str:
-    values, scaled = set(np.unique(wanted).tolist()), scale != "none"
+    values, scaled = set(wanted.tolist()), scale != "none"
     if values <= {-1, 1} and not scaled:
         return f"for targets −1 and 1 make it `{'tanh' if KINDS[kind].smooth else 'sign'}`"
     if values <= {0, 1} and not scaled:
