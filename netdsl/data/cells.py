@@ -6,7 +6,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -141,16 +141,21 @@ def _inert(text: str) -> str:
 
 def as_numbers(cells: list[str], truths: bool) -> Floats:
     """NaN for what is no number. With `truths`, TRUE and FALSE are 1 and 0."""
-    text = "\0".join(cells)
+    text, numbers = "\0".join(cells), np.full(len(cells), np.nan)
     if text.isascii() and "_" not in text:  # else `float` takes more than users mean as numbers
         pointed = text.replace(",", ".").split("\0") if "," in text else cells
-        with suppress(ValueError):
-            numbers = np.fromiter(map(float, pointed), np.float64, len(cells))
-            numbers[np.isinf(numbers)] = np.nan
-            return numbers
-    read = value if truths else number
-    known = {cell: math.nan if (found := read(cell)) is None else found for cell in set(cells)}
-    return np.fromiter(map(known.__getitem__, cells), np.float64, len(cells))
+        numbers = np.fromiter(map(_float_or_nan, pointed), np.float64, len(cells))
+    unread = np.flatnonzero(~np.isfinite(numbers))
+    read = cache(value if truths else number)
+    numbers[unread] = np.array([read(cells[i]) for i in unread.tolist()], np.float64)  # None becomes NaN
+    return numbers
+
+
+def _float_or_nan(cell: str) -> float:
+    try:
+        return float(cell)
+    except ValueError:
+        return math.nan
 
 
 class Numerals:

@@ -59,7 +59,10 @@ def is_by_neuron(width: int, ends: Ends) -> bool:
 
 def _cell(item: Any) -> str:
     if isinstance(item, Real) and not isinstance(item, bool):
-        return class_name(float(item))
+        try:
+            return class_name(float(item))
+        except OverflowError:
+            raise DataError("an input is too large for a float", fix="use a larger unit") from None
     return "" if item is None else str(item)
 
 

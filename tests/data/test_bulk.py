@@ -1,16 +1,17 @@
 """The quick reader of large files gives what Python's `csv` gives."""
 
-import math
 import random
-from decimal import Decimal
+import tracemalloc
 
 import numpy as np
 import pytest
 
 import netdsl
-from netdsl.data.readers import bulk, files, text
+from netdsl.data.readers import files, text
 from netdsl.data.readers.batches import CellBatch
 from netdsl.errors import DataError
+from netdsl.studies.choosing import data_of
+from netdsl.studies.training import start_session
 from tests.data.helpers import load, network
 
 PLAIN = [
@@ -110,19 +111,21 @@ def test_a_table_in_bytes_is_learned_as_its_floats_are(saved):
         assert narrow.sets == wide.sets
 
 
+def test_training_widens_a_table_in_bytes_only_once(saved):
+    table = np.random.default_rng(0).integers(0, 256, (4000, 200))
+    path = saved("".join(",".join(map(str, row)) + ",1\n" for row in table.tolist()))
+    model = netdsl.parse(f'input x[200]\noutput y: linear\nx -> y\ndata from "{path.as_posix()}"\nlearn adam')
+    data = data_of(model)
+    tracemalloc.start()
+    start_session(model, data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.7 * 8 * table.size
+
+
 def test_the_header_of_a_large_file_is_saved_from_its_start(saved, monkeypatch):
     monkeypatch.setattr(files, "_START_BYTES", 3000)
     for comments in ("", "# a remark\n" * 270):
         path = saved(comments + "a,b,y\n" + "1,2,0\n3,1,1\n" * 900)
         model = netdsl.parse(f'input x[2]\noutput y: linear\nx -> y\ndata from "{path.as_posix()}"')
         assert 'header "a" "b" "y"' in model.train("least_squares").model.text()
-
-
-def test_long_numbers_near_the_middle_of_two_floats_are_rounded_as_float_rounds_them():
-    draw = random.Random(0)
-    floats = [draw.choice([1, draw.uniform(1, 2)]) * 2.0 ** draw.randint(-9, 56) for _ in range(3000)]
-    middles = [(Decimal(x) + Decimal(math.nextafter(x, draw.choice([0, math.inf])))) / 2 for x in floats]
-    cells = [f"{middle:.25f}"[: draw.randint(18, 20)] for middle in middles] + ["0." + "0" * 18]
-    numbers, others, _ = bulk.cut("\n".join([*cells, ""]).encode(), ",", 1, 1).plain_numbers([0])
-    assert len(others) < 500
-    assert np.array_equal(np.delete(numbers, others), np.delete(list(map(float, cells)), others))

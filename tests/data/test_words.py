@@ -170,3 +170,9 @@ def test_gzip_is_bounded_and_checked(saved, monkeypatch):
     monkeypatch.setattr("netdsl.data.readers.files.DATA_BYTES", Limit(1000, "bytes", "fewer"))
     with pytest.raises(LimitError):
         patterns(saved(gzip.compress(TABLE.encode() * 100)))
+
+
+def test_a_whole_number_too_large_for_a_float_is_refused_among_words():
+    model = netdsl.parse('input a: classes "no" "yes"\ninput b\noutput y: linear\na, b -> y: 1')
+    with pytest.raises(DataError, match="too large"):
+        model.run([["no", 10**400]])

@@ -14,9 +14,8 @@ from netdsl.arrays import Floats, Ints, Mask
 from netdsl.data.readers.batches import CellBatch, Cells
 
 _LINE_END, _QUOTE, _MINUS, _POINT, _ZERO = b'\n"-.0'
-_MOST_DIGITS = 19  # they fit into 64 bits
+_MOST_DIGITS = 15  # a float holds them exactly, so one division rounds as `float` does
 _TENS = np.array([float(10**power) for power in range(_MOST_DIGITS + 1)])
-_FIVES = np.array([5**power for power in range(_MOST_DIGITS + 1)], np.uint64)
 _LONGEST = 64  # bytes of a cell; longer ones seldom recur
 _FIRST_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio, as in Fibonacci hashing
@@ -79,8 +78,6 @@ def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Flo
     )
     if points.any():
         numbers /= _TENS.take(places, mode="clip")
-        if digits.max() > 15:  # so many are rounded twice, as a float and as a quotient
-            is_plain &= _mend_rounding(numbers, whole, places)
         # `Numerals` judges whether 1.234 may be a thousand, for which it must see one point of each sort.
         is_grouped = (places == 3) & (digits > 3) & (digits <= 6) & (data.take(starts + is_negative) != _ZERO)
         for sort in is_plain & is_grouped, is_plain & ~is_grouped & (points > 0):
@@ -88,20 +85,6 @@ def _decimals(data: NDArray[np.uint8], starts: Ints, lengths: Ints) -> tuple[Flo
     if is_negative.any():
         numbers *= 1 - 2 * is_negative.view(np.int8)
     return numbers, is_plain
-
-
-def _mend_rounding(numbers: Floats, whole: NDArray[np.uint64], places: NDArray[np.uint8]) -> Mask:
-    """Moves each to the float nearest to whole / 10^places, and says where that could be done.
-
-    A number is m·2^e, and lacks (whole·2^shift − m·5^places) / 5^places of a last bit, with
-    shift = −e − places. The difference is small, so it comes out right though both products overflow.
-    """
-    fraction, exponent = np.frexp(numbers)
-    m, e, fives = (fraction * 2**53).astype(np.uint64), exponent - 53, _FIVES.take(places, mode="clip")
-    shift = -e - places
-    lacking = ((whole << shift.astype(np.uint64)) - m * fives).view(np.int64)
-    numbers += np.ldexp(lacking / fives, e)
-    return shift >= 0
 
 
 def _distinct(pieces: list[NDArray[np.uint64]]) -> tuple[Ints, Ints]:
