@@ -68,6 +68,11 @@ def set_fields(graph: nx.DiGraph, fields: Sequence[Field]) -> None:
                 graph.nodes[name].pop(key, None)  # words are not scaled
 
 
+def if_worded(fields: tuple[Field, ...]) -> tuple[Field, ...]:
+    """As a `PatternSet` has them: none, unless some are words."""
+    return fields if any(field.classes for field in fields) else ()
+
+
 def spans(fields: Sequence[Field]) -> Iterator[tuple[Field, slice]]:
     """Each field, with its place among the input neurons."""
     start = 0

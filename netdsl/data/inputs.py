@@ -9,6 +9,7 @@ from typing import Any
 import networkx as nx
 import numpy as np
 
+from netdsl.data.fields import if_worded
 from netdsl.data.filling import filled
 from netdsl.data.loading import load_data
 from netdsl.data.patterns import Ends, PatternSet, has_sequences
@@ -57,8 +58,7 @@ class InputReader:
         return self._worded(PatternSet(filled(rows, self._ends.fields)))
 
     def _worded(self, patterns: PatternSet) -> PatternSet:
-        fields = self._ends.fields
-        return replace(patterns, fields=fields if any(field.classes for field in fields) else ())
+        return replace(patterns, fields=if_worded(self._ends.fields))
 
     @cached_property
     def _ends(self) -> Ends:

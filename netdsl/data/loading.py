@@ -10,7 +10,7 @@ import numpy as np
 
 from netdsl.data.builtin import BUILT_INS, PYTHON, Recipe
 from netdsl.data.cells import class_name
-from netdsl.data.fields import Field
+from netdsl.data.fields import Field, if_worded
 from netdsl.data.filling import filled, with_medians
 from netdsl.data.patterns import NO_HEADERS, Data, Ends, Headers, Labels, PatternSet, Raw, check_size
 from netdsl.data.recoding import (
@@ -113,7 +113,7 @@ class DataLoader:
         return raw
 
     def _patterns(self, raw: Raw) -> PatternSet:
-        fields = self._fields if any(field.classes for field in self._fields) else ()
+        fields = if_worded(self._fields)
         patterns = PatternSet(
             raw.inputs, raw.targets, None, raw.names, raw.frequency, raw.frequency, fields, raw.starts
         )

@@ -54,7 +54,7 @@ class PatternSet:
             _rows(self.frequency, rows),
             _rows(self.weights, rows),
             self.fields,
-            _starts_among(self.starts, rows),
+            starts_among(self.starts, rows),
             self.history if len(rows) and rows[0] == 0 else None,
         )
 
@@ -117,7 +117,8 @@ def with_target(targets: Floats) -> Mask:
     return np.asarray(~np.isnan(targets).all(axis=1)) if has_gaps(targets) else np.ones(len(targets), bool)
 
 
-def _starts_among(starts: Mask | None, rows: Ints) -> Mask:
+def starts_among(starts: Mask | None, rows: Ints) -> Mask:
+    """Which of these rows begin a sequence, if the others are left out."""
     after_gap = np.diff(rows, prepend=-2) != 1
     return after_gap if starts is None else after_gap | starts[rows]
 

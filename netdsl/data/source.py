@@ -76,11 +76,7 @@ class DataSource:
             except (LookupError, ValueError):
                 fix = 'the usual ones are "utf-8", "cp1252", "utf-16" and "mac_roman"'
                 raise DataError(f'there is no text encoding "{self.encoding}"', fix=fix) from None
-        for column in (*(self.inputs or ()), *(self.targets or ()), *self.aside):
-            if isinstance(column, range) and not column:
-                raise DataError("this range of columns runs backwards", fix="write the smaller number first")
-            if not isinstance(column, str) and (column.start if isinstance(column, range) else column) < 1:
-                raise DataError("columns are counted from 1", fix="the first column is `1`")
+        check_columns((*(self.inputs or ()), *(self.targets or ()), *self.aside))
 
     @property
     def title(self) -> str:
@@ -158,6 +154,14 @@ class DataSource:
                 f"`split` makes the sets {listed(self.parts)}, so this data cannot be called `{self.name}`",
                 fix="leave out the name, or the split",
             )
+
+
+def check_columns(columns: Columns) -> None:
+    for column in columns:
+        if isinstance(column, range) and not column:
+            raise DataError("this range of columns runs backwards", fix="write the smaller number first")
+        if not isinstance(column, str) and (column.start if isinstance(column, range) else column) < 1:
+            raise DataError("columns are counted from 1", fix="the first column is `1`")
 
 
 def learned_from(sources: Sequence[DataSource]) -> DataSource | None:

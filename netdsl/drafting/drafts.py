@@ -14,11 +14,11 @@ from netdsl.data.readers.columns import picked
 from netdsl.data.readers.files import open_table, self_contained
 from netdsl.data.readers.frames import frame_of
 from netdsl.data.readers.sheet import Heading, find_heading
-from netdsl.data.source import DataSource
+from netdsl.data.source import DataSource, check_columns
 from netdsl.drafting.plan import plan
 from netdsl.drafting.survey import SurveyedColumn, survey
 from netdsl.drafting.text import model_text
-from netdsl.errors import DataError, NetError, UsageError
+from netdsl.errors import NetError, UsageError
 from netdsl.files import name_of
 from netdsl.language.reader import parse_study
 from netdsl.language.values import quoted
@@ -97,7 +97,6 @@ def _found(name: Named, columns: list[SurveyedColumn], heading: Heading) -> list
         first, dots, last = name.partition("..")
         if first.isdecimal() and (last.isdecimal() or not dots):
             wanted = range(int(first), int(last or first) + 1)
-    if not isinstance(wanted, str) and (wanted if isinstance(wanted, int) else wanted.start) < 1:
-        raise DataError("columns are counted from 1", fix="the first column is `1`")
+    check_columns((wanted,))
     numbers = heading.numbers(picked((wanted,), heading))
     return [column for column in columns if column.number in numbers]

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 import numpy as np
 
 from netdsl.arrays import Floats
-from netdsl.data.cells import Numerals, class_name, class_order, gist, is_gap, is_missing, is_numeric
+from netdsl.data.cells import Numerals, class_name, class_order, gist, is_gap, is_missing
 from netdsl.data.patterns import check_size
 from netdsl.data.readers.scanning import batches, cell_spot, read_numbers
 from netdsl.data.readers.sheet import Heading, Sheet
@@ -85,7 +85,6 @@ def survey(sheet: Sheet, heading: Heading) -> list[SurveyedColumn]:
         for text, count in texts[i].items():
             if not is_missing(text):
                 words[class_name(text)] += count
-        first = [cell for cell in heading.sample(column) if not is_missing(cell)] if words else []
         return SurveyedColumn(
             heading.number(column),
             heading.names.get(column, ""),
@@ -93,7 +92,7 @@ def survey(sheet: Sheet, heading: Heading) -> list[SurveyedColumn]:
             numbers[~np.isnan(numbers)],
             words,
             column in sheet.nominal,
-            bool(first) and not any(map(is_numeric, first)),
+            bool(words) and heading.starts_with_words(column),
         )
 
     return [described(i, column) for i, column in enumerate(columns)]

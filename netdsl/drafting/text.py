@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from netdsl.data.cells import gist, loose, number
+from netdsl.data.readers.sheet import consecutive
 from netdsl.drafting.plan import TablePlan, called
 from netdsl.drafting.settings import Settings, settings_for
 from netdsl.drafting.survey import SurveyedColumn
@@ -233,7 +234,7 @@ def _data(
 
 
 def _ranges(numbers: list[int]) -> str:
-    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    runs = consecutive(numbers)
     return " ".join(f"{run[0]}..{run[-1]}" if len(run) > 2 else " ".join(map(str, run)) for run in runs)
 
 

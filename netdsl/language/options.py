@@ -13,6 +13,7 @@ from netdsl.language.values import (
     NONE,
     numbers_or_none,
     singly,
+    span_of,
     spelled_value,
     text_of,
     whole_number,
@@ -156,8 +157,7 @@ def _converted(atom: Atom, types: Sequence[Any]) -> Any:
             return numbers_or_none(atom)[0]
         return text_of(atom) if str in types and int not in types else _UNREADABLE
     if atom.kind == "SPAN":
-        first, last = (int(part[:20]) for part in atom.text.split(".."))
-        return range(first, last + 1) if range in types and first <= last else _UNREADABLE
+        return span_of(atom) if range in types else _UNREADABLE
     if (word := text_of(atom).casefold()) in _words(types):
         return word
     return text_of(atom) if str in types else _UNREADABLE

@@ -12,10 +12,10 @@ from netdsl.files import PathLike, read_bytes
 from netdsl.language.builder import ModelText, build_study, build_style
 from netdsl.language.named_numbers import NumberTable, plain_number
 from netdsl.language.parser import parse_statement
-from netdsl.language.selection import Names
+from netdsl.language.selection import Names, size
 from netdsl.language.steps import read_any_step
 from netdsl.language.syntax import Atom, Line, Statement, atoms_of
-from netdsl.language.values import numbers
+from netdsl.language.values import numbers, span_of
 from netdsl.limits import MODEL_BYTES, RUNS
 from netdsl.network.graph import RESERVED
 from netdsl.network.named_numbers import Numbers, Values
@@ -107,11 +107,9 @@ def parse_values(text: str) -> tuple[str, list[float]]:
     values: list[float] = []
     for atom in atoms_of(NumberTable().filled(statement).stages[1]):
         if atom.kind == "SPAN":
-            first, last = (int(part[:20]) for part in atom.text.split(".."))
-            if first > last:
-                raise atom.error(f"the range {atom.shown} runs backwards", f"write `{last}..{first}`")
-            RUNS.check(last - first + 1, atom.place)
-            values += range(first, last + 1)
+            span = span_of(atom)
+            RUNS.check(size([span]), atom.place)
+            values += span
         else:
             values += map(plain_number, numbers([atom], fix))
     return statement.first.name, values

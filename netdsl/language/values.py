@@ -62,6 +62,14 @@ def whole_number(atom: Atom, needed: bool = True) -> int | None:
     return int(atom.text) if atom.text.isdigit() else int(value)
 
 
+def span_of(atom: Atom) -> range:
+    """`2..4` is 2, 3 and 4."""
+    first, last = (int(part[:20]) for part in atom.text.split(".."))
+    if first > last:
+        raise atom.error(f"the range {atom.shown} runs backwards", f"write `{last}..{first}`")
+    return range(first, last + 1)
+
+
 def text_of(atom: Atom) -> str:
     """Quoted text without its quotes, or a word or number as it stands."""
     if atom.kind != "TEXT":

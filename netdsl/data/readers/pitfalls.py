@@ -9,7 +9,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Mask
 from netdsl.data.cells import class_name, is_missing, is_numeric, number, quoted
-from netdsl.data.patterns import Ends, Raw
+from netdsl.data.patterns import Ends, Raw, has_gaps
 from netdsl.data.readers.batches import Cells
 from netdsl.data.readers.columns import ColumnChoice
 from netdsl.data.readers.sheet import Heading
@@ -64,7 +64,7 @@ class Summaries:
     def first(self, inputs: Floats) -> Suspect | None:
         """The first row that sums up others, given the inputs of all that were watched."""
         last = len(inputs) - 1
-        if np.isnan(inputs.min(initial=0)):
+        if has_gaps(inputs):
             inputs = np.nan_to_num(inputs)
         times = Counter((suspect.column, suspect.cell) for suspect in self._suspects)
         plain = np.ones(len(inputs), bool)

@@ -20,13 +20,12 @@ from netdsl.data.cells import (
     plain,
     quoted,
 )
-from netdsl.data.patterns import Ends, Labels, Raw, check_size
+from netdsl.data.patterns import Ends, Labels, Raw, check_size, starts_among
 from netdsl.data.readers.batches import CellBatch, Cells
 from netdsl.data.readers.columns import ColumnChoice
 from netdsl.data.readers.pitfalls import Summaries, class_hint
 from netdsl.data.readers.scanning import batches, cell_spot, read_numbers
 from netdsl.data.readers.sheet import Heading, Sheet, runs
-from netdsl.data.readers.word_columns import holds_words
 from netdsl.data.sequences import changes
 from netdsl.data.source import DataSource
 from netdsl.data.storage import NumberRows
@@ -51,7 +50,7 @@ class TableReader:
         self._vocabularies = {
             column: Vocabulary(field.classes)
             for column, field in fields.items()
-            if holds_words(field, column, heading, ends)
+            if field.has_words or (ends.may_be_words(field) and heading.starts_with_words(column))
         }
         self._numeric = [i for i, column in enumerate(choice.inputs) if column not in self._vocabularies]
         self._fillable = {
@@ -128,7 +127,7 @@ class TableReader:
         """A row that is left out ends its sequence, as the next does not follow on the one before."""
         if not self._are_ticks:
             return None
-        after_gap = np.diff(np.flatnonzero(kept), prepend=-2) != 1
+        after_gap = starts_among(None, np.flatnonzero(kept))
         return after_gap | changes(sequences) if len(sequences) else after_gap
 
     def _spare(self) -> set[int]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
 from netdsl.data.cells import is_gap, is_missing, is_numeric, loose, number, plain, quoted
 from netdsl.data.readers.batches import CellBatch
@@ -42,15 +43,14 @@ def head_of(lines: Iterator[Row]) -> list[Row]:
     return head
 
 
+def consecutive(numbers: Iterable[int]) -> list[list[int]]:
+    """1, 2, 3, 7 is [1, 2, 3] and [7]."""
+    return [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0])]
+
+
 def runs(noun: str, numbers: Iterable[int], most: int = 12) -> str:
     """`row 3`, `columns 1, 4..9`."""
-    spans: list[list[int]] = []
-    for n in numbers:
-        if spans and spans[-1][1] == n - 1:
-            spans[-1][1] = n
-        else:
-            spans.append([n, n])
-    words = [str(first) if first == last else f"{first}..{last}" for first, last in spans]
+    words = [f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in consecutive(numbers)]
     return f"{noun}{'' if len(words) == 1 and words[0].isdigit() else 's'} {listed(words, most)}"
 
 
@@ -73,6 +73,11 @@ class Heading:
     def sample(self, column: int) -> set[str]:
         """The different cells that a column starts with."""
         return {cells[column] for _, cells in self.body if column < len(cells)}
+
+    def starts_with_words(self, column: int) -> bool:
+        """A word among numbers is a slip, and makes no classes of them."""
+        cells = [cell for cell in self.sample(column) if not is_missing(cell)]
+        return bool(cells) and not any(map(is_numeric, cells))
 
     def number(self, column: int) -> int:
         """As users count it, from 1."""

@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 
-from netdsl.data.cells import is_missing, is_numeric, number
-from netdsl.data.fields import Field
+from netdsl.data.cells import is_missing, number
 from netdsl.data.patterns import Ends
 from netdsl.data.readers.columns import all_matches, named_inputs, output_columns, picked
 from netdsl.data.readers.sheet import Heading
@@ -43,11 +42,3 @@ def _by_position(heading: Heading, source: DataSource, ends: Ends, wordy: set[in
     found = ends.grouped(ends.groups_at([column in wordy for column in columns]))
     class_first = len(spare) > 1 and len(found.fields) == 1 and len(columns) == len(ends.fields) + 1
     return found if len(columns) - len(found.fields) in spare and not class_first else ends
-
-
-def holds_words(field: Field, column: int, heading: Heading, ends: Ends) -> bool:
-    """A word among numbers is a slip, and makes no classes of them."""
-    if field.has_words or not ends.may_be_words(field):
-        return field.has_words
-    cells = [cell for cell in heading.sample(column) if not is_missing(cell)]
-    return bool(cells) and not any(map(is_numeric, cells))
