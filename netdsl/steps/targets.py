@@ -58,12 +58,6 @@ def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
         columns = (circuit.outputs >= pool.start) & (circuit.outputs < pool.stop)
         if not (neurons[pool.start] and columns.any()):
             continue
-        absent = np.isnan(targets[:, columns])
-        if (absent.any(axis=1) & ~absent.all(axis=1)).any():
-            raise step.refuse(
-                "needs a target for all the softmax outputs or for none, and a pattern has only some",
-                "give the others too, or write `.` for all of them",
-            )
         if (np.abs(targets[:, columns].sum(axis=1) - 1) > 1e-3).any():
             raise step.refuse(
                 "cannot reach these targets: softmax outputs sum to 1, and a pattern's targets do not",

@@ -253,3 +253,8 @@ def test_a_frequency_that_would_overflow_is_refused(saved):
 def test_a_first_row_that_starts_with_a_gap_is_no_title(saved):
     path = saved("age,town,sex,y\n,Oulu,f,0.5\n31,Turku,m,1.5\n47,Oulu,m,2.5\n")
     assert len(load(path, network("age town sex", "y"), fill_incomplete=True).sets["train"]) == 3
+
+
+def test_a_nul_character_is_named_with_its_row(saved):
+    with pytest.raises(DataError, match="row 2 holds a NUL"):
+        load(saved("1,2,0\n3,4\0,1\n"), network(2, 1))

@@ -176,3 +176,11 @@ def test_a_whole_number_too_large_for_a_float_is_refused_among_words():
     model = netdsl.parse('input a: classes "no" "yes"\ninput b\noutput y: linear\na, b -> y: 1')
     with pytest.raises(DataError, match="too large"):
         model.run([["no", 10**400]])
+
+
+def test_a_group_finds_its_column_by_name_though_that_starts_empty(saved):
+    start, graph = "id,x,y\n" + "1,,0\n" * 300, network(3, 1)
+    with pytest.raises(DataError, match=r'row 2, column 2 \("x"\) is empty'):
+        load(saved(start), graph)
+    data = load(saved(start + "2,red,1\n3,blue,0\n4,green,1\n"), graph, skip_incomplete=True)
+    assert data.sets["train"].inputs.tolist() == [[0, 0, 1], [1, 0, 0], [0, 1, 0]]

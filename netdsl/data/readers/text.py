@@ -82,7 +82,8 @@ class TextFile:
         fix += f"or `--encoding {likely}` for `netdsl new`"
         if codecs.lookup(self.encoding).name != "utf-8":
             fix = f'the data statement says `encoding "{self.encoding}"`: save it so, or change that'
-        return DataError(f"this file is not {self.encoding.upper()} text", place, fix)
+        cause = f": row {row:,} holds a NUL character" if row else ""
+        return DataError(f"this file is not {self.encoding.upper()} text{cause}", place, fix)
 
 
 def text_sheet(text: TextFile) -> Sheet:

@@ -1,6 +1,7 @@
 """Tells from a table which inputs are words, where the model does not list their classes."""
 
 from contextlib import suppress
+from itertools import filterfalse
 
 from netdsl.data.cells import is_missing, number
 from netdsl.data.patterns import Ends
@@ -14,15 +15,15 @@ def with_word_groups(heading: Heading, source: DataSource, ends: Ends) -> Ends:
     """A group reads one column, if that holds words. The column is found by name, else by position."""
     if not (ends.open_to_words and (candidates := ends.plain_groups())):
         return ends
-    wordy = {
-        column
-        for column in heading.columns
-        if any(number(cell) is None and not is_missing(cell) for cell in heading.sample(column))
-    }
-    if not wordy:
+    known = {column: list(filterfalse(is_missing, heading.sample(column))) for column in heading.columns}
+    wordy = {column for column, cells in known.items() if None in map(number, cells)}
+    may_be_words = wordy.union(column for column, cells in known.items() if not cells)
+    if not may_be_words:
         return ends
     if not source.inputs:
-        headed = [name for name in candidates if wordy.intersection(all_matches([name], heading) or ())]
+        headed = [
+            name for name in candidates if may_be_words.intersection(all_matches([name], heading) or ())
+        ]
         if named_inputs(heading, ends.grouped(headed)) or (headed and len(headed) == len(candidates)):
             return ends.grouped(headed)
     with suppress(DataError):  # choosing the columns will say what is wrong
