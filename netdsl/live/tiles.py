@@ -14,8 +14,9 @@ from netdsl.live.snapshot import Snapshot
 from netdsl.live.svg import image
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import shortened
-from netdsl.render.plots.measures import Winners, confusions, padded, some
+from netdsl.render.plots.measures import confusions, padded, some
 from netdsl.render.plots.request import Request, Span
+from netdsl.render.plots.winners import Winners
 from netdsl.render.plots.wording import set_name
 from netdsl.render.theme import Theme
 from netdsl.style import say

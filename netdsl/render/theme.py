@@ -54,6 +54,10 @@ class Theme:
     def of_role(self, role: str) -> str:
         return {"input": self.input, "hidden": self.hidden, "output": self.output}[role]
 
+    def ink_of_role(self, role: str) -> str:
+        """For a layer's activity in a plot."""
+        return self.ink if self.is_grey else self.shade(self.of_role(role), 0.3)
+
     def chosen(self, colour: str | None) -> str | None:
         """A model's own colour, such as `red`, as a code. A theme for print has only greys."""
         if colour is None or self.is_grey:

@@ -10,7 +10,8 @@ from netdsl.errors import UsageError
 from netdsl.render.diagram import diagram
 from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.scene import Text
-from netdsl.render.slides.worked import forward_scenes, learning_scenes
+from netdsl.render.slides.forward import forward_scenes
+from netdsl.render.slides.learning import learning_scenes
 from netdsl.render.theme import Look
 from tests.render.diagram_cases import graph_of, with_weights
 from tests.render.properties import faults, jumps

@@ -47,7 +47,8 @@ def test_a_tiny_network_does_not_wait_for_the_compiler(name, monkeypatch):
 def test_the_numbers_behind_plots_need_no_matplotlib():
     program = """
 import sys, netdsl
-from netdsl.render.plots.measures import confusions, outputs_over
+from netdsl.render.plots.measures import confusions
+from netdsl.render.plots.regions import outputs_over
 from netdsl.render.plots.request import suited_kinds
 from netdsl.render.plots.runs import Run
 result = netdsl.load("xor").train()

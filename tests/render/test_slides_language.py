@@ -8,7 +8,7 @@ import netdsl
 from netdsl.render.diagram import diagram
 from netdsl.render.diagram.of_model import scene_of
 from netdsl.render.scene import Text
-from netdsl.render.slides.deck import web_page
+from netdsl.render.slides.web import web_page
 from netdsl.render.theme import Look
 from netdsl.style import Style, using
 from tests.explain.test_notation import HAN_AND_KAMBER, NOTATIONS, SMALL, THEIR_NOTATION

@@ -17,7 +17,7 @@ from netdsl.render.notation import marked, plain
 from netdsl.render.pictures import picture
 from netdsl.render.printers.tikz import latex, tikz_pictures
 from netdsl.render.scene import Circle, Scene, Text
-from netdsl.render.slides.worked import learning_scenes
+from netdsl.render.slides.learning import learning_scenes
 from netdsl.render.theme import Look
 from netdsl.style import Notation, using
 from tests.explain.test_notation import HAN_AND_KAMBER, NOTATIONS, THEIR_NOTATION

@@ -8,13 +8,14 @@ import networkx as nx
 import numpy as np
 
 from netdsl.arrays import Floats
+from netdsl.data.patterns import PatternSet
 from netdsl.errors import NetError, UsageError
 from netdsl.limits import collector_paused
 from netdsl.network.checks import check_graph
 from netdsl.network.graph import classes, with_role
 from netdsl.render.diagram import diagram
 from netdsl.render.notation import plain
-from netdsl.render.scene import Scene
+from netdsl.render.scene import Line, Scene
 from netdsl.studies.choosing import choose, data_of
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
@@ -36,6 +37,10 @@ def with_classes(study: Study) -> nx.DiGraph:
                         graph.add_edges_from(study.graph.edges(data=True))
                     return graph
     return study.graph
+
+
+def pattern_names(patterns: PatternSet) -> list[Line]:
+    return [plain(say("pattern: {name}", name=name)) for name in patterns.names or () if name]
 
 
 def scene_of(
@@ -60,14 +65,13 @@ def scene_of(
     circuit, done = runner.circuit, runner.passes(patterns)[0]
     out = done.out
     out[circuit.outputs] = runner(patterns)[0]
-    named = [plain(say("pattern: {name}", name=name)) for name in patterns.names or () if name]
     return diagram(
         with_classes(study),
         inputs=dict(zip(with_role(study.graph, "input"), patterns.inputs[0].tolist(), strict=True)),
         outputs=dict(zip(circuit.names, out.tolist(), strict=True)),
         previous=dict(zip(circuit.names, done.previous.tolist(), strict=False)),
         neighbourhood=_neighbourhood(study, runner, out, radius),
-        footnotes=named,
+        footnotes=pattern_names(patterns),
         **options,
     )
 

@@ -19,8 +19,9 @@ from netdsl.render.diagram.content.view import Body, Column, View, view_of
 from netdsl.render.diagram.content.wording import Weights, Wording
 from netdsl.render.diagram.draw import marks
 from netdsl.render.diagram.draw.footer import arithmetic_items, footnote_rows, legend_items
+from netdsl.render.diagram.draw.grids import grid_items
 from netdsl.render.diagram.draw.links import band_items, copy_items, link_items
-from netdsl.render.diagram.draw.neurons import body_items, grid_items
+from netdsl.render.diagram.draw.neurons import body_items
 from netdsl.render.diagram.layout.captions import count_texts
 from netdsl.render.diagram.layout.footer import LEGEND_ROW
 from netdsl.render.diagram.layout.page import Layout, frame_text

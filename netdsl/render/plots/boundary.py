@@ -14,7 +14,7 @@ from netdsl.engine.circuit import is_radial
 from netdsl.network.kinds import GAUSSIAN
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import about_set, part_of, unnamed
-from netdsl.render.plots.measures import outputs_over, padded, sampled, set_order, some
+from netdsl.render.plots.measures import padded, sampled, set_order, some
 from netdsl.render.plots.panels import (
     Entry,
     Style,
@@ -34,6 +34,7 @@ from netdsl.render.plots.panels import (
     sample,
     word_ticks,
 )
+from netdsl.render.plots.regions import outputs_over
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot, marker, series

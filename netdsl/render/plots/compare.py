@@ -19,18 +19,8 @@ from netdsl.render.plots.contest import Reading, entry_names, measure_name, read
 from netdsl.render.plots.lettering import SMALL, text_width, wrapped
 from netdsl.render.plots.panels import Entry, Style, sample, seeds_band
 from netdsl.render.plots.request import Request
-from netdsl.render.plots.style import (
-    LABEL,
-    Plot,
-    legend,
-    log_axis,
-    name_axes,
-    percent_axis,
-    plain_axis,
-    series,
-    themed,
-    whole_axis,
-)
+from netdsl.render.plots.scales import log_axis, percent_axis, plain_axis, whole_axis
+from netdsl.render.plots.style import LABEL, Plot, legend, name_axes, series, themed
 from netdsl.render.plots.sweep import draw_sweep
 from netdsl.render.plots.wording import error_name, set_phrase, share_text
 from netdsl.render.theme import Look
@@ -163,7 +153,7 @@ def _thin(axes: Axes, ticks: int) -> None:
     if len(inside) > ticks + 1:
         powers = [tick for tick in inside if math.isclose(math.log10(tick), round(math.log10(tick)))]
         inside = powers if len(powers) > 1 else inside
-        axes.set_xticks(inside[:: -(-len(inside) // (ticks + 1))])
+        axes.set_xticks(inside[:: math.ceil(len(inside) / (ticks + 1))])
 
 
 def _failed(run: RunResult, show: str) -> bool:

@@ -11,7 +11,8 @@ from netdsl.render.plots.measures import padded
 from netdsl.render.plots.panels import Entry, Style, caption, mark, name_panel, panels, sample
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, legend, marker, series, whole_axis
+from netdsl.render.plots.scales import whole_axis
+from netdsl.render.plots.style import Plot, legend, marker, series
 from netdsl.render.plots.ticks import descents
 from netdsl.style import say, say_count
 

@@ -6,12 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from netdsl.errors import PictureError
+from netdsl.render.plots.legs import Leg, Measure, legs_of
 from netdsl.render.plots.lettering import Kept, about_set, shortened, text_width, unless_train, unnamed
 from netdsl.render.plots.panels import Entry, Style, caption, cross, mark, name_panel, panels, ring, sample
-from netdsl.render.plots.recording import Leg, Measure, legs_of
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, legend, log_axis, marker, percent_axis, series, whole_axis
+from netdsl.render.plots.scales import log_axis, percent_axis, whole_axis
+from netdsl.render.plots.style import Plot, legend, marker, series
 from netdsl.render.plots.wording import error_name
 from netdsl.style import decimal, phrase, say
 

@@ -25,7 +25,8 @@ from netdsl.render.plots.panels import (
 )
 from netdsl.render.plots.request import Request, Span
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, legend, plain_axis, series
+from netdsl.render.plots.scales import plain_axis
+from netdsl.render.plots.style import Plot, legend, series
 from netdsl.render.plots.wording import error_name, set_name
 from netdsl.render.theme import Look
 from netdsl.style import phrase, say, separated

@@ -10,8 +10,9 @@ from netdsl.render.plots.lettering import Kept, neuron_text, unless_train
 from netdsl.render.plots.panels import Entry, Style, caption, name_panel, panels, ramp
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
+from netdsl.render.plots.scales import log_axis, whole_axis
 from netdsl.render.plots.slopes import Slopes, slopes_of
-from netdsl.render.plots.style import Plot, legend, log_axis, marker, series, whole_axis
+from netdsl.render.plots.style import Plot, legend, marker, series
 from netdsl.render.theme import Look
 from netdsl.style import say
 

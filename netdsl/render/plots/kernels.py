@@ -7,21 +7,19 @@ import numpy as np
 from netdsl.network.graph import groups
 from netdsl.network.windows import Window
 from netdsl.render.plots.lettering import SMALL, neuron_text, part_of, shortened, text_width
-from netdsl.render.plots.panels import (
-    BAR,
-    LINE,
-    board,
-    colour_bar,
-    draw_tiles,
-    signed_shades,
-    strided,
-    tiling,
-    write,
-    write_cells,
-)
+from netdsl.render.plots.panels import LINE, board, strided, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
+from netdsl.render.plots.tiles import (
+    BAR,
+    colour_bar,
+    draw_tiles,
+    row_by_row,
+    signed_shades,
+    tiling,
+    write_cells,
+)
 from netdsl.render.plots.windows import kernels_of, plane_names
 from netdsl.style import phrase, say
 
@@ -51,7 +49,7 @@ def draw_kernels(figure: Plot, run: Run, request: Request, windows: Sequence[Win
     if len(sources) == 1:
         gap, left, head = 14.0, 0.0, LINE if len(pairs) <= 40 else 0.0
         columns, side = tiling(len(pairs), shape, (width - bar, height), gap, head)
-        places = np.column_stack(np.divmod(np.arange(len(pairs)), columns)[::-1])
+        places = row_by_row(len(pairs), columns)
         pitch = np.array([side + gap, side * shape + gap + head])
     else:
         gap, left, head = 4.0, max(map(text_width, rows)) + 8, LINE

@@ -10,7 +10,8 @@ from netdsl.experiments.lesion import Lesions, meaning_of
 from netdsl.experiments.variation import style_for
 from netdsl.files import PathLike
 from netdsl.render.plots.panels import sample
-from netdsl.render.plots.style import Plot, legend, name_axes, percent_axis, plain_axis, themed
+from netdsl.render.plots.scales import percent_axis, plain_axis
+from netdsl.render.plots.style import Plot, legend, name_axes, themed
 from netdsl.render.plots.wording import error_name, set_phrase
 from netdsl.render.theme import Look
 from netdsl.style import say, using

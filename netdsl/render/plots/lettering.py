@@ -9,6 +9,7 @@ from netdsl.render.plots.wording import set_name, set_phrase
 from netdsl.style import say
 
 SMALL = 16  # no text is smaller
+NAME = 130.0  # points for the name of a neuron, a layer or a pattern
 
 
 class Kept(str):

@@ -12,13 +12,13 @@ from netdsl.files import PathLike
 from netdsl.limits import ALTERNATIVES, FRAMES
 from netdsl.network.checks import check_graph
 from netdsl.render.notation import plain
+from netdsl.render.plots.alternatives import alternatives
 from netdsl.render.plots.request import (
     FILMS,
     KINDS,
     Range,
     Request,
     Words,
-    alternatives,
     check_request,
     check_suits,
     spans,

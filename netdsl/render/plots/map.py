@@ -1,5 +1,6 @@
 """The plot `map`: where winner neurons' weights lie, how far apart neighbours are, and their classes."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from netdsl.arrays import Mask
 from netdsl.errors import PictureError, UsageError, listed, offer
 from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import part_of, shortened, text_width, unless_train, unnamed
-from netdsl.render.plots.measures import Winners, padded, sampled, some
+from netdsl.render.plots.measures import padded, sampled, some
 from netdsl.render.plots.panels import (
     Entry,
     caption,
@@ -20,9 +21,7 @@ from netdsl.render.plots.panels import (
     cross,
     dot,
     dot_size,
-    draw_tiles,
     frame_plane,
-    inked_shades,
     key_for,
     mark,
     name_panel,
@@ -36,6 +35,8 @@ from netdsl.render.plots.panels import (
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
+from netdsl.render.plots.tiles import draw_tiles, inked_shades
+from netdsl.render.plots.winners import Winners
 from netdsl.style import phrase, say
 
 VIEWS = ("space", "prototypes", "distances", "classes")
@@ -60,8 +61,14 @@ def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
         )
     views = list(dict.fromkeys(request.view)) or usual[: 1 if runs[0].frames else None]
     all_axes, entries = panels(figure, len(views)), []
+    draw_view = {
+        "space": chart.draw_space,
+        "prototypes": chart.draw_prototypes,
+        "distances": chart.draw_distances,
+        "classes": chart.draw_classes,
+    }
     for axes, view in zip(all_axes, views, strict=True):
-        entries += getattr(chart, f"draw_{view}")(axes, figure.points[0] / len(views))
+        entries += draw_view[view](axes, figure.points[0] / len(views))
         name = say("patterns") if view == "classes" and chart.by_name else say(_CAPTIONS[view])
         facts = ["" if runs[0].frames and len(views) == 1 else name, *chart.remarks(view)]
         caption(figure, axes, "", *facts, *(chart.facts(views) if view == views[0] else ()))
@@ -109,7 +116,7 @@ class _Map(Winners):
 
     @property
     def _stride(self) -> int:
-        return -(-max(self.shape) // _MOST_TILES)
+        return math.ceil(max(self.shape) / _MOST_TILES)
 
     def _colour(self, n: int) -> str:
         return class_colour(self.look, n, self.run.colours.get(self.names[n]))

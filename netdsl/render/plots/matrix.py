@@ -4,24 +4,13 @@ import numpy as np
 
 from netdsl.engine.circuit import Circuit
 from netdsl.network.graph import groups
-from netdsl.render.plots.lettering import shortened, text_width, unnamed
-from netdsl.render.plots.panels import (
-    BAR,
-    LINE,
-    board,
-    colour_bar,
-    draw_tiles,
-    signed_shades,
-    strided,
-    write,
-    write_cells,
-)
+from netdsl.render.plots.lettering import NAME, shortened, text_width, unnamed
+from netdsl.render.plots.panels import LINE, board, strided, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import Plot
+from netdsl.render.plots.tiles import BAR, colour_bar, draw_tiles, signed_shades, write_cells
 from netdsl.style import say
-
-_NAME = 130.0  # points for a neuron's name
 
 
 def is_all_two_way(circuit: Circuit) -> bool:
@@ -32,7 +21,7 @@ def draw_matrix(figure: Plot, run: Run, request: Request) -> None:
     """Lines part the groups, or the rows of a lone grid."""
     look, neurons = figure.look, np.unique(run.circuit.target)
     names = [run.circuit.names[n] for n in neurons]
-    texts, parts = [shortened(run.known_as(name), _NAME) for name in names], list(groups(names).values())
+    texts, parts = [shortened(run.known_as(name), NAME) for name in names], list(groups(names).values())
     about = run.state.when or say("two-way weights among {neurons}", neurons=", ".join(groups(names)))
     step = parts[0].shape[-1] if len(parts) == 1 and len(parts[0].shape) > 1 else 0
     edges = np.arange(step, len(names), step) if step else np.cumsum([len(one.members) for one in parts[:-1]])

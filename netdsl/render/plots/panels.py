@@ -1,4 +1,4 @@
-"""Parts that several plots draw: panels side by side, captions, marks, and tiles of small images."""
+"""Parts that several plots draw: panels side by side, captions and marks."""
 
 import math
 from collections.abc import Sequence
@@ -6,18 +6,15 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.collections import PatchCollection
-from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize, to_hex
-from matplotlib.image import AxesImage
+from matplotlib.colors import Colormap, LinearSegmentedColormap
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, Rectangle
+from matplotlib.patches import Patch
 
 from netdsl.arrays import Floats
-from netdsl.render.notation import number_text
 from netdsl.render.plots.lettering import SMALL, Kept, kept, shortened, text_width, wrapped
 from netdsl.render.plots.request import Request, Span
-from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes, plain_axis
+from netdsl.render.plots.scales import plain_axis
+from netdsl.render.plots.style import LABEL, Plot, key_of, legend, marker, name_axes
 from netdsl.render.theme import Look
 from netdsl.style import language, say
 
@@ -25,14 +22,13 @@ Style = dict[str, Any]  # keywords for `Axes.plot`
 Entry = tuple[Any, str]  # of a legend
 LINE = 23.0  # the height of a line of text
 _MOST_NAMED = 24
-BAR = 95.0  # the width of a colour bar with its numbers
 
 
 def panels(figure: Plot, count: int, share_y: bool = False) -> list[Axes]:
     """In one row while they stay wide enough."""
     width, height = figure.points
     rows = min(count, max(1, round(math.sqrt(count * height / width * 0.9))))
-    grid = figure.add_gridspec(rows, -(-count // rows))
+    grid = figure.add_gridspec(rows, math.ceil(count / rows))
     made: list[Axes] = []
     for number in range(count):
         made.append(figure.add_subplot(grid[number], sharey=made[0] if made and share_y else None))
@@ -58,10 +54,8 @@ def panel_size(figure: Plot, axes: Axes) -> tuple[float, float]:
 def name_panel(
     figure: Plot, axes: Axes, labels: tuple[str | None, str | None], shared_y: bool = False
 ) -> None:
-    ylabel, grid = (
-        labels[1] if _place(axes).is_first_col() or not shared_y else None,
-        _place(axes).get_gridspec(),
-    )
+    ylabel = labels[1] if _place(axes).is_first_col() or not shared_y else None
+    grid = _place(axes).get_gridspec()
     name_axes(figure, axes, labels[0], ylabel, 1 / grid.ncols, 1 / grid.nrows)
 
 
@@ -203,72 +197,3 @@ def write(
     axes: Axes, x: float, y: float, text: str, ha: str = "center", va: str = "center", **style: Any
 ) -> None:
     axes.text(x, y, text, ha=ha, va=va, in_layout=False, **style)
-
-
-def signed_shades(look: Look, largest: float) -> ScalarMappable:
-    """0 has the paper's colour; in print it is grey, between black and white."""
-    colours = look.colours
-    low, high = (colours.shade(colour, 0.25) for colour in (colours.negative, colours.positive))
-    stops = [low, colours.negative, colours.tint(colours.negative, 0.55), colours.paper]
-    stops += [colours.tint(colours.positive, 0.55), colours.positive, high]
-    shades = ramp("#FFFFFF", "#000000") if look.colours.is_grey else ramp(*stops)
-    missing = colours.paper if look.colours.is_grey else colours.dimmed
-    return ScalarMappable(Normalize(-(largest or 1), largest or 1), shades.with_extremes(bad=missing))
-
-
-def inked_shades(look: Look, low: float, high: float, ink: str | None = None) -> ScalarMappable:
-    """From the paper's colour to the ink's."""
-    shades = ramp(look.colours.paper, ink or look.colours.ink).with_extremes(bad=look.colours.dimmed)
-    return ScalarMappable(Normalize(low, high if high > low else low + 1), shades)
-
-
-def draw_tiles(
-    axes: Axes, images: Any, corners: Any, size: tuple[float, float], shades: ScalarMappable, rims: Any
-) -> None:
-    """Images of one size, each with its top left corner given. `rims` is a colour, or one each."""
-    for image, (x, y) in zip(images, corners, strict=True):
-        extent = x, x + size[0], y + size[1], y
-        tile = AxesImage(axes, extent=extent, origin="upper", interpolation="nearest", in_layout=False)
-        tile.set_data(shades.to_rgba(np.ma.masked_invalid(image), bytes=True))
-        axes.add_image(tile)
-    frames = [Rectangle(corner, *size) for corner in corners]
-    axes.add_collection(
-        PatchCollection(frames, fc="none", ec=rims, lw=1.2, clip_on=False, zorder=2, in_layout=False),
-        autolim=False,
-    )
-
-
-def tiling(count: int, shape: float, room: tuple[float, float], gap: float, foot: float) -> tuple[int, float]:
-    """The number of columns that gives the largest tiles, and their width. `shape` is height over width."""
-
-    def width(columns: int) -> float:
-        rows = -(-count // columns)
-        return min((room[0] + gap) / columns - gap, ((room[1] + gap) / rows - gap - foot) / shape)
-
-    columns = max(range(1, count + 1), key=lambda n: width(n) * (1.22 if count % n == 0 else 1))
-    return columns, width(columns)
-
-
-def colour_bar(axes: Axes, look: Look, x: float, top: float, height: float, shades: ScalarMappable) -> None:
-    levels: Floats = np.linspace(*shades.get_clim(), 101)[::-1]
-    draw_tiles(axes, [levels[:, None]], [(x, top)], (16, height), shades, look.colours.silent)
-    for n in (0, 50, 100) if levels[0] == -levels[-1] else (0, 100):
-        write(axes, x + 23, top + height * n / 100, number_text(0.0 if n == 50 else levels[n], 2), "left")
-
-
-def write_cells(
-    axes: Axes, look: Look, image: Floats, corner: Any, size: tuple[float, float], shades: ScalarMappable
-) -> None:
-    """Each cell's number, if all have room."""
-    cell = np.divide(size, image.shape[::-1])
-    if cell.min() < 2 * SMALL:
-        return
-    texts = {
-        (row, column): number_text(image[row, column], 2) for row, column in np.argwhere(~np.isnan(image))
-    }
-    fitting = SMALL * (cell[0] - 8) / max(map(text_width, texts.values()), default=1)
-    for (row, column), text in texts.items() if fitting >= SMALL else ():
-        ink = look.colours.ink_on(to_hex(tuple(shades.to_rgba(image[row, column]))))
-        x, y = corner + cell * (column + 0.5, row + 0.5)
-        points = np.clip(cell.min() / 3.5, SMALL, min(fitting, 32))
-        write(axes, x, y, text, va="center_baseline", color=ink, size=points)

@@ -1,5 +1,6 @@
 """The plot `patterns`: each layer's activity as an image, for a few patterns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,12 +12,13 @@ from netdsl.data.scoring import predicted
 from netdsl.engine.trace import Settled, settlings
 from netdsl.network.graph import groups
 from netdsl.render.plots.cues import Cues, cues_of
-from netdsl.render.plots.lettering import SMALL, kept, part_of, shortened, text_width, unnamed, wrapped
+from netdsl.render.plots.lettering import NAME, SMALL, kept, part_of, shortened, text_width, unnamed, wrapped
 from netdsl.render.plots.measures import padded
-from netdsl.render.plots.panels import LINE, Style, board, draw_tiles, inked_shades, write
+from netdsl.render.plots.panels import LINE, Style, board, write
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
 from netdsl.render.plots.style import LABEL, Plot
+from netdsl.render.plots.tiles import draw_tiles, inked_shades, row_by_row
 from netdsl.render.theme import Look
 from netdsl.style import decimal, phrase, say, say_as
 
@@ -24,7 +26,6 @@ _MOST_HIDDEN = 3
 _MOST_IMAGES, _MOST_ROWS, _MOST_WITH_PLANES = 10, 20, 3
 _MANY = 1000  # values in a layer's images
 _MOST_GRIDS = 3  # of one layer, that get a row each
-_NAME = 130.0  # points for the name of a layer or a pattern
 _Answer = tuple[str, bool]  # such as a class, and whether it is wrong
 
 
@@ -70,12 +71,12 @@ def _has_planes(neurons: Sequence[str]) -> bool:
 
 
 def _layer_activities(look: Look, run: Run, cues: Cues, hidden: list[list[str]]) -> list[LayerActivity]:
-    circuit, colours = run.state.circuit, look.colours
+    circuit = run.state.circuit
 
     def layer(
         name: str, neurons: Sequence[str], values: Floats, ends: tuple[float, float], role: str
     ) -> LayerActivity:
-        ink = colours.ink if look.colours.is_grey else colours.shade(colours.of_role(role), 0.3)
+        ink = look.colours.ink_of_role(role)
         if name != say("with noise"):
             name = run.captions(neurons) or name
         return LayerActivity(name, neurons, values, _grid_of(neurons), inked_shades(look, *ends, ink))
@@ -145,7 +146,7 @@ def _ticks_text(end: Settled) -> str:
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
     (run,), look = runs, figure.look
-    spare = figure.points[1] - 190 - (_NAME if run.words("label", run.study.graph) else 0)
+    spare = figure.points[1] - 190 - (NAME if run.words("label", run.study.graph) else 0)
     fitting = max(1, int(spare / (SMALL + 1)))  # rows that have room for their names
     hidden, as_images = _hidden_layers(run, run.neurons(request.show)), bool(_grids_among(run.inputs))
     has_planes = any(map(_has_planes, [run.inputs, *hidden, run.outputs]))
@@ -177,7 +178,7 @@ def _folded(layer: LayerActivity) -> Floats:
     count = layer.values.shape[1]
     side = int(np.ceil(count**0.5))
     columns = next((n for n in range(side, 2 * side + 1) if count % n == 0), side)
-    shape = layer.grid or (-(-count // columns), columns)
+    shape = layer.grid or (math.ceil(count / columns), columns)
     spare = ((0, 0), (0, int(np.prod(shape)) - count))
     return np.pad(layer.values, spare, constant_values=np.nan).reshape(-1, *shape)
 
@@ -197,7 +198,7 @@ def _draw_images(
     height -= head
     images, count = [_folded(layer) for layer in layers], len(layers[0].values)
     names = [layer.name for layer in layers] + ([verdict] if answers else [])
-    names = [wrapped(name, _NAME, LABEL, 2) if kept([name], look.bare) else "" for name in names]
+    names = [wrapped(name, NAME, LABEL, 2) if kept([name], look.bare) else "" for name in names]
     margin = max(text_width(line, LABEL) for name in names for line in name.split("\n")) + 14
     shapes = np.array([min(2.0, image.shape[1] / image.shape[2]) for image in images])
     gap, foot = 8, 1.6 * LINE if answers else 0.0
@@ -231,12 +232,12 @@ def _draw_tables(
     """A row per pattern, and a column per neuron."""
     verdict, answers = verdicts
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
-    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 40
+    names, head, gap = [shortened(name, NAME) for name in names], 1.3 * LINE, 40
     margin = max(map(text_width, names)) + 8
     labels = run.words("label", (neuron for layer in layers for neuron in layer.neurons))
-    foot = min(_NAME, max(map(text_width, labels))) + 8 + LINE if labels else 0
+    foot = min(NAME, max(map(text_width, labels))) + 8 + LINE if labels else 0
     height -= foot
-    tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 10 if answers else 0
+    tail = min(NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 10 if answers else 0
     verdict = verdict if answers and run.state.circuit.settle and not look.bare else ""  # a class needs none
     tail = max(tail, text_width(verdict, LABEL) + gap / 2 if verdict else 0)
     counts = np.array([layer.values.shape[1] for layer in layers])
@@ -245,7 +246,7 @@ def _draw_tables(
     spans = counts * min(room / counts.sum(), max(down, 45))
     if spans.min() < 45:
         spans = room * np.sqrt(counts) / np.sqrt(counts).sum()
-    needed = np.array([min(_NAME, text_width(layer.name, LABEL)) - gap + 5 for layer in layers])
+    needed = np.array([min(NAME, text_width(layer.name, LABEL)) - gap + 5 for layer in layers])
     if (short := spans < needed).any() and needed[short].sum() < room / 2:  # widen those whose names need it
         spans = np.where(
             short, needed, spans * min(1, (room - needed[short].sum()) / (spans[~short].sum() or 1))
@@ -266,7 +267,7 @@ def _draw_tables(
         for n, neuron in enumerate(layer.neurons if span / count > SMALL else ()):
             for label in run.words("label", [neuron]):
                 place = x + (n + 0.5) * span / count, top + tall + 6
-                write(axes, *place, shortened(label, _NAME), "center", "top", rotation=90)
+                write(axes, *place, shortened(label, NAME), "center", "top", rotation=90)
                 labels = [other for other in labels if other != label]
         if layer is not layers[-1]:
             write(axes, x + span + gap / 2, top + tall / 2, "→", size=24, color=look.colours.muted)
@@ -276,7 +277,7 @@ def _draw_tables(
     if verdict:
         write(axes, x, top - 8, verdict, "left", "bottom", size=LABEL)
     for n in range(len(answers)):
-        write(axes, x, rows[n], ha="left", **_answer(look, answers[n], _NAME, SMALL))
+        write(axes, x, rows[n], ha="left", **_answer(look, answers[n], NAME, SMALL))
 
 
 def _stack(layer: LayerActivity) -> Floats:
@@ -300,9 +301,9 @@ def _draw_planes(
     """A row per pattern, with each layer's planes side by side, or in a block if they are many."""
     look, (axes, width, height) = figure.look, board(figure, request, *facts)
     stacks = list(map(_stack, layers))
-    names, head, gap = [shortened(name, _NAME) for name in names], 1.3 * LINE, 44
+    names, head, gap = [shortened(name, NAME) for name in names], 1.3 * LINE, 44
     margin = max(text_width(name, LABEL) for name in names) + 12
-    tail = min(_NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 14 if answers else 0
+    tail = min(NAME, max(text_width(f"{text} ✗", LABEL) for text, _ in answers)) + 14 if answers else 0
     room = max(50, width - margin - tail - gap * (len(layers) - 1))
     counts = np.array([stack.shape[1] for stack in stacks])
     shapes = np.clip([stack.shape[3] / stack.shape[2] for stack in stacks], 0.2, 4)  # width over height
@@ -325,7 +326,7 @@ def _draw_planes(
         write(axes, x - 12, top + tall / 2, name, "right", size=LABEL, color=look.colours.muted)
     for layer, stack, down, span, shape in zip(layers, stacks, rows, tall * widths, shapes, strict=True):
         cell = np.array([shape, 1]) * tall / down
-        places = np.column_stack(np.divmod(np.arange(stack.shape[1]), np.ceil(stack.shape[1] / down))[::-1])
+        places = row_by_row(stack.shape[1], math.ceil(stack.shape[1] / down))
         size = cell - (min(4, cell.min() / 8) if stack.shape[1] > 1 else 0)
         for images, top in zip(stack, tops, strict=True):
             corners = (x, top) + places * cell + (cell - size) / 2
@@ -337,4 +338,4 @@ def _draw_planes(
             write(axes, x + span / 2, tops[0] - 8, name, va="bottom", size=LABEL)
         x += span + gap
     for top, answer in zip(tops, answers, strict=False):
-        write(axes, x - gap + 14, top + tall / 2, ha="left", **_answer(look, answer, _NAME, LABEL))
+        write(axes, x - gap + 14, top + tall / 2, ha="left", **_answer(look, answer, NAME, LABEL))

@@ -1,22 +1,16 @@
-"""What a plot is asked to show: its kind, its options and its alternatives, and the models that it suits."""
+"""What a plot is asked to show: its kind and its options, and the models that it suits."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
-from itertools import groupby, product
 from numbers import Real
 
 from netdsl.errors import NetError, PictureError, UsageError, counted, listed, offer
 from netdsl.experiments.variation import as_list
 from netdsl.language.reader import parse_numbers
 from netdsl.learning.gradient import GradientRule
-from netdsl.options import spelled
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.wording import in_turn, step_words
-from netdsl.steps.competition import Competition
-from netdsl.steps.placement import Placement
-from netdsl.steps.step import Learn, Step
 
 Span = tuple[float, float]
 Words = str | Sequence[str] | None
@@ -218,32 +212,3 @@ def check_suits(name: str, run: Run) -> None:
         suited = suited_kinds(run)
         fix = f"{counted(len(suited), 'plot suits', 'plots suit')} this model: {listed(suited, len(KINDS))}"
         raise PictureError(f"the plot `{name}` needs {lack}", run.study.place, fix)
-
-
-def _job(step: Step) -> Hashable:
-    if not isinstance(step, Learn):
-        return step.verb
-    return isinstance(step, Placement), isinstance(step, Competition), step.set_name, step.only
-
-
-def alternatives(steps: Sequence[Step]) -> list[tuple[str, tuple[Step, ...]]]:
-    """Neighbours that do the same job are alternatives. Each way through, with what sets it apart."""
-    jobs = [list(rivals) for _, rivals in groupby(steps, _job)]
-    named = [list(zip(_differences(rivals), rivals, strict=True)) for rivals in jobs]
-    return [
-        (in_turn(step_words(name) for name, _ in way if name), tuple(step for _, step in way))
-        for way in product(*named)
-    ]
-
-
-def _differences(rivals: list[Step]) -> list[str]:
-    """Their names, with the options that tell them apart."""
-    if len(rivals) == 1:
-        return [""]
-    options = [[one for one in spelled(step).split(", ") if one] for step in rivals]
-    names = []
-    for step, own in zip(rivals, options, strict=True):
-        kin = [other for rival, other in zip(rivals, options, strict=True) if rival.name == step.name]
-        shared = set(own).intersection(*(kin if len(kin) > 1 else options))
-        names.append(f"{step.name}: {', '.join(one for one in own if one not in shared)}".removesuffix(": "))
-    return names

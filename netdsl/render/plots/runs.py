@@ -1,7 +1,7 @@
 """A run: one model with one list of steps, trained when a plot first asks for its values."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, TypeVar
 
@@ -13,7 +13,6 @@ from netdsl.data.patterns import Data, PatternSet, has_sequences
 from netdsl.data.scaling import Scaling
 from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
-from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
@@ -22,11 +21,10 @@ from netdsl.experiments.variation import named_neurons
 from netdsl.network.graph import Group, class_colors, classes, groups, with_role
 from netdsl.network.kinds import KINDS, Kind
 from netdsl.render.notation import number_text
+from netdsl.render.plots.divergence import before_divergence
 from netdsl.render.plots.lettering import Kept, neuron_text
 from netdsl.render.plots.wording import rule_name
-from netdsl.steps.iterative import Iterative
-from netdsl.steps.session import Observer, Score, Session, score_of
-from netdsl.steps.step import Step
+from netdsl.steps.session import Observer, Score, score_of
 from netdsl.studies.result import Result
 from netdsl.studies.running import Runner
 from netdsl.studies.study import Study
@@ -123,7 +121,7 @@ class Run:
         try:
             self.result = train_study(self.study, self.data, observer or self.observer)
         except DivergenceError:
-            if not self.may_diverge or not (result := _before_divergence(self.study, self.data)):
+            if not self.may_diverge or not (result := before_divergence(self.study, self.data)):
                 raise
             self.result, self.diverged = result, True
         return self.result
@@ -323,41 +321,3 @@ class Run:
         return score_of(
             circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response
         )
-
-
-class _LastSound(Observer):
-    """Keeps the values of the last epoch that left them within bounds."""
-
-    every_epoch = True
-    step: Step | None = None
-    tries = 0
-
-    def began(self, session: Session, step: Step) -> None:
-        self.tries = self.tries + 1 if step is self.step else 1
-        self.step, self.values = step, session.values.copy()
-        self.errors: list[float] = []
-
-    def epochs_ended(self, session: Session, epochs: int, error: float) -> None:
-        if np.abs(session.values).max() < RUNAWAY:
-            self.values = session.values.copy()
-            self.errors.append(error)
-
-
-def _before_divergence(study: Study, data: Data) -> Result[Any] | None:
-    """The training played again, up to its last sound epoch. None if it is pruning that diverges."""
-    study = replace(study, rivals=(study.steps, *study.rivals))  # a part is scaled as the whole is
-    for count, step in enumerate(study.steps):
-        last = _LastSound()
-        try:
-            train_study(replace(study, steps=study.steps[: count + 1]), data, last)
-        except DivergenceError:
-            if not isinstance(step, Iterative):
-                return None
-            idle = replace(step, epochs=0, restarts=None, patience=None)
-            result = train_study(replace(study, steps=(*study.steps[:count], idle)), data)
-            result.session.values[:] = last.values
-            sets = {name: result.session.score(name) for name in result.sets}
-            details = {"tries": last.tries, "kept_try": last.tries}
-            result.steps[-1] = replace(result.steps[-1], errors=last.errors, sets=sets, details=details)
-            return result
-    return None

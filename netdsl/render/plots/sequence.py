@@ -11,20 +11,13 @@ from netdsl.data.patterns import PatternSet
 from netdsl.errors import UsageError
 from netdsl.render.plots.lettering import SMALL, Kept, part_of, shortened, text_width, unless_train
 from netdsl.render.plots.measures import padded
-from netdsl.render.plots.panels import (
-    Entry,
-    Style,
-    caption,
-    dot,
-    inked_shades,
-    sample,
-    signed_shades,
-    strided,
-)
+from netdsl.render.plots.panels import Entry, Style, caption, dot, sample, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, legend, name_axes, plain_axis, series, whole_axis
+from netdsl.render.plots.scales import plain_axis, whole_axis
+from netdsl.render.plots.style import Plot, legend, name_axes, series
 from netdsl.render.plots.ticks import errors_of
+from netdsl.render.plots.tiles import inked_shades, signed_shades
 from netdsl.render.theme import Look
 from netdsl.style import letter, phrase, say
 
@@ -131,8 +124,7 @@ def _draw_signals(
     axes: Axes, look: Look, run: Run, neurons: Sequence[str], x: Ints, values: Floats, role: str, tall: float
 ) -> None:
     """An image with a row for each neuron; or a curve for a lone one that takes many values."""
-    colours = look.colours
-    ink = colours.ink if colours.is_grey else colours.shade(colours.of_role(role), 0.3)
+    ink = look.colours.ink_of_role(role)
     if len(neurons) == 1 and len(np.unique(values)) > 2:
         axes.plot(x, values[:, 0], color=ink, lw=2.2)
         plain_axis(axes.yaxis, 2)

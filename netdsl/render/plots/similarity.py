@@ -7,15 +7,15 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from netdsl.render.plots.inside import Inside
-from netdsl.render.plots.lettering import shortened, text_width
+from netdsl.render.plots.lettering import NAME, shortened, text_width
 from netdsl.render.plots.panels import Style, caption, name_panel, panel_size, panels, ramp, strided
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, plain_axis
+from netdsl.render.plots.scales import plain_axis
+from netdsl.render.plots.style import Plot
 from netdsl.style import say
 
 _MOST_ROWS = 200
-_NAME = 130.0  # points for a pattern's name
 
 
 def draw(figure: Plot, runs: Sequence[Run], request: Request) -> None:
@@ -50,7 +50,7 @@ def _rows(inside: Inside) -> tuple[list[int], list[str]]:
 
 def _name_rows(figure: Plot, axes: Axes, names: list[str]) -> None:
     """Neighbours with one name share a label, and are ruled off from the others."""
-    blocks = [(shortened(name, _NAME), len(list(same))) for name, same in groupby(names)]
+    blocks = [(shortened(name, NAME), len(list(same))) for name, same in groupby(names)]
     texts, sizes = [name for name, _ in blocks], np.array([size for _, size in blocks])
     middles, widest = sizes.cumsum() - sizes / 2 - 0.5, max(map(text_width, texts))
     width, height = panel_size(figure, axes)

@@ -1,4 +1,4 @@
-"""What all plots share: the themed figure, legends, axis ticks, and the way to a file. Imports matplotlib."""
+"""What all plots share: the themed figure, legends, and the way to a file. Imports matplotlib."""
 
 import io
 import math
@@ -11,19 +11,15 @@ from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from netdsl.errors import UsageError
 from netdsl.render import fonts
-from netdsl.render.notation import number_text
 from netdsl.render.plots.fallback import lend_fonts
 from netdsl.render.plots.lettering import SMALL, kept, shortened, text_width, wrapped
-from netdsl.render.plots.wording import in_percent
 from netdsl.render.theme import Look, check_pixels
-from netdsl.style import Style, current_style, decimal, say, using
+from netdsl.style import Style, current_style, say, using
 
 FORMATS = ("svg", "pdf", "png")
 LABEL, TITLE = 18, 22
@@ -146,7 +142,7 @@ def legend(figure: Plot, entries: Sequence[tuple[Any, str]]) -> None:
     texts, artists = [shortened(text, room - 60, SMALL) for text in names], [handles[text] for text in names]
     widths = [text_width(text, SMALL) + 4.2 * SMALL for text in texts]
     for rows in range(1, len(texts) + 1):
-        columns = -(-len(texts) // rows)
+        columns = math.ceil(len(texts) / rows)
         if sum(max(widths[column::columns]) for column in range(columns)) <= room + 1.5 * SMALL:
             break
     if rows > _MOST_ROWS:
@@ -206,43 +202,3 @@ def _scaled(pdf: io.BytesIO, scale: float) -> bytes:
     writer.pages[0].scale_by(scale)
     writer.write(file)
     return file.getvalue()
-
-
-def _tick(value: float, _: object) -> str:
-    return decimal(value, ",.10g") if 1000 <= abs(value) < 1e7 else number_text(value, 7)
-
-
-def log_axis(axis: Axis) -> None:
-    """Make `axes.xaxis` or `axes.yaxis` logarithmic. Call it once the data is drawn."""
-    axis.axes.set(**{f"{axis.axis_name}scale": "log"})  # type: ignore[attr-defined]
-    low, high = sorted(axis.get_view_interval())
-    decades = math.log10(high / low)
-    if decades < 0.7:
-        axis.set_major_locator(MaxNLocator(5))
-    else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.7 else (1,), numticks=9))
-    axis.set_major_formatter(FuncFormatter(_tick))
-    axis.set_minor_locator(NullLocator())
-
-
-def whole_axis(axis: Axis, ticks: int = 7) -> None:
-    """For counts, such as epochs."""
-    axis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-    axis.set_major_formatter(FuncFormatter(_tick))
-
-
-def percent_axis(axis: Axis) -> None:
-    """For shares from 0 to 1."""
-    axis.set_major_formatter(FuncFormatter(lambda value, _: in_percent(f"{100 * value:.6g}")))
-
-
-def plain_axis(axis: Axis, ticks: int) -> None:
-    """With at most about this many ticks."""
-    axis.set_major_locator(MaxNLocator(ticks + 1, steps=[1, 2, 5, 10]))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: _tick(_rounded(axis, value), _)))
-
-
-def _rounded(axis: Axis, value: float) -> float:
-    """The tick at 0 may come out as 1e-17."""
-    low, high = axis.get_view_interval()
-    return 0.0 if abs(value) < 1e-9 * abs(high - low) else value

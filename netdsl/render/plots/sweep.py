@@ -13,7 +13,8 @@ from netdsl.render.plots.contest import Reading, entry_names, measure_name, read
 from netdsl.render.plots.lettering import Kept, about_set, text_width
 from netdsl.render.plots.panels import Entry, Style, caption, cross, name_panel, panels, sample, seeds_band
 from netdsl.render.plots.request import Request
-from netdsl.render.plots.style import Plot, legend, log_axis, percent_axis, series
+from netdsl.render.plots.scales import log_axis, percent_axis
+from netdsl.render.plots.style import Plot, legend, series
 from netdsl.render.plots.wording import set_phrase
 from netdsl.style import say
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from netdsl.arrays import Floats
 from netdsl.engine.trace import Update
-from netdsl.render.plots.recording import Recorder, Trail, first_updates, step_title
+from netdsl.render.plots.recording import Recorder, Trail, first_updates
 from netdsl.render.plots.runs import Run, State
-from netdsl.render.plots.wording import rule_name
+from netdsl.render.plots.wording import rule_name, step_title
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Session
 from netdsl.studies.training import train_study

@@ -11,7 +11,8 @@ from netdsl.render.plots.lettering import SMALL, shortened
 from netdsl.render.plots.panels import caption, name_panel, panel_size, panels
 from netdsl.render.plots.request import Request
 from netdsl.render.plots.runs import Run
-from netdsl.render.plots.style import Plot, plain_axis
+from netdsl.render.plots.scales import plain_axis
+from netdsl.render.plots.style import Plot
 from netdsl.render.theme import Look
 from netdsl.style import say
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from netdsl.errors import percent
 from netdsl.learning import rule_title
 from netdsl.network.named_numbers import Values
+from netdsl.steps.step import Step
 from netdsl.style import decimal, language, letter, localized, say, say_as, separated, separator
 
 _PIECE = re.compile(r"[^\W\d]\w*|\d+\.\d+|, ")
@@ -46,6 +47,12 @@ def rule_name(name: str) -> str:
         return " ".join(map(_step_words().__getitem__, name.split(" ")))
     title = rule_title(name)
     return name if title == name.replace("_", " ") else title
+
+
+def step_title(step: Step) -> str:
+    on = getattr(step, "on", None)
+    name = rule_name(step.name)
+    return say("{rule} on {set}", rule=name, set=set_name(on)) if on else name
 
 
 def _step_words() -> dict[str, str]:

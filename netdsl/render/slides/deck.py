@@ -1,38 +1,24 @@
 """Writing slides as a PDF, PowerPoint, a GIF, a folder, or a web page that needs no network."""
 
-import base64
-import html
 import io
 import os
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from netdsl.errors import UsageError
 from netdsl.files import PathLike, check_writable, write_file
 from netdsl.limits import GIF_PIXELS
-from netdsl.render import fonts
 from netdsl.render.pictures import pictures as printed
 from netdsl.render.scene import Scene
 from netdsl.render.slides.folder import FORMATS, check_folder, write_folder
+from netdsl.render.slides.web import web_page
 from netdsl.render.theme import Look
-from netdsl.style import current_style, language, say
 
 _FILES = ("pdf", "pptx", "html", "gif")
 _CLEAR = 255  # the palette's entry for transparency
 _LAST_SECONDS = 3.0  # before a GIF starts over
-# Each face with its family, style and weight, and what shows that a picture uses it.
-_FACES = (
-    (fonts.FILES["sans"], "sans", "normal", "normal", "DejaVu"),
-    (fonts.FILES["serif"], "serif", "normal", "normal", "DejaVu Serif"),
-    (fonts.FILES["italic"], "serif", "italic", "normal", "DejaVu Serif"),
-    ("DejaVuSans-Oblique.ttf", "sans", "oblique", "normal", "font-style: (oblique|italic)"),
-    ("DejaVuSans-Bold.ttf", "sans", "normal", "bold", "font-weight: (700|bold)"),
-)
 
 
 @dataclass(frozen=True)
@@ -123,39 +109,3 @@ def _indexed(pictures: Iterable[bytes], look: Look) -> Iterator[Any]:
             indexed.putpalette((indexed.getpalette() or []) + [0] * (768 - len(indexed.getpalette() or [])))
             indexed.paste(_CLEAR, mask=image.getchannel("A").point(lambda alpha: 255 * (alpha < 32)))
         yield indexed
-
-
-def web_page(pictures: Sequence[str], title: str, look: Look) -> str:
-    """Only the frame on show is part of the document, so ids cannot clash between frames."""
-    frames = "\n".join(f"<template>{svg[svg.index('<svg') :]}</template>" for svg in pictures)
-    letters = "".join(set(html.unescape("".join(re.findall(r">([^<]+)", frames)))))
-    faces = (
-        f'@font-face {{ font-family: "{fonts.FAMILIES[family]}"; font-style: {style}; font-weight: {weight};'
-        f" src: url(data:font/woff;base64,{_subset(file, letters)}); }}"
-        for file, family, style, weight, sign in _FACES
-        if re.search(sign, frames)
-    )
-    return Template(files(__package__).joinpath("page.html").read_text("utf-8")).substitute(
-        title=html.escape(title),
-        language=f' lang="{language().code.replace("_", "-")}"' if current_style().language else "",
-        no_script=html.escape(say("These slides need JavaScript.")),
-        fonts="\n".join(faces),
-        paper=look.background or "transparent",
-        ink=look.colours.muted,
-        frames=frames,
-    )
-
-
-def _subset(file: str, letters: str) -> str:
-    from fontTools import subset  # type: ignore[import-untyped]
-    from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
-
-    options = subset.Options(layout_features=[], hinting=False, name_IDs=["*"])
-    options.drop_tables += ["FFTM", "MATH", "GSUB", "GPOS", "GDEF", "kern"]
-    subsetter, packed = subset.Subsetter(options), io.BytesIO()
-    subsetter.populate(text=letters)
-    with TTFont(fonts.folder() / file, recalcTimestamp=False) as font:
-        subsetter.subset(font)
-        font.flavor = "woff"
-        font.save(packed)
-    return base64.b64encode(packed.getvalue()).decode()

@@ -14,8 +14,9 @@ from netdsl.render.plots import FILMS, film
 from netdsl.render.plots.request import Range, Words
 from netdsl.render.scene import Scene
 from netdsl.render.slides.deck import Deck
+from netdsl.render.slides.forward import forward_scenes
 from netdsl.render.slides.history import action_scenes, training_scenes
-from netdsl.render.slides.worked import forward_scenes, learning_scenes
+from netdsl.render.slides.learning import learning_scenes
 from netdsl.render.theme import Look
 from netdsl.steps.iterative import Iterative
 from netdsl.steps.session import Observer

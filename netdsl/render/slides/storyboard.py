@@ -80,8 +80,8 @@ class Storyboard:
             "weights": _Weights(circuit, values.copy()),
             "thresholds": thresholds,
             "widths": widths,
+            "pruned": self.pruned(circuit),
         }
-        self.lasting["pruned"] = self.pruned(circuit)
 
     def pruned(self, circuit: Circuit) -> list[Pair]:
         """The links of the whole network that this circuit has lost."""
@@ -118,6 +118,12 @@ class Storyboard:
             lines.append(formula(title) + self.listed(forward.previous))
         self.show(lines)
 
+    def tick_words(self, forward: Forward, heading: str = "") -> list[Line]:
+        if not self.circuit.has_sequences:
+            return self.setter.words(heading)
+        tick = say("Tick {tick}", tick=str(forward.one.tick + 1))
+        return self.setter.words(f"{tick}.  {heading}" if heading else tick)
+
     def withdraw_pattern(self) -> None:
         self.lasting |= {"inputs": None, "outputs": None, "neighbourhood": None, "notes": {}, "footnotes": []}
         self.lasting |= {"dropped": (), "previous": {}}
@@ -131,7 +137,7 @@ class Storyboard:
     def listed(self, numbers: Mapping[int, Number], letter: str = "o") -> Line:
         """By name; numbered neurons as the index of `letter`."""
         neurons = list(numbers)
-        del neurons[_MOST_LISTED:-1]
+        del neurons[_MOST_LISTED:-1]  # a long list loses its middle
         return self.setter.listed(
             [equation(subject(neuron_symbol(self.circuit, n, letter)), numbers[n]) for n in neurons]
         )

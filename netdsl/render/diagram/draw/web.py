@@ -108,10 +108,8 @@ class WebFigure:
     def _link(self, link: Link, stroke: Stroke, backward: bool) -> Iterator[Item]:
         web, route = self.web, self.web.routes[link]
         colour, pen, path, start, end = stroke.colour, stroke.pen, route.path, route.path[0], route.path[-1]
-        head, has_heads = (
-            min(ARROWHEAD, 0.6 * web.spots[link.target.name].radius + 2),
-            web.has_arrowheads(link),
-        )
+        head = min(ARROWHEAD, 0.6 * web.spots[link.target.name].radius + 2)
+        has_heads = web.has_arrowheads(link)
         if has_heads or link.veto:
             path = reaching(path, end, head)
         if (has_heads and link.is_two_way) or backward:

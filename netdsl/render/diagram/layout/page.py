@@ -13,10 +13,11 @@ from netdsl.render.diagram.layout.bands import Band, Lanes, bands_of
 from netdsl.render.diagram.layout.captions import COUNTS_HEIGHT, has_counts, heading
 from netdsl.render.diagram.layout.copying import COPY_LANE, copying
 from netdsl.render.diagram.layout.geometry import Obstacles, polyline
-from netdsl.render.diagram.layout.labels import DOWN, RIGHT, UP, Tag, place_labels, place_tag
+from netdsl.render.diagram.layout.labels import place_labels
 from netdsl.render.diagram.layout.neuron_text import NeuronText
 from netdsl.render.diagram.layout.places import HALO, Area, Plan
 from netdsl.render.diagram.layout.routes import ARROWHEAD, direct_routes, has_arrowheads, shortcut_routes
+from netdsl.render.diagram.layout.tags import DOWN, RIGHT, UP, Tag, place_tag
 from netdsl.render.diagram.layout.typeset import PADDING, extent, label_size, largest
 from netdsl.render.scene import SMALLEST_TEXT, Line
 from netdsl.render.theme import Theme

@@ -11,12 +11,13 @@ from netdsl.render.diagram.content.view import Link
 from netdsl.render.diagram.content.wording import DENSE, Wording, at_tick
 from netdsl.render.diagram.layout.curves import curve, curves
 from netdsl.render.diagram.layout.geometry import Obstacles
-from netdsl.render.diagram.layout.labels import UP, Tag, place_along, place_tag
+from netdsl.render.diagram.layout.labels import place_along
 from netdsl.render.diagram.layout.page import MOST_LABELS
 from netdsl.render.diagram.layout.places import HALO, Area
 from netdsl.render.diagram.layout.routes import ARROWHEAD
 from netdsl.render.diagram.layout.search import ALWAYS_LABELLED
 from netdsl.render.diagram.layout.seating import Seating
+from netdsl.render.diagram.layout.tags import UP, Tag, place_tag
 from netdsl.render.diagram.layout.typeset import extent, label_size, largest, wrapped
 from netdsl.render.notation import formula
 from netdsl.render.scene import SMALLEST_TEXT, Line
