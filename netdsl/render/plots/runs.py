@@ -24,9 +24,9 @@ from netdsl.render.notation import number_text
 from netdsl.render.plots.divergence import before_divergence
 from netdsl.render.plots.lettering import Kept, neuron_text
 from netdsl.render.plots.wording import rule_name
-from netdsl.steps.session import Observer, Score, score_of
+from netdsl.steps.session import Observer, Score
 from netdsl.studies.result import Result
-from netdsl.studies.running import Runner
+from netdsl.studies.running import Runner, score_with
 from netdsl.studies.study import Study
 from netdsl.studies.training import train_study
 from netdsl.studies.units import in_network_units, judge_of
@@ -308,16 +308,6 @@ class Run:
 
     def score(self, name: str) -> Score:
         circuit, patterns = self.state.circuit, self.scaled[name]
+        judge = judge_of(self.sets().values(), self.study.graph, self.scaling)
         compiled = is_big(circuit, len(patterns) * len(self.states))
-        response = Simulator(
-            circuit,
-            self.state.values,
-            patterns.inputs,
-            patterns.targets,
-            compiled=compiled,
-            frequencies=patterns.weights,
-            starts=patterns.starts,
-        )()
-        return score_of(
-            circuit, judge_of(self.sets().values(), self.study.graph, self.scaling), patterns, response
-        )
+        return score_with(circuit, self.state.values, judge, patterns, compiled)
