@@ -11,6 +11,7 @@ import netdsl
 from netdsl import DataError, LimitError
 from netdsl.limits import Limit
 from netdsl.studies.choosing import data_of
+from tests.data.helpers import load, network
 
 TABLE = "island,sex,mass,kind\nDream,MALE,39,a\nBiscoe,FEMALE,45,b\nNew Isle,MALE,41,a\nDream,FEMALE,48,b\n"
 CODED = [[0, 1, 0, 1, 39], [1, 0, 0, 0, 45], [0, 0, 1, 1, 41], [0, 1, 0, 0, 48]]
