@@ -80,7 +80,7 @@ def test_names_from_a_graph_stay_text():
 def test_subscripts_flow_with_their_line_whatever_the_viewers_font():
     scene = Scene(200, 72, (Text((100, 36), marked("−`w y x1` = 2"), 20, "#000000"),))
     (line,) = ElementTree.fromstring(picture(scene, "svg")).findall("{*}text")
-    assert (line.get("x"), line.get("text-anchor")) == ("100.00", "middle")
+    assert line.get("text-anchor") == "start" and 30 < float(line.get("x")) < 70
     shifts = [("".join(span.itertext()), span.get("dy")) for span in line]
     assert shifts == [("w", None), ("yx₁", "5"), (" = 2", "-5")]
 

@@ -5,6 +5,7 @@ No element has an id, which would clash between pictures on one web page.
 
 import html
 from collections.abc import Iterable
+from dataclasses import replace
 
 from netdsl.render import fonts
 from netdsl.render.scene import BASELINE, DASH, DROP, Box, Circle, Curve, Item, Point, Scene, Text, TextRun
@@ -61,6 +62,8 @@ def _coordinates(points: Iterable[Point]) -> str:
 
 
 def _text(text: Text) -> str:
+    if any(run.of for run in text.line):  # LibreOffice would align each level of the line by itself
+        text = replace(text, at=(fonts.left_end(text), text.at[1]), anchor="start")
     x, y = text.at[0], text.at[1] + BASELINE * text.size
     return (
         f'<text xml:space="preserve" x="{x:.2f}" y="{y:.2f}" text-anchor="{text.anchor}" '
