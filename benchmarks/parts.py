@@ -5,8 +5,8 @@ import os
 from argparse import Namespace
 
 RACES = ("training", "batches", "single", "networks")
-PARTS = (*RACES, "maps", "startup", "scaling", "reading", "whole", "accuracy")
-_ON_ALL_CORES = ("single", "whole")
+PARTS = (*RACES, "maps", "seeds", "startup", "scaling", "reading", "whole", "accuracy")
+_ON_ALL_CORES = ("single", "seeds", "whole")
 
 
 def report(part: str, settings: Namespace) -> None:

@@ -28,6 +28,7 @@ BLOCK = _record(
     "last",
     "source",  # if dense, each of them listens to source … source + fan − 1
     "fan",  # 0 if not dense
+    "blas_from",  # the width from which its sums are worth a matrix product
     "winners",
     "kind",
     "radial",  # net is a squared distance, not a weighted sum

@@ -8,6 +8,7 @@ passes, and the slots' gradients are collected after them. In most networks a ro
 and a slot a parameter, and nothing is copied.
 """
 
+import sys
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -20,6 +21,8 @@ from netdsl.engine.circuit import Circuit, source_runs
 from netdsl.engine.speed.windows import Windows
 from netdsl.network.error_functions import USUAL_ERRORS, ErrorFunction
 from netdsl.network.kinds import MAX, POINTWISE, SOFTMAX, USUAL, Kind, Pointwise
+
+_LEAST_PRODUCT = 1500  # multiplications; with fewer, a call to BLAS costs more than it saves
 
 
 class Expansion:
@@ -145,7 +148,8 @@ class Expansion:
                 bool(error),
                 bool(error and error.by_net),
             )
-            records.append((first, last, *run, node.get("winners", 1), code, *flags))
+            blas_from = -(-_LEAST_PRODUCT // (run[1] * len(block))) if run[1] else sys.maxsize
+            records.append((first, last, *run, blas_from, node.get("winners", 1), code, *flags))
         return np.array(records, BLOCK)
 
 

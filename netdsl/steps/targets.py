@@ -21,8 +21,8 @@ _EXACT = 1e-4  # of the targets' range, for all others
 
 def extremes(table: Stored) -> tuple[Floats, Floats]:
     """Each column's least and greatest value. Absent targets are passed over; with none, both are 0."""
-    least, most = np.nan_to_num(widened(np.array([np.fmin.reduce(table), np.fmax.reduce(table)])))
-    return least, most
+    least, most = np.fmin.reduce(table).astype(float), np.fmax.reduce(table).astype(float)
+    return np.where(np.isnan(least), 0.0, least), np.where(np.isnan(most), 0.0, most)
 
 
 def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:

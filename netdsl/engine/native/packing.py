@@ -18,6 +18,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any, get_args, get_type_hints
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -28,6 +29,8 @@ Shape = Any
 
 _NUMBERS = {bool: bool, np.bool_: bool, int: int, np.int64: int, float: float, np.float64: float}
 _AS_WORD = struct.Struct("d").pack, struct.Struct("q").unpack
+
+_packed: WeakKeyDictionary[Any, tuple[Shape, list[int]]] = WeakKeyDictionary()
 
 
 class Packed:
@@ -55,10 +58,22 @@ def pack(value: Any, words: list[int]) -> Shape:
         words += value.words
         return value.shape
     if isinstance(value, Formulas) or is_dataclass(value):
-        return "record", kind, tuple(_packed_fields(value, words))
+        return _record(value, words)
     interface = value.bit_generator.ctypes
     words += ctypes.cast(interface.next_double, ctypes.c_void_p).value or 0, interface.state_address
     return ("generator",)
+
+
+def _record(value: Any, words: list[int]) -> Shape:
+    """The engine's records never change, and each is handed to several kernels."""
+    is_kept = type(value).__hash__ is object.__hash__
+    if not (is_kept and (packed := _packed.get(value))):
+        own: list[int] = []
+        packed = ("record", type(value), tuple(_packed_fields(value, own))), own
+        if is_kept:
+            _packed[value] = packed
+    words += packed[1]
+    return packed[0]
 
 
 def _packed_fields(value: Any, words: list[int]) -> Iterator[tuple[str, Shape]]:

@@ -19,7 +19,6 @@ from netdsl.engine.speed.tiers import imported
 from netdsl.kernel import Matrix, add_product, each, kernel, like
 from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
-_BLAS_FROM = 1500  # multiplications in a product; below this the call costs more than it saves
 _NARROWEST, _WIDEST = 16, 256  # patterns in a tile
 _CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
 _TILE_CELLS = 2_000_000  # neurons × patterns in a tile, for very large networks
@@ -60,13 +59,6 @@ def in_tiles(inputs: Floats, targets: Floats, width: int, precision: Any) -> Flo
 
 
 @kernel
-def _extent(block: Block, width: int) -> tuple[int, bool]:
-    """The block's number of neurons, and whether it is one for BLAS."""
-    count = block.last - block.first
-    return count, block.fan * count * width >= _BLAS_FROM
-
-
-@kernel
 def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
     """What a dense block's sources put out."""
     at = block.source * buffers.lanes()
@@ -78,9 +70,7 @@ def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
 def has_products(circuit: Circuit, width: int) -> bool:
     """Without any, BLAS need not be loaded."""
     wiring = expansion_of(circuit).wiring
-    return bool(wiring.windows) or (
-        width > 1 and any(_extent(block, width)[1] for block in wiring.blocks.view(np.recarray))
-    )
+    return bool(wiring.windows) or (width > 1 and wiring.blocks["blas_from"].min() <= width)
 
 
 @cache
@@ -95,15 +85,13 @@ def gemm_address(precision: Any) -> int:
 
 def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
     """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
-    if not expansion_of(circuit).is_plain or circuit.dropout.any():
+    if not (has_products(circuit, width) and expansion_of(circuit).is_plain) or circuit.dropout.any():
         return False
     blocks = expansion_of(circuit).wiring.blocks
     from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
     blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
-    return not len(circuit.vetoes) and all(
-        _extent(block, width)[1] and not block.deep and block.kind in (POINTWISE, SOFTMAX)
-        for block in blocks.view(np.recarray)
-    )
+    is_plain = np.isin(blocks["kind"], (POINTWISE, SOFTMAX)) & (blocks["deep"] == 0)
+    return not len(circuit.vetoes) and bool((is_plain & (blocks["blas_from"] <= width)).all())
 
 
 @kernel
@@ -125,7 +113,7 @@ class TileBuffers(Buffers):
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
         w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
         width = self.lanes()
-        count, large = _extent(block, width)
+        count, large = block.last - block.first, width >= block.blas_from
         for n in range(block.first, block.last):
             row, bias = n * width, w[wiring.own + n]
             for p in each(width):
@@ -165,7 +153,7 @@ class TileBuffers(Buffers):
     def pass_blame(self, wiring: Wiring, block: Block) -> None:
         """Each source's ∂E/∂o gains Σ w·δ."""
         w, blame, delta, width = self.values, self.blame, self.delta, self.lanes()
-        count, large = _extent(block, width)
+        count, large = block.last - block.first, width >= block.blas_from
         if large:
             weights, deltas = (
                 (w, wiring.start[block.first], True),
@@ -193,7 +181,7 @@ class TileBuffers(Buffers):
         """Each weight's g gains Σ δ·x, from 0 if `afresh`; and each threshold's gains Σ δ."""
         g, out, delta, source, start = self.gradient, self.out, self.delta, wiring.source, wiring.start
         width = self.lanes()
-        count, large = _extent(block, width)
+        count, large = block.last - block.first, width >= block.blas_from
         zero = like(g[0], 0.0)
         for n in range(block.first, block.last):
             row, total = n * width, zero
