@@ -21,8 +21,9 @@ _EXACT = 1e-4  # of the targets' range, for all others
 
 def extremes(table: Stored) -> tuple[Floats, Floats]:
     """Each column's least and greatest value. Absent targets are passed over; with none, both are 0."""
-    least, most = np.fmin.reduce(table).astype(float), np.fmax.reduce(table).astype(float)
-    return np.where(np.isnan(least), 0.0, least), np.where(np.isnan(most), 0.0, most)
+    ends = widened(np.array([np.fmin.reduce(table), np.fmax.reduce(table)]))
+    least, most = np.where(np.isnan(ends), 0.0, ends)
+    return least, most
 
 
 def required_targets(step: Learn, session: Session, neurons: Mask) -> Floats:
