@@ -6,6 +6,7 @@ patterns is also an average of low ones). One linear program gives whichever exi
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -22,6 +23,8 @@ TOO_LARGE = "the set is too large to decide quickly"
 _MOST_EXACT = 70  # patterns whose conflict is checked in whole numbers; more are checked to rounding
 _CLEAR = 0.01  # far above any rounding
 _WHOLE = (*range(1, 21), 30, 50, *(10**power for power in range(2, 16)))  # the largest weight, tried in turn
+
+Stretch = Callable[[Floats], Floats]
 
 
 @dataclass(frozen=True)
@@ -83,10 +86,12 @@ def _decide(inputs: Floats, high: Mask) -> Separation:
     spread = np.where(most > least, most - least, np.inf)
     rows = np.column_stack([(inputs - (least + most)) / spread, np.ones(len(inputs))])
     rows[~high] *= -1
-    to_units = np.eye(inputs.shape[1], rows.shape[1]) / spread[:, None]
+    stretches: list[Stretch] = []
     for _ in range(4):
         normal, culprits = _solve(rows)
-        if plane := _plane(inputs, high, to_units @ normal):
+        for stretch in reversed(stretches):
+            normal = stretch(normal)
+        if plane := _plane(inputs, high, normal[:-1] / spread):
             return plane
         if not len(culprits):
             break
@@ -99,12 +104,17 @@ def _decide(inputs: Floats, high: Mask) -> Separation:
             upper, lower = culprits[high[culprits]], culprits[~high[culprits]]
             return Separation("", False, high=tuple(upper.tolist()), low=tuple(lower.tolist()))
         # The gap is narrower than the solver's tolerance, so stretch it and look again.
-        _, sizes, axes = np.linalg.svd(rows[culprits])
-        sizes = np.pad(sizes, (0, len(axes) - len(sizes)), constant_values=sizes[0])
-        stretch = axes.T / np.maximum(sizes, 1e-6 * sizes[0])
-        rows, to_units = rows @ stretch, to_units @ stretch
+        stretches.append(_stretch(rows[culprits]))
+        rows = stretches[-1](rows)
         rows /= np.abs(rows).max(axis=1, keepdims=True)
     return Separation("", None, reason="the two sides come within rounding error of each other")
+
+
+def _stretch(rows: Floats) -> Stretch:
+    """A symmetric map that makes these rows as wide along each of their axes as along the first."""
+    _, sizes, axes = np.linalg.svd(rows, full_matrices=False)
+    gain = sizes[0] / np.maximum(sizes, 1e-6 * sizes[0]) - 1
+    return lambda vectors: vectors + (vectors @ axes.T * gain) @ axes
 
 
 def _solve(rows: Floats) -> tuple[Floats, Ints]:
@@ -167,7 +177,7 @@ def _between(below: float, above: float) -> float:
 def _conflict(inputs: Floats, rows: Floats, high: Mask) -> bool:
     """Whether these patterns cancel with positive factors, taking each input as the decimal it prints as."""
     if len(inputs) > _MOST_EXACT:
-        factors = np.linalg.svd(rows.T)[2][-1]
+        factors = np.linalg.svd(rows.T, full_matrices=len(rows) > rows.shape[1])[2][-1]
         return bool(abs(np.sign(factors).sum()) == len(rows) and np.abs(factors @ rows).max() < 1e-13)
     equations = []
     for column in (*inputs.T.tolist(), [1.0] * len(inputs)):

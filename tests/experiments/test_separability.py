@@ -1,3 +1,4 @@
+import tracemalloc
 from fractions import Fraction
 from itertools import product
 
@@ -86,6 +87,17 @@ def test_a_hair_decides(gap):
 
 def test_decimals_on_a_line_count_as_on_it():
     assert one([[0.1, 0.7], [0.2, 0.8], [0.3, 0.9]], [0, 1, 0]).separable is False
+
+
+def test_a_few_wide_patterns_take_no_memory_for_each_pair_of_inputs():
+    inputs = np.random.default_rng(0).random((3, 4000))
+    patterns, graph = PatternSet(inputs, np.eye(3, 1)), network(4000, 1)
+    tracemalloc.start()
+    (answer,) = separability(patterns, graph)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert (inputs @ answer.weights > answer.threshold).tolist() == [True, False, False]
+    assert peak < 30 * inputs.nbytes
 
 
 def test_only_two_valued_outputs_are_asked():
