@@ -261,3 +261,10 @@ def test_weights_are_read_from_beside_the_file_and_from_nowhere_else(tmp_path):
         file.write_bytes(source.SerializeToString())
         with pytest.raises(netdsl.FileError, match="outside this file's folder"):
             netdsl.convert(file)
+
+
+@pytest.mark.parametrize(("addend", "added"), [("scaled", [2, 6]), ("x", [1, 2])])
+def test_inputs_that_are_scaled_for_a_matrix_and_also_added_to_its_product(addend, added):
+    body = f"scaled = Mul(x, factors) y = Gemm(scaled, w, {addend})"
+    model = imported(written(body, constants="float[2] factors = {2, 3}, float[2, 2] w = {1, 2, 3, 4}"))
+    np.testing.assert_allclose(model.run([[1, 2]])[0], np.add([20, 28], added))

@@ -28,6 +28,8 @@ from netdsl.foreign.onnx.windows import average_pool, convolve, max_pool
 from netdsl.limits import LINKS, NEURONS
 from netdsl.network.kinds import KINDS, Kind, Pointwise
 
+_ADDEND = ""  # the one name that no tensor has
+
 
 def _cast(reading: Reading, x: Any, to: int, **_: Any) -> Any:
     if to in FLOATS:
@@ -104,10 +106,11 @@ def _matmul(reading: Reading, x: Any, matrix: Any) -> Sums:
 def _gemm(reading: Reading, a: Any, b: Any, c: Any = None, **how: Any) -> Any:
     if how.get("transA"):
         a = reading.moved(np.transpose, a)
+    reading.tensors[_ADDEND] = c  # it is still to be used, so the inputs' `scale` must allow for it
     product = _matmul(
         reading, a, (as_constant(b).T if how.get("transB") else as_constant(b)) * how.get("alpha", 1)
     )
-    if c is None:
+    if (c := reading.tensors.pop(_ADDEND)) is None:
         return product
     return _add(reading, product, _multiply(reading, c, np.array(how.get("beta", 1.0))))
 
