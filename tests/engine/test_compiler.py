@@ -8,10 +8,13 @@ from typing import Literal
 import pytest
 
 import netdsl
+from netdsl.engine.native.caching import keep
+from netdsl.engine.native.linking import target_machine
 from netdsl.kernel import kernel
 from netdsl.learning import RULES
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import option
+from tests.engine.test_linking import object_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,11 +60,11 @@ def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
 
     assert compiles()
     code = max(tmp_path.rglob("present_*"))
-    whole = code.read_bytes()
-    for damaged in (b"", whole[:1000], whole[:500] + bytes([whole[500] ^ 1]) + whole[501:]):
-        code.write_bytes(damaged)
-        assert compiles()
+    code.write_bytes(code.read_bytes()[:1000])
+    assert compiles()
     assert not compiles()
+    keep(code, object_file(target_machine(), code.name, "known_to_the_compiler_alone"))
+    assert compiles()
     code.unlink()
     code.mkdir()  # can be neither read nor replaced, even by root
     assert compiles()

@@ -1,6 +1,7 @@
-"""Kernels as machine code. Only `packing` and `loading` are needed to run it once it is cached.
+"""Kernels as machine code. Only the first four files are needed to run it once it is cached.
 
 packing, loading         a kernel's arguments as words in memory; its code, from the cache or the compiler
+caching, linking         that code on disk; and made ready to run
 compiler, loops          numba turns kernels into LLVM's language, and LLVM optimises that
 datatypes                how compiled code reads those words
 primitives, exponential  what it uses for the helpers in `netdsl.kernel`

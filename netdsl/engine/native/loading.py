@@ -3,25 +3,20 @@
 import ctypes
 import hashlib
 import logging
-import os
 import struct
 import threading
-import zlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
-import llvmlite
-import llvmlite.binding as llvm
 import numpy as np
-from platformdirs import user_cache_path
 
+from netdsl.engine.native.caching import cache_folder, keep, recall
+from netdsl.engine.native.linking import link, machine_name, target_machine
 from netdsl.engine.native.packing import Packed, Shape, is_all_built_in, numbers_of, pack
-from netdsl.errors import NetError, TrainingError
-from netdsl.files import write_file
+from netdsl.errors import TrainingError
 
 Kernel = Callable[..., Any]
 
@@ -77,43 +72,28 @@ def _load(function: Kernel, shape: Shape, address: Future[int]) -> None:
         digest = hashlib.sha256(repr((function.__qualname__, shape)).encode()).hexdigest()
         name = f"{function.__name__}_{digest[:24]}"
         if is_all_built_in(shape):
-            code = _through_cache(function, shape, name)
+            address.set_result(_through_cache(function, shape, name))
         else:  # an edit to a user's own rule or kind would go unseen in a cache
             name = f"{name}_{id(address)}"
-            code = _compiled(function, shape, name)
-        with _lock:
-            _engine().add_object_file(llvm.ObjectFileRef.from_data(code))
-            _engine().finalize_object()
-            address.set_result(_engine().get_function_address(name))
+            address.set_result(_linked(_compiled(function, shape, name), name))
     except Exception as error:
         address.set_exception(error)
 
 
-def _through_cache(function: Kernel, shape: Shape, name: str) -> bytes:
-    """Compression comes with a checksum, so that a damaged file is never run."""
-    file = _cache_folder() / name
-    with suppress(OSError, zlib.error):
-        return zlib.decompress(file.read_bytes())
+def _through_cache(function: Kernel, shape: Shape, name: str) -> int:
+    folder = cache_folder(machine_name())
+    if folder and (code := recall(folder / name)):
+        with suppress(TrainingError):  # it may call a function that comes with the compiler
+            return _linked(code, name)
     code = _compiled(function, shape, name)
-    with suppress(OSError, NetError):  # without a cache, only time is lost
-        file.parent.mkdir(parents=True, exist_ok=True)
-        write_file(file, zlib.compress(code))
-    return code
+    if folder:
+        keep(folder / name, code)
+    return _linked(code, name)
 
 
-@cache
-def _cache_folder() -> Path:
-    """One for each processor, each compiler and each state of the kernels' sources."""
-    package, machine = (
-        Path(__file__).parents[2],
-        (llvm.get_process_triple(), _processor(), llvmlite.__version__),
-    )
-    texts = (file.read_bytes() for file in sorted(package.rglob("*.py")))
-    sources = b"".join(
-        text for text in texts if b"netdsl.kernel" in text or b"kernel(" in text or b"llvmlite" in text
-    )
-    folder = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()) / "netdsl"
-    return folder / hashlib.sha256(repr(machine).encode() + sources).hexdigest()[:16]
+def _linked(code: bytes, name: str) -> int:
+    with _lock:
+        return link(code, name)
 
 
 def _compiled(function: Kernel, shape: Shape, name: str) -> bytes:
@@ -121,28 +101,9 @@ def _compiled(function: Kernel, shape: Shape, name: str) -> bytes:
         _announce()
         from netdsl.engine.native.compiler import machine_code
 
-        return machine_code(function, shape, name, _machine())
+        return machine_code(function, shape, name, target_machine())
 
 
 @cache
 def _announce() -> None:
     _log.warning("compiling the simulator for big jobs; this takes a few seconds, once")
-
-
-@cache
-def _processor() -> tuple[str, str]:
-    return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-
-
-def _machine() -> Any:
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    target = llvm.Target.from_triple(llvm.get_process_triple())
-    return target.create_target_machine(*_processor(), opt=2, jit=True)
-
-
-@cache
-def _engine() -> Any:
-    """Holds all the code that is loaded."""
-    machine = _machine()
-    return llvm.create_mcjit_compiler(llvm.parse_assembly(f'target triple = "{machine.triple}"'), machine)
