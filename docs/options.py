@@ -1,13 +1,14 @@
 """Writes options.md from the options as the steps declare them."""
 
 from collections.abc import Iterator
-from dataclasses import Field
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from netdsl.learning import RULES
+from netdsl.learning.gradient import GradientRule
 from netdsl.options import declared
 from netdsl.pruning import METHODS
+from netdsl.pruning.method import Prune
 from netdsl.steps.iterative import Iterative
 
 _INTRODUCTION = """# Options of the steps
@@ -16,27 +17,37 @@ _INTRODUCTION = """# Options of the steps
 means that the option is off, or is chosen to suit the network and its data; `train` prints the values used.
 This page is written by `python docs/options.py`.
 """
+_FAMILIES = {
+    Iterative: "Every rule that learns in epochs",
+    GradientRule: "Every gradient rule",
+    Prune: "Every pruning method",
+}
 
 
-def _table(options: dict[str, Field[Any]]) -> Iterator[str]:
-    yield "| option | default | range | meaning |\n|---|---|---|---|"
-    for word, field in options.items():
-        about = field.metadata["about"]
-        bounds = {"≥": about.least, ">": about.above, "≤": about.most, "<": about.below}
-        limits = ", ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound is not None)
-        default = "" if field.default is None or field.default is False else f"{field.default:g}"
-        yield f"| `{word}` | {default} | {limits} | {about.meaning} |"
-    yield ""
+def _section(title: str, step: type) -> Iterator[str]:
+    """The step's own options, and links to those that it inherits."""
+    families = [family for family in _FAMILIES if family is not step and issubclass(step, family)]
+    inherited = [field for family in families for field in declared(family).values()]
+    own = {word: field for word, field in declared(step).items() if field not in inherited}
+    yield f"## {title}\n"
+    if families:
+        names = [_FAMILIES[family].lower() for family in families]
+        links = " and ".join(f"[{name}](#{name.replace(' ', '-')})" for name in names)
+        yield f"The options of {links}{', and:' if own else '.'}\n"
+    if own:
+        yield "| option | default | range | meaning |\n|---|---|---|---|"
+        for word, field in own.items():
+            about = field.metadata["about"]
+            default = "" if field.default is None or field.default is False else f"{field.default:g}"
+            meaning = about.meaning.replace("|", r"\|")
+            yield f"| `{word}` | {default} | {about.bounds} | {meaning} |"
+        yield ""
 
 
 def page() -> str:
-    shared = declared(Iterative)
-    lines = [_INTRODUCTION, "## Every rule that learns in epochs\n", *_table(shared)]
-    for step in (*RULES.values(), *METHODS.values()):
-        inherited = shared if issubclass(step, Iterative) else {}
-        own = {word: field for word, field in declared(step).items() if word not in inherited}
-        lines += [f"## `{step.verb} {step.name}`\n", *_table(own)]
-    return "\n".join(lines)
+    steps = {step: f"`{step.verb} {step.name}`" for step in (*RULES.values(), *METHODS.values())}
+    sections = (_section(title, step) for step, title in (_FAMILIES | steps).items())
+    return "\n".join(chain([_INTRODUCTION], *sections))
 
 
 if __name__ == "__main__":

@@ -73,11 +73,29 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             del netdsl.KINDS[added]
 
 
+def prose(page):
+    return BLOCK.sub("", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    text = BLOCK.sub("", page.read_text(encoding="utf-8"))
-    targets = re.findall(r'(?:\]\(|src=")([^)"#:]+)[)"#]', re.sub("`[^`\n]*`", "", text))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r'(?:\]\(|src=")([^)"#:]*)#?([^)":]*)[)"]', re.sub("`[^`\n]*`", "", prose(page)))
+    for name, anchor in links:
+        target = page.parent / name if name else page
+        assert target.exists(), name
+        assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_no_bar_splits_a_cell_of_a_table(page):
+    for table in re.findall(r"(?:^\|.*\n)+", prose(page), re.MULTILINE):
+        widths = {row.count("|") - row.count(r"\|"): row for row in table.splitlines()}
+        assert len(widths) == 1, widths
 
 
 def test_the_readme_lists_every_page_and_ci_runs_its_test_command():
