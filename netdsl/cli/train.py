@@ -58,6 +58,10 @@ def train(
             result = loaded.train(learn, seed=seed, observer=observer, **vars(speech))
         except Interrupted as interruption:
             result = interruption.result
+            if not (result.session.trained.any() or result.steps[0].used.verb == "prune"):
+                kept = f", so {output} is not written" if output else ""
+                remark(f"Interrupted before anything was learned{kept}.")
+                raise Exit(130) from None
     tables = tabulator.by_step(result) if table else []
     if output:
         write_model(result.model, output)

@@ -264,3 +264,15 @@ def test_frames_are_drafted_with_ordinary_access(netdsl):
     Path("ordinary").mkdir()
     write_folder(Path("frames"), pictures(), "svg")
     assert modes == [stat.S_IMODE(Path("ordinary").stat().st_mode)]
+
+
+def test_ctrl_c_before_the_first_update_leaves_the_trained_file(netdsl, monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    assert netdsl("train xor -o t.net").status == 0
+    trained = Path("t.net").read_bytes()
+    monkeypatch.setattr("netdsl.engine.epochs.EpochLoop.advance", interrupted)
+    ran = netdsl("train xor -o t.net")
+    assert ran.status == 130 and "t.net is not written" in ran.errors
+    assert Path("t.net").read_bytes() == trained
