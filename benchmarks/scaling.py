@@ -21,6 +21,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
@@ -244,27 +245,31 @@ def _compile() -> None:
     netdsl.load("xor").train(compiled=True)
 
 
-def report(settings: Namespace) -> None:
-    for module in pkgutil.walk_packages(netdsl.__path__, "netdsl."):
-        importlib.import_module(module.name)
-    tiers._BIG = 0  # an interpreted small job would hide growth too
+@patch.object(tiers, "_BIG", 0)  # an interpreted small job would hide growth too
+def _growths(only: str) -> None:
     _forked(_compile)  # or the jobs would live off the memory that the compiler leaves free
     _compile()
     gc.freeze()
     head("ten times the", "job", "s", "× the smaller", "MB", "× the smaller")
     growths = []
+    for axis, (layout, listing) in _AXES.items():
+        jobs = [job.strip() for job in listing.split(";") if only in f"{axis} {job}"]
+        for n in (1, 10) if jobs else ():
+            _forked(_lay_out, n, *layout(n))
+        for job in jobs:
+            _forked(_seconds, job, 1)  # the compiler's memory is not the job's
+            small, large = np.array(_forked(_costs, job))
+            growths.append(max(large / small))
+            row(axis, f"`{_sized(job, 10)}`", *map(figure, np.column_stack([large, large / small]).flat))
+    over = sum(growth > _TARGET for growth in growths)
+    print(f"\n{over} of {len(growths)} jobs grow more than {_TARGET} times.")
+
+
+def report(settings: Namespace) -> None:
+    for module in pkgutil.walk_packages(netdsl.__path__, "netdsl."):
+        importlib.import_module(module.name)
     with TemporaryDirectory() as folder, chdir(folder):
-        for axis, (layout, listing) in _AXES.items():
-            jobs = [job.strip() for job in listing.split(";") if settings.only in f"{axis} {job}"]
-            for n in (1, 10) if jobs else ():
-                _forked(_lay_out, n, *layout(n))
-            for job in jobs:
-                _forked(_seconds, job, 1)  # the compiler's memory is not the job's
-                small, large = np.array(_forked(_costs, job))
-                growths.append(max(large / small))
-                row(axis, f"`{_sized(job, 10)}`", *map(figure, np.column_stack([large, large / small]).flat))
-        over = sum(growth > _TARGET for growth in growths)
-        print(f"\n{over} of {len(growths)} jobs grow more than {_TARGET} times.")
+        _growths(settings.only)
         if not settings.only:
             root = str(Path(__file__).parents[1])
             seconds, peak = measure([sys.executable, "-c", _MEMORY], Path(folder), PYTHONPATH=root)

@@ -20,6 +20,7 @@ _SMALL = (
     "draw xor -o a.svg",
     "draw backprop-step -o a.png",
     "train xor -o a.net",
+    "train encoder",
     "train xor --learn 'rprop: epochs 1000'",
     "train xor --learn 'backprop: epochs 1000'",
     "train xor --learn 'adam: epochs 1000'",
@@ -27,6 +28,7 @@ _SMALL = (
     "train rbf-kmeans",
     "train perceptron-xor --learn 'perceptron: epochs 1000'",
     "check xor",
+    "check iris",
 )
 _CONTEST = "compare encoder --seeds 100 -o a.svg " + " ".join(
     f"--learn '{rule}: until correct'"
@@ -55,7 +57,7 @@ def report(settings: Namespace) -> None:
         print()
         head("big job", "first time, s", "again, s")
         for number, line in enumerate(
-            ("train encoder", "train encoder --learn backprop", "train kohonen-square")
+            ("train digits", "train encoder --learn backprop", "train kohonen-square")
         ):
             firsts = [seconds(line, f"cold{number}-{n}") for n in range(settings.rounds)]
             spread = f"{median(firsts):.1f} ({min(firsts):.1f}–{max(firsts):.1f})"
