@@ -268,3 +268,9 @@ def test_inputs_that_are_scaled_for_a_matrix_and_also_added_to_its_product(adden
     body = f"scaled = Mul(x, factors) y = Gemm(scaled, w, {addend})"
     model = imported(written(body, constants="float[2] factors = {2, 3}, float[2, 2] w = {1, 2, 3, 4}"))
     np.testing.assert_allclose(model.run([[1, 2]])[0], np.add([20, 28], added))
+
+
+def test_a_convolution_over_a_transposed_picture_is_saved_so_that_it_opens():
+    body = "t = Transpose<perm = [0, 1, 3, 2]>(x) c = Conv(t, kernel) y = Flatten(c)"
+    model = imported(written(body, "float[N, 1, 2, 2] x", "float[1, 1, 1, 2] kernel = {1, 10}"))
+    assert model.run([[1, 2, 3, 4]]).tolist() == [[31, 42]]

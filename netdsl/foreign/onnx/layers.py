@@ -12,7 +12,7 @@ from scipy import sparse
 
 from netdsl.arrays import Floats, Ints, Mask
 from netdsl.limits import LINKS, NEURONS
-from netdsl.network.graph import groups, member_name, set_input_classes
+from netdsl.network.graph import member_name, set_input_classes, split_name
 from netdsl.network.windows import Window
 
 
@@ -193,8 +193,8 @@ class FoundNetwork:
                 shared = {"role": role, "statement": next(statements), **layer.attributes}
                 neurons = layer.neurons.tolist()
                 is_scaled = not self.scaling.keys().isdisjoint(neurons)
-                for neuron, index in zip(neurons, np.ndindex(shape), strict=True):
-                    names[neuron] = member_name(group, [i + 1 for i in index])
+                names.update(zip(neurons, _members(group, shape), strict=True))
+                for neuron in neurons:
                     graph.add_node(names[neuron], **shared)
                     if is_scaled:
                         mean, sd = self.scaling.get(neuron, (0.0, 1.0))
@@ -221,6 +221,10 @@ class FoundNetwork:
         return graph
 
 
+def _members(group: str, shape: tuple[int, ...]) -> list[str]:
+    return [member_name(group, [i + 1 for i in index]) for index in np.ndindex(shape)]
+
+
 def _add_window(
     graph: nx.DiGraph, net: Sums, sources: list[str], targets: list[str], numbers: Iterator[int]
 ) -> None:
@@ -239,7 +243,7 @@ def _add_window(
             nx.set_node_attributes(graph, dict.fromkeys(targets, True), "shared_threshold")
     ends = zip(source.tolist(), target.tolist(), links, strict=True)
     graph.add_edges_from((sources[a], targets[b], link) for a, b, link in ends)
-    first = next(iter(groups(sources).values()))
-    if list(first.members) == sources and (1, 1, *first.shape)[-3:] == window.source_shape:
+    group, shape = split_name(sources[-1])
+    if sources == _members(group, shape) and (1, 1, *shape)[-3:] == window.source_shape:
         named = replace(window, sources=tuple(sources), targets=tuple(targets))
         graph.graph["windows"] = (*graph.graph.get("windows", ()), named)
