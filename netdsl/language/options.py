@@ -24,6 +24,7 @@ from netdsl.options import About, Neurons, declared, in_force
 
 _WANTED = {int: "a whole number", float: "a number", str: "text in quotes", range: "a range such as `2..14`"}
 _UNREADABLE = object()
+_STATEMENTS = ("precision", "seed", "init", "settle")  # those that could pass for options
 
 
 @cache
@@ -76,6 +77,10 @@ def _unknown(word: Atom, known: list[str], of: str, earlier: dict[str, Any]) -> 
     choices = f"the options of {of} are {listed(known, most=24)}" if known else f"{of} takes no options"
     if word.kind != "WORD":
         return word.error(f"{word.shown} needs an option's word before it", choices)
+    if word.word in _STATEMENTS:
+        return word.error(
+            f"{word.shown} is not an option of {of}", "it starts a statement, on a line of its own"
+        )
     match = suggest(word.word, known)
     if not match and earlier and isinstance(earlier[last := list(earlier)[-1]], tuple):
         choices = f"if it belongs to `{last}`, leave out the comma; otherwise {choices}"

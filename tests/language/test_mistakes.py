@@ -118,6 +118,7 @@ MISTAKES = {
         ("learn backprop: rate 0.2 epochs 5", "epochs", "comma", "0.2, epochs"),
         ("learn backprop: rate 0.2, rate 0.3", "rate", "twice", "keep one"),
         ("learn backprop: rate -1", "-1", "cannot be", "above 0"),
+        ("learn adam: precision single", "precision", "not an option", "line of its own"),
         ("learn backprop: epochs 2.5", "2.5", "not a value", "whole number"),
         ("learn backprop: epochs 1,000", "1,000", "three ways", "`1000`"),
         ("learn backprop: epochs 10^400", "10^400", "not a number", "1e-3"),
