@@ -123,8 +123,7 @@ class GradientRule(Averaging):
         return usual if isinstance(self, Batching) else usual | {"order": None}  # a sum has no order
 
     def loop(self, job: Job, state: Any) -> Loop:
-        online = self.batch_size(len(job.inputs)) == 1
-        return with_gaps_filled(partial(super().loop, state=state), job, online)
+        return with_gaps_filled(partial(super().loop, state=state), job)
 
     def optimizer(self, job: Job) -> Descent:
         memory = mapped(lambda _: aligned_zeros(len(job.values)), self.remembers())

@@ -14,11 +14,11 @@ from netdsl.engine.expansion import expansion_of
 from netdsl.engine.trace import Update
 from netdsl.network.kinds import GAUSSIAN, MAX, WINNER
 
-_DENSITY = {True: 0.6, False: 1 / 3}  # online and in tiles: from here on, the zeros pay
+_DENSITY = 0.3  # from here on, the zeros pay
 _LEAST_LINKS = 64
 
 
-def _gaps(circuit: Circuit, density: float) -> Iterator[Ints]:
+def _gaps(circuit: Circuit) -> Iterator[Ints]:
     """For each such layer, all its possible links, as target · neurons + source."""
     neurons, ends = len(circuit.names), np.flatnonzero(np.diff(circuit.layer, append=-1)) + 1
     for layer in np.flatnonzero(np.diff(circuit.start[ends]) >= _LEAST_LINKS):
@@ -26,7 +26,7 @@ def _gaps(circuit: Circuit, density: float) -> Iterator[Ints]:
         sources = circuit.source[circuit.start[first] : circuit.start[last]]
         span = np.arange(sources.min(), sources.max() + 1)
         feels_zeros = np.isin(circuit.kind[first:last], (GAUSSIAN, WINNER, MAX)).any()
-        if density <= len(sources) / (len(span) * (last - first)) < 1 and not feels_zeros:
+        if _DENSITY <= len(sources) / (len(span) * (last - first)) < 1 and not feels_zeros:
             yield np.add.outer(np.arange(first, last) * neurons, span).ravel()
 
 
@@ -44,11 +44,11 @@ class _FilledLoop:
         return self.filled.state()
 
 
-def with_gaps_filled(loop: Callable[[Job], Loop], job: Job, online: bool) -> Loop:
+def with_gaps_filled(loop: Callable[[Job], Loop], job: Job) -> Loop:
     """The `loop` for the job on a filled circuit. Nothing outside sees the added links."""
     circuit = job.circuit
     may_pay = job.compiled and circuit.links >= _LEAST_LINKS and expansion_of(circuit).is_plain
-    if not (may_pay and (gaps := list(_gaps(circuit, _DENSITY[online])))):
+    if not (may_pay and (gaps := list(_gaps(circuit)))):
         return loop(job)
     neurons = len(circuit.names)
     present = circuit.target * neurons + circuit.source
