@@ -11,6 +11,7 @@ from benchmarks.frameworks import Blas, Framework, Jax, Netdsl, Torch
 from benchmarks.tables import figure, head, ratio, row
 
 _SECONDS = 0.1  # that one measurement should take
+_MORE_EPOCHS = 30  # for one that has not learned in those that were timed
 _RIVALS = {"JAX": Jax, "PyTorch": Torch}
 _ENTRANTS = {"netdsl": Netdsl, **_RIVALS, "BLAS alone": Blas}
 
@@ -53,7 +54,8 @@ def _race(course: Course, precision: str, rounds: int) -> tuple[dict[str, list[f
         for name, entrant in entrants.items():
             seconds, last[name] = _timed(entrant, epochs[name])
             times[name].append(seconds / epochs[name])
-    return times, {name for name in entrants if not last[name] <= 0.9 * first[name]}
+    slow = (name for name in entrants if not last[name] <= 0.9 * first[name])
+    return times, {name for name in slow if not entrants[name].learn(_MORE_EPOCHS) <= 0.9 * first[name]}
 
 
 def _timed(entrant: Framework, epochs: int) -> tuple[float, float]:

@@ -2,6 +2,7 @@
 
 import ctypes
 import ctypes.util
+import math
 import time
 import warnings
 from functools import cache
@@ -10,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.products import multiplier, products
 from benchmarks.workloads import Workload
 
 
@@ -251,6 +253,28 @@ class ScikitLearn(Contender):
         return self.net.predict(self.workload.inputs).reshape(self.workload.targets.shape)
 
 
+class Blas(Contender):
+    """No learner: only the matrix products of a whole batch, in tiles that stay in the cache."""
+
+    _TILE = 128
+
+    def __init__(self, workload: Workload, online: bool, seed: int) -> None:
+        if online or workload.shortcuts or workload.density < 1 or len(workload.inputs) < self._TILE:
+            raise NotImplementedError
+        super().__init__(workload, online, seed)
+        self.multiply = multiplier(products(workload.sizes, self._TILE), "float64")
+
+    def seconds(self, epochs: int) -> float:
+        tiles = len(self.workload.inputs) / self._TILE
+        return super().seconds(math.ceil(epochs * tiles)) * epochs * tiles / math.ceil(epochs * tiles)
+
+    def learn(self, epochs: int) -> None:
+        self.multiply(epochs)
+
+    def error(self) -> float:
+        return 0.0
+
+
 PEERS = {
     "FANN": Fann,
     "PyTorch": Torch,
@@ -258,4 +282,5 @@ PEERS = {
     "scikit-learn": ScikitLearn,
     "FANN float32": SingleFann,
     "PyTorch float32": SingleTorch,
+    "BLAS alone": Blas,
 }

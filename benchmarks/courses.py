@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -72,15 +71,6 @@ class Course:
                     given = (layer.size,)
             yield layer, shape, given
             shape = given
-
-    def products(self) -> Iterator[tuple[int, int, int]]:
-        """The matrix products of one batch, if all layers are dense."""
-        for n, (_, taken, given) in enumerate(self.layers()):
-            sources, neurons = prod(taken), prod(given)
-            yield neurons, sources, self.batch
-            yield neurons, self.batch, sources
-            if n:
-                yield sources, neurons, self.batch
 
 
 def _dense(sizes: Shape, data: tuple[Floats, Floats], rule: str, batch: int, kind: str = "relu") -> Course:

@@ -4,10 +4,10 @@ from math import prod
 from typing import Any
 
 import numpy as np
-from scipy.linalg import get_blas_funcs
 
 import netdsl
 from benchmarks.courses import MOMENTUM, Convolution, Course, Dense, Pooling, Recurrent
+from benchmarks.products import multiplier, products
 
 
 class Framework:
@@ -186,14 +186,10 @@ class Blas(Framework):
     def __init__(self, course: Course, precision: str) -> None:
         if course.inputs.ndim > 2 or not all(isinstance(layer, Dense) for layer in course.hidden):
             raise NotImplementedError
-        self.gemm, self.batches = get_blas_funcs("gemm", dtype=precision), len(course.inputs) // course.batch
-        self.operands = [
-            [np.ones(shape, precision, "F") for shape in ((columns, inner), (inner, rows), (columns, rows))]
-            for rows, inner, columns in course.products()
-        ]
+        sizes = [*course.seen, *(given[0] for _, _, given in course.layers())]
+        self.multiply = multiplier(products(sizes, course.batch), precision)
+        self.batches = len(course.inputs) // course.batch
 
     def learn(self, epochs: int) -> float:
-        for _ in range(epochs * self.batches):
-            for left, right, total in self.operands:
-                self.gemm(1.0, left, right, 1.0, total, 0, 0, 1)
+        self.multiply(epochs * self.batches)
         return 0.0

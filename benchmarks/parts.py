@@ -5,7 +5,7 @@ import os
 from argparse import Namespace
 
 RACES = ("training", "batches", "single", "networks")
-PARTS = (*RACES, "maps", "seeds", "startup", "scaling", "reading", "whole", "accuracy")
+PARTS = (*RACES, "maps", "seeds", "compiling", "startup", "scaling", "reading", "whole", "accuracy")
 _ON_ALL_CORES = ("single", "seeds", "whole")
 
 

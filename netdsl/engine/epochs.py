@@ -16,7 +16,7 @@ from netdsl.engine.descent import BatchDescent, Clipping, Descent, Memory, Onlin
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.patterns import FlatPatterns, Presenting, shuffle
 from netdsl.engine.sequences import ThroughTime
-from netdsl.engine.sharing import SharedLearning
+from netdsl.engine.sharing import SharedLearning, in_runs
 from netdsl.engine.speed.tiers import bind
 from netdsl.engine.stage import Learner, Stage, pieces_of
 from netdsl.engine.trace import Pass, Update, passes_in
@@ -172,8 +172,8 @@ def _ends(optimizer: Any, job: Job, stage: Stage) -> tuple[Any, Any]:
     collected, clipped = (Parameters(values, aligned_zeros(len(values), values.dtype)) for _ in range(2))
     if job.clip:
         optimizer = Clipping(optimizer, float(job.clip), job.free, clipped, np.ones(1))
-    slot, parameter = (numbers.astype(np.uint32) for numbers in expansion_of(job.circuit).ties)
-    return ThroughTime.around(summing, stage.data), SharedLearning(optimizer, collected, slot, parameter)
+    ties = in_runs(*expansion_of(job.circuit).ties)
+    return ThroughTime.around(summing, stage.data), SharedLearning(optimizer, collected, ties)
 
 
 class EpochLoop:

@@ -68,8 +68,7 @@ class PatternBuffers(Buffers):
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
         w, net, out, carried, start = self.values, self.net, self.out, self.carried, wiring.start
         fan, x = block.fan, block.source
-        if not fan:
-            _gather(wiring, self, block)
+        gather(wiring, self, block)
         for n in range(sum_in_fours(wiring, self, block), block.last):
             total = w[wiring.own + n]
             if fan:
@@ -93,7 +92,7 @@ class PatternBuffers(Buffers):
         elif block.fan:
             _dense_distances(net, out, w, row, block, block.fan)
         else:
-            _gather(wiring, self, block)
+            gather(wiring, self, block)
             for n in range(block.first, block.last):
                 total = 0.0
                 for k in each(start[n], start[n + 1]):
@@ -102,8 +101,9 @@ class PatternBuffers(Buffers):
 
 
 @kernel
-def _gather(wiring: Wiring, buffers: Buffers, block: Block) -> None:
-    for k in each(wiring.start[block.first], wiring.start[block.last]):
+def gather(wiring: Wiring, buffers: Buffers, block: Block) -> None:
+    """What each link carries, unless the block is dense."""
+    for k in each(wiring.start[block.first], 0 if block.fan else wiring.start[block.last]):
         buffers.carried[k] = buffers.out[wiring.source[k]]
 
 

@@ -13,10 +13,11 @@ import numpy as np
 
 from netdsl.arrays import Floats, Indices, Ints, Mask
 from netdsl.engine.backward import assess
-from netdsl.engine.buffers import Buffers, Wiring
+from netdsl.engine.buffers import Buffers, Wiring, aligned_zeros, clear
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.contexts import Contexts
 from netdsl.engine.dropout import draw_dropout
+from netdsl.engine.expansion import expansion_of
 from netdsl.engine.patterns import FlatPatterns, leave_out, load
 from netdsl.engine.speed.windows import refill_patches
 from netdsl.kernel import each, kernel
@@ -61,28 +62,29 @@ class Pieces:
 class Tape:
     """Copies of the buffers, tick by tick, for the way back."""
 
-    signals: tuple[Floats, ...]  # the buffers' own arrays
-    copies: tuple[Floats, ...]  # of each, as [tick, …]; empty if only a trace would need it, and none does
+    signals: tuple[Floats, ...]  # parts of the buffers' own arrays
+    copies: tuple[Floats, ...]  # of each, as [tick, …]
     length: int  # ticks; after those it starts over
     traced: bool  # it keeps whole pieces, with what the way back found
     span: Ints  # the present stretch is the ticks span[0] … span[1] − 1 of its pieces
 
     @classmethod
-    def of(cls, buffers: Buffers, pieces: Pieces, traced: bool) -> Self:
+    def of(cls, buffers: Buffers, outputs: Indices, pieces: Pieces, traced: bool) -> Self:
         signals, length = buffers.signals(), pieces.longest if traced else pieces.stretch
-        unneeded = () if traced else ("target", "delta", "frequency")
-        copies = (
-            np.zeros(0 if name in unneeded else length * len(one), one.dtype) for name, one in signals.items()
-        )
+        if not traced:  # the way back reads no more than this
+            at_outputs = slice(int(outputs.min()) * buffers.width, (int(outputs.max()) + 1) * buffers.width)
+            signals |= {name: signals[name][at_outputs] for name in ("blame", "direct")}
+            signals |= {name: signals[name][:0] for name in ("target", "delta", "frequency")}
+        copies = (aligned_zeros(length * len(one), one.dtype) for one in signals.values())
         return cls(tuple(signals.values()), tuple(copies), length, traced, np.zeros(2, np.int64))
 
     @kernel
     def transfer(self, tick: int, back: bool) -> None:
         """Copy the buffers to this tick's place on the tape, or `back` from there."""
+        place = tick % self.length
         for s in range(len(self.signals)):
             signal, copy = self.signals[s], self.copies[s]
-            size = len(signal) if len(copy) else 0
-            at = tick % self.length * size
+            size, at = len(signal), place * len(signal)
             if back:
                 for i in each(size):
                     signal[i] = copy[at + i]
@@ -109,7 +111,8 @@ class Sequences(FlatPatterns):
         patterns = flat.inputs, flat.targets, flat.frequencies, flat.tiled, order, flat.margin
         state = np.zeros(len(contexts.neurons) * buffers.width, buffers.out.dtype)
         ticks = np.zeros(buffers.width, np.uint32)
-        return cls(*patterns, pieces, contexts, Tape.of(buffers, pieces, traced), state, ticks)
+        tape = Tape.of(buffers, expansion_of(circuit).wiring.outputs, pieces, traced)
+        return cls(*patterns, pieces, contexts, tape, state, ticks)
 
     @kernel
     def most_ticks(self, position: int, count: int) -> int:
@@ -149,8 +152,9 @@ class Sequences(FlatPatterns):
             error += tick_error
             misses += tick_misses
             for c in range(len(neurons)):
-                for p in range(width):
-                    self.state[c * width + p] = out[neurons[c] * width + p] if p < count else 0.0
+                row = neurons[c] * width
+                for p in each(width):
+                    self.state[c * width + p] = out[row + p] if p < count else 0.0
             if tick < last - 1:  # the way back starts from the last, which is still in the buffers
                 self.tape.transfer(tick, False)
         return error, misses, (most - 1) // self.pieces.stretch + 1
@@ -175,21 +179,18 @@ class ThroughTime:
     def end_tile(
         self, wiring: Wiring, buffers: Buffers, error: float, first: bool, share: float, now: Any
     ) -> float:
-        width, blame, neurons, last = (
-            buffers.lanes(),
-            buffers.blame,
-            self.contexts.neurons,
-            self.tape.span[1] - 1,
-        )
-        contexts = self.contexts.first * width
+        width, blame, neurons = buffers.lanes(), buffers.blame, self.contexts.neurons
+        contexts, last = self.contexts.first * width, self.tape.span[1] - 1
         for tick in range(last, self.tape.span[0] - 1, -1):
             if tick < last:
+                clear(blame, 0, len(blame))
                 self.tape.transfer(tick, True)
                 if wiring.windows:
                     refill_patches(wiring.windows, buffers)
                 for c in range(len(neurons)):
-                    for p in range(width):
-                        blame[neurons[c] * width + p] += self.later[c * width + p]
+                    row = neurons[c] * width
+                    for p in each(width):
+                        blame[row + p] += self.later[c * width + p]
             error = self.each_tick.end_tile(wiring, buffers, error, first and tick == last, share, now)
             for i in each(len(self.later)):
                 self.later[i] = blame[contexts + i]

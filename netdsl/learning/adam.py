@@ -19,6 +19,7 @@ from netdsl.style import say
 from netdsl.terms import ONE, Constant, call, power, square
 
 _BATCH = 32
+_FAINTEST = 1e-18  # in float32 the square of a smaller g is lost, and ε must stand in for its root
 
 
 class AdamMemory(NamedTuple):
@@ -58,7 +59,9 @@ class Adam(Batching, GradientRule):
         return super().batch_size(patterns) if self.batch or self.online else min(_BATCH, patterns)
 
     def filled(self, session: Session, free: Mask) -> Self:
-        return replace(super().filled(session, free), batch=self.batch or (not self.online and _BATCH))
+        epsilon = max(self.epsilon, _FAINTEST) if session.circuit.precision == "single" else self.epsilon
+        batch = self.batch or (not self.online and _BATCH)
+        return replace(super().filled(session, free), batch=batch, epsilon=epsilon)
 
     def wording(self, changes: Changes) -> list[Section]:
         t, beta1, beta2 = Constant(changes.update.number + 1), Constant(self.beta1), Constant(self.beta2)

@@ -100,3 +100,15 @@ def test_other_precisions_are_refused(line):
 
 def test_a_neuron_may_be_called_precision():
     assert "precision" in netdsl.parse("input precision\noutput y: linear\nprecision -> y").graph
+
+
+@pytest.mark.parametrize("compiled", [False, True], ids=["interpreted", "compiled"])
+def test_an_epsilon_too_small_for_float32_does_no_harm(compiled):
+    x, y = patterns()
+    x[:, 0], x[:, 1] = 0, 1e-25 * x[:, 1]  # g is 0, or its square is
+    start, end = (
+        in_single(DENSE).train(f"adam: epsilon 1e-60, epochs {n}", data=(x, y), compiled=compiled)
+        for n in (0, 5)
+    )
+    assert end.sets["train"].error < start.sets["train"].error
+    assert np.abs(end.session.values - start.session.values).max() < 0.1

@@ -176,3 +176,10 @@ def test_fewer_centres_cure_overfitting():
     many = parse(load("rbf-kmeans").text().replace("h[6]", "h[40]"))
     runs = [many.train([*many.steps, "prune centers"], seed=seed).steps for seed in range(10)]
     assert sum(steps[2].sets["test"].error < steps[1].sets["test"].error for steps in runs) >= 9
+
+
+def test_a_width_that_has_shrunk_to_0_is_saved():
+    training = rbf(1, 1, ", width 1").training("backprop: epochs 1", data=patterns(0, 3, 1))
+    training.session.values[training.session.circuit.parameters.of_neuron[1]] = 0.0
+    saved = parse(training.model.text())
+    assert 0 < widths(saved).item() < 1e-300

@@ -49,3 +49,16 @@ def test_after_compiling_ahead_the_switch_has_nothing_to_compile(monkeypatch):
     monkeypatch.setattr(tiers, "_BIG", 2000)
     assert model.train().session.compiled
     assert len(loading._addresses) == known
+
+
+def test_ctrl_c_at_the_switch_keeps_the_epochs_so_far_and_waits_for_no_compiler(monkeypatch):
+    def interrupted(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(tiers, "_BIG", 2000)
+    monkeypatch.setattr(loading, "BoundKernel", interrupted)
+    with pytest.raises(netdsl.Interrupted) as caught:
+        netdsl.load("xor").train("rprop: epochs 30")
+    result = caught.value.result
+    assert 0 < result.steps[0].epochs < 30
+    assert not result.session.compiled

@@ -66,7 +66,7 @@ def pack(value: Any, words: list[int]) -> Shape:
 
 def _record(value: Any, words: list[int]) -> Shape:
     """The engine's records never change, and each is handed to several kernels."""
-    is_kept = type(value).__hash__ is object.__hash__
+    is_kept = value.__class__.__hash__ is object.__hash__  # unlike a rule, it equals no other
     if not (is_kept and (packed := _packed.get(value))):
         own: list[int] = []
         packed = ("record", type(value), tuple(_packed_fields(value, own))), own

@@ -49,8 +49,9 @@ def blame_in_fours(wiring: Wiring, buffers: Buffers, block: Block) -> int:
 
 @kernel
 def hand_in_fours(wiring: Wiring, buffers: Buffers, block: Block, taker: Any, given: tuple[Any, ...]) -> int:
+    """Backwards, so that this pass and the next each start with rows that are still in the cache."""
     delta, x = buffers.delta, block.source
-    for n in range(block.first, _end(block), 4):
+    for n in range(_end(block) - 4, block.first - 1, -4):
         a, b, c, d = _rows(wiring, block, n)
         da, db, dc, dd = delta[n], delta[n + 1], delta[n + 2], delta[n + 3]
         for j in each(block.fan):

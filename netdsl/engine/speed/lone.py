@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from netdsl.engine.buffers import Block, Buffers, Wiring, clear
-from netdsl.engine.forward import PatternBuffers
+from netdsl.engine.forward import PatternBuffers, gather
 from netdsl.engine.speed.fours import blame_in_fours, hand_in_fours
 from netdsl.kernel import each, kernel
 
@@ -30,6 +30,7 @@ class LoneBuffers(PatternBuffers):
     def add_gradient(self, wiring: Wiring, block: Block, afresh: bool) -> None:
         if afresh:
             clear(self.gradient, wiring.start[block.first], wiring.start[block.last])
+        gather(wiring, self, block)  # through time, `carried` is a later tick's
         self.hand_gradient(wiring, block, self, ())
 
     @kernel
@@ -45,6 +46,6 @@ class LoneBuffers(PatternBuffers):
             for j in each(block.fan):
                 taker.take(self, row + j, delta * out[x + j], given)
             for k in each(row + block.fan, start[n + 1]):  # unless it is dense
-                taker.take(self, k, delta * out[wiring.source[k]], given)
+                taker.take(self, k, delta * self.carried[k], given)
         for n in each(block.first, block.last):
             taker.take(self, wiring.own + n, self.delta[n], given)
