@@ -44,7 +44,12 @@ Kernel = Callable[..., Any]
 _TWINS = exponential.TWINS | blas.TWINS
 _LEANER = {"range": loops.in_turn, "each": loops.side_by_side, **primitives.BUILTINS}
 # These serve what no kernel does, such as arithmetic on whole arrays.
-_NEEDLESS = (typed_passes.NopythonRewrites, typed_passes.InlineOverloads, untyped_passes.InlineInlinables)
+_NEEDLESS = (
+    typed_passes.NopythonRewrites,
+    typed_passes.InlineOverloads,
+    untyped_passes.InlineInlinables,
+    untyped_passes.InlineClosureLikes,
+)
 
 _registered: set[Kernel] = set()
 
