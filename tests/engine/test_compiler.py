@@ -13,6 +13,7 @@ from netdsl.engine.native.linking import target_machine
 from netdsl.kernel import kernel
 from netdsl.learning import RULES
 from netdsl.learning.gradient import GradientRule
+from netdsl.learning.rprop import RpropMemory
 from netdsl.options import option
 from tests.engine.test_linking import object_file
 
@@ -46,6 +47,29 @@ def test_options_of_every_type_mean_the_same_in_both_tiers(monkeypatch):
         assert compiled == pytest.approx(plain, rel=1e-9)
         ends.add(plain[-1])
     assert len(ends) == 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Neighbourly(GradientRule):
+    name = "neighbourly"
+
+    def remembers(self):
+        return RpropMemory(step=0.5, last_g=0.0)
+
+    @kernel
+    def update(self, i, g, memory, now):
+        step, last_g = memory
+        last_g[i] = g + last_g[i - 1] / last_g.shape[0]
+        return -step[-2:][0] * last_g[i]
+
+
+def test_a_users_rule_may_slice_its_memory_count_from_its_end_and_read_a_neighbours(monkeypatch):
+    monkeypatch.setitem(RULES.data, "neighbourly", Neighbourly)
+    plain, compiled = (
+        netdsl.load("encoder").train("neighbourly: epochs 9", compiled=tier).steps[0].history
+        for tier in (False, True)
+    )
+    assert compiled == pytest.approx(plain, rel=1e-9)
 
 
 def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):

@@ -30,12 +30,14 @@ from netdsl.engine.native.datatypes import (
     Generator,
     Record,
     as_word,
+    converted,
     draw,
     entry_type,
     type_of,
     unpacked,
+    with_full_arrays,
 )
-from netdsl.engine.native.packing import Shape, is_built_in, numbers_of, size
+from netdsl.engine.native.packing import Shape, is_all_built_in, is_built_in, numbers_of, size
 from netdsl.kernel import KERNELS
 from netdsl.limits import collector_paused
 
@@ -115,20 +117,26 @@ def _translated(kernel: Kernel, arguments: tuple[Any, ...]) -> _Translation:
     )
     if is_built_in(function):
         function = _with_leaner_builtins(function)
+    else:  # a user's own may slice an array, or count from its end
+        arguments = tuple(map(with_full_arrays, arguments))
     library = cpu_target.target_context.codegen().create_library(kernel.__name__)
     modules, callees = list[Any](), list[Any]()
     library.add_ir_module, library.add_linking_library = modules.append, callees.append
     contexts = cpu_target.typing_context, cpu_target.target_context
     result = compiler.compile_extra(*contexts, function, arguments, None, flags, {}, library, _Pipeline)
     (module,) = modules
-    loops.mark_loops(module.get_global(result.fndesc.mangled_name))
+    # A user's rule may read what it has just written for another weight.
+    is_trusted = all(is_all_built_in(one.shape) for one in arguments if isinstance(one, Record))
+    loops.mark_loops(module.get_global(result.fndesc.mangled_name), is_trusted)
     return _Translation(result, llvm.parse_assembly(str(module)), callees)
 
 
 def _call(context: Any, builder: Any, kernel: Kernel, sig: Any, arguments: Any) -> Any:
     translation = _translated(kernel, sig.args)
     context.add_linking_libs([translation])
-    return context.call_internal(builder, translation.result.fndesc, sig, arguments)
+    taken = translation.result.signature
+    given = [converted(context, builder, *one) for one in zip(arguments, sig.args, taken.args, strict=True)]
+    return context.call_internal(builder, translation.result.fndesc, taken, given)
 
 
 @cache

@@ -5,6 +5,7 @@ checked for its sign. These compile several times faster.
 """
 
 import operator
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,14 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.core.typing import signature
-from numba.extending import lower_builtin, lower_getattr_generic, models, register_model, type_callable
+from numba.extending import (
+    lower_builtin,
+    lower_cast,
+    lower_getattr_generic,
+    models,
+    register_model,
+    type_callable,
+)
 
 from netdsl.engine.native.packing import Shape, size
 
@@ -196,6 +204,36 @@ def _setitem(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     value = context.cast(builder, arguments[2], sig.args[2], stored)
     context.pack_value(builder, stored, value, item_address(context, builder, sig, arguments))
     return context.get_dummy_value()
+
+
+def each_part(change: Callable[[Any], Any], kind: Any) -> Any:
+    """The type with this change, made throughout its tuples."""
+    if not isinstance(kind, types.BaseTuple):
+        return change(kind)
+    parts = [each_part(change, part) for part in kind]
+    return types.BaseTuple.from_types(parts, getattr(kind, "instance_class", None))
+
+
+def with_full_arrays(kind: Any) -> Any:
+    """numba's own, in place of flat ones."""
+    return each_part(lambda one: numba.from_dtype(one.shape[1])[::1] if isinstance(one, Flat) else one, kind)
+
+
+def converted(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
+    """As numba's cast, which takes no named tuples."""
+    if not isinstance(given, types.BaseTuple) or given == wanted:
+        return context.cast(builder, value, given, wanted)
+    parts = zip(cgutils.unpack_tuple(builder, value, len(given)), given, wanted, strict=True)
+    return context.make_tuple(builder, wanted, [converted(context, builder, *part) for part in parts])
+
+
+@lower_cast(Flat, types.Array)
+def _full_array(context: Any, builder: Any, flat: Flat, full: Any, value: Any) -> Any:
+    array, step = context.make_array(full)(context, builder), WORD(flat.shape[1].itemsize)
+    address, length = cgutils.unpack_tuple(builder, value, 2)
+    data = builder.bitcast(address, array.data.type)
+    context.populate_array(array, data=data, shape=[length], strides=[step], itemsize=step, meminfo=None)
+    return array._getvalue()
 
 
 def draw(generator: Generator) -> float:

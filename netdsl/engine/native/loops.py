@@ -76,8 +76,8 @@ class _Distinct(ir.MDValue):
         super().descr(text)
 
 
-def mark_loops(function: Any) -> None:
-    """Tell LLVM what to do with each loop of a function."""
+def mark_loops(function: Any, is_trusted: bool) -> None:
+    """Tell LLVM what to do with a function's loops. Unless that is trusted, LLVM keeps its own checks."""
     module, flow = function.module, nx.DiGraph()
     flow.add_nodes_from(function.blocks)
     for block in function.blocks:
@@ -85,11 +85,11 @@ def mark_loops(function: Any) -> None:
         flow.add_edges_from((block, way) for way in ways if isinstance(way, ir.Block))
     above = nx.DiGraph(nx.immediate_dominators(flow, function.blocks[0]).items())
     accesses, marks = _Distinct(module), {}
+    promise = [("parallel_accesses", accesses)] if is_trusted else []
     for end, head in flow.edges:
         if end in above and head in nx.descendants(above, end):
             if head not in marks:
-                is_vectorised = getattr(head, "is_side_by_side", False)
-                hints = [*_VECTORISED, ("parallel_accesses", accesses)] if is_vectorised else _AS_WRITTEN
+                hints = [*_VECTORISED, *promise] if getattr(head, "is_side_by_side", False) else _AS_WRITTEN
                 marks[head] = mark = _Distinct(module)
                 mark.operands = mark, *(module.add_metadata([f"llvm.loop.{h[0]}", *h[1:]]) for h in hints)
             end.terminator.set_metadata("llvm.loop", marks[head])

@@ -7,7 +7,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from netdsl import kernel
-from netdsl.engine.native.datatypes import DOUBLE, WORD
+from netdsl.engine.native.datatypes import DOUBLE, WORD, each_part
 
 
 @intrinsic
@@ -47,13 +47,6 @@ def _whole(typing: Any, number: Any) -> Any:
 BUILTINS = {"min": _chooser("<"), "max": _chooser(">"), "int": _whole}  # numba's own are slow to compile
 
 
-def _in_precision(precision: Any, numbers: Any) -> Any:
-    if isinstance(numbers, types.BaseTuple):
-        parts = [_in_precision(precision, part) for part in numbers]
-        return types.BaseTuple.from_types(parts, getattr(numbers, "instance_class", None))
-    return precision if isinstance(numbers, types.Float) else numbers
-
-
 def _fenced(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> Any:
     if isinstance(given, types.BaseTuple):
         parts = zip(cgutils.unpack_tuple(builder, value, len(given)), given, wanted, strict=True)
@@ -66,7 +59,9 @@ def _fenced(context: Any, builder: Any, value: Any, given: Any, wanted: Any) -> 
 
 @type_callable(kernel.like)
 def _type_like(typing: Any) -> Any:
-    return lambda example, numbers: _in_precision(example, numbers)
+    return lambda example, numbers: each_part(
+        lambda one: example if isinstance(one, types.Float) else one, numbers
+    )
 
 
 @lower_builtin(kernel.like, types.Float, types.Any)
