@@ -22,7 +22,8 @@ def pytest_report_header():
 
 
 def pytest_runtest_setup(item):
-    if UNDER_WINE and ("onnxruntime" in item.name or item.name.endswith("run[onnx.md]")):
+    is_apart = any(map(item.path.match, collect_ignore))
+    if UNDER_WINE and not is_apart and ("onnxruntime" in item.name or item.name.endswith("run[onnx.md]")):
         pytest.skip(CLASH)
     if UNDER_WINE and "dask_cluster" in item.name:
         pytest.skip("under Wine, Dask's scheduler never finishes setting its clock")

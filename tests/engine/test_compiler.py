@@ -8,14 +8,11 @@ from typing import Literal
 import pytest
 
 import netdsl
-from netdsl.engine.native.caching import keep
-from netdsl.engine.native.linking import target_machine
 from netdsl.kernel import kernel
 from netdsl.learning import RULES
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.rprop import RpropMemory
 from netdsl.options import option
-from tests.engine.test_linking import object_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,8 +84,6 @@ def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):
     code.write_bytes(code.read_bytes()[:1000])
     assert compiles()
     assert not compiles()
-    keep(code, object_file(target_machine(), code.name, "known_to_the_compiler_alone"))
-    assert compiles()
     code.unlink()
     code.mkdir()  # can be neither read nor replaced, even by root
     assert compiles()

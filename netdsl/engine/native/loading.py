@@ -72,28 +72,24 @@ def _load(function: Kernel, shape: Shape, address: Future[int]) -> None:
         digest = hashlib.sha256(repr((function.__qualname__, shape)).encode()).hexdigest()
         name = f"{function.__name__}_{digest[:24]}"
         if is_all_built_in(shape):
-            address.set_result(_through_cache(function, shape, name))
+            code = _through_cache(function, shape, name)
         else:  # an edit to a user's own rule or kind would go unseen in a cache
             name = f"{name}_{id(address)}"
-            address.set_result(_linked(_compiled(function, shape, name), name))
+            code = _compiled(function, shape, name)
+        with _lock:
+            address.set_result(link(code, name))
     except Exception as error:
         address.set_exception(error)
 
 
-def _through_cache(function: Kernel, shape: Shape, name: str) -> int:
+def _through_cache(function: Kernel, shape: Shape, name: str) -> bytes:
     folder = cache_folder(machine_name())
     if folder and (code := recall(folder / name)):
-        with suppress(TrainingError):  # it may call a function that comes with the compiler
-            return _linked(code, name)
+        return code
     code = _compiled(function, shape, name)
     if folder:
         keep(folder / name, code)
-    return _linked(code, name)
-
-
-def _linked(code: bytes, name: str) -> int:
-    with _lock:
-        return link(code, name)
+    return code
 
 
 def _compiled(function: Kernel, shape: Shape, name: str) -> bytes:
