@@ -112,3 +112,19 @@ def test_an_exception_in_a_compiled_kernel_is_not_lost(monkeypatch):
     monkeypatch.setitem(RULES.data, "raising", Raising)
     with pytest.raises(netdsl.NetError, match="kernel raised an exception"):
         netdsl.load("xor").train("raising: rate 9", compiled=True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Printing(GradientRule):
+    name = "printing"
+
+    @kernel
+    def update(self, i, g, memory, now):
+        print(g)
+        return -g
+
+
+def test_a_kernel_that_prints_is_refused_by_the_compiler(monkeypatch):
+    monkeypatch.setitem(RULES.data, "printing", Printing)
+    with pytest.raises(netdsl.NetError, match="take out any `print`"):
+        netdsl.load("xor").train("printing", compiled=True)

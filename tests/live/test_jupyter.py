@@ -11,7 +11,7 @@ import time
 import pytest
 
 expect = pytest.importorskip("playwright.sync_api", reason="browser tests need Playwright").expect
-pytest.importorskip("jupyterlab", reason="this test needs JupyterLab")
+pytest.importorskip("jupyterlab", reason="this test needs JupyterLab", exc_type=ImportError)
 
 CELLS = [
     "import netdsl\npage = netdsl.load('perceptron-and').live()\npage",

@@ -38,6 +38,7 @@ from netdsl.engine.native.datatypes import (
     with_full_arrays,
 )
 from netdsl.engine.native.packing import Shape, is_all_built_in, is_built_in, numbers_of, size
+from netdsl.errors import TrainingError
 from netdsl.kernel import KERNELS
 from netdsl.limits import collector_paused
 
@@ -199,6 +200,9 @@ def machine_code(kernel: Kernel, bound: Shape, name: str, machine: Any) -> bytes
             value.linkage = "internal"
     builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
     builder.getModulePassManager().run(module, builder)
+    if any(function.name == "numba_gil_ensure" for function in module.functions):  # it would hang
+        fix = "take out any `print`; it works only in a job too small to be compiled"
+        raise TrainingError("a compiled kernel cannot call on Python", fix=fix)
     return bytes(machine.emit_object(module))
 
 

@@ -44,9 +44,8 @@ class BoundKernel(Packed):
 
     def __call__(self, *numbers: float) -> tuple[Any, ...]:
         if self._entry(self.words[1], self._results, *numbers):
-            raise TrainingError(
-                "a compiled kernel raised an exception", fix="to see it, give `compiled=False`"
-            )
+            fix = "to see it, make the job too small to be compiled"
+            raise TrainingError("a compiled kernel raised an exception", fix=fix)
         return self._layout.unpack(self._results)
 
 
