@@ -78,7 +78,9 @@ def test_a_models_text_answers_as_its_model_does(outputs):
 
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
-def test_the_columns_of_a_frame_are_the_inputs_of_their_names(library):
+def test_the_columns_of_a_frame_are_the_inputs_of_their_names(library, request):
+    if library == "polars":
+        request.getfixturevalue("rust_libraries")
     frame = pytest.importorskip(library).DataFrame({"b": X[:, 0], "other": X[:, 1], "a": X[:, 2]})
     targets = 2 * X[:, 2] - X[:, 0]
     net = NetRegressor("input a, b\noutput y: linear\na, b -> y\nlearn least_squares").fit(frame, targets)
