@@ -2,6 +2,7 @@
 
 A kernel uses only numbers, tuples, flat arrays and other kernels, and allocates nothing. The
 helpers here have faster twins in `engine.native`, which compiled code takes in their place.
+No index is checked there, and none may be negative.
 The compiler knows which of an argument's fields are None, and leaves out what an `if` hangs on them.
 """
 
@@ -21,7 +22,8 @@ Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own, and s
 KERNELS: list[Callable[..., Any]] = []
 EXP_RANGE = 708.0  # e^±708 is about as far as a float64 goes
 
-# A range whose turns do not depend on each other but by a sum, so that compiled code takes several at once.
+# A range of which compiled code takes several turns at once. So no turn may write a cell of an array that
+# another turn reads or writes: a sum over the turns belongs in a variable.
 each = range
 
 
@@ -97,9 +99,7 @@ def add_product(
         )
 
     rows, inner, columns = shape
+    sums = matrix(total, rows, columns)
     with np.errstate(all="ignore"):  # divergence is reported by the caller
-        sums, product = (
-            matrix(total, rows, columns),
-            matrix(left, rows, inner) @ matrix(right, inner, columns),
-        )
+        product = matrix(left, rows, inner) @ matrix(right, inner, columns)
         sums[:] = product if afresh else sums + product

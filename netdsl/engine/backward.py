@@ -130,9 +130,10 @@ def radial_gradient(wiring: Wiring, buffers: Buffers, block: Block) -> None:
     width = buffers.lanes()
     w, g, out, delta = buffers.values, buffers.gradient, buffers.out, buffers.delta
     for n in range(block.first, block.last if block.kind == kinds.GAUSSIAN else block.first):
-        row, own = n * width, wiring.own + n
+        row, sigma, total = n * width, w[wiring.own + n], 0.0
         for p in each(width):
-            g[own] += kinds.width_gradient(delta[row + p], buffers.net[row + p], w[own])
+            total += kinds.width_gradient(delta[row + p], buffers.net[row + p], sigma)
+        g[wiring.own + n] += total
         for k in range(wiring.start[n], wiring.start[n + 1]):
             source, centre, total = wiring.source[k] * width, w[k], 0.0
             for p in each(width):

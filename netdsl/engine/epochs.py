@@ -134,7 +134,7 @@ def advance(
             if position == patterns:
                 history[epoch - first_epoch] = error
                 epoch, position, begun, error, misses = epoch + 1, 0, 0, 0.0, 0
-                status = REACHED if reached else FINISHED if epoch == last_epoch else PAUSED
+                status = REACHED if reached else FINISHED if epoch >= last_epoch else PAUSED
     return status, epoch, position, updates, error, misses
 
 
