@@ -8,5 +8,5 @@ descent, local, sharing             how a rule's formula is applied
 contexts, sequences, settling       pass after pass, where links are delayed
 stage                               a set, and buffers to suit it
 simulator, epochs, trace            presenting a set once; epoch after epoch; copies for onlookers
-speed/                              changes no result, and can be left unread
+speed/, native/                     faster arrangements, and the compiler: they change no result
 """

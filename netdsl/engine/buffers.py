@@ -104,30 +104,35 @@ class Buffers:
     dropout: Any  # a `Dropout` or None
     undropped: Floats  # the outputs before it; with none, `out` itself
     patches: Floats  # for `speed.windows`
-    room: Room
-    tiled: Floats  # the patterns' own, if BLAS reads the inputs there, and `out` gets none; or else empty
+    room: Room  # its scratch also serves for loading a tile
+    tiled: Floats  # empty, unless BLAS reads the inputs from the set's `tiled`; then `out` gets none
     tile: Indices  # one number: where the present tile starts in that
 
     @classmethod
     def zeroed(cls, wiring: Wiring, values: Floats, width: int, has_targets: bool) -> Self:
         """Room for one tile. The kernels read and change `values` in place, and work in their precision."""
-        zeros = partial(aligned_zeros, precision=values.dtype)
-        net, out, blame, delta, direct = (zeros(len(wiring.kind) * width) for _ in range(5))
-        target = zeros(len(wiring.outputs) * width if has_targets else 0)
-        gradient, carried = zeros(len(values)), zeros(len(wiring.source) if width == 1 else 0)
-        room, tiled, tile = (0, zeros(len(out))), zeros(0), np.zeros(1, np.uint32)
-        signals = (
-            net,
-            out,
-            target,
-            np.ones(max(width, len(target)), values.dtype),
-            blame,
-            delta,
-            direct,
-            zeros(width),
+        zeros, cells = partial(aligned_zeros, precision=values.dtype), len(wiring.kind) * width
+        out, targets = zeros(cells), len(wiring.outputs) * width if has_targets else 0
+        return cls(
+            width=width,
+            values=values,
+            gradient=zeros(len(values)),
+            net=zeros(cells),
+            out=out,
+            target=zeros(targets),
+            frequency=np.ones(max(width, targets), values.dtype),
+            blame=zeros(cells),
+            delta=zeros(cells),
+            direct=zeros(cells),
+            pooled=zeros(width),
+            carried=zeros(len(wiring.source) if width == 1 else 0),
+            dropout=None,
+            undropped=out,
+            patches=zeros(len(wiring.windows.reads) * width if wiring.windows else 0),
+            room=(0, zeros(cells)),
+            tiled=zeros(0),
+            tile=np.zeros(1, np.uint32),
         )
-        patches = zeros(len(wiring.windows.reads) * width if wiring.windows else 0)
-        return cls(width, values, gradient, *signals, carried, None, out, patches, room, tiled, tile)
 
     def signals(self) -> dict[str, Floats]:
         """All that is held for each pattern."""

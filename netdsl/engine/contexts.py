@@ -23,14 +23,10 @@ class Contexts:
     def of(cls, circuit: Circuit) -> Self:
         remembered = expansion_of(circuit).remembered
         starts = [0.0 if circuit.silenced[n] else circuit.nodes[n].get("start", 0.0) for n in remembered]
-        return cls(
-            circuit.inputs,
-            expansion_of(circuit).row[remembered].astype(np.uint32),
-            np.array([0.0 if isinstance(start, str) else start for start in starts], float),
-            np.array(
-                [circuit.index[start] if isinstance(start, str) else NONE for start in starts], np.int64
-            ),
-        )
+        neurons = expansion_of(circuit).row[remembered].astype(np.uint32)
+        numbers = [0.0 if isinstance(start, str) else start for start in starts]
+        cues = [circuit.index[start] if isinstance(start, str) else NONE for start in starts]
+        return cls(circuit.inputs, neurons, np.array(numbers, float), np.array(cues, np.int64))
 
     @kernel
     def restart(self, out: Floats, width: int, p: int) -> None:

@@ -167,7 +167,7 @@ class Clipping:
 class OnlineDescent(Descent):
     """An update after every pattern. Each g = δ·x is used as it is found, and never stored.
 
-    Only for plain networks with no `max`: elsewhere, online learning is a batch of one.
+    Only for plain networks with no `max`, and without `clip`: elsewhere, online learning is a batch of one.
     """
 
     buffers: ClassVar[type[Buffers]] = LoneBuffers

@@ -146,7 +146,7 @@ class Loop(Protocol):
         """A copy of all but the values, from which another loop goes on to the same numbers."""
 
 
-def _summing(optimizer: Any, job: Job) -> Any:
+def _summed_if_needed(optimizer: Any, job: Job) -> Any:
     """Only a descent that sums its gradient can share it, clip it, or take it through `max`."""
     is_usual = expansion_of(job.circuit).is_plain and MAX not in job.circuit.kind and not job.clip
     if is_usual or not isinstance(optimizer, OnlineDescent):
@@ -180,7 +180,7 @@ class EpochLoop:
     """Calls `advance` for a job, from its start or from another loop's `state`."""
 
     def __init__(self, optimizer: Any, job: Job, state: Any = None) -> None:
-        circuit, patterns, optimizer = job.circuit, len(job.inputs), _summing(optimizer, job)
+        circuit, patterns, optimizer = job.circuit, len(job.inputs), _summed_if_needed(optimizer, job)
         values = job.values
         if _is_single(optimizer, circuit):
             optimizer, values = optimizer.in_precision(np.float32), aligned(values, np.float32)
@@ -204,10 +204,10 @@ class EpochLoop:
         )
         self._order = stage.data.order
         if state:
-            self._clock, order, memory, carried = state
+            self._clock, order, memory, contexts = state
             self._order[: len(order)] = order  # patterns may have been added since
-            if len(carried) == len(stage.carried):  # otherwise the pieces are whole sequences
-                stage.carried[:] = carried
+            if len(contexts) == len(stage.contexts):  # otherwise the pieces are whole sequences
+                stage.contexts[:] = contexts
             for part, saved in zip(optimizer.memory, memory, strict=False):  # an option may add or drop one
                 part[job.real] = saved
         self._history = np.empty(min(job.epochs, _EPOCHS_PER_SLICE))
@@ -223,13 +223,12 @@ class EpochLoop:
             few=0 if job.margin else -1,
             ceiling=job.ceiling,
         )
-        self._run = bind(
-            advance, job.compiled, course, expansion_of(circuit).wiring, stage.buffers, self._history
-        )
+        wiring = expansion_of(circuit).wiring
+        self._run = bind(advance, job.compiled, course, wiring, stage.buffers, self._history)
         self._slice = 1 if job.on_update else stage.tiles_per_slice
 
     def state(self) -> tuple[Clock, Indices, Memory, Floats]:
-        return self._clock, self._order.copy(), self._memory(), self._stage.carried.copy()
+        return self._clock, self._order.copy(), self._memory(), self._stage.contexts.copy()
 
     def _memory(self) -> Memory:
         return mapped(lambda part: part[self._job.real].astype(float), self._optimizer.memory)

@@ -141,13 +141,8 @@ class Expansion:
             runs, error = set(all_runs[first:last]), circuit.error_functions.get(block.start)
             run = runs.pop() if len(runs) == 1 and code != MAX else (0, 0)
             deep = self.source[self.start[first] : self.start[last]].max(initial=0) >= circuit.inputs
-            flags = (
-                radial[block.start],
-                any(gated[first:last]),
-                deep,
-                bool(error),
-                bool(error and error.by_net),
-            )
+            by_net = bool(error and error.by_net)
+            flags = radial[block.start], any(gated[first:last]), deep, bool(error), by_net
             blas_from = -(-_LEAST_PRODUCT // (run[1] * len(block))) if run[1] else sys.maxsize
             records.append((first, last, *run, blas_from, node.get("winners", 1), code, *flags))
         return np.array(records, BLOCK)

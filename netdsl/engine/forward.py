@@ -235,9 +235,8 @@ def winners_distance(wiring: Wiring, buffers: Buffers, count: int) -> float:
                     if n < block.last:
                         squared = 0.0
                         for k in range(wiring.start[n], wiring.start[n + 1]):
-                            squared += distance_term(
-                                buffers.out[wiring.source[k] * width + p], buffers.values[k]
-                            )
+                            x = buffers.out[wiring.source[k] * width + p]
+                            squared += distance_term(x, buffers.values[k])
                         total += math.sqrt(squared)
                         winners += p == 0  # silencing may leave fewer than the statement asks for
                         n += 1

@@ -38,11 +38,7 @@ class LocalLearning:
         expansion = expansion_of(circuit)
         (slot, parameter), free = expansion.ties, np.zeros(expansion.slots)
         free[slot] = self.free[parameter]
-        mutual = (
-            circuit.two_way
-            & np.isin(circuit.source, circuit.outputs)
-            & np.isin(circuit.target, circuit.outputs)
-        )
+        mutual = circuit.two_way & np.isin([circuit.source, circuit.target], circuit.outputs).all(axis=0)
         free[np.flatnonzero(mutual[expansion.links])] /= 2
         return replace(self, free=free, plain=False, size=sys.maxsize)
 
@@ -97,7 +93,8 @@ class OutputLearning(LocalLearning):
             object.__setattr__(self, "fades", self.free)
 
     def in_slots(self, circuit: Circuit) -> Self:
-        expansion, fades = expansion_of(circuit), np.zeros(expansion_of(circuit).slots)
+        expansion = expansion_of(circuit)
+        fades = np.zeros(expansion.slots)
         into_outputs = np.flatnonzero(np.isin(circuit.target[expansion.links], circuit.outputs))
         weights = circuit.parameters.of_link[expansion.links][into_outputs]
         fades[into_outputs] = self.free[weights] / np.bincount(weights)[weights]
@@ -114,11 +111,8 @@ class OutputLearning(LocalLearning):
             n = wiring.outputs[column]
             o = buffers.out[n]
             y = buffers.target[column] if len(buffers.target) else o
-            buffers.delta[n] = self.rule.strength(
-                buffers.net[n], o, 2.0 * y - 1.0 if self.bipolar[column] else y, now
-            )
-            if y != y:  # there is no target
-                buffers.delta[n] = 0.0
+            y = 2.0 * y - 1.0 if self.bipolar[column] else y
+            buffers.delta[n] = self.rule.strength(buffers.net[n], o, y, now) if y == y else 0.0  # NaN is none
             if not abs(buffers.net[n]) < RUNAWAY:
                 error = math.inf
             for k in range(wiring.start[n], wiring.start[n + 1] if fading else wiring.start[n]):

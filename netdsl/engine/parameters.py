@@ -33,9 +33,8 @@ class ParameterMap:
     def uses(self) -> tuple[Ints, Ints]:
         """For each link, and then each neuron that is no input: its parameter, and the neuron it enters."""
         neurons = np.flatnonzero(self.of_neuron != NONE)
-        return np.concatenate([self.of_link, self.of_neuron[neurons]]), np.concatenate(
-            [self._target, neurons]
-        )
+        parameters = np.concatenate([self.of_link, self.of_neuron[neurons]])
+        return parameters, np.concatenate([self._target, neurons])
 
     @cached_property
     def one_each(self) -> bool:

@@ -108,7 +108,7 @@ class Settling(FlatPatterns):
     ) -> tuple[float, int, int]:
         load(wiring, buffers, self, self.order, position, 1)
         error, misses = 0.0, 0
-        for phase in range(2 if self.taught else 1):
+        for phase in range(2 if self.taught else 1):  # freely for E, and then held for learning
             self.settle(wiring, buffers, phase == 1)
             if phase == 0:
                 error, misses = assess(wiring, buffers, self.margin)

@@ -19,11 +19,8 @@ class SharedLearning:
 
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Buffers, share: float, now: Any) -> None:
-        values, gradient, (slots, parameters, lengths) = (
-            self.parameters.values,
-            self.parameters.gradient,
-            self.ties,
-        )
+        values, gradient = self.parameters.values, self.parameters.gradient
+        slots, parameters, lengths = self.ties
         clear(gradient, 0, len(gradient))
         for run in range(len(lengths)):
             slot, parameter = slots[run], parameters[run]

@@ -122,14 +122,8 @@ class Simulator(_Presenter):
         rows = expansion_of(self.circuit).row[shown].astype(np.uint32)
         self._table = np.zeros((self.patterns, len(rows)))
         signal = self.buffers.net if self.nets else self.buffers.out
-        bound = (
-            expansion_of(self.circuit).wiring,
-            self.buffers,
-            self.stage.present,
-            signal,
-            rows,
-            self._table.ravel(),
-        )
+        wiring = expansion_of(self.circuit).wiring
+        bound = wiring, self.buffers, self.stage.present, signal, rows, self._table.ravel()
         self._respond = bind(_respond, self._big, *bound)
 
     def __call__(self) -> Response:

@@ -21,10 +21,10 @@ from netdsl.engine.speed.tiles import (
     TileBuffers,
     gemm_address,
     has_products,
-    in_tiles,
     only_blas_reads_inputs,
     sequences_abreast,
     tile_width,
+    tiled_set,
 )
 from netdsl.errors import TrainingError
 
@@ -51,7 +51,7 @@ class Stage:
     pieces: Pieces | None
     _: KW_ONLY
     batch: int  # patterns, or pieces, that may go side by side
-    in_tiles: bool
+    in_tiles: bool  # or else one pattern at a time, with no gradient summed
     in_order: bool  # the whole set is presented again and again as it stands
     compiled: bool
     traced: bool
@@ -68,14 +68,15 @@ class Stage:
         kind = self.learner.buffers if self.learner else TileBuffers if self.in_tiles else PatternBuffers
         if self.in_tiles and width == 1:
             kind = LoneBuffers
-        self.buffers = kind.zeroed(expansion_of(circuit).wiring, slots, width, len(self.data.targets) > 0)
+        self.buffers = kind.zeroed(expansion.wiring, slots, width, len(self.data.targets) > 0)
         if self.learner and circuit.dropout.any() and not circuit.settle:
             chance = expansion.per_row(circuit.dropout, float)
             self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
         if self.compiled and has_products(circuit, width):
             self.buffers = replace(self.buffers, room=(gemm_address(slots.dtype), self.buffers.room[1]))
         margin = tuple(one.repeat(width) for one in self.data.margin)
-        self.data = replace(self.data, margin=margin, tiled=self.buffers.tiled)  # empty, in their precision
+        # Not tiled so far; but with the buffers' type, the same compiled code serves either way.
+        self.data = replace(self.data, margin=margin, tiled=np.empty(0, slots.dtype))
         if circuit.settle:
             self.data = Settling.from_patterns(self.data, circuit, bool(self.learner), self.traced)
         elif pieces:
@@ -83,21 +84,21 @@ class Stage:
         elif self.in_order and width > 1:
             self._tile(width)
         self.present = bind(type(self.data).present, self.compiled, self.data, expansion.wiring, self.buffers)
-        steps = -(-width // LANES) if self.compiled else width  # a vector's patterns take the time of one
-        self.tiles_per_slice = tiles_per_slice(
-            circuit, steps * (pieces.longest if pieces else 1), self.compiled
-        )
+        turns = -(-width // LANES) if self.compiled else width  # a vector's patterns take the time of one
+        ticks = pieces.longest if pieces else 1
+        self.tiles_per_slice = tiles_per_slice(circuit, turns * ticks, self.compiled)
 
     def _width(self) -> int:
         if not self.in_tiles:
             return 1
-        if self.pieces:
-            return sequences_abreast(self.circuit, self.batch, self.pieces.bounds, self.pieces.fresh.all())
+        if pieces := self.pieces:
+            return sequences_abreast(self.circuit, self.batch, pieces.bounds, bool(pieces.fresh.all()))
         return tile_width(self.circuit, max(1, self.batch), self.compiled)
 
     def _tile(self, width: int) -> None:
-        tables = (table.reshape(len(self.data.order), -1) for table in (self.data.inputs, self.data.targets))
-        self.data = replace(self.data, tiled=in_tiles(next(tables), next(tables), width, self.values.dtype))
+        data = self.data
+        inputs, targets = (table.reshape(len(data.order), -1) for table in (data.inputs, data.targets))
+        self.data = replace(data, tiled=tiled_set(inputs, targets, width, self.values.dtype))
         if self.learner and not self.traced and only_blas_reads_inputs(self.circuit, width):
             self.buffers = replace(self.buffers, tiled=self.data.tiled)
 
@@ -106,8 +107,8 @@ class Stage:
         return GradientSum(bind(sum_gradient, self.compiled, wiring, self.buffers, flat_spot))
 
     @property
-    def carried(self) -> Floats:
-        """What one tile hands on to the next."""
+    def contexts(self) -> Floats:
+        """What one tile of ticks hands on to the next."""
         return self.data.state if isinstance(self.data, Sequences) else np.empty(0)
 
     def spread(self) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from netdsl.arrays import Floats, Ints, Mask
+from netdsl.engine.buffers import Buffers
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.sequences import Sequences
@@ -97,12 +98,14 @@ def _pass(circuit: Circuit, signals: dict[str, Floats], pattern: int, **time: An
         previous[expansion.remembered] = signals["out"][expansion.contexts]
         own["previous"] = previous
     if "factor" in signals:
-        own["dropout"], own["undropped"] = (
-            signals["factor"][expansion.row],
-            signals["undropped"][expansion.row],
-        )
+        own["dropout"] = signals["factor"][expansion.row]
+        own["undropped"] = signals["undropped"][expansion.row]
     frequency = float(signals["frequency"][0])
     return Pass(int(pattern), target=signals["target"].copy(), frequency=frequency, **own, **time)
+
+
+def _lane(buffers: Buffers, p: int) -> dict[str, Floats]:
+    return {name: signal[p :: buffers.width] for name, signal in buffers.signals().items()}
 
 
 def passes_in(stage: Stage, patterns: Iterable[int]) -> list[Pass]:
@@ -110,9 +113,7 @@ def passes_in(stage: Stage, patterns: Iterable[int]) -> list[Pass]:
     data, width, signals, passes = stage.data, stage.buffers.width, stage.buffers.signals(), []
     for p, pattern in enumerate(patterns):
         if not isinstance(data, Sequences):
-            passes.append(
-                _pass(stage.circuit, {name: one[p::width] for name, one in signals.items()}, pattern)
-            )
+            passes.append(_pass(stage.circuit, _lane(stage.buffers, p), pattern))
             continue
         pieces = data.pieces
         first, last = pieces.bounds[pattern : pattern + 2].tolist()
@@ -135,18 +136,12 @@ def forward_passes(
     circuit: Circuit, values: Floats, inputs: Floats, starts: Mask | None = None
 ) -> list[Pass]:
     """Every neuron's net and output for each pattern; where it settles, in its last tick."""
-    simulator, none = Simulator(circuit, values, inputs, starts=starts), np.empty(0)
-    signals, width, pieces, passes = (
-        simulator.buffers.signals(),
-        simulator.buffers.width,
-        simulator.stage.pieces,
-        [],
-    )
+    simulator, passes = Simulator(circuit, values, inputs, starts=starts), []
     for tile in simulator.tiles():
         for p, pattern in enumerate(tile):
-            lane = {name: one[p::width] for name, one in signals.items()}
-            one = _pass(circuit, lane, pattern, tick=pieces.tick_of(pattern) if pieces else 0)
-            passes.append(replace(one, blame=none, delta=none))
+            tick = pieces.tick_of(pattern) if (pieces := simulator.stage.pieces) else 0
+            one = _pass(circuit, _lane(simulator.buffers, p), pattern, tick=tick)
+            passes.append(replace(one, blame=_none(), delta=_none()))
     return passes
 
 
@@ -160,9 +155,8 @@ def settlings(
     for _ in simulator.tiles():
         ticks, settled, cycle = data.record.outcome.tolist()
         energies = data.record.energies[: ticks + 1].copy() if circuit.has_energy else None
-        history = tuple(
-            _tick(circuit, data, tick) for tick in range(1, 1 + (ticks + settled if traced else 0))
-        )
+        shown = ticks + settled if traced else 0
+        history = tuple(_tick(circuit, data, tick) for tick in range(1, shown + 1))
         results.append(Settled(ticks, bool(settled), cycle, energies, history))
     return results
 

@@ -17,7 +17,6 @@ from netdsl.engine.epochs import Job, Loop, Progress
 from netdsl.engine.simulator import Gradient
 from netdsl.engine.trace import Update, backward_passes
 from netdsl.learning.gradient import GradientRule
-from netdsl.steps.batches import sequence_lengths
 from netdsl.steps.line_search import Probe, level, search
 from netdsl.steps.session import Session
 from netdsl.style import say, separated
@@ -53,19 +52,18 @@ class ConjugateGradient(GradientRule):
             "needs an error that holds still during its line search",
             "use `learn adam` or `learn backprop`",
         )
-        if self.through_time and self.through_time < (longest := self._longest(session)):
+        if self.through_time and self.through_time < (longest := self.longest_sequence(session)):
             raise self.refuse(
                 f"needs the true gradient for its line search, and a sequence has {longest:,} ticks",
                 "leave out `through_time`, or use `learn adam` or `learn backprop`",
             )
         return free
 
-    def _longest(self, session: Session) -> int:
-        return int(sequence_lengths(session.patterns(self.set_name)).max())
-
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual = super().defaults(session, free)
-        return usual | {"through_time": self._longest(session)} if session.circuit.has_sequences else usual
+        if session.circuit.has_sequences:
+            usual["through_time"] = self.longest_sequence(session)
+        return usual
 
     def loop(self, job: Job, state: Any) -> Loop:
         return Searches(self, job, state)

@@ -114,12 +114,13 @@ class GradientRule(Averaging):
         """2λ for each weight, and 0 for thresholds, centres and widths."""
         return np.where(circuit.decayed, 2.0 * self.weight_decay, 0.0)
 
+    def longest_sequence(self, session: Session) -> int:
+        return int(sequence_lengths(session.patterns(self.set_name)).max())
+
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
         usual = super().defaults(session, free)
         if session.circuit.has_sequences:
-            usual["through_time"] = min(
-                int(sequence_lengths(session.patterns(self.set_name)).max()), USUAL_STRETCH
-            )
+            usual["through_time"] = min(self.longest_sequence(session), USUAL_STRETCH)
         return usual if isinstance(self, Batching) else usual | {"order": None}  # a sum has no order
 
     def loop(self, job: Job, state: Any) -> Loop:

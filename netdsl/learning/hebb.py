@@ -93,14 +93,9 @@ class Hebb(OutputRule):
         rate = 1.0
         if self.oja or not self._is_taught(session):
             outputs = trained_outputs(self, session.circuit, self.kinds)
-            calm = (
-                min(0.5, 200 / len(session.patterns(self.set_name)))
-                if self.oja
-                else 1 / len(session.patterns(self.set_name))
-            )
-            rate = rounded(
-                calm * linear_rate(session, self.set_name, outputs, self.patterns_per_update(session))
-            )
+            patterns, size = len(session.patterns(self.set_name)), self.patterns_per_update(session)
+            calm = min(0.5, 200 / patterns) if self.oja else 1 / patterns
+            rate = rounded(calm * linear_rate(session, self.set_name, outputs, size))
         return {"rate": rate, "epochs": 1, "order": "given"}
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
@@ -115,9 +110,9 @@ class Hebb(OutputRule):
                     "Inputs of 0 and 1 serve this rule badly. With `bipolar` on the data and `sign` outputs,"
                     " agreement and disagreement count alike."
                 )
-        return (
-            outcome if self._is_taught(session) else replace(outcome, history=[None] * len(outcome.history))
-        )
+        if self._is_taught(session):
+            return outcome
+        return replace(outcome, history=[None] * len(outcome.history))
 
     def wording(self, changes: Changes) -> list[Section]:
         circuit, rate = changes.update.circuit, Constant(self.rate)

@@ -60,15 +60,9 @@ class Kohonen(Competition):
         return self.rate * warmth, max(self.radius * self.radius * narrowing, 1e-300)
 
     def defaults(self, session: Session, free: Mask) -> dict[str, Any]:
-        places = max(
-            (grid_places(session.circuit, pool) for pool in pools(session.circuit, free).values()), key=len
-        )
-        patterns = len(session.patterns(self.set_name))
-        epochs = (
-            max(20, min(1000, _UPDATES_PER_NEURON * len(places) // patterns))
-            if self.epochs is None
-            else self.epochs
-        )
+        places = grid_places(session.circuit, max(pools(session.circuit, free).values(), key=len))
+        usual = max(20, min(1000, _UPDATES_PER_NEURON * len(places) // len(session.patterns(self.set_name))))
+        epochs = usual if self.epochs is None else self.epochs
         radius = self.radius or max(1.0, float(places.max() + 1) / 2, self.last_radius or 0.0)
         cooling = max(epochs - 1, 1) / max(2 * math.log(radius / _LAST_RADIUS), 2.0)
         own = {"epochs": epochs, "rate": 0.5, "radius": radius, "cooling": float(f"{cooling:.3g}")}
@@ -92,17 +86,11 @@ class Kohonen(Competition):
             warmth = terms.exp(-Constant(update.epoch) / Constant(self.cooling))
             narrowing = warmth
             if self.last_radius and self.epochs:
-                way = (
-                    Constant(update.epoch) / (Constant(self.epochs) - ONE)
-                    if update.epoch < self.epochs
-                    else ONE
-                )
+                is_on_way = update.epoch < self.epochs
+                way = Constant(update.epoch) / (Constant(self.epochs) - ONE) if is_on_way else ONE
                 narrowing = power(Constant(self.last_radius) / Constant(self.radius), TWO * way)
-            rate, spread, remark = (
-                rate * warmth,
-                spread * narrowing,
-                say("cooling, by the epochs that are over"),
-            )
+            rate, spread = rate * warmth, spread * narrowing
+            remark = say("cooling, by the epochs that are over")
         now = [worked("rate", rate, update.now[0]), worked("σ²", spread, update.now[1])]
         rows, strengths = [Row(None, now, remark)], []
         for forward in changes.forwards:

@@ -176,10 +176,8 @@ class LeastSquares(Learn):
 
     def _check_apart(self, circuit: Circuit, learning: Mask) -> None:
         """Each output must be a sum of its own weights times what is known beforehand."""
-        fix, free = (
-            "use `learn adam` or `learn backprop`",
-            circuit.free & circuit.parameters.entering(learning),
-        )
+        fix = "use `learn adam` or `learn backprop`"
+        free = circuit.free & circuit.parameters.entering(learning)
         self.refuse_sharing(circuit, free, "solves for each output by itself", fix)
         self.refuse_dropout(circuit, "solves once, with every neuron present", fix)
         if circuit.delayed.any():
@@ -211,15 +209,13 @@ class LeastSquares(Learn):
         """The normal equations with the solution put in."""
         circuit, x = session.circuit, system.x
         for column, n in enumerate(system.neurons):
-            weights, offset = (
-                system.weights[:, column],
-                parameter_symbol(circuit, circuit.parameters.of_neuron[n]),
-            )
-            w = session.values[weights]
+            weights, threshold = system.weights[:, column], circuit.parameters.of_neuron[n]
+            w, theta = session.values[weights], -session.values[threshold]
+            offset = parameter_symbol(circuit, threshold)
             yield from (f"{symbol(circuit, i)} = {number(session.values[i])}" for i in weights)
             own = f"−{offset}" if offset.letter == "b" else str(offset)
             if len(weights) > _PENCIL:
-                yield f"{own} = {number(-session.values[circuit.parameters.of_neuron[n]])}"
+                yield f"{own} = {number(theta)}"
                 continue
             normal = notated("(XᵀX + 2λ·I)·w = Xᵀy" if self.decay else "(XᵀX)·w = Xᵀy")
             if system.means:
@@ -234,10 +230,5 @@ class LeastSquares(Learn):
             for row, right in zip(left, x.T @ system.y[:, column], strict=True):
                 yield f"  {dot_product(row, w, right)}"
             if system.means:
-                sums = dot_product(
-                    system.means[0],
-                    w,
-                    -session.values[circuit.parameters.of_neuron[n]],
-                    system.means[1][column],
-                )
+                sums = dot_product(system.means[0], w, theta, system.means[1][column])
                 yield f"{own} = {notated('mean(x)·w − mean(y)')} = {sums}"

@@ -48,12 +48,8 @@ class Perceptron(OutputRule):
         return super().defaults(session, free) | {"rate": 0.1 if self.toward else 1.0, "order": "given"}
 
     def concluded(self, session: Session, outcome: Outcome) -> Outcome:
-        if (
-            outcome.stopped == "epochs"
-            and outcome.history
-            and not self.only
-            and session.score(self.set_name).error
-        ):
+        ran_out = outcome.stopped == "epochs" and outcome.history
+        if ran_out and not self.only and session.score(self.set_name).error:
             outcome.notes.append(
                 "The perceptron still makes mistakes. It never stops making them on patterns"
                 " that no plane separates; `netdsl check` says whether one does."

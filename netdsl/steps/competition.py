@@ -77,14 +77,8 @@ class Competition(Iterative):
             raise self.refuse(
                 "ignores targets, so nothing is `correct`", "give a mean distance instead: `until 0.1`"
             )
-        neurons = self.chosen(circuit) & (circuit.kind == WINNER)
-        if not neurons.any():
-            raise self.refuse(
-                "trains `winner` neurons, and there are none among those after `only`"
-                if self.only
-                else "trains `winner` neurons, and there are none",
-                "declare some, as in `output map[10, 10]: winner`, or use `learn backprop`",
-            )
+        fix = "declare some, as in `output map[10, 10]: winner`, or use `learn backprop`"
+        neurons = self.chosen_of_kind(circuit, WINNER, "trains `winner` neurons", fix)
         free = self.free_values(circuit, neurons)
         self.refuse_sharing(circuit, free, "moves each neuron by itself", "leave out `shared`")
         return free

@@ -153,9 +153,8 @@ class Iterative(Learn):
         defaults = self.defaults(session, free)
         if self.stops_early_unasked(session):
             defaults["patience"] = self._patience(session, defaults["epochs"])
-        return replace(
-            self, **{word: value for word, value in defaults.items() if getattr(self, word) is None}
-        )
+        unwritten = {word: value for word, value in defaults.items() if getattr(self, word) is None}
+        return replace(self, **unwritten)
 
     def stops_early_unasked(self, session: Session) -> bool:
         has_no_stop = self.epochs is None and self.until is None and self.patience is None
@@ -190,9 +189,8 @@ class Iterative(Learn):
     def can_validate(self, session: Session) -> bool:
         if "validation" not in session.sets:
             return False
-        return self.targets(session, self.set_name) is None or bool(
-            session.sets["validation"].has_target.any()
-        )
+        needs_none = self.targets(session, self.set_name) is None
+        return needs_none or bool(session.sets["validation"].has_target.any())
 
     def start(self, session: Session) -> "Tries":
         return Tries(self, session)

@@ -67,14 +67,8 @@ class Placement(Learn):
         """The free centres, and the widths that the file leaves open."""
         circuit = session.circuit
         self.refuse_settling(circuit)
-        chosen = self.chosen(circuit) & (circuit.kind == GAUSSIAN)
-        if not chosen.any():
-            raise self.refuse(
-                "places `gaussian` neurons, and there are none among those after `only`"
-                if self.only
-                else "places `gaussian` neurons, and there are none",
-                "declare some, as in `hidden h[10]: gaussian`; `learn competitive` moves `winner` neurons",
-            )
+        fix = "declare some, as in `hidden h[10]: gaussian`; `learn competitive` moves `winner` neurons"
+        chosen = self.chosen_of_kind(circuit, GAUSSIAN, "places `gaussian` neurons", fix)
         open_width = np.isnan(circuit.written) & (circuit.free | session.unset)
         settable = circuit.parameters.entering(chosen) & np.where(
             circuit.parameters.is_weight, circuit.free, open_width
@@ -121,20 +115,16 @@ class Placement(Learn):
         others, ends = centres[placed], np.searchsorted(rows, np.arange(len(pool.neurons) + 1))
         for row, n in enumerate(pool.neurons):
             weights, axes = pool.weights[ends[row] : ends[row + 1]], pool.cells[1][ends[row] : ends[row + 1]]
-            if not (moving[row] or settable[circuit.parameters.of_neuron[n]]):
+            own = circuit.parameters.of_neuron[n]
+            if not (moving[row] or settable[own]):
                 continue
-            values[weights], lines = (
-                centres[row, axes],
-                [say("Placed {neuron}.", neuron=neuron_symbol(circuit, n))],
-            )
+            values[weights] = centres[row, axes]
+            lines = [say("Placed {neuron}.", neuron=neuron_symbol(circuit, n))]
             if session.observer.every_update:
-                lines.append(
-                    say("centre = ({point})", point=separated(number(w, OPERAND) for w in values[weights]))
-                )
-            if settable[circuit.parameters.of_neuron[n]]:
-                values[circuit.parameters.of_neuron[n]], worked = self._width(
-                    values[weights], axes, others, seen, times
-                )
+                point = separated(number(w, OPERAND) for w in values[weights])
+                lines.append(say("centre = ({point})", point=point))
+            if settable[own]:
+                values[own], worked = self._width(values[weights], axes, others, seen, times)
                 lines.append(worked)
             session.observer.acted(session, "\n".join(lines))
 
@@ -166,11 +156,8 @@ class Placement(Learn):
             mean = f"({' + '.join(f'{operand(d)}²' for d in np.sqrt(nearest))}) / {len(nearest)}"
             square, to = nearest.mean(), say("mean d² to the nearest centres")
         else:
-            square, to = (
-                np.average(np.square(seen[:, axes] - centre).sum(axis=1), weights=times),
-                say("mean d² to the patterns"),
-            )
-            mean = number(square, OPERAND)
+            square = np.average(np.square(seen[:, axes] - centre).sum(axis=1), weights=times)
+            mean, to = number(square, OPERAND), say("mean d² to the patterns")
         width = self.overlap * float(np.sqrt(square))
         if not width:
             return 1.0, say("σ = 1, as there is no distance to go by")

@@ -135,6 +135,14 @@ class Learn(Step):
             )
         return np.isin(np.arange(len(circuit.names)), circuit.numbers(self.only))
 
+    def chosen_of_kind(self, circuit: Circuit, code: int, does: str, fix: str) -> Mask:
+        """Those of one kind; there must be some."""
+        neurons = self.chosen(circuit) & (circuit.kind == code)
+        if not neurons.any():
+            among = " among those after `only`" if self.only else ""
+            raise self.refuse(f"{does}, and there are none{among}", fix)
+        return neurons
+
     def free_values(self, circuit: Circuit, neurons: Mask) -> Mask:
         """What enters these neurons and is not fixed; there must be some."""
         free = circuit.free & circuit.parameters.entering(neurons)

@@ -54,7 +54,7 @@ class Try:
         size = 0.0 if targets is None else len(targets) * float(np.square(extremes(targets)).sum())
         self._ceiling = min(1e300, _BLOWN_UP * (self._look.patterns + start.error + start.distance + size))
         session.observer.began(session, rule)
-        self._is_out_of_patience()
+        self._keep_if_best()
 
     def copy(self, session: Session) -> Self:
         twin = copy(self)
@@ -72,7 +72,7 @@ class Try:
         """The errors so far say nothing about another network or other patterns."""
         self.untie()
         self._best_error = math.inf
-        self._is_out_of_patience()
+        self._keep_if_best()
 
     def _simulator(self, name: str, **options: Any) -> Simulator:
         session, patterns = self.session, self.session.patterns(name)
@@ -97,18 +97,16 @@ class Try:
     def _units(self) -> list[float]:
         """By what factors the parts of E grow in the user's units, if `until` is an E and they do."""
         rule, units = self.rule, self.session.units
-        if (
-            units is None
-            or rule.until in (None, "correct")
-            or rule.targets(self.session, rule.set_name) is None
-        ):
+        if units is None or rule.until in (None, "correct"):
+            return []
+        if rule.targets(self.session, rule.set_name) is None:
             return []
         squared = all(error.quadratic for error in self.session.circuit.error_functions.values())
         return sorted({*np.square(units).tolist(), *(() if squared else units.tolist())})
 
     @_tied
     def _job(self) -> Job:
-        rule, session = self.rule, self.session
+        rule, session, patterns = self.rule, self.session, self.session.patterns(self.rule.set_name)
         enough = None if rule.until == "correct" else rule.until
         if enough and self._units:  # this scaled E surely meets the goal; with unlike units a larger one may
             enough /= max(self._units) or 1.0
@@ -116,10 +114,10 @@ class Try:
             circuit=session.circuit,
             values=session.values,
             free=self.free,
-            inputs=session.patterns(rule.set_name).inputs,
+            inputs=patterns.inputs,
             targets=rule.targets(session, rule.set_name),
-            frequencies=session.patterns(rule.set_name).weights,
-            starts=session.patterns(rule.set_name).starts,
+            frequencies=patterns.weights,
+            starts=patterns.starts,
             through_time=rule.stretch,
             clip=rule.longest_gradient,
             epochs=rule.epochs,
@@ -140,9 +138,8 @@ class Try:
         before = self.epochs
         stop = self._learn(epochs, single) if before < self.rule.epochs else None
         if not stop and self.epochs >= self.rule.epochs:
-            stop = (
-                "until" if self.history and self.rule.until is not None and self._meets_goal() else "epochs"
-            )
+            is_met = self.history and self.rule.until is not None and self._meets_goal()
+            stop = "until" if is_met else "epochs"
         if stop:
             self.end(stop)
         return self.epochs - before
@@ -178,7 +175,8 @@ class Try:
             session.observer.epochs_ended(session, self.epochs, self._last_error)
             if (progress.reached or must_look) and self._meets_goal():
                 return "converged" if rule.until is None else "until"
-            if self._is_out_of_patience():
+            self._keep_if_best()
+            if rule.patience and self.epochs - self.best_epoch >= rule.patience:
                 return "patience"
         return "converged" if progress.ended else None
 
@@ -201,29 +199,19 @@ class Try:
         response = self._look()
         return self._job.is_met(self.rule.error(response), response.misses)
 
-    def _is_out_of_patience(self) -> bool:
-        if not self.rule.patience:
-            return False
-        if (error := self.rule.error(self._validate())) < self._best_error:
+    def _keep_if_best(self) -> None:
+        """With `patience`: try the values on the validation set."""
+        if self.rule.patience and (error := self.rule.error(self._validate())) < self._best_error:
             self._best_error, self.best_epoch = error, self.epochs
             self.values = self.session.values.copy()
-        return self.epochs - self.best_epoch >= self.rule.patience
 
     def _divergence(self, epoch: int) -> DivergenceError:
         rule, rate = self.rule, vars(self.rule).get("rate")
-        message = f"`{rule.name}` diverged in epoch {epoch}: the weights grew without bound"
-        fix = "try smaller steps"
-        if rate:
-            message = (
-                f"`{rule.name}` diverged in epoch {epoch} at rate {rate:g}: the weights grew without bound"
-            )
-            fix = f"try a lower rate, such as `rate {rate / 10:g}`"
+        at_rate = f" at rate {rate:g}" if rate else ""
+        message = f"`{rule.name}` diverged in epoch {epoch}{at_rate}: the weights grew without bound"
+        fix = f"try a lower rate, such as `rate {rate / 10:g}`" if rate else "try smaller steps"
         if rule.follows_gradient and self.session.circuit.has_sequences:
-            fix = (
-                f"{fix}, or `tanh` neurons in the loop, or `clip 1`"
-                if rate
-                else f"{fix}, or `tanh` neurons in the loop"
-            )
+            fix += ", or `tanh` neurons in the loop" + (", or `clip 1`" if rate else "")
         if large := largest_unscaled(self.session, rule.set_name):
             fix = f"{fix}, or `scale standard` on `{large[0]}`, which reaches {large[1]:g}"
         return DivergenceError(message, rule.place, fix)

@@ -1,1 +1,1 @@
-"""What is only there for speed: compiling the kernels, and faster arrangements of the same sums."""
+"""What is only there for speed: when to compile the kernels, and faster arrangements of the same sums."""

@@ -57,13 +57,10 @@ class NarrowDescent(OnlineDescent):
     @kernel
     def end_batch(self, wiring: Wiring, buffers: Any, share: float, now: Any) -> None:
         w, out, blame, start, source = buffers.values, buffers.out, buffers.blame, wiring.start, wiring.source
-        for neuron in range(len(out) - 1, wiring.inputs - 1, -1):
-            n = neuron
+        for n in range(len(out) - 1, wiring.inputs - 1, -1):
             flat = self.flat_spot if wiring.saturates[n] else 0.0
-            slope = call_for(
-                wiring.kinds, wiring.kind[n], _slope, (buffers.net[n], out[n], wiring.option[n], flat)
-            )
-            buffers.delta[n] = delta = blame[n] * slope
+            given = buffers.net[n], out[n], wiring.option[n], flat
+            buffers.delta[n] = delta = blame[n] * call_for(wiring.kinds, wiring.kind[n], _slope, given)
             for k in range(start[n], start[n + 1]):
                 if source[k] >= wiring.inputs:
                     blame[source[k]] += w[k] * delta

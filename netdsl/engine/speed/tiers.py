@@ -1,6 +1,6 @@
 """Runs a kernel as plain Python for a tiny job, and compiled for a big one.
 
-Importing numba and loading its cache takes half a second, which a tiny job should not pay. The
+Loading compiled code takes longer than a tiny job does, even from the cache. The
 choice depends on counted work alone, so that a seed always repeats. How long a training will take
 is not known, so it is interpreted until it has done a big job's work, and compiled from then on.
 """
@@ -47,9 +47,9 @@ def interpreted_epochs(work: int, per_epoch: int) -> int:
     return max(0, (_BIG - work) // per_epoch)
 
 
-def tiles_per_slice(circuit: Circuit, width: int, compiled: bool) -> int:
-    """So few that progress shows and Ctrl-C is heard."""
-    return max(1, _SLICE[compiled] // (effort(circuit) * width))
+def tiles_per_slice(circuit: Circuit, patterns: int, compiled: bool) -> int:
+    """So few that progress shows and Ctrl-C is heard, if each takes as long as this many patterns."""
+    return max(1, _SLICE[compiled] // (effort(circuit) * patterns))
 
 
 def bind(function: Callable[..., Any], compiled: bool, *bound: Any) -> Callable[..., Any]:
@@ -79,9 +79,8 @@ def _record(names: tuple[str, ...]) -> Any:
 def _plain(value: Any) -> Any:
     """Arrays as memoryviews: the same memory, but indexed several times faster, and as Python numbers."""
     if isinstance(value, np.ndarray):
-        return (
-            list(map(_record(value.dtype.names)._make, value.tolist())) if value.dtype.names else value.data
-        )
+        names = value.dtype.names
+        return list(map(_record(names)._make, value.tolist())) if names else value.data
     if isinstance(value, tuple):
         return getattr(type(value), "_make", tuple)(map(_plain, value))  # a named tuple keeps its names
     if is_dataclass(value):

@@ -36,7 +36,7 @@ def tile_width(circuit: Circuit, batch: int, compiled: bool) -> int:
     return -(-width // LANES) * LANES if compiled and width > LANES // 2 else width
 
 
-def sequences_abreast(circuit: Circuit, batch: int, bounds: Indices, are_whole: Any) -> int:
+def sequences_abreast(circuit: Circuit, batch: int, bounds: Indices, are_whole: bool) -> int:
     """The width for sequences with these bounds. It is the same in both tiers, and so is dropout."""
     lengths = np.diff(bounds)
     if not are_whole or lengths.max() > _UNEVEN * lengths.mean():
@@ -44,7 +44,7 @@ def sequences_abreast(circuit: Circuit, batch: int, bounds: Indices, are_whole: 
     return tile_width(circuit, batch, compiled=False)
 
 
-def in_tiles(inputs: Floats, targets: Floats, width: int, precision: Any) -> Floats:
+def tiled_set(inputs: Floats, targets: Floats, width: int, precision: Any) -> Floats:
     """A set as [tile, input or output, pattern], for presenting it in order again and again; or empty."""
     if inputs.size + targets.size > _TILED_CELLS:
         return np.empty(0, precision)
@@ -128,14 +128,8 @@ class TileBuffers(Buffers):
                 k += 4
         if large:
             weights, sources = (w, start[block.first], False), _signals(self, block, False)
-            add_product(
-                (net, block.first * width, False),
-                weights,
-                sources,
-                (count, block.fan, width),
-                self.room,
-                False,
-            )
+            nets = net, block.first * width, False
+            add_product(nets, weights, sources, (count, block.fan, width), self.room, False)
 
     @kernel
     def distance(self, wiring: Wiring, block: Block) -> None:
@@ -155,18 +149,9 @@ class TileBuffers(Buffers):
         w, blame, delta, width = self.values, self.blame, self.delta, self.lanes()
         count, large = block.last - block.first, width >= block.blas_from
         if large:
-            weights, deltas = (
-                (w, wiring.start[block.first], True),
-                (delta, block.first * width, False),
-            )
-            add_product(
-                (blame, block.source * width, False),
-                weights,
-                deltas,
-                (block.fan, count, width),
-                self.room,
-                False,
-            )
+            weights, deltas = (w, wiring.start[block.first], True), (delta, block.first * width, False)
+            blames = blame, block.source * width, False
+            add_product(blames, weights, deltas, (block.fan, count, width), self.room, False)
             return
         for n in range(block.first, block.last):
             row = n * width
@@ -203,11 +188,5 @@ class TileBuffers(Buffers):
                 k += 4
         if large:
             deltas, sources = (delta, block.first * width, False), _signals(self, block, True)
-            add_product(
-                (g, start[block.first], False),
-                deltas,
-                sources,
-                (count, width, block.fan),
-                self.room,
-                afresh,
-            )
+            gradients = g, start[block.first], False
+            add_product(gradients, deltas, sources, (count, width, block.fan), self.room, afresh)

@@ -61,10 +61,8 @@ class Windows:
             meets[(np.cumsum(fits) - 1)[weight[taken]], place[taken]] = source[links[taken]]
             entries: dict[bytes, int] = {}  # weights that meet the same sources are one entry
             entry = np.array([entries.setdefault(one.tobytes(), len(entries)) for one in meets], np.int64)
-            planes, (plane, parameter) = (
-                len(neurons) // places,
-                divmod(weights[fits], len(circuit.parameters)),
-            )
+            planes = len(neurons) // places
+            plane, parameter = divmod(weights[fits], len(circuit.parameters))
             if entries and np.count_nonzero(taken) >= _DENSITY * len(neurons) * len(entries):
                 deep = source[links[taken]].max() >= circuit.inputs
                 at = windows.slots, len(windows.reads)
@@ -108,14 +106,11 @@ def add_windows(products: Products, buffers: Buffers, block: Block) -> None:
         window = products.windows[number]
         if block.first <= window.first < block.last:
             _fill(window, products.reads, buffers.out, buffers.patches, width)
-            add_product(
-                (buffers.net, window.first * width, False),
-                (buffers.values, window.kernels, False),
-                (buffers.patches, window.reads * width, False),
-                (window.planes, window.entries, window.places * width),
-                buffers.room,
-                False,
-            )
+            nets = buffers.net, window.first * width, False
+            kernels = buffers.values, window.kernels, False
+            patches = buffers.patches, window.reads * width, False
+            shape = window.planes, window.entries, window.places * width
+            add_product(nets, kernels, patches, shape, buffers.room, False)
 
 
 @kernel
