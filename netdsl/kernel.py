@@ -7,6 +7,7 @@ The compiler knows which of an argument's fields are None, and leaves out what a
 """
 
 import math
+import time
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -20,6 +21,7 @@ Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it
 Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own, and scratch for a matrix
 
 KERNELS: list[Callable[..., Any]] = []
+LOADED_AT = time.time()  # a source file that is newer may no longer say what its kernels do
 EXP_RANGE = 708.0  # e^±708 is about as far as a float64 goes
 
 # A range of which compiled code takes several turns at once. So no turn may write a cell of an array that

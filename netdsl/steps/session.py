@@ -198,6 +198,7 @@ class Session:
         )
         for function, o, y, unit in ends:
             if unit != 1:  # then it is unbounded, and its loss is a function of o − y that takes arrays
-                more = function.loss(o, unit * o, unit * y, 1) - function.loss(o, o, y, 1)
-                error += np.nansum(more if times is None else more * times)
+                with np.errstate(over="ignore", invalid="ignore"):  # E may be infinite in those units
+                    more = function.loss(o, unit * o, unit * y, 1) - function.loss(o, o, y, 1)
+                    error += np.nansum(more if times is None else more * times)
         return float(error)

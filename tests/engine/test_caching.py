@@ -17,6 +17,12 @@ def folder(tmp_path, monkeypatch):
     return cache_folder("a machine")
 
 
+def test_sources_that_have_changed_since_they_were_loaded_get_no_cache(folder, monkeypatch):
+    assert folder
+    monkeypatch.setattr(caching, "LOADED_AT", 0.0)
+    assert cache_folder("a machine") is None
+
+
 def test_code_is_refused_with_any_byte_changed_or_lost(folder):
     keep(file := folder / "kernel", b"some code")
     assert recall(file) == b"some code"

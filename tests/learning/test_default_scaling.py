@@ -144,6 +144,11 @@ def test_max_error_is_in_the_users_units():
     assert 0 < result.links < 6 and np.square(result.model.run() - PRICES).sum() / 2 <= 1e8
 
 
+def test_an_error_too_large_for_the_users_units_is_infinite():
+    line = netdsl.parse("input x\noutput y: linear\nx -> y\n" + block(SIZES, 1e290 * PRICES))
+    assert line.train("rprop: epochs 1").session.error_as_written("train") == np.inf
+
+
 def test_contestants_are_scaled_alike():
     line = netdsl.parse("input x\noutput y: linear\nx -> y\n" + block(100 * SIZES, PRICES * SIZES))
     comparison = netdsl.compare(line, ["least_squares", "conjugate_gradient"], seeds=1)

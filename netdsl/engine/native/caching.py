@@ -12,6 +12,7 @@ from platformdirs import user_cache_path
 
 from netdsl.errors import NetError
 from netdsl.files import write_file
+from netdsl.kernel import LOADED_AT
 
 _log = logging.getLogger("netdsl")
 _USER = 0 if sys.platform == "win32" else os.geteuid()  # Windows gives 0 as every file's owner
@@ -24,6 +25,8 @@ def cache_folder(machine: str) -> Path | None:
     key = hashlib.sha256(f"{_USER} {machine}".encode())
     for source in sorted(Path(__file__).parents[2].rglob("*.py")):  # a kernel may read a constant of any
         key.update(source.read_bytes())
+        if source.stat().st_ctime > LOADED_AT:  # as after an upgrade under a running notebook
+            return None
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_path()).absolute()
     folder = root / "netdsl" / key.hexdigest()[:16]
     with suppress(OSError):
