@@ -5,11 +5,13 @@ import sys
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import pytest
 
 import netdsl
 from netdsl.kernel import kernel
 from netdsl.learning import RULES
+from netdsl.learning.backprop import Backprop
 from netdsl.learning.gradient import GradientRule
 from netdsl.learning.rprop import RpropMemory
 from netdsl.options import option
@@ -67,6 +69,14 @@ def test_a_users_rule_may_slice_its_memory_count_from_its_end_and_read_a_neighbo
         for tier in (False, True)
     )
     assert compiled == pytest.approx(plain, rel=1e-9)
+
+
+def test_numpys_numbers_serve_as_options_and_a_list_is_refused():
+    xor, step = netdsl.load("xor"), Backprop(rate=np.float32(0.5), batch=np.int32(2), epochs=9)
+    plain = xor.train("backprop: rate 0.5, batch 2, epochs 9").steps[0].history
+    assert xor.train(step, compiled=True).steps[0].history == pytest.approx(plain, rel=1e-9)
+    with pytest.raises(netdsl.TrainingError, match=r"cannot take \[1.0\]"):
+        xor.train(Worded(gains=[1.0]), compiled=True)
 
 
 def test_a_damaged_cache_is_compiled_again_and_mended(tmp_path):

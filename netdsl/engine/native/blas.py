@@ -42,20 +42,8 @@ def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, sizes: A
         turns = (builder.select(turned, *letters) for turned in (right_turned, left_turned))
         kept = builder.select(arguments[5], number(0), number(1))
         # BLAS counts by columns, so ask it for the transposed product: right · left.
-        given = (
-            *turns,
-            columns,
-            rows,
-            inner,
-            number(1),
-            a,
-            builder.select(right_turned, inner, columns),
-            b,
-            apart,
-            kept,
-            c,
-            columns,
-        )
+        a_stride = builder.select(right_turned, inner, columns)
+        given = *turns, columns, rows, inner, number(1), a, a_stride, b, apart, kept, c, columns
         addresses = [
             one if any(one is m for m in (a, b, c)) else cgutils.alloca_once_value(builder, one)
             for one in given

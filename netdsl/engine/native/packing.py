@@ -17,17 +17,18 @@ import struct
 from collections.abc import Callable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache
+from numbers import Real
 from typing import Any, get_args, get_type_hints
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from netdsl.errors import TrainingError
 from netdsl.kernel import KERNELS, Formulas
 from netdsl.options import declared
 
 Shape = Any
 
-_NUMBERS = {bool: bool, np.bool_: bool, int: int, np.int64: int, float: float, np.float64: float}
 _AS_WORD = struct.Struct("d").pack, struct.Struct("q").unpack
 
 _packed: WeakKeyDictionary[Any, tuple[Shape, list[int]]] = WeakKeyDictionary()
@@ -47,9 +48,11 @@ def pack(value: Any, words: list[int]) -> Shape:
         assert value.ndim == 1 and value.flags.c_contiguous
         words += value.ctypes.data, len(value)
         return "array", value.dtype
-    if number := _NUMBERS.get(kind):
-        words.append(_AS_WORD[1](_AS_WORD[0](value))[0] if number is float else int(value))
-        return number
+    if kind in (bool, int, float):
+        words.append(_AS_WORD[1](_AS_WORD[0](value))[0] if kind is float else int(value))
+        return kind
+    if isinstance(value, np.generic):
+        return pack(value.item(), words)
     if isinstance(value, tuple):
         return "tuple", kind, tuple([pack(part, words) for part in value])
     if value is None or kind is str:
@@ -59,6 +62,8 @@ def pack(value: Any, words: list[int]) -> Shape:
         return value.shape
     if isinstance(value, Formulas) or is_dataclass(value):
         return _record(value, words)
+    if not isinstance(value, np.random.Generator):
+        raise TrainingError(f"compiled code cannot take {value!r}", fix="give a number, a text or a tuple")
     interface = value.bit_generator.ctypes
     words += ctypes.cast(interface.next_double, ctypes.c_void_p).value or 0, interface.state_address
     return ("generator",)
@@ -81,7 +86,7 @@ def _packed_fields(value: Any, words: list[int]) -> Iterator[tuple[str, Shape]]:
         part = getattr(value, name)
         if is_numeric_option and is_built_in(type(value)):
             # One compilation serves whichever numbers are written: these rules take None and 0 alike.
-            part = float(part or 0) if isinstance(part, int | float | None) else part
+            part = float(part or 0) if isinstance(part, Real | None) else part
         yield name, ("unset",) if is_numeric_option and part is None else pack(part, words)
 
 

@@ -7,21 +7,19 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from netdsl import kernel
-from netdsl.engine.native.datatypes import DOUBLE, WORD, each_part
+from netdsl.engine.native.datatypes import each_part
 
 
-@intrinsic
-def bits_of(typing: Any, number: Any) -> Any:
-    return types.int64(types.float64), lambda context, builder, signature, given: builder.bitcast(
-        *given, WORD
-    )
+def _conversion(given: Any, wanted: Any, instruction: str) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return getattr(builder, instruction)(arguments[0], context.get_value_type(wanted))
+
+    return intrinsic(lambda typing, number: (wanted(given), emit))
 
 
-@intrinsic
-def from_bits(typing: Any, bits: Any) -> Any:
-    return types.float64(types.int64), lambda context, builder, signature, given: builder.bitcast(
-        *given, DOUBLE
-    )
+bits_of = _conversion(types.float64, types.int64, "bitcast")
+from_bits = _conversion(types.int64, types.float64, "bitcast")
+_whole = _conversion(types.float64, types.int64, "fptosi")
 
 
 def _chooser(way: str) -> Any:
@@ -37,11 +35,6 @@ def _chooser(way: str) -> Any:
         return kind(kind, kind), emit
 
     return intrinsic(choose)
-
-
-@intrinsic
-def _whole(typing: Any, number: Any) -> Any:
-    return types.int64(types.float64), lambda context, builder, signature, given: builder.fptosi(*given, WORD)
 
 
 BUILTINS = {"min": _chooser("<"), "max": _chooser(">"), "int": _whole}  # numba's own are slow to compile
