@@ -42,7 +42,7 @@ def compare(
     seeds: Annotated[int, Option(min=1, help="How many runs each contestant gets.")] = 25,
     seed: Annotated[int | None, Option(min=0, help="The first seed, in place of the file's.")] = None,
     values: arguments.Sweep = None,
-    workers: Annotated[int | None, Option(min=1, help="Threads; by default one for each core.")] = None,
+    workers: Annotated[int | None, Option(min=1, help="Threads; by default what suits the runs.")] = None,
     json: arguments.Json = False,
     output: arguments.Picture = None,
     force: arguments.Force = False,

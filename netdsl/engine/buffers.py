@@ -6,7 +6,7 @@ shared and no link delayed: `expansion` sees to that.
 """
 
 from dataclasses import dataclass
-from functools import partial
+from itertools import accumulate
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -111,28 +111,20 @@ class Buffers:
     @classmethod
     def zeroed(cls, wiring: Wiring, values: Floats, width: int, has_targets: bool) -> Self:
         """Room for one tile. The kernels read and change `values` in place, and work in their precision."""
-        zeros, cells = partial(aligned_zeros, precision=values.dtype), len(wiring.kind) * width
-        out, targets = zeros(cells), len(wiring.outputs) * width if has_targets else 0
-        return cls(
-            width=width,
-            values=values,
-            gradient=zeros(len(values)),
-            net=zeros(cells),
-            out=out,
-            target=zeros(targets),
-            frequency=np.ones(max(width, targets), values.dtype),
-            blame=zeros(cells),
-            delta=zeros(cells),
-            direct=zeros(cells),
-            pooled=zeros(width),
-            carried=zeros(len(wiring.source) if width == 1 else 0),
-            dropout=None,
-            undropped=out,
-            patches=zeros(len(wiring.windows.reads) * width if wiring.windows else 0),
-            room=(0, zeros(cells)),
-            tiled=zeros(0),
-            tile=np.zeros(1, np.uint32),
-        )
+        cells, targets = len(wiring.kind) * width, len(wiring.outputs) * width if has_targets else 0
+        sizes = {
+            **dict.fromkeys(("net", "out", "blame", "delta", "direct", "scratch"), cells),
+            "gradient": len(values),
+            "target": targets,
+            "frequency": max(width, targets),
+            "pooled": width,
+            "carried": len(wiring.source) if width == 1 else 0,
+            "patches": len(wiring.windows.reads) * width if wiring.windows else 0,
+            "tiled": 0,
+        }
+        arrays = _side_by_side(sizes, values.dtype)
+        arrays["frequency"][:], room, tile = 1.0, (0, arrays.pop("scratch")), np.zeros(1, np.uint32)
+        return cls(width, values, dropout=None, undropped=arrays["out"], room=room, tile=tile, **arrays)
 
     def signals(self) -> dict[str, Floats]:
         """All that is held for each pattern."""
@@ -169,8 +161,18 @@ class Margin:
 def aligned_zeros(size: int, precision: Any = float) -> Floats:
     """Zeros that start on a cache line, so that no vector load straddles two."""
     room = np.zeros(size + _CACHE_LINE // np.dtype(precision).itemsize, precision)
-    skip = -room.__array_interface__["data"][0] % _CACHE_LINE // room.itemsize
+    skip = -room.ctypes.data % _CACHE_LINE // room.itemsize
     return room[skip : skip + size]
+
+
+def _side_by_side(sizes: dict[str, int], precision: Any) -> dict[str, Floats]:
+    """Aligned zeros of these sizes, from one allocation; a dozen would outlast a tiny run."""
+    line = _CACHE_LINE // precision.itemsize
+    *starts, end = accumulate((-(-size // line) * line for size in sizes.values()), initial=0)
+    room = aligned_zeros(end, precision)
+    return {
+        name: room[start : start + size] for (name, size), start in zip(sizes.items(), starts, strict=True)
+    }
 
 
 def aligned(numbers: Floats, precision: Any) -> Floats:

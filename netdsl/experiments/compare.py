@@ -59,7 +59,7 @@ def compare(
     A way is a step, a list of steps, or a text such as `"rprop; prune obs"`. Seeds count up from `seed`,
     by default the model's, and each gives every way the same start weights and the same split.
     `values` override named numbers; with `{"n": [2, 4, 8]}` each value is a contestant.
-    The runs go to `executor`, or else to `workers` threads, by default one for each core.
+    The runs go to `executor`, or else to `workers` threads: by default one for each core, or one for tiny runs.
     """
     seeds = whole_number(seeds, "seeds")
     if executor is not None and (workers is not None or not hasattr(executor, "shutdown")):
@@ -67,12 +67,13 @@ def compare(
             "`executor` takes a concurrent.futures.Executor, which has its own number of workers",
             fix="leave out `workers`; for Dask, give `client.get_executor()`",
         )
-    workers = _cores() if workers is None else whole_number(workers, "workers")
+    workers = None if workers is None else whole_number(workers, "workers")
     ways = [one_by_one(way) for way in as_list(learn) or [None]]  # no steps stand for the model's own
     named = _named(models)
     contestants = _contestants(named, ways, values, data, seeds, seed)
     for contestant in contestants:
         contestant.rehearse()
+    workers = workers or (1 if all(one.is_brief for one in contestants) else _cores())
     pool = ThreadPoolExecutor(workers, "compare") if executor is None else executor
     try:
         results = _play_all(contestants, seeds, pool, progress or (lambda done, total: None))
@@ -130,7 +131,7 @@ def _contestants(
                     step if isinstance(step, str) else step_text(step) for step in way or study.steps
                 )
                 contestants.append(Contestant(name, text, study, loader, first, runs, values=values))
-    compiled = any(contestant.is_big() for contestant in contestants)
+    compiled = any(contestant.is_big(runs) for contestant in contestants)
     rivals = tuple(contestant.study.steps for contestant in contestants)
     return [replace(one, study=replace(one.study, rivals=rivals), compiled=compiled) for one in contestants]
 

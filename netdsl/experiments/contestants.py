@@ -104,14 +104,19 @@ class Contestant:
     def competes(self) -> bool:
         return compile_graph(self.study.graph).competes
 
-    def is_big(self) -> bool:
+    @property
+    def is_brief(self) -> bool:
+        """Then setting a run up, which only one thread can do at a time, takes longer than its epochs."""
+        return all(isinstance(step, Iterative) for step in self.study.steps) and not self.is_big(runs=1)
+
+    def is_big(self, runs: int) -> bool:
         patterns = max(map(len, self.loader.load(self.study.seed).sets.values()), default=0)
         epochs = sum(
             step.most_epochs if step.epochs is None else step.epochs
             for step in self.study.steps
             if isinstance(step, Iterative)
         )
-        return is_big(compile_graph(self.study.graph), patterns * max(epochs, 1) * self.runs)
+        return is_big(compile_graph(self.study.graph), patterns * max(epochs, 1) * runs)
 
     def rehearse(self) -> None:
         """One epoch of each step: it refuses what cannot be trained, and compiles what the runs will need."""

@@ -14,6 +14,7 @@ from netdsl.engine.epochs import Job, Loop
 from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.errors import DivergenceError, counted
+from netdsl.network.kinds import WINNER
 from netdsl.steps.default_scaling import largest_unscaled
 from netdsl.steps.session import Session
 from netdsl.steps.step import Stop
@@ -50,11 +51,20 @@ class Try:
         self.values = session.values.copy()  # the best so far; in the end, those to keep
         self.best_epoch, self._best_error = 0, math.inf
         self._loop_state: Any = None
-        start, targets = self._look(), rule.targets(session, rule.set_name)
-        size = 0.0 if targets is None else len(targets) * float(np.square(extremes(targets)).sum())
-        self._ceiling = min(1e300, _BLOWN_UP * (self._look.patterns + start.error + start.distance + size))
+        self._ceiling = min(1e300, _BLOWN_UP * self._ordinary_error())
         session.observer.began(session, rule)
         self._keep_if_best()
+
+    def _ordinary_error(self) -> float:
+        """No less than E at the start. Where the outputs' reach bounds that, it is not worked out."""
+        circuit, patterns = self.session.circuit, self.session.patterns(self.rule.set_name)
+        targets, errors = self.rule.targets(self.session, self.rule.set_name), circuit.error_functions
+        size = len(patterns) * (1.0 if targets is None else 1 + float(np.square(extremes(targets)).sum()))
+        is_bounded = all(error.quadratic and circuit.kinds[n].reach[1] == 1 for n, error in errors.items())
+        if is_bounded and patterns.weights is None and WINNER not in circuit.kind:
+            return size * len(errors)
+        start = self._look()
+        return size + start.error + start.distance
 
     def copy(self, session: Session) -> Self:
         twin = copy(self)

@@ -62,6 +62,12 @@ def test_sharing_that_is_no_single_convolution_is_written_too(tmp_path):
     assert answers(tmp_path / "m.onnx", patterns) == pytest.approx(model.run(patterns), abs=1e-6)
 
 
+def test_a_kernel_beyond_float32_is_refused(tmp_path):
+    model = netdsl.parse("input x[3, 3]\noutput y[2, 2]: linear, threshold 0\nx -> y: 1e39, window 2, shared")
+    with pytest.raises(netdsl.ModelError, match="too large for a convolution"):
+        model.export(tmp_path / "m.onnx")
+
+
 def test_delayed_links_are_refused_by_name(tmp_path):
     model = netdsl.parse("input x\noutput y: linear\nx -> y: 1\ny ~> y: 0.5")
     with pytest.raises(netdsl.ModelError, match="delayed links"):

@@ -185,6 +185,9 @@ class _OnnxWriter:
     def _convolved(self, window: Window, nodes: list[dict[str, Any]]) -> str:
         """In float32, the only precision in which onnxruntime convolves."""
         weights = [link["weight"] if link else 0.0 for link in kernel(self.graph, window) or ()]
+        if max(map(abs, weights)) > float(np.finfo(np.float32).max):
+            message = f"a weight into `{window.targets[0]}` is too large for a convolution in float32"
+            raise ModelError(message, fix="use smaller weights")
         kernels = np.array(weights, np.float32).reshape(window.kernel_shape)
         sums = self._slid("Conv", window, kernels, precision=TensorProto.FLOAT)
         return self.apply("Add", sums, [0.0 - node.get("threshold", 0.0) for node in nodes])
