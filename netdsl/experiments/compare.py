@@ -59,7 +59,7 @@ def compare(
     A way is a step, a list of steps, or a text such as `"rprop; prune obs"`. Seeds count up from `seed`,
     by default the model's, and each gives every way the same start weights and the same split.
     `values` override named numbers; with `{"n": [2, 4, 8]}` each value is a contestant.
-    The runs go to `executor`, or else to `workers` threads: by default one for each core, or one for tiny runs.
+    The runs go to `executor`, or else to `workers` threads: by default one a core, or one for tiny runs.
     """
     seeds = whole_number(seeds, "seeds")
     if executor is not None and (workers is not None or not hasattr(executor, "shutdown")):
