@@ -42,15 +42,14 @@ def _move(
     share: float,
     now: Any,
 ) -> None:
-    if len(restraints) == 0:
-        w[i] += rule.update(i, g, memory, now)
-    elif len(restraints) == 1:
-        move = rule.update(i, g, memory, now)
-        w[i] += move if restraints[0][i] else 0.0
-    elif restraints[0][i]:
-        if len(restraints) == 3:
-            g += share * restraints[2][i] * (1.0 if w[i] > 0.0 else -1.0 if w[i] < 0.0 else 0.0)
-        w[i] += rule.update(i, g + share * restraints[1][i] * w[i], memory, now)
+    if len(restraints) == 3:
+        g += share * restraints[2][i] * (1.0 if w[i] > 0.0 else -1.0 if w[i] < 0.0 else 0.0)
+    if len(restraints) >= 2:
+        g += share * restraints[1][i] * w[i]
+    move = rule.update(i, g, memory, now)
+    if len(restraints) >= 1:
+        move = move if restraints[0][i] else 0.0
+    w[i] += move
 
 
 @kernel

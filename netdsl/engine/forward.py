@@ -82,20 +82,19 @@ class PatternBuffers(Buffers):
 
     @kernel
     def distance(self, wiring: Wiring, block: Block) -> None:
-        w, net, out, start = self.values, self.net, self.out, wiring.start
-        row = start[block.first]
+        w, net, out, start, x = self.values, self.net, self.out, wiring.start, block.source
         # Maps of a plane or of colours: where the compiler knows the fan, it vectorises across neurons.
         if block.fan == 2:
-            _dense_distances(net, out, w, row, block, 2)
+            _short_distances(self, start[block.first], block, 2)
         elif block.fan == 3:
-            _dense_distances(net, out, w, row, block, 3)
-        elif block.fan:
-            _dense_distances(net, out, w, row, block, block.fan)
+            _short_distances(self, start[block.first], block, 3)
         else:
             gather(wiring, self, block)
             for n in range(block.first, block.last):
-                total = 0.0
-                for k in each(start[n], start[n + 1]):
+                row, total = start[n], 0.0
+                for j in each(block.fan):
+                    total += distance_term(out[x + j], w[row + j])
+                for k in each(row + block.fan, start[n + 1]):  # unless it is dense
                     total += distance_term(self.carried[k], w[k])
                 net[n] = total
 
@@ -108,13 +107,12 @@ def gather(wiring: Wiring, buffers: Buffers, block: Block) -> None:
 
 
 @kernel
-def _dense_distances(net: Floats, out: Floats, w: Floats, row: int, block: Block, fan: int) -> None:
-    first, x = block.first, block.source
-    for n in range(block.last - first):
-        total = 0.0
-        for j in range(fan):
-            total += distance_term(out[x + j], w[row + n * fan + j])
-        net[first + n] = total
+def _short_distances(buffers: Buffers, row: int, block: Block, fan: int) -> None:
+    w, out, x = buffers.values, buffers.out, block.source
+    for n in each(block.last - block.first):
+        k = row + n * fan
+        total = distance_term(out[x], w[k]) + distance_term(out[x + 1], w[k + 1])
+        buffers.net[block.first + n] = total + distance_term(out[x + 2], w[k + 2]) if fan == 3 else total
 
 
 @kernel
@@ -234,7 +232,7 @@ def winners_distance(wiring: Wiring, buffers: Buffers, count: int) -> float:
                     n = first_winner(buffers.out, width, p, n, block.last)
                     if n < block.last:
                         squared = 0.0
-                        for k in range(wiring.start[n], wiring.start[n + 1]):
+                        for k in each(wiring.start[n], wiring.start[n + 1]):
                             x = buffers.out[wiring.source[k] * width + p]
                             squared += distance_term(x, buffers.values[k])
                         total += math.sqrt(squared)

@@ -20,6 +20,7 @@ from netdsl.engine.native.datatypes import WORD, item_address
 from netdsl.kernel import Matrix, Room, add_product, transpose
 
 _UNPACKED = 1_000_000 if get_host_cpu_features().get("avx512f") else 0  # multiplications: OpenBLAS's limit
+_MOST_TURNED, _LEAST_TURNED = 1200, 32  # and for a transposed `right`: of results, and of `inner`
 _ROWS = 6  # that it works together
 _LEAST_ROWS = 2 * _ROWS  # at a time; with fewer, packing pays
 _INT = ir.IntType(32)
@@ -99,7 +100,8 @@ def _add_product(
 ) -> None:
     (rows, inner, columns), (gemm, spare) = shape, room
     step = _UNPACKED // (inner * columns) // _ROWS * _ROWS
-    if step < _LEAST_ROWS or (right[2] and (rows < 2 * _LEAST_ROWS or inner * columns > len(spare))):
+    is_packed = rows * columns > _MOST_TURNED or inner < _LEAST_TURNED
+    if step < _LEAST_ROWS or (right[2] and (not is_packed or inner * columns > len(spare))):
         step = rows
     elif right[2]:  # OpenBLAS would pack it for each call
         transpose(right[0], right[1], columns, inner, spare, 0, columns)

@@ -59,7 +59,7 @@ class Flat(Words):
     def item(self) -> Any:
         dtype = self.shape[1]
         if dtype.names:
-            return Record(("record", object, tuple((name, int) for name in dtype.names)))
+            return Record(("record", Flat, tuple((name, int) for name in dtype.names)))
         return types.int64 if dtype.kind in "iu" else numba.from_dtype(dtype)
 
 
