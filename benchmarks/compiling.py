@@ -47,6 +47,6 @@ def _waits(kind: type[Framework], cache: str) -> list[float]:
         entrant = kind(course, "float64")
         entrant.learn(1)
         between = perf_counter()
-        kind(course, "float64").learn(1) if kind is Netdsl else entrant.learn(1)
-        waits.append(2 * between - began - perf_counter())
+        (kind(course, "float64") if kind is Netdsl else entrant).learn(1)  # a new JAX one would compile again
+        waits.append(max(0.0, 2 * between - began - perf_counter()))
     return waits

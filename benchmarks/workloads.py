@@ -81,7 +81,7 @@ def corners() -> Iterator[Workload]:
 
 
 def held_out() -> Iterator[Workload]:
-    """Shapes and sets that the engine was not tuned on."""
+    """Other shapes and sets, as a check on the tuning."""
     yield Workload("parity", (3, 5, 1), *patterns(3, 1, "xor"))
     yield Workload("wine", (13, 7, 3), *_labelled(*load_wine(return_X_y=True)))
     yield Workload("cancer", (30, 2), *_labelled(*load_breast_cancer(return_X_y=True)))

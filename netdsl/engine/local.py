@@ -50,11 +50,9 @@ class LocalLearning:
     @kernel
     def adjust(self, buffers: Buffers, i: int, strength: float, x: float, o: float) -> None:
         change = buffers.frequency[0] * self.rule.change(strength, x, buffers.values[i], o)
-        if self.plain or self.free[i]:
-            if self.size == 1:
-                buffers.values[i] += change
-            else:
-                buffers.gradient[i] += change * self.free[i]
+        change, is_online = change * self.free[i] if self.free[i] else 0.0, self.size == 1
+        buffers.values[i] += change if is_online else 0.0
+        buffers.gradient[i] += 0.0 if is_online else change
 
     @kernel
     def adjust_links(self, wiring: Wiring, buffers: Buffers, block: Block) -> None:
