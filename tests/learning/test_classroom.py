@@ -68,7 +68,8 @@ def test_defaults_work_on_unscaled_data_with_other_kinds(rule, hidden, output):
     model = netdsl.parse(
         f"input x[4]\nhidden h[6]: {hidden}\noutput y[3]: {output}\nx -> h -> y\ndata from iris"
     )
-    assert np.median([model.train(rule, seed=seed).sets["train"].accuracy for seed in range(5)]) >= 0.95
+    runs = netdsl.compare(model, rule, seeds=41).rules[0].results  # Quickprop may stick in one of four
+    assert np.median([run.sets["train"].accuracy for run in runs]) >= 0.95
 
 
 def kohonen_map(inputs):

@@ -21,7 +21,7 @@ from netdsl.engine.circuit import Circuit
 # Effort is counted in links that learn from one pattern.
 _NEURON_EFFORT = 25
 _USUAL_TICKS = 12  # that settling costs
-_BIG = 6_000_000  # about as long as loading the compiled code
+_BIG = 6_000_000  # interpreted, a fraction of the time that a first compilation takes
 _SLICE = {False: 100_000, True: 40_000_000}  # interpreted and compiled: some tens of milliseconds
 
 _waiting = threading.local()
