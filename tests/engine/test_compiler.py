@@ -71,6 +71,17 @@ def test_a_users_rule_may_slice_its_memory_count_from_its_end_and_read_a_neighbo
     assert compiled == pytest.approx(plain, rel=1e-9)
 
 
+@pytest.mark.parametrize(
+    "step", ["backprop:", "backprop: cooling 3,", "adam:", "rprop:", "quickprop:", "supersab:", "kohonen:"]
+)
+def test_a_subclass_of_a_rule_learns_as_that_rule_does(step, monkeypatch):
+    name, step = step.partition(":")[0], f"{step} epochs 3"
+    model = netdsl.load("kohonen-square" if name == "kohonen" else "encoder")
+    expected = model.train(step, compiled=True).steps[0].history
+    monkeypatch.setitem(RULES.data, name, type("Heir", (RULES[name],), {"__module__": __name__}))
+    assert model.train(step, compiled=True).steps[0].history == pytest.approx(expected, rel=1e-9)
+
+
 def test_numpys_numbers_serve_as_options_and_a_list_is_refused():
     xor, step = netdsl.load("xor"), Backprop(rate=np.float32(0.5), batch=np.int32(2), epochs=9)
     plain = xor.train("backprop: rate 0.5, batch 2, epochs 9").steps[0].history

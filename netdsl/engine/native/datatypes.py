@@ -143,12 +143,20 @@ def _field(context: Any, builder: Any, record: Record, address: Any, name: str) 
 
 @type_callable(operator.truth)
 def _type_truth(typing: Any) -> Any:
-    return lambda record: types.boolean if isinstance(record, Record) else None
+    return lambda value: types.boolean if isinstance(value, Record | types.Optional) else None
 
 
 @lower_builtin(bool, Record)
 def _truth(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
     return cgutils.true_bit
+
+
+@lower_builtin(bool, types.Optional)
+def _optional_truth(context: Any, builder: Any, sig: Any, arguments: Any) -> Any:
+    """As in `if self.cooling`, which numba itself refuses where that may be None."""
+    optional = context.make_helper(builder, sig.args[0], value=arguments[0])
+    is_true = context.is_true(builder, sig.args[0].type, optional.data)
+    return builder.and_(cgutils.as_bool_bit(builder, optional.valid), is_true)
 
 
 @type_callable(len)
