@@ -227,7 +227,7 @@ def test_numbers_follow_the_language(tmp_path):
 
 def test_playing_needs_neither_matplotlib_nor_graphviz_nor_scipy():
     script = (
-        "import sys, netdsl; sys.path.append(sys.argv[1]); from tests.live.driver import Remote\n"
+        "import sys, netdsl; sys.path.insert(0, sys.argv[1]); from tests.live.driver import Remote\n"
         "remote = Remote('xor'); remote.send('update'); remote.send('epoch')\n"
         "print(*{'matplotlib', 'graphviz', 'pygraphviz', 'scipy', 'websockets'} & set(sys.modules))"
     )
