@@ -95,7 +95,7 @@ class Circuit:
         error = self.error_functions.get(n)
         return max(self.kinds[n].steepness, error.steepness if error else 1)
 
-    @property
+    @cached_property
     def competes(self) -> bool:
         """Whether the outputs are all winner neurons, which have no targets."""
         return bool(np.all(self.kind[self.outputs] == WINNER))

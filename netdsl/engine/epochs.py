@@ -145,6 +145,9 @@ class Loop(Protocol):
     def state(self) -> Any:
         """A copy of all but the values, from which another loop goes on to the same numbers."""
 
+    def restart(self) -> None:
+        """Become as a new loop would be, with the job's values as they are now."""
+
 
 def _summed_if_needed(optimizer: Any, job: Job) -> Any:
     """Only a descent that sums its gradient can share it, clip it, or take it through `max`."""
@@ -202,7 +205,7 @@ class EpochLoop:
             traced=bool(job.on_update),
             learner=Learner(optimizer.buffers, job.random),
         )
-        self._order = stage.data.order
+        self._order, self._blank = stage.data.order, [part[0] for part in optimizer.memory]
         if state:
             self._clock, order, memory, contexts = state
             self._order[: len(order)] = order  # patterns may have been added since
@@ -229,6 +232,13 @@ class EpochLoop:
 
     def state(self) -> tuple[Clock, Indices, Memory, Floats]:
         return self._clock, self._order.copy(), self._memory(), self._stage.contexts.copy()
+
+    def restart(self) -> None:
+        self._clock, self._order[:], self._stage.contexts[:] = START, np.arange(len(self._order)), 0.0
+        for part, blank in zip(self._optimizer.memory, self._blank, strict=True):
+            part[:] = blank
+        if self._stage.values is not self._job.values:
+            self._stage.values[:] = aligned(self._job.values, np.float32)
 
     def _memory(self) -> Memory:
         return mapped(lambda part: part[self._job.real].astype(float), self._optimizer.memory)

@@ -35,6 +35,7 @@ Entrant = Study | PathLike
 Progress = Callable[[int, int], None]  # the runs done, and all runs
 
 _BATCHES = 200  # enough for a smooth bar and an even load, and few enough to send to other machines
+_BRIEF_BATCHES = 20  # within a batch, brief runs reuse each other's set-up
 _GLANCE = 0.1  # seconds; on Windows an endless wait would not hear Ctrl-C
 
 _lock = threading.Lock()
@@ -59,7 +60,7 @@ def compare(
     A way is a step, a list of steps, or a text such as `"rprop; prune obs"`. Seeds count up from `seed`,
     by default the model's, and each gives every way the same start weights and the same split.
     `values` override named numbers; with `{"n": [2, 4, 8]}` each value is a contestant.
-    The runs go to `executor`, or else to `workers` threads: by default one a core, or one for tiny runs.
+    The runs go to `executor`, or else to `workers` threads: by default one a core, or two for tiny runs.
     """
     seeds = whole_number(seeds, "seeds")
     if executor is not None and (workers is not None or not hasattr(executor, "shutdown")):
@@ -73,7 +74,7 @@ def compare(
     contestants = _contestants(named, ways, values, data, seeds, seed)
     for contestant in contestants:
         contestant.rehearse()
-    workers = workers or (1 if all(one.is_brief for one in contestants) else _cores())
+    workers = workers or (min(2, _cores()) if all(one.is_brief for one in contestants) else _cores())
     pool = ThreadPoolExecutor(workers, "compare") if executor is None else executor
     try:
         results = _play_all(contestants, seeds, pool, progress or (lambda done, total: None))
@@ -180,7 +181,7 @@ def _play_all(
 ) -> list[list[RunResult]]:
     """Each contestant's runs, in the order of their seeds."""
     total, stop = seeds * len(contestants), threading.Event()
-    size = -(-total // _BATCHES)
+    size = -(-total // (_BRIEF_BATCHES if all(one.is_brief for one in contestants) else _BATCHES))
     # Only threads can share the event; workers elsewhere finish the batch that they have begun.
     called_off = stop.is_set if isinstance(executor, ThreadPoolExecutor) else bool
     with_scipy = "scipy.linalg" in sys.modules  # slow to import; the rehearsals did, if the runs need it

@@ -14,7 +14,7 @@ from netdsl.network.checks import check_graph
 from netdsl.network.named_numbers import Values
 from netdsl.pruning.method import Prune
 from netdsl.steps.iterative import Iterative
-from netdsl.steps.session import Observer, Score, Session
+from netdsl.steps.session import Observer, Score, Session, Spares
 from netdsl.steps.step import Learn, Step
 from netdsl.studies.compiling import briefly
 from netdsl.studies.result import Interrupted, StepReport
@@ -106,10 +106,15 @@ class Contestant:
 
     @property
     def is_brief(self) -> bool:
-        """Then setting a run up, which only one thread can do at a time, takes longer than its epochs."""
-        return all(isinstance(step, Iterative) for step in self.study.steps) and not self.is_big(runs=1)
+        """Then what surrounds a run's epochs, and needs Python's one lock, takes about as long as they do."""
+        return self._reuses and not self.is_big(runs=1)
 
-    def is_big(self, runs: int) -> bool:
+    @cached_property
+    def _reuses(self) -> bool:
+        """A run hands its buffers on to the next, unless making them is nothing beside its epochs."""
+        return all(isinstance(step, Iterative) for step in self.study.steps) and not self.is_big(runs=0.1)
+
+    def is_big(self, runs: float) -> bool:
         patterns = max(map(len, self.loader.load(self.study.seed).sets.values()), default=0)
         epochs = sum(
             step.most_epochs if step.epochs is None else step.epochs
@@ -126,15 +131,16 @@ class Contestant:
 
     def play(self, numbers: range, called_off: Callable[[], bool] = bool) -> list[RunResult]:
         """The runs of these numbers, counted from 0."""
-        runs = []
+        runs, spares = [], Spares() if self._reuses and self._common_setup else None
         for number in numbers:
             if called_off():
                 raise CalledOff
             (study, setup), counter = self._seeded(self.first_seed + number), _EpochCounter(called_off)
             try:
-                runs.append(_finished(study, self._train(study, setup, counter), counter))
+                runs.append(_finished(study, self._train(study, setup, counter, spares), counter))
             except DivergenceError:
                 runs.append(_diverged(study, counter))
+                spares = spares and {}  # their buffers may hold what is no number
         return runs
 
     def _seeded(self, seed: int) -> tuple[Study, Setup]:
@@ -157,9 +163,11 @@ class Contestant:
         varies = draws_sets or study.draws_numbers or study.thinnings or study.graph.graph.get("settle")
         return None if varies else self._setup(study)
 
-    def _train(self, study: Study, setup: Setup, observer: Observer) -> list[StepReport]:
+    def _train(
+        self, study: Study, setup: Setup, observer: Observer, spares: Spares | None = None
+    ) -> list[StepReport]:
         try:
-            return Training(study, setup, observer, self.compiled, self.runs).finish().steps
+            return Training(study, setup, observer, self.compiled, self.runs, spares).finish().steps
         except Interrupted:
             raise KeyboardInterrupt from None
 

@@ -126,9 +126,14 @@ class Searches:
             repeats=job.epochs,
             compiled=job.compiled,
         )
-        self._here, self._is_stuck = self.at(job.values.copy()), False
-        first = ConjugateMemory(self._here.g, np.zeros_like(self._here.g))
-        self._epoch, self._memory, self._last_height = state or (0, first, None)
+        self.restart()
+        if state:
+            self._epoch, self._memory, self._last_height = state
+
+    def restart(self) -> None:
+        self._here, self._is_stuck = self.at(self._job.values.copy()), False
+        self._memory = ConjugateMemory(self._here.g, np.zeros_like(self._here.g))
+        self._epoch, self._last_height = 0, None
 
     def state(self) -> tuple[int, ConjugateMemory, float | None]:
         return self._epoch, self._memory, self._last_height

@@ -34,7 +34,8 @@ class Averaging(Iterative):
         return patterns
 
     def filled(self, session: Session, free: Mask) -> Self:
-        return replace(super().filled(session, free), counts_as=self._counts_as(session))
+        rule = super().filled(session, free)
+        return replace(rule, counts_as=self._counts_as(session)) if self.mean or self.counts_as else rule
 
     def _counts_as(self, session: Session) -> float:
         patterns = session.patterns(self.set_name)

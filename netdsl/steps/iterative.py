@@ -63,10 +63,10 @@ class Iterative(Learn):
         """Values for the options that are not written."""
         patterns = len(session.patterns(self.set_name))
         ample = self.until is not None or self.patience is not None or self.stops_early_unasked(session)
-        epochs = np.clip(_PRESENTATIONS // patterns, 1000 if ample else 100, self.most_epochs * (1 + ample))
+        epochs = min(max(_PRESENTATIONS // patterns, 1000 if ample else 100), self.most_epochs * (1 + ample))
         if session.circuit.has_sequences:
             patterns = len(sequence_lengths(session.patterns(self.set_name)))
-        return {"epochs": int(epochs), "order": "given" if patterns <= PENCIL_PATTERNS else "shuffled"}
+        return {"epochs": epochs, "order": "given" if patterns <= PENCIL_PATTERNS else "shuffled"}
 
     def optimizer(self, job: Job) -> Any:
         raise NotImplementedError
@@ -208,7 +208,8 @@ class Tries(StepRun):
     step: Iterative
 
     def __init__(self, written: Iterative, session: Session) -> None:
-        free, margin = written.checked(session)
+        so_far = session.unset.tobytes(), session.trained.tobytes()
+        free, margin = session.reused((written, so_far), lambda: written.checked(session))
         written.prepare(session, free)
         super().__init__(written.filled(session, free), session)
         self._written, self._start = written, session.values.copy()

@@ -1,10 +1,11 @@
 """A network in training: its start values, its data, its scores, and who observes it."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from functools import partial
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from netdsl.steps.init import Init
 
 if TYPE_CHECKING:
     from numpy.random import Generator
+
+Made = TypeVar("Made")
+Spares = dict[Hashable, Any]
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,11 @@ class Session:
     last_learn: Any = None  # the last `learn` step, by which pruning retrains
     retraining: bool = False
     units: Floats | None = None  # where outputs are scaled unasked: what 1 stands for in each
+    spares: Spares | None = None  # left by sessions that are over, and differed only in their seed
 
     def __post_init__(self) -> None:
         self.unset: Mask = np.isnan(self.circuit.written)  # drawn at random, and not trained since
-        self.values = aligned_zeros(len(self.unset))
+        self.values = self.reused("values", lambda: aligned_zeros(len(self.unset)))
         self.values[:] = self.circuit.written
         self.trained = np.zeros(len(self.circuit.names), bool)  # per neuron: a step trained what enters it
         self._streams: dict[str, Generator] = {}
@@ -99,10 +104,23 @@ class Session:
         if self.unset.any():
             self.redraw(self.unset)
 
+    def reused(self, key: Hashable, make: Callable[[], Made], renew: Callable[[Made], Any] = id) -> Made:
+        """The spare of this key, renewed; or else a new one. Making all afresh would outlast a tiny run."""
+        if self.spares is None:
+            return make()
+        if key in self.spares:
+            renew(self.spares[key])
+        else:
+            self.spares[key] = make()
+        return self.spares[key]
+
     def random(self, purpose: str) -> "Generator":
         """The seed's stream for one purpose, going on from where it was left."""
         if purpose not in self._streams:
-            self._streams[purpose] = stream(self.seed, purpose)
+            new = stream(self.seed, purpose)
+            self._streams[purpose] = self.reused(  # a spare loop draws from the one that it was given
+                purpose, lambda: new, lambda old: setattr(old.bit_generator, "state", new.bit_generator.state)
+            )
         return self._streams[purpose]
 
     def copy(self) -> Self:
@@ -123,7 +141,7 @@ class Session:
 
     def rewire(self, circuit: Circuit, values: Floats, unset: Mask | None = None) -> None:
         """Go on with other links among the same neurons."""
-        self.circuit, self.values = circuit, aligned_zeros(len(values))
+        self.circuit, self.values, self.spares = circuit, aligned_zeros(len(values)), None
         self.values[:] = values
         self.drawn = values.copy()
         self.unset = np.zeros(len(values), bool) if unset is None else unset
@@ -163,7 +181,8 @@ class Session:
     def simulator(self, name: str, repeats: float = 1) -> Simulator:
         """For presenting a set again and again as the values change; good until `rewire`."""
         patterns = self.patterns(name)
-        return Simulator(
+        make = partial(
+            Simulator,
             self.circuit,
             self.values,
             patterns.inputs,
@@ -173,6 +192,7 @@ class Session:
             repeats=repeats,
             compiled=self.compiled or None,
         )
+        return self.reused((Simulator, name, repeats, self.compiled), make)
 
     def scorer(self, name: str, repeats: float = 1) -> Callable[[], Score]:
         """Likewise for its error and its accuracy."""

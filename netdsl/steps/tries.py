@@ -27,6 +27,11 @@ _SUSPECT = 10  # an error that grows so many times over has too high a rate
 Made = TypeVar("Made")
 
 
+def _ceiling(ordinary: float) -> float:
+    """The E that counts as divergence: a power of ten, so that most seeds have the same."""
+    return 10.0 ** math.ceil(math.log10(min(1e300, _BLOWN_UP * ordinary)))
+
+
 class _tied(Generic[Made]):
     """A `cached_property` without its lock before Python 3.12, which stops all threads while one compiles."""
 
@@ -51,7 +56,7 @@ class Try:
         self.values = session.values.copy()  # the best so far; in the end, those to keep
         self.best_epoch, self._best_error = 0, math.inf
         self._loop_state: Any = None
-        self._ceiling = min(1e300, _BLOWN_UP * self._ordinary_error())
+        self._ceiling = _ceiling(self._ordinary_error())
         session.observer.began(session, rule)
         self._keep_if_best()
 
@@ -84,24 +89,36 @@ class Try:
         self._best_error = math.inf
         self._keep_if_best()
 
-    def _simulator(self, name: str, **options: Any) -> Simulator:
+    def _simulator(self, name: str, shows: bool, margin: Margin | None = None, repeats: int = 1) -> Simulator:
+        """Only if it `shows` them does it give the outputs."""
         session, patterns = self.session, self.session.patterns(name)
-        given = session.circuit, session.values, patterns.inputs, self.rule.targets(session, name)
-        return Simulator(
-            *given, frequencies=patterns.weights, starts=patterns.starts, compiled=session.compiled, **options
+        return session.reused(
+            (self.rule, name, shows, margin, repeats, session.compiled),
+            lambda: Simulator(
+                session.circuit,
+                session.values,
+                patterns.inputs,
+                self.rule.targets(session, name),
+                frequencies=patterns.weights,
+                starts=patterns.starts,
+                margin=margin,
+                repeats=repeats,
+                compiled=session.compiled,
+                shown=None if shows else np.empty(0, np.int64),
+            ),
         )
 
     @_tied
     def _look(self) -> Simulator:
-        return self._simulator(self.rule.set_name, shown=np.empty(0, np.int64), margin=self.margin)
+        return self._simulator(self.rule.set_name, shows=False, margin=self.margin)
 
     @_tied
     def _validate(self) -> Simulator:
-        return self._simulator("validation", shown=np.empty(0, np.int64), repeats=self.rule.epochs or 1)
+        return self._simulator("validation", shows=False, repeats=self.rule.epochs or 1)
 
     @_tied
     def _outputs(self) -> Simulator:
-        return self._simulator(self.rule.set_name, repeats=self.rule.epochs or 1)
+        return self._simulator(self.rule.set_name, shows=True, repeats=self.rule.epochs or 1)
 
     @_tied
     def _units(self) -> list[float]:
@@ -142,7 +159,11 @@ class Try:
 
     @_tied
     def _loop(self) -> Loop:
-        return self.rule.loop(self._job, self._loop_state)
+        rule, job = self.rule, self._job
+        if self._loop_state:
+            return rule.loop(job, self._loop_state)
+        key = rule, job.free.tobytes(), job.margin, job.ceiling, job.compiled
+        return self.session.reused(key, lambda: rule.loop(job, None), lambda loop: loop.restart())
 
     def advance(self, epochs: int, single: bool) -> int:
         before = self.epochs

@@ -13,7 +13,7 @@ from netdsl.data.scoring import Judge
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.translation import compile_graph
 from netdsl.steps.default_scaling import default_scaling
-from netdsl.steps.session import Score, Session, score_of
+from netdsl.steps.session import Score, Session, Spares, score_of
 from netdsl.steps.step import Learn
 from netdsl.studies.choosing import taught_set
 from netdsl.studies.figures import Yardstick
@@ -60,12 +60,11 @@ class Setup:
         data, train = self.data, self.data.sets.get(taught_set(self.study, self.data))
         return yardstick_of(data.sets.values(), train, self.study.graph, data.classes)
 
-    def session(self, seed: int) -> Session:
+    def session(self, seed: int, spares: Spares | None = None) -> Session:
         """At the start values of this seed."""
         last = next((step for step in reversed(self.study.done) if isinstance(step, Learn)), None)
-        return Session(
-            self.circuit, self.sets, self.judge, seed, self.study.init, last_learn=last, units=self.units
-        )
+        given = self.circuit, self.sets, self.judge, seed, self.study.init
+        return Session(*given, last_learn=last, units=self.units, spares=spares)
 
     def score(self, session: Session, name: str) -> Score:
         """Of one of its sessions on a set, with all the figures."""

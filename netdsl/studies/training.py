@@ -17,7 +17,7 @@ from netdsl.engine.speed.tiers import interpreted_epochs, working_time
 from netdsl.errors import NetError, TrainingError, UsageError, offer
 from netdsl.network.checks import check_graph
 from netdsl.network.kinds import MAX, MCP
-from netdsl.steps.session import Observer, Score, Session
+from netdsl.steps.session import Observer, Score, Session, Spares
 from netdsl.steps.step import Learn, Outcome, Step, StepRun, finite, option_value
 from netdsl.studies.choosing import data_of
 from netdsl.studies.result import AnyStudy, Interrupted, Result, StepReport
@@ -39,7 +39,7 @@ def check_steps(study: Study, data: Data) -> None:
 
 
 def _rehearse(study: Study, session: Session) -> None:
-    stand_in = replace(session)
+    stand_in = replace(session, spares=None)
     for step in study.steps:
         try:
             step.rehearse(stand_in)
@@ -60,7 +60,7 @@ class Training(Generic[AnyStudy]):
     """It stands still between calls. How its work is divided among them never changes a result.
 
     `data` saves reading the study's own again, and a `Setup` in its place saves all the preparation.
-    `runs` is how many such trainings make up the job.
+    `runs` is how many such trainings make up the job; they may hand `spares` on, one to the next.
     """
 
     def __init__(
@@ -70,6 +70,7 @@ class Training(Generic[AnyStudy]):
         observer: Observer | None = None,
         compiled: bool = False,
         runs: int = 1,
+        spares: Spares | None = None,
     ) -> None:
         if not isinstance(data, Setup):
             check_graph(study.graph)
@@ -83,7 +84,7 @@ class Training(Generic[AnyStudy]):
             )
         if not isinstance(data, Setup):
             data = Setup.of(study, data_of(study) if data is None else data)
-        self._study, self._setup, session = study, data, data.session(study.seed)
+        self._study, self._setup, session = study, data, data.session(study.seed, spares)
         session.observer, session.compiled, session.runs = _checked(observer or Observer()), compiled, runs
         if len(study.steps) > 1:
             _rehearse(study, session)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from netdsl.arrays import Ints
+from netdsl.arrays import Floats, Ints
 from netdsl.engine.buffers import aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.epochs import Job, Loop, Progress
@@ -33,15 +33,21 @@ def _gaps(circuit: Circuit) -> Iterator[Ints]:
 @dataclass(frozen=True)
 class _FilledLoop:
     filled: Loop
-    copy_back: Callable[[], None]
+    values: Floats  # the filled circuit's
+    own: Floats  # the job's
+    real: Ints  # where those are among the former
 
     def advance(self, epochs: int, single: bool) -> Progress:
         progress = self.filled.advance(epochs, single)
-        self.copy_back()
+        self.own[:] = self.values[self.real]
         return progress
 
     def state(self) -> Any:
         return self.filled.state()
+
+    def restart(self) -> None:
+        self.values[self.real] = self.own
+        self.filled.restart()
 
 
 def with_gaps_filled(loop: Callable[[Job], Loop], job: Job) -> Loop:
@@ -62,12 +68,9 @@ def with_gaps_filled(loop: Callable[[Job], Loop], job: Job) -> Loop:
     values[real], free[real] = job.values, job.free
     filled = replace(filled, written=values, free=free)
 
-    def copy_back() -> None:
-        job.values[:] = values[real]
-
     def pass_on(update: Update) -> None:
         assert job.on_update
-        copy_back()
+        job.values[:] = values[real]
         job.on_update(
             replace(
                 update,
@@ -80,7 +83,5 @@ def with_gaps_filled(loop: Callable[[Job], Loop], job: Job) -> Loop:
         )
 
     on_update = pass_on if job.on_update else None
-    return _FilledLoop(
-        loop(replace(job, circuit=filled, values=values, free=free, on_update=on_update, real=real)),
-        copy_back,
-    )
+    filled_job = replace(job, circuit=filled, values=values, free=free, on_update=on_update, real=real)
+    return _FilledLoop(loop(filled_job), values, job.values, real)
