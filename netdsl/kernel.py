@@ -18,7 +18,8 @@ from netdsl.arrays import Floats
 Function = TypeVar("Function", bound=Callable[..., Any])
 Numbers = TypeVar("Numbers")
 Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it, and whether it is transposed
-Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own, and scratch for a matrix
+Rows = tuple[Floats, int, int]  # likewise, but with how far apart its rows start
+Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own or 0, and scratch
 
 KERNELS: list[Callable[..., Any]] = []
 LOADED_AT = time.time()  # a source file that is newer may no longer say what its kernels do
@@ -82,11 +83,12 @@ def like(example: float, numbers: Numbers) -> Numbers:
     return numbers
 
 
-def transpose(flat: Floats, start: int, rows: int, columns: int, into: Floats, at: int, apart: int) -> None:
-    """Copy a matrix so that its columns become rows, which start so far `apart`."""
+def transpose(matrix: Rows, rows: int, columns: int, into: Rows) -> None:
+    """Copy a matrix so that its columns become rows."""
+    (flat, start, step), (other, at, apart) = matrix, into
     for i in range(rows):
         for j in range(columns):
-            into[at + j * apart + i] = flat[start + i * columns + j]
+            other[at + j * apart + i] = flat[start + i * step + j]
 
 
 def add_product(

@@ -28,7 +28,7 @@ BLOCK = _record(
     "last",
     "source",  # if dense, each of them listens to source … source + fan − 1
     "fan",  # 0 if not dense
-    "blas_from",  # the width from which its sums are worth a matrix product
+    "product_from",  # the width from which its sums are worth a matrix product
     "winners",
     "kind",
     "radial",  # net is a squared distance, not a weighted sum
@@ -105,7 +105,7 @@ class Buffers:
     undropped: Floats  # the outputs before it; with none, `out` itself
     patches: Floats  # for `speed.windows`
     room: Room  # its scratch also serves for loading a tile
-    tiled: Floats  # empty, unless BLAS reads the inputs from the set's `tiled`; then `out` gets none
+    tiled: Floats  # empty, unless products read the inputs from the set's `tiled`; then `out` gets none
     tile: Indices  # one number: where the present tile starts in that
 
     @classmethod

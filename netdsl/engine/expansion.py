@@ -143,8 +143,8 @@ class Expansion:
             deep = self.source[self.start[first] : self.start[last]].max(initial=0) >= circuit.inputs
             by_net = bool(error and error.by_net)
             flags = radial[block.start], any(gated[first:last]), deep, bool(error), by_net
-            blas_from = -(-_LEAST_PRODUCT // (run[1] * len(block))) if run[1] else sys.maxsize
-            records.append((first, last, *run, blas_from, node.get("winners", 1), code, *flags))
+            product_from = -(-_LEAST_PRODUCT // (run[1] * len(block))) if run[1] else sys.maxsize
+            records.append((first, last, *run, product_from, node.get("winners", 1), code, *flags))
         return np.array(records, BLOCK)
 
 

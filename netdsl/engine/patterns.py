@@ -93,7 +93,7 @@ def _load_rows(
             for i in each(columns):
                 rows[p * columns + i] = table[row + i]
         if width > 1:
-            transpose(rows, 0, few, columns, into, first, width)
+            transpose((rows, 0, columns), few, columns, (into, first, width))
 
 
 @kernel

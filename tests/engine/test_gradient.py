@@ -4,7 +4,7 @@ import pytest
 import netdsl
 from netdsl.engine.simulator import Gradient
 from netdsl.engine.speed.narrow import is_narrow
-from netdsl.engine.speed.tiles import only_blas_reads_inputs
+from netdsl.engine.speed.products import only_products_read_inputs
 from netdsl.engine.translation import compile_graph, graph_of
 from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
 
@@ -89,7 +89,7 @@ def test_a_batch_follows_the_gradient_wherever_its_inputs_are_read(compiled, hid
         model.train(f"backprop: batch, rate 0.01, epochs {epochs}", data=data, compiled=compiled).session
         for epochs in (0, 3)
     )
-    assert only_blas_reads_inputs(start.circuit, 150) == in_place
+    assert only_products_read_inputs(start.circuit, 150) == in_place
     values = start.values.copy()
     for _ in range(3):
         values -= 0.01 * Gradient(start.circuit, values, *data, compiled=compiled)()[1] * start.circuit.free

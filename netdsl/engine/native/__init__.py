@@ -5,5 +5,5 @@ caching, linking         that code on disk; and made ready to run
 compiler, loops          numba turns kernels into LLVM's language, and LLVM optimises that
 datatypes                how compiled code reads those words
 primitives, exponential  what it uses for the helpers in `netdsl.kernel`
-blas
+products, vectors
 """

@@ -22,7 +22,7 @@ from numba.core.typing import signature
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin
 
-from netdsl.engine.native import blas, exponential, loops, primitives
+from netdsl.engine.native import exponential, loops, primitives, products
 from netdsl.engine.native.datatypes import (
     NUMBERS,
     STATUS,
@@ -39,12 +39,12 @@ from netdsl.engine.native.datatypes import (
 )
 from netdsl.engine.native.packing import Shape, is_all_built_in, is_built_in, numbers_of, size
 from netdsl.errors import TrainingError
-from netdsl.kernel import KERNELS
+from netdsl.kernel import KERNELS, add_product
 from netdsl.limits import collector_paused
 
 Kernel = Callable[..., Any]
 
-_TWINS = exponential.TWINS | blas.TWINS
+_TWINS = exponential.TWINS | products.TWINS
 _LEANER = {"range": loops.in_turn, "each": loops.side_by_side, **primitives.BUILTINS}
 # These serve what no kernel does, such as arithmetic on whole arrays.
 _NEEDLESS = (
@@ -110,7 +110,8 @@ def _with_leaner_builtins(function: Kernel) -> Kernel:
 def _translated(kernel: Kernel, arguments: tuple[Any, ...]) -> _Translation:
     function = _TWINS.get(kernel, kernel)
     flags = compiler.Flags()
-    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = flags.forceinline = True
+    flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
+    flags.forceinline = kernel is not add_product  # which is long, and called from many places
     flags.nrt, flags.error_model = False, "numpy"  # kernels allocate nothing, and x/0 is infinite
     # Full fastmath would take NaN for a number, and miss divergence.
     flags.fastmath = FastMathOptions(

@@ -18,6 +18,12 @@ def _processor() -> tuple[str, str]:
     return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
 
 
+def vector_bytes() -> int:
+    """Of a register, on an x86 that multiplies and adds in one step; 0 on any other processor."""
+    features = _processor()[1].split(",")
+    return 64 if "+avx512f" in features else 32 if "+fma" in features else 0
+
+
 def machine_name() -> str:
     """Code for one machine may be run on any other of the same name."""
     return " ".join((llvm.get_process_triple(), *_processor(), llvmlite.__version__))

@@ -1,11 +1,9 @@
 """The weighted sum and its two transposes for a tile of patterns.
 
-The inner loops run across patterns, so they are vectorised on any graph. Large dense blocks go to BLAS.
+The inner loops run across patterns, so they are vectorised on any graph. A dense block is a matrix product.
 """
 
-import ctypes
 from dataclasses import dataclass
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,9 +13,8 @@ from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.engine.speed.tiers import imported
 from netdsl.kernel import Matrix, add_product, each, kernel, like
-from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
+from netdsl.network.kinds import distance_term
 
 _NARROWEST, _WIDEST = 16, 256  # patterns in a tile
 _CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
@@ -67,33 +64,6 @@ def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
     return buffers.out, at, transposed
 
 
-def has_products(circuit: Circuit, width: int) -> bool:
-    """Without any, BLAS need not be loaded."""
-    wiring = expansion_of(circuit).wiring
-    return bool(wiring.windows) or (width > 1 and wiring.blocks["blas_from"].min() <= width)
-
-
-@cache
-def gemm_address(precision: Any) -> int:
-    """Of BLAS's matrix product, as SciPy hands it to compiled code."""
-    functions = imported("scipy.linalg.cython_blas").__pyx_capi__
-    capsule = ctypes.py_object(functions["sgemm" if precision == np.float32 else "dgemm"])
-    name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))
-    pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-    return int(pointer(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name(capsule)))
-
-
-def only_blas_reads_inputs(circuit: Circuit, width: int) -> bool:
-    """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
-    if not (has_products(circuit, width) and expansion_of(circuit).is_plain) or circuit.dropout.any():
-        return False
-    blocks = expansion_of(circuit).wiring.blocks
-    from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
-    blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
-    is_plain = np.isin(blocks["kind"], (POINTWISE, SOFTMAX)) & (blocks["deep"] == 0)
-    return not len(circuit.vetoes) and bool((is_plain & (blocks["blas_from"] <= width)).all())
-
-
 @kernel
 def _four_links(k: int, end: int) -> tuple[int, int, int, int]:
     """Links k … k + 3; past the end, the last link stands in."""
@@ -113,7 +83,7 @@ class TileBuffers(Buffers):
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
         w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
         width = self.lanes()
-        count, large = block.last - block.first, width >= block.blas_from
+        count, large = block.last - block.first, width >= block.product_from
         for n in range(block.first, block.last):
             row, bias = n * width, w[wiring.own + n]
             for p in each(width):
@@ -147,7 +117,7 @@ class TileBuffers(Buffers):
     def pass_blame(self, wiring: Wiring, block: Block) -> None:
         """Each source's ∂E/∂o gains Σ w·δ."""
         w, blame, delta, width = self.values, self.blame, self.delta, self.lanes()
-        count, large = block.last - block.first, width >= block.blas_from
+        count, large = block.last - block.first, width >= block.product_from
         if large:
             weights, deltas = (w, wiring.start[block.first], True), (delta, block.first * width, False)
             blames = blame, block.source * width, False
@@ -166,7 +136,7 @@ class TileBuffers(Buffers):
         """Each weight's g gains Σ δ·x, from 0 if `afresh`; and each threshold's gains Σ δ."""
         g, out, delta, source, start = self.gradient, self.out, self.delta, wiring.source, wiring.start
         width = self.lanes()
-        count, large = block.last - block.first, width >= block.blas_from
+        count, large = block.last - block.first, width >= block.product_from
         zero = like(g[0], 0.0)
         for n in range(block.first, block.last):
             row, total = n * width, zero

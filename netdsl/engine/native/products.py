@@ -1,0 +1,98 @@
+"""What compiled code uses for `add_product` and `transpose`.
+
+BLAS first packs both matrices into a layout of its own, which for a small batch takes almost as long as the
+product. So unless the room names a BLAS, only `right` is packed, into *panels* two vectors wide.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from netdsl.engine.native.vectors import (
+    INT,
+    ROWS,
+    SQUARE,
+    add_panel_product,
+    copy_panel,
+    panel_width,
+    places,
+    transpose_square,
+)
+from netdsl.engine.speed.products import PACKED
+from netdsl.kernel import Matrix, Room, Rows, add_product, transpose
+
+_DEEPEST = 256  # of `inner` at a time, so that a few rows of `left` stay in the nearest cache
+
+
+@intrinsic
+def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, shape: Any, afresh: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address, (c, _), (b, left_turned), (a, right_turned), shape, afresh = places(
+            context, builder, signature, arguments
+        )
+        rows, inner, columns = (builder.trunc(n, INT) for n in shape)
+        number, letters = c.type.pointee, (ir.IntType(8)(ord("T")), ir.IntType(8)(ord("N")))
+        turns = (builder.select(turned, *letters) for turned in (right_turned, left_turned))
+        kept = builder.select(afresh, number(0), number(1))
+        # BLAS counts by columns, so ask it for the transposed product: right · left.
+        a_apart = builder.select(right_turned, inner, columns)
+        b_apart = builder.select(left_turned, rows, inner)
+        given = *turns, columns, rows, inner, number(1), a, a_apart, b, b_apart, kept, c, columns
+        addresses = [
+            one if any(one is m for m in (a, b, c)) else cgutils.alloca_once_value(builder, one)
+            for one in given
+        ]
+        gemm = ir.FunctionType(ir.VoidType(), [one.type for one in addresses])
+        builder.call(builder.inttoptr(address, gemm.as_pointer()), addresses)
+        return context.get_dummy_value()
+
+    return types.none(address, total, left, right, shape, afresh), emit
+
+
+def _transpose(matrix: Rows, rows: int, columns: int, into: Rows) -> None:
+    """Square by square; the last ones overlap the others."""
+    (flat, start, step), (other, at, apart) = matrix, into
+    if min(rows, columns) < SQUARE:
+        for j in range(columns):
+            for i in range(rows):
+                other[at + j * apart + i] = flat[start + i * step + j]
+        return
+    for across in range(0, columns, SQUARE):
+        for down in range(0, rows, SQUARE):
+            i, j = min(down, rows - SQUARE), min(across, columns - SQUARE)
+            transpose_square((flat, start + i * step + j, step), (other, at + j * apart + i, apart))
+
+
+def _add_product(
+    total: Matrix, left: Matrix, right: Matrix, shape: tuple[int, int, int], room: Room, afresh: bool
+) -> None:
+    (rows, inner, columns), (gemm, panels) = shape, room
+    if gemm:
+        _gemm(gemm, total, left, right, shape, afresh)
+        return
+    width = panel_width(panels)
+    down, across = (1, rows) if left[2] else (inner, 1)
+    for k in range(0, inner, _DEEPEST):
+        deep = min(_DEEPEST, inner - k)
+        span = PACKED // (deep * width) * width
+        for first in range(0, columns, span):
+            last = min(first + span, columns)
+            for j in range(first, last, width):
+                at, few = (j - first) * deep, min(width, last - j)
+                if right[2]:
+                    transpose((right[0], right[1] + j * inner + k, inner), few, deep, (panels, at, width))
+                else:
+                    copy_panel((right[0], right[1] + k * columns + j, columns), (panels, at), (deep, few))
+            for i in range(0, rows, ROWS):
+                factors = left[0], left[1] + i * down + k * across, down, across
+                for j in range(first, last, width):
+                    sums = total[0], total[1] + i * columns + j, columns
+                    panel = panels, (j - first) * deep
+                    add_panel_product(sums, factors, panel, (rows - i, deep, last - j), afresh and k == 0)
+
+
+TWINS: dict[Any, Callable[..., Any]] = {add_product: _add_product, transpose: _transpose}
