@@ -17,8 +17,8 @@ from netdsl.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Numbers = TypeVar("Numbers")
-Matrix = tuple[Floats, int, bool]  # a flat array, where the matrix starts in it, and whether it is transposed
-Rows = tuple[Floats, int, int]  # likewise, but with how far apart its rows start
+Rows = tuple[Floats, int, int]  # a flat array, where a matrix starts in it, and how far apart its rows do
+Matrix = tuple[Floats, int, int, bool]  # and whether to take its transpose
 Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own or 0, and scratch
 
 KERNELS: list[Callable[..., Any]] = []
@@ -97,10 +97,10 @@ def add_product(
     """total += left · right, for shape = (rows, inner, columns). `afresh`, the total starts from 0."""
 
     def matrix(operand: Matrix, rows: int, columns: int) -> Floats:
-        flat, start, transposed = operand
-        return np.asarray(flat[start : start + rows * columns]).reshape(
-            rows, columns, order="F" if transposed else "C"
-        )
+        flat, start, apart, transposed = operand
+        lines, length = (columns, rows) if transposed else (rows, columns)
+        stored = np.asarray(flat[start : start + lines * apart]).reshape(lines, apart)[:, :length]
+        return stored.T if transposed else stored
 
     rows, inner, columns = shape
     sums = matrix(total, rows, columns)

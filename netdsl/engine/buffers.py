@@ -28,7 +28,6 @@ BLOCK = _record(
     "last",
     "source",  # if dense, each of them listens to source … source + fan − 1
     "fan",  # 0 if not dense
-    "product_from",  # the width from which its sums are worth a matrix product
     "winners",
     "kind",
     "radial",  # net is a squared distance, not a weighted sum
@@ -90,6 +89,8 @@ class Buffers:
     """
 
     width: int
+    used: int  # of that: the most that a batch fills
+    compiled: bool
     values: Floats
     gradient: Floats  # ∂E/∂value, summed over the batch
     net: Floats
@@ -105,11 +106,13 @@ class Buffers:
     undropped: Floats  # the outputs before it; with none, `out` itself
     patches: Floats  # for `speed.windows`
     room: Room  # its scratch also serves for loading a tile
-    tiled: Floats  # empty, unless products read the inputs from the set's `tiled`; then `out` gets none
+    tiled: Floats  # empty, unless the inputs are read from the set's `tiled`; then `out` gets none
     tile: Indices  # one number: where the present tile starts in that
 
     @classmethod
-    def zeroed(cls, wiring: Wiring, values: Floats, width: int, has_targets: bool) -> Self:
+    def zeroed(
+        cls, wiring: Wiring, values: Floats, width: int, batch: int, compiled: bool, has_targets: bool
+    ) -> Self:
         """Room for one tile. The kernels read and change `values` in place, and work in their precision."""
         cells, targets = len(wiring.kind) * width, len(wiring.outputs) * width if has_targets else 0
         sizes = {
@@ -124,7 +127,8 @@ class Buffers:
         }
         arrays = _side_by_side(sizes, values.dtype)
         arrays["frequency"][:], room, tile = 1.0, (0, arrays.pop("scratch")), np.zeros(1, np.uint32)
-        return cls(width, values, dropout=None, undropped=arrays["out"], room=room, tile=tile, **arrays)
+        others: dict[str, Any] = {"dropout": None, "undropped": arrays["out"], "room": room, "tile": tile}
+        return cls(width, max(1, min(width, batch)), compiled, values, **others, **arrays)
 
     def signals(self) -> dict[str, Floats]:
         """All that is held for each pattern."""

@@ -8,7 +8,6 @@ passes, and the slots' gradients are collected after them. In most networks a ro
 and a slot a parameter, and nothing is copied.
 """
 
-import sys
 from functools import cached_property
 from itertools import groupby
 from typing import Any
@@ -21,8 +20,6 @@ from netdsl.engine.circuit import Circuit, source_runs
 from netdsl.engine.speed.windows import Windows
 from netdsl.network.error_functions import USUAL_ERRORS, ErrorFunction
 from netdsl.network.kinds import MAX, POINTWISE, SOFTMAX, USUAL, Kind, Pointwise
-
-_LEAST_PRODUCT = 1500  # multiplications; with fewer, a call to BLAS costs more than it saves
 
 
 class Expansion:
@@ -143,8 +140,7 @@ class Expansion:
             deep = self.source[self.start[first] : self.start[last]].max(initial=0) >= circuit.inputs
             by_net = bool(error and error.by_net)
             flags = radial[block.start], any(gated[first:last]), deep, bool(error), by_net
-            product_from = -(-_LEAST_PRODUCT // (run[1] * len(block))) if run[1] else sys.maxsize
-            records.append((first, last, *run, product_from, node.get("winners", 1), code, *flags))
+            records.append((first, last, *run, node.get("winners", 1), code, *flags))
         return np.array(records, BLOCK)
 
 

@@ -16,10 +16,11 @@ from netdsl.engine.patterns import FlatPatterns
 from netdsl.engine.sequences import Pieces, Sequences
 from netdsl.engine.settling import Settling
 from netdsl.engine.speed.lone import LoneBuffers
-from netdsl.engine.speed.products import only_products_read_inputs, room_for_products
+from netdsl.engine.speed.products import room_for_products
 from netdsl.engine.speed.tiers import bind, tiles_per_slice
 from netdsl.engine.speed.tiles import (
     TileBuffers,
+    reads_inputs_in_place,
     sequences_abreast,
     tile_width,
     tiled_set,
@@ -66,12 +67,13 @@ class Stage:
         kind = self.learner.buffers if self.learner else TileBuffers if self.in_tiles else PatternBuffers
         if self.in_tiles and width == 1:
             kind = LoneBuffers
-        self.buffers = kind.zeroed(expansion.wiring, slots, width, len(self.data.targets) > 0)
+        has_targets = len(self.data.targets) > 0
+        self.buffers = kind.zeroed(expansion.wiring, slots, width, self.batch, self.compiled, has_targets)
         if self.learner and circuit.dropout.any() and not circuit.settle:
             chance = expansion.per_row(circuit.dropout, float)
             self.buffers = with_dropout(self.buffers, chance, self.learner.generator)
         if self.compiled:
-            self.buffers = replace(self.buffers, room=room_for_products(circuit, width, self.buffers.room))
+            self.buffers = replace(self.buffers, room=room_for_products(expansion.wiring, self.buffers))
         margin = tuple(one.repeat(width) for one in self.data.margin)
         # Not tiled so far; but with the buffers' type, the same compiled code serves either way.
         self.data = replace(self.data, margin=margin, tiled=np.empty(0, slots.dtype))
@@ -97,7 +99,7 @@ class Stage:
         data = self.data
         inputs, targets = (table.reshape(len(data.order), -1) for table in (data.inputs, data.targets))
         self.data = replace(data, tiled=tiled_set(inputs, targets, width, self.values.dtype))
-        if self.learner and not self.traced and only_products_read_inputs(self.circuit, width):
+        if self.learner and not self.traced and reads_inputs_in_place(self.circuit):
             self.buffers = replace(self.buffers, tiled=self.data.tiled)
 
     def gradient_sum(self, flat_spot: float) -> GradientSum:

@@ -37,15 +37,15 @@ class Rprop(GradientRule):
     @kernel
     def update(self, i: int, g: float, memory: RpropMemory, now: Any) -> float:
         step, last_g = memory
-        if g * last_g[i] < 0:
-            undo = sign(last_g[i]) * step[i]
-            step[i] = max(step[i] * self.down, self.min_step)
-            last_g[i] = 0.0
-            return undo if self.backtrack else 0.0
-        if g * last_g[i] > 0:
-            step[i] = min(step[i] * self.up, self.max_step)
-        last_g[i] = g
-        return -sign(g) * step[i]
+        size, last = step[i], last_g[i]
+        if g * last < 0:
+            move = sign(last) * size if self.backtrack else 0.0
+            size, g = max(size * self.down, self.min_step), 0.0
+        else:
+            size = min(size * self.up, self.max_step) if g * last > 0 else size
+            move = -sign(g) * size
+        step[i], last_g[i] = size, g
+        return move
 
     def remembers(self) -> RpropMemory:
         return RpropMemory(step=min(self.step, self.max_step), last_g=0.0)

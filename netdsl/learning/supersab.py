@@ -39,15 +39,14 @@ class Supersab(GradientRule):
     @kernel
     def update(self, i: int, g: float, memory: SupersabMemory, now: Any) -> float:
         rate, last_g, last_move = memory
-        if g * last_g[i] < 0:
-            undo = -last_move[i]
-            rate[i] *= self.down
-            last_g[i] = last_move[i] = 0.0
-            return undo
-        if g * last_g[i] > 0:
-            rate[i] = min(rate[i] * self.up, GROWTH * self.rate)
-        last_g[i] = g
-        last_move[i] = move = -rate[i] * g + self.momentum * last_move[i]
+        own_rate, last = rate[i], last_g[i]
+        if g * last < 0:
+            move = -last_move[i]
+            own_rate, g, kept = own_rate * self.down, 0.0, 0.0
+        else:
+            own_rate = min(own_rate * self.up, GROWTH * self.rate) if g * last > 0 else own_rate
+            move = kept = -own_rate * g + self.momentum * last_move[i]
+        rate[i], last_g[i], last_move[i] = own_rate, g, kept
         return move
 
     def remembers(self) -> SupersabMemory:

@@ -4,7 +4,7 @@ import pytest
 import netdsl
 from netdsl.engine.simulator import Gradient
 from netdsl.engine.speed.narrow import is_narrow
-from netdsl.engine.speed.products import only_products_read_inputs
+from netdsl.engine.speed.tiles import reads_inputs_in_place
 from netdsl.engine.translation import compile_graph, graph_of
 from tests.networks import ALL_KINDS, SMOOTH, literal_error, random_model, random_patterns, values_of
 
@@ -79,7 +79,7 @@ def test_the_path_for_narrow_networks_learns_as_the_general_one_does(compiled, m
         ("tanh", "x -> h -> y: shortcuts", False),
         ("tanh", "x -> h -> y\nx[2] -> y", False),
         ("tanh", "x -> h -> y\nx[2] -| y", False),
-        ("tanh", "x -> h: fan_in 3\nh -> y", False),
+        ("tanh", "x -> h: fan_in 3\nh -> y", True),
     ],
 )
 def test_a_batch_follows_the_gradient_wherever_its_inputs_are_read(compiled, hidden, links, in_place):
@@ -89,7 +89,7 @@ def test_a_batch_follows_the_gradient_wherever_its_inputs_are_read(compiled, hid
         model.train(f"backprop: batch, rate 0.01, epochs {epochs}", data=data, compiled=compiled).session
         for epochs in (0, 3)
     )
-    assert only_products_read_inputs(start.circuit, 150) == in_place
+    assert reads_inputs_in_place(start.circuit) == in_place
     values = start.values.copy()
     for _ in range(3):
         values -= 0.01 * Gradient(start.circuit, values, *data, compiled=compiled)()[1] * start.circuit.free
@@ -120,7 +120,7 @@ def test_decay_leaves_centres_among_their_patterns():
 
 @pytest.mark.parametrize("count", [10, 70, 300])
 def test_large_layers_have_the_gradient_of_the_matrix_formulas(count):
-    """BLAS is given these in several parts, some of them transposed first; 300 patterns are two tiles."""
+    """Small batches take our own product, and large ones BLAS's; 300 patterns are two tiles."""
     text = "input x[403]\nhidden a[167]: tanh\nhidden b[101]: linear\noutput y[3]: linear\nx -> a -> b -> y"
     circuit, random = compile_graph(netdsl.parse(text).graph), np.random.default_rng(0)
     x, y = random.normal(size=(count, 403)), random.normal(size=(count, 3))

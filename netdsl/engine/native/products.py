@@ -31,21 +31,15 @@ _DEEPEST = 256  # of `inner` at a time, so that a few rows of `left` stay in the
 @intrinsic
 def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, shape: Any, afresh: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, (c, _), (b, left_turned), (a, right_turned), shape, afresh = places(
-            context, builder, signature, arguments
-        )
+        address, total, left, right, shape, afresh = places(context, builder, signature, arguments)
         rows, inner, columns = (builder.trunc(n, INT) for n in shape)
-        number, letters = c.type.pointee, (ir.IntType(8)(ord("T")), ir.IntType(8)(ord("N")))
-        turns = (builder.select(turned, *letters) for turned in (right_turned, left_turned))
+        c, b, a = ((one[0], builder.trunc(one[1], INT)) for one in (total, left, right))
+        number, letters = c[0].type.pointee, (ir.IntType(8)(ord("T")), ir.IntType(8)(ord("N")))
+        turns = (builder.select(one[2], *letters) for one in (right, left))
         kept = builder.select(afresh, number(0), number(1))
         # BLAS counts by columns, so ask it for the transposed product: right · left.
-        a_apart = builder.select(right_turned, inner, columns)
-        b_apart = builder.select(left_turned, rows, inner)
-        given = *turns, columns, rows, inner, number(1), a, a_apart, b, b_apart, kept, c, columns
-        addresses = [
-            one if any(one is m for m in (a, b, c)) else cgutils.alloca_once_value(builder, one)
-            for one in given
-        ]
+        given = *turns, columns, rows, inner, number(1), *a, *b, kept, *c
+        addresses = [one if one.type.is_pointer else cgutils.alloca_once_value(builder, one) for one in given]
         gemm = ir.FunctionType(ir.VoidType(), [one.type for one in addresses])
         builder.call(builder.inttoptr(address, gemm.as_pointer()), addresses)
         return context.get_dummy_value()
@@ -74,8 +68,9 @@ def _add_product(
     if gemm:
         _gemm(gemm, total, left, right, shape, afresh)
         return
-    width = panel_width(panels)
-    down, across = (1, rows) if left[2] else (inner, 1)
+    (a, a_start, a_apart, a_turned), (b, b_start, b_apart, b_turned) = left, right
+    c, c_start, c_apart, _ = total
+    width, (down, across) = panel_width(panels), (1, a_apart) if a_turned else (a_apart, 1)
     for k in range(0, inner, _DEEPEST):
         deep = min(_DEEPEST, inner - k)
         span = PACKED // (deep * width) * width
@@ -83,15 +78,14 @@ def _add_product(
             last = min(first + span, columns)
             for j in range(first, last, width):
                 at, few = (j - first) * deep, min(width, last - j)
-                if right[2]:
-                    transpose((right[0], right[1] + j * inner + k, inner), few, deep, (panels, at, width))
+                if b_turned:
+                    transpose((b, b_start + j * b_apart + k, b_apart), few, deep, (panels, at, width))
                 else:
-                    copy_panel((right[0], right[1] + k * columns + j, columns), (panels, at), (deep, few))
+                    copy_panel((b, b_start + k * b_apart + j, b_apart), (panels, at), (deep, few))
             for i in range(0, rows, ROWS):
-                factors = left[0], left[1] + i * down + k * across, down, across
+                factors = a, a_start + i * down + k * across, down, across
                 for j in range(first, last, width):
-                    sums = total[0], total[1] + i * columns + j, columns
-                    panel = panels, (j - first) * deep
+                    sums, panel = (c, c_start + i * c_apart + j, c_apart), (panels, (j - first) * deep)
                     add_panel_product(sums, factors, panel, (rows - i, deep, last - j), afresh and k == 0)
 
 

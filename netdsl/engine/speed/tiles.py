@@ -13,8 +13,9 @@ from netdsl.engine.buffers import LANES, Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.expansion import expansion_of
 from netdsl.engine.forward import forward_by_blocks
-from netdsl.kernel import Matrix, add_product, each, kernel, like
-from netdsl.network.kinds import distance_term
+from netdsl.engine.speed.products import is_product
+from netdsl.kernel import add_product, each, kernel, like
+from netdsl.network.kinds import POINTWISE, SOFTMAX, distance_term
 
 _NARROWEST, _WIDEST = 16, 256  # patterns in a tile
 _CACHED_CELLS = 40_000  # neurons × patterns that stay in the processor's cache
@@ -55,13 +56,22 @@ def tiled_set(inputs: Floats, targets: Floats, width: int, precision: Any) -> Fl
     return tiled
 
 
+def reads_inputs_in_place(circuit: Circuit) -> bool:
+    """Then they need not be copied from the patterns, which takes as long as a few neurons do."""
+    if not expansion_of(circuit).is_plain or circuit.dropout.any() or len(circuit.vetoes):
+        return False
+    blocks = expansion_of(circuit).wiring.blocks
+    from_inputs = np.concatenate([[0], np.cumsum(circuit.source < circuit.inputs)])[circuit.start]
+    blocks = blocks[from_inputs[blocks["last"]] > from_inputs[blocks["first"]]]
+    return all(block["kind"] in (POINTWISE, SOFTMAX) and not block["deep"] for block in blocks)
+
+
 @kernel
-def _signals(buffers: Buffers, block: Block, transposed: bool) -> Matrix:
-    """What a dense block's sources put out."""
-    at = block.source * buffers.lanes()
+def _outputs(buffers: Buffers, block: Block) -> tuple[Floats, int]:
+    """The array that has the outputs of the block's sources, and where its first row starts."""
     if len(buffers.tiled) and not block.deep:
-        return buffers.tiled, buffers.tile[0] + at, transposed
-    return buffers.out, at, transposed
+        return buffers.tiled, buffers.tile[0]
+    return buffers.out, 0
 
 
 @kernel
@@ -81,9 +91,9 @@ class TileBuffers(Buffers):
 
     @kernel
     def weighted_sum(self, wiring: Wiring, block: Block) -> None:
-        w, net, out, source, start = self.values, self.net, self.out, wiring.source, wiring.start
-        width = self.lanes()
-        count, large = block.last - block.first, width >= block.product_from
+        w, net, source, start = self.values, self.net, wiring.source, wiring.start
+        width, (out, at) = self.lanes(), _outputs(self, block)
+        count, large = block.last - block.first, is_product(self, block)
         for n in range(block.first, block.last):
             row, bias = n * width, w[wiring.own + n]
             for p in each(width):
@@ -94,11 +104,13 @@ class TileBuffers(Buffers):
                 a, b, c, d = source[ka] * width, source[kb] * width, source[kc] * width, source[kd] * width
                 wa, wb, wc, wd = w[ka], w[kb] * (kb != ka), w[kc] * (kc != kb), w[kd] * (kd != kc)
                 for p in each(width):
-                    net[row + p] += wa * out[a + p] + wb * out[b + p] + wc * out[c + p] + wd * out[d + p]
+                    q = at + p
+                    net[row + p] += wa * out[a + q] + wb * out[b + q] + wc * out[c + q] + wd * out[d + q]
                 k += 4
         if large:
-            weights, sources = (w, start[block.first], False), _signals(self, block, False)
-            nets = net, block.first * width, False
+            weights = w, start[block.first], block.fan, False
+            sources = out, at + block.source * width, width, False
+            nets = net, block.first * width, width, False
             add_product(nets, weights, sources, (count, block.fan, width), self.room, False)
 
     @kernel
@@ -117,10 +129,11 @@ class TileBuffers(Buffers):
     def pass_blame(self, wiring: Wiring, block: Block) -> None:
         """Each source's ∂E/∂o gains Σ w·δ."""
         w, blame, delta, width = self.values, self.blame, self.delta, self.lanes()
-        count, large = block.last - block.first, width >= block.product_from
+        count, large = block.last - block.first, is_product(self, block)
         if large:
-            weights, deltas = (w, wiring.start[block.first], True), (delta, block.first * width, False)
-            blames = blame, block.source * width, False
+            weights = w, wiring.start[block.first], block.fan, True
+            deltas = delta, block.first * width, width, False
+            blames = blame, block.source * width, width, False
             add_product(blames, weights, deltas, (block.fan, count, width), self.room, False)
             return
         for n in range(block.first, block.last):
@@ -134,9 +147,9 @@ class TileBuffers(Buffers):
     @kernel
     def add_gradient(self, wiring: Wiring, block: Block, afresh: bool) -> None:
         """Each weight's g gains Σ δ·x, from 0 if `afresh`; and each threshold's gains Σ δ."""
-        g, out, delta, source, start = self.gradient, self.out, self.delta, wiring.source, wiring.start
-        width = self.lanes()
-        count, large = block.last - block.first, width >= block.product_from
+        g, delta, source, start = self.gradient, self.delta, wiring.source, wiring.start
+        width, (out, at) = self.lanes(), _outputs(self, block)
+        count, large = block.last - block.first, is_product(self, block)
         zero = like(g[0], 0.0)
         for n in range(block.first, block.last):
             row, total = n * width, zero
@@ -149,14 +162,15 @@ class TileBuffers(Buffers):
                 a, b, c, d = source[ka] * width, source[kb] * width, source[kc] * width, source[kd] * width
                 ga, gb, gc, gd = (zero, zero, zero, zero) if afresh else (g[ka], g[kb], g[kc], g[kd])
                 for p in each(width):
-                    here = delta[row + p]
-                    ga += here * out[a + p]
-                    gb += here * out[b + p]
-                    gc += here * out[c + p]
-                    gd += here * out[d + p]
+                    here, q = delta[row + p], at + p
+                    ga += here * out[a + q]
+                    gb += here * out[b + q]
+                    gc += here * out[c + q]
+                    gd += here * out[d + q]
                 g[ka], g[kb], g[kc], g[kd] = ga, gb, gc, gd
                 k += 4
         if large:
-            deltas, sources = (delta, block.first * width, False), _signals(self, block, True)
-            gradients = g, start[block.first], False
-            add_product(gradients, deltas, sources, (count, width, block.fan), self.room, afresh)
+            deltas = delta, block.first * width, width, False
+            sources = out, at + block.source * width, width, True
+            gradients = g, start[block.first], block.fan, False
+            add_product(gradients, deltas, sources, (count, self.used, block.fan), self.room, afresh)

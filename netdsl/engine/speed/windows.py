@@ -106,11 +106,11 @@ def add_windows(products: Products, buffers: Buffers, block: Block) -> None:
         window = products.windows[number]
         if block.first <= window.first < block.last:
             _fill(window, products.reads, buffers.out, buffers.patches, width)
-            nets = buffers.net, window.first * width, False
-            kernels = buffers.values, window.kernels, False
-            patches = buffers.patches, window.reads * width, False
-            shape = window.planes, window.entries, window.places * width
-            add_product(nets, kernels, patches, shape, buffers.room, False)
+            columns = window.places * width
+            nets = buffers.net, window.first * width, columns, False
+            kernels = buffers.values, window.kernels, window.entries, False
+            patches = buffers.patches, window.reads * width, columns, False
+            add_product(nets, kernels, patches, (window.planes, window.entries, columns), buffers.room, False)
 
 
 @kernel
@@ -143,13 +143,16 @@ def windows_backward(products: Products, buffers: Buffers, block: Block) -> None
         if not block.first <= window.first < block.last:
             continue
         first, last = window.reads, window.reads + window.entries * window.places
-        deltas, columns = (buffers.delta, window.first * width, False), window.places * width
-        total, shape = (buffers.gradient, window.kernels, False), (window.planes, columns, window.entries)
-        add_product(total, deltas, (patches, first * width, True), shape, buffers.room, False)
+        planes, entries, columns = window.planes, window.entries, window.places * width
+        deltas = buffers.delta, window.first * width, columns, False
+        total = buffers.gradient, window.kernels, entries, False
+        sources = patches, first * width, columns, True
+        add_product(total, deltas, sources, (planes, columns, entries), buffers.room, False)
         if not window.deep:
             continue
-        kernels, shape = (buffers.values, window.kernels, True), (window.entries, window.planes, columns)
-        add_product((patches, first * width, False), kernels, deltas, shape, buffers.room, True)
+        total = patches, first * width, columns, False
+        kernels = buffers.values, window.kernels, entries, True
+        add_product(total, kernels, deltas, (entries, planes, columns), buffers.room, True)
         if width == 1:
             for cell in range(first, last):
                 blame[reads[cell]] += patches[cell]
