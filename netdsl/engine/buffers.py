@@ -125,10 +125,10 @@ class Buffers:
             "patches": len(wiring.windows.reads) * width if wiring.windows else 0,
             "tiled": 0,
         }
-        arrays = _side_by_side(sizes, values.dtype)
+        arrays: dict[str, Any] = _side_by_side(sizes, values.dtype)
         arrays["frequency"][:], room, tile = 1.0, (0, arrays.pop("scratch")), np.zeros(1, np.uint32)
-        others: dict[str, Any] = {"dropout": None, "undropped": arrays["out"], "room": room, "tile": tile}
-        return cls(width, max(1, min(width, batch)), compiled, values, **others, **arrays)
+        fields = {**arrays, "dropout": None, "undropped": arrays["out"], "room": room, "tile": tile}
+        return cls(width, max(1, min(width, batch)), compiled, values, **fields)
 
     def signals(self) -> dict[str, Floats]:
         """All that is held for each pattern."""

@@ -13,7 +13,7 @@ from netdsl.kernel import kernel
 from netdsl.learning import RULES
 from netdsl.learning.backprop import Backprop
 from netdsl.learning.gradient import GradientRule
-from netdsl.learning.rprop import RpropMemory
+from netdsl.learning.rprop import Rprop, RpropMemory
 from netdsl.options import option
 
 
@@ -66,6 +66,27 @@ def test_a_users_rule_may_slice_its_memory_count_from_its_end_and_read_a_neighbo
     monkeypatch.setitem(RULES.data, "neighbourly", Neighbourly)
     plain, compiled = (
         netdsl.load("encoder").train("neighbourly: epochs 9", compiled=tier).steps[0].history
+        for tier in (False, True)
+    )
+    assert compiled == pytest.approx(plain, rel=1e-9)
+
+
+_rprop_update = Rprop.update
+
+
+@dataclass(frozen=True, kw_only=True)
+class Halved(Rprop):
+    name = "halved"
+
+    @kernel
+    def update(self, i, g, memory, now):
+        return _rprop_update(self, i, np.tanh(g) ** 3, memory, now) / max(1, 2, 0)
+
+
+def test_a_users_rule_may_use_numpy_and_hand_its_memory_to_one_of_ours(monkeypatch):
+    monkeypatch.setitem(RULES.data, "halved", Halved)
+    plain, compiled = (
+        netdsl.load("encoder").train("halved: epochs 9", compiled=tier).steps[0].history
         for tier in (False, True)
     )
     assert compiled == pytest.approx(plain, rel=1e-9)

@@ -2,7 +2,8 @@
 
 packing, loading         a kernel's arguments as words in memory; its code, from the cache or the compiler
 caching, linking         that code on disk; and made ready to run
-compiler, loops          numba turns kernels into LLVM's language, and LLVM optimises that
+compiler, loops          kernels are joined into an entry, and LLVM optimises that
+translating, subset      numba turns each into LLVM's language
 datatypes                how compiled code reads those words
 primitives, exponential  what it uses for the helpers in `netdsl.kernel`
 products, vectors

@@ -1,20 +1,39 @@
 """Helpers whose instructions are emitted in place: those of `netdsl.kernel`, and a few of Python's."""
 
+from collections.abc import Callable
 from typing import Any
 
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, type_callable
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import lower_builtin, type_callable
 
 from netdsl import kernel
 from netdsl.engine.native.datatypes import each_part
+
+
+def intrinsic(signature_for: Callable[..., Any], emit: Callable[..., Any]) -> Callable[..., Any]:
+    """A function for compiled code alone. numba's own `intrinsic` would load all that numba can compile."""
+
+    def function(*arguments: Any) -> Any:
+        raise NotImplementedError
+
+    class Template(AbstractTemplate):
+        key = function
+
+        def generic(self, args: Any, kws: Any) -> Any:
+            return signature_for(self.context, *args)
+
+    infer_global(function, types.Function(Template))
+    lower_builtin(function, types.VarArg(types.Any))(emit)
+    return function
 
 
 def _conversion(given: Any, wanted: Any, instruction: str) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return getattr(builder, instruction)(arguments[0], context.get_value_type(wanted))
 
-    return intrinsic(lambda typing, number: (wanted(given), emit))
+    return intrinsic(lambda typing, number: wanted(given), emit)
 
 
 bits_of = _conversion(types.float64, types.int64, "bitcast")
@@ -25,16 +44,17 @@ _whole = _conversion(types.float64, types.int64, "fptosi")
 def _chooser(way: str) -> Any:
     """`min` or `max` of two numbers; the first, unless the second beats it."""
 
-    def choose(typing: Any, first: Any, second: Any) -> Any:
+    def signature_for(typing: Any, first: Any, second: Any) -> Any:
         kind = types.unliteral(typing.unify_types(first, second))
+        return kind(kind, kind)
 
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            compare = builder.fcmp_ordered if isinstance(kind, types.Float) else builder.icmp_signed
-            return builder.select(compare(way, arguments[1], arguments[0]), arguments[1], arguments[0])
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        compare = (
+            builder.fcmp_ordered if isinstance(signature.return_type, types.Float) else builder.icmp_signed
+        )
+        return builder.select(compare(way, arguments[1], arguments[0]), arguments[1], arguments[0])
 
-        return kind(kind, kind), emit
-
-    return intrinsic(choose)
+    return intrinsic(signature_for, emit)
 
 
 BUILTINS = {"min": _chooser("<"), "max": _chooser(">"), "int": _whole}  # numba's own are slow to compile

@@ -8,9 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 from netdsl.engine.native.vectors import (
     INT,
@@ -19,7 +17,7 @@ from netdsl.engine.native.vectors import (
     add_panel_product,
     copy_panel,
     panel_width,
-    places,
+    procedure,
     transpose_square,
 )
 from netdsl.engine.speed.products import PACKED
@@ -28,23 +26,18 @@ from netdsl.kernel import Matrix, Room, Rows, add_product, transpose
 _DEEPEST = 256  # of `inner` at a time, so that a few rows of `left` stay in the nearest cache
 
 
-@intrinsic
-def _gemm(typing: Any, address: Any, total: Any, left: Any, right: Any, shape: Any, afresh: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address, total, left, right, shape, afresh = places(context, builder, signature, arguments)
-        rows, inner, columns = (builder.trunc(n, INT) for n in shape)
-        c, b, a = ((one[0], builder.trunc(one[1], INT)) for one in (total, left, right))
-        number, letters = c[0].type.pointee, (ir.IntType(8)(ord("T")), ir.IntType(8)(ord("N")))
-        turns = (builder.select(one[2], *letters) for one in (right, left))
-        kept = builder.select(afresh, number(0), number(1))
-        # BLAS counts by columns, so ask it for the transposed product: right · left.
-        given = *turns, columns, rows, inner, number(1), *a, *b, kept, *c
-        addresses = [one if one.type.is_pointer else cgutils.alloca_once_value(builder, one) for one in given]
-        gemm = ir.FunctionType(ir.VoidType(), [one.type for one in addresses])
-        builder.call(builder.inttoptr(address, gemm.as_pointer()), addresses)
-        return context.get_dummy_value()
-
-    return types.none(address, total, left, right, shape, afresh), emit
+@procedure
+def _gemm(builder: Any, address: Any, total: Any, left: Any, right: Any, shape: Any, afresh: Any) -> None:
+    rows, inner, columns = (builder.trunc(n, INT) for n in shape)
+    c, b, a = ((one[0], builder.trunc(one[1], INT)) for one in (total, left, right))
+    number, letters = c[0].type.pointee, (ir.IntType(8)(ord("T")), ir.IntType(8)(ord("N")))
+    turns = (builder.select(one[2], *letters) for one in (right, left))
+    kept = builder.select(afresh, number(0), number(1))
+    # BLAS counts by columns, so ask it for the transposed product: right · left.
+    given = *turns, columns, rows, inner, number(1), *a, *b, kept, *c
+    addresses = [one if one.type.is_pointer else cgutils.alloca_once_value(builder, one) for one in given]
+    gemm = ir.FunctionType(ir.VoidType(), [one.type for one in addresses])
+    builder.call(builder.inttoptr(address, gemm.as_pointer()), addresses)
 
 
 def _transpose(matrix: Rows, rows: int, columns: int, into: Rows) -> None:
@@ -81,7 +74,7 @@ def _add_product(
                 if b_turned:
                     transpose((b, b_start + j * b_apart + k, b_apart), few, deep, (panels, at, width))
                 else:
-                    copy_panel((b, b_start + k * b_apart + j, b_apart), (panels, at), (deep, few))
+                    copy_panel((b, b_start + k * b_apart + j, b_apart), (panels, at), deep, few)
             for i in range(0, rows, ROWS):
                 factors = a, a_start + i * down + k * across, down, across
                 for j in range(first, last, width):
