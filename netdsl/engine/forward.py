@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from netdsl.arrays import Floats, Mask
 from netdsl.engine.buffers import Block, Buffers, Wiring, clear
 from netdsl.engine.dropout import drop
-from netdsl.engine.speed.fours import sum_in_fours
+from netdsl.engine.speed.fours import distances_in_fours, sum_in_fours
 from netdsl.engine.speed.windows import add_windows
 from netdsl.kernel import call_for, each, exp, kernel
 from netdsl.network import kinds
@@ -90,7 +90,7 @@ class PatternBuffers(Buffers):
             _short_distances(self, start[block.first], block, 3)
         else:
             gather(wiring, self, block)
-            for n in range(block.first, block.last):
+            for n in range(distances_in_fours(wiring, self, block), block.last):
                 row, total = start[n], 0.0
                 for j in each(block.fan):
                     total += distance_term(out[x + j], w[row + j])

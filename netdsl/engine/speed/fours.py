@@ -7,6 +7,7 @@ from typing import Any
 
 from netdsl.engine.buffers import Block, Buffers, Wiring
 from netdsl.kernel import each, kernel
+from netdsl.network.kinds import distance_term
 
 
 @kernel
@@ -32,6 +33,22 @@ def sum_in_fours(wiring: Wiring, buffers: Buffers, block: Block) -> int:
             sum_b += w[b + j] * o
             sum_c += w[c + j] * o
             sum_d += w[d + j] * o
+        net[n], net[n + 1], net[n + 2], net[n + 3] = sum_a, sum_b, sum_c, sum_d
+    return _end(block)
+
+
+@kernel
+def distances_in_fours(wiring: Wiring, buffers: Buffers, block: Block) -> int:
+    w, net, x = buffers.values, buffers.net, block.source
+    for n in range(block.first, _end(block), 4):
+        a, b, c, d = _rows(wiring, block, n)
+        sum_a = sum_b = sum_c = sum_d = 0.0
+        for j in each(block.fan):
+            o = buffers.out[x + j]
+            sum_a += distance_term(o, w[a + j])
+            sum_b += distance_term(o, w[b + j])
+            sum_c += distance_term(o, w[c + j])
+            sum_d += distance_term(o, w[d + j])
         net[n], net[n + 1], net[n + 2], net[n + 3] = sum_a, sum_b, sum_c, sum_d
     return _end(block)
 
