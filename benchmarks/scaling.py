@@ -5,6 +5,7 @@ Each job runs in a fork of a process that has netdsl loaded, so that start-up hi
 
 import gc
 import importlib
+import json
 import os
 import pkgutil
 import resource
@@ -20,10 +21,12 @@ from io import StringIO
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from websockets.sync.client import connect
 
 import netdsl
 from benchmarks.processes import measure
@@ -32,9 +35,11 @@ from benchmarks.workloads import large_digits, network
 from netdsl.cli.main import execute
 from netdsl.engine.speed import tiers
 from netdsl.live.page import Page
+from netdsl.live.server import Server
 
 _TARGET = 12  # times the time and the memory
 _BRIEF = 0.5  # seconds; a shorter job is timed twice, as first touching its memory is much of it
+_LONGEST = 100  # characters of a job that are shown
 _SLACK = 5  # megabytes that a process can take on without growing
 
 # A command, or with brackets a Python call. `m` is the model, `t` the same trained, and `d.csv` its data.
@@ -42,7 +47,7 @@ _SLACK = 5  # megabytes that a process can take on without growing
 _ANY = (
     "check t.net; run t.net; train m.net -o o.net --force; draw t.net --pattern 1 -o o.png;"
     "plot error m.net -o o.png; compare m.net --seeds 2 --workers 1; lesion t.net --repeats 1;"
-    "open_page('m.net'); t.run(x)"
+    "live('m.net'); t.run(x)"
 )
 _DATA = (
     "new d.csv; run t.net --csv; run t.net --json; run t.net --data d.csv; plot patterns t.net -o o.png;"
@@ -102,7 +107,7 @@ _AXES: dict[str, tuple[Callable[[int], Layout], str]] = {
         lambda n: _layers((2, 10, 4), 50_000 * n),
         "plot boundary m.net -o o.png; plot accuracy m.net -o o.png;"
         "plot surface m.net --over 'n0[1]->n1[1]' -o o.png;"
-        "slides m.net --show boundary --frames 3 -o o.pdf; open_page('m.net')",
+        "slides m.net --show boundary --frames 3 -o o.pdf; live('m.net')",
     ),
     "patterns on a curve, 100,000": (
         lambda n: (f"{_CURVE}\ndata from sine: count {n}00000\nlearn rprop: epochs 10", 100_000 * n, 1),
@@ -116,7 +121,7 @@ _AXES: dict[str, tuple[Callable[[int], Layout], str]] = {
     "two-way links, 5,000": (
         lambda n: _hopfield(round(71 * n**0.5)),
         "check t.net; run t.net; train m.net -o o.net --force; draw t.net -o o.png; lesion t.net --repeats 1;"
-        "plot energy t.net -o o.png; slides t.net --show settling --frames 3 -o o.pdf; open_page('m.net')",
+        "plot energy t.net -o o.png; slides t.net --show settling --frames 3 -o o.pdf; live('m.net')",
     ),
     "neurons of a map, 200": (
         lambda n: (
@@ -125,7 +130,7 @@ _AXES: dict[str, tuple[Callable[[int], Layout], str]] = {
             1,
             2,
         ),
-        "train m.net; run t.net; draw t.net -o o.png; plot map t.net -o o.png; open_page('m.net')",
+        "train m.net; run t.net; draw t.net -o o.png; plot map t.net -o o.png; live('m.net')",
     ),
     "pixels under a kernel, 400": (
         lambda n: _convolution(round(20 * n**0.5)),
@@ -149,6 +154,7 @@ _AXES: dict[str, tuple[Callable[[int], Layout], str]] = {
         "train pruning --learn rprop --learn 'prune evolve: generations {n}0';"
         "compare xor --seeds {n}00 --workers 1 -o o.png; lesion hebb --repeats {n}0 -o o.png;"
         "compare hidden-size --with n=1..{n}0 --learn 'rprop: epochs 5' --seeds 2 --workers 1;"
+        "logic --table {bits};"
         "netdsl.logic(' xor '.join(map('x{{}}'.format, range({n}00))))",
     ),
 }
@@ -160,8 +166,28 @@ model.train(["backprop: epochs 2", "rprop: epochs 5"], data=large_digits(60_000)
 """
 
 
-def _open_page(path: str) -> None:
-    Page(Path(path)).handle({"do": "hello", "dark": False})
+def _live(path: str) -> None:
+    """The server's side of opening the page and playing an epoch, for a tab that only listens."""
+    server = Server(Page(Path(path)))
+    Thread(target=server.run, daemon=True).start()
+    with connect(server.address.replace("http", "ws", 1), max_size=None, proxy=None) as tab:
+
+        def send(action: str, **more: Any) -> dict[str, Any]:
+            tab.send(json.dumps({"do": action, **more}))
+            return dict(json.loads(tab.recv()))
+
+        send("hello", dark=False)
+        send("resize", sizes={"network": [620, 420], "plot": [310, 300], "curves": [310, 130]})
+        frame = send("epoch")
+        while frame["again"] == 0:
+            frame = send("tick")
+    server.stop()
+
+
+def _truth_table(n: int) -> str:
+    """Its network has about 800·n links."""
+    rows, ones = (256, 100) if n == 1 else (2048, 730)
+    return "".join(np.random.default_rng(0).permutation(list("1" * ones + "0" * (rows - ones))))
 
 
 def _steer(training: netdsl.Training[netdsl.Model]) -> netdsl.Model:
@@ -200,12 +226,12 @@ def _lay_out(n: int, text: str, rows: int, columns: int) -> None:
 def _names() -> dict[str, Any]:
     """What a call may use."""
     x, models = np.load("x.npy"), {name: netdsl.load(f"{name}.net") for name in "mt"}
-    functions = {"open_page": _open_page, "steer": _steer}
+    functions = {"live": _live, "steer": _steer}
     return {"netdsl": netdsl, "x": x, "y": (4 * x[:, 0]).astype(int), **models, **functions}
 
 
 def _sized(job: str, n: int) -> str:
-    return job.format(n=n, frames=3 * n)
+    return job.format(n=n, frames=3 * n, bits=_truth_table(n))
 
 
 def _seconds(job: str, n: int) -> float:
@@ -260,7 +286,7 @@ def _growths(only: str) -> None:
             _forked(_seconds, job, 1)  # the compiler's memory is not the job's
             small, large = np.array(_forked(_costs, job))
             growths.append(max(large / small))
-            row(axis, f"`{_sized(job, 10)}`", *map(figure, np.column_stack([large, large / small]).flat))
+            row(axis, f"`{_sized(job, 10)[:_LONGEST]}`", *map(figure, np.column_stack([large, large / small]).flat))
     over = sum(growth > _TARGET for growth in growths)
     print(f"\n{over} of {len(growths)} jobs grow more than {_TARGET} times.")
 

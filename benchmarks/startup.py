@@ -27,6 +27,9 @@ _SMALL = (
     "train xor --learn 'conjugate_gradient: epochs 1000'",
     "train rbf-kmeans",
     "train perceptron-xor --learn 'perceptron: epochs 1000'",
+    "examples",
+    "examples digits --show",
+    "logic --table 0110",
     "check xor",
     "check iris",
 )
