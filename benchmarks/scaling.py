@@ -286,7 +286,11 @@ def _growths(only: str) -> None:
             _forked(_seconds, job, 1)  # the compiler's memory is not the job's
             small, large = np.array(_forked(_costs, job))
             growths.append(max(large / small))
-            row(axis, f"`{_sized(job, 10)[:_LONGEST]}`", *map(figure, np.column_stack([large, large / small]).flat))
+            row(
+                axis,
+                f"`{_sized(job, 10)[:_LONGEST]}`",
+                *map(figure, np.column_stack([large, large / small]).flat),
+            )
     over = sum(growth > _TARGET for growth in growths)
     print(f"\n{over} of {len(growths)} jobs grow more than {_TARGET} times.")
 

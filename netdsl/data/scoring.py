@@ -85,7 +85,14 @@ class Judge:
             counts = np.where(with_target(targets), 1.0 if counts is None else counts, 0.0)
         if counts is not None and not counts.any():
             return 0.0
-        return float(np.average(self.correct(outputs, targets), weights=counts))
+        return share_of(self.correct(outputs, targets), counts)
+
+
+def share_of(chosen: Mask, counts: Floats | None) -> float:
+    """Of the patterns, each as often as it counts."""
+    return float(
+        np.count_nonzero(chosen) / len(chosen) if counts is None else np.average(chosen, weights=counts)
+    )
 
 
 def _present(targets: Floats) -> Floats:

@@ -54,13 +54,20 @@ class Init:
         elif self.he:
             values = random.normal(0, 1, count) * np.sqrt(2 / _fan_in(circuit))
         else:
-            fan_in = _fan_in(circuit)
-            fan_in[parameters.of_link[circuit.delayed]] *= 3  # or a loop would amplify from tick to tick
-            values = random.uniform(-1, 1, count) * np.sqrt(6 / np.maximum(fan_in, 24))
+            values = random.uniform(-1, 1, count) * _usual_reach(circuit)
         if self.glorot or self.he:
             values[~parameters.is_weight] = 0.0
         values[parameters.of_neuron[circuit.kind == GAUSSIAN]] = 1.0
         return values
+
+
+def _usual_reach(circuit: Circuit) -> Floats:
+    """Per parameter. It is worked out once for each circuit."""
+    if "reach" not in circuit.derived:
+        fan_in = _fan_in(circuit)
+        fan_in[circuit.parameters.of_link[circuit.delayed]] *= 3  # or a loop would amplify from tick to tick
+        circuit.derived["reach"] = np.sqrt(6 / np.maximum(fan_in, 24))
+    return np.asarray(circuit.derived["reach"])
 
 
 def _fan_in(circuit: Circuit) -> Ints:

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Callable
 from copy import copy
+from functools import cache
 from typing import Any, Generic, Self, TypeVar
 
 import numpy as np
@@ -15,6 +16,7 @@ from netdsl.engine.local import RUNAWAY
 from netdsl.engine.simulator import Simulator
 from netdsl.errors import DivergenceError, counted
 from netdsl.network.kinds import WINNER
+from netdsl.seeds import stream
 from netdsl.steps.default_scaling import largest_unscaled
 from netdsl.steps.session import Session
 from netdsl.steps.step import Stop
@@ -30,6 +32,12 @@ Made = TypeVar("Made")
 def _ceiling(ordinary: float) -> float:
     """The E that counts as divergence: a power of ten, so that most seeds have the same."""
     return 10.0 ** math.ceil(math.log10(min(1e300, _BLOWN_UP * ordinary)))
+
+
+@cache
+def _idle_stream() -> Any:
+    """For a job that draws nothing. Seeding one of its own would take a tenth of a tiny run."""
+    return stream(0, "idle")
 
 
 class _tied(Generic[Made]):
@@ -56,20 +64,24 @@ class Try:
         self.values = session.values.copy()  # the best so far; in the end, those to keep
         self.best_epoch, self._best_error = 0, math.inf
         self._loop_state: Any = None
-        self._ceiling = _ceiling(self._ordinary_error())
+        size, is_bound = session.reused((Try, rule), self._suggested_error)
+        self._ceiling = _ceiling(size if is_bound else size + self._first_error())
         session.observer.began(session, rule)
         self._keep_if_best()
 
-    def _ordinary_error(self) -> float:
-        """No less than E at the start. Where the outputs' reach bounds that, it is not worked out."""
+    def _suggested_error(self) -> tuple[float, bool]:
+        """The E that the targets' size suggests, and whether the outputs' reach keeps E below it."""
         circuit, patterns = self.session.circuit, self.session.patterns(self.rule.set_name)
         targets, errors = self.rule.targets(self.session, self.rule.set_name), circuit.error_functions
         size = len(patterns) * (1.0 if targets is None else 1 + float(np.square(extremes(targets)).sum()))
         is_bounded = all(error.quadratic and circuit.kinds[n].reach[1] == 1 for n, error in errors.items())
         if is_bounded and patterns.weights is None and WINNER not in circuit.kind:
-            return size * len(errors)
+            return size * len(errors), True
+        return size, False
+
+    def _first_error(self) -> float:
         start = self._look()
-        return size + start.error + start.distance
+        return start.error + start.distance
 
     def copy(self, session: Session) -> Self:
         twin = copy(self)
@@ -137,6 +149,7 @@ class Try:
         enough = None if rule.until == "correct" else rule.until
         if enough and self._units:  # this scaled E surely meets the goal; with unlike units a larger one may
             enough /= max(self._units) or 1.0
+        draws = rule.order == "shuffled" or session.circuit.dropout.any()
         return Job(
             circuit=session.circuit,
             values=session.values,
@@ -148,7 +161,7 @@ class Try:
             through_time=rule.stretch,
             clip=rule.longest_gradient,
             epochs=rule.epochs,
-            random=session.random("order"),
+            random=session.random("order") if draws else _idle_stream(),
             shuffled=rule.order == "shuffled",
             compiled=session.compiled,
             enough=enough,

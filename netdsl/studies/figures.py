@@ -8,7 +8,7 @@ import numpy as np
 
 from netdsl.arrays import Floats, Ints
 from netdsl.data.patterns import PatternSet, has_gaps
-from netdsl.data.scoring import Judge
+from netdsl.data.scoring import Judge, share_of
 from netdsl.steps.iterative import PENCIL_PATTERNS
 from netdsl.steps.session import Score
 
@@ -40,9 +40,7 @@ class Yardstick:
             return replace(score, rmse=rmse, r2=r2, baseline=baseline)
         baseline = None
         if self._guess is not None:
-            baseline = float(
-                np.average(((targets == self._guess) | np.isnan(targets)).all(axis=1), weights=counts)
-            )
+            baseline = share_of(((targets == self._guess) | np.isnan(targets)).all(axis=1), counts)
         return replace(score, recall=self._recall(self.judge, patterns, outputs), baseline=baseline)
 
     @cached_property
