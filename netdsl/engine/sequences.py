@@ -69,10 +69,12 @@ class Tape:
     span: Ints  # the present stretch is the ticks span[0] … span[1] − 1 of its pieces
 
     @classmethod
-    def of(cls, buffers: Buffers, outputs: Indices, pieces: Pieces, traced: bool) -> Self:
+    def of(cls, buffers: Buffers, wiring: Wiring, pieces: Pieces, traced: bool) -> Self:
         signals, length = buffers.signals(), pieces.longest if traced else pieces.stretch
         if not traced:  # the way back reads no more than this
-            at_outputs = slice(int(outputs.min()) * buffers.width, (int(outputs.max()) + 1) * buffers.width)
+            outputs, width = wiring.outputs, buffers.width
+            at_outputs = slice(int(outputs.min()) * width, (int(outputs.max()) + 1) * width)
+            signals["net"] = signals["net"][wiring.inputs * width :]
             signals |= {name: signals[name][at_outputs] for name in ("blame", "direct")}
             signals |= {name: signals[name][:0] for name in ("target", "delta", "frequency")}
         copies = (aligned_zeros(length * len(one), one.dtype) for one in signals.values())
@@ -111,7 +113,7 @@ class Sequences(FlatPatterns):
         patterns = flat.inputs, flat.targets, flat.frequencies, flat.tiled, order, flat.margin
         state = np.zeros(len(contexts.neurons) * buffers.width, buffers.out.dtype)
         ticks = np.zeros(buffers.width, np.uint32)
-        tape = Tape.of(buffers, expansion_of(circuit).wiring.outputs, pieces, traced)
+        tape = Tape.of(buffers, expansion_of(circuit).wiring, pieces, traced)
         return cls(*patterns, pieces, contexts, tape, state, ticks)
 
     @kernel

@@ -16,7 +16,7 @@ from netdsl.arrays import Mask
 from netdsl.engine.circuit import Circuit
 from netdsl.engine.descent import BatchDescent, Descent, Memory, OnlineDescent
 from netdsl.engine.speed.narrow import NarrowDescent, is_narrow
-from netdsl.kernel import exp, kernel
+from netdsl.kernel import exp, kernel, like
 from netdsl.learning.gradient import GradientRule
 from netdsl.options import automatic, option
 from netdsl.steps.iterative import Batching
@@ -50,11 +50,11 @@ class Backprop(Batching, GradientRule):
 
     @kernel
     def update(self, i: int, g: float, memory: Memory, now: Any) -> float:
-        rate = now
+        rate, momentum = like(g, (now, self.momentum))
         if len(memory) == 0:
             return -rate * g
         (last_move,) = memory
-        last_move[i] = move = -rate * g + self.momentum * last_move[i]
+        last_move[i] = move = -rate * g + momentum * last_move[i]
         return move
 
     @kernel
