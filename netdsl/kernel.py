@@ -17,9 +17,11 @@ from netdsl.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Numbers = TypeVar("Numbers")
-Rows = tuple[Floats, int, int]  # a flat array, where a matrix starts in it, and how far apart its rows do
-Matrix = tuple[Floats, int, int, bool]  # and whether to take its transpose
-Room = tuple[int, Floats]  # for `add_product`: the address of BLAS's own or 0, and scratch
+Rows = tuple[
+    Floats, int, int
+]  # a matrix in a flat array: that array, its start, and the step to its next row
+Matrix = tuple[Floats, int, int, bool]  # the same three, and whether its transpose is meant
+Room = tuple[int, Floats]  # for a compiled `add_product`, from `room_for_products`: a BLAS or 0, and scratch
 
 KERNELS: list[Callable[..., Any]] = []
 LOADED_AT = time.time()  # a source file that is newer may no longer say what its kernels do
@@ -34,6 +36,11 @@ def kernel(function: Function) -> Function:
     """Mark a function, or a method of a dataclass, as one that compiled code may call."""
     KERNELS.append(function)
     return function
+
+
+def is_built_in(thing: Any) -> bool:
+    """Of a function or a class: whether it is ours, and not a user's own."""
+    return bool(thing.__module__.startswith("netdsl."))
 
 
 class Formulas:

@@ -89,7 +89,7 @@ class Buffers:
     """
 
     width: int
-    used: int  # of that: the most that a batch fills
+    unpadded: int  # the width, less the places that no batch fills
     compiled: bool
     values: Floats
     gradient: Floats  # ∂E/∂value, summed over the batch

@@ -145,7 +145,7 @@ class Loop(Protocol):
     def state(self) -> Any:
         """A copy of all but the values, from which another loop goes on to the same numbers."""
 
-    def restart(self) -> None:
+    def reset(self) -> None:
         """Become as a new loop would be, with the job's values as they are now."""
 
 
@@ -233,7 +233,7 @@ class EpochLoop:
     def state(self) -> tuple[Clock, Indices, Memory, Floats]:
         return self._clock, self._order.copy(), self._memory(), self._stage.contexts.copy()
 
-    def restart(self) -> None:
+    def reset(self) -> None:
         self._clock, self._order[:], self._stage.contexts[:] = START, np.arange(len(self._order)), 0.0
         for part, blank in zip(self._optimizer.memory, self._blank, strict=True):
             part[:] = blank

@@ -74,7 +74,7 @@ def compare(
     contestants = _contestants(named, ways, values, data, seeds, seed)
     for contestant in contestants:
         contestant.rehearse()
-    workers = workers or (min(2, _cores()) if all(one.is_brief for one in contestants) else _cores())
+    workers = workers or (min(2, _cores()) if _are_brief(contestants) else _cores())
     pool = ThreadPoolExecutor(workers, "compare") if executor is None else executor
     try:
         results = _play_all(contestants, seeds, pool, progress or (lambda done, total: None))
@@ -137,6 +137,10 @@ def _contestants(
     return [replace(one, study=replace(one.study, rivals=rivals), compiled=compiled) for one in contestants]
 
 
+def _are_brief(contestants: list[Contestant]) -> bool:
+    return all(one.is_brief for one in contestants)
+
+
 @cache
 def _thread_pools(with_scipy: bool) -> Any:
     if with_scipy:
@@ -181,7 +185,7 @@ def _play_all(
 ) -> list[list[RunResult]]:
     """Each contestant's runs, in the order of their seeds."""
     total, stop = seeds * len(contestants), threading.Event()
-    size = -(-total // (_BRIEF_BATCHES if all(one.is_brief for one in contestants) else _BATCHES))
+    size = -(-total // (_BRIEF_BATCHES if _are_brief(contestants) else _BATCHES))
     # Only threads can share the event; workers elsewhere finish the batch that they have begun.
     called_off = stop.is_set if isinstance(executor, ThreadPoolExecutor) else bool
     with_scipy = "scipy.linalg" in sys.modules  # slow to import; the rehearsals did, if the runs need it

@@ -10,6 +10,7 @@ from netdsl.data.loading import DataLoader
 from netdsl.engine.speed.tiers import is_big
 from netdsl.engine.translation import compile_graph
 from netdsl.errors import DivergenceError
+from netdsl.kernel import is_built_in
 from netdsl.network.checks import check_graph
 from netdsl.network.named_numbers import Values
 from netdsl.pruning.method import Prune
@@ -21,6 +22,8 @@ from netdsl.studies.result import Interrupted, StepReport
 from netdsl.studies.setup import Setup
 from netdsl.studies.study import Study
 from netdsl.studies.training import Training
+
+_SET_UP = 0.1  # where even this share of a run is a big job, making its buffers costs nothing beside it
 
 
 @dataclass(frozen=True)
@@ -111,8 +114,13 @@ class Contestant:
 
     @cached_property
     def _reuses(self) -> bool:
-        """A run hands its buffers on to the next, unless making them is nothing beside its epochs."""
-        return all(isinstance(step, Iterative) for step in self.study.steps) and not self.is_big(runs=0.1)
+        """A run hands its buffers on to the next. Not with a user's own rule, which may keep anything."""
+        try:
+            hash(self.study.steps)  # the spares are found by their step
+        except TypeError:  # from Python, an option may be a list
+            return False
+        are_ours = all(isinstance(step, Iterative) and is_built_in(type(step)) for step in self.study.steps)
+        return are_ours and not self.is_big(runs=_SET_UP)
 
     def is_big(self, runs: float) -> bool:
         patterns = max(map(len, self.loader.load(self.study.seed).sets.values()), default=0)
@@ -140,7 +148,8 @@ class Contestant:
                 runs.append(_finished(study, self._train(study, setup, counter, spares), counter))
             except DivergenceError:
                 runs.append(_diverged(study, counter))
-                spares = spares and {}  # their buffers may hold what is no number
+                if spares:
+                    spares.clear()  # their buffers may hold what is no number
         return runs
 
     def _seeded(self, seed: int) -> tuple[Study, Setup]:

@@ -126,11 +126,11 @@ class Searches:
             repeats=job.epochs,
             compiled=job.compiled,
         )
-        self.restart()
+        self.reset()
         if state:
             self._epoch, self._memory, self._last_height = state
 
-    def restart(self) -> None:
+    def reset(self) -> None:
         self._here, self._is_stuck = self.at(self._job.values.copy()), False
         self._memory = ConjugateMemory(self._here.g, np.zeros_like(self._here.g))
         self._epoch, self._last_height = 0, None

@@ -209,7 +209,7 @@ class Tries(StepRun):
 
     def __init__(self, written: Iterative, session: Session) -> None:
         so_far = session.unset.tobytes(), session.trained.tobytes()
-        free, margin = session.reused((written, so_far), lambda: written.checked(session))
+        free, margin = session.reused(("checks", written, so_far), lambda: written.checked(session))
         written.prepare(session, free)
         super().__init__(written.filled(session, free), session)
         self._written, self._start = written, session.values.copy()

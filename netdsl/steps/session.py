@@ -1,7 +1,7 @@
 """A network in training: its start values, its data, its scores, and who observes it."""
 
 import sys
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from functools import partial
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from numpy.random import Generator
 
 Made = TypeVar("Made")
-Spares = dict[Hashable, Any]
+Spares = dict[tuple[Any, ...], Any]  # under what each is for, and all that it depends on
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Session:
 
     def __post_init__(self) -> None:
         self.unset: Mask = np.isnan(self.circuit.written)  # drawn at random, and not trained since
-        self.values = self.reused("values", lambda: aligned_zeros(len(self.unset)))
+        self.values = self.reused(("values",), lambda: aligned_zeros(len(self.unset)))
         self.values[:] = self.circuit.written
         self.trained = np.zeros(len(self.circuit.names), bool)  # per neuron: a step trained what enters it
         self._streams: dict[str, Generator] = {}
@@ -104,14 +104,16 @@ class Session:
         if self.unset.any():
             self.redraw(self.unset)
 
-    def reused(self, key: Hashable, make: Callable[[], Made], renew: Callable[[Made], Any] = id) -> Made:
+    def reused(
+        self, key: tuple[Any, ...], make: Callable[[], Made], renew: Callable[[Made], Any] | None = None
+    ) -> Made:
         """The spare of this key, renewed; or else a new one. Making all afresh would outlast a tiny run."""
         if self.spares is None:
             return make()
-        if key in self.spares:
-            renew(self.spares[key])
-        else:
+        if key not in self.spares:
             self.spares[key] = make()
+        elif renew:
+            renew(self.spares[key])
         return self.spares[key]
 
     def random(self, purpose: str) -> "Generator":
@@ -119,7 +121,9 @@ class Session:
         if purpose not in self._streams:
             new = stream(self.seed, purpose)
             self._streams[purpose] = self.reused(  # a spare loop draws from the one that it was given
-                purpose, lambda: new, lambda old: setattr(old.bit_generator, "state", new.bit_generator.state)
+                ("stream", purpose),
+                lambda: new,
+                lambda old: setattr(old.bit_generator, "state", new.bit_generator.state),
             )
         return self._streams[purpose]
 
@@ -192,7 +196,7 @@ class Session:
             repeats=repeats,
             compiled=self.compiled or None,
         )
-        return self.reused((Simulator, name, repeats, self.compiled), make)
+        return self.reused(("scores", name, repeats, self.compiled), make)
 
     def scorer(self, name: str, repeats: float = 1) -> Callable[[], Score]:
         """Likewise for its error and its accuracy."""

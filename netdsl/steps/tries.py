@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable
 from copy import copy
 from functools import cache
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Generic, Self
 
 import numpy as np
 
@@ -18,15 +18,13 @@ from netdsl.errors import DivergenceError, counted
 from netdsl.network.kinds import WINNER
 from netdsl.seeds import stream
 from netdsl.steps.default_scaling import largest_unscaled
-from netdsl.steps.session import Session
+from netdsl.steps.session import Made, Session
 from netdsl.steps.step import Stop
 from netdsl.steps.targets import extremes
 
 GOAL_MET = ("until", "converged")
-_BLOWN_UP = 1e12  # times the error at the start
+_BLOWN_UP = 1e12  # times the error at the start, at least
 _SUSPECT = 10  # an error that grows so many times over has too high a rate
-
-Made = TypeVar("Made")
 
 
 def _ceiling(ordinary: float) -> float:
@@ -36,7 +34,7 @@ def _ceiling(ordinary: float) -> float:
 
 @cache
 def _idle_stream() -> Any:
-    """For a job that draws nothing. Seeding one of its own would take a tenth of a tiny run."""
+    """For the tiny runs of a comparison that draw nothing. To seed their own would take a tenth of each."""
     return stream(0, "idle")
 
 
@@ -54,7 +52,7 @@ class _tied(Generic[Made]):
 class Try:
     """`rule` is an `Iterative` with its defaults filled in. The try is over once it has `stopped`.
 
-    Its `_tied` properties hang on the session and the rule, and are made afresh when either changes.
+    Its `_tied` properties hang on the session and the rule, and are dropped when either changes.
     """
 
     def __init__(self, rule: Any, session: Session, free: Mask, margin: Margin | None) -> None:
@@ -64,8 +62,8 @@ class Try:
         self.values = session.values.copy()  # the best so far; in the end, those to keep
         self.best_epoch, self._best_error = 0, math.inf
         self._loop_state: Any = None
-        size, is_bound = session.reused((Try, rule), self._suggested_error)
-        self._ceiling = _ceiling(size if is_bound else size + self._first_error())
+        size, is_bounded = session.reused(("error", rule), self._suggested_error)
+        self._ceiling = _ceiling(size if is_bounded else size + self._first_error())
         session.observer.began(session, rule)
         self._keep_if_best()
 
@@ -105,7 +103,7 @@ class Try:
         """Only if it `shows` them does it give the outputs."""
         session, patterns = self.session, self.session.patterns(name)
         return session.reused(
-            (self.rule, name, shows, margin, repeats, session.compiled),
+            ("simulator", self.rule, name, shows, margin, repeats, session.compiled),
             lambda: Simulator(
                 session.circuit,
                 session.values,
@@ -149,7 +147,7 @@ class Try:
         enough = None if rule.until == "correct" else rule.until
         if enough and self._units:  # this scaled E surely meets the goal; with unlike units a larger one may
             enough /= max(self._units) or 1.0
-        draws = rule.order == "shuffled" or session.circuit.dropout.any()
+        draws = session.spares is None or rule.order == "shuffled" or session.circuit.dropout.any()
         return Job(
             circuit=session.circuit,
             values=session.values,
@@ -175,8 +173,8 @@ class Try:
         rule, job = self.rule, self._job
         if self._loop_state:
             return rule.loop(job, self._loop_state)
-        key = rule, job.free.tobytes(), job.margin, job.ceiling, job.compiled
-        return self.session.reused(key, lambda: rule.loop(job, None), lambda loop: loop.restart())
+        key = "loop", rule, job.free.tobytes(), job.margin, job.ceiling, job.compiled
+        return self.session.reused(key, lambda: rule.loop(job, None), lambda loop: loop.reset())
 
     def advance(self, epochs: int, single: bool) -> int:
         before = self.epochs

@@ -1,13 +1,20 @@
 """Tiny runs hand their buffers on to the next. Nothing of one run may reach another."""
 
+from dataclasses import dataclass, field
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 import netdsl
 from netdsl.engine.speed.filling import _FilledLoop
 from netdsl.experiments.compare import compare
 from netdsl.experiments.contestants import Contestant
+from netdsl.kernel import kernel
+from netdsl.learning import RULES
+from netdsl.learning.backprop import Backprop
+from netdsl.learning.gradient import GradientRule
+from netdsl.learning.rprop import RpropMemory
 
 LAYERS = "input x[3]\nhidden h[4]: tanh{}\noutput y: logistic\nx -> h -> y\ndata from xor\n"
 PLAIN = LAYERS.format("")
@@ -54,12 +61,12 @@ def test_a_run_with_spares_is_the_run_without(text, learn, monkeypatch):
 
 
 def test_and_so_it_is_compiled_and_with_gaps_filled(monkeypatch):
-    restarts, restart = [], _FilledLoop.restart
-    monkeypatch.setattr(_FilledLoop, "restart", lambda loop: restarts.append(restart(loop)))
+    resets, reset = [], _FilledLoop.reset
+    monkeypatch.setattr(_FilledLoop, "reset", lambda loop: resets.append(reset(loop)))
     monkeypatch.setattr("netdsl.steps.session.interpreted_epochs", lambda work, effort: 0)
     handed_on, afresh = with_and_without_spares(GAPS, "rprop: epochs 3", monkeypatch)
     assert handed_on == afresh
-    assert len(restarts) == 5
+    assert len(resets) == 5
 
 
 def test_a_run_that_diverges_spoils_no_other(monkeypatch):
@@ -67,3 +74,29 @@ def test_a_run_that_diverges_spoils_no_other(monkeypatch):
     handed_on, afresh = with_and_without_spares(text, "backprop: rate 0.6, epochs 20", monkeypatch)
     assert handed_on == afresh
     assert (True, False) in pairwise(run.diverged for run in afresh)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Uneven(GradientRule):
+    """It cannot be hashed, and its memory starts from many numbers."""
+
+    name = "uneven"
+
+    rates: list = field(default_factory=lambda: [0.5])
+
+    def remembers(self):
+        return RpropMemory(step=np.linspace(0.1, 1, 21), last_g=0.0)
+
+    @kernel
+    def update(self, i, g, memory, now):
+        return -self.rates[0] * memory.step[i] * g
+
+
+@pytest.mark.parametrize(
+    "step", ["uneven: epochs 3", "backprop: epochs 3", Backprop(epochs=np.int64(3), only=["y"])]
+)
+def test_each_run_is_the_training_of_its_seed(step, monkeypatch):
+    monkeypatch.setitem(RULES.data, "uneven", Uneven)
+    monkeypatch.setattr("netdsl.experiments.compare._BRIEF_BATCHES", 1)
+    for run in runs(PLAIN, [step]):
+        assert run.sets == netdsl.parse(PLAIN).train(step, seed=run.seed).sets

@@ -6,5 +6,5 @@ compiler, loops          kernels are joined into an entry, and LLVM optimises th
 translating, subset      numba turns each into LLVM's language
 datatypes                how compiled code reads those words
 primitives, exponential  what it uses for the helpers in `netdsl.kernel`
-products, vectors
+matrices, vectors        and for its product and transpose; the innermost loops of those
 """

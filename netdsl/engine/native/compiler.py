@@ -15,7 +15,7 @@ from numba.core.typing import signature
 from numba.core.typing.templates import AbstractTemplate, AttributeTemplate, infer_getattr, infer_global
 from numba.extending import lower_builtin
 
-from netdsl.engine.native import exponential, loops, products
+from netdsl.engine.native import exponential, loops, matrices
 from netdsl.engine.native.datatypes import (
     NUMBERS,
     STATUS,
@@ -38,7 +38,7 @@ from netdsl.limits import collector_paused
 
 Kernel = Callable[..., Any]
 
-_TWINS = exponential.TWINS | products.TWINS
+_TWINS = exponential.TWINS | matrices.TWINS
 _registered: set[Kernel] = set()
 
 

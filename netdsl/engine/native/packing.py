@@ -24,7 +24,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from netdsl.errors import TrainingError
-from netdsl.kernel import KERNELS, Formulas
+from netdsl.kernel import KERNELS, Formulas, is_built_in
 from netdsl.options import declared
 
 Shape = Any
@@ -110,10 +110,6 @@ def numbers_of(function: Callable[..., Any], bound: int) -> tuple[tuple[type, ..
     *given, results = function.__annotations__.values()
     unbound = function.__code__.co_argcount - bound
     return tuple(given[len(given) - unbound :]), get_args(results)
-
-
-def is_built_in(thing: Any) -> bool:
-    return thing.__module__.startswith("netdsl.")
 
 
 def is_all_built_in(shape: Shape) -> bool:

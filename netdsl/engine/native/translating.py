@@ -24,8 +24,8 @@ from numba.core.typed_passes import PreLowerStripPhis, type_inference_stage
 
 from netdsl.engine.native import exponential, loops, primitives
 from netdsl.engine.native.datatypes import Record, with_full_arrays
-from netdsl.engine.native.packing import is_built_in
 from netdsl.engine.native.subset import target
+from netdsl.kernel import is_built_in
 
 _LEANER = {"range": loops.in_turn, "each": loops.side_by_side, **primitives.BUILTINS}
 

@@ -13,12 +13,15 @@ from netdsl.engine.native.primitives import intrinsic
 
 SQUARE = 8
 ROWS = 5  # ten vectors of sums keep the processor busy, and leave registers for their factors
-_PANEL = 2 * max(32, vector_bytes())  # bytes
+_PANEL = 2 * (vector_bytes() or 32)  # bytes; where BLAS does all the work, any size will do
 INT = ir.IntType(32)
 
 
 def procedure(write: Callable[..., None]) -> Callable[..., None]:
-    """Compiled code calls it without the builder. A tuple (array, index, …) arrives as [address, …]."""
+    """From a function that writes instructions, make one that compiled code calls to have them run.
+
+    `write` gets a builder and then the call's arguments, with each (array, index, …) as [address, …].
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def unpacked(kind: Any, value: Any) -> Any:

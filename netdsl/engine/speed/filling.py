@@ -45,9 +45,9 @@ class _FilledLoop:
     def state(self) -> Any:
         return self.filled.state()
 
-    def restart(self) -> None:
+    def reset(self) -> None:
         self.values[self.real] = self.own
-        self.filled.restart()
+        self.filled.reset()
 
 
 def with_gaps_filled(loop: Callable[[Job], Loop], job: Job) -> Loop:

@@ -10,7 +10,7 @@ from netdsl.engine.buffers import Block, Buffers, Wiring, aligned_zeros
 from netdsl.engine.speed.tiers import imported
 from netdsl.kernel import Room, kernel
 
-PACKED = 16_384  # numbers that `native.products` packs at a time; they stay in the cache
+PACKED = 16_384  # numbers that `native.matrices` packs at a time; they stay in the cache
 _LEAST = 1500  # multiplications; with fewer, setting a product up costs more than it saves
 _LEAST_NEURONS, _LEAST_LINKS = 4, 100  # with fewer, a compiled loop is done before the factors are packed
 _THREADED = 8_000_000  # multiplications from which BLAS's threads make up for its own packing
@@ -18,6 +18,7 @@ _THREADED = 8_000_000  # multiplications from which BLAS's threads make up for i
 
 @kernel
 def is_product(buffers: Buffers, block: Block) -> bool:
+    """Without `and` and `or`, so that NumPy can ask it of all blocks at once."""
     neurons = block.last - block.first
     links = neurons * block.fan
     is_broad = (neurons >= _LEAST_NEURONS) & (links >= _LEAST_LINKS)

@@ -173,4 +173,4 @@ class TileBuffers(Buffers):
             deltas = delta, block.first * width, width, False
             sources = out, at + block.source * width, width, True
             gradients = g, start[block.first], block.fan, False
-            add_product(gradients, deltas, sources, (count, self.used, block.fan), self.room, afresh)
+            add_product(gradients, deltas, sources, (count, self.unpadded, block.fan), self.room, afresh)
