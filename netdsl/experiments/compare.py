@@ -137,7 +137,7 @@ def _contestants(
     return [replace(one, study=replace(one.study, rivals=rivals), compiled=compiled) for one in contestants]
 
 
-def _are_brief(contestants: list[Contestant]) -> bool:
+def _are_brief(contestants: Sequence[Contestant]) -> bool:
     return all(one.is_brief for one in contestants)
 
 
