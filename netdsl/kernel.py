@@ -17,9 +17,7 @@ from netdsl.arrays import Floats
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Numbers = TypeVar("Numbers")
-Rows = tuple[
-    Floats, int, int
-]  # a matrix in a flat array: that array, its start, and the step to its next row
+Rows = tuple[Floats, int, int]  # a matrix: its flat array, its start, and the step to its next row
 Matrix = tuple[Floats, int, int, bool]  # the same three, and whether its transpose is meant
 Room = tuple[int, Floats]  # for a compiled `add_product`, from `room_for_products`: a BLAS or 0, and scratch
 

@@ -50,7 +50,7 @@ class Translation:
 
 class _Interpreter(Interpreter):
     def post_process(self, peepholes: Any, code: Any) -> Any:
-        """They are for `with`, `try` and `*arguments`."""
+        """Skips numba's rewrites for `with`, `try` and `*arguments`, which our kernels do without."""
         return code
 
 
@@ -84,7 +84,7 @@ def _read(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     _falsify_nones(code, arguments)
     analysis.rewrite_semantic_constants(code, arguments)
     analysis.dead_branch_prune(code, arguments)
-    constant_indices = RewriteConstGetitems()  # only so has a tuple's part a type
+    constant_indices = RewriteConstGetitems()  # a tuple's part can be typed only by a constant index
     for label, block in code.blocks.items():
         if constant_indices.match(code, block, None, None):
             code.blocks[label] = constant_indices.apply()
