@@ -168,19 +168,23 @@ model.train(["backprop: epochs 2", "rprop: epochs 5"], data=large_digits(60_000)
 
 def _live(path: str) -> None:
     """The server's side of opening the page and playing an epoch, for a tab that only listens."""
-    server = Server(Page(Path(path)))
+    server = Server(page := Page(Path(path)))
     Thread(target=server.run, daemon=True).start()
     with connect(server.address.replace("http", "ws", 1), max_size=None, proxy=None) as tab:
 
-        def send(action: str, **more: Any) -> dict[str, Any]:
+        def send(action: str, **more: Any) -> None:
             tab.send(json.dumps({"do": action, **more}))
-            return dict(json.loads(tab.recv()))
+            tab.recv()
 
         send("hello", dark=False)
         send("resize", sizes={"network": [620, 420], "plot": [310, 300], "curves": [310, 130]})
-        frame = send("epoch")
-        while frame["again"] == 0:
-            frame = send("tick")
+        send("epoch")
+        assert page.view
+        while (playback := page.view.bench.playback).is_behind or playback.is_compiling:
+            time.sleep(0.05 if playback.is_compiling else 0)  # its code is loaded in the background
+            send("tick")
+        if playback.is_at_start:
+            raise RuntimeError("the live page has played nothing")
     server.stop()
 
 
