@@ -6,6 +6,7 @@ import signal
 import threading
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import replace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from threadpoolctl import threadpool_info
 
 import netdsl
 from netdsl.cli.main import execute
+from netdsl.engine.speed import products
 from netdsl.errors import LimitError, PictureError, TrainingError, UsageError
 from netdsl.experiments.compare import compare
 from netdsl.experiments.contestants import RunResult
@@ -201,16 +203,19 @@ def wide(tmp_path, **options):
     """Large enough for BLAS."""
     random, table = np.random.default_rng(0), tmp_path / "wide.csv"
     np.savetxt(
-        table, np.column_stack([random.random((300, 60)), random.integers(2, size=300)]), delimiter=","
+        table, np.column_stack([random.random((300, 400)), random.integers(2, size=300)]), delimiter=","
     )
     text = (
-        'input x[60]\nhidden h[60]: tanh\noutput y: logistic\nx -> h -> y\ndata from "wide.csv": split 80 20'
+        "input x[400]\nhidden h[300]: tanh\noutput y: logistic\nx -> h -> y\n"
+        'data from "wide.csv": split 80 20'
     )
     return compare(netdsl.parse(text, tmp_path), ["rprop: epochs 10", "rprop: epochs 5"], seeds=3, **options)
 
 
-def test_the_workers_change_nothing(tmp_path):
+def test_the_workers_change_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(products, "_gemm_address", blas := Mock(wraps=products._gemm_address))
     expected = wide(tmp_path, workers=1)
+    assert blas.called
     assert wide(tmp_path, workers=5) == expected
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         assert wide(tmp_path, executor=pool) == expected
