@@ -9,6 +9,7 @@ from netdsl.exercises.mathematics import Formula
 from netdsl.exercises.paper import Words
 from netdsl.exercises.symbols import figure, general, listing
 from netdsl.exercises.working import Working
+from netdsl.kernel import is_built_in
 from netdsl.learning import RULES
 from netdsl.learning.supersab import GROWTH
 from netdsl.network.kinds import GAUSSIAN, STEP
@@ -25,7 +26,7 @@ Statement = tuple[Words, list[Words]]  # a title, and lines
 
 
 def refuse_unstated_rule(step: Step) -> None:
-    if step.verb != "learn" or step.name not in STATEMENTS or not type(step).__module__.startswith("netdsl."):
+    if step.verb != "learn" or step.name not in STATEMENTS or not is_built_in(type(step)):
         raise step.refuse(
             "makes no updates that a sheet could state for working by hand",
             f"`--ask forward` suits any network; or give `--learn` one of {listed(STATEMENTS, len(RULES))}",

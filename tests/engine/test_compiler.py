@@ -62,13 +62,17 @@ class Neighbourly(GradientRule):
         return -step[-2:][0] * last_g[i]
 
 
-def test_a_users_rule_may_slice_its_memory_count_from_its_end_and_read_a_neighbours(monkeypatch):
-    monkeypatch.setitem(RULES.data, "neighbourly", Neighbourly)
+def assert_both_tiers_agree(rule, monkeypatch):
+    monkeypatch.setitem(RULES.data, rule.name, rule)
     plain, compiled = (
-        netdsl.load("encoder").train("neighbourly: epochs 9", compiled=tier).steps[0].history
+        netdsl.load("encoder").train(f"{rule.name}: epochs 9", compiled=tier).steps[0].history
         for tier in (False, True)
     )
     assert compiled == pytest.approx(plain, rel=1e-9)
+
+
+def test_a_users_rule_may_slice_its_memory_count_from_its_end_and_read_a_neighbours(monkeypatch):
+    assert_both_tiers_agree(Neighbourly, monkeypatch)
 
 
 _rprop_update = Rprop.update
@@ -84,12 +88,7 @@ class Halved(Rprop):
 
 
 def test_a_users_rule_may_use_numpy_and_hand_its_memory_to_one_of_ours(monkeypatch):
-    monkeypatch.setitem(RULES.data, "halved", Halved)
-    plain, compiled = (
-        netdsl.load("encoder").train("halved: epochs 9", compiled=tier).steps[0].history
-        for tier in (False, True)
-    )
-    assert compiled == pytest.approx(plain, rel=1e-9)
+    assert_both_tiers_agree(Halved, monkeypatch)
 
 
 @pytest.mark.parametrize(
